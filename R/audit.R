@@ -1,0 +1,129 @@
+#' Test a fit's assumptions on fresh queries
+#'
+#' The guarantee holds if the noise is within `sigma` and the experts of a group have equal means.
+#' The audit spends `budget` queries to test that. It asks the decided experts every task at least
+#' twice, or as many random tasks as the budget covers, and gives the rest to the deciding task.
+#'
+#' | Test | Fails when |
+#' |---|---|
+#' | `noise` | repeated draws of a cell vary more than `sigma` allows |
+#' | `deciding_task` | experts of a group differ on the deciding task |
+#' | `other_tasks` | they differ on the other tasks |
+#' | `third_group` | their differences line up, as a third group's would (a spectral test) |
+#' | `experts` | some expert is far from its own group |
+#'
+#' The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
+#' `sigma` is larger than the noise. A test that cannot be run, such as `noise` with no `sigma`, is
+#' `NA`. One fault often fails several tests. Passing shows only that this budget found no fault.
+#'
+#' @param fit A fit with at least two decided experts.
+#' @param bandit The bandit to query, with the fit's experts and tasks. The `sigma` under test is
+#'   the fit's.
+#' @param budget A whole number: the queries to spend, at least two for each decided expert and at
+#'   most 10 million.
+#' @param level A number between 0 and 1: about the most often that a sound fit may fail. The tests
+#'   share it.
+#' @return A list with `passed` (a flag), `failed` (the names of the tests that failed), `tests` (a
+#'   data frame with each one's `p_value`, `level` and `passed`), `experts` (a data frame of the
+#'   experts who do not fit, with their `group` and the `reason`), `noise_ratio` (the noise over
+#'   `sigma`) and `queries`.
+#' @examples
+#' set.seed(1)
+#' means <- as.matrix(sparse_instance(n = 60, d = 40, s = 40, gap = 1))
+#' means[1:10, 1:10] <- means[1:10, 1:10] + 2
+#' bandit <- bandit_gaussian(means)
+#' fit <- cluster_experts(bandit)
+#' audit_groups(fit, bandit, budget = 5000)
+#' @export
+audit_groups <- function(fit, bandit, budget, level = 0.03) {
+  check_fit(fit)
+  check_bandit(bandit)
+  level <- check_between(level, "level")
+  decided <- which(!is.na(fit$groups))
+  if (length(decided) < 2) {
+    fail("argument", "{.arg fit} has no groups to audit: its status is {quoted(fit$status)}.")
+  }
+  experts <- locate(fit$experts[decided], bandit$experts, "fit$experts")
+  tasks <- locate(fit$tasks, bandit$tasks, "fit$tasks")
+  budget <- check_count(budget, "budget", 2 * length(decided), max_cells_read)
+
+  deciding <- match(fit$task, fit$tasks, nomatch = 1L)
+  others <- seq_along(tasks)[-deciding]
+  chosen <- c(deciding, others[sample.int(length(others))])
+  design <- audit_design(open_cells(bandit, experts, tasks[chosen], budget), budget)
+  chosen <- chosen[seq_len(ncol(design))]
+  cell <- rep(seq_along(design), design)
+  values <- draw(bandit, experts[row(design)[cell]], tasks[chosen][col(design)[cell]])
+
+  sample <- audit_sample(values, cell, dim(design), fit$groups[decided], fit$sigma[chosen])
+  new_audit(sample, fit$experts[decided], level, queries = as.double(length(values)))
+}
+
+# Which cells can be asked, on as many of `tasks` as the budget could possibly cover twice.
+open_cells <- function(bandit, experts, tasks, budget) {
+  record <- bandit$record
+  listed <- if (is.null(record)) length(experts) else pmax(1, diff(record$task_start)[tasks])
+  cost <- cumsum(rep_len(2 * as.double(listed), length(tasks)))
+  tasks <- tasks[seq_len(max(1, min(sum(cost <= budget), max_cells_read %/% length(experts))))]
+  vapply(tasks, function(task) {
+    if (is.null(record)) {
+      return(rep(TRUE, length(experts)))
+    }
+    first <- record$task_start[task]
+    (experts - 1L) %in% record$expert[first + seq_len(record$task_start[task + 1] - first)]
+  }, logical(length(experts)))
+}
+
+# Draws for each cell: the same number everywhere, and the rest on the first column.
+audit_design <- function(open, budget) {
+  design <- open * (budget %/% max(1, sum(open)))
+  first <- which(open[, 1])
+  design[first, 1] <- design[first, 1] + tabulate(rep_len(seq_along(first), budget - sum(design)), length(first))
+  design
+}
+
+new_audit <- function(sample, experts, level, queries) {
+  levels <- level * c(noise = 0.1, deciding_task = 0.1, other_tasks = 0.15, third_group = 0.5,
+                      experts = 0.15)
+  spectral <- third_group_test(sample)
+  each <- expert_tests(sample)
+  p_values <- c(
+    sample$noise_p, deciding_task_test(sample), other_tasks_test(sample), spectral$p,
+    min(1, length(experts) * each$own)
+  )
+  passed <- unname(p_values > levels)
+  cut <- levels[["experts"]] / length(experts)
+  reason <- rep(NA_character_, length(experts))
+  if (isFALSE(passed[4])) reason[spectral$members] <- "may belong to a third group"
+  reason[each$own <= cut] <- "fits neither group"
+  reason[each$own <= cut & each$other > 0.01] <- "fits the other group"
+  named <- which(!is.na(reason))
+  structure(
+    list(
+      passed = all(passed, na.rm = TRUE), failed = names(levels)[passed %in% FALSE],
+      tests = new_frame(test = names(levels), p_value = unname(p_values), level = unname(levels),
+                        passed = passed),
+      experts = new_frame(expert = experts[named], group = sample$groups[named], reason = reason[named]),
+      noise_ratio = sample$noise_ratio, queries = queries
+    ),
+    class = "banditclust_audit"
+  )
+}
+
+#' @export
+print.banditclust_audit <- function(x, ...) {
+  say("Audit on ", counted(x$queries, "query", "queries"), ": ",
+      if (x$passed) "passed. No fault was found, which does not prove the model." else "failed.")
+  findings <- c(
+    noise = sprintf("The noise is larger than sigma (%.2f times, over all tasks).", x$noise_ratio),
+    deciding_task = "Experts of one group differ on the deciding task.",
+    other_tasks = "Experts of one group differ on other tasks.",
+    third_group = "Their differences line up, as a third group's would.",
+    experts = "Some experts are far from their own group."
+  )
+  for (test in x$failed) say("* ", findings[[test]])
+  for (reason in unique(x$experts$reason)) {
+    say("* Each ", reason, ": ", some(quoted(x$experts$expert[x$experts$reason == reason]), 12), ".")
+  }
+  invisible(x)
+}

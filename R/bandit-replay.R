@@ -1,0 +1,92 @@
+#' A bandit from a recorded table
+#'
+#' A query draws one of the cell's recorded values at random, with replacement. A cell with no
+#' value is unavailable and is never asked.
+#'
+#' A fit on a table is never `guaranteed`: resampling tells about the table, not about the experts.
+#' If each cell has one value, asking again adds nothing, so use [method_once()], or pool columns.
+#'
+#' @param data A long data frame with the columns `expert`, `task` and `value`, in any order and
+#'   letter case, with a row for each observation. Or a wide matrix or data frame with a row for
+#'   each expert and a column for each task; the ids of a wide data frame are in its `expert`
+#'   column, its first column of text, or its row names. Values are numbers, logicals or text that
+#'   spells them; `NA` is a missing value. Other columns of text are left out.
+#' @param sigma,bounds As for [bandit_function()]. With neither, each task's `sigma` is half the
+#'   range of its values.
+#' @param pools `NULL`, or a grouping of the table's columns into tasks, so that a query draws one
+#'   of the expert's values from the whole pool. Either a vector that gives each column's pool, in
+#'   order or named by column, or a named list of each pool's columns. Columns in no pool (`NA`)
+#'   are left out.
+#' @param expert,task,value `NULL` or a string: the name of that column, if it is not the usual one.
+#' @return A bandit, for [cluster_experts()] and [query_bandit()].
+#' @family bandits
+#' @examples
+#' cluster_experts(bandit_replay(senate109$votes), method = method_once(), budget = 1020)
+#'
+#' marks <- data.frame(expert = c("a", "b"), q1 = c(1, 0), q2 = c(1, 1), q3 = c(0, NA))
+#' bandit_replay(marks, pools = list(algebra = c("q1", "q2"), geometry = "q3"))
+#' @export
+bandit_replay <- function(data, sigma = NULL, bounds = NULL, pools = NULL,
+                          expert = NULL, task = NULL, value = NULL) {
+  check_given(missing(data), "data")
+  bounds <- check_bounds(bounds)
+  table <- as_table(data, column_names(expert, task, value))
+  if (!is.null(pools)) table <- pool_tasks(table, pools)
+  if (length(table$experts) < 2 || length(table$value) == 0) {
+    fail("data", "{.arg data} must hold values and at least two experts, but it has
+                  {counted(length(table$value), 'value')} and
+                  {counted(length(table$experts), 'expert')}.")
+  }
+  bad <- which(out_of_bounds(table$value, bounds))[1]
+  if (!is.na(bad)) {
+    fail("data", "{.arg data} has {table$value[bad]} for expert
+                  {quoted(table$experts[table$expert[bad]])} on task
+                  {quoted(table$tasks[table$task[bad]])}. Values must be {bounds_text(bounds)}.")
+  }
+  record <- as_record(table)
+  sigma <- noise_scale(sigma, bounds, table$tasks)
+  new_bandit("replay", table$experts, table$tasks, sigma %||% half_ranges(record), bounds = bounds,
+             sigma_from_range = is.null(sigma), record = record)
+}
+
+# The layout of src/core/bandits/replay.h. Sorting the values makes the rows' order irrelevant.
+as_record <- function(table) {
+  sorted <- order(table$task, table$expert, table$value, method = "radix")
+  task <- table$task[sorted]
+  expert <- table$expert[sorted]
+  first <- which(c(TRUE, diff(task) != 0L | diff(expert) != 0L))
+  list(
+    task_start = c(0L, cumsum(tabulate(task[first], length(table$tasks)))),
+    expert = expert[first] - 1L,
+    value_start = c(first - 1L, length(sorted)),
+    value = table$value[sorted]
+  )
+}
+
+half_ranges <- function(record) {
+  ends <- record$value_start[record$task_start + 1L]
+  vapply(seq_along(ends[-1]), function(task) {
+    values <- record$value[seq_len(ends[task + 1] - ends[task]) + ends[task]]
+    # A constant task has no noise, and any scale suits it.
+    if (any(values != values[1])) max(values) / 2 - min(values) / 2 else 1
+  }, 0)
+}
+
+pool_tasks <- function(table, pools) {
+  if (is.list(pools) && rlang::is_named(pools)) {
+    pools <- stats::setNames(rep(names(pools), lengths(pools)), unlist(lapply(pools, id_text)))
+  }
+  if (!is.atomic(pools) || is.null(names(pools)) && length(pools) != length(table$tasks)) {
+    refuse("pools", sprintf("a pool for each of the %d columns, or a named list of columns",
+                            length(table$tasks)), pools)
+  }
+  pool <- rep(NA_character_, length(table$tasks))
+  columns <- seq_along(pool)
+  if (!is.null(names(pools))) columns <- locate(names(pools), table$tasks, "pools", distinct = TRUE)
+  pool[columns] <- id_text(pools)
+  tasks <- check_id_vector(unique(id_text(pools[!is.na(pools)])), "pools")
+  task <- match(pool, tasks)[table$task]
+  kept <- !is.na(task)
+  list(experts = table$experts, tasks = tasks, expert = table$expert[kept], task = task[kept],
+       value = table$value[kept])
+}

@@ -1,0 +1,66 @@
+#' Simulated bandits
+#'
+#' These draw noise around known means, in C++. The mean of many observations of a cell is drawn at
+#' once, so a run's time follows the cells that it visits, not its queries.
+#'
+#' The noise scale that methods use is `sigma` for Gaussian noise, 1/2 for Bernoulli answers, and
+#' `half_width / sqrt(3)` for uniform noise, which is sub-Gaussian with its own standard deviation.
+#'
+#' @param means An [instance][two_groups()], or a numeric matrix with a row for each expert and a
+#'   column for each task. Its names, if any, are the ids. For `bandit_bernoulli()` the means are
+#'   probabilities.
+#' @param sigma One positive number, or one for each task: the noise's standard deviation.
+#' @param half_width One positive number, or one for each task: how far the noise reaches.
+#' @return A bandit, for [cluster_experts()] and [query_bandit()].
+#' @family bandits
+#' @examples
+#' inst <- sparse_instance(n = 20, d = 10, s = 3, gap = 0.5, baseline = 0.25)
+#' bandit_gaussian(inst, sigma = 0.5)
+#' bandit_uniform(inst, half_width = 1)
+#' query_bandit(bandit_bernoulli(inst), expert = 1:20, task = 1)
+#' @export
+bandit_gaussian <- function(means, sigma = 1) {
+  bandit <- simulated_bandit("gaussian", means)
+  bandit$sigma <- bandit$noise <- check_scale(sigma, "sigma", bandit$tasks)
+  bandit
+}
+
+#' @rdname bandit_gaussian
+#' @export
+bandit_bernoulli <- function(means) {
+  bandit <- simulated_bandit("bernoulli", means)
+  ends <- if (is.list(means)) range(means$mu_a, means$mu_b) else range(means)
+  if (ends[1] < 0 || ends[2] > 1) {
+    fail("argument", "{.arg means} must be probabilities from 0 to 1, but they run from {ends[1]}
+                      to {ends[2]}.")
+  }
+  bandit$sigma <- rep(0.5, length(bandit$tasks))
+  bandit
+}
+
+#' @rdname bandit_gaussian
+#' @export
+bandit_uniform <- function(means, half_width) {
+  bandit <- simulated_bandit("uniform", means)
+  bandit$noise <- check_scale(half_width, "half_width", bandit$tasks)
+  bandit$sigma <- bandit$noise / sqrt(3)
+  bandit
+}
+
+simulated_bandit <- function(kind, means) {
+  check_given(missing(means), "means")
+  if (inherits(means, "banditclust_instance")) {
+    # Users may have edited the list.
+    means <- two_groups(means$mu_a, means$mu_b, means$groups)
+    experts <- ids_or_count(names(means$groups), length(means$groups), "names(groups)")
+    tasks <- ids_or_count(names(means$mu_a), length(means$mu_a), "names(mu_a)")
+  } else {
+    if (!is.matrix(means) || nrow(means) < 2) {
+      refuse("means", "an instance, or a matrix with a row for each of at least two experts", means)
+    }
+    means <- check_finite(means, "means")
+    experts <- ids_or_count(rownames(means), nrow(means), "rownames(means)")
+    tasks <- ids_or_count(colnames(means), ncol(means), "colnames(means)")
+  }
+  new_bandit(kind, experts, tasks, sigma = NULL, means = means)
+}

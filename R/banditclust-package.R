@@ -1,0 +1,53 @@
+#' banditclust: sort experts into two groups with few noisy queries
+#'
+#' `n` experts fall into two hidden groups. A query shows one expert's noisy performance on one of
+#' `d` tasks. The package chooses the queries, stops by itself, and returns the exact groups with
+#' probability at least `1 - delta`. Start with `vignette("banditclust")`.
+#'
+#' @section The model:
+#' Experts of one group have the same mean on every task. Each query returns that mean plus fresh
+#' noise that is sub-Gaussian with a known scale `sigma`, as Gaussian and bounded noise are. Nothing
+#' else need be known: not the group sizes, the gaps between the groups, or a task's baseline.
+#'
+#' @section Where to look:
+#' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].
+#' * The main job: [cluster_experts()], with [method_sequential()], [method_three_step()],
+#'   [method_once()] or [method_uniform()]. It returns a [fit][banditclust_fit].
+#' * Answers that arrive over days: [start_study()].
+#' * Checking the model: [audit_groups()].
+#' * Theory and simulation: [budget_lower_bound()], [budget_forecast()], [run_experiment()].
+#'
+#' @section Conditions:
+#' Errors have the class `banditclust_error` and one of these:
+#' * `banditclust_error_argument`: an argument has the wrong type or value.
+#' * `banditclust_error_data`: a table, file or set of answers cannot be used.
+#' * `banditclust_error_callback`: the function of a [bandit_function()] failed.
+#' * `banditclust_error_limit`: the input is past a stated limit.
+#' * `banditclust_error_state`: a study or fit is damaged, foreign or from a newer release.
+#' * `banditclust_error_file`: a file cannot be read or written.
+#' * `banditclust_error_checkpoint`: a checkpoint folder belongs to something else.
+#'
+#' Data that contradict the model give a warning of class `banditclust_warning`. Advice comes as a
+#' message of class `banditclust_message`.
+#'
+#' @section Limits:
+#' At most 10 million experts and 10 million tasks, and a budget of at most `2^53`.
+#' [method_once()] and [method_uniform()] read at most 10 million cells. A function bandit or a
+#' study keeps at most 100 million raw answers.
+#'
+#' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit
+#'   Feedback: Finding the Right Feature out of Many. *International Conference on Machine
+#'   Learning*. arXiv:2503.11209.
+#' @keywords internal
+#' @useDynLib banditclust, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+#' @importFrom rlang %||% .data
+"_PACKAGE"
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance

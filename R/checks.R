@@ -1,0 +1,116 @@
+max_size <- 1e7
+max_count <- 2^53
+max_cells_read <- 1e7
+max_raw_answers <- 1e8
+
+refuse <- function(arg, wanted, x) {
+  fail("argument", "{.arg {arg}} must be {wanted}, not {describe(x)}.")
+}
+
+check_given <- function(absent, arg) {
+  if (absent) fail("argument", "{.arg {arg}} is missing. It has no default.")
+}
+
+is_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
+
+check_count <- function(x, arg, low = 1, high = max_count) {
+  check_given(missing(x), arg)
+  if (!is_number(x) || x != floor(x) || x < low || x > high) {
+    refuse(arg, paste("a whole number from", count_text(low), "to", count_text(high)), x)
+  }
+  as.double(x)
+}
+
+check_size <- function(x, arg, low = 1) {
+  if (is_number(x) && x > max_size) {
+    fail("limit", "{.arg {arg}} is {count_text(x)}, but the limit is {count_text(max_size)}.")
+  }
+  check_count(x, arg, low, max_size)
+}
+
+check_between <- function(x, arg, low = 0, high = 1, ends = FALSE) {
+  check_given(missing(x), arg)
+  if (!is_number(x) || !(x > low && x < high || ends && x %in% c(low, high))) {
+    refuse(arg, sprintf("a number %s %s %s %s", if (ends) "from" else "strictly between", low,
+                        if (ends) "to" else "and", high), x)
+  }
+  as.double(x)
+}
+
+check_flag <- function(x, arg) {
+  if (!isTRUE(x) && !isFALSE(x)) refuse(arg, "TRUE or FALSE", x)
+  isTRUE(x)
+}
+
+check_string <- function(x, arg) {
+  check_given(missing(x), arg)
+  if (!rlang::is_string(x) || !nzchar(x)) refuse(arg, "one string", x)
+  x
+}
+
+# Like match.arg(): an untouched default means its first choice.
+check_choice <- function(x, arg, choices) {
+  if (identical(x, choices)) {
+    return(choices[1])
+  }
+  if (!rlang::is_string(x, choices)) refuse(arg, paste("one of", toString(quoted(choices))), x)
+  x
+}
+
+check_class <- function(x, arg, class, wanted) {
+  check_given(missing(x), arg)
+  if (!inherits(x, paste0("banditclust_", class)) || !is.list(x)) refuse(arg, wanted, x)
+  x
+}
+
+check_finite <- function(x, arg) {
+  check_given(missing(x), arg)
+  if (!is.numeric(x) || length(x) == 0) refuse(arg, "numeric and not empty", x)
+  if (!all(is.finite(x))) {
+    fail("argument", "{.arg {arg}} must be finite, but element {which(!is.finite(x))[1]} is
+                      {x[!is.finite(x)][1]}.")
+  }
+  storage.mode(x) <- "double"
+  x
+}
+
+# One positive number, or one for each task. Named values are matched to named tasks.
+check_scale <- function(x, arg, tasks) {
+  check_given(missing(x), arg)
+  if (!is.numeric(x) || !length(x) %in% c(1, length(tasks)) || !all(is.finite(x) & x > 0)) {
+    refuse(arg, sprintf("one positive number, or one for each of the %d tasks", length(tasks)), x)
+  }
+  if (length(x) > 1 && !is.null(names(x)) && is.character(tasks)) {
+    x <- x[order(locate(names(x), tasks, paste0("names(", arg, ")"), distinct = TRUE))]
+  }
+  rep_len(as.double(x), length(tasks))
+}
+
+check_bounds <- function(bounds) {
+  if (is.null(bounds)) {
+    return(NULL)
+  }
+  if (!is.numeric(bounds) || length(bounds) != 2 || !is.finite(diff(bounds)) || diff(bounds) <= 0) {
+    refuse("bounds", "two finite numbers, the lower first", bounds)
+  }
+  as.double(bounds)
+}
+
+# Each task's sigma, or NULL if nothing gives it.
+noise_scale <- function(sigma, bounds, tasks) {
+  if (!is.null(sigma)) {
+    check_scale(sigma, "sigma", tasks)
+  } else if (!is.null(bounds)) {
+    rep(diff(bounds) / 2, length(tasks))
+  }
+}
+
+# Which values may not be observations? NA may: it marks an unavailable cell.
+out_of_bounds <- function(values, bounds) {
+  bad <- is.infinite(values) | is.nan(values)
+  if (is.null(bounds)) bad else bad | (!is.na(values) & (values < bounds[1] | values > bounds[2]))
+}
+
+bounds_text <- function(bounds) {
+  if (is.null(bounds)) "finite" else sprintf("from %s to %s", bounds[1], bounds[2])
+}

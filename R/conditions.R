@@ -1,0 +1,37 @@
+# Messages are cli templates. Users' text goes in by interpolation only, so it stays text.
+fail <- function(kind, message, ..., .envir = parent.frame()) {
+  cli::cli_abort(
+    message, ...,
+    class = c(paste0("banditclust_error_", kind), "banditclust_error"),
+    call = NULL, .envir = .envir
+  )
+}
+
+advise <- function(message, .envir = parent.frame()) {
+  cli::cli_inform(message, class = "banditclust_message", .envir = .envir)
+}
+
+# A value as a message shows it.
+describe <- function(x) {
+  if (is.null(x)) {
+    return("NULL")
+  }
+  if (is.atomic(x) && !is.object(x) && is.null(dim(x)) && length(x) %in% 1:4) {
+    return(paste(if (is.character(x)) quoted(x) else x, collapse = ", "))
+  }
+  sprintf("a value of class %s and length %s", class(x)[1], count_text(length(x)))
+}
+
+quoted <- function(text) encodeString(as.character(text), quote = "\"")
+
+# The first few of many.
+some <- function(x, most = 5) {
+  shown <- paste(utils::head(x, most), collapse = ", ")
+  if (length(x) > most) paste(shown, "and", count_text(length(x) - most), "more") else shown
+}
+
+count_text <- function(x) formatC(round(x), format = "f", digits = 0, big.mark = ",")
+
+counted <- function(x, one, many = paste0(one, "s")) paste(count_text(x), if (x == 1) one else many)
+
+say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))

@@ -1,0 +1,144 @@
+#' Run a Monte Carlo experiment
+#'
+#' Runs every method on `replicates` fresh bandits for each row of a design. Within a replicate the
+#' methods meet the same bandit.
+#'
+#' @section Parallel runs:
+#' Built-in bandits run on `threads` C++ threads. Beyond that, set a [future::plan()], such as
+#' `multisession` or `cluster`: replicates of every kind of bandit then go to its workers, which
+#' need the package installed. Each replicate has a seed of its own, so the results depend on
+#' neither. For a progress bar, wrap the call in [progressr::with_progress()] or turn on
+#' `progressr::handlers(global = TRUE)`.
+#'
+#' @section Checkpoints:
+#' With `checkpoint`, finished replicates are written to that folder several times a second at
+#' first, and later after each 1% of the time so far. The same call resumes from there, also with
+#' more replicates, and takes the folder's seed unless you give one. A folder is refused if it was
+#' made with another design, `bandit` function (its code, or the variables that it reads), methods,
+#' `delta`, `budget`, seed or release.
+#'
+#' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
+#'   override those arguments.
+#' @param bandit A function that returns a bandit. It is called once a replicate, with those columns
+#'   of the row that it takes, by name. The truth is read from a simulated bandit's means; for any
+#'   other, return `list(bandit = , truth = )` with each expert's true label.
+#' @param methods A method, or a list of them, named as they should appear in the results.
+#' @param replicates A whole number: the runs of each method on each row. At most 10 million in all.
+#' @inheritParams cluster_experts
+#' @param threads A whole number: C++ threads, in each worker if there are workers.
+#' @param checkpoint `NULL`, or a string: a folder for finished work.
+#' @param seed `NULL` to draw one from R's generator, or a whole number.
+#' @return An experiment. `as.data.frame()` gives a row for each run: the design's columns,
+#'   `method`, `replicate`, `queries` (and `queries_search`, `queries_task`, `queries_classify`),
+#'   `rounds`, `status`, `correct` (the exact groups), `wrong` (some label given is wrong), and
+#'   `message`. A run that fails has the status `"failed"` and its error in `message`. Without a
+#'   truth, `correct` and `wrong` are `NA`.
+#' @seealso [summary.banditclust_experiment()], [plot.banditclust_experiment()], [least_budget()]
+#' @examples
+#' set.seed(1)
+#' experiment <- run_experiment(
+#'   expand.grid(n = c(20, 80), s = 10),
+#'   bandit = function(n, s) bandit_gaussian(sparse_instance(n, d = 100, s, gap = 1)),
+#'   replicates = 50
+#' )
+#' experiment
+#' head(as.data.frame(experiment))
+#' @export
+run_experiment <- function(design, bandit, methods = list(sequential = method_sequential()),
+                           replicates = 100, delta = 0.05, threads = 1, budget = NULL,
+                           checkpoint = NULL, seed = NULL) {
+  spec <- list(
+    design = check_design(design), methods = check_methods(methods),
+    delta = check_between(delta, "delta"),
+    budget = if (!is.null(budget)) check_count(budget, "budget")
+  )
+  spec$bandit <- check_factory(bandit, spec$design)
+  rows <- nrow(spec$design)
+  replicates <- check_count(replicates, "replicates")
+  check_size(replicates * rows * length(spec$methods), "replicates * rows * methods")
+  threads <- check_count(threads, "threads", 1, 1024)
+  for (method in spec$methods) {
+    if (method$name == "uniform" && is.null(spec$design[["budget"]] %||% budget)) {
+      fail("argument", "{.fn method_uniform} needs a {.arg budget}, as an argument or design column.")
+    }
+  }
+  spec$seed <- if (is.null(seed)) new_seed() else check_count(seed, "seed", 0)
+  store <- open_checkpoint(checkpoint, spec, seed_given = !is.null(seed))
+  spec$seed <- store$seed
+
+  # A unit is one replicate of one row. Rows take turns, so that batches cost about alike.
+  units <- seq_len(rows * replicates)
+  runs <- c(store$runs, run_in_batches(setdiff(units, unlist(lapply(store$runs, `[[`, "unit"))),
+                                       spec, threads, store$save))
+  new_experiment(data.table::rbindlist(runs), spec, replicates)
+}
+
+run_columns <- c("method", "replicate", "queries", "queries_search", "queries_task",
+                 "queries_classify", "rounds", "status", "correct", "wrong", "message")
+
+check_design <- function(design) {
+  check_given(missing(design), "design")
+  if (!is.data.frame(design) || nrow(design) == 0) {
+    refuse("design", "a data frame with at least one row", design)
+  }
+  design <- as.data.frame(design)
+  row.names(design) <- NULL
+  taken <- names(design)[names(design) %in% run_columns | duplicated(names(design))]
+  if (length(taken) > 0) {
+    fail("argument", "{.arg design} has a column {quoted(taken[1])}, a name already in use. Rename it.")
+  }
+  lapply(design[["delta"]], check_between, "design$delta")
+  lapply(design[["budget"]], check_count, "design$budget")
+  design
+}
+
+check_methods <- function(methods) {
+  if (inherits(methods, "banditclust_method")) methods <- list(methods)
+  if (!is.list(methods) || length(methods) == 0) refuse("methods", "a list of methods", methods)
+  own <- vapply(methods, function(method) check_method(method, "methods[[i]]")$name, "")
+  given <- rlang::names2(methods)
+  stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
+}
+
+check_factory <- function(bandit, design) {
+  check_given(missing(bandit), "bandit")
+  if (!rlang::is_closure(bandit)) refuse("bandit", "a function that returns a bandit", bandit)
+  required <- names(Filter(rlang::is_missing, as.list(formals(bandit))))
+  lacking <- setdiff(required, c("...", names(design)))
+  if (length(lacking) > 0) {
+    fail("argument", "{.arg bandit} takes {.arg {lacking}}, but {.arg design} has no such column.")
+  }
+  bandit
+}
+
+new_experiment <- function(runs, spec, replicates) {
+  runs <- as.data.frame(runs)
+  runs$row <- unit_row(runs$unit, spec)
+  runs$replicate <- unit_replicate(runs$unit, spec)
+  runs <- runs[runs$replicate <= replicates & !duplicated(runs$unit * length(spec$methods) + runs$method), ]
+  runs <- runs[order(runs$row, runs$method, runs$replicate), ]
+  runs$method <- names(spec$methods)[runs$method]
+  row.names(runs) <- NULL
+  failed <- runs$message[runs$status == "failed"]
+  if (length(failed) > 0) {
+    cli::cli_warn(c("{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
+                    x = "The first: {failed[1]}"), class = "banditclust_warning")
+  }
+  first <- runs[!duplicated(runs$row), ]
+  structure(
+    list(design = spec$design, methods = spec$methods, replicates = replicates, seed = spec$seed,
+         delta = spec$design[["delta"]] %||% rep(spec$delta, nrow(spec$design)),
+         bounds = new_frame(lower = first$lower, upper = first$upper),
+         runs = runs[c("row", run_columns)]),
+    class = "banditclust_experiment"
+  )
+}
+
+#' @export
+as.data.frame.banditclust_experiment <- function(x, ...) {
+  beside_design(x$design, x$runs$row, x$runs[run_columns])
+}
+
+beside_design <- function(design, rows, columns) {
+  do.call(new_frame, c(lapply(design, `[`, rows), columns))
+}

@@ -1,0 +1,188 @@
+#' The result of a run
+#'
+#' [cluster_experts()] and [study_result()] return a fit: a list with these fields.
+#'
+#' * `groups`: an integer vector named by expert: 1, 2, or `NA` for undecided. Group 1 holds the
+#'   first decided expert.
+#' * `status`: one of
+#'     * `"complete"`: the method reached its end.
+#'     * `"data_exhausted"`: it did, but missing cells left experts undecided.
+#'     * `"no_split"`: the budget ended before any two experts were shown to differ. This does not
+#'       prove that there is one group.
+#'     * `"budget_spent"`: the budget ended later.
+#'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
+#' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
+#'   label given is wrong, whatever the status. If not, `caveats` says why.
+#' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
+#' * `queries_by_step` (`search`, `task`, `classify`), `queries_by_expert`, `queries_by_task`.
+#' * `task`: the deciding task, which labelled the most experts.
+#' * `representatives`: an expert of group 1 and one of group 2, the first to be told apart.
+#' * `evidence`: a data frame with the `task`, `draws` and `mean` behind each `expert`'s label.
+#' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
+#'   confidence limits (`lower`, `upper`) on each certified `task`, the deciding one first. The
+#'   guarantee covers them all at once.
+#' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee.
+#' * `confidence`, `log_odds`, `task_ranking`: for [method_once()], the model's chance that each
+#'   label is right, its log odds of group 2, and a data frame of the tasks, best first. That has
+#'   the `cells` read, the `gap` (group 2's mean minus group 1's, shrunk toward zero) and the
+#'   `separation` (its size in standard deviations within a group).
+#' * `checks`: see below.
+#' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`: what was run.
+#'
+#' Other fields are internal.
+#'
+#' @section Checks of the model:
+#' Two checks need no further query, and run on every fit of a method with a guarantee. One compares
+#' the spread of repeated draws with `sigma`; `checks$noise_ratio` is their ratio, where raw values
+#' were seen, and `checks$noisy` the verdict. The other lists in `checks$misfits` the experts whose
+#' mean lies far from both groups. A failure gives a warning and sets `guaranteed` to `FALSE`. They
+#' are set to fail about once in 10,000 sound runs, so they catch only gross faults.
+#' [audit_groups()] looks harder.
+#'
+#' @param x,object A fit.
+#' @param ... Not used.
+#' @return `tidy()` gives a data frame with a row for each expert: `expert`, `group`, `guess`,
+#'   `confidence`, `queries`, and the evidence (`task`, `draws`, `mean`), with `NA` where the method
+#'   has none. `glance()` gives one row for the run. `summary()` gives a list of tables that prints
+#'   as a report.
+#' @seealso [plot.banditclust_fit()], [raw_answers()]
+#' @examples
+#' set.seed(1)
+#' fit <- cluster_experts(bandit_gaussian(sparse_instance(n = 30, d = 20, s = 4, gap = 2)))
+#' summary(fit)
+#' head(tidy(fit))
+#' glance(fit)
+#' @name banditclust_fit
+NULL
+
+step_names <- c("search", "task", "classify")
+
+check_fit <- function(fit) check_class(fit, "fit", "fit", "a fit, as from `cluster_experts()`")
+
+new_fit <- function(run, setup, plan, journal) {
+  bandit <- setup$bandit
+  report <- add_earlier_steps(add_open_round(run_report(run), journal), plan$earlier)
+  expert_names <- id_text(bandit$experts)
+  # Which of the core's two labels is group 1, and which group 2.
+  sides <- if (identical(report$groups[which.min(is.na(report$groups))], 2L)) 2:1 else 1:2
+  groups <- `names<-`(sides[report$groups], expert_names)
+  fit <- c(
+    list(
+      groups = groups, status = report$status, guaranteed = FALSE, caveats = character(),
+      queries = report$queries, rounds = report$rounds,
+      queries_by_step = `names<-`(report$by_step, step_names),
+      queries_by_expert = `names<-`(report$by_expert, expert_names),
+      queries_by_task = `names<-`(report$by_task, id_text(bandit$tasks)),
+      task = bandit$tasks[report$task],
+      representatives = bandit$experts[report$representatives[sides]]
+    ),
+    method_evidence(report, setup, groups, sides),
+    list(method = plan$method, delta = plan$delta + (plan$earlier$earlier_delta %||% 0),
+         budget = plan$budget + (plan$earlier$queries %||% 0), experts = bandit$experts,
+         tasks = bandit$tasks, sigma = bandit$sigma, source = bandit$kind, journal = journal)
+  )
+  if (is_pac(plan$method)) fit$checks <- check_model(fit, report)
+  fit$caveats <- caveats(fit)
+  fit$guaranteed <- length(fit$caveats) == 0
+  if (fit$status != "complete") {
+    fit$resume <- list(format = study_format, plan = plan, state = run_state(run))
+    fit$resume$checksum <- resume_checksum(fit$resume, journal)
+  }
+  class(fit) <- "banditclust_fit"
+  fit
+}
+
+resume_checksum <- function(resume, journal) {
+  checksum(list(resume$plan, resume$state, journal$pending, journal$inbox))
+}
+
+# Answers to a round that is still open were paid for too.
+add_open_round <- function(report, journal) {
+  cell <- journal$inbox$cell
+  if (length(cell) == 0) {
+    return(report)
+  }
+  report$queries <- report$queries + length(cell)
+  report$by_step[report$step] <- report$by_step[report$step] + length(cell)
+  for (role in c("expert", "task")) {
+    field <- paste0("by_", role)
+    report[[field]] <- report[[field]] + tabulate(journal$pending[[role]][cell], length(report[[field]]))
+  }
+  report
+}
+
+# The core's details count from 0, with -1 for none, and are in units of sigma.
+from_core <- function(places) {
+  places[places < 0] <- NA
+  as.integer(places) + 1L
+}
+
+method_evidence <- function(report, setup, groups, sides) {
+  details <- report$details
+  bandit <- setup$bandit
+  found <- list(guess = groups)
+  if (!is.null(details$expert_draws)) {
+    task <- from_core(details$expert_task)
+    task[details$expert_draws == 0] <- NA
+    found$evidence <- new_frame(expert = bandit$experts, task = bandit$tasks[task],
+                                draws = details$expert_draws,
+                                mean = details$expert_mean * setup$scale[task])
+  }
+  if (!is.null(details$expert_guess)) found$guess[] <- sides[from_core(details$expert_guess)]
+  if (!is.null(details$limit_task)) found$limits <- limits_frame(report, setup, sides)
+  if (!is.null(details$log_odds)) found <- c(found, mixture_evidence(details, bandit, groups, sides))
+  found
+}
+
+limits_frame <- function(report, setup, sides) {
+  details <- report$details
+  task <- from_core(details$limit_task)
+  group <- rep_len(sides, length(task))
+  certificate <- (seq_along(task) - 1) %/% 2
+  rows <- order(certificate != details$deciding, certificate, group, method = "radix")
+  scale <- setup$scale[task[rows]]
+  new_frame(
+    task = setup$bandit$tasks[task[rows]], group = group[rows], draws = details$limit_draws[rows],
+    mean = details$limit_mean[rows] * scale, lower = details$limit_lower[rows] * scale,
+    upper = details$limit_upper[rows] * scale
+  )
+}
+
+mixture_evidence <- function(details, bandit, groups, sides) {
+  toward_two <- sides[2] - sides[1]
+  log_odds <- stats::setNames(toward_two * details$log_odds, names(groups))
+  log_odds[is.na(groups)] <- NA
+  rank <- order(-details$task_separation, -details$task_cells)
+  read <- ifelse(details$task_cells > 0, 1, NA)
+  list(
+    confidence = stats::plogis(abs(log_odds)), log_odds = log_odds,
+    task_ranking = new_frame(
+      task = bandit$tasks[rank], cells = details$task_cells[rank],
+      gap = (toward_two * details$task_gap * read)[rank],
+      separation = (details$task_separation * read)[rank]
+    )
+  )
+}
+
+#' @rdname banditclust_fit
+#' @export
+tidy.banditclust_fit <- function(x, ...) {
+  none <- rep(NA_real_, length(x$groups))
+  new_frame(
+    expert = x$experts, group = unname(x$groups), guess = unname(x$guess),
+    confidence = unname(x$confidence) %||% none, queries = unname(x$queries_by_expert),
+    task = x$evidence$task %||% x$tasks[none], draws = x$evidence$draws %||% none,
+    mean = x$evidence$mean %||% none
+  )
+}
+
+#' @rdname banditclust_fit
+#' @export
+glance.banditclust_fit <- function(x, ...) {
+  sizes <- tabulate(x$groups, 2)
+  new_frame(
+    method = x$method$name, status = x$status, guaranteed = x$guaranteed, delta = x$delta,
+    experts = length(x$experts), tasks = length(x$tasks), group_1 = sizes[1], group_2 = sizes[2],
+    undecided = sum(is.na(x$groups)), task = x$task, queries = x$queries, rounds = x$rounds
+  )
+}

@@ -1,0 +1,59 @@
+#' Sequential Halving on a plain bandit
+#'
+#' Finds a good arm among `k` with a fixed budget. Each of `ceiling(log2(k))` rounds shares its part
+#' of the budget evenly among the surviving arms, and keeps the better half by that round's means.
+#'
+#' @param arms A numeric vector of the arms' means, which get Gaussian noise. Or a bandit, each of
+#'   whose cells is an arm, counted down the columns. At least 2 and at most a million arms.
+#' @param budget A whole number, at least `k * ceiling(log2(k))`, so that every arm gets a draw.
+#' @param absolute A flag: rank by absolute mean, to detect a signal of either sign?
+#' @param history A flag: keep each round's arms?
+#' @param sigma One positive number: the noise's standard deviation, if `arms` is a vector.
+#' @return A list with `best` (the winning arm's position, named if `arms` has names), `queries`
+#'   and `rounds`. With `history = TRUE` it also has `survivors`, a list of the arms left after each
+#'   round, and `history`, a data frame with each `round`'s `arm`, `draws` and `mean`, and whether
+#'   the arm was `kept`.
+#' @seealso [plot.banditclust_halving()]
+#' @examples
+#' set.seed(1)
+#' means <- c(rep(0, 14), 1, -2)
+#' sequential_halving(means, budget = 800)
+#' sequential_halving(means, budget = 800, absolute = TRUE, history = TRUE)$survivors
+#' @export
+sequential_halving <- function(arms, budget, absolute = FALSE, history = FALSE, sigma = 1) {
+  check_given(missing(arms), "arms")
+  bandit <- arms
+  if (!inherits(arms, "banditclust_bandit")) {
+    if (length(check_finite(arms, "arms")) < 2) refuse("arms", "at least two means", arms)
+    bandit <- bandit_gaussian(matrix(arms), sigma)
+  }
+  k <- as.double(length(bandit$experts)) * length(bandit$tasks)
+  if (k > 1e6) fail("limit", "{.arg arms} has {count_text(k)} arms; the limit is a million.")
+  plan <- list(
+    method = new_method("halving", absolute = check_flag(absolute, "absolute")),
+    budget = check_count(budget, "budget", k * ceiling(log2(k))), seed = new_seed()
+  )
+  check_flag(history, "history")
+  report <- run_plan(bandit, plan, build = function(run, ...) run_report(run))
+  best <- from_core(report$details$best)
+  if (is.numeric(arms)) names(best) <- names(arms)[best]
+  result <- list(best = best, queries = report$queries, rounds = report$rounds, absolute = absolute)
+  structure(c(result, if (history) halving_history(report$details)), class = "banditclust_halving")
+}
+
+halving_history <- function(details) {
+  arm <- from_core(details$arm)
+  round <- as.integer(details$round)
+  survivors <- lapply(c(unname(split(arm, round))[-1], from_core(details$best)), sort)
+  kept <- unlist(Map(`%in%`, split(arm, round), survivors), use.names = FALSE)
+  list(survivors = survivors,
+       history = new_frame(round = round, arm = arm, draws = details$draws,
+                           mean = ifelse(details$draws > 0, details$mean, NA), kept = kept))
+}
+
+#' @export
+print.banditclust_halving <- function(x, ...) {
+  say("Sequential Halving chose arm ", x$best, " after ", counted(x$queries, "query", "queries"),
+      " in ", counted(x$rounds, "round"), ".")
+  invisible(x)
+}

@@ -1,0 +1,127 @@
+#' Instances: the true means of two groups
+#'
+#' An instance holds each group's mean on every task and each expert's group, in memory of order
+#' `n + d`. Hand it to [bandit_gaussian()] or its kin to simulate answers.
+#'
+#' `sparse_instance()` gives `s` random tasks a gap and puts random experts in the smaller group.
+#' `permute_instance()` shuffles an instance's experts and tasks.
+#'
+#' @param mu_a,mu_b Numeric vectors of one length: the means of groups 1 and 2 on each task. The
+#'   names of `mu_a`, if any, are the tasks' ids.
+#' @param groups A vector of 1s and 2s, one for each expert. Its names, if any, are their ids.
+#' @param n,d Whole numbers: how many experts (at least 2) and tasks.
+#' @param s A whole number from 0 to `d`: how many tasks have a gap.
+#' @param gap One number or `s` numbers: group 2's mean minus group 1's on those tasks.
+#' @param theta A number from 0 to 1: group 2's share of the experts. Unless it is 0 or 1, each
+#'   group gets at least one.
+#' @param baseline One number or `d` numbers: group 1's means.
+#' @param inst,x,object An instance.
+#' @param ... Not used.
+#' @return An instance: a list with `mu_a`, `mu_b` and `groups`. `as.matrix()` gives the `n` by `d`
+#'   means. `summary()` gives a list with `n`, `d`, the group `sizes`, `theta` (the smaller group's
+#'   share), `gaps` (`mu_b - mu_a`), `s` (how many are not zero), `largest_gap` and `squared_norm`.
+#' @seealso [plot.banditclust_instance()]
+#' @examples
+#' inst <- two_groups(c(0, 0, 5), c(0, 1, 3), groups = c(1, 1, 2, 1))
+#' as.matrix(inst)
+#' permute_instance(inst)$groups
+#'
+#' summary(sparse_instance(n = 100, d = 50, s = 5, gap = 1, theta = 0.2))
+#' @export
+two_groups <- function(mu_a, mu_b, groups) {
+  mu_a <- c(check_finite(mu_a, "mu_a"))
+  mu_b <- c(check_finite(mu_b, "mu_b"))
+  if (length(mu_b) != length(mu_a)) {
+    refuse("mu_b", sprintf("as long as `mu_a` (%d)", length(mu_a)), mu_b)
+  }
+  check_given(missing(groups), "groups")
+  if (!is.numeric(groups) || length(groups) < 2 || !all(groups %in% 1:2)) {
+    refuse("groups", "1 or 2 for each of at least two experts", groups)
+  }
+  check_size(length(groups), "length(groups)")
+  check_size(length(mu_a), "length(mu_a)")
+  ids_or_count(names(groups), 0, "names(groups)")
+  ids_or_count(names(mu_a), 0, "names(mu_a)")
+  new_instance(mu_a, mu_b, stats::setNames(as.integer(groups), names(groups)))
+}
+
+new_instance <- function(mu_a, mu_b, groups) {
+  `class<-`(list(mu_a = mu_a, mu_b = mu_b, groups = groups), "banditclust_instance")
+}
+
+check_instance <- function(inst) {
+  check_class(inst, "inst", "instance", "an instance, as from `two_groups()`")
+}
+
+#' @rdname two_groups
+#' @export
+sparse_instance <- function(n, d, s, gap, theta = 0.5, baseline = 0) {
+  n <- check_size(n, "n", 2)
+  d <- check_size(d, "d")
+  s <- check_count(s, "s", 0, d)
+  gap <- check_finite(gap, "gap")
+  if (!length(gap) %in% c(1, s)) refuse("gap", sprintf("one number or `s` = %d numbers", s), gap)
+  theta <- check_between(theta, "theta", ends = TRUE)
+  baseline <- check_finite(baseline, "baseline")
+  if (!length(baseline) %in% c(1, d)) {
+    refuse("baseline", sprintf("one number or `d` = %d numbers", d), baseline)
+  }
+  size <- if (theta %in% 0:1) theta * n else min(max(1, round(theta * n)), n - 1)
+  groups <- rep(1L, n)
+  groups[sample.int(n, size)] <- 2L
+  mu_a <- mu_b <- rep_len(baseline, d)
+  places <- sample.int(d, s)
+  mu_b[places] <- mu_a[places] + gap
+  new_instance(mu_a, check_finite(mu_b, "baseline + gap"), groups)
+}
+
+#' @rdname two_groups
+#' @export
+permute_instance <- function(inst) {
+  check_instance(inst)
+  tasks <- sample.int(length(inst$mu_a))
+  new_instance(inst$mu_a[tasks], inst$mu_b[tasks], inst$groups[sample.int(length(inst$groups))])
+}
+
+#' @rdname two_groups
+#' @export
+as.matrix.banditclust_instance <- function(x, ...) {
+  cells <- as.double(length(x$groups)) * length(x$mu_a)
+  if (cells > 5e8) {
+    fail("limit", c("The matrix would have {count_text(cells)} cells; the limit is 500 million.",
+                    i = "Bandits take the instance itself."))
+  }
+  means <- unname(rbind(x$mu_a, x$mu_b))[x$groups, , drop = FALSE]
+  rownames(means) <- names(x$groups)
+  colnames(means) <- names(x$mu_a)
+  means
+}
+
+#' @rdname two_groups
+#' @export
+summary.banditclust_instance <- function(object, ...) {
+  sizes <- tabulate(object$groups, 2)
+  gaps <- object$mu_b - object$mu_a
+  structure(
+    list(
+      n = sum(sizes), d = length(gaps), sizes = sizes, theta = min(sizes) / sum(sizes), gaps = gaps,
+      s = sum(gaps != 0), largest_gap = max(abs(gaps)), squared_norm = sum(gaps^2)
+    ),
+    class = "banditclust_instance_summary"
+  )
+}
+
+#' @export
+print.banditclust_instance_summary <- function(x, ...) {
+  say("Instance: ", counted(x$n, "expert"), " in groups of ", count_text(x$sizes[1]), " and ",
+      count_text(x$sizes[2]), " (theta = ", signif(x$theta, 3), "), ", counted(x$d, "task"))
+  say("Gaps: on ", counted(x$s, "task"), ", the largest ", signif(x$largest_gap, 3),
+      ", squared norm ", signif(x$squared_norm, 3))
+  invisible(x)
+}
+
+#' @export
+print.banditclust_instance <- function(x, ...) {
+  print(summary(x))
+  invisible(x)
+}

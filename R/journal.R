@@ -1,0 +1,89 @@
+# The raw answers of a function bandit or a study. `pending` lists the open round's cells, `inbox`
+# what has come for them, and `log` the closed rounds, which are never touched again.
+
+empty_inbox <- list(cell = integer(), value = double(), id = character())
+
+new_journal <- function() {
+  list(pending = list(expert = integer(), task = integer(), n = double()), inbox = empty_inbox,
+       log = list(), asked = 0)
+}
+
+open_round <- function(journal, run) {
+  pending <- run_ask(run)
+  if (journal$asked + sum(pending$n) > max_raw_answers) {
+    fail("limit", c("The next round would pass the limit of {count_text(max_raw_answers)} raw answers.",
+                    i = "If no split has been found by now, there may be only one group."))
+  }
+  journal$pending <- pending
+  journal
+}
+
+# `id` is kept only once some answer has one.
+receive <- function(journal, cell, value, id = NULL) {
+  inbox <- journal$inbox
+  if (!is.null(id) || length(inbox$id) > 0) {
+    length(inbox$id) <- length(inbox$cell)
+    inbox$id <- c(inbox$id, id %||% rep(NA, length(cell)))
+  }
+  journal$inbox <- list(cell = c(inbox$cell, cell), value = c(inbox$value, value), id = inbox$id)
+  journal
+}
+
+# For each pending cell. One NA settles a cell.
+answers_owed <- function(journal) {
+  owed <- journal$pending$n - tabulate(journal$inbox$cell, length(journal$pending$n))
+  owed[journal$inbox$cell[is.na(journal$inbox$value)]] <- 0
+  owed
+}
+
+# The open round as the log keeps it: each cell once, then the values cell by cell.
+as_logged <- function(journal) {
+  inbox <- journal$inbox
+  by_cell <- order(inbox$cell, method = "radix")
+  list(expert = journal$pending$expert, task = journal$pending$task,
+       count = tabulate(inbox$cell, length(journal$pending$n)), value = inbox$value[by_cell],
+       id = if (length(inbox$id) > 0) inbox$id[by_cell] else character())
+}
+
+close_round <- function(journal, run) {
+  round <- as_logged(journal)
+  n <- journal$pending$n
+  values <- rep(NA_real_, sum(n))
+  values[sequence(round$count, from = cumsum(n) - n + 1)] <- round$value
+  with_core(run_tell(run, values))
+  round$checksum <- checksum(round)
+  closed <- new_journal()
+  closed$log <- c(journal$log, list(round))
+  closed$asked <- journal$asked + sum(n)
+  closed
+}
+
+#' Every raw answer of a study or a run
+#'
+#' @param x A study, or a fit from a study or a function bandit. Simulated and replayed runs draw
+#'   means directly, and have no raw answers.
+#' @return A data frame with a row for each answer: `round`, `expert`, `task`, `value` and, if any
+#'   answer had one, `answer_id`.
+#' @family studies
+#' @examples
+#' answer <- function(expert, task) rnorm(length(expert), mean = 3 * (expert > 2))
+#' fit <- cluster_experts(bandit_function(answer, experts = 4, tasks = 2, sigma = 1), budget = 1000)
+#' head(raw_answers(fit))
+#' @export
+raw_answers <- function(x) {
+  check_class(x, "x", c("study", "fit"), "a study or a fit")
+  if (is.null(x$journal)) {
+    fail("argument", "{.arg x} has no raw answers. Only studies and function bandits keep them.")
+  }
+  rounds <- c(x$journal$log, list(as_logged(x$journal)))
+  gather <- function(take) unlist(lapply(rounds, take), use.names = FALSE)
+  sizes <- gather(function(round) length(round$value))
+  has_ids <- any(gather(function(round) length(round$id)) > 0)
+  new_frame(
+    round = rep(seq_along(rounds), sizes),
+    expert = x$experts[gather(function(round) rep(round$expert, round$count))],
+    task = x$tasks[gather(function(round) rep(round$task, round$count))],
+    value = gather(function(round) round$value),
+    answer_id = if (has_ids) gather(function(round) round$id[seq_along(round$value)])
+  )
+}

@@ -1,0 +1,125 @@
+#' The three steps, one at a time
+#'
+#' The steps of [method_three_step()], for teaching and research. Each result feeds the next.
+#'
+#' 1. `find_representatives()` finds an expert who differs from the reference. With probability at
+#'    least `1 - delta` it names none from the reference's own group.
+#' 2. `find_task()` finds a task on which the two differ by enough to classify everyone.
+#' 3. `classify_experts()` compares each expert with the representative on that task. It shares
+#'    Step 2's `delta`.
+#'
+#' The defaults add up to the procedure at `delta = 0.05`.
+#'
+#' @inheritParams cluster_experts
+#' @inheritParams method_three_step
+#' @param delta A number between 0 and 1: this step's own chance of error.
+#' @param budget `NULL` or a whole number: the most queries for this step. It defaults to `1e9`, but
+#'   must be given for a function bandit.
+#' @param representatives The result of `find_representatives()`, or the ids of two experts known
+#'   to be in different groups, the reference first.
+#' @param task The result of `find_task()`.
+#' @return Steps 1 and 2 return a list with the `status`, the `representatives` (the reference
+#'   first), the `task` on which they were told apart, their estimated `gap` there, the `level` that
+#'   the doubling reached, the last test's `draws` a side and `tolerance`, and the step's own
+#'   `queries`, `rounds` and `delta`. `classify_experts()` returns a [fit][banditclust_fit], whose
+#'   queries, rounds and `delta` are those of the whole chain.
+#' @examples
+#' set.seed(1)
+#' inst <- sparse_instance(n = 20, d = 100, s = 10, gap = 3)
+#' bandit <- bandit_gaussian(inst)
+#' (pair <- find_representatives(bandit))
+#' (task <- find_task(bandit, pair))
+#' fit <- classify_experts(bandit, task)
+#' same_partition(fit, inst)
+#' @export
+find_representatives <- function(bandit, delta = 0.025, reference = NULL, budget = NULL) {
+  check_bandit(bandit)
+  plan <- new_plan(bandit, method_three_step(reference), delta, budget)
+  plan$method[c("last", "search_delta")] <- list(1L, plan$delta)
+  run_plan(bandit, plan, build = function(...) new_step(..., earlier = NULL))
+}
+
+#' @rdname find_representatives
+#' @export
+find_task <- function(bandit, representatives, delta = 0.025, budget = NULL) {
+  check_bandit(bandit)
+  check_given(missing(representatives), "representatives")
+  earlier <- if (is.list(representatives)) check_step(representatives, "representatives", 1, bandit)
+  pair <- earlier$representatives %||% representatives
+  if (length(pair) != 2) refuse("representatives", "two ids, or a result of Step 1", pair)
+  plan <- later_plan(bandit, pair, delta, budget)
+  plan$method[c("first", "last")] <- list(2L, 2L)
+  run_plan(bandit, plan, build = function(...) new_step(..., earlier = earlier))
+}
+
+#' @rdname find_representatives
+#' @export
+classify_experts <- function(bandit, task, budget = NULL) {
+  check_bandit(bandit)
+  check_step(task, "task", 2, bandit)
+  plan <- later_plan(bandit, task$representatives, task$delta, budget)
+  plan$method[c("first", "task", "level")] <-
+    list(3L, locate(task$task, bandit$tasks, "task"), task$level)
+  plan$earlier <- task$chain
+  warn_of_misfit(run_plan(bandit, plan))
+}
+
+later_plan <- function(bandit, pair, delta, budget) {
+  places <- locate(pair, bandit$experts, "representatives", distinct = TRUE)
+  plan <- new_plan(bandit, method_three_step(pair[1]), delta, budget)
+  plan$method[c("task_delta", "representative")] <- list(plan$delta, places[2])
+  plan
+}
+
+check_step <- function(x, arg, step, bandit) {
+  wanted <- paste0("the result of `", c("find_representatives", "find_task")[step], "()`")
+  if (check_class(x, arg, "step", wanted)$step != step) {
+    fail("argument", "{.arg {arg}} must be {wanted}, not of Step {x$step}.")
+  }
+  if (x$status != "complete") {
+    fail("argument", c("{.arg {arg}} comes from a step that ended as {quoted(x$status)}.",
+                       i = "Run that step again with a larger {.arg budget}."))
+  }
+  if (length(x$chain$by_expert) != length(bandit$experts) ||
+        length(x$chain$by_task) != length(bandit$tasks)) {
+    fail("argument", "{.arg {arg}} was found on another bandit. Use one bandit for all steps.")
+  }
+  x
+}
+
+chained_fields <- c("queries", "rounds", "by_step", "by_expert", "by_task")
+
+# Adds the accounts of a chain's earlier steps to a report.
+add_earlier_steps <- function(report, chain) {
+  if (!is.null(chain)) report[chained_fields] <- Map(`+`, report[chained_fields], chain[chained_fields])
+  report
+}
+
+new_step <- function(run, setup, plan, journal, earlier) {
+  report <- run_report(run)
+  details <- report$details
+  task <- from_core(details$tested_task)
+  structure(
+    list(
+      step = setup$method$last, status = if (is.na(task)) report$status else "complete",
+      representatives = setup$bandit$experts[report$representatives],
+      task = setup$bandit$tasks[task], gap = details$gap * setup$scale[task], level = details$level,
+      draws = details$test_draws, tolerance = details$tolerance * setup$scale[task],
+      queries = report$queries, rounds = report$rounds, delta = plan$delta,
+      chain = c(add_earlier_steps(report, earlier$chain)[chained_fields],
+                earlier_delta = earlier$delta %||% 0)
+    ),
+    class = "banditclust_step"
+  )
+}
+
+#' @export
+print.banditclust_step <- function(x, ...) {
+  say("Step ", x$step, " of the three-step procedure: ", x$status)
+  if (x$status == "complete") {
+    say("Experts ", paste(encodeString(id_text(x$representatives)), collapse = " and "),
+        " differ by about ", signif(abs(x$gap), 3), " on task ", encodeString(id_text(x$task)), ".")
+  }
+  say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"), ", up to level ", x$level)
+  invisible(x)
+}

@@ -1,0 +1,79 @@
+# docs/study-format.md describes the format, and when this number must change.
+study_format <- 1L
+
+# Closed rounds carry their own checksums, so that this costs no more late in a study than early.
+study_checksum <- function(study) {
+  journal <- study$journal
+  checksum(list(
+    study$format, study$kind, study$experts, study$tasks, study$sigma, study$bounds, study$plan,
+    study$state, journal$pending, journal$inbox, journal$asked, length(journal$log)
+  ))
+}
+
+seal <- function(study) {
+  study$checksum <- study_checksum(study)
+  study
+}
+
+check_format <- function(format, what) {
+  if (!is_number(format) || format < 1) fail("state", "The {what} has no format version.")
+  if (format > study_format) {
+    fail("state", c("The {what} has format version {format}, from a newer release of banditclust.",
+                    i = "This release reads up to version {study_format}. Update the package."))
+  }
+}
+
+check_study <- function(study, whole = FALSE) {
+  check_class(study, "study", "study", "a study, as from `start_study()`")
+  check_format(study$format, "study")
+  intact <- function(round) {
+    is.list(round) && identical(round$checksum, checksum(round[names(round) != "checksum"]))
+  }
+  if (!is.list(study$journal) || !identical(study$checksum, study_checksum(study)) ||
+        whole && !all(vapply(study$journal$log, intact, NA))) {
+    fail("state", c("The study is inconsistent: it was damaged, or edited by hand.",
+                    i = "Load an earlier copy, and change it only with the study functions."))
+  }
+}
+
+#' Save and load a study
+#'
+#' `save_study()` writes beside `path` and then renames, so a process that is killed at any moment
+#' leaves the old study or the new one, whole. (It may leave a hidden draft, which can be deleted.)
+#' `load_study()` checks the format version, the checksums and the method's state. Later releases
+#' load what this one saves.
+#'
+#' The file is an ordinary `.rds` file. As with any such file, load only those that you trust.
+#'
+#' @param study A study.
+#' @param path A string: the file's path.
+#' @return `save_study()` returns `path`, invisibly. `load_study()` returns the study.
+#' @family studies
+#' @examples
+#' study <- start_study(experts = 6, tasks = 3, sigma = 1, budget = 2000)
+#' path <- tempfile(fileext = ".rds")
+#' save_study(study, path)
+#' load_study(path)
+#' @export
+save_study <- function(study, path) {
+  check_study(study, whole = TRUE)
+  check_string(path, "path")
+  write_atomically(path, function(draft) {
+    # The fastest level: a study is saved after every round.
+    connection <- gzfile(draft, "wb", compression = 1)
+    on.exit(close(connection))
+    saveRDS(study, connection, version = 3)
+  })
+}
+
+#' @rdname save_study
+#' @export
+load_study <- function(path) {
+  check_readable(path, "path")
+  study <- read_saved(path, "state", "a saved study")
+  if (!inherits(study, "banditclust_study") || !is.list(study)) {
+    fail("state", "{.file {path}} holds {describe(study)}, not a study.")
+  }
+  check_study(study, whole = TRUE)
+  with_run(study, study$plan, study$state, function(run, setup) study)
+}

@@ -1,0 +1,161 @@
+#' Live studies: ask, tell, and go on
+#'
+#' A study runs a method on answers that arrive in their own time. `study_ask()` lists what is owed,
+#' and `study_tell()` takes answers in any order and in parts. When a round is whole, the method
+#' plans the next. With the same seed and answers, a study equals [cluster_experts()] on a
+#' [bandit_function()].
+#'
+#' A study is plain R data. These functions return a new study and never change their argument, so
+#' keep the result. [save_study()] stores it between R processes.
+#'
+#' @section Missing answers:
+#' An answer that has not come stays owed, and its round waits for it. `NA` marks the cell
+#' unavailable for good: it settles all that the cell owes, and the method sets that round's other
+#' values of the cell aside. `study_drop()` does so for all of an expert's cells. Queries that were
+#' asked count, whether answered or settled this way.
+#'
+#' The guarantee assumes that each query's answer is a fresh draw, and that it is either told as it
+#' came or replaced by `NA`. It assumes nothing about why a cell goes missing. It does not hold if
+#' you ask again until an answer comes or pleases, or go back to an earlier copy of the study for
+#' another try. Experts left undecided may well be untypical.
+#'
+#' @inheritParams bandit_function
+#' @inheritParams cluster_experts
+#' @param budget A whole number: the most queries to ask. It is never exceeded.
+#' @param study A study.
+#' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
+#'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide
+#'   table neither is `NA` in a cell that was not asked. With an `answer_id` column, rows that were
+#'   told before are skipped. If any row is bad, the error names it, and nothing is taken.
+#' @param dropped A vector of the ids of experts who have left for good.
+#' @param extra_budget A whole number: queries to add to the budget. The guarantee is unaffected.
+#' @return `study_ask()` returns a data frame with `expert`, `task` and `n`, the answers that the
+#'   cell still owes; it has no rows once the method has ended or the budget has. `study_result()`
+#'   returns a [fit][banditclust_fit], at any time. The others return the study.
+#' @family studies
+#' @examples
+#' set.seed(1)
+#' study <- start_study(experts = 6, tasks = c("sums", "maps"), sigma = 1, budget = 2000)
+#' study_ask(study)
+#'
+#' while (nrow(owed <- study_ask(study)) > 0) {
+#'   answers <- owed[rep(seq_len(nrow(owed)), owed$n), c("expert", "task")]
+#'   answers$value <- rnorm(nrow(answers), 2 * (answers$expert > 4 & answers$task == "maps"))
+#'   study <- study_tell(study, answers)
+#' }
+#' study
+#' study_result(study)$groups
+#' @export
+start_study <- function(experts, tasks, sigma = NULL, bounds = NULL, delta = 0.05,
+                        method = method_sequential(), budget = NULL) {
+  experts <- check_ids(experts, "experts", 2)
+  tasks <- check_ids(tasks, "tasks")
+  bounds <- check_bounds(bounds)
+  study <- list(format = study_format, kind = "study", experts = experts, tasks = tasks,
+                sigma = noise_scale(sigma, bounds, tasks), bounds = bounds)
+  study$plan <- new_plan(study, method, delta, budget)
+  study$journal <- new_journal()
+  class(study) <- "banditclust_study"
+  advance(study)
+}
+
+# Settles the round if it is whole, and opens the next. `prepare(run)` comes in between.
+advance <- function(study, prepare = function(run) NULL) {
+  with_run(study, study$plan, study$state, function(run, setup) {
+    journal <- study$journal
+    if (length(journal$pending$n) > 0 && all(answers_owed(journal) == 0)) {
+      journal <- close_round(journal, run)
+    }
+    prepare(run)
+    study$journal <- open_round(journal, run)
+    study$state <- run_state(run)
+    seal(study)
+  })
+}
+
+#' @rdname start_study
+#' @export
+study_ask <- function(study) {
+  check_study(study)
+  owed <- answers_owed(study$journal)
+  cell <- which(owed > 0)
+  new_frame(expert = study$experts[study$journal$pending$expert[cell]],
+            task = study$tasks[study$journal$pending$task[cell]], n = as.integer(owed[cell]))
+}
+
+#' @rdname start_study
+#' @export
+study_tell <- function(study, answers) {
+  check_study(study)
+  told <- check_answers(answers, study)
+  study$journal <- receive(study$journal, told$cell, told$value, told$id)
+  whole <- length(told$cell) > 0 && all(answers_owed(study$journal) == 0)
+  if (whole) advance(study) else seal(study)
+}
+
+#' @rdname start_study
+#' @export
+study_drop <- function(study, dropped) {
+  check_study(study)
+  gone <- locate(dropped, study$experts, "dropped")
+  cell <- which(study$journal$pending$expert %in% gone & answers_owed(study$journal) > 0)
+  study$journal <- receive(study$journal, cell, rep(NA_real_, length(cell)))
+  advance(study, function(run) run_drop(run, gone))
+}
+
+#' @rdname start_study
+#' @export
+study_extend <- function(study, extra_budget) {
+  check_study(study)
+  study$plan <- extend_plan(study$plan, study, extra_budget)
+  advance(study, run_reopen)
+}
+
+#' @rdname start_study
+#' @export
+study_result <- function(study) {
+  check_study(study)
+  warn_of_misfit(with_run(study, study$plan, study$state, function(run, setup) {
+    new_fit(run, setup, study$plan, study$journal)
+  }))
+}
+
+#' @export
+print.banditclust_study <- function(x, ...) {
+  check_study(x)
+  report <- with_run(x, x$plan, x$state, function(run, setup) run_report(run))
+  report <- add_open_round(report, x$journal)
+  owed <- sum(answers_owed(x$journal))
+  say("Study of ", counted(length(x$experts), "expert"), " on ", counted(length(x$tasks), "task"),
+      ": ", method_title(x$plan$method))
+  if (owed > 0) {
+    steps <- c("looking for a split", "looking for a better task", "classifying")
+    say("Step ", report$step, " of 3, ", steps[report$step], ". Round ", report$rounds + 1,
+        " awaits ", counted(owed, "answer"), ".")
+  } else {
+    say("Status: ", status_text(list(status = report$status, source = "study")))
+  }
+  say("Queries spent: ", count_text(report$queries), " of ", count_text(x$plan$budget))
+  say("Experts decided: ", count_text(sum(!is.na(report$groups))), " of ", count_text(length(x$experts)))
+  if (!report$status %in% c("complete", "data_exhausted")) {
+    say("Forecast: ", remaining_text(report, x$plan, owed))
+  }
+  invisible(x)
+}
+
+remaining_text <- function(report, plan, owed) {
+  undecided <- is.na(report$groups)
+  details <- report$details
+  left <- plan$budget - report$queries
+  if (!is_pac(plan$method)) {
+    return(paste("at most", count_text(left), "more queries, the rest of the budget"))
+  }
+  if (is.na(report$task)) {
+    return(paste("at least", count_text(max(owed, sum(undecided))),
+                 "more queries; the total depends on a gap that is not yet known"))
+  }
+  each <- details$expert_cost %||% (2 * details$test_draws)
+  more <- max(owed, sum(pmax(each - details$expert_draws[undecided], each / 3)))
+  paste0("about ", count_text(signif(more, 2)), " more queries",
+         if (more > left) ", which is more than the budget has left")
+}

@@ -1,0 +1,59 @@
+// Many runs on built-in bandits, on threads.
+#include <string>
+
+#include "bind.h"
+#include "core/runner/pool.h"
+
+namespace bc = banditclust;
+
+namespace {
+
+struct Result {
+  std::vector<bc::Label> labels;
+  std::string status = "failed";
+  std::string message;
+  std::array<double, bc::kSteps> by_step{};
+  double rounds = 0;
+};
+
+Result run_to_end(const bc::Job& job, const bc::Poll& poll) {
+  Result result;
+  try {
+    bc::Driver driver = job.start();
+    while (driver.ask(poll)) driver.answer_from(*job.bandit);
+    bc::Outcome outcome = driver.outcome();
+    result.status = bc::name_of(driver.status(outcome));
+    result.labels = std::move(outcome.labels);
+    result.by_step = driver.ledger().by_step;
+    result.rounds = static_cast<double>(driver.ledger().rounds);
+  } catch (const std::exception& failure) {
+    result.message = failure.what();
+  }
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List run_batch(const Rcpp::List& setups, int threads) {
+  using Rcpp::Named;
+  std::vector<bc::Job> jobs;
+  jobs.reserve(setups.size());
+  for (const Rcpp::List setup : setups) jobs.emplace_back(setup);
+  std::vector<Result> results(jobs.size());
+  bc::run_jobs(
+      jobs.size(), threads,
+      [&](std::size_t number, const bc::Poll& poll) {
+        results[number] = run_to_end(jobs[number], poll);
+      },
+      Rcpp::checkUserInterrupt);
+  Rcpp::List list(results.size());
+  for (R_xlen_t place = 0; place < list.size(); ++place) {
+    const Result& result = results[place];
+    list[place] = Rcpp::List::create(
+        Named("groups") = bc::groups_from(result.labels), Named("status") = result.status,
+        Named("message") = result.message, Named("rounds") = result.rounds,
+        Named("by_step") = std::vector<double>(result.by_step.begin(), result.by_step.end()));
+  }
+  return list;
+}

@@ -1,0 +1,60 @@
+// A checksum of plain R data that is the same in every R version, locale and platform, which
+// hashes of serialised objects are not. It is part of the study format: docs/study-format.md.
+#include <cstring>
+#include <string>
+
+#include "bind.h"
+
+namespace {
+
+using banditclust::mix;
+
+std::uint64_t fold_number(std::uint64_t state, double number) {
+  std::uint64_t bits = 1;  // for every kind of NA
+  if (!std::isnan(number)) std::memcpy(&bits, &number, sizeof bits);
+  return mix(state, bits);
+}
+
+std::uint64_t fold_text(std::uint64_t state, SEXP text) {
+  if (text == NA_STRING) return mix(state, 1);
+  for (const char* byte = CHAR(text); *byte != 0; ++byte) {
+    state = mix(state, static_cast<unsigned char>(*byte));
+  }
+  return mix(state, 0);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is bounded
+std::uint64_t fold(std::uint64_t state, SEXP data, int depth) {
+  constexpr int kMostDepth = 8;
+  if (depth > kMostDepth) return state;
+  const R_xlen_t length = Rf_xlength(data);
+  state = mix(mix(state, TYPEOF(data)), length);
+  for (R_xlen_t place = 0; place < length; ++place) {
+    switch (TYPEOF(data)) {
+      case LGLSXP:
+        state = fold_number(state, LOGICAL_ELT(data, place));
+        break;
+      case INTSXP:
+        state = fold_number(state, INTEGER_ELT(data, place));
+        break;
+      case REALSXP:
+        state = fold_number(state, REAL_ELT(data, place));
+        break;
+      case STRSXP:
+        state = fold_text(state, STRING_ELT(data, place));
+        break;
+      case VECSXP:
+        state = fold(state, VECTOR_ELT(data, place), depth + 1);
+        break;
+      default:
+        return state;
+    }
+  }
+  return TYPEOF(data) == VECSXP ? fold(state, Rf_getAttrib(data, R_NamesSymbol), depth + 1) : state;
+}
+
+}  // namespace
+
+// 53 bits, as a double.
+// [[Rcpp::export(rng = false)]]
+double checksum(SEXP data) { return static_cast<double>(fold(0, data, 0) >> 11U); }

@@ -1,0 +1,63 @@
+#include "core/bandits/raw_round.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <tuple>
+
+namespace banditclust {
+namespace {
+
+Answer summarise(const double* values, Count count) {
+  double shift = 0;
+  for (Count place = 0; place < count; ++place) shift += values[place] - values[0];
+  Answer answer{count, values[0] + shift / static_cast<double>(count)};
+  for (Count place = 0; place < count; ++place) {
+    answer.squares += (values[place] - answer.mean) * (values[place] - answer.mean);
+  }
+  return answer;
+}
+
+}  // namespace
+
+RawRound::RawRound(const Batch& batch) {
+  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+    if (batch[entry].count > 0) entries_.push_back(entry);
+  }
+  std::sort(entries_.begin(), entries_.end(), [&batch](std::size_t one, std::size_t other) {
+    return std::tie(batch[one].expert, batch[one].task, one) <
+           std::tie(batch[other].expert, batch[other].task, other);
+  });
+  for (const std::size_t entry : entries_) {
+    const Request& request = batch[entry];
+    if (!cells_.empty() && cells_.back().expert == request.expert &&
+        cells_.back().task == request.task) {
+      cells_.back().count += request.count;
+    } else {
+      cells_.push_back(request);
+    }
+  }
+}
+
+void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& answers,
+                    Stream& random) const {
+  Count owed = 0;
+  for (const Request& cell : cells_) owed += cell.count;
+  if (owed != static_cast<Count>(values.size())) throw BadState("answers");
+
+  double* next = values.data();
+  auto entry = entries_.begin();
+  for (const Request& cell : cells_) {
+    double* const last = next + cell.count;
+    const bool lost = std::any_of(next, last, [](double value) { return std::isnan(value); });
+    if (!lost) {
+      std::sort(next, last);
+      if (batch[*entry].count < cell.count) random.shuffle(next, last);
+    }
+    for (; next != last; next += batch[*entry].count, ++entry) {
+      answers[*entry] = lost ? Answer{0, 0, 0, true} : summarise(next, batch[*entry].count);
+    }
+  }
+}
+
+}  // namespace banditclust

@@ -1,0 +1,83 @@
+#include "core/bandits/simulated.h"
+
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
+
+#include "core/random/binomial.h"
+
+namespace banditclust {
+namespace {
+
+// `Sample(mean, task, count, noise)` returns the mean of `count` observations.
+template <class Sample>
+class Simulated final : public Bandit {
+ public:
+  Simulated(Means means, Sample sample) : means_(means), sample_(sample) {}
+
+  void draw(const Batch& batch, Answers& answers, Stream& noise) const override {
+    Stream local = noise;  // a local copy stays in registers
+    for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+      const auto [expert, task, count] = batch[entry];
+      if (count == 0) continue;
+      answers[entry].count = count;
+      answers[entry].mean = sample_(means_.at(expert, task), task, count, local);
+    }
+    noise = local;
+  }
+
+ private:
+  Means means_;
+  Sample sample_;
+};
+
+template <class Sample>
+std::unique_ptr<Bandit> simulate(Means means, Sample sample) {
+  return std::make_unique<Simulated<Sample>>(means, sample);
+}
+
+double standard_normal(Stream& noise) {
+  return boost::random::normal_distribution<double>()(noise);
+}
+
+// The binary digits of a uniform value are fair coins, so a long sum is one binomial a digit.
+double mean_of_uniforms(Count count, Stream& noise) {
+  constexpr Count kShortSum = 2000;
+  constexpr int kDigits = 53;
+  double sum = 0;
+  if (count <= kShortSum) {
+    for (Count draw = 0; draw < count; ++draw) sum += noise.uniform();
+  } else {
+    for (int digit = kDigits; digit >= 1; --digit) {
+      sum += std::ldexp(static_cast<double>(binomial(count, 0.5, noise)), -digit);
+    }
+  }
+  return sum / static_cast<double>(count);
+}
+
+}  // namespace
+
+std::unique_ptr<Bandit> gaussian_bandit(Means means, const double* sigma) {
+  return simulate(means, [sigma](double mean, Index task, Count count, Stream& noise) {
+    return mean + sigma[task] / std::sqrt(static_cast<double>(count)) * standard_normal(noise);
+  });
+}
+
+std::unique_ptr<Bandit> bernoulli_bandit(Means means) {
+  return simulate(means, [](double mean, Index /*task*/, Count count, Stream& noise) {
+    return static_cast<double>(binomial(count, mean, noise)) / static_cast<double>(count);
+  });
+}
+
+std::unique_ptr<Bandit> uniform_bandit(Means means, const double* half_width) {
+  return simulate(means, [half_width](double mean, Index task, Count count, Stream& noise) {
+    return mean + half_width[task] * (2 * mean_of_uniforms(count, noise) - 1);
+  });
+}
+
+double bare_normal_sum(Count draws, Stream& noise) {
+  double sum = 0;
+  for (Count draw = 0; draw < draws; ++draw) sum += standard_normal(noise);
+  return sum;
+}
+
+}  // namespace banditclust

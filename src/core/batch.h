@@ -1,0 +1,60 @@
+// What passes between a method and a bandit.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace banditclust {
+
+using Index = std::int32_t;  // an expert or a task, from zero
+using Count = std::int64_t;  // a number of observations
+
+constexpr Index kNone = -1;
+// Counts reach R as doubles, which hold whole numbers exactly up to 2^53.
+constexpr Count kMaxCount = Count{1} << 53;
+
+// `count` fresh observations of one cell. A batch may name a cell many times.
+struct Request {
+  Index expert = 0;
+  Index task = 0;
+  Count count = 0;
+};
+
+// The observations of one request. A lost cell gives none, for good.
+struct Answer {
+  Count count = 0;
+  double mean = 0;
+  double squares = 0;  // sum of squared deviations from `mean`
+  bool lost = false;
+};
+
+using Batch = std::vector<Request>;
+using Answers = std::vector<Answer>;
+
+// A running mean. It is updated by differences, so large baselines keep their precision.
+struct Tally {
+  double count = 0;
+  double mean = 0;
+
+  void add(double more, double more_mean) {
+    if (more <= 0) return;
+    count += more;
+    mean += (more_mean - mean) * (more / count);
+  }
+  void add(const Tally& other) { add(other.count, other.mean); }
+  void add(const Answer& answer) { add(static_cast<double>(answer.count), answer.mean); }
+};
+
+// A wished-for number of draws as a valid request size.
+inline Count whole_draws(double wish) {
+  if (!(wish > 1)) return 1;
+  return wish < static_cast<double>(kMaxCount) ? static_cast<Count>(wish) : kMaxCount;
+}
+
+template <class Container>
+Index size_of(const Container& container) {
+  return static_cast<Index>(container.size());
+}
+
+}  // namespace banditclust

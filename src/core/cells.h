@@ -1,0 +1,73 @@
+// Which cells can be asked. Methods may see this; it says nothing about the values.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/archive.h"
+#include "core/batch.h"
+
+namespace banditclust {
+
+// The cells that a table has recorded, task by task with experts ascending. Borrows its arrays.
+struct Pattern {
+  const Index* task_start = nullptr;  // one more than there are tasks
+  const Index* experts = nullptr;
+
+  // The cell's place among the recorded cells, or kNone.
+  Index find(Index expert, Index task) const {
+    const Index* last = experts + task_start[task + 1];
+    const Index* found = std::lower_bound(experts + task_start[task], last, expert);
+    return found != last && *found == expert ? static_cast<Index>(found - experts) : kNone;
+  }
+};
+
+class Cells {
+ public:
+  Cells(Index experts, Index tasks, std::optional<Pattern> pattern = std::nullopt)
+      : experts_(experts), tasks_(tasks), pattern_(pattern) {}
+
+  Index experts() const { return experts_; }
+  Index tasks() const { return tasks_; }
+  Index experts_present() const { return experts_ - size_of(dropped_); }
+  bool recorded() const { return pattern_.has_value(); }
+  bool all_open() const { return !pattern_ && lost_.empty() && dropped_.empty(); }
+
+  bool open(Index expert, Index task) const { return all_open() || look_up(expert, task); }
+  bool dropped(Index expert) const {
+    return std::binary_search(dropped_.begin(), dropped_.end(), expert);
+  }
+
+  // The experts recorded on a task, some of whom may have been lost since.
+  Index listed_on(Index task) const {
+    return pattern_ ? pattern_->task_start[task + 1] - pattern_->task_start[task] : experts_;
+  }
+  Count listed() const {
+    return pattern_ ? pattern_->task_start[tasks_] : static_cast<Count>(experts_) * tasks_;
+  }
+  Index listed_expert(Index task, Index place) const {
+    return pattern_ ? pattern_->experts[pattern_->task_start[task] + place] : place;
+  }
+
+  // Closes the cells whose answers are lost.
+  void note_losses(const Batch& batch, const Answers& answers);
+  // Closes all of an expert's cells.
+  void drop(Index expert);
+  void persist(const Archive& archive);
+
+ private:
+  std::int64_t key(Index expert, Index task) const {
+    return static_cast<std::int64_t>(task) * experts_ + expert;
+  }
+  bool look_up(Index expert, Index task) const;
+
+  Index experts_;
+  Index tasks_;
+  std::optional<Pattern> pattern_;
+  std::vector<std::int64_t> lost_;  // ascending keys
+  std::vector<Index> dropped_;      // ascending
+};
+
+}  // namespace banditclust

@@ -1,0 +1,59 @@
+#include "core/methods/halving.h"
+
+#include <cmath>
+
+#include "core/methods/select.h"
+
+namespace banditclust {
+
+Halving::Halving(Index experts, std::vector<double> scale, Count budget, bool absolute)
+    : experts_(experts),
+      scale_(std::move(scale)),
+      arms_(experts * size_of(scale_)),
+      round_budget_(budget / whole_draws(std::ceil(std::log2(arms_)))),
+      absolute_(absolute) {}
+
+Step Halving::propose(Batch& batch, const Context& context) {
+  // A random order breaks ties fairly.
+  if (survivors_.empty()) survivors_ = context.random.permutation(arms_);
+  if (survivors_.size() > 1) {
+    const Count draws = round_budget_ / size_of(survivors_);
+    for (const Index arm : survivors_) batch.push_back({arm % experts_, arm / experts_, draws});
+  }
+  return Step::search;
+}
+
+void Halving::absorb(const Batch& batch, const Answers& answers) {
+  ++round_;
+  auto& rounds = history_["round"];
+  auto& arms = history_["arm"];
+  auto& draws = history_["draws"];
+  auto& means = history_["mean"];
+  std::vector<double> scores(answers.size(), kWorst);
+  for (std::size_t entry = 0; entry < answers.size(); ++entry) {
+    const double mean = answers[entry].mean * scale_[batch[entry].task];
+    if (!answers[entry].lost) scores[entry] = absolute_ ? std::abs(mean) : mean;
+    rounds.push_back(round_);
+    arms.push_back(survivors_[entry]);
+    draws.push_back(static_cast<double>(answers[entry].count));
+    means.push_back(mean);
+  }
+  keep_best(survivors_, scores, (survivors_.size() + 1) / 2);
+}
+
+Outcome Halving::outcome() const {
+  Outcome outcome;
+  outcome.labels.assign(experts_, kUndecided);
+  outcome.details = history_;
+  outcome.details["best"] = {static_cast<double>(survivors_.size() == 1 ? survivors_[0] : kNone)};
+  return outcome;
+}
+
+void Halving::persist(const Archive& archive, const Batch& pending) {
+  archive.value("round", round_, kCounts);
+  archive.list("survivors", survivors_, below(arms_));
+  for (auto& [name, column] : history_) archive.scope("history").list(name, column);
+  archive.require(pending.empty() || pending.size() == survivors_.size(), "survivors");
+}
+
+}  // namespace banditclust

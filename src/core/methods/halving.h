@@ -1,0 +1,32 @@
+// Sequential Halving on a plain bandit, whose arms are the cells.
+#pragma once
+
+#include "core/methods/method.h"
+
+namespace banditclust {
+
+// Its details hold one row for each arm in each round: round, arm, draws and mean; and `best`.
+class Halving final : public Method {
+ public:
+  // `budget` must give every arm a draw in every round. `scale` is each task's sigma, since arms
+  // are ranked by their means as observed.
+  Halving(Index experts, std::vector<double> scale, Count budget, bool absolute);
+
+  Step propose(Batch& batch, const Context& context) override;
+  void absorb(const Batch& batch, const Answers& answers) override;
+  bool takes_short_batches() const override { return false; }
+  Outcome outcome() const override;
+  void persist(const Archive& archive, const Batch& pending) override;
+
+ private:
+  Index experts_;
+  std::vector<double> scale_;
+  Index arms_;
+  Count round_budget_;
+  bool absolute_;
+  int round_ = 0;
+  std::vector<Index> survivors_;
+  Columns history_{{"round", {}}, {"arm", {}}, {"draws", {}}, {"mean", {}}};
+};
+
+}  // namespace banditclust

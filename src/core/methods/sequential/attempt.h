@@ -1,0 +1,54 @@
+// An attempt to certify that one task separates the groups: a confidence sequence for each side.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <vector>
+
+#include "core/methods/method.h"
+#include "core/methods/sequential/delta_ledger.h"
+
+namespace banditclust {
+
+// A task that looks worth certifying.
+struct Lead {
+  Index task = kNone;
+  double gap = 0;
+  std::array<Index, 2> experts{kNone, kNone};  // set by the search only
+};
+
+struct Side {
+  Tally pool;
+  double lower = -std::numeric_limits<double>::infinity();
+  double upper = std::numeric_limits<double>::infinity();
+};
+
+struct Attempt {
+  Count number = 1;
+  Index task = 0;
+  double rho = 1;
+  bool pooled = true;    // do its trials' draws join its pools?
+  bool frozen = false;   // a draw went unseen or unlabelled, so the pools are closed
+  bool renewed = false;  // has a later attempt been tried in its place?
+  std::array<Side, 2> sides;
+
+  // Adds fresh draws of one side, and tightens its limits.
+  void add(Label side, const Tally& draws, const DeltaLedger& ledger);
+  // Likewise for an answer. One that was paid for and lost freezes the attempt.
+  void add(Label side, const Request& request, const Answer& answer, const DeltaLedger& ledger);
+
+  bool certified() const { return top() > bottom(); }
+  Label high() const { return sides[1].lower > sides[0].upper ? 1 : 0; }
+  Label low() const { return high() == 1 ? 0 : 1; }
+  double top() const { return sides[high()].lower; }
+  double bottom() const { return sides[low()].upper; }
+
+  // The gap as estimated, and as far as trials can still come to use it.
+  double gap() const;
+  double usable_gap() const { return frozen ? top() - bottom() : gap(); }
+  double gap_variance() const { return 1 / sides[0].pool.count + 1 / sides[1].pool.count; }
+
+  static void persist(const Archive& archive, std::vector<Attempt>& attempts, Index tasks);
+};
+
+}  // namespace banditclust

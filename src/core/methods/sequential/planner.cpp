@@ -1,0 +1,78 @@
+#include "core/methods/sequential/planner.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace banditclust {
+namespace {
+
+// Draws to cross a boundary: its distance over the drift, and the overshoot of the last draw.
+double crossing_cost(double distance, double drift) {
+  return std::max(1.0, (distance + 0.58) / drift + 0.3);
+}
+
+}  // namespace
+
+Test Planner::test_at(double mid) const {
+  Test test;
+  test.mid = mid;
+  for (const Label side : {attempt_.low(), attempt_.high()}) {
+    const bool high = side == attempt_.high();
+    const Tally& pool = attempt_.sides[side].pool;
+    const SideView view{high ? attempt_.top() - mid : mid - attempt_.bottom(),
+                        high ? pool.mean - mid : mid - pool.mean, attempt_.frozen ? 0 : pool.count};
+    test.boundary[1 - side] = ledger_.boundary(view, surprise_, attempt_.number, attempt_.rho);
+    test.drift[side] = std::max(view.to_mean, view.to_limit);
+  }
+  for (const int side : {0, 1}) {
+    test.cost += shares_[side] * crossing_cost(test.boundary[side], test.drift[side]);
+  }
+  return test;
+}
+
+Test Planner::best_test(double dither) const {
+  const auto at = [&](double share) {
+    share += 0.01 * dither;
+    return test_at((1 - share) * attempt_.bottom() + share * attempt_.top());
+  };
+  Test best = at(0.5);
+  for (const double share : {0.1, 0.25, 0.4, 0.6, 0.75, 0.9}) {
+    const Test test = at(share);
+    if (test.cost < best.cost) best = test;
+  }
+  return best;
+}
+
+double Planner::wave_size(double waiting, const Tuning& tuning) const {
+  if (attempt_.frozen || !attempt_.pooled) return waiting;
+  const double pool = attempt_.sides[0].pool.count + attempt_.sides[1].pool.count;
+  const double size = std::ceil(tuning.wave_growth * pool / best_test().cost);
+  return size * 1.5 > waiting ? waiting : size;
+}
+
+std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) const {
+  std::array<Count, 2> draws{};
+  if (attempt_.frozen) return draws;
+  const double cost = best_test().cost;
+  const double wave = wave_size(waiting, tuning);
+  for (const Label side : {Label{0}, Label{1}}) {
+    const Tally& pool = attempt_.sides[side].pool;
+    const Count more = whole_draws(tuning.top_up * pool.count);
+    Planner after = *this;
+    after.attempt_.add(side, {static_cast<double>(more), pool.mean}, ledger_);
+    // The draws help until the waves have brought this side as many for free.
+    const double helped = std::clamp(pool.count / (shares_[side] * cost), wave, waiting);
+    if (helped * (cost - after.best_test().cost) > static_cast<double>(more)) draws[side] = more;
+  }
+  return draws;
+}
+
+double trial_cost(double gap, double surprise) { return crossing_cost(surprise / gap, gap / 2); }
+
+double attempt_cost(double gap, const DeltaLedger& ledger, Count number) {
+  // Widths shrink about as 1 / sqrt(draws) near draws = 4 rho.
+  const double width = ledger.half_width(number, 0.25, 1);
+  return std::max(1.0, 4 * width * width / gap / gap);
+}
+
+}  // namespace banditclust

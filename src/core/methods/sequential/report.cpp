@@ -1,0 +1,100 @@
+// The sequential method's outward face: its outcome and its stored state.
+#include <algorithm>
+#include <cmath>
+
+#include "core/methods/sequential/sequential.h"
+
+namespace banditclust {
+
+Outcome Sequential::outcome() const {
+  Outcome outcome;
+  outcome.split = !certificates_.empty();
+  outcome.representatives = roster_.anchors();
+  const std::vector<Record>& records = roster_.records();
+  auto& draws = outcome.details["expert_draws"];
+  auto& means = outcome.details["expert_mean"];
+  auto& tasks = outcome.details["expert_task"];
+  auto& guesses = outcome.details["expert_guess"];
+  for (auto* column : {&draws, &means, &tasks, &guesses}) column->reserve(records.size());
+  outcome.labels.reserve(records.size());
+  const Label majority = outcome.split && roster_.shares()[1] > 0.5 ? 1 : 0;
+  std::vector<double> decided(certificates_.size());
+  for (const Record& record : records) {
+    const bool tried = record.attempt != kNone && record.draws.count > 0;
+    Label guess = outcome.split ? majority : kUndecided;
+    if (record.label != kUndecided) {
+      guess = record.label;
+      if (tried) ++decided[record.attempt];
+    } else if (tried) {
+      const auto& [first, second] = certificates_[record.attempt].sides;
+      const double mean = record.draws.mean;
+      guess = std::abs(mean - second.pool.mean) < std::abs(mean - first.pool.mean) ? 1 : 0;
+    }
+    outcome.labels.push_back(record.label);
+    draws.push_back(record.draws.count);
+    means.push_back(record.draws.mean);
+    tasks.push_back(tried ? certificates_[record.attempt].task : kNone);
+    guesses.push_back(guess);
+  }
+  if (!outcome.split) return outcome;
+
+  // The deciding task is the one that labelled most, or the best so far if trials have not begun.
+  std::size_t deciding = 0;
+  decided.front() -= 2;
+  const auto merit = [&](std::size_t place) {
+    return std::make_pair(decided[place], certificates_[place].usable_gap());
+  };
+  for (std::size_t place = 0; place < certificates_.size(); ++place) {
+    if (merit(place) > merit(deciding)) deciding = place;
+    for (const Side& side : certificates_[place].sides) {
+      outcome.details["limit_task"].push_back(certificates_[place].task);
+      outcome.details["limit_draws"].push_back(side.pool.count);
+      outcome.details["limit_mean"].push_back(side.pool.mean);
+      outcome.details["limit_lower"].push_back(side.lower);
+      outcome.details["limit_upper"].push_back(side.upper);
+    }
+  }
+  outcome.details["deciding"] = {static_cast<double>(deciding)};
+  outcome.task = certificates_[deciding].task;
+  outcome.details["expert_cost"] = {
+      trial_cost(certificates_[deciding].gap(), ledger_.trial_surprise(1))};
+  return outcome;
+}
+
+void Sequential::persist(const Archive& archive, const Batch& pending) {
+  const Index experts = size_of(roster_.records());
+  Attempt::persist(archive.scope("certificates"), certificates_, tasks_);
+  Attempt::persist(archive.scope("open"), open_, tasks_);
+  const Index certificates = size_of(certificates_);
+  roster_.persist(archive.scope("roster"), certificates);
+  wave_.persist(archive.scope("wave"), experts, certificates);
+  search_.persist(archive.scope("search"), experts, tasks_);
+  scout_.persist(archive.scope("scout"), tasks_);
+  archive.value("lead.gap", lead_.gap, {0});
+  archive.fixed("lead.experts", lead_.experts, none_or_below(experts));
+  archive.value("gap_to_beat", gap_to_beat_, {0});
+  archive.value("attempts", attempts_, kCounts);
+  archive.value("pooling", pooling_);
+  archive.value("asker", asker_, {0, static_cast<int>(Asker::roll_call)});
+  archive.value("topped_up", topped_up_, none_or_below(certificates));
+  archive.value("spent", spent_, kCounts);
+  archive.value("rescue_allowance", rescue_allowance_, {0});
+
+  const auto certified = [](const Attempt& attempt) { return attempt.certified(); };
+  archive.require(std::all_of(certificates_.begin(), certificates_.end(), certified),
+                  "certificates");
+  const bool has_pair = lead_.experts[0] != kNone && lead_.experts[1] != kNone;
+  archive.require(open_.empty() || (open_.size() == 1 && (certificates > 0 || has_pair)), "open");
+  if (pending.empty()) return;
+  const auto labelled = [this](const Request& request) {
+    return roster_[request.expert].label != kUndecided;
+  };
+  archive.require(asker_ != Asker::attempt || (!open_.empty() && pending.size() == 2), "asker");
+  archive.require(asker_ != Asker::wave || wave_.awaits(pending), "asker");
+  archive.require(
+      asker_ != Asker::top_up ||
+          (topped_up_ != kNone && std::all_of(pending.begin(), pending.end(), labelled)),
+      "asker");
+}
+
+}  // namespace banditclust

@@ -1,0 +1,95 @@
+#include "core/methods/sequential/roster.h"
+
+#include <algorithm>
+
+#include "core/random/tour.h"
+
+namespace banditclust {
+
+std::array<Index, 2> Roster::anchors() const {
+  if (members_[0].empty()) return {kNone, kNone};
+  return {members_[0].front(), members_[1].front()};
+}
+
+std::array<double, 2> Roster::shares() const {
+  const auto first = static_cast<double>(members_[0].size());
+  const auto second = static_cast<double>(members_[1].size());
+  return {first / (first + second), second / (first + second)};
+}
+
+Index Roster::speaker(Label side, Index task, const Cells& cells) const {
+  const bool by_member = size_of(members_[side]) <= cells.listed_on(task);
+  const Index size = by_member ? size_of(members_[side]) : cells.listed_on(task);
+  for (Index place = 0; place < size; ++place) {
+    const Index expert = by_member ? members_[side][place] : cells.listed_expert(task, place);
+    if (records_[expert].label == side && cells.open(expert, task)) return expert;
+  }
+  return kNone;
+}
+
+std::vector<Index> Roster::waiting(const Cells& cells) const {
+  std::vector<Index> experts;
+  experts.reserve(records_.size() - members_[0].size() - members_[1].size());
+  for (Index expert = 0; expert < size_of(records_); ++expert) {
+    const Record& record = records_[expert];
+    if (record.label != kUndecided || record.silences >= kMostSilences) continue;
+    if (record.trials < INT16_MAX && !cells.dropped(expert)) experts.push_back(expert);
+  }
+  return experts;
+}
+
+bool Roster::serves(Index task, const std::vector<Index>& waiting, const Cells& cells) const {
+  if (size_of(waiting) <= cells.listed_on(task)) {
+    return std::any_of(waiting.begin(), waiting.end(),
+                       [&](Index expert) { return cells.open(expert, task); });
+  }
+  for (Index place = 0; place < cells.listed_on(task); ++place) {
+    const Index expert = cells.listed_expert(task, place);
+    if (std::binary_search(waiting.begin(), waiting.end(), expert) && cells.open(expert, task)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Roster::propose_roll_call(Batch& batch, const std::vector<Index>& stranded,
+                               const Context& context) {
+  if (context.cells.recorded()) return;
+  const Index tasks = context.cells.tasks();
+  for (const Index expert : stranded) {
+    const std::int8_t silences = records_[expert].silences;
+    if (silences == kHeard) continue;
+    int calls = std::min(silences + 1, kMostSilences - silences);
+    Tour tour;
+    for (tour.begin(tasks, context.random); calls > 0 && !tour.done(tasks);) {
+      const Index task = tour.next(tasks);
+      if (!context.cells.open(expert, task)) continue;
+      batch.push_back({expert, task, 1});
+      --calls;
+    }
+  }
+}
+
+void Roster::absorb_roll_call(const Batch& batch, const Answers& answers) {
+  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+    std::int8_t& silences = records_[batch[entry].expert].silences;
+    if (answers[entry].count > 0) silences = kHeard;
+    if (answers[entry].lost && silences != kHeard && silences < kMostSilences) ++silences;
+  }
+}
+
+void Roster::persist(const Archive& archive, Index certificates) {
+  archive.field("label", records_, &Record::label, kLabels);
+  archive.tallies(records_, &Record::draws);
+  archive.field("attempt", records_, &Record::attempt, none_or_below(certificates));
+  archive.field("trials", records_, &Record::trials, kCounts);
+  archive.field("silences", records_, &Record::silences, {kHeard, kMostSilences});
+  for (const Label side : {Label{0}, Label{1}}) {
+    const char* name = side == 0 ? "first" : "second";
+    archive.list(name, members_[side], below(size_of(records_)));
+    archive.require(members_[side].empty() == (certificates == 0), name);
+    for (const Index expert : members_[side]) archive.require(records_[expert].label == side, name);
+  }
+}
+
+}  // namespace banditclust

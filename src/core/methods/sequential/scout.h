@@ -1,0 +1,55 @@
+// Step 2: looks for a task with a wider gap, by comparing labelled experts. It spends no delta.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/methods/sequential/attempt.h"
+#include "core/methods/sequential/ladder.h"
+#include "core/methods/sequential/roster.h"
+#include "core/random/tour.h"
+
+namespace banditclust {
+
+// What the scout is to look for.
+struct Brief {
+  double gap = 0;                          // a task must beat this to pay for its certificate
+  double gap_variance = 0;                 // the uncertainty of that figure
+  double allowance = 0;                    // for all of the scout's queries so far
+  std::function<bool(Index task)> useful;  // implies a labelled expert of each side to ask
+};
+
+class Scout {
+ public:
+  // Gives a lead, or fills `batch`, or does neither if more looking is not worth its price.
+  std::optional<Lead> propose(Batch& batch, const Brief& brief, const Roster& roster,
+                              const Context& context, const Tuning& tuning);
+  void absorb(const Batch& batch, const Answers& answers);
+
+  // Takes over the draws of an attempt that failed.
+  void take_back(const Attempt& attempt);
+  // Lets a new brief start from a narrow ladder again. The draws are kept.
+  void start_over() { width_ = 0; }
+
+  double spent() const { return spent_; }
+  void persist(const Archive& archive, Index tasks);
+
+ private:
+  struct Arm {
+    Index task = 0;
+    Tally first;
+    Tally second;
+  };
+
+  void ask(Batch& batch, Index arm, double draws, const Roster& roster, const Cells& cells);
+  void widen(Batch& batch, const Brief& brief, const Roster& roster, const Context& context);
+
+  std::vector<Arm> arms_;
+  std::vector<Index> asked_;  // the arm behind each pair of requests
+  Tour tasks_;
+  double width_ = 0;
+  double spent_ = 0;
+};
+
+}  // namespace banditclust

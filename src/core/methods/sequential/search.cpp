@@ -1,0 +1,211 @@
+#include "core/methods/sequential/search.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/methods/select.h"
+
+namespace banditclust {
+namespace {
+
+constexpr int kRevision = 1;
+// Past this many cells the search starts afresh, so its memory is bounded.
+constexpr Index kMaxCells = 1 << 18;
+constexpr double kFirstWidth = 3;
+constexpr double kMaxWidth = 1e20;  // enough to fill every rung
+
+// The mean of a column without one of its cells.
+double rest_mean(const Tally& total, const Tally& cell) {
+  return total.mean + (total.mean - cell.mean) * cell.count / (total.count - cell.count);
+}
+
+}  // namespace
+
+// Fills `z` with each cell's distance from the rest of its column, or NaN where there is none.
+std::vector<Search::Summary> Search::score(const Cells& cells, std::vector<double>& z) {
+  std::vector<Summary> summaries(columns_.size());
+  for (Cell& cell : cells_) {
+    if (!cells.open(cell.expert, columns_[cell.column].task)) cell.draws = {};
+    summaries[cell.column].total.add(cell.draws);
+  }
+  z.assign(cells_.size(), std::nan(""));
+  for (Index place = 0; place < size_of(cells_); ++place) {
+    const Tally& draws = cells_[place].draws;
+    Summary& column = summaries[cells_[place].column];
+    const double rest = column.total.count - draws.count;
+    if (draws.count <= 0 || rest <= 0) continue;
+    z[place] =
+        (draws.mean - column.total.mean) * std::sqrt(draws.count * column.total.count / rest);
+    if (column.highest == kNone || z[place] > z[column.highest]) column.highest = place;
+    if (column.lowest == kNone || z[place] <= z[column.lowest]) column.lowest = place;
+  }
+  return summaries;
+}
+
+std::optional<Lead> Search::propose(Batch& batch, const Context& context, const Tuning& tuning) {
+  asked_.clear();
+  if (context.cells.experts_present() < 2) return std::nullopt;
+  std::vector<double> z;
+  const std::vector<Summary> summaries = score(context.cells, z);
+  std::vector<Climber> climbers(cells_.size());
+  std::vector<Index> hot;
+  Index best = kNone;
+  // About the largest squared z-score that noise alone would give.
+  const double noise = 2 * std::log(std::max<double>(kFirstWidth, size_of(cells_)));
+  const double heat = std::max(tuning.least_heat, noise + tuning.search_hot);
+  for (Index place = 0; place < size_of(cells_); ++place) {
+    const Summary& column = summaries[cells_[place].column];
+    if (std::isnan(z[place]) || column.lowest == column.highest) continue;
+    climbers[place] = {std::max(1.0, cells_[place].draws.count / unit_), z[place] * z[place]};
+    if (climbers[place].score > heat) hot.push_back(place);
+    if (best == kNone || climbers[place].score > climbers[best].score) best = place;
+  }
+  if (best != kNone && climbers[best].score > noise + tuning.search_lead) {
+    return lead_from(best, summaries[cells_[best].column], z[best]);
+  }
+  if (!hot.empty()) {
+    ask_again(batch, hot, summaries, z, tuning);
+    return std::nullopt;
+  }
+  while (batch.empty() && width_ < kMaxWidth) {
+    const bool full = size_of(cells_) >= kMaxCells;
+    if (!full) width_ = std::max({kFirstWidth, width_ + 1, width_ * tuning.search_growth});
+    ask_again(batch, promotions(climbers, width_, tuning.search_quota), summaries, z, tuning);
+    if (full && batch.empty()) {
+      next_epoch(context.cells);
+      climbers.clear();
+    }
+    widen(batch, context, tuning);
+    if (best == kNone && batch.empty() && tasks_.done(context.cells.tasks())) break;
+  }
+  return std::nullopt;
+}
+
+Lead Search::lead_from(Index cell, const Summary& column, double z) {
+  const Index partner = column.highest == cell ? column.lowest : column.highest;
+  lead_cells_ = {cell, partner};
+  const Tally& draws = cells_[cell].draws;
+  const double seen = std::abs(draws.mean - rest_mean(column.total, draws));
+  // The best of many overstates its gap.
+  const double gap = seen * (1 - 0.7 / std::abs(z));
+  return {columns_[cells_[cell].column].task, gap, {cells_[cell].expert, cells_[partner].expert}};
+}
+
+// Doubles the draws of the promoted cells. A column's rest must keep up with them, and the draws
+// for that go to the cell that differs most in the other direction.
+void Search::ask_again(Batch& batch, const std::vector<Index>& promoted,
+                       const std::vector<Summary>& summaries, const std::vector<double>& z,
+                       const Tuning& tuning) {
+  if (promoted.empty()) return;
+  std::vector<double> planned(columns_.size());
+  const auto ask = [&](Index place, double draws) {
+    const Cell& cell = cells_[place];
+    batch.push_back({cell.expert, columns_[cell.column].task, whole_draws(draws)});
+    asked_.push_back(place);
+    planned[cell.column] += draws;
+  };
+  for (const Index place : promoted) ask(place, cells_[place].draws.count);
+  for (const Index place : promoted) {
+    const Cell& cell = cells_[place];
+    const Summary& column = summaries[cell.column];
+    const double lacking =
+        2 * (1 + tuning.backing) * cell.draws.count - column.total.count - planned[cell.column];
+    const Index partner = z[place] > 0 || place == column.highest ? column.lowest : column.highest;
+    if (lacking >= 1) ask(partner, lacking);
+  }
+}
+
+// Adds cells until there are `width_` of them: in new columns while tasks last, then in old ones.
+void Search::widen(Batch& batch, const Context& context, const Tuning& tuning) {
+  const Index tasks = context.cells.tasks();
+  if (columns_.empty() && tasks_.taken == 0) tasks_.begin(tasks, context.random);
+  const auto target = static_cast<Index>(std::min<double>(width_, kMaxCells));
+  const auto length =
+      static_cast<Index>(std::max(kFirstWidth, std::pow(target, tuning.column_exponent)));
+  while (size_of(cells_) < target && !tasks_.done(tasks)) {
+    const Index task = tasks_.next(tasks);
+    if (context.cells.listed_on(task) < 2) continue;
+    columns_.push_back({task, {}});
+    columns_.back().experts.begin(context.cells.listed_on(task), context.random);
+    add_cells(batch, size_of(columns_) - 1, length, context.cells);
+  }
+  for (Index barren = 0; size_of(cells_) < target && barren < size_of(columns_);) {
+    revisit_ = (revisit_ + 1) % size_of(columns_);
+    barren = add_cells(batch, revisit_, 1, context.cells) ? 0 : barren + 1;
+  }
+}
+
+bool Search::add_cells(Batch& batch, Index column, Index wanted, const Cells& cells) {
+  auto& [task, experts] = columns_[column];
+  const Index listed = cells.listed_on(task);
+  const std::size_t before = cells_.size();
+  while (wanted > 0 && !experts.done(listed)) {
+    const Index expert = cells.listed_expert(task, experts.next(listed));
+    if (!cells.open(expert, task)) continue;
+    batch.push_back({expert, task, whole_draws(unit_)});
+    asked_.push_back(size_of(cells_));
+    cells_.push_back({column, expert, {}});
+    --wanted;
+  }
+  return cells_.size() > before;
+}
+
+// Epoch e starts from 2^(trailing zeros of e) draws a cell, which shares the queries evenly among
+// depths. The shallowest depth doubles each time the epochs could have covered the matrix.
+void Search::next_epoch(const Cells& cells) {
+  ++epoch_;
+  const double covering =
+      std::ceil(static_cast<double>(cells.experts()) * cells.tasks() / kMaxCells);
+  const double sweeps = std::floor(static_cast<double>(epoch_) / covering);
+  unit_ =
+      static_cast<double>(whole_draws(static_cast<double>(epoch_ & -epoch_) * std::exp2(sweeps)));
+  columns_.clear();
+  cells_.clear();
+  tasks_ = {};
+  lead_cells_ = {kNone, kNone};
+}
+
+void Search::absorb(const Answers& answers) {
+  if (asked_.size() != answers.size()) return;  // another revision asked
+  for (std::size_t entry = 0; entry < answers.size(); ++entry) {
+    cells_[asked_[entry]].draws.add(answers[entry]);
+  }
+  // New cells that the budget left unasked are asked when it is extended.
+  while (!cells_.empty() && !asked_.empty() && asked_.back() == size_of(cells_) - 1 &&
+         cells_.back().draws.count == 0 && !answers[asked_.size() - 1].lost) {
+    Tour& experts = columns_[cells_.back().column].experts;
+    experts.taken = std::max(0, experts.taken - 1);
+    cells_.pop_back();
+    asked_.pop_back();
+  }
+  asked_.clear();
+}
+
+void Search::take_back(const Attempt& attempt) {
+  for (const int side : {0, 1}) {
+    if (lead_cells_[side] != kNone) cells_[lead_cells_[side]].draws.add(attempt.sides[side].pool);
+  }
+  lead_cells_ = {kNone, kNone};
+}
+
+void Search::persist(const Archive& archive, Index experts, Index tasks) {
+  if (!archive.same_revision(kRevision)) return;
+  const Archive columns = archive.scope("columns");
+  columns.length("task", columns_);
+  columns.field("task", columns_, &Column::task, below(tasks));
+  Tour::persist(columns, columns_, &Column::experts);
+  const Archive cells = archive.scope("cells");
+  cells.length("column", cells_);
+  cells.field("column", cells_, &Cell::column, below(size_of(columns_)));
+  cells.field("expert", cells_, &Cell::expert, below(experts));
+  cells.tallies(cells_, &Cell::draws);
+  archive.list("asked", asked_, below(size_of(cells_)));
+  archive.fixed("lead", lead_cells_, none_or_below(size_of(cells_)));
+  tasks_.persist(archive.scope("tasks"));
+  archive.value("revisit", revisit_, {0, static_cast<double>(tasks)});
+  archive.value("width", width_, {0});
+  archive.value("epoch", epoch_, kCounts);
+  archive.value("unit", unit_, {1, kCounts.high});
+}
+
+}  // namespace banditclust

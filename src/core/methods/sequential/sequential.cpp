@@ -1,0 +1,227 @@
+#include "core/methods/sequential/sequential.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace banditclust {
+
+Step Sequential::propose(Batch& batch, const Context& context) {
+  if (wave_.running()) {
+    asker_ = Asker::wave;
+    wave_.propose(batch, certificates_[wave_.certificate()], roster_, tuning_);
+    return Step::classify;
+  }
+  if (!open_.empty() && !propose_attempt(batch, context.cells)) drop_attempt();
+  if (open_.empty()) {
+    if (certificates_.empty()) {
+      asker_ = Asker::search;
+      if (const auto lead = search_.propose(batch, context, tuning_)) open_attempt(*lead, 0);
+    } else {
+      plan(batch, context);
+    }
+    if (!open_.empty()) propose_attempt(batch, context.cells);
+  }
+  if (certificates_.empty()) return Step::search;
+  return asker_ == Asker::wave || asker_ == Asker::top_up ? Step::classify : Step::task;
+}
+
+void Sequential::absorb(const Batch& batch, const Answers& answers) {
+  for (const Request& request : batch) spent_ += static_cast<double>(request.count);
+  switch (asker_) {
+    case Asker::search:
+      search_.absorb(answers);
+      break;
+    case Asker::attempt:
+      absorb_attempt(batch, answers);
+      break;
+    case Asker::scout:
+      scout_.absorb(batch, answers);
+      break;
+    case Asker::roll_call:
+      roster_.absorb_roll_call(batch, answers);
+      break;
+    case Asker::top_up:
+      for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+        certificates_[topped_up_].add(roster_[batch[entry].expert].label, batch[entry],
+                                      answers[entry], ledger_);
+      }
+      break;
+    case Asker::wave:
+      if (wave_.absorb(batch, answers, certificates_[wave_.certificate()], roster_, ledger_)) {
+        pooling_ = false;
+      }
+      break;
+  }
+}
+
+void Sequential::open_attempt(const Lead& lead, double gap_to_beat) {
+  lead_ = lead;
+  gap_to_beat_ = gap_to_beat;
+  Attempt attempt;
+  attempt.number = ++attempts_;
+  attempt.task = lead.task;
+  attempt.rho = std::clamp(tuning_.precision / lead.gap / lead.gap, 0.1, 1e15);
+  attempt.pooled = pooling_;
+  open_ = {attempt};
+}
+
+bool Sequential::propose_attempt(Batch& batch, const Cells& cells) {
+  const Attempt& attempt = open_.front();
+  std::array<Index, 2> experts = lead_.experts;
+  for (const Label side : {Label{0}, Label{1}}) {
+    if (!certificates_.empty()) experts[side] = roster_.speaker(side, attempt.task, cells);
+    if (experts[side] == kNone || !cells.open(experts[side], attempt.task)) return false;
+  }
+  asker_ = Asker::attempt;
+  const double first = tuning_.attempt_start * attempt_cost(lead_.gap, ledger_, attempt.number);
+  for (const int side : {0, 1}) {
+    const double drawn = attempt.sides[side].pool.count;
+    const double wish = drawn > 0 ? tuning_.attempt_growth * drawn : first;
+    batch.push_back({experts[side], attempt.task, whole_draws(wish + 0.5)});
+  }
+  return true;
+}
+
+void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
+  Attempt& attempt = open_.front();
+  for (const Label side : {Label{0}, Label{1}}) {
+    attempt.add(side, batch[side], answers[side], ledger_);
+  }
+  if (attempt.certified()) {
+    if (certificates_.empty()) {
+      for (const Label side : {Label{0}, Label{1}}) {
+        roster_.label(lead_.experts[side], side);
+        roster_[lead_.experts[side]].draws = attempt.sides[side].pool;
+        roster_[lead_.experts[side]].attempt = 0;
+      }
+      search_ = {};
+    }
+    certificates_.push_back(attempt);
+    open_.clear();
+    return;
+  }
+  // The more the lead has cost, the more doubt it is allowed: dropping true leads at a fixed rate
+  // while the search grows would leave the mean cost unbounded.
+  const double leads_worth = spent_ / (2 * attempt_cost(lead_.gap, ledger_, attempt.number));
+  const double patience = tuning_.patience * std::sqrt(0.25 * std::log1p(leads_worth));
+  const double hoped = attempt.gap() + patience * std::sqrt(attempt.gap_variance());
+  if (attempt.frozen || hoped < std::max(0.5 * lead_.gap, gap_to_beat_)) drop_attempt();
+}
+
+void Sequential::drop_attempt() {
+  if (certificates_.empty()) {
+    search_.take_back(open_.front());
+  } else {
+    scout_.take_back(open_.front());
+  }
+  open_.clear();
+}
+
+Index Sequential::best_certificate(const std::vector<Index>& waiting, const Cells& cells) const {
+  Index best = kNone;
+  for (Index place = 0; place < size_of(certificates_); ++place) {
+    const Attempt& certificate = certificates_[place];
+    if (best != kNone && certificate.usable_gap() <= certificates_[best].usable_gap()) continue;
+    if (roster_.serves(certificate.task, waiting, cells)) best = place;
+  }
+  return best;
+}
+
+void Sequential::plan(Batch& batch, const Context& context) {
+  std::vector<Index> experts = roster_.waiting(context.cells);
+  if (experts.empty()) return;
+  const Index best = best_certificate(experts, context.cells);
+  if (best == kNone) {
+    rescue(batch, experts, context);
+    return;
+  }
+  const Index task = certificates_[best].task;
+  const auto closed = [&](Index expert) { return !context.cells.open(expert, task); };
+  experts.erase(std::remove_if(experts.begin(), experts.end(), closed), experts.end());
+  improve(batch, best, experts, context);
+  if (batch.empty() && open_.empty()) classify(batch, best, experts, context);
+}
+
+void Sequential::improve(Batch& batch, Index certificate, const std::vector<Index>& served,
+                         const Context& context) {
+  Attempt& current = certificates_[certificate];
+  const double waiting = size_of(served);
+  const double surprise = ledger_.trial_surprise(1);
+  // Costs go as 1 / gap^2, so a new certificate pays once its gap is this much wider.
+  const double overhead =
+      3 * attempt_cost(1e-3, ledger_, attempts_ + 1) / trial_cost(1e-3, surprise);
+  const double worthwhile = current.usable_gap() * std::sqrt(1.05 + overhead / waiting);
+  if (current.frozen && !current.renewed && current.gap() > worthwhile &&
+      roster_.can_compare(current.task, context.cells)) {
+    current.renewed = true;
+    open_attempt({current.task, current.gap(), {kNone, kNone}}, current.usable_gap());
+    return;
+  }
+  // One draw an expert is the least that any task can cost.
+  const double savable = waiting * (trial_cost(current.gap(), surprise) - 1);
+  const double to_beat = std::max(worthwhile, current.gap());
+  scout(batch, {to_beat, current.gap_variance(), tuning_.scout_share * savable, {}}, served,
+        context);
+}
+
+void Sequential::classify(Batch& batch, Index certificate, const std::vector<Index>& served,
+                          const Context& context) {
+  const Attempt& current = certificates_[certificate];
+  const double waiting = size_of(served);
+  int trials = 0;
+  for (const Index expert : served) trials = std::max<int>(trials, roster_[expert].trials);
+  const Planner planner(current, ledger_, roster_.shares(), ledger_.trial_surprise(trials + 1));
+
+  const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);
+  for (const Label side : {Label{0}, Label{1}}) {
+    const Index expert =
+        top_ups[side] > 0 ? roster_.speaker(side, current.task, context.cells) : kNone;
+    if (expert != kNone) batch.push_back({expert, current.task, top_ups[side]});
+  }
+  if (!batch.empty()) {
+    asker_ = Asker::top_up;
+    topped_up_ = certificate;
+    return;
+  }
+  // Evenly spaced experts: a fair sample of a list sorted by group, and in memory order.
+  std::vector<Index> experts(static_cast<std::size_t>(planner.wave_size(waiting, tuning_)));
+  const auto offset = context.random.below(served.size());
+  for (std::size_t place = 0; place < experts.size(); ++place) {
+    experts[place] = served[(place * served.size() + offset) / experts.size()];
+  }
+  wave_.begin(std::move(experts), certificate, planner.best_test(2 * context.random.uniform() - 1),
+              roster_);
+  rescue_allowance_ = 0;
+  asker_ = Asker::wave;
+  wave_.propose(batch, current, roster_, tuning_);
+}
+
+// No certified task is open to these experts. Whether one exists cannot be known, so the hunt
+// gets a multiple of what the run has cost.
+void Sequential::rescue(Batch& batch, const std::vector<Index>& stranded, const Context& context) {
+  constexpr double kMultiple = 4;
+  constexpr double kLeastAllowance = 2000;
+  asker_ = Asker::roll_call;
+  roster_.propose_roll_call(batch, stranded, context);
+  if (!batch.empty()) return;
+  if (rescue_allowance_ == 0) {
+    rescue_allowance_ = scout_.spent() + std::max(kLeastAllowance, kMultiple * spent_);
+    scout_.start_over();
+  }
+  scout(batch, {0, 0, rescue_allowance_, {}}, stranded, context);
+}
+
+void Sequential::scout(Batch& batch, Brief brief, const std::vector<Index>& experts,
+                       const Context& context) {
+  brief.useful = [&](Index task) {
+    const auto on_task = [task](const Attempt& attempt) { return attempt.task == task; };
+    return std::none_of(certificates_.begin(), certificates_.end(), on_task) &&
+           roster_.serves(task, experts, context.cells) && roster_.can_compare(task, context.cells);
+  };
+  asker_ = Asker::scout;
+  if (const auto lead = scout_.propose(batch, brief, roster_, context, tuning_)) {
+    open_attempt(*lead, brief.gap);
+  }
+}
+
+}  // namespace banditclust

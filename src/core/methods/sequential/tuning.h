@@ -1,0 +1,54 @@
+// The sequential method's heuristics. None of them bears on the guarantee.
+#pragma once
+
+namespace banditclust {
+
+// How many of a ladder's candidates may hold 2^r draws: width * first / (2^(r - 1) r^taper).
+// The taper keeps the cost of all the rungs together near that of the lowest.
+struct Quota {
+  double first = 0;
+  double taper = 0;
+};
+
+struct Tuning {
+  // `haste` runs from 0 (fewest queries) to 1 (fewest rounds).
+  explicit Tuning(double haste)
+      : search_growth(1.07 + 1.4 * haste),
+        scout_growth(1.3 + 3.7 * haste),
+        attempt_growth(0.2 + 1.3 * haste),
+        attempt_start(0.25 + 0.9 * haste),
+        top_up(0.27 + 1.65 * haste),
+        wave_growth(0.7 + 60 * haste * haste),
+        caution(1.2 - 2.7 * haste),
+        straggler_growth(0.1 + 0.9 * haste) {}
+
+  double search_growth;     // of the search's width, in a round
+  double scout_growth;      // likewise for the scout
+  double attempt_growth;    // an attempt's next draws, as a share of those so far
+  double attempt_start;     // its first draws, as a share of the expected need
+  double top_up;            // extra draws for a certified side, as a share of those so far
+  double wave_growth;       // a wave's draws, as a multiple of the pool's
+  double caution;           // standard deviations by which a trial's batch stops short
+  double straggler_growth;  // least batch of a slow trial, as a share of its draws so far
+
+  Quota search_quota{0.17, 1};
+  double column_exponent = 0.145;  // a new column gets width^exponent experts
+  double backing = 0.75;  // draws in the rest of a column, for each draw of a promoted cell
+  // Squared z-scores, relative to the largest that noise would give, at which a cell is followed
+  // up at once, and at which it is put to the test.
+  double search_hot = -5.3;
+  double search_lead = 5.3;
+  double least_heat = 4.6;  // noise stays above this through under half of its doublings
+  double patience = 1.5;    // scales the doubt that an attempt is allowed before it is dropped
+  double precision = 17;    // rho, in units of 1 / gap^2
+
+  Quota scout_quota{0.22, 1.1};
+  double scout_share = 0.105;  // of the classification cost that a better task could save
+  // Standard errors by which a task must trail the best to be left, lead it to be followed up at
+  // once, and lead it to be put to the test.
+  double scout_out = 1.45;
+  double scout_hot = 1.55;
+  double scout_lead = 2.75;
+};
+
+}  // namespace banditclust

@@ -1,0 +1,207 @@
+#include "core/methods/table/mixture.h"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "core/methods/table/knob.h"
+#include "core/methods/table/two_means.h"
+
+namespace banditclust {
+namespace {
+
+double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
+
+// A task's standardised values, split between the classes by the experts' memberships.
+struct Sums {
+  Eigen::Array2d weight = Eigen::Array2d::Zero();
+  Eigen::Array2d total = Eigen::Array2d::Zero();
+  double squares = 0;
+
+  void add(double value, double membership, double sign) {
+    const Eigen::Array2d share(sign * (1 - membership), sign * membership);
+    weight += share;
+    total += share * value;
+    squares += sign * value * value;
+  }
+};
+
+// The two classes on one task, given its sums.
+struct Classes {
+  Eigen::Array2d mean;
+  Eigen::Array2d weight;
+  double variance = 1;
+  double doubt = 0;   // variance of the gap, in units of `variance`
+  double useful = 0;  // the chance that the task has a gap at all
+};
+
+class Mixture {
+ public:
+  Mixture(const Rows& rows, const std::vector<Profile>& profiles, std::vector<double> log_odds)
+      : rows_(rows), profiles_(profiles), log_odds_(std::move(log_odds)), sums_(profiles.size()) {
+    for (std::size_t expert = 0; expert < rows_.size(); ++expert) enter(expert, 1);
+  }
+
+  void converge(int most_sweeps, const Poll& poll) {
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+      poll();
+      if (this->sweep() < 2e-3) break;
+    }
+  }
+
+  // The log chance of each expert's cells given all the others', up to a constant.
+  double score() const { return score_; }
+  MixtureFit fit() const;
+
+ private:
+  void enter(std::size_t expert, double sign) {
+    if (rows_[expert].empty()) return;
+    const double membership = logistic(log_odds_[expert]);
+    members_ += sign * Eigen::Array2d(1 - membership, membership);
+    for (const auto& [task, value] : rows_[expert]) sums_[task].add(value, membership, sign);
+  }
+  Classes classes(const Sums& sums) const;
+  Eigen::Array2d log_chance(const Entry& entry) const;
+  void learn_prior();
+  double sweep();
+
+  const Rows& rows_;
+  const std::vector<Profile>& profiles_;
+  std::vector<double> log_odds_;
+  std::vector<Sums> sums_;
+  Eigen::Array2d members_ = Eigen::Array2d::Zero();
+  double useful_share_ = 0.5;  // of tasks
+  double gap_variance_ = 2;    // of a useful task's gap, in within-class variances
+  double score_ = 0;
+};
+
+Classes Mixture::classes(const Sums& sums) const {
+  const double kPriorCells = KNOB(prior_cells, 3);  // of unit variance
+  Classes classes;
+  classes.weight = sums.weight.max(1e-9);
+  const double cells = classes.weight.sum();
+  const double centre = sums.total.sum() / (cells + 1);
+  const Eigen::Array2d mean = sums.total / classes.weight;
+  const double gap = mean[1] - mean[0];
+  const double precision = classes.weight.prod() / cells;
+  const double kept = gap_variance_ * precision / (1 + gap_variance_ * precision);
+  const double spread = std::max(0.0, sums.squares - sums.total.sum() * centre) + kPriorCells;
+  const double within = std::max(0.3 * kPriorCells, spread - kept * precision * gap * gap);
+  const double log_factor =
+      0.5 * (std::log1p(-kept) + (cells + kPriorCells) * std::log(spread / within));
+  classes.useful = useful_share_ / (useful_share_ + (1 - useful_share_) * std::exp(-log_factor));
+  const double shrunk = classes.useful * kept * gap;
+  classes.mean = centre + shrunk / cells * Eigen::Array2d(-classes.weight[1], classes.weight[0]);
+  classes.variance = (spread + classes.useful * (within - spread)) / (cells + kPriorCells);
+  classes.doubt = gap_variance_ * (1 - kept);
+  return classes;
+}
+
+Eigen::Array2d Mixture::log_chance(const Entry& entry) const {
+  const Profile& profile = profiles_[entry.task];
+  const Classes fitted = classes(sums_[entry.task]);
+  if (profile.two_valued) {
+    const Eigen::Array2d chance =
+        ((profile.values.mean - profile.low + profile.spread() * fitted.mean) /
+         (profile.high - profile.low))
+            .max(0)
+            .min(1);
+    const double floor = KNOB(floor, 0.01);
+    const Eigen::Array2d seen = entry.value > 0 ? chance : 1 - chance;
+    return (floor + (1 - 2 * floor) * seen).log();
+  }
+  const Eigen::Array2d other_share = fitted.weight.reverse() / fitted.weight.sum();
+  const Eigen::Array2d variance =
+      fitted.variance *
+      (1 + 1 / (1 + fitted.weight.sum()) + fitted.useful * fitted.doubt * other_share.square());
+  return -0.5 * ((entry.value - fitted.mean).square() / variance + variance.log());
+}
+
+// Empirical Bayes for how many tasks are useful, and how wide their gaps are.
+void Mixture::learn_prior() {
+  double tasks = 2;
+  double useful = 1;
+  double squares = 2;
+  for (const Sums& sums : sums_) {
+    if (sums.weight.sum() < 1.5) continue;
+    const Classes fitted = classes(sums);
+    const double gap = (fitted.mean[1] - fitted.mean[0]) / std::max(fitted.useful, 1e-9);
+    tasks += 1;
+    useful += fitted.useful;
+    squares += fitted.useful * (gap * gap / fitted.variance + fitted.doubt);
+  }
+  useful_share_ = useful / tasks;
+  gap_variance_ = std::max(KNOB(least_gap, 0.5), squares / useful);
+}
+
+// Updates each expert in turn. Returns the mean change of membership.
+double Mixture::sweep() {
+  learn_prior();
+  score_ = 0;
+  double moved = 0;
+  for (std::size_t expert = 0; expert < rows_.size(); ++expert) {
+    if (rows_[expert].empty()) continue;
+    enter(expert, -1);
+    const Eigen::Array2d prior = members_.max(0) + KNOB(prior_members, 2);
+    Eigen::Array2d evidence = Eigen::Array2d::Zero();
+    for (const Entry& entry : rows_[expert]) evidence += log_chance(entry);
+    const Eigen::Array2d joint = (prior / prior.sum()).log() + evidence;
+    const double log_odds = joint[1] - joint[0];
+    score_ += joint.maxCoeff() + std::log1p(std::exp(-std::abs(log_odds)));
+    moved += std::abs(logistic(log_odds) - logistic(log_odds_[expert]));
+    log_odds_[expert] = log_odds;
+    enter(expert, 1);
+  }
+  return moved / std::max(1.0, members_.sum());
+}
+
+MixtureFit Mixture::fit() const {
+  MixtureFit fit{log_odds_, {}};
+  for (std::size_t task = 0; task < sums_.size(); ++task) {
+    const Classes fitted = classes(sums_[task]);
+    const double gap = fitted.mean[1] - fitted.mean[0];
+    const bool constant = profiles_[task].values.count > 3 && profiles_[task].squares == 0;
+    fit.tasks.push_back({profiles_[task].values.count, gap * profiles_[task].spread(),
+                         std::abs(gap) / std::sqrt(fitted.variance),
+                         constant ? 0 : std::sqrt(fitted.useful * fitted.doubt)});
+  }
+  return fit;
+}
+
+// Values in standard deviations from their task's mean, without the constant tasks. Outliers
+// are pulled in, or a skewed task's tail would pass for a class.
+Rows standardised(const Table& table, const std::vector<Profile>& profiles) {
+  const double kFarthest = KNOB(farthest, 3);
+  Rows rows(table.rows().size());
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    rows[expert].reserve(table.rows()[expert].size());
+    for (const auto& [task, value] : table.rows()[expert]) {
+      const Profile& profile = profiles[task];
+      if (!(profile.squares > 0) || !std::isfinite(profile.squares)) continue;
+      const double z = (value - profile.values.mean) / profile.spread();
+      rows[expert].push_back({task, profile.two_valued ? z : std::clamp(z, -kFarthest, kFarthest)});
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+MixtureFit fit_mixture(const Table& table, const std::vector<double>& log_odds, bool restart,
+                       Stream& random, const Poll& poll) {
+  const std::vector<Profile> profiles = table.profiles();
+  const Rows rows = standardised(table, profiles);
+  Mixture warm(rows, profiles, log_odds);
+  warm.converge(KNOB(sweeps, 8), poll);
+  if (!restart) return warm.fit();
+  std::vector<double> start;
+  for (const Label label : two_means(rows, table.tasks(), random, poll)) {
+    start.push_back(label == kUndecided ? 0 : 6.0 * label - 3);
+  }
+  Mixture fresh(rows, profiles, start);
+  fresh.converge(KNOB(sweeps, 8), poll);
+  const bool first = std::all_of(log_odds.begin(), log_odds.end(), [](double x) { return x == 0; });
+  return first || fresh.score() > warm.score() - KNOB(fresh_bonus, 0) ? fresh.fit() : warm.fit();
+}
+
+}  // namespace banditclust

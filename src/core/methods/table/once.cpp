@@ -1,0 +1,101 @@
+#include "core/methods/table/once.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/methods/table/knob.h"
+#include "core/methods/table/picker.h"
+
+namespace banditclust {
+
+Once::Once(Index experts, Index tasks, double confidence)
+    : table_(experts, tasks),
+      fit_{std::vector<double>(experts), std::vector<TaskFit>(tasks)},
+      confidence_(confidence) {}
+
+void Once::refit(const Context& context) {
+  const bool restart = spent_ >= KNOB(restart, 1.3) * spent_at_restart_ || context.budget_left == 0;
+  // A copy, so that an interrupted fit leaves the stream where it was.
+  Stream random = context.random;
+  fit_ = fit_mixture(table_, fit_.log_odds, restart, random, context.poll);
+  context.random = random;
+  spent_at_fit_ = spent_;
+  if (restart) spent_at_restart_ = spent_;
+}
+
+Step Once::propose(Batch& batch, const Context& context) {
+  if (spent_ > spent_at_fit_) refit(context);
+  const Cells& cells = context.cells;
+  const double experts = cells.experts();
+  const double budget = spent_ + static_cast<double>(context.budget_left);
+  // What the run is likely to spend. A vast budget is no reason for a vast pilot.
+  const double plan = std::min({budget, static_cast<double>(cells.listed()),
+                                (confidence_ < 1 ? 10 : 60) * std::max(experts, 50.0)});
+  Picker picker(table_, fit_, context, batch);
+  if (spent_ == 0) {
+    // The pilot leaves a cell for each of the other experts, if the budget has one.
+    picker.pilot(std::max(1.0, std::min(KNOB(pilot, 0.3) * plan, plan - experts)));
+    if (!batch.empty()) return Step::search;
+  }
+  const double sure = confidence_ < 1 ? std::log(confidence_ / (1 - confidence_)) : HUGE_VAL;
+  const double size = std::ceil(std::max(KNOB(round_share, 0.04) * plan,
+                                         0.1 * (spent_ - plan) + (spent_ > plan ? 0.1 * plan : 0)));
+  const double spare = budget - spent_ - picker.unread_experts();
+  const double due =
+      KNOB(explore, 0.5) *
+          (std::min(spent_ + size, KNOB(explore_until, 0.7) * plan) - KNOB(pilot, 0.3) * plan) +
+      0.1 * std::max(0.0, spent_ - plan);
+  if (due - spent_on_tasks_ >= 0.5 * size && spare > size && picker.any_unsure(sure)) {
+    picker.try_tasks(size);
+    spent_on_tasks_ += size;
+    if (!batch.empty()) return Step::task;
+  }
+  picker.settle_experts(size, sure);
+  return Step::classify;
+}
+
+void Once::absorb(const Batch& batch, const Answers& answers) {
+  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+    spent_ += static_cast<double>(batch[entry].count);
+    if (answers[entry].count > 0)
+      table_.blend(batch[entry].expert, batch[entry].task, answers[entry].mean);
+  }
+}
+
+Outcome Once::outcome() const {
+  Outcome outcome;
+  outcome.details["log_odds"] = fit_.log_odds;
+  for (std::size_t expert = 0; expert < fit_.log_odds.size(); ++expert) {
+    const double log_odds = fit_.log_odds[expert];
+    const bool unread = table_.rows()[expert].empty();
+    outcome.labels.push_back(unread ? kUndecided : static_cast<Label>(log_odds > 0));
+    outcome.split = outcome.split || log_odds != 0;
+  }
+  double widest = 0;
+  for (Index task = 0; task < size_of(fit_.tasks); ++task) {
+    const TaskFit& fitted = fit_.tasks[task];
+    outcome.details["task_cells"].push_back(fitted.cells);
+    outcome.details["task_gap"].push_back(fitted.gap);
+    outcome.details["task_separation"].push_back(fitted.separation);
+    if (fitted.separation <= widest) continue;
+    widest = fitted.separation;
+    outcome.task = task;
+  }
+  return outcome;
+}
+
+void Once::persist(const Archive& archive, const Batch& /*pending*/) {
+  table_.persist(archive.scope("table"));
+  archive.fixed("log_odds", fit_.log_odds, kFinite);
+  const Archive tasks = archive.scope("tasks");
+  tasks.field("cells", fit_.tasks, &TaskFit::cells, kCounts);
+  tasks.field("gap", fit_.tasks, &TaskFit::gap);
+  tasks.field("separation", fit_.tasks, &TaskFit::separation, kFinite);
+  tasks.field("doubt", fit_.tasks, &TaskFit::doubt, kFinite);
+  archive.value("spent", spent_, kCounts);
+  archive.value("spent_at_fit", spent_at_fit_, kCounts);
+  archive.value("spent_at_restart", spent_at_restart_, kCounts);
+  archive.value("spent_on_tasks", spent_on_tasks_, kCounts);
+}
+
+}  // namespace banditclust

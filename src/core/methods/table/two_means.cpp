@@ -1,0 +1,114 @@
+#include "core/methods/table/two_means.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace banditclust {
+namespace {
+
+// Labels from the cut of `scores` that leaves the least spread within its two parts.
+std::vector<Label> best_cut(const std::vector<double>& scores) {
+  std::vector<double> sorted = scores;
+  std::sort(sorted.begin(), sorted.end());
+  const double size = size_of(sorted);
+  const double mean = std::accumulate(sorted.begin(), sorted.end(), 0.0) / size;
+  double cut = sorted.front();
+  double best = 0;
+  double sum = 0;
+  for (Index below = 1; below < size_of(sorted); ++below) {
+    sum += sorted[below - 1] - mean;
+    const double between = sum * sum / below / (size - below);
+    if (between <= best || sorted[below] == sorted[below - 1]) continue;
+    best = between;
+    cut = sorted[below - 1];
+  }
+  std::vector<Label> labels(scores.size());
+  std::transform(scores.begin(), scores.end(), labels.begin(),
+                 [cut](double score) { return score > cut ? 1 : 0; });
+  return labels;
+}
+
+std::vector<double> projection(const Rows& rows, const std::vector<double>& direction) {
+  std::vector<double> scores(rows.size());
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    for (const auto& [task, value] : rows[expert]) scores[expert] += value * direction[task];
+  }
+  return scores;
+}
+
+// Hartigan's rule: moves one row at a time while that lowers the spread within the groups.
+// Returns the spread between them.
+double improve(const Rows& rows, Index tasks, std::vector<Label>& labels, const Poll& poll) {
+  constexpr int kMostSweeps = 30;
+  std::vector<std::array<Tally, 2>> centres(tasks);
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    for (const auto& [task, value] : rows[expert]) centres[task][labels[expert]].add(1, value);
+  }
+  bool moved = true;
+  for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
+    poll();
+    moved = false;
+    for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+      const Label from = labels[expert];
+      double gain = 0;
+      for (const auto& [task, value] : rows[expert]) {
+        const Tally& own = centres[task][from];
+        const Tally& other = centres[task][1 - from];
+        gain += (value - own.mean) * (value - own.mean) * own.count / std::max(1.0, own.count - 1) -
+                (value - other.mean) * (value - other.mean) * other.count / (other.count + 1);
+      }
+      if (!(gain > 0)) continue;
+      for (const auto& [task, value] : rows[expert]) {
+        Tally& own = centres[task][from];
+        own.count -= 1;
+        own.mean = own.count > 0 ? own.mean - (value - own.mean) / own.count : 0;
+        centres[task][1 - from].add(1, value);
+      }
+      labels[expert] = from == 1 ? 0 : 1;
+      moved = true;
+    }
+  }
+  double between = 0;
+  for (const auto& pair : centres) {
+    for (const Tally& centre : pair) between += centre.count * centre.mean * centre.mean;
+  }
+  return between;
+}
+
+}  // namespace
+
+std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, const Poll& poll) {
+  constexpr int kRandomStarts = 4;
+  std::vector<Label> best(rows.size(), kUndecided);
+  std::vector<double> widths(tasks);
+  for (const Row& row : rows) {
+    for (const auto& [task, value] : row) widths[task] += value * value;
+  }
+  const auto widest = std::max_element(widths.begin(), widths.end());
+  if (!(*widest > 0)) return best;
+
+  double most_between = -1;
+  const auto start_from = [&](const std::vector<double>& scores) {
+    std::vector<Label> labels = best_cut(scores);
+    const double between = improve(rows, tasks, labels, poll);
+    if (between <= most_between) return;
+    most_between = between;
+    best = labels;
+  };
+  start_from(spectral_scores(rows, tasks, random, poll));
+  std::vector<double> direction(tasks);
+  direction[widest - widths.begin()] = 1;
+  start_from(projection(rows, direction));
+  for (int start = 0; start < kRandomStarts; ++start) {
+    direction.assign(tasks, 0);
+    for (const auto& [task, value] : rows[random.below(rows.size())]) direction[task] = value;
+    start_from(projection(rows, direction));
+  }
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    if (rows[expert].empty()) best[expert] = kUndecided;
+  }
+  return best;
+}
+
+}  // namespace banditclust

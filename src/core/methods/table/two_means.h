@@ -1,0 +1,20 @@
+// k-means with two centres, on rows that may have gaps.
+#pragma once
+
+#include <vector>
+
+#include "core/methods/method.h"
+#include "core/methods/table/table.h"
+
+namespace banditclust {
+
+// The best of several starts: the spectral one, the widest column, and random rows.
+// Every column of `rows` must be centred. An empty row stays undecided, and so do all rows if no
+// two of them differ.
+std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, const Poll& poll);
+
+// Each row's score on the leading singular vector, with gaps read as zero.
+std::vector<double> spectral_scores(const Rows& rows, Index tasks, Stream& random,
+                                    const Poll& poll);
+
+}  // namespace banditclust

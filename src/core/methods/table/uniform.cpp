@@ -1,0 +1,96 @@
+#include "core/methods/table/uniform.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/methods/table/two_means.h"
+
+namespace banditclust {
+
+// Draws for each cell of each task: as many as all can have, then one more on random tasks, those
+// read least first.
+std::vector<Count> Uniform::spread(const Context& context) const {
+  const Cells& cells = context.cells;
+  std::vector<Count> more(cells.tasks());
+  const Count listed = cells.listed();
+  if (listed == 0) return more;
+  std::vector<Index> order = context.random.permutation(cells.tasks());
+  std::stable_sort(order.begin(), order.end(),
+                   [this](Index one, Index other) { return draws_[one] < draws_[other]; });
+  Count left = context.budget_left % listed;
+  bool spent = context.budget_left >= listed;
+  for (const Index task : order) {
+    more[task] = context.budget_left / listed;
+    if (cells.listed_on(task) == 0 || cells.listed_on(task) > left) continue;
+    left -= cells.listed_on(task);
+    ++more[task];
+    spent = true;
+  }
+  // A budget too small for any task is shown to be so: the driver holds this batch.
+  const bool unread = std::all_of(draws_.begin(), draws_.end(), [](Count n) { return n == 0; });
+  if (!spent && unread) {
+    more[*std::find_if(order.begin(), order.end(),
+                       [&cells](Index task) { return cells.listed_on(task) > 0; })] = 1;
+  }
+  return more;
+}
+
+Step Uniform::propose(Batch& batch, const Context& context) {
+  if (unclustered_) {
+    cluster(context);
+    return Step::classify;
+  }
+  const std::vector<Count> more = spread(context);
+  for (Index task = 0; task < size_of(more); ++task) {
+    for (Index place = 0; more[task] > 0 && place < context.cells.listed_on(task); ++place) {
+      batch.push_back({context.cells.listed_expert(task, place), task, more[task]});
+    }
+  }
+  return Step::classify;
+}
+
+void Uniform::absorb(const Batch& batch, const Answers& answers) {
+  std::vector<Count> more(draws_.size());
+  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+    const auto [expert, task, count] = batch[entry];
+    if (answers[entry].count == 0) continue;
+    more[task] = count;
+    table_.blend(expert, task, answers[entry].mean,
+                 static_cast<double>(count) / static_cast<double>(draws_[task] + count));
+  }
+  for (std::size_t task = 0; task < more.size(); ++task) draws_[task] += more[task];
+  unclustered_ = true;
+}
+
+void Uniform::cluster(const Context& context) {
+  const std::vector<Profile> profiles = table_.profiles();
+  Rows rows = table_.rows();
+  for (Row& row : rows) {
+    for (auto& [task, value] : row) {
+      const Profile& profile = profiles[task];
+      const double unit =
+          known_noise_ ? 1 / std::sqrt(static_cast<double>(draws_[task])) : profile.spread();
+      value = unit > 0 ? (value - profile.values.mean) / unit : 0;
+    }
+  }
+  // A copy, so that an interrupted fit leaves the stream where it was.
+  Stream random = context.random;
+  labels_ = two_means(rows, table_.tasks(), random, context.poll);
+  unclustered_ = false;
+}
+
+Outcome Uniform::outcome() const {
+  Outcome outcome;
+  outcome.labels = labels_;
+  outcome.split = std::find(labels_.begin(), labels_.end(), 1) != labels_.end();
+  return outcome;
+}
+
+void Uniform::persist(const Archive& archive, const Batch& /*pending*/) {
+  table_.persist(archive.scope("table"));
+  archive.fixed("draws", draws_, kCounts);
+  archive.fixed("labels", labels_, kLabels);
+  archive.value("unclustered", unclustered_);
+}
+
+}  // namespace banditclust

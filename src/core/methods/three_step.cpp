@@ -1,0 +1,205 @@
+#include "core/methods/three_step.h"
+
+#include <cmath>
+
+#include "core/methods/select.h"
+
+namespace banditclust {
+namespace {
+
+// Larger brackets would not fit in memory. Brackets only propose, so the cap costs no delta.
+constexpr int kMaxDepth = 21;
+
+Count power_of_two(int exponent) { return Count{1} << exponent; }
+
+double contrast(const Answer& one, const Answer& other) {
+  return one.lost || other.lost ? kWorst : std::abs(one.mean - other.mean);
+}
+
+}  // namespace
+
+ThreeStep::ThreeStep(Index experts, Index tasks, const ThreeStepPlan& plan)
+    : experts_(experts),
+      tasks_(tasks),
+      plan_(plan),
+      level_(plan.level),
+      representative_(plan.representative),
+      task_(plan.task),
+      labels_(experts, kUndecided),
+      evidence_(experts) {
+  begin(plan.first);
+}
+
+void ThreeStep::begin(Step step) {
+  step_ = step;
+  depth_ = 1;
+  if (step == Step::task) level_ = static_cast<int>(std::ceil(std::log2(experts_)));
+  if (step == Step::classify) labels_[plan_.reference] = 0;
+}
+
+void ThreeStep::finish_step() {
+  if (step_ == plan_.last) {
+    ended_ = true;
+  } else {
+    begin(step_ == Step::search ? Step::task : Step::classify);
+  }
+}
+
+void ThreeStep::next_bracket() {
+  const double cells = static_cast<double>(experts_) * tasks_;
+  const double delta = step_ == Step::search ? plan_.search_delta : plan_.task_delta;
+  const double deepest =
+      std::log2(16 * cells * (std::log(16 * std::log(8 * cells)) - std::log(delta)));
+  ++depth_;
+  if (depth_ <= kMaxDepth && depth_ <= deepest &&
+      depth_ * power_of_two(depth_) <= power_of_two(level_)) {
+    return;
+  }
+  depth_ = 1;
+  if (level_ < kMaxLevel) {
+    ++level_;
+  } else {
+    ended_ = true;
+  }
+}
+
+void ThreeStep::draw_bracket(Stream& random) {
+  bracket_.resize(power_of_two(depth_));
+  for (Pair& pair : bracket_) {
+    pair.expert = step_ == Step::search ? random.below(experts_) : representative_;
+    pair.task = random.below(tasks_);
+  }
+}
+
+Count ThreeStep::test_draws() const {
+  return step_ == Step::search ? power_of_two(level_) : power_of_two(level_) / experts_;
+}
+
+double ThreeStep::tolerance() const {
+  const double log_share = step_ == Step::search ? std::log(plan_.search_delta)
+                                                 : std::log(plan_.task_delta) - std::log(experts_);
+  const double surprise = 3 * std::log(level_) - std::log(0.15) - log_share;
+  return std::sqrt(4 * surprise / static_cast<double>(test_draws()));
+}
+
+Step ThreeStep::propose(Batch& batch, const Context& context) {
+  // Every comparison needs the reference, and the later steps need the representative.
+  const Index needed = step_ == Step::search ? plan_.reference : representative_;
+  if (ended_ || context.cells.dropped(needed)) return step_;
+  if (step_ == Step::classify) {
+    propose_classification(batch, context);
+    return step_;
+  }
+  if (context.cells.dropped(plan_.reference)) return step_;
+  if (bracket_.empty()) draw_bracket(context.random);
+  const auto survivors = static_cast<Count>(bracket_.size());
+  const Count draws = survivors == 1 ? test_draws() : power_of_two(level_) / (depth_ * survivors);
+  batch.resize(2 * bracket_.size());
+  for (std::size_t place = 0; place < bracket_.size(); ++place) {
+    const auto [expert, task] = bracket_[place];
+    const bool open = context.cells.open(expert, task) && context.cells.open(plan_.reference, task);
+    batch[2 * place] = {expert, task, open ? draws : 0};
+    batch[2 * place + 1] = {plan_.reference, task, open ? draws : 0};
+  }
+  return step_;
+}
+
+// As many experts as the budget covers, so that a short budget still labels some.
+void ThreeStep::propose_classification(Batch& batch, const Context& context) const {
+  if (!context.cells.open(representative_, task_)) return;
+  const Count draws = test_draws();
+  Count affordable = std::max<Count>(1, context.budget_left / (2 * draws));
+  for (Index expert = classified_; expert < experts_ && affordable > 0; ++expert) {
+    if (expert == plan_.reference || !context.cells.open(expert, task_)) continue;
+    batch.push_back({expert, task_, draws});
+    batch.push_back({representative_, task_, draws});
+    --affordable;
+  }
+}
+
+void ThreeStep::absorb(const Batch& batch, const Answers& answers) {
+  if (step_ == Step::classify) {
+    absorb_classification(batch, answers);
+  } else if (bracket_.size() == 1) {
+    absorb_test(answers);
+  } else {
+    std::vector<double> scores(bracket_.size());
+    for (std::size_t place = 0; place < scores.size(); ++place) {
+      const Answer& first = answers[2 * place];
+      scores[place] = first.count == 0 ? kWorst : contrast(first, answers[2 * place + 1]);
+    }
+    keep_best(bracket_, scores, bracket_.size() / 2);
+  }
+}
+
+void ThreeStep::absorb_test(const Answers& answers) {
+  const Pair winner = bracket_.front();
+  bracket_.clear();
+  const double needed = (step_ == Step::search ? 1 : 3) * tolerance();
+  if (!(contrast(answers[0], answers[1]) > needed)) {
+    next_bracket();
+    return;
+  }
+  representative_ = winner.expert;
+  task_ = winner.task;
+  gap_ = answers[0].mean - answers[1].mean;
+  finish_step();
+}
+
+void ThreeStep::absorb_classification(const Batch& batch, const Answers& answers) {
+  const double allowed = tolerance();
+  for (std::size_t entry = 0; entry < batch.size(); entry += 2) {
+    const Index expert = batch[entry].expert;
+    const double distance = contrast(answers[entry], answers[entry + 1]);
+    if (distance != kWorst) labels_[expert] = distance > allowed ? 0 : 1;
+    evidence_[expert].add(answers[entry]);
+    classified_ = expert + 1;
+  }
+}
+
+Outcome ThreeStep::outcome() const {
+  Outcome outcome;
+  outcome.labels = labels_;
+  outcome.split = representative_ != kNone;
+  if (outcome.split) outcome.representatives = {plan_.reference, representative_};
+  const bool has_task = step_ == Step::classify;
+  if (has_task) outcome.task = task_;
+  const bool step_passed = ended_ && level_ < kMaxLevel;
+  outcome.details = {{"level", {static_cast<double>(level_)}},
+                     {"gap", {gap_}},
+                     {"tolerance", {tolerance()}},
+                     {"test_draws", {static_cast<double>(test_draws())}},
+                     {"tested_task", {static_cast<double>(step_passed ? task_ : kNone)}}};
+  auto& draws = outcome.details["expert_draws"];
+  auto& means = outcome.details["expert_mean"];
+  for (const Tally& tally : evidence_) {
+    draws.push_back(tally.count);
+    means.push_back(tally.mean);
+  }
+  outcome.details["expert_task"].assign(experts_, outcome.task);
+  return outcome;
+}
+
+void ThreeStep::persist(const Archive& archive, const Batch& pending) {
+  archive.value("step", step_, below(kSteps));
+  archive.value("ended", ended_);
+  archive.value("level", level_, {1, kMaxLevel});
+  archive.value("depth", depth_, {1, kMaxDepth});
+  archive.value("representative", representative_, none_or_below(experts_));
+  archive.value("task", task_, none_or_below(tasks_));
+  archive.value("gap", gap_);
+  archive.value("classified", classified_, below(experts_ + 1));
+  archive.fixed("labels", labels_, kLabels);
+  archive.scope("evidence").tallies(evidence_);
+  const Archive bracket = archive.scope("bracket");
+  bracket.length("expert", bracket_);
+  bracket.field("expert", bracket_, &Pair::expert, below(experts_));
+  bracket.field("task", bracket_, &Pair::task, below(tasks_));
+  const bool classifying = step_ == Step::classify;
+  archive.require(step_ == Step::search || (representative_ != kNone && test_draws() > 0), "step");
+  archive.require(!classifying || (task_ != kNone && pending.size() % 2 == 0), "task");
+  archive.require(classifying || pending.empty() || pending.size() == 2 * bracket_.size(),
+                  "bracket");
+}
+
+}  // namespace banditclust

@@ -1,0 +1,134 @@
+#include "core/runner/driver.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/bandits/raw_round.h"
+
+namespace banditclust {
+
+Driver::Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> sigma, Count budget,
+               std::uint64_t seed)
+    : method_(std::move(method)),
+      cells_(std::move(cells)),
+      sigma_(std::move(sigma)),
+      budget_(budget),
+      method_random_(seed, Role::method),
+      noise_(seed, Role::noise),
+      dealing_(seed, Role::dealing),
+      ledger_(cells_.experts(), cells_.tasks()) {}
+
+bool Driver::ask(const Poll& poll) {
+  while (stage_ == Stage::idle || stage_ == Stage::held) {
+    if (stage_ == Stage::idle) {
+      poll();
+      batch_.clear();
+      step_ = method_->propose(batch_, {cells_, method_random_, budget_ - ledger_.queries, poll});
+      stage_ = batch_.empty() ? Stage::ended : Stage::held;
+      continue;
+    }
+    close_known_cells();
+    if (std::all_of(batch_.begin(), batch_.end(), [](const Request& r) { return r.count == 0; })) {
+      prepare_answers();
+      settle();
+    } else if (fit_to_budget()) {
+      stage_ = Stage::asked;
+    } else {
+      return false;
+    }
+  }
+  return stage_ == Stage::asked;
+}
+
+void Driver::close_known_cells() {
+  if (cells_.all_open()) return;
+  for (Request& request : batch_) {
+    if (!cells_.open(request.expert, request.task)) request.count = 0;
+  }
+}
+
+bool Driver::fit_to_budget() {
+  Count left = budget_ - ledger_.queries;
+  if (left <= 0) return false;
+  for (Request& request : batch_) {
+    if (request.count > left) {
+      if (!method_->takes_short_batches()) return false;
+      request.count = left;
+    }
+    left -= request.count;
+  }
+  return true;
+}
+
+void Driver::prepare_answers() {
+  answers_.assign(batch_.size(), Answer{});
+  if (cells_.all_open()) return;
+  for (std::size_t entry = 0; entry < batch_.size(); ++entry) {
+    const Request& request = batch_[entry];
+    answers_[entry].lost = request.count == 0 && !cells_.open(request.expert, request.task);
+  }
+}
+
+void Driver::answer_from(const Bandit& bandit) {
+  prepare_answers();
+  bandit.draw(batch_, answers_, noise_);
+  settle();
+}
+
+Batch Driver::pending_cells() const {
+  return stage_ == Stage::asked ? RawRound(batch_).cells() : Batch{};
+}
+
+void Driver::answer_with(std::vector<double> values) {
+  if (stage_ != Stage::asked) throw BadState("stage");
+  prepare_answers();
+  RawRound(batch_).deal(std::move(values), batch_, answers_, dealing_);
+  cells_.note_losses(batch_, answers_);
+  settle();
+}
+
+void Driver::settle() {
+  for (std::size_t entry = 0; entry < batch_.size(); ++entry) {
+    const double sigma = sigma_[batch_[entry].task];
+    if (sigma == 1) continue;
+    answers_[entry].mean /= sigma;
+    answers_[entry].squares = answers_[entry].squares / sigma / sigma;
+  }
+  ledger_.book(batch_, answers_, step_);
+  method_->absorb(batch_, answers_);
+  batch_.clear();
+  stage_ = Stage::idle;
+}
+
+Status Driver::status(const Outcome& outcome) const {
+  if (stage_ == Stage::held) return outcome.split ? Status::budget_spent : Status::no_split;
+  if (stage_ != Stage::ended) return Status::running;
+  const auto& labels = outcome.labels;
+  if (std::find(labels.begin(), labels.end(), kUndecided) == labels.end()) return Status::complete;
+  return Status::data_exhausted;
+}
+
+void Driver::persist(const Archive& archive) {
+  archive.value("stage", stage_, {0, static_cast<int>(Stage::ended)});
+  archive.value("step", step_, below(kSteps));
+  method_random_.persist(archive.scope("choices"));
+  noise_.persist(archive.scope("noise"));
+  dealing_.persist(archive.scope("dealing"));
+  cells_.persist(archive.scope("cells"));
+  ledger_.persist(archive.scope("ledger"));
+  const Archive batch = archive.scope("batch");
+  batch.length("expert", batch_);
+  batch.field("expert", batch_, &Request::expert, below(cells_.experts()));
+  batch.field("task", batch_, &Request::task, below(cells_.tasks()));
+  batch.field("count", batch_, &Request::count, kCounts);
+  const bool has_batch = stage_ == Stage::held || stage_ == Stage::asked;
+  archive.require(stage_ == Stage::idle || has_batch != batch_.empty(), "stage");
+  double committed = static_cast<double>(ledger_.queries);
+  if (stage_ == Stage::asked) {
+    for (const Request& request : batch_) committed += static_cast<double>(request.count);
+  }
+  archive.require(committed <= static_cast<double>(budget_), "ledger.queries");
+  method_->persist(archive.scope("method"), batch_);
+}
+
+}  // namespace banditclust

@@ -1,0 +1,69 @@
+// The one loop. It stands between a method and its source of answers: it counts the queries,
+// enforces the budget, never asks a closed cell, and scales the answers to unit noise.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/bandits/bandit.h"
+#include "core/methods/method.h"
+#include "core/runner/ledger.h"
+
+namespace banditclust {
+
+enum class Status : int { running, complete, budget_spent, no_split, data_exhausted };
+
+class Driver {
+ public:
+  Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> sigma, Count budget,
+         std::uint64_t seed);
+
+  // Makes sure that a batch is pending. False if the method has ended or the budget has.
+  bool ask(const Poll& poll);
+
+  // Answers the pending batch from a built-in bandit.
+  void answer_from(const Bandit& bandit);
+
+  // The pending batch as distinct cells, and its answers as raw values (see RawRound).
+  Batch pending_cells() const;
+  void answer_with(std::vector<double> values);
+
+  // Closes an expert's cells from the next batch on.
+  void drop(Index expert) { cells_.drop(expert); }
+
+  // Lets a method that has ended look again, after its budget was raised.
+  void reopen() {
+    if (stage_ == Stage::ended) stage_ = Stage::idle;
+  }
+
+  Outcome outcome() const { return method_->outcome(); }
+  Status status(const Outcome& outcome) const;
+  Step step() const { return step_; }
+  const Ledger& ledger() const { return ledger_; }
+
+  void persist(const Archive& archive);
+
+ private:
+  enum class Stage : int { idle, held, asked, ended };
+
+  void close_known_cells();
+  bool fit_to_budget();
+  void prepare_answers();
+  void settle();
+
+  std::unique_ptr<Method> method_;
+  Cells cells_;
+  std::vector<double> sigma_;
+  Count budget_;
+  Stream method_random_;
+  Stream noise_;
+  Stream dealing_;
+  Ledger ledger_;
+  Stage stage_ = Stage::idle;  // `held`: proposed, but not yet paid for
+  Step step_ = Step::search;
+  Batch batch_;
+  Answers answers_;
+};
+
+}  // namespace banditclust

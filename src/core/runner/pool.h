@@ -1,0 +1,21 @@
+// Runs independent jobs on threads that are joined before the call returns.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "core/methods/method.h"
+
+namespace banditclust {
+
+// What a job's poll throws once the pool is told to stop. It is no std::exception, so that a job
+// which records its own failures lets it pass.
+struct Cancelled {};
+
+// Calls `job(number, poll)` once for each number below `jobs`. The calling thread only waits, and
+// calls `poll` now and then; if that throws, the jobs are stopped and the exception goes on.
+// A job must throw nothing but what its own poll throws.
+void run_jobs(std::size_t jobs, int threads,
+              const std::function<void(std::size_t, const Poll&)>& job, const Poll& poll);
+
+}  // namespace banditclust
