@@ -20,12 +20,18 @@ audit_sample <- function(values, cell, size, groups, sigma) {
   freedom <- colSums(pmax(draws - 1, 0))
   odd <- data.table::rowid(cell) %% 2 == 1
   sample <- c(
-    list(groups = unname(groups), draws = draws, means = means,
-         halves = lapply(list(odd, !odd), function(half) by_cell(values, half) / by_cell(ones, half))),
+    list(
+      groups = unname(groups),
+      draws = draws,
+      means = means,
+      halves = lapply(list(odd, !odd), function(half) by_cell(values, half) / by_cell(ones, half))
+    ),
     noise_test(squares, freedom, sigma)
   )
   # Noise beyond sigma is the noise test's to report, so the other tests allow for it.
-  spread <- sqrt(colSums(by_cell(values^2)) / colSums(draws) - (colSums(by_cell(values)) / colSums(draws))^2)
+  spread <- sqrt(
+    colSums(by_cell(values^2)) / colSums(draws) - (colSums(by_cell(values)) / colSums(draws))^2
+  )
   sample$scale <- if (is.null(sigma)) spread else sigma * max(1, sample$noise_ratio, na.rm = TRUE)
   sample$z <- residuals_from(sample, groups, own = TRUE)
   sample
@@ -38,14 +44,20 @@ noise_test <- function(squares, freedom, sigma) {
   squares <- squares / sigma^2
   overall <- stats::pchisq(sum(squares), sum(freedom), lower.tail = FALSE)
   by_task <- stats::pchisq(squares, freedom, lower.tail = FALSE)[freedom > 0]
-  list(noise_p = min(1, 2 * overall, 2 * length(by_task) * by_task),
-       noise_ratio = sqrt(sum(squares) / sum(freedom)))
+  list(
+    noise_p = min(1, 2 * overall, 2 * length(by_task) * by_task),
+    noise_ratio = sqrt(sum(squares) / sum(freedom))
+  )
 }
 
 # Each row's group's column sums.
 group_sums <- function(x, groups, of = groups) {
   x[is.na(x)] <- 0
-  rbind(colSums(x[groups == 1, , drop = FALSE]), colSums(x[groups == 2, , drop = FALSE]))[of, , drop = FALSE]
+  rbind(colSums(x[groups == 1, , drop = FALSE]), colSums(x[groups == 2, , drop = FALSE]))[
+    of,
+    ,
+    drop = FALSE
+  ]
 }
 
 # z-scores of the cells against the means of the groups `of`, NA where there is no comparison.
@@ -98,8 +110,10 @@ third_group_test <- function(sample) {
   leading <- svd(residuals, nu = 1, nv = 0)
   roots <- sqrt(size - 0.5)
   statistic <- (leading$d[1]^2 - sum(roots)^2) / (sum(roots) * sum(1 / roots)^(1 / 3))
-  list(p = stats::pgamma(statistic + 9.84801, shape = 46.446, scale = 0.186054, lower.tail = FALSE),
-       members = smaller_side(leading$u[, 1]))
+  list(
+    p = stats::pgamma(statistic + 9.84801, shape = 46.446, scale = 0.186054, lower.tail = FALSE),
+    members = smaller_side(leading$u[, 1])
+  )
 }
 
 # The smaller part of the cut that best separates `scores`.
@@ -115,8 +129,15 @@ smaller_side <- function(scores) {
 # the deciding one alone.
 expert_tests <- function(sample) {
   against <- function(z) {
-    together <- stats::pchisq(rowSums(z^2, na.rm = TRUE), pmax(1, rowSums(!is.na(z))), lower.tail = FALSE)
+    together <- stats::pchisq(
+      rowSums(z^2, na.rm = TRUE),
+      pmax(1, rowSums(!is.na(z))),
+      lower.tail = FALSE
+    )
     pmin(1, 2 * together, 4 * stats::pnorm(-abs(z[, 1])), na.rm = TRUE)
   }
-  list(own = against(sample$z), other = against(residuals_from(sample, 3 - sample$groups, own = FALSE)))
+  list(
+    own = against(sample$z),
+    other = against(residuals_from(sample, 3 - sample$groups, own = FALSE))
+  )
 }

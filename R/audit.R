@@ -65,46 +65,66 @@ open_cells <- function(bandit, experts, tasks, budget) {
   listed <- if (is.null(record)) length(experts) else pmax(1, diff(record$task_start)[tasks])
   cost <- cumsum(rep_len(2 * as.double(listed), length(tasks)))
   tasks <- tasks[seq_len(max(1, min(sum(cost <= budget), max_cells_read %/% length(experts))))]
-  vapply(tasks, function(task) {
-    if (is.null(record)) {
-      return(rep(TRUE, length(experts)))
-    }
-    first <- record$task_start[task]
-    (experts - 1L) %in% record$expert[first + seq_len(record$task_start[task + 1] - first)]
-  }, logical(length(experts)))
+  vapply(
+    tasks,
+    function(task) {
+      if (is.null(record)) {
+        return(rep(TRUE, length(experts)))
+      }
+      first <- record$task_start[task]
+      (experts - 1L) %in% record$expert[first + seq_len(record$task_start[task + 1] - first)]
+    },
+    logical(length(experts))
+  )
 }
 
 # Draws for each cell: the same number everywhere, and the rest on the first column.
 audit_design <- function(open, budget) {
   design <- open * (budget %/% max(1, sum(open)))
   first <- which(open[, 1])
-  design[first, 1] <- design[first, 1] + tabulate(rep_len(seq_along(first), budget - sum(design)), length(first))
+  design[first, 1] <- design[first, 1] +
+    tabulate(rep_len(seq_along(first), budget - sum(design)), length(first))
   design
 }
 
 new_audit <- function(sample, experts, level, queries) {
-  levels <- level * c(noise = 0.1, deciding_task = 0.1, other_tasks = 0.15, third_group = 0.5,
-                      experts = 0.15)
+  levels <- level *
+    c(noise = 0.1, deciding_task = 0.1, other_tasks = 0.15, third_group = 0.5, experts = 0.15)
   spectral <- third_group_test(sample)
   each <- expert_tests(sample)
   p_values <- c(
-    sample$noise_p, deciding_task_test(sample), other_tasks_test(sample), spectral$p,
+    sample$noise_p,
+    deciding_task_test(sample),
+    other_tasks_test(sample),
+    spectral$p,
     min(1, length(experts) * each$own)
   )
   passed <- unname(p_values > levels)
   cut <- levels[["experts"]] / length(experts)
   reason <- rep(NA_character_, length(experts))
-  if (isFALSE(passed[4])) reason[spectral$members] <- "may belong to a third group"
+  if (isFALSE(passed[4])) {
+    reason[spectral$members] <- "may belong to a third group"
+  }
   reason[each$own <= cut] <- "fits neither group"
   reason[each$own <= cut & each$other > 0.01] <- "fits the other group"
   named <- which(!is.na(reason))
   structure(
     list(
-      passed = all(passed, na.rm = TRUE), failed = names(levels)[passed %in% FALSE],
-      tests = new_frame(test = names(levels), p_value = unname(p_values), level = unname(levels),
-                        passed = passed),
-      experts = new_frame(expert = experts[named], group = sample$groups[named], reason = reason[named]),
-      noise_ratio = sample$noise_ratio, queries = queries
+      passed = all(passed, na.rm = TRUE),
+      failed = names(levels)[passed %in% FALSE],
+      tests = new_frame(
+        test = names(levels),
+        p_value = unname(p_values),
+        level = unname(levels),
+        passed = passed
+      ),
+      experts = new_frame(
+        expert = experts[named],
+        group = sample$groups[named],
+        reason = reason[named]
+      ),
+      noise_ratio = sample$noise_ratio,
+      queries = queries
     ),
     class = "banditclust_audit"
   )
@@ -112,8 +132,12 @@ new_audit <- function(sample, experts, level, queries) {
 
 #' @export
 print.banditclust_audit <- function(x, ...) {
-  say("Audit on ", counted(x$queries, "query", "queries"), ": ",
-      if (x$passed) "passed. No fault was found, which does not prove the model." else "failed.")
+  say(
+    "Audit on ",
+    counted(x$queries, "query", "queries"),
+    ": ",
+    if (x$passed) "passed. No fault was found, which does not prove the model." else "failed."
+  )
   findings <- c(
     noise = sprintf("The noise is larger than sigma (%.2f times, over all tasks).", x$noise_ratio),
     deciding_task = "Experts of one group differ on the deciding task.",
@@ -121,9 +145,12 @@ print.banditclust_audit <- function(x, ...) {
     third_group = "Their differences line up, as a third group's would.",
     experts = "Some experts are far from their own group."
   )
-  for (test in x$failed) say("* ", findings[[test]])
+  for (test in x$failed) {
+    say("* ", findings[[test]])
+  }
   for (reason in unique(x$experts$reason)) {
-    say("* Each ", reason, ": ", some(quoted(x$experts$expert[x$experts$reason == reason]), 12), ".")
+    named <- some(quoted(x$experts$expert[x$experts$reason == reason]), 12)
+    say("* Experts who ", sub("^fits", "fit", reason), ": ", named, ".")
   }
   invisible(x)
 }

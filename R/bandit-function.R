@@ -38,8 +38,15 @@ bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chun
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
   bounds <- check_bounds(bounds)
-  new_bandit("function", experts, tasks, noise_scale(sigma, bounds, tasks), bounds = bounds, f = f,
-             chunk_size = check_count(chunk_size, "chunk_size", 1, max_size))
+  new_bandit(
+    "function",
+    experts,
+    tasks,
+    noise_scale(sigma, bounds, tasks),
+    bounds = bounds,
+    f = f,
+    chunk_size = check_count(chunk_size, "chunk_size", 1, max_size)
+  )
 }
 
 # Asks `f` for `counts` values of each of `cells`. Never throws: it returns what came, as `cell`
@@ -61,30 +68,42 @@ call_in_chunks <- function(bandit, cells, counts, progress = function(done) NULL
       value <- as_returned_values(rejected, length(cell))
       bad <- out_of_bounds(value, bandit$bounds)
       chunks[[chunk]] <- list(cell = cell[!bad], value = value[!bad])
-      rejected <- if (any(bad)) new_frame(expert = expert[bad], task = task[bad], value = value[bad])
+      rejected <- if (any(bad)) {
+        new_frame(expert = expert[bad], task = task[bad], value = value[bad])
+      }
       if (any(bad)) refuse_returned(rejected, bandit$bounds)
     },
-    error = identity, interrupt = identity
+    error = identity,
+    interrupt = identity
   )
   list(
     cell = as.integer(unlist(lapply(chunks, `[[`, "cell"))),
     value = as.double(unlist(lapply(chunks, `[[`, "value"))),
-    problem = problem, rejected = rejected
+    problem = problem,
+    rejected = rejected
   )
 }
 
 as_returned_values <- function(value, size) {
   if (!(is.numeric(value) || is.logical(value)) || length(value) != size) {
-    fail("callback", c("{.arg f} returned {describe(value)} for {counted(size, 'pair')}.",
-                       i = "It gets vectors of ids, and must return one number for each pair."))
+    fail(
+      "callback",
+      c(
+        "{.arg f} returned {describe(value)} for {counted(size, 'pair')}.",
+        i = "It gets vectors of ids, and must return one number for each pair."
+      )
+    )
   }
   as.double(value)
 }
 
 refuse_returned <- function(rejected, bounds) {
-  fail("callback", c(
-    "{.arg f} returned {rejected$value[1]} for expert {quoted(rejected$expert[1])} on task
+  fail(
+    "callback",
+    c(
+      "{.arg f} returned {rejected$value[1]} for expert {quoted(rejected$expert[1])} on task
      {quoted(rejected$task[1])}.",
-    i = "Values must be {bounds_text(bounds)}, or NA for an unavailable cell."
-  ))
+      i = "Values must be {bounds_text(bounds)}, or NA for an unavailable cell."
+    )
+  )
 }

@@ -26,27 +26,49 @@
 #' marks <- data.frame(expert = c("a", "b"), q1 = c(1, 0), q2 = c(1, 1), q3 = c(0, NA))
 #' bandit_replay(marks, pools = list(algebra = c("q1", "q2"), geometry = "q3"))
 #' @export
-bandit_replay <- function(data, sigma = NULL, bounds = NULL, pools = NULL,
-                          expert = NULL, task = NULL, value = NULL) {
+bandit_replay <- function(
+  data,
+  sigma = NULL,
+  bounds = NULL,
+  pools = NULL,
+  expert = NULL,
+  task = NULL,
+  value = NULL
+) {
   check_given(missing(data), "data")
   bounds <- check_bounds(bounds)
   table <- as_table(data, column_names(expert, task, value))
-  if (!is.null(pools)) table <- pool_tasks(table, pools)
+  if (!is.null(pools)) {
+    table <- pool_tasks(table, pools)
+  }
   if (length(table$experts) < 2 || length(table$value) == 0) {
-    fail("data", "{.arg data} must hold values and at least two experts, but it has
+    fail(
+      "data",
+      "{.arg data} must hold values and at least two experts, but it has
                   {counted(length(table$value), 'value')} and
-                  {counted(length(table$experts), 'expert')}.")
+                  {counted(length(table$experts), 'expert')}."
+    )
   }
   bad <- which(out_of_bounds(table$value, bounds))[1]
   if (!is.na(bad)) {
-    fail("data", "{.arg data} has {table$value[bad]} for expert
+    fail(
+      "data",
+      "{.arg data} has {table$value[bad]} for expert
                   {quoted(table$experts[table$expert[bad]])} on task
-                  {quoted(table$tasks[table$task[bad]])}. Values must be {bounds_text(bounds)}.")
+                  {quoted(table$tasks[table$task[bad]])}. Values must be {bounds_text(bounds)}."
+    )
   }
   record <- as_record(table)
   sigma <- noise_scale(sigma, bounds, table$tasks)
-  new_bandit("replay", table$experts, table$tasks, sigma %||% half_ranges(record), bounds = bounds,
-             sigma_from_range = is.null(sigma), record = record)
+  new_bandit(
+    "replay",
+    table$experts,
+    table$tasks,
+    sigma %||% half_ranges(record),
+    bounds = bounds,
+    sigma_from_range = is.null(sigma),
+    record = record
+  )
 }
 
 # The layout of src/core/bandits/replay.h. Sorting the values makes the rows' order irrelevant.
@@ -65,11 +87,15 @@ as_record <- function(table) {
 
 half_ranges <- function(record) {
   ends <- record$value_start[record$task_start + 1L]
-  vapply(seq_along(ends[-1]), function(task) {
-    values <- record$value[seq_len(ends[task + 1] - ends[task]) + ends[task]]
-    # A constant task has no noise, and any scale suits it.
-    if (any(values != values[1])) max(values) / 2 - min(values) / 2 else 1
-  }, 0)
+  vapply(
+    seq_along(ends[-1]),
+    function(task) {
+      values <- record$value[seq_len(ends[task + 1] - ends[task]) + ends[task]]
+      # A constant task has no noise, and any scale suits it.
+      if (any(values != values[1])) max(values) / 2 - min(values) / 2 else 1
+    },
+    0
+  )
 }
 
 pool_tasks <- function(table, pools) {
@@ -77,16 +103,26 @@ pool_tasks <- function(table, pools) {
     pools <- stats::setNames(rep(names(pools), lengths(pools)), unlist(lapply(pools, id_text)))
   }
   if (!is.atomic(pools) || is.null(names(pools)) && length(pools) != length(table$tasks)) {
-    refuse("pools", sprintf("a pool for each of the %d columns, or a named list of columns",
-                            length(table$tasks)), pools)
+    refuse(
+      "pools",
+      sprintf("a pool for each of the %d columns, or a named list of columns", length(table$tasks)),
+      pools
+    )
   }
   pool <- rep(NA_character_, length(table$tasks))
   columns <- seq_along(pool)
-  if (!is.null(names(pools))) columns <- locate(names(pools), table$tasks, "pools", distinct = TRUE)
+  if (!is.null(names(pools))) {
+    columns <- locate(names(pools), table$tasks, "pools", distinct = TRUE)
+  }
   pool[columns] <- id_text(pools)
   tasks <- check_id_vector(unique(id_text(pools[!is.na(pools)])), "pools")
   task <- match(pool, tasks)[table$task]
   kept <- !is.na(task)
-  list(experts = table$experts, tasks = tasks, expert = table$expert[kept], task = task[kept],
-       value = table$value[kept])
+  list(
+    experts = table$experts,
+    tasks = tasks,
+    expert = table$expert[kept],
+    task = task[kept],
+    value = table$value[kept]
+  )
 }

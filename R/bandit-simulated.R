@@ -31,8 +31,11 @@ bandit_bernoulli <- function(means) {
   bandit <- simulated_bandit("bernoulli", means)
   ends <- if (is.list(means)) range(means$mu_a, means$mu_b) else range(means)
   if (ends[1] < 0 || ends[2] > 1) {
-    fail("argument", "{.arg means} must be probabilities from 0 to 1, but they run from {ends[1]}
-                      to {ends[2]}.")
+    fail(
+      "argument",
+      "{.arg means} must be probabilities from 0 to 1, but they run from {ends[1]}
+                      to {ends[2]}."
+    )
   }
   bandit$sigma <- rep(0.5, length(bandit$tasks))
   bandit

@@ -5,8 +5,12 @@ new_bandit <- function(kind, experts, tasks, sigma, ...) {
 }
 
 check_bandit <- function(bandit) {
-  check_class(bandit, "bandit", "bandit",
-              "a bandit, as from `bandit_gaussian()`, `bandit_function()` or `bandit_replay()`")
+  check_class(
+    bandit,
+    "bandit",
+    "bandit",
+    "a bandit, as from `bandit_gaussian()`, `bandit_function()` or `bandit_replay()`"
+  )
 }
 
 # Do the answers come from R, at a price, rather than from C++, for free?
@@ -26,11 +30,18 @@ query_bandit <- function(bandit, expert, task) {
   check_bandit(bandit)
   expert <- locate(expert, bandit$experts, "expert")
   task <- locate(task, bandit$tasks, "task")
-  if (length(expert) == 1) expert <- rep(expert, length(task))
-  if (length(task) == 1) task <- rep(task, length(expert))
+  if (length(expert) == 1) {
+    expert <- rep(expert, length(task))
+  }
+  if (length(task) == 1) {
+    task <- rep(task, length(expert))
+  }
   if (length(expert) != length(task)) {
-    fail("argument", "{.arg expert} has {length(expert)} ids and {.arg task} has {length(task)}.
-                      Give equally many, or one.")
+    fail(
+      "argument",
+      "{.arg expert} has {length(expert)} ids and {.arg task} has {length(task)}.
+                      Give equally many, or one."
+    )
   }
   draw(bandit, expert, task)
 }
@@ -42,25 +53,44 @@ draw <- function(bandit, expert, task) {
   }
   got <- call_in_chunks(bandit, list(expert = expert, task = task), rep(1, length(expert)))
   if (!is.null(got$problem)) {
-    raise_problem(got, fit = NULL, observations = new_frame(
-      expert = bandit$experts[expert[got$cell]], task = bandit$tasks[task[got$cell]],
-      value = got$value
-    ))
+    raise_problem(
+      got,
+      fit = NULL,
+      observations = new_frame(
+        expert = bandit$experts[expert[got$cell]],
+        task = bandit$tasks[task[got$cell]],
+        value = got$value
+      )
+    )
   }
   got$value
 }
 
 #' @export
 print.banditclust_bandit <- function(x, ...) {
-  source <- c(gaussian = "Gaussian noise", bernoulli = "Bernoulli answers", uniform = "uniform noise",
-              `function` = "an R function", replay = "a recorded table")[[x$kind]]
-  say("Bandit on ", source, ": ", counted(length(x$experts), "expert"), ", ",
-      counted(length(x$tasks), "task"))
+  source <- c(
+    gaussian = "Gaussian noise",
+    bernoulli = "Bernoulli answers",
+    uniform = "uniform noise",
+    `function` = "an R function",
+    replay = "a recorded table"
+  )[[x$kind]]
+  say(
+    "Bandit on ",
+    source,
+    ": ",
+    counted(length(x$experts), "expert"),
+    ", ",
+    counted(length(x$tasks), "task")
+  )
   if (x$kind == "replay") {
     say(counted(length(x$record$value), "value"), " in ", counted(length(x$record$expert), "cell"))
   }
   scale <- if (is.null(x$sigma)) "not given" else unique(signif(range(x$sigma), 3))
-  say("sigma: ", paste(scale, collapse = " to "),
-      if (isTRUE(x$sigma_from_range)) " (half of each task's range)")
+  say(
+    "sigma: ",
+    paste(scale, collapse = " to "),
+    if (isTRUE(x$sigma_from_range)) " (half of each task's range)"
+  )
   invisible(x)
 }

@@ -42,8 +42,10 @@ budget_lower_bound <- function(inst, delta = 0.05, sigma = 1) {
   delta <- check_between(delta, "delta")
   terms <- c(search = Inf, classify = Inf)
   if (shape$split) {
-    terms[] <- c(2 * shape$d / (shape$theta * sum(shape$squares)) * max(0, -log(6 * delta)),
-                 2 * (shape$n - 2) / shape$squares[1] * max(0, -log(4.8 * delta)))
+    terms[] <- c(
+      2 * shape$d / (shape$theta * sum(shape$squares)) * max(0, -log(6 * delta)),
+      2 * (shape$n - 2) / shape$squares[1] * max(0, -log(4.8 * delta))
+    )
   }
   structure(max(terms), terms = terms)
 }
@@ -77,6 +79,11 @@ instance_shape <- function(inst, sigma) {
   sigma <- check_scale(sigma, "sigma", names(inst$mu_a) %||% seq_len(facts$d))
   squares <- sort(unname(facts$gaps / sigma)^2, decreasing = TRUE)
   squares <- squares[squares > 0]
-  list(n = as.double(facts$n), d = as.double(facts$d), theta = facts$theta, squares = squares,
-       split = facts$theta > 0 && length(squares) > 0)
+  list(
+    n = as.double(facts$n),
+    d = as.double(facts$d),
+    theta = facts$theta,
+    squares = squares,
+    split = facts$theta > 0 && length(squares) > 0
+  )
 }

@@ -31,20 +31,33 @@ check_size <- function(x, arg, low = 1) {
 check_between <- function(x, arg, low = 0, high = 1, ends = FALSE) {
   check_given(missing(x), arg)
   if (!is_number(x) || !(x > low && x < high || ends && x %in% c(low, high))) {
-    refuse(arg, sprintf("a number %s %s %s %s", if (ends) "from" else "strictly between", low,
-                        if (ends) "to" else "and", high), x)
+    refuse(
+      arg,
+      sprintf(
+        "a number %s %s %s %s",
+        if (ends) "from" else "strictly between",
+        low,
+        if (ends) "to" else "and",
+        high
+      ),
+      x
+    )
   }
   as.double(x)
 }
 
 check_flag <- function(x, arg) {
-  if (!isTRUE(x) && !isFALSE(x)) refuse(arg, "TRUE or FALSE", x)
+  if (!isTRUE(x) && !isFALSE(x)) {
+    refuse(arg, "TRUE or FALSE", x)
+  }
   isTRUE(x)
 }
 
 check_string <- function(x, arg) {
   check_given(missing(x), arg)
-  if (!rlang::is_string(x) || !nzchar(x)) refuse(arg, "one string", x)
+  if (!rlang::is_string(x) || !nzchar(x)) {
+    refuse(arg, "one string", x)
+  }
   x
 }
 
@@ -53,22 +66,31 @@ check_choice <- function(x, arg, choices) {
   if (identical(x, choices)) {
     return(choices[1])
   }
-  if (!rlang::is_string(x, choices)) refuse(arg, paste("one of", toString(quoted(choices))), x)
+  if (!rlang::is_string(x, choices)) {
+    refuse(arg, paste("one of", toString(quoted(choices))), x)
+  }
   x
 }
 
 check_class <- function(x, arg, class, wanted) {
   check_given(missing(x), arg)
-  if (!inherits(x, paste0("banditclust_", class)) || !is.list(x)) refuse(arg, wanted, x)
+  if (!inherits(x, paste0("banditclust_", class)) || !is.list(x)) {
+    refuse(arg, wanted, x)
+  }
   x
 }
 
 check_finite <- function(x, arg) {
   check_given(missing(x), arg)
-  if (!is.numeric(x) || length(x) == 0) refuse(arg, "numeric and not empty", x)
+  if (!is.numeric(x) || length(x) == 0) {
+    refuse(arg, "numeric and not empty", x)
+  }
   if (!all(is.finite(x))) {
-    fail("argument", "{.arg {arg}} must be finite, but element {which(!is.finite(x))[1]} is
-                      {x[!is.finite(x)][1]}.")
+    fail(
+      "argument",
+      "{.arg {arg}} must be finite, but element {which(!is.finite(x))[1]} is
+                      {x[!is.finite(x)][1]}."
+    )
   }
   storage.mode(x) <- "double"
   x

@@ -25,8 +25,10 @@ cluster_experts <- function(bandit, delta = 0.05, method = method_sequential(), 
   check_bandit(bandit)
   plan <- new_plan(bandit, method, delta, budget)
   if (is_pac(method) && has_single_values(bandit)) {
-    advise(c("!" = "This table has one value a cell, so asking a cell again adds nothing.",
-             i = "{.code method = method_once()} is made for such tables."))
+    advise(c(
+      "!" = "This table has one value a cell, so asking a cell again adds nothing.",
+      i = "{.code method = method_once()} is made for such tables."
+    ))
   }
   warn_of_misfit(run_plan(bandit, plan))
 }
@@ -82,11 +84,18 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   check_fit(fit)
   check_bandit(bandit)
   same <- identical(id_text(bandit$experts), names(fit$groups)) &&
-    identical(id_text(bandit$tasks), id_text(fit$tasks)) && identical(bandit$sigma, fit$sigma) &&
-    is_paid(bandit) == !is.null(fit$journal) && (bandit$kind == "replay") == (fit$source == "replay")
+    identical(id_text(bandit$tasks), id_text(fit$tasks)) &&
+    identical(bandit$sigma, fit$sigma) &&
+    is_paid(bandit) == !is.null(fit$journal) &&
+    (bandit$kind == "replay") == (fit$source == "replay")
   if (!same) {
-    fail("argument", c("{.arg bandit} is not the one that {.arg fit} was run on.",
-                       i = "It must be of the same kind, with the same experts, tasks and sigma."))
+    fail(
+      "argument",
+      c(
+        "{.arg bandit} is not the one that {.arg fit} was run on.",
+        i = "It must be of the same kind, with the same experts, tasks and sigma."
+      )
+    )
   }
   plan <- extend_plan(fit$resume$plan %||% fit, bandit, extra_budget)
   if (is.null(fit$resume)) {
@@ -114,12 +123,20 @@ raise_problem <- function(ended, fit, observations) {
     "Nothing is lost: {.code resume_clustering(rescued_fit(), bandit)} goes on from here."
   }
   if (inherits(problem, "interrupt")) {
-    signalCondition(structure(c(list(message = "Interrupted.", call = NULL), kept),
-                              class = c("banditclust_interrupt", "interrupt", "condition")))
+    signalCondition(structure(
+      c(list(message = "Interrupted.", call = NULL), kept),
+      class = c("banditclust_interrupt", "interrupt", "condition")
+    ))
     advise(c("Interrupted.", i = hint))
     invokeRestart("abort")
   }
   kind <- if (inherits(problem, "banditclust_error_limit")) "limit" else "callback"
-  fail(kind, c("The run stopped early.", i = if (kind == "callback") hint), parent = problem,
-       fit = fit, observations = observations, rejected = ended$rejected)
+  fail(
+    kind,
+    c("The run stopped early.", i = if (kind == "callback") hint),
+    parent = problem,
+    fit = fit,
+    observations = observations,
+    rejected = ended$rejected
+  )
 }

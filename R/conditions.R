@@ -1,9 +1,11 @@
 # Messages are cli templates. Users' text goes in by interpolation only, so it stays text.
 fail <- function(kind, message, ..., .envir = parent.frame()) {
   cli::cli_abort(
-    message, ...,
+    message,
+    ...,
     class = c(paste0("banditclust_error_", kind), "banditclust_error"),
-    call = NULL, .envir = .envir
+    call = NULL,
+    .envir = .envir
   )
 }
 

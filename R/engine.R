@@ -7,8 +7,13 @@ new_plan <- function(bandit, method, delta, budget, seed = new_seed()) {
   check_method(method)
   delta <- check_between(delta, "delta")
   if (is_pac(method) && is.null(bandit$sigma)) {
-    fail("argument", c("The {method_title(method)} needs the scale of the noise.",
-                       i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_once}."))
+    fail(
+      "argument",
+      c(
+        "The {method_title(method)} needs the scale of the noise.",
+        i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_once}."
+      )
+    )
   }
   if (is.null(budget) && (is_paid(bandit) || method$name == "uniform")) {
     fail("argument", c("{.arg budget} is missing.", i = "Give the most queries that may be spent."))
@@ -29,11 +34,18 @@ check_cells_read <- function(bandit, method, budget) {
     return()
   }
   cells <- as.double(length(bandit$experts)) * length(bandit$tasks)
-  if (bandit$kind == "replay") cells <- length(bandit$record$expert)
+  if (bandit$kind == "replay") {
+    cells <- length(bandit$record$expert)
+  }
   if (min(cells, budget) > max_cells_read) {
-    fail("limit", c("This run could read {count_text(min(cells, budget))} cells, but the limit for
+    fail(
+      "limit",
+      c(
+        "This run could read {count_text(min(cells, budget))} cells, but the limit for
                      {.code method_{method$name}()} is {count_text(max_cells_read)}.",
-                    i = "Give a smaller {.arg budget}."))
+        i = "Give a smaller {.arg budget}."
+      )
+    )
   }
 }
 
@@ -41,11 +53,20 @@ check_cells_read <- function(bandit, method, budget) {
 core_setup <- function(bandit, plan) {
   method <- c(plan$method, delta = plan$delta)
   known_noise <- !is.null(bandit$sigma) && !isTRUE(bandit$sigma_from_range)
-  if (method$name == "uniform") method$known_noise <- known_noise
-  if (method$name == "three_step") method <- three_step_setup(method, bandit)
+  if (method$name == "uniform") {
+    method$known_noise <- known_noise
+  }
+  if (method$name == "three_step") {
+    method <- three_step_setup(method, bandit)
+  }
   scaled <- is_pac(method) || known_noise && method$name != "once"
-  list(bandit = bandit, method = method, budget = plan$budget, seed = plan$seed,
-       scale = if (scaled) bandit$sigma else rep(1, length(bandit$tasks)))
+  list(
+    bandit = bandit,
+    method = method,
+    budget = plan$budget,
+    seed = plan$seed,
+    scale = if (scaled) bandit$sigma else rep(1, length(bandit$tasks))
+  )
 }
 
 # The whole procedure, unless R/steps.R has set some of these. Positions count from 1; 0 is none.
@@ -58,8 +79,15 @@ three_step_setup <- function(method, bandit) {
     1L
   }
   utils::modifyList(
-    list(first = 1L, last = 3L, search_delta = method$delta / 2, task_delta = method$delta / 2,
-         representative = 0L, task = 0L, level = 1L),
+    list(
+      first = 1L,
+      last = 3L,
+      search_delta = method$delta / 2,
+      task_delta = method$delta / 2,
+      representative = 0L,
+      task = 0L,
+      level = 1L
+    ),
     method
   )
 }
@@ -67,9 +95,16 @@ three_step_setup <- function(method, bandit) {
 # The core throws only on objects that were damaged or edited, or when memory runs out.
 with_core <- function(code) {
   withCallingHandlers(code, `C++Error` = function(problem) {
-    if (inherits(problem, "std::bad_alloc")) fail("limit", "There is not enough memory for this run.")
-    fail("state", c("The bandit, fit or study is damaged, at {quoted(conditionMessage(problem))}.",
-                    i = "Build it anew, or load an earlier copy."))
+    if (inherits(problem, "std::bad_alloc")) {
+      fail("limit", "There is not enough memory for this run.")
+    }
+    fail(
+      "state",
+      c(
+        "The bandit, fit or study is damaged, at {quoted(conditionMessage(problem))}.",
+        i = "Build it anew, or load an earlier copy."
+      )
+    )
   })
 }
 
@@ -90,9 +125,11 @@ query_progress <- function(frame = parent.frame()) {
     if (proc.time()[[3]] < due) {
       return()
     }
-    bar <<- bar %||% cli::cli_progress_bar(
-      format = "{cli::pb_spin} {cli::pb_status} queries in {cli::pb_elapsed}", .envir = frame
-    )
+    bar <<- bar %||%
+      cli::cli_progress_bar(
+        format = "{cli::pb_spin} {cli::pb_status} queries in {cli::pb_elapsed}",
+        .envir = frame
+      )
     cli::cli_progress_update(id = bar, status = count_text(queries), .envir = frame)
   }
 }
@@ -101,7 +138,9 @@ query_progress <- function(frame = parent.frame()) {
 drive_builtin <- function(run) {
   progress <- query_progress()
   problem <- tryCatch(
-    while (!is.na(queries <- run_advance(run, 0.2))) progress(queries),
+    while (!is.na(queries <- run_advance(run, 0.2))) {
+      progress(queries)
+    },
     interrupt = identity
   )
   list(problem = problem)
@@ -114,7 +153,9 @@ drive_function <- function(run, bandit, journal) {
   problem <- tryCatch(
     repeat {
       journal <- open_round(journal, run)
-      if (length(journal$pending$n) == 0) break
+      if (length(journal$pending$n) == 0) {
+        break
+      }
       owed <- journal$pending$n - tabulate(journal$inbox$cell, length(journal$pending$n))
       got <- call_in_chunks(bandit, journal$pending, owed, function(done) {
         progress(journal$asked + done)
@@ -125,7 +166,8 @@ drive_function <- function(run, bandit, journal) {
       })
       if (!is.null(got$problem)) break
     },
-    interrupt = identity, banditclust_error_limit = identity
+    interrupt = identity,
+    banditclust_error_limit = identity
   )
   list(journal = journal, problem = problem %||% got$problem, rejected = got$rejected)
 }

@@ -21,20 +21,28 @@ run_in_batches <- function(units, spec, threads, save) {
       list(run_units(batch, spec, threads))
     } else {
       future.apply::future_lapply(
-        split(batch, seq_along(batch) %% workers), run_units, spec = spec, threads = threads,
-        future.globals = needs$globals, future.packages = c("banditclust", needs$packages),
+        split(batch, seq_along(batch) %% workers),
+        run_units,
+        spec = spec,
+        threads = threads,
+        future.globals = needs$globals,
+        future.packages = c("banditclust", needs$packages),
         future.seed = NULL
       )
     }
     runs <- as.list(data.table::rbindlist(lapply(parts, `[[`, "runs")))
-    if (!is.null(save)) save(runs)
+    if (!is.null(save)) {
+      save(runs)
+    }
     done[[length(done) + 1]] <- runs
     progress(amount = length(batch))
 
     worked <- max(1e-3, vapply(parts, `[[`, 0, "seconds"))
     now <- proc.time()[[3]]
     aim <- max(if (is.null(save)) 2 else 0.25, (now - began) / 100, 5 * (now - start - worked))
-    size <- workers * threads * max(1, floor(length(batch) * min(8, aim / worked) / workers / threads))
+    size <- workers *
+      threads *
+      max(1, floor(length(batch) * min(8, aim / worked) / workers / threads))
   }
   done
 }
@@ -68,16 +76,18 @@ run_units <- function(units, spec, threads) {
   parts <- list()
   waiting <- list()
   held <- 0
-  with_own_generator(for (unit in units) {
-    trial <- prepare_unit(unit, spec, arguments)
-    waiting[[length(waiting) + 1]] <- trial
-    held <- held + trial$size
-    if (held > most_held && length(waiting) >= threads || unit == units[length(units)]) {
-      parts[[length(parts) + 1]] <- finish_units(waiting, threads)
-      waiting <- list()
-      held <- 0
+  with_own_generator(
+    for (unit in units) {
+      trial <- prepare_unit(unit, spec, arguments)
+      waiting[[length(waiting) + 1]] <- trial
+      held <- held + trial$size
+      if (held > most_held && length(waiting) >= threads || unit == units[length(units)]) {
+        parts[[length(parts) + 1]] <- finish_units(waiting, threads)
+        waiting <- list()
+        held <- 0
+      }
     }
-  })
+  )
   list(runs = data.table::rbindlist(parts), seconds = proc.time()[[3]] - start)
 }
 
@@ -89,8 +99,13 @@ design_arguments <- function(spec) {
 }
 
 failed_run <- function(problem) {
-  list(groups = NULL, status = "failed", message = cli::ansi_strip(conditionMessage(problem)),
-       rounds = NA_real_, by_step = rep(NA_real_, 3))
+  list(
+    groups = NULL,
+    status = "failed",
+    message = cli::ansi_strip(conditionMessage(problem)),
+    rounds = NA_real_,
+    by_step = rep(NA_real_, 3)
+  )
 }
 
 # Builds a unit's bandit. Each of its `runs` is a setup for the threads, or already a result.
@@ -107,11 +122,15 @@ prepare_unit <- function(unit, spec, arguments) {
   }
   bandit <- made$bandit
   trial$truth <- made$truth
-  trial$size <- 3 * (length(bandit$experts) + length(bandit$tasks)) + length(bandit$means) +
+  trial$size <- 3 *
+    (length(bandit$experts) + length(bandit$tasks)) +
+    length(bandit$means) +
     length(bandit$record$value)
   if (unit == row && is.list(bandit$means)) {
-    trial$bounds <- c(budget_lower_bound(bandit$means, delta, bandit$sigma),
-                      budget_upper_bound(bandit$means, delta, bandit$sigma))
+    trial$bounds <- c(
+      budget_lower_bound(bandit$means, delta, bandit$sigma),
+      budget_upper_bound(bandit$means, delta, bandit$sigma)
+    )
   }
   trial$runs <- lapply(unname(spec$methods), function(method) {
     tryCatch(prepare_run(bandit, new_plan(bandit, method, delta, budget, seed)), error = failed_run)
@@ -126,21 +145,27 @@ prepare_run <- function(bandit, plan) {
   set.seed(checksum(plan$seed) %% .Machine$integer.max)
   with_run(bandit, plan, NULL, function(run, setup) {
     problem <- drive_function(run, bandit, new_journal())$problem
-    if (inherits(problem, "interrupt")) rlang::interrupt()
+    if (inherits(problem, "interrupt")) {
+      rlang::interrupt()
+    }
     if (is.null(problem)) c(run_report(run), message = "") else failed_run(problem)
   })[c("groups", "status", "message", "rounds", "by_step")]
 }
 
 make_bandit <- function(factory, arguments) {
   made <- do.call(factory, arguments, quote = TRUE)
-  if (inherits(made, "banditclust_bandit") || !is.list(made)) made <- list(bandit = made)
+  if (inherits(made, "banditclust_bandit") || !is.list(made)) {
+    made <- list(bandit = made)
+  }
   bandit <- check_class(made[["bandit"]], "bandit()", "bandit", "a bandit")
   truth <- made[["truth"]]
   if (is.null(truth)) {
     return(list(bandit = bandit, truth = true_groups(bandit$means)))
   }
   truth <- as_labels(truth, "truth")
-  if (length(truth) != length(bandit$experts)) refuse("truth", "one label for each expert", truth)
+  if (length(truth) != length(bandit$experts)) {
+    refuse("truth", "one label for each expert", truth)
+  }
   if (!is.null(names(truth))) {
     truth <- truth[order(locate(names(truth), bandit$experts, "names(truth)", distinct = TRUE))]
   }
@@ -166,16 +191,28 @@ finish_units <- function(trials, threads) {
   runs[unrun] <- with_core(run_batch(runs[unrun], threads))
   methods <- length(trials[[1]]$runs)
   each <- rep(seq_along(trials), each = methods)
-  scores <- vapply(seq_along(runs), function(i) score(runs[[i]], trials[[each[i]]]$truth), c(NA, NA))
+  scores <- vapply(
+    seq_along(runs),
+    function(i) score(runs[[i]], trials[[each[i]]]$truth),
+    c(NA, NA)
+  )
   by_step <- vapply(runs, `[[`, numeric(3), "by_step")
   bounds <- vapply(trials, `[[`, numeric(2), "bounds")
   message <- vapply(runs, `[[`, "", "message")
   list(
-    unit = vapply(trials, `[[`, 1L, "unit")[each], method = rep_len(seq_len(methods), length(runs)),
-    queries = colSums(by_step), queries_search = by_step[1, ], queries_task = by_step[2, ],
-    queries_classify = by_step[3, ], rounds = vapply(runs, `[[`, 0, "rounds"),
-    status = vapply(runs, `[[`, "", "status"), correct = scores[1, ], wrong = scores[2, ],
-    message = replace(message, message == "", NA), lower = bounds[1, each], upper = bounds[2, each]
+    unit = vapply(trials, `[[`, 1L, "unit")[each],
+    method = rep_len(seq_len(methods), length(runs)),
+    queries = colSums(by_step),
+    queries_search = by_step[1, ],
+    queries_task = by_step[2, ],
+    queries_classify = by_step[3, ],
+    rounds = vapply(runs, `[[`, 0, "rounds"),
+    status = vapply(runs, `[[`, "", "status"),
+    correct = scores[1, ],
+    wrong = scores[2, ],
+    message = replace(message, message == "", NA),
+    lower = bounds[1, each],
+    upper = bounds[2, each]
   )
 }
 

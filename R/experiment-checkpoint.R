@@ -19,13 +19,22 @@ open_checkpoint <- function(folder, spec, seed_given) {
   }
   found <- read_saved(manifest, "checkpoint", "part of a checkpoint")
   compared <- setdiff(names(own), if (!seed_given) "seed")
-  differing <- compared[!vapply(compared, function(part) identical(as.list(found)[[part]], own[[part]]), NA)]
+  differing <- compared[
+    !vapply(compared, function(part) identical(as.list(found)[[part]], own[[part]]), NA)
+  ]
   if (length(differing) > 0) {
-    fail("checkpoint", c("{.file {folder}} belongs to another experiment, with another {differing}.",
-                         i = "Give a new folder, or delete this one to start again."))
+    fail(
+      "checkpoint",
+      c(
+        "{.file {folder}} belongs to another experiment, with another {differing}.",
+        i = "Give a new folder, or delete this one to start again."
+      )
+    )
   }
   files <- list.files(folder, "^runs-[0-9]+[.]rds$", full.names = TRUE)
-  if (length(files) > 0) advise("Resuming from {.file {folder}}, with its seed.")
+  if (length(files) > 0) {
+    advise("Resuming from {.file {folder}}, with its seed.")
+  }
   list(seed = found$seed, runs = lapply(files, read_batch), save = function(runs) {
     write_atomically(file.path(folder, sprintf("runs-%d.rds", min(runs$unit))), function(path) {
       saveRDS(list(runs = runs, checksum = checksum(runs)), path, compress = FALSE)
@@ -49,10 +58,13 @@ fingerprint <- function(spec) {
   }))
   read <- read[sort(setdiff(names(read), changed), method = "radix")]
   list(
-    format = checkpoint_format, release = unname(getNamespaceVersion("banditclust")),
-    design = checksum(as_plain(spec$design)), methods = checksum(spec$methods),
+    format = checkpoint_format,
+    release = unname(getNamespaceVersion("banditclust")),
+    design = checksum(as_plain(spec$design)),
+    methods = checksum(spec$methods),
     `bandit function` = checksum(as_plain(c(spec$bandit, read))),
-    delta = spec$delta, budget = spec$budget %||% NA
+    delta = spec$delta,
+    budget = spec$budget %||% NA
   )
 }
 
@@ -60,8 +72,10 @@ assigned_outside <- function(code) {
   if (!is.call(code)) {
     return(NULL)
   }
-  c(if (identical(code[[1]], quote(`<<-`))) all.vars(code[[2]])[1],
-    unlist(lapply(Filter(is.call, as.list(code)), assigned_outside)))
+  c(
+    if (identical(code[[1]], quote(`<<-`))) all.vars(code[[2]])[1],
+    unlist(lapply(Filter(is.call, as.list(code)), assigned_outside))
+  )
 }
 
 # Data that checksum() can read: code as text, factors as their labels, no environments.

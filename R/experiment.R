@@ -44,11 +44,20 @@
 #' experiment
 #' head(as.data.frame(experiment))
 #' @export
-run_experiment <- function(design, bandit, methods = list(sequential = method_sequential()),
-                           replicates = 100, delta = 0.05, threads = 1, budget = NULL,
-                           checkpoint = NULL, seed = NULL) {
+run_experiment <- function(
+  design,
+  bandit,
+  methods = list(sequential = method_sequential()),
+  replicates = 100,
+  delta = 0.05,
+  threads = 1,
+  budget = NULL,
+  checkpoint = NULL,
+  seed = NULL
+) {
   spec <- list(
-    design = check_design(design), methods = check_methods(methods),
+    design = check_design(design),
+    methods = check_methods(methods),
     delta = check_between(delta, "delta"),
     budget = if (!is.null(budget)) check_count(budget, "budget")
   )
@@ -59,7 +68,10 @@ run_experiment <- function(design, bandit, methods = list(sequential = method_se
   threads <- check_count(threads, "threads", 1, 1024)
   for (method in spec$methods) {
     if (method$name == "uniform" && is.null(spec$design[["budget"]] %||% budget)) {
-      fail("argument", "{.fn method_uniform} needs a {.arg budget}, as an argument or design column.")
+      fail(
+        "argument",
+        "{.fn method_uniform} needs a {.arg budget}, as an argument or design column."
+      )
     }
   }
   spec$seed <- if (is.null(seed)) new_seed() else check_count(seed, "seed", 0)
@@ -68,13 +80,31 @@ run_experiment <- function(design, bandit, methods = list(sequential = method_se
 
   # A unit is one replicate of one row. Rows take turns, so that batches cost about alike.
   units <- seq_len(rows * replicates)
-  runs <- c(store$runs, run_in_batches(setdiff(units, unlist(lapply(store$runs, `[[`, "unit"))),
-                                       spec, threads, store$save))
+  runs <- c(
+    store$runs,
+    run_in_batches(
+      setdiff(units, unlist(lapply(store$runs, `[[`, "unit"))),
+      spec,
+      threads,
+      store$save
+    )
+  )
   new_experiment(data.table::rbindlist(runs), spec, replicates)
 }
 
-run_columns <- c("method", "replicate", "queries", "queries_search", "queries_task",
-                 "queries_classify", "rounds", "status", "correct", "wrong", "message")
+run_columns <- c(
+  "method",
+  "replicate",
+  "queries",
+  "queries_search",
+  "queries_task",
+  "queries_classify",
+  "rounds",
+  "status",
+  "correct",
+  "wrong",
+  "message"
+)
 
 check_design <- function(design) {
   check_given(missing(design), "design")
@@ -85,7 +115,10 @@ check_design <- function(design) {
   row.names(design) <- NULL
   taken <- names(design)[names(design) %in% run_columns | duplicated(names(design))]
   if (length(taken) > 0) {
-    fail("argument", "{.arg design} has a column {quoted(taken[1])}, a name already in use. Rename it.")
+    fail(
+      "argument",
+      "{.arg design} has a column {quoted(taken[1])}, a name already in use. Rename it."
+    )
   }
   lapply(design[["delta"]], check_between, "design$delta")
   lapply(design[["budget"]], check_count, "design$budget")
@@ -93,8 +126,12 @@ check_design <- function(design) {
 }
 
 check_methods <- function(methods) {
-  if (inherits(methods, "banditclust_method")) methods <- list(methods)
-  if (!is.list(methods) || length(methods) == 0) refuse("methods", "a list of methods", methods)
+  if (inherits(methods, "banditclust_method")) {
+    methods <- list(methods)
+  }
+  if (!is.list(methods) || length(methods) == 0) {
+    refuse("methods", "a list of methods", methods)
+  }
   own <- vapply(methods, function(method) check_method(method, "methods[[i]]")$name, "")
   given <- rlang::names2(methods)
   stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
@@ -102,7 +139,9 @@ check_methods <- function(methods) {
 
 check_factory <- function(bandit, design) {
   check_given(missing(bandit), "bandit")
-  if (!rlang::is_closure(bandit)) refuse("bandit", "a function that returns a bandit", bandit)
+  if (!rlang::is_closure(bandit)) {
+    refuse("bandit", "a function that returns a bandit", bandit)
+  }
   required <- names(Filter(rlang::is_missing, as.list(formals(bandit))))
   lacking <- setdiff(required, c("...", names(design)))
   if (length(lacking) > 0) {
@@ -115,21 +154,33 @@ new_experiment <- function(runs, spec, replicates) {
   runs <- as.data.frame(runs)
   runs$row <- unit_row(runs$unit, spec)
   runs$replicate <- unit_replicate(runs$unit, spec)
-  runs <- runs[runs$replicate <= replicates & !duplicated(runs$unit * length(spec$methods) + runs$method), ]
+  runs <- runs[
+    runs$replicate <= replicates & !duplicated(runs$unit * length(spec$methods) + runs$method),
+  ]
   runs <- runs[order(runs$row, runs$method, runs$replicate), ]
   runs$method <- names(spec$methods)[runs$method]
   row.names(runs) <- NULL
   failed <- runs$message[runs$status == "failed"]
   if (length(failed) > 0) {
-    cli::cli_warn(c("{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
-                    x = "The first: {failed[1]}"), class = "banditclust_warning")
+    cli::cli_warn(
+      c(
+        "{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
+        x = "The first: {failed[1]}"
+      ),
+      class = "banditclust_warning"
+    )
   }
   first <- runs[!duplicated(runs$row), ]
   structure(
-    list(design = spec$design, methods = spec$methods, replicates = replicates, seed = spec$seed,
-         delta = spec$design[["delta"]] %||% rep(spec$delta, nrow(spec$design)),
-         bounds = new_frame(lower = first$lower, upper = first$upper),
-         runs = runs[c("row", run_columns)]),
+    list(
+      design = spec$design,
+      methods = spec$methods,
+      replicates = replicates,
+      seed = spec$seed,
+      delta = spec$design[["delta"]] %||% rep(spec$delta, nrow(spec$design)),
+      bounds = new_frame(lower = first$lower, upper = first$upper),
+      runs = runs[c("row", run_columns)]
+    ),
     class = "banditclust_experiment"
   )
 }

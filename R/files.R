@@ -12,12 +12,20 @@ write_atomically <- function(path, write) {
   on.exit(unlink(draft))
   problem <- rlang::catch_cnd(classes = c("error", "warning"), {
     write(draft)
-    if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+    if (file.exists(target)) {
+      Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+    }
     file.rename(draft, target)
   })
   if (!is.null(problem)) {
-    fail("file", c("{.file {path}} cannot be written.",
-                   i = "Check that its folder exists, is writable and has room."), parent = problem)
+    fail(
+      "file",
+      c(
+        "{.file {path}} cannot be written.",
+        i = "Check that its folder exists, is writable and has room."
+      ),
+      parent = problem
+    )
   }
   invisible(path)
 }
@@ -27,6 +35,8 @@ read_saved <- function(path, kind, what) {
     fail(kind, "{.file {path}} is damaged, or is not {what}.", parent = problem)
   }
   saved <- tryCatch(list(readRDS(path)), error = identity, warning = identity)
-  if (inherits(saved, "condition")) damaged(saved)
+  if (inherits(saved, "condition")) {
+    damaged(saved)
+  }
   saved[[1]]
 }

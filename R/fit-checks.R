@@ -13,12 +13,14 @@ check_model <- function(fit, report) {
   repeated <- if (seen) which(report$freedom > 0)
   squares <- report$squares[repeated]
   freedom <- report$freedom[repeated]
-  noisy <- seen && (
-    sum(squares) > squares_limit(sum(freedom), check_surprise) ||
-      any(squares > squares_limit(freedom, check_surprise + log(length(repeated))))
+  noisy <- seen &&
+    (sum(squares) > squares_limit(sum(freedom), check_surprise) ||
+      any(squares > squares_limit(freedom, check_surprise + log(length(repeated)))))
+  list(
+    noise_ratio = if (seen) sqrt(sum(squares) / sum(freedom)) else NA_real_,
+    noisy = noisy,
+    misfits = fit$experts[far_from_both(fit, report)]
   )
-  list(noise_ratio = if (seen) sqrt(sum(squares) / sum(freedom)) else NA_real_, noisy = noisy,
-       misfits = fit$experts[far_from_both(fit, report)])
 }
 
 # Positions of the experts whose mean on the deciding task is too far from either group's.
@@ -33,7 +35,9 @@ far_from_both <- function(fit, report) {
   if (is.null(details$limit_task)) {
     # Every expert has equally many draws, so a group's median is as good as an expert's mean.
     centre <- vapply(1:2, function(side) stats::median(mean[report$groups[tried] %in% side]), 0)
-    if (anyNA(centre)) return(integer())
+    if (anyNA(centre)) {
+      return(integer())
+    }
     reach <- rep(sqrt(2 * check_surprise / draws[1]), 2)
   } else {
     rows <- 2 * details$deciding + 1:2
@@ -48,11 +52,16 @@ far_from_both <- function(fit, report) {
 misfit_notes <- function(checks) {
   c(
     if (isTRUE(checks$noisy)) {
-      sprintf("Repeated draws vary more than sigma allows (over all tasks, %.2f times sigma).",
-              checks$noise_ratio)
+      sprintf(
+        "Repeated draws vary more than sigma allows (over all tasks, %.2f times sigma).",
+        checks$noise_ratio
+      )
     },
     if (length(checks$misfits) > 0) {
-      sprintf("Some experts fit neither group on the deciding task: %s.", some(quoted(checks$misfits)))
+      sprintf(
+        "Some experts fit neither group on the deciding task: %s.",
+        some(quoted(checks$misfits))
+      )
     }
   )
 }
@@ -62,7 +71,7 @@ caveats <- function(fit) {
     if (fit$method$name == "once") "The labels rest on a fitted mixture model, not on a proof.",
     if (fit$method$name == "uniform") "Uniform sampling does not control its error rate.",
     if (fit$source == "replay" && is_pac(fit$method)) {
-      "Resampling a recorded table gives no fresh observations, and its rows may differ within a group."
+      "Resampling a table gives no fresh observations, and its rows may differ within a group."
     },
     misfit_notes(fit$checks)
   ))
@@ -72,8 +81,11 @@ warn_of_misfit <- function(fit) {
   notes <- misfit_notes(fit$checks)
   if (length(notes) > 0) {
     cli::cli_warn(
-      c("The data contradict the model, so the guarantee does not apply.", x = "{notes}",
-        i = "{.fn audit_groups} tests the assumptions on fresh queries."),
+      c(
+        "The data contradict the model, so the guarantee does not apply.",
+        x = "{notes}",
+        i = "{.fn audit_groups} tests the assumptions on fresh queries."
+      ),
       class = c("banditclust_warning_model", "banditclust_warning")
     )
   }

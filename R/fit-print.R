@@ -1,11 +1,14 @@
 status_text <- function(fit) {
   more <- if (fit$source == "study") "study_extend()" else "resume_clustering()"
-  switch(fit$status,
+  switch(
+    fit$status,
     complete = "complete",
     data_exhausted = "data_exhausted (missing cells left experts undecided)",
     budget_spent = paste0("budget_spent (", more, " can go on)"),
-    no_split = paste("no_split (the budget ended before any two experts were shown to differ,",
-                     "which does not prove that there is one group)"),
+    no_split = paste(
+      "no_split (the budget ended before any two experts were shown to differ,",
+      "which does not prove that there is one group)"
+    ),
     in_progress = "in_progress"
   )
 }
@@ -13,14 +16,24 @@ status_text <- function(fit) {
 groups_text <- function(groups) {
   sizes <- tabulate(groups, 2)
   undecided <- sum(is.na(groups))
-  paste0(count_text(sizes[1]), " and ", count_text(sizes[2]),
-         if (undecided > 0) paste0(", with ", count_text(undecided), " undecided"))
+  paste0(
+    count_text(sizes[1]),
+    " and ",
+    count_text(sizes[2]),
+    if (undecided > 0) paste0(", with ", count_text(undecided), " undecided")
+  )
 }
 
 #' @export
 print.banditclust_fit <- function(x, ...) {
-  say("Fit of ", counted(length(x$experts), "expert"), " on ", counted(length(x$tasks), "task"),
-      ": ", method_title(x$method))
+  say(
+    "Fit of ",
+    counted(length(x$experts), "expert"),
+    " on ",
+    counted(length(x$tasks), "task"),
+    ": ",
+    method_title(x$method)
+  )
   say("Status: ", status_text(x))
   say("Groups: ", groups_text(x$groups))
   if (!is.na(x$task)) {
@@ -40,10 +53,15 @@ print.banditclust_fit <- function(x, ...) {
 summary.banditclust_fit <- function(object, ...) {
   busiest <- utils::head(order(-object$queries_by_task), min(5, sum(object$queries_by_task > 0)))
   tables <- list(
-    steps = new_frame(step = step_names, queries = unname(object$queries_by_step),
-                      share = unname(object$queries_by_step) / max(1, object$queries)),
-    busiest_tasks = new_frame(task = object$tasks[busiest],
-                              queries = unname(object$queries_by_task[busiest])),
+    steps = new_frame(
+      step = step_names,
+      queries = unname(object$queries_by_step),
+      share = unname(object$queries_by_step) / max(1, object$queries)
+    ),
+    busiest_tasks = new_frame(
+      task = object$tasks[busiest],
+      queries = unname(object$queries_by_task[busiest])
+    ),
     limits = object$limits,
     best_tasks = utils::head(object$task_ranking, 5)
   )
@@ -54,12 +72,21 @@ summary.banditclust_fit <- function(object, ...) {
 print.banditclust_fit_summary <- function(x, ...) {
   print(x$fit)
   if (!anyNA(x$fit$representatives)) {
-    say("Representatives: ", paste(encodeString(id_text(x$fit$representatives)), collapse = " and "))
+    say(
+      "Representatives: ",
+      paste(encodeString(id_text(x$fit$representatives)), collapse = " and ")
+    )
   }
-  titles <- c(steps = "Queries by step", busiest_tasks = "Most queried tasks",
-              limits = "Group means, with confidence limits", best_tasks = "Best tasks")
+  titles <- c(
+    steps = "Queries by step",
+    busiest_tasks = "Most queried tasks",
+    limits = "Group means, with confidence limits",
+    best_tasks = "Best tasks"
+  )
   for (table in names(titles)) {
-    if (NROW(x[[table]]) == 0) next
+    if (NROW(x[[table]]) == 0) {
+      next
+    }
     cat("\n", titles[[table]], ":\n", sep = "")
     print(x[[table]], digits = 3, row.names = FALSE)
   }

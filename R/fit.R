@@ -68,8 +68,12 @@ new_fit <- function(run, setup, plan, journal) {
   groups <- `names<-`(sides[report$groups], expert_names)
   fit <- c(
     list(
-      groups = groups, status = report$status, guaranteed = FALSE, caveats = character(),
-      queries = report$queries, rounds = report$rounds,
+      groups = groups,
+      status = report$status,
+      guaranteed = FALSE,
+      caveats = character(),
+      queries = report$queries,
+      rounds = report$rounds,
       queries_by_step = `names<-`(report$by_step, step_names),
       queries_by_expert = `names<-`(report$by_expert, expert_names),
       queries_by_task = `names<-`(report$by_task, id_text(bandit$tasks)),
@@ -77,11 +81,20 @@ new_fit <- function(run, setup, plan, journal) {
       representatives = bandit$experts[report$representatives[sides]]
     ),
     method_evidence(report, setup, groups, sides),
-    list(method = plan$method, delta = plan$delta + (plan$earlier$earlier_delta %||% 0),
-         budget = plan$budget + (plan$earlier$queries %||% 0), experts = bandit$experts,
-         tasks = bandit$tasks, sigma = bandit$sigma, source = bandit$kind, journal = journal)
+    list(
+      method = plan$method,
+      delta = plan$delta + (plan$earlier$earlier_delta %||% 0),
+      budget = plan$budget + (plan$earlier$queries %||% 0),
+      experts = bandit$experts,
+      tasks = bandit$tasks,
+      sigma = bandit$sigma,
+      source = bandit$kind,
+      journal = journal
+    )
   )
-  if (is_pac(plan$method)) fit$checks <- check_model(fit, report)
+  if (is_pac(plan$method)) {
+    fit$checks <- check_model(fit, report)
+  }
   fit$caveats <- caveats(fit)
   fit$guaranteed <- length(fit$caveats) == 0
   if (fit$status != "complete") {
@@ -106,7 +119,8 @@ add_open_round <- function(report, journal) {
   report$by_step[report$step] <- report$by_step[report$step] + length(cell)
   for (role in c("expert", "task")) {
     field <- paste0("by_", role)
-    report[[field]] <- report[[field]] + tabulate(journal$pending[[role]][cell], length(report[[field]]))
+    report[[field]] <- report[[field]] +
+      tabulate(journal$pending[[role]][cell], length(report[[field]]))
   }
   report
 }
@@ -124,13 +138,22 @@ method_evidence <- function(report, setup, groups, sides) {
   if (!is.null(details$expert_draws)) {
     task <- from_core(details$expert_task)
     task[details$expert_draws == 0] <- NA
-    found$evidence <- new_frame(expert = bandit$experts, task = bandit$tasks[task],
-                                draws = details$expert_draws,
-                                mean = details$expert_mean * setup$scale[task])
+    found$evidence <- new_frame(
+      expert = bandit$experts,
+      task = bandit$tasks[task],
+      draws = details$expert_draws,
+      mean = details$expert_mean * setup$scale[task]
+    )
   }
-  if (!is.null(details$expert_guess)) found$guess[] <- sides[from_core(details$expert_guess)]
-  if (!is.null(details$limit_task)) found$limits <- limits_frame(report, setup, sides)
-  if (!is.null(details$log_odds)) found <- c(found, mixture_evidence(details, bandit, groups, sides))
+  if (!is.null(details$expert_guess)) {
+    found$guess[] <- sides[from_core(details$expert_guess)]
+  }
+  if (!is.null(details$limit_task)) {
+    found$limits <- limits_frame(report, setup, sides)
+  }
+  if (!is.null(details$log_odds)) {
+    found <- c(found, mixture_evidence(details, bandit, groups, sides))
+  }
   found
 }
 
@@ -142,8 +165,11 @@ limits_frame <- function(report, setup, sides) {
   rows <- order(certificate != details$deciding, certificate, group, method = "radix")
   scale <- setup$scale[task[rows]]
   new_frame(
-    task = setup$bandit$tasks[task[rows]], group = group[rows], draws = details$limit_draws[rows],
-    mean = details$limit_mean[rows] * scale, lower = details$limit_lower[rows] * scale,
+    task = setup$bandit$tasks[task[rows]],
+    group = group[rows],
+    draws = details$limit_draws[rows],
+    mean = details$limit_mean[rows] * scale,
+    lower = details$limit_lower[rows] * scale,
     upper = details$limit_upper[rows] * scale
   )
 }
@@ -155,9 +181,11 @@ mixture_evidence <- function(details, bandit, groups, sides) {
   rank <- order(-details$task_separation, -details$task_cells)
   read <- ifelse(details$task_cells > 0, 1, NA)
   list(
-    confidence = stats::plogis(abs(log_odds)), log_odds = log_odds,
+    confidence = stats::plogis(abs(log_odds)),
+    log_odds = log_odds,
     task_ranking = new_frame(
-      task = bandit$tasks[rank], cells = details$task_cells[rank],
+      task = bandit$tasks[rank],
+      cells = details$task_cells[rank],
       gap = (toward_two * details$task_gap * read)[rank],
       separation = (details$task_separation * read)[rank]
     )
@@ -169,9 +197,13 @@ mixture_evidence <- function(details, bandit, groups, sides) {
 tidy.banditclust_fit <- function(x, ...) {
   none <- rep(NA_real_, length(x$groups))
   new_frame(
-    expert = x$experts, group = unname(x$groups), guess = unname(x$guess),
-    confidence = unname(x$confidence) %||% none, queries = unname(x$queries_by_expert),
-    task = x$evidence$task %||% x$tasks[none], draws = x$evidence$draws %||% none,
+    expert = x$experts,
+    group = unname(x$groups),
+    guess = unname(x$guess),
+    confidence = unname(x$confidence) %||% none,
+    queries = unname(x$queries_by_expert),
+    task = x$evidence$task %||% x$tasks[none],
+    draws = x$evidence$draws %||% none,
     mean = x$evidence$mean %||% none
   )
 }
@@ -181,8 +213,17 @@ tidy.banditclust_fit <- function(x, ...) {
 glance.banditclust_fit <- function(x, ...) {
   sizes <- tabulate(x$groups, 2)
   new_frame(
-    method = x$method$name, status = x$status, guaranteed = x$guaranteed, delta = x$delta,
-    experts = length(x$experts), tasks = length(x$tasks), group_1 = sizes[1], group_2 = sizes[2],
-    undecided = sum(is.na(x$groups)), task = x$task, queries = x$queries, rounds = x$rounds
+    method = x$method$name,
+    status = x$status,
+    guaranteed = x$guaranteed,
+    delta = x$delta,
+    experts = length(x$experts),
+    tasks = length(x$tasks),
+    group_1 = sizes[1],
+    group_2 = sizes[2],
+    undecided = sum(is.na(x$groups)),
+    task = x$task,
+    queries = x$queries,
+    rounds = x$rounds
   )
 }

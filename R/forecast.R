@@ -30,7 +30,8 @@ budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_seque
   if (!shape$split) {
     return(Inf)
   }
-  ceiling(switch(method$name,
+  ceiling(switch(
+    method$name,
     sequential = forecast_sequential(shape, delta) * (1 + method$haste),
     three_step = forecast_three_step(shape, delta),
     uniform = forecast_uniform(shape, delta)
@@ -63,9 +64,15 @@ forecast_three_step <- function(shape, delta) {
   }
   tasks_tried <- shape$d / seq_along(squares)
   search <- level_reached(1, tasks_tried / shape$theta, 3 * surprise)
-  task <- level_reached(ceiling(log2(shape$n)), tasks_tried, 36 * shape$n * (surprise + log(shape$n)))
+  task <- level_reached(
+    ceiling(log2(shape$n)),
+    tasks_tried,
+    36 * shape$n * (surprise + log(shape$n))
+  )
   # The last level of a step ends about halfway through its brackets.
-  cost <- function(reached) sum(brackets[reached] * 2^reached * ifelse(reached == max(reached), 0.5, 1))
+  cost <- function(reached) {
+    sum(brackets[reached] * 2^reached * ifelse(reached == max(reached), 0.5, 1))
+  }
   4 * cost(search) + 2 * cost(task) + 2 * 2^max(task)
 }
 

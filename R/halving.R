@@ -24,19 +24,26 @@ sequential_halving <- function(arms, budget, absolute = FALSE, history = FALSE, 
   check_given(missing(arms), "arms")
   bandit <- arms
   if (!inherits(arms, "banditclust_bandit")) {
-    if (length(check_finite(arms, "arms")) < 2) refuse("arms", "at least two means", arms)
+    if (length(check_finite(arms, "arms")) < 2) {
+      refuse("arms", "at least two means", arms)
+    }
     bandit <- bandit_gaussian(matrix(arms), sigma)
   }
   k <- as.double(length(bandit$experts)) * length(bandit$tasks)
-  if (k > 1e6) fail("limit", "{.arg arms} has {count_text(k)} arms; the limit is a million.")
+  if (k > 1e6) {
+    fail("limit", "{.arg arms} has {count_text(k)} arms; the limit is a million.")
+  }
   plan <- list(
     method = new_method("halving", absolute = check_flag(absolute, "absolute")),
-    budget = check_count(budget, "budget", k * ceiling(log2(k))), seed = new_seed()
+    budget = check_count(budget, "budget", k * ceiling(log2(k))),
+    seed = new_seed()
   )
   check_flag(history, "history")
   report <- run_plan(bandit, plan, build = function(run, ...) run_report(run))
   best <- from_core(report$details$best)
-  if (is.numeric(arms)) names(best) <- names(arms)[best]
+  if (is.numeric(arms)) {
+    names(best) <- names(arms)[best]
+  }
   result <- list(best = best, queries = report$queries, rounds = report$rounds, absolute = absolute)
   structure(c(result, if (history) halving_history(report$details)), class = "banditclust_halving")
 }
@@ -46,14 +53,28 @@ halving_history <- function(details) {
   round <- as.integer(details$round)
   survivors <- lapply(c(unname(split(arm, round))[-1], from_core(details$best)), sort)
   kept <- unlist(Map(`%in%`, split(arm, round), survivors), use.names = FALSE)
-  list(survivors = survivors,
-       history = new_frame(round = round, arm = arm, draws = details$draws,
-                           mean = ifelse(details$draws > 0, details$mean, NA), kept = kept))
+  list(
+    survivors = survivors,
+    history = new_frame(
+      round = round,
+      arm = arm,
+      draws = details$draws,
+      mean = ifelse(details$draws > 0, details$mean, NA),
+      kept = kept
+    )
+  )
 }
 
 #' @export
 print.banditclust_halving <- function(x, ...) {
-  say("Sequential Halving chose arm ", x$best, " after ", counted(x$queries, "query", "queries"),
-      " in ", counted(x$rounds, "round"), ".")
+  say(
+    "Sequential Halving chose arm ",
+    x$best,
+    " after ",
+    counted(x$queries, "query", "queries"),
+    " in ",
+    counted(x$rounds, "round"),
+    "."
+  )
   invisible(x)
 }

@@ -8,7 +8,9 @@ check_ids <- function(x, arg, least = 1) {
 }
 
 check_id_vector <- function(x, arg, least = 1) {
-  if (is.factor(x)) x <- as.character(x)
+  if (is.factor(x)) {
+    x <- as.character(x)
+  }
   if (!(is.character(x) || is.numeric(x)) || length(x) < least) {
     refuse(arg, paste("a count or a vector of at least", counted(least, "id")), x)
   }
@@ -20,8 +22,13 @@ check_id_vector <- function(x, arg, least = 1) {
     fail("argument", "{.arg {arg}} has a missing or empty id at position {some(which(blank))}.")
   }
   if (anyDuplicated(text)) {
-    fail("argument", c("{.arg {arg}} repeats the id {some(quoted(unique(text[duplicated(text)])))}.",
-                       i = "Give each its own id."))
+    fail(
+      "argument",
+      c(
+        "{.arg {arg}} repeats the id {some(quoted(unique(text[duplicated(text)])))}.",
+        i = "Give each its own id."
+      )
+    )
   }
   x
 }
@@ -56,11 +63,18 @@ match_ids <- function(x, ids) {
 
 locate <- function(x, ids, arg, distinct = FALSE) {
   check_given(missing(x), arg)
-  if (!is.atomic(x) || is.logical(x)) refuse(arg, "a vector of ids", x)
+  if (!is.atomic(x) || is.logical(x)) {
+    refuse(arg, "a vector of ids", x)
+  }
   found <- match_ids(x, ids)
   if (anyNA(found)) {
-    fail("argument", c("{.arg {arg}} has the unknown id {some(quoted(unique(x[is.na(found)])))}.",
-                       i = "The ids are {some(quoted(utils::head(ids, 6)))}."))
+    fail(
+      "argument",
+      c(
+        "{.arg {arg}} has the unknown id {some(quoted(unique(x[is.na(found)])))}.",
+        i = "The ids are {some(quoted(utils::head(ids, 6)))}."
+      )
+    )
   }
   if (distinct && anyDuplicated(found)) {
     fail("argument", "{.arg {arg}} repeats the id {quoted(x[anyDuplicated(found)])}.")
@@ -73,7 +87,8 @@ new_frame <- function(...) {
   columns <- list(...)
   columns <- columns[!vapply(columns, is.null, NA)]
   attributes(columns) <- list(
-    names = names(columns), class = "data.frame",
+    names = names(columns),
+    class = "data.frame",
     row.names = .set_row_names(length(columns[[1]]))
   )
   columns

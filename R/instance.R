@@ -60,7 +60,9 @@ sparse_instance <- function(n, d, s, gap, theta = 0.5, baseline = 0) {
   d <- check_size(d, "d")
   s <- check_count(s, "s", 0, d)
   gap <- check_finite(gap, "gap")
-  if (!length(gap) %in% c(1, s)) refuse("gap", sprintf("one number or `s` = %d numbers", s), gap)
+  if (!length(gap) %in% c(1, s)) {
+    refuse("gap", sprintf("one number or `s` = %d numbers", s), gap)
+  }
   theta <- check_between(theta, "theta", ends = TRUE)
   baseline <- check_finite(baseline, "baseline")
   if (!length(baseline) %in% c(1, d)) {
@@ -88,8 +90,13 @@ permute_instance <- function(inst) {
 as.matrix.banditclust_instance <- function(x, ...) {
   cells <- as.double(length(x$groups)) * length(x$mu_a)
   if (cells > 5e8) {
-    fail("limit", c("The matrix would have {count_text(cells)} cells; the limit is 500 million.",
-                    i = "Bandits take the instance itself."))
+    fail(
+      "limit",
+      c(
+        "The matrix would have {count_text(cells)} cells; the limit is 500 million.",
+        i = "Bandits take the instance itself."
+      )
+    )
   }
   means <- unname(rbind(x$mu_a, x$mu_b))[x$groups, , drop = FALSE]
   rownames(means) <- names(x$groups)
@@ -104,8 +111,14 @@ summary.banditclust_instance <- function(object, ...) {
   gaps <- object$mu_b - object$mu_a
   structure(
     list(
-      n = sum(sizes), d = length(gaps), sizes = sizes, theta = min(sizes) / sum(sizes), gaps = gaps,
-      s = sum(gaps != 0), largest_gap = max(abs(gaps)), squared_norm = sum(gaps^2)
+      n = sum(sizes),
+      d = length(gaps),
+      sizes = sizes,
+      theta = min(sizes) / sum(sizes),
+      gaps = gaps,
+      s = sum(gaps != 0),
+      largest_gap = max(abs(gaps)),
+      squared_norm = sum(gaps^2)
     ),
     class = "banditclust_instance_summary"
   )
@@ -113,10 +126,26 @@ summary.banditclust_instance <- function(object, ...) {
 
 #' @export
 print.banditclust_instance_summary <- function(x, ...) {
-  say("Instance: ", counted(x$n, "expert"), " in groups of ", count_text(x$sizes[1]), " and ",
-      count_text(x$sizes[2]), " (theta = ", signif(x$theta, 3), "), ", counted(x$d, "task"))
-  say("Gaps: on ", counted(x$s, "task"), ", the largest ", signif(x$largest_gap, 3),
-      ", squared norm ", signif(x$squared_norm, 3))
+  say(
+    "Instance: ",
+    counted(x$n, "expert"),
+    " in groups of ",
+    count_text(x$sizes[1]),
+    " and ",
+    count_text(x$sizes[2]),
+    " (theta = ",
+    signif(x$theta, 3),
+    "), ",
+    counted(x$d, "task")
+  )
+  say(
+    "Gaps: on ",
+    counted(x$s, "task"),
+    ", the largest ",
+    signif(x$largest_gap, 3),
+    ", squared norm ",
+    signif(x$squared_norm, 3)
+  )
   invisible(x)
 }
 

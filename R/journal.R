@@ -4,15 +4,24 @@
 empty_inbox <- list(cell = integer(), value = double(), id = character())
 
 new_journal <- function() {
-  list(pending = list(expert = integer(), task = integer(), n = double()), inbox = empty_inbox,
-       log = list(), asked = 0)
+  list(
+    pending = list(expert = integer(), task = integer(), n = double()),
+    inbox = empty_inbox,
+    log = list(),
+    asked = 0
+  )
 }
 
 open_round <- function(journal, run) {
   pending <- run_ask(run)
   if (journal$asked + sum(pending$n) > max_raw_answers) {
-    fail("limit", c("The next round would pass the limit of {count_text(max_raw_answers)} raw answers.",
-                    i = "If no split has been found by now, there may be only one group."))
+    fail(
+      "limit",
+      c(
+        "The next round would pass the limit of {count_text(max_raw_answers)} raw answers.",
+        i = "If no split has been found by now, there may be only one group."
+      )
+    )
   }
   journal$pending <- pending
   journal
@@ -40,9 +49,13 @@ answers_owed <- function(journal) {
 as_logged <- function(journal) {
   inbox <- journal$inbox
   by_cell <- order(inbox$cell, method = "radix")
-  list(expert = journal$pending$expert, task = journal$pending$task,
-       count = tabulate(inbox$cell, length(journal$pending$n)), value = inbox$value[by_cell],
-       id = if (length(inbox$id) > 0) inbox$id[by_cell] else character())
+  list(
+    expert = journal$pending$expert,
+    task = journal$pending$task,
+    count = tabulate(inbox$cell, length(journal$pending$n)),
+    value = inbox$value[by_cell],
+    id = if (length(inbox$id) > 0) inbox$id[by_cell] else character()
+  )
 }
 
 close_round <- function(journal, run) {

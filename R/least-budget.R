@@ -19,11 +19,20 @@
 #' bandit <- function() bandit_gaussian(sparse_instance(n = 20, d = 30, s = 10, gap = 1))
 #' least_budget(bandit, error_rate = 0.2, replicates = 50)$budget
 #' @export
-least_budget <- function(bandit, error_rate = 0.05, method = method_uniform(), replicates = 200,
-                         tolerance = 0.05, max_budget = 1e9, threads = 1) {
+least_budget <- function(
+  bandit,
+  error_rate = 0.05,
+  method = method_uniform(),
+  replicates = 200,
+  tolerance = 0.05,
+  max_budget = 1e9,
+  threads = 1
+) {
   check_given(missing(bandit), "bandit")
   factory <- if (is.function(bandit)) bandit else function() bandit
-  if (!is.function(bandit)) check_bandit(bandit)
+  if (!is.function(bandit)) {
+    check_bandit(bandit)
+  }
   error_rate <- check_between(error_rate, "error_rate")
   tolerance <- check_between(tolerance, "tolerance")
   max_budget <- check_count(max_budget, "max_budget")
@@ -34,24 +43,47 @@ least_budget <- function(bandit, error_rate = 0.05, method = method_uniform(), r
   enough <- Inf
   while (too_small < max_budget && enough > max(too_small * (1 + tolerance), too_small + 1)) {
     budget <- min(max(16, 2 * too_small), max_budget)
-    if (is.finite(enough)) budget <- ceiling((too_small + enough) / 2)
-    rate <- miss_rate(suppressWarnings(classes = "banditclust_warning", run_experiment(
-      new_frame(budget = budget), factory, method, replicates, error_rate, threads, seed = seed
-    ))$runs)
+    if (is.finite(enough)) {
+      budget <- ceiling((too_small + enough) / 2)
+    }
+    rate <- miss_rate(
+      suppressWarnings(
+        classes = "banditclust_warning",
+        run_experiment(
+          new_frame(budget = budget),
+          factory,
+          method,
+          replicates,
+          error_rate,
+          threads,
+          seed = seed
+        )
+      )$runs
+    )
     trials <- rbind(trials, new_frame(budget = budget, error_rate = rate))
     if (rate <= error_rate) enough <- budget else too_small <- budget
   }
   found <- match(enough, trials$budget)
-  list(budget = trials$budget[found], error_rate = trials$error_rate[found],
-       trials = do.call(new_frame, take(trials, order(trials$budget))))
+  list(
+    budget = trials$budget[found],
+    error_rate = trials$error_rate[found],
+    trials = do.call(new_frame, take(trials, order(trials$budget)))
+  )
 }
 
 miss_rate <- function(runs) {
   failed <- runs$message[runs$status == "failed"]
-  if (length(failed) > 0) fail("argument", "A run failed: {failed[1]}")
+  if (length(failed) > 0) {
+    fail("argument", "A run failed: {failed[1]}")
+  }
   if (anyNA(runs$correct)) {
-    fail("argument", c("{.arg bandit} has no true groups to score against.",
-                       i = "Use a simulated bandit, or return {.code list(bandit = , truth = )}."))
+    fail(
+      "argument",
+      c(
+        "{.arg bandit} has no true groups to score against.",
+        i = "Use a simulated bandit, or return {.code list(bandit = , truth = )}."
+      )
+    )
   }
   mean(!runs$correct)
 }

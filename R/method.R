@@ -56,7 +56,9 @@ method_sequential <- function(haste = 0) {
 #' cluster_experts(bandit, method = method_three_step())
 #' @export
 method_three_step <- function(reference = NULL) {
-  if (!is.null(reference) && (!is.atomic(reference) || length(reference) != 1 || is.na(reference))) {
+  if (
+    !is.null(reference) && (!is.atomic(reference) || length(reference) != 1 || is.na(reference))
+  ) {
     refuse("reference", "one expert's id", reference)
   }
   new_method("three_step", reference = if (!is.null(reference)) id_text(reference))
@@ -85,7 +87,9 @@ method_three_step <- function(reference = NULL) {
 #' head(fit$task_ranking)
 #' @export
 method_once <- function(confidence = NULL) {
-  if (!is.null(confidence)) confidence <- check_between(confidence, "confidence", 0.5)
+  if (!is.null(confidence)) {
+    confidence <- check_between(confidence, "confidence", 0.5)
+  }
   new_method("once", confidence = confidence %||% 1)
 }
 
@@ -106,14 +110,21 @@ method_once <- function(confidence = NULL) {
 method_uniform <- function() new_method("uniform")
 
 method_title <- function(method) {
-  c(sequential = "sequential method", three_step = "three-step procedure",
-    once = "read-once method", uniform = "uniform sampling")[[method$name]]
+  c(
+    sequential = "sequential method",
+    three_step = "three-step procedure",
+    once = "read-once method",
+    uniform = "uniform sampling"
+  )[[method$name]]
 }
 
 #' @export
 print.banditclust_method <- function(x, ...) {
   settings <- unlist(lapply(x[-1], as.character))
-  say("Method: ", method_title(x),
-      if (length(settings) > 0) paste0(" (", toString(paste(names(settings), "=", settings)), ")"))
+  say(
+    "Method: ",
+    method_title(x),
+    if (length(settings) > 0) paste0(" (", toString(paste(names(settings), "=", settings)), ")")
+  )
   invisible(x)
 }

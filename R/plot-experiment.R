@@ -16,13 +16,21 @@
 #' plot(run_experiment(data.frame(n = c(10, 30, 100)), bandit, replicates = 30))
 #' plot(run_experiment(data.frame(delta = c(0.05, 0.2, 0.5)), bandit), type = "error")
 #' @export
-plot.banditclust_experiment <- function(x, against = NULL, type = c("queries", "error"), bounds = TRUE, ...) {
+plot.banditclust_experiment <- function(
+  x,
+  against = NULL,
+  type = c("queries", "error"),
+  bounds = TRUE,
+  ...
+) {
   type <- check_choice(type, "type", c("queries", "error"))
   bounds <- check_flag(bounds, "bounds")
   design <- Filter(is.atomic, x$design)
   design$delta <- x$delta
   varying <- names(Filter(function(column) length(unique(column)) > 1, design))
-  if (type == "error" && "delta" %in% varying) varying <- union("delta", varying)
+  if (type == "error" && "delta" %in% varying) {
+    varying <- union("delta", varying)
+  }
   against <- check_choice(against %||% c(varying, names(design))[1], "against", names(design))
 
   rows <- rep(seq_len(nrow(design)), each = length(x$methods))
@@ -32,7 +40,9 @@ plot.banditclust_experiment <- function(x, against = NULL, type = c("queries", "
   figures$delta <- x$delta[rows]
   figures$method <- factor(figures$method, names(x$methods))
   figures$panel <- panel_titles(design, against, setdiff(varying, against))[rows]
-  if (!is.numeric(figures$x)) figures$x <- factor(figures$x, unique(figures$x))
+  if (!is.numeric(figures$x)) {
+    figures$x <- factor(figures$x, unique(figures$x))
+  }
   figures <- figures[figures$failed < figures$runs, ]
 
   plot <- ggplot2::ggplot(figures, ggplot2::aes(.data$x, group = .data$method))
@@ -51,9 +61,17 @@ plot.banditclust_experiment <- function(x, against = NULL, type = c("queries", "
 panel_titles <- function(design, against, others) {
   settings <- length(unique(design[[against]]))
   free <- Filter(function(name) nrow(unique(design[c(against, name)])) > settings, others)
-  titles <- vapply(seq_len(nrow(design)), function(row) {
-    toString(sprintf("%s = %s", free, vapply(design[row, free, drop = FALSE], format, "", digits = 3)))
-  }, "")
+  titles <- vapply(
+    seq_len(nrow(design)),
+    function(row) {
+      toString(sprintf(
+        "%s = %s",
+        free,
+        vapply(design[row, free, drop = FALSE], format, "", digits = 3)
+      ))
+    },
+    ""
+  )
   factor(titles, unique(titles))
 }
 
@@ -72,18 +90,25 @@ draw_queries <- function(plot, figures, bounds) {
     (if (bounds) bound_layers(figures, joined)) +
     (if (joined) list(ggplot2::geom_ribbon(band, alpha = 0.2), ggplot2::geom_line(means))) +
     (if (!joined) {
-      ggplot2::geom_linerange(ggplot2::aes(ymin = .data$q05, ymax = .data$q95, colour = .data$method),
-                              position = dodge)
+      ggplot2::geom_linerange(
+        ggplot2::aes(ymin = .data$q05, ymax = .data$q95, colour = .data$method),
+        position = dodge
+      )
     }) +
-    ggplot2::geom_point(ggplot2::aes(y = .data$mean, colour = .data$method, shape = .data$method),
-                        position = dodge, size = 2) +
+    ggplot2::geom_point(
+      ggplot2::aes(y = .data$mean, colour = .data$method, shape = .data$method),
+      position = dodge,
+      size = 2
+    ) +
     ggplot2::scale_y_log10(labels = axis_numbers) +
     ggplot2::labs(y = "Queries (mean, 5% to 95%)")
 }
 
 bound_layers <- function(figures, joined) {
   lines <- unique(new_frame(
-    x = rep(figures$x, 2), panel = rep(figures$panel, 2), y = c(figures$lower_bound, figures$upper_bound),
+    x = rep(figures$x, 2),
+    panel = rep(figures$panel, 2),
+    y = c(figures$lower_bound, figures$upper_bound),
     bound = rep(c("lower bound", "upper bound's shape"), each = nrow(figures))
   ))
   lines <- lines[is.finite(lines$y) & lines$y > 0, ]
@@ -95,19 +120,34 @@ bound_layers <- function(figures, joined) {
     if (joined) {
       ggplot2::geom_line(mapping, lines, colour = "grey30")
     } else {
-      ggplot2::geom_errorbar(ggplot2::aes(ymin = .data$y, ymax = .data$y, linetype = .data$bound,
-                                          group = .data$bound), lines, colour = "grey30", width = 0.6)
+      ggplot2::geom_errorbar(
+        ggplot2::aes(ymin = .data$y, ymax = .data$y, linetype = .data$bound, group = .data$bound),
+        lines,
+        colour = "grey30",
+        width = 0.6
+      )
     },
-    ggplot2::scale_linetype_manual(values = c("lower bound" = "dashed", "upper bound's shape" = "dotted"))
+    ggplot2::scale_linetype_manual(
+      values = c("lower bound" = "dashed", "upper bound's shape" = "dotted")
+    )
   )
 }
 
 draw_errors <- function(plot) {
   plot +
-    ggplot2::geom_line(ggplot2::aes(y = .data$delta, group = 1, linetype = "allowed (delta)"), colour = "grey30") +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$delta, group = 1, linetype = "allowed (delta)"),
+      colour = "grey30"
+    ) +
     ggplot2::geom_pointrange(
-      ggplot2::aes(y = .data$error_rate, ymin = .data$error_lower, ymax = .data$error_upper,
-                   colour = .data$method, shape = .data$method), size = 0.35
+      ggplot2::aes(
+        y = .data$error_rate,
+        ymin = .data$error_lower,
+        ymax = .data$error_upper,
+        colour = .data$method,
+        shape = .data$method
+      ),
+      size = 0.35
     ) +
     ggplot2::scale_linetype_manual(values = "dashed") +
     ggplot2::expand_limits(y = 0) +

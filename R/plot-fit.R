@@ -17,7 +17,12 @@
 #' plot(fit)
 #' plot(fit, type = "queries")
 #' @export
-plot.banditclust_fit <- function(x, type = c("experts", "queries"), label = length(x$groups) <= 30, ...) {
+plot.banditclust_fit <- function(
+  x,
+  type = c("experts", "queries"),
+  label = length(x$groups) <= 30,
+  ...
+) {
   type <- check_choice(type, "type", c("experts", "queries"))
   label <- check_flag(label, "label")
   if (type == "experts" && any(!is.na(x$log_odds))) {
@@ -45,18 +50,26 @@ plot_experts <- function(experts, label, y_scale, y_title, backdrop) {
     experts <- experts[utils::head(order(experts$clarity), most_named), ]
     experts <- experts[order(experts$x), ]
     experts$y <- seq_len(nrow(experts))
-    y_scale <- ggplot2::scale_y_continuous(breaks = experts$y, labels = short_id(experts$expert),
-                                           expand = ggplot2::expansion(add = 1))
+    y_scale <- ggplot2::scale_y_continuous(
+      breaks = experts$y,
+      labels = short_id(experts$expert),
+      expand = ggplot2::expansion(add = 1)
+    )
   }
   experts$group <- group_factor(experts$group)
   look <- point_look(nrow(experts))
   ggplot2::ggplot(experts, ggplot2::aes(.data$x, .data$y)) +
     backdrop +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$group, shape = .data$group), size = look$size,
-                        alpha = if (label) 1 else look$alpha) +
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$group, shape = .data$group),
+      size = look$size,
+      alpha = if (label) 1 else look$alpha
+    ) +
     y_scale +
-    ggplot2::scale_colour_manual(values = stats::setNames(c(safe_colours[1:2], muted), group_names),
-                                 guide = solid_legend()) +
+    ggplot2::scale_colour_manual(
+      values = stats::setNames(c(safe_colours[1:2], muted), group_names),
+      guide = solid_legend()
+    ) +
     ggplot2::labs(y = if (label) "Expert" else y_title, colour = NULL, shape = NULL) +
     plot_theme() +
     if (label && nrow(experts) > 40) ggplot2::theme(axis.text.y = ggplot2::element_text(size = 6))
@@ -77,39 +90,79 @@ plot_evidence <- function(fit, label) {
   }
   plot_experts(experts, label, y_scale, "Draws", backdrop) +
     ggplot2::labs(
-      title = paste(counted(nrow(experts), "expert"), "on task", short_id(task)), x = "Mean of the expert's draws",
-      subtitle = if (!is.null(band)) "The confidence limits put the shaded band between the groups' means"
+      title = paste(counted(nrow(experts), "expert"), "on task", short_id(task)),
+      x = "Mean of the expert's draws",
+      subtitle = if (!is.null(band)) {
+        "The confidence limits put the shaded band between the groups' means"
+      }
     )
 }
 
 plot_log_odds <- function(fit, label) {
   read <- !is.na(fit$log_odds)
-  experts <- take(list(expert = fit$experts, group = fit$groups, x = fit$log_odds,
-                       y = fit$queries_by_expert, clarity = abs(fit$log_odds)), read)
+  experts <- take(
+    list(
+      expert = fit$experts,
+      group = fit$groups,
+      x = fit$log_odds,
+      y = fit$queries_by_expert,
+      clarity = abs(fit$log_odds)
+    ),
+    read
+  )
   y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
-  backdrop <- ggplot2::annotate("rect", xmin = -log(19), xmax = log(19), ymin = -Inf, ymax = Inf, alpha = 0.15)
-  plot_experts(do.call(new_frame, lapply(experts, unname)), label, y_scale, "Cells read", backdrop) +
-    ggplot2::labs(title = paste(counted(sum(read), "expert"), "under the fitted mixture"),
-                  subtitle = "In the shaded band, the model's confidence is under 95%", x = "Log odds of group 2")
+  backdrop <- ggplot2::annotate(
+    "rect",
+    xmin = -log(19),
+    xmax = log(19),
+    ymin = -Inf,
+    ymax = Inf,
+    alpha = 0.15
+  )
+  plot_experts(
+    do.call(new_frame, lapply(experts, unname)),
+    label,
+    y_scale,
+    "Cells read",
+    backdrop
+  ) +
+    ggplot2::labs(
+      title = paste(counted(sum(read), "expert"), "under the fitted mixture"),
+      subtitle = "In the shaded band, the model's confidence is under 95%",
+      x = "Log odds of group 2"
+    )
 }
 
 plot_queries <- function(fit) {
   busiest <- utils::head(order(-fit$queries_by_task), min(6, sum(fit$queries_by_task > 0)))
   by_task <- stats::setNames(fit$queries_by_task[busiest], short_id(fit$tasks[busiest]))
   others <- sum(fit$queries_by_task > 0) - length(busiest)
-  if (others > 0) by_task[counted(others, "other")] <- fit$queries - sum(by_task)
+  if (others > 0) {
+    by_task[counted(others, "other")] <- fit$queries - sum(by_task)
+  }
   by_group <- tapply(fit$queries_by_expert, droplevels(group_factor(fit$groups)), sum)
   parts <- list(Step = fit$queries_by_step, Task = by_task, Experts = by_group)
   names <- unlist(lapply(parts, names), use.names = FALSE)
-  bars <- new_frame(part = factor(rep(names(parts), lengths(parts)), names(parts)),
-                    bar = factor(seq_along(names), rev(seq_along(names))),
-                    queries = unlist(lapply(parts, as.vector), use.names = FALSE))
+  bars <- new_frame(
+    part = factor(rep(names(parts), lengths(parts)), names(parts)),
+    bar = factor(seq_along(names), rev(seq_along(names))),
+    queries = unlist(lapply(parts, as.vector), use.names = FALSE)
+  )
   ggplot2::ggplot(bars, ggplot2::aes(.data$queries, .data$bar)) +
     ggplot2::geom_col(fill = safe_colours[1], orientation = "y") +
-    ggplot2::facet_grid(rows = ggplot2::vars(.data$part), scales = "free_y", space = "free_y", switch = "y") +
+    ggplot2::facet_grid(
+      rows = ggplot2::vars(.data$part),
+      scales = "free_y",
+      space = "free_y",
+      switch = "y"
+    ) +
     ggplot2::scale_y_discrete(labels = function(bar) names[as.integer(bar)]) +
     ggplot2::scale_x_continuous(labels = axis_numbers) +
-    ggplot2::labs(title = paste("Where", counted(fit$queries, "query", "queries"), "went"), x = "Queries", y = NULL) +
+    ggplot2::labs(
+      title = paste("Where", counted(fit$queries, "query", "queries"), "went"),
+      x = "Queries",
+      y = NULL
+    ) +
     plot_theme() +
     ggplot2::theme(strip.placement = "outside", panel.grid.major.y = ggplot2::element_blank())
 }

@@ -4,8 +4,12 @@ muted <- "grey60"
 
 plot_theme <- function() {
   ggplot2::theme_minimal() +
-    ggplot2::theme(legend.position = "bottom", panel.grid.minor = ggplot2::element_blank(),
-                   plot.title.position = "plot", plot.margin = ggplot2::margin(6, 18, 6, 6))
+    ggplot2::theme(
+      legend.position = "bottom",
+      panel.grid.minor = ggplot2::element_blank(),
+      plot.title.position = "plot",
+      plot.margin = ggplot2::margin(6, 18, 6, 6)
+    )
 }
 
 axis_numbers <- function(x) {
@@ -34,18 +38,27 @@ plot.banditclust_instance <- function(x, ...) {
   facts <- summary(x)
   task <- which(facts$gaps != 0)
   look <- point_look(length(task))
-  ggplot2::ggplot(new_frame(task = task, gap = unname(facts$gaps[task])),
-                  ggplot2::aes(.data$task, .data$gap)) +
+  ggplot2::ggplot(
+    new_frame(task = task, gap = unname(facts$gaps[task])),
+    ggplot2::aes(.data$task, .data$gap)
+  ) +
     ggplot2::geom_hline(yintercept = 0, colour = muted) +
-    ggplot2::geom_segment(ggplot2::aes(xend = .data$task, yend = 0), colour = safe_colours[1],
-                          alpha = look$alpha / 2) +
+    ggplot2::geom_segment(
+      ggplot2::aes(xend = .data$task, yend = 0),
+      colour = safe_colours[1],
+      alpha = look$alpha / 2
+    ) +
     ggplot2::geom_point(colour = safe_colours[1], size = look$size, alpha = look$alpha) +
-    ggplot2::scale_x_continuous(limits = c(1, facts$d), labels = axis_numbers,
-                                breaks = function(ends) unique(round(pretty(ends)))) +
+    ggplot2::scale_x_continuous(
+      limits = c(1, facts$d),
+      labels = axis_numbers,
+      breaks = function(ends) unique(round(pretty(ends)))
+    ) +
     ggplot2::labs(
       title = sprintf("Gaps on %s of %s", count_text(facts$s), counted(facts$d, "task")),
       subtitle = sprintf("Groups of %s experts", groups_text(x$groups)),
-      x = "Task", y = "Group 2's mean minus group 1's"
+      x = "Task",
+      y = "Group 2's mean minus group 1's"
     ) +
     plot_theme()
 }
@@ -66,21 +79,36 @@ plot.banditclust_halving <- function(x, ...) {
   }
   rounds <- rounds[!is.na(rounds$mean), ]
   rounds$fate <- factor(ifelse(rounds$kept, "kept", "dropped"), c("kept", "dropped"))
-  if (x$absolute) rounds$mean <- abs(rounds$mean)
+  if (x$absolute) {
+    rounds$mean <- abs(rounds$mean)
+  }
   # Arms fan out by a fixed rule, so that a plot draws no random number.
   rounds$place <- rounds$round + 0.5 * ((rounds$arm * 0.618034) %% 1 - 0.5)
   look <- point_look(nrow(rounds))
   arms <- tabulate(rounds$round)
   breaks <- unique(round(seq(1, length(arms), length.out = min(9, length(arms)))))
   ggplot2::ggplot(rounds, ggplot2::aes(.data$place, .data$mean)) +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$fate, shape = .data$fate), size = look$size,
-                        alpha = look$alpha) +
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$fate, shape = .data$fate),
+      size = look$size,
+      alpha = look$alpha
+    ) +
     ggplot2::geom_path(data = rounds[rounds$arm == x$best, ], colour = safe_colours[2]) +
-    ggplot2::scale_colour_manual(values = c(kept = safe_colours[1], dropped = muted),
-                                 guide = solid_legend()) +
-    ggplot2::scale_x_continuous(breaks = breaks, labels = paste0(breaks, "\n(", count_text(arms[breaks]), ")")) +
-    ggplot2::labs(title = "Sequential Halving", subtitle = paste("The line follows the winner, arm", x$best),
-                  x = "Round (arms left)", y = if (x$absolute) "Absolute mean in the round" else "Mean in the round",
-                  colour = NULL, shape = NULL) +
+    ggplot2::scale_colour_manual(
+      values = c(kept = safe_colours[1], dropped = muted),
+      guide = solid_legend()
+    ) +
+    ggplot2::scale_x_continuous(
+      breaks = breaks,
+      labels = paste0(breaks, "\n(", count_text(arms[breaks]), ")")
+    ) +
+    ggplot2::labs(
+      title = "Sequential Halving",
+      subtitle = paste("The line follows the winner, arm", x$best),
+      x = "Round (arms left)",
+      y = if (x$absolute) "Absolute mean in the round" else "Mean in the round",
+      colour = NULL,
+      shape = NULL
+    ) +
     plot_theme()
 }

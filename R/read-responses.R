@@ -30,48 +30,80 @@
 #' writeLines(c("Marks, week 1", "Expert;sums;maps", "04;0,5;", "07;1;NA"), file)
 #' read_responses(file)
 #' @export
-read_responses <- function(file, expert = NULL, task = NULL, value = NULL,
-                           layout = c("auto", "long", "wide"), sep = NULL, dec = NULL,
-                           encoding = c("UTF-8", "Latin-1"), blank = c("skip", "NA")) {
+read_responses <- function(
+  file,
+  expert = NULL,
+  task = NULL,
+  value = NULL,
+  layout = c("auto", "long", "wide"),
+  sep = NULL,
+  dec = NULL,
+  encoding = c("UTF-8", "Latin-1"),
+  blank = c("skip", "NA")
+) {
   check_readable(file, "file")
   given <- column_names(expert, task, value)
   layout <- check_choice(layout, "layout", c("auto", "long", "wide"))
   encoding <- check_choice(encoding, "encoding", c("UTF-8", "Latin-1"))
   blank <- check_choice(blank, "blank", c("skip", "NA"))
-  sep <- check_choice(sep %||% find_separator(file), "sep", separators)
-  sheet <- below_header(read_cells(file, sep, encoding), given, layout)
+  top <- top_lines(file)
+  sep <- check_choice(sep %||% find_separator(top), "sep", separators)
+  # fread() takes a file whose first line has no separator for one column.
+  titles <- which.max(c(grepl(sep, top, fixed = TRUE, useBytes = TRUE), FALSE)) - 1
+  sheet <- below_header(read_cells(file, sep, titles, encoding), given, layout)
   dec <- check_choice(dec %||% sheet_decimal_mark(sheet, given, layout, sep), "dec", c(".", ","))
   long <- as_long(sheet$data, given, sheet$rows, function(...) as_values(..., dec = dec), layout)
   kept <- blank == "NA" | !long$blank
-  new_frame(expert = unguard(long$expert[kept]), task = unguard(long$task[kept]),
-            value = long$value[kept], answer_id = long$answer_id[kept])
+  new_frame(
+    expert = unguard(long$expert[kept]),
+    task = unguard(long$task[kept]),
+    value = long$value[kept],
+    answer_id = long$answer_id[kept]
+  )
 }
 
 # In order of preference: a comma may be a decimal mark, and the others seldom occur by chance.
 separators <- c("\t", ";", ",", "|")
 
-find_separator <- function(file) {
-  lines <- readLines(file, n = 200, warn = FALSE, skipNul = TRUE)
-  lines <- gsub("\"[^\"]*\"", "x", lines, useBytes = TRUE)
-  lines <- lines[grepl("[^[:space:]]", lines, useBytes = TRUE)]
+# The file's first lines, without their quoted text.
+top_lines <- function(file) {
+  gsub("\"[^\"]*\"", "x", readLines(file, n = 200, warn = FALSE, skipNul = TRUE), useBytes = TRUE)
+}
+
+find_separator <- function(lines) {
   uses <- vapply(separators, function(sep) sum(grepl(sep, lines, fixed = TRUE, useBytes = TRUE)), 0)
   separators[uses >= min(max(uses), max(uses) * 2 / 3)][1]
 }
 
 # Every cell as trimmed text, in a matrix with a row for each row of the file.
-read_cells <- function(file, sep, encoding) {
+read_cells <- function(file, sep, skip, encoding) {
   unreadable <- function(problem) {
-    fail("file", c("{.file {file}} cannot be read as a table.",
-                   i = "Save it as CSV in UTF-8, with equally many fields in each row."),
-         parent = problem)
+    fail(
+      "file",
+      c(
+        "{.file {file}} cannot be read as a table.",
+        i = "Save it as CSV in UTF-8, with equally many fields in each row."
+      ),
+      parent = problem
+    )
   }
   # fread() must run to its end even after a warning, or its next call warns too.
   warned <- NULL
   cells <- tryCatch(
     withCallingHandlers(
-      data.table::fread(file = file, sep = sep, header = FALSE, skip = 0, fill = TRUE,
-                        colClasses = "character", na.strings = NULL, encoding = encoding,
-                        data.table = FALSE, showProgress = FALSE, nThread = 1),
+      data.table::fread(
+        file = file,
+        sep = sep,
+        header = FALSE,
+        skip = skip,
+        fill = TRUE,
+        colClasses = "character",
+        na.strings = NULL,
+        encoding = encoding,
+        data.table = FALSE,
+        showProgress = FALSE,
+        nThread = 1
+      ),
       warning = function(problem) {
         warned <<- problem
         invokeRestart("muffleWarning")
@@ -79,12 +111,20 @@ read_cells <- function(file, sep, encoding) {
     ),
     error = unreadable
   )
-  if (!is.null(warned)) unreadable(warned)
+  if (!is.null(warned)) {
+    unreadable(warned)
+  }
   cells <- matrix(enc2utf8(as.character(unlist(cells, use.names = FALSE))), nrow(cells))
+  cells <- rbind(matrix("", skip, ncol(cells)), cells)
   garbled <- row(cells)[!validUTF8(cells)]
   if (length(garbled) > 0) {
-    fail("file", c("Row {min(garbled)} of {.file {file}} is not UTF-8 text.",
-                   i = "Save the file as \"CSV UTF-8\", or give {.code encoding = \"Latin-1\"}."))
+    fail(
+      "file",
+      c(
+        "Row {min(garbled)} of {.file {file}} is not UTF-8 text.",
+        i = "Save the file as \"CSV UTF-8\", or give {.code encoding = \"Latin-1\"}."
+      )
+    )
   }
   cells[is.na(cells)] <- ""
   # fread() leaves a quoted field's doubled quotes as they are.
@@ -96,11 +136,19 @@ read_cells <- function(file, sep, encoding) {
 find_header <- function(cells, given) {
   filled <- rowSums(cells != "")
   if (max(filled, 0) < 2) {
-    fail("data", c("The file has no table of two or more columns.",
-                   i = "If its separator was missed, give it as {.arg sep}."))
+    fail(
+      "data",
+      c(
+        "The file has no table of two or more columns.",
+        i = "If its separator was missed, give it as {.arg sep}."
+      )
+    )
   }
   top <- cells[seq_len(min(100, nrow(cells))), , drop = FALSE]
-  named <- rowSums(array(plain_name(top) %in% plain_name(c("expert", "task", "value", given)), dim(top)))
+  named <- rowSums(array(
+    plain_name(top) %in% plain_name(c("expert", "task", "value", given)),
+    dim(top)
+  ))
   named[filled[seq_along(named)] < 2] <- 0
   if (any(named > 0)) which.max(named) else which(filled >= max(2, max(filled) - 1))[1]
 }
@@ -124,9 +172,14 @@ below_header <- function(cells, given, layout) {
   # An unnamed first column is the row numbers that write.csv() adds.
   stray <- rowSums(body[, setdiff(unnamed, 1), drop = FALSE] != "") > 0
   if (any(stray)) {
-    fail("data", c("Row {some(rows[stray])} has a value in a column with no name.",
-                   i = "Name the column. In a file with commas between fields, put quotes around
-                        decimal commas."))
+    fail(
+      "data",
+      c(
+        "Row {some(rows[stray])} has a value in a column with no name.",
+        i = "Name the column. In a file with commas between fields, put quotes around
+                        decimal commas."
+      )
+    )
   }
   data <- as.data.frame(body)
   names(data) <- header
@@ -135,8 +188,13 @@ below_header <- function(cells, given, layout) {
 
 check_first_column <- function(ids, name) {
   if (any(grepl("^-?[0-9]*[.,][0-9]+$", ids)) && all(is_number_text(ids, ".,"))) {
-    fail("data", c("The first column, {quoted(name)}, holds values rather than ids.",
-                   i = "Add a column of ids named {.field expert}, or name it in {.arg expert}."))
+    fail(
+      "data",
+      c(
+        "The first column, {quoted(name)}, holds values rather than ids.",
+        i = "Add a column of ids named {.field expert}, or name it in {.arg expert}."
+      )
+    )
   }
 }
 

@@ -13,8 +13,11 @@ same_partition <- function(x, y) {
   x <- as_labels(x, "x")
   y <- as_labels(y, "y")
   if (length(x) != length(y)) {
-    fail("argument", "{.arg x} has {length(x)} labels and {.arg y} has {length(y)}. They must label
-                      the same experts.")
+    fail(
+      "argument",
+      "{.arg x} has {length(x)} labels and {.arg y} has {length(y)}. They must label
+                      the same experts."
+    )
   }
   if (!is.null(names(x)) && !is.null(names(y)) && !identical(names(x), names(y))) {
     y <- y[locate(names(x), names(y), "names(x)", distinct = TRUE)]
@@ -26,7 +29,11 @@ grouped_alike <- function(x, y) identical(match(x, x), match(y, y))
 
 as_labels <- function(x, arg) {
   check_given(missing(x), arg)
-  if (inherits(x, c("banditclust_fit", "banditclust_instance"))) x <- x$groups
-  if (!is.atomic(x) || length(x) == 0) refuse(arg, "a vector of labels", x)
+  if (inherits(x, c("banditclust_fit", "banditclust_instance"))) {
+    x <- x$groups
+  }
+  if (!is.atomic(x) || length(x) == 0) {
+    refuse(arg, "a vector of labels", x)
+  }
   x
 }

@@ -46,7 +46,9 @@ find_task <- function(bandit, representatives, delta = 0.025, budget = NULL) {
   check_given(missing(representatives), "representatives")
   earlier <- if (is.list(representatives)) check_step(representatives, "representatives", 1, bandit)
   pair <- earlier$representatives %||% representatives
-  if (length(pair) != 2) refuse("representatives", "two ids, or a result of Step 1", pair)
+  if (length(pair) != 2) {
+    refuse("representatives", "two ids, or a result of Step 1", pair)
+  }
   plan <- later_plan(bandit, pair, delta, budget)
   plan$method[c("first", "last")] <- list(2L, 2L)
   run_plan(bandit, plan, build = function(...) new_step(..., earlier = earlier))
@@ -77,11 +79,18 @@ check_step <- function(x, arg, step, bandit) {
     fail("argument", "{.arg {arg}} must be {wanted}, not of Step {x$step}.")
   }
   if (x$status != "complete") {
-    fail("argument", c("{.arg {arg}} comes from a step that ended as {quoted(x$status)}.",
-                       i = "Run that step again with a larger {.arg budget}."))
+    fail(
+      "argument",
+      c(
+        "{.arg {arg}} comes from a step that ended as {quoted(x$status)}.",
+        i = "Run that step again with a larger {.arg budget}."
+      )
+    )
   }
-  if (length(x$chain$by_expert) != length(bandit$experts) ||
-        length(x$chain$by_task) != length(bandit$tasks)) {
+  if (
+    length(x$chain$by_expert) != length(bandit$experts) ||
+      length(x$chain$by_task) != length(bandit$tasks)
+  ) {
     fail("argument", "{.arg {arg}} was found on another bandit. Use one bandit for all steps.")
   }
   x
@@ -91,7 +100,9 @@ chained_fields <- c("queries", "rounds", "by_step", "by_expert", "by_task")
 
 # Adds the accounts of a chain's earlier steps to a report.
 add_earlier_steps <- function(report, chain) {
-  if (!is.null(chain)) report[chained_fields] <- Map(`+`, report[chained_fields], chain[chained_fields])
+  if (!is.null(chain)) {
+    report[chained_fields] <- Map(`+`, report[chained_fields], chain[chained_fields])
+  }
   report
 }
 
@@ -101,13 +112,21 @@ new_step <- function(run, setup, plan, journal, earlier) {
   task <- from_core(details$tested_task)
   structure(
     list(
-      step = setup$method$last, status = if (is.na(task)) report$status else "complete",
+      step = setup$method$last,
+      status = if (is.na(task)) report$status else "complete",
       representatives = setup$bandit$experts[report$representatives],
-      task = setup$bandit$tasks[task], gap = details$gap * setup$scale[task], level = details$level,
-      draws = details$test_draws, tolerance = details$tolerance * setup$scale[task],
-      queries = report$queries, rounds = report$rounds, delta = plan$delta,
-      chain = c(add_earlier_steps(report, earlier$chain)[chained_fields],
-                earlier_delta = earlier$delta %||% 0)
+      task = setup$bandit$tasks[task],
+      gap = details$gap * setup$scale[task],
+      level = details$level,
+      draws = details$test_draws,
+      tolerance = details$tolerance * setup$scale[task],
+      queries = report$queries,
+      rounds = report$rounds,
+      delta = plan$delta,
+      chain = c(
+        add_earlier_steps(report, earlier$chain)[chained_fields],
+        earlier_delta = earlier$delta %||% 0
+      )
     ),
     class = "banditclust_step"
   )
@@ -117,9 +136,23 @@ new_step <- function(run, setup, plan, journal, earlier) {
 print.banditclust_step <- function(x, ...) {
   say("Step ", x$step, " of the three-step procedure: ", x$status)
   if (x$status == "complete") {
-    say("Experts ", paste(encodeString(id_text(x$representatives)), collapse = " and "),
-        " differ by about ", signif(abs(x$gap), 3), " on task ", encodeString(id_text(x$task)), ".")
+    say(
+      "Experts ",
+      paste(encodeString(id_text(x$representatives)), collapse = " and "),
+      " differ by about ",
+      signif(abs(x$gap), 3),
+      " on task ",
+      encodeString(id_text(x$task)),
+      "."
+    )
   }
-  say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"), ", up to level ", x$level)
+  say(
+    "Queries: ",
+    count_text(x$queries),
+    " in ",
+    counted(x$rounds, "round"),
+    ", up to level ",
+    x$level
+  )
   invisible(x)
 }

@@ -11,14 +11,23 @@ check_answers <- function(answers, study) {
   told <- take(told, !told$blank)
   told$expert <- match_told(told, "expert", study$experts)
   told$task <- match_told(told, "task", study$tasks)
-  reject_rows(told, out_of_bounds(told$value, study$bounds), "a value out of bounds",
-              paste0("Values must be ", bounds_text(study$bounds), ", or NA."), told$value)
-  if (!is.null(told[["id"]])) told <- take(told, !told_before(told, study$journal))
+  reject_rows(
+    told,
+    out_of_bounds(told$value, study$bounds),
+    "a value out of bounds",
+    paste0("Values must be ", bounds_text(study$bounds), ", or NA."),
+    told$value
+  )
+  if (!is.null(told[["id"]])) {
+    told <- take(told, !told_before(told, study$journal))
+  }
 
   pending <- study$journal$pending
   key <- function(cells) cells$expert + (cells$task - 1) * length(study$experts)
   told$cell <- match(key(told), key(pending))
-  if (wide) told <- take(told, !is.na(told$cell) | !is.na(told$value))
+  if (wide) {
+    told <- take(told, !is.na(told$cell) | !is.na(told$value))
+  }
   cell_text <- function() {
     paste(quoted(study$experts[told$expert]), "on", quoted(study$tasks[told$task]))
   }
@@ -26,13 +35,26 @@ check_answers <- function(answers, study) {
   late <- is.na(told$cell) & is.na(told$value)
   if (any(late)) {
     lost <- study$state$cells.lost + 1
-    told <- take(told, !(late & (key(told) %in% lost | told$expert %in% (study$state$cells.dropped + 1))))
+    told <- take(
+      told,
+      !(late & (key(told) %in% lost | told$expert %in% (study$state$cells.dropped + 1)))
+    )
   }
-  reject_rows(told, is.na(told$cell), "a cell that is not asked for",
-              "study_ask() lists what is owed.", cell_text())
+  reject_rows(
+    told,
+    is.na(told$cell),
+    "a cell that is not asked for",
+    "study_ask() lists what is owed.",
+    cell_text()
+  )
   room <- pending$n - tabulate(study$journal$inbox$cell, length(pending$n))
-  reject_rows(told, data.table::rowid(told$cell) > room[told$cell], "more answers than were asked",
-              "study_ask() lists what is owed. Were these told before?", cell_text())
+  reject_rows(
+    told,
+    data.table::rowid(told$cell) > room[told$cell],
+    "more answers than were asked",
+    "study_ask() lists what is owed. Were these told before?",
+    cell_text()
+  )
   list(cell = told$cell, value = told$value, id = told[["id"]])
 }
 
@@ -41,17 +63,28 @@ take <- function(columns, rows) lapply(columns, `[`, rows)
 # `shown` is worked out only if some row is bad.
 reject_rows <- function(told, bad, what, remedy, shown) {
   if (any(bad)) {
-    fail("data", c("{.arg answers} has {what} in row {some(unique(told$row[bad]))}:
-                    {some(unique(shown[bad]))}.", i = "{remedy}", i = "Nothing was taken."),
-         rows = unique(told$row[bad]))
+    fail(
+      "data",
+      c(
+        "{.arg answers} has {what} in row {some(unique(told$row[bad]))}:
+                    {some(unique(shown[bad]))}.",
+        i = "{remedy}",
+        i = "Nothing was taken."
+      ),
+      rows = unique(told$row[bad])
+    )
   }
 }
 
 match_told <- function(told, role, ids) {
   found <- match_ids(told[[role]], ids)
-  reject_rows(told, is.na(found), paste("an unknown", role),
-              "Ids must be as the study has them. A spreadsheet may have dropped leading zeros.",
-              quoted(told[[role]]))
+  reject_rows(
+    told,
+    is.na(found),
+    paste("an unknown", role),
+    "Ids must be as the study has them. A spreadsheet may have dropped leading zeros.",
+    quoted(told[[role]])
+  )
   found
 }
 
@@ -61,7 +94,11 @@ told_before <- function(told, journal) {
     old <- other$value[at]
     new <- told$value[rows]
     # A spreadsheet keeps 15 digits.
-    same_value <- ifelse(is.na(old) | is.na(new), is.na(old) & is.na(new), abs(old - new) <= 1e-12 * abs(old))
+    same_value <- ifelse(
+      is.na(old) | is.na(new),
+      is.na(old) & is.na(new),
+      abs(old - new) <= 1e-12 * abs(old)
+    )
     !(same_value & other$expert[at] == told$expert[rows] & other$task[at] == told$task[rows])
   }
   first <- match(told$id, told$id, incomparables = NA)
@@ -79,7 +116,12 @@ told_before <- function(told, journal) {
     seen[rows] <- TRUE
     clash[rows] <- clash[rows] | differs(rows, round, at[rows])
   }
-  reject_rows(told, clash, "an answer id that was told with another answer",
-              "An answer cannot be changed once told. Give each answer its own id.", quoted(told$id))
+  reject_rows(
+    told,
+    clash,
+    "an answer id that was told with another answer",
+    "An answer cannot be changed once told. Give each answer its own id.",
+    quoted(told$id)
+  )
   seen
 }

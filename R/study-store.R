@@ -5,8 +5,18 @@ study_format <- 1L
 study_checksum <- function(study) {
   journal <- study$journal
   checksum(list(
-    study$format, study$kind, study$experts, study$tasks, study$sigma, study$bounds, study$plan,
-    study$state, journal$pending, journal$inbox, journal$asked, length(journal$log)
+    study$format,
+    study$kind,
+    study$experts,
+    study$tasks,
+    study$sigma,
+    study$bounds,
+    study$plan,
+    study$state,
+    journal$pending,
+    journal$inbox,
+    journal$asked,
+    length(journal$log)
   ))
 }
 
@@ -16,10 +26,17 @@ seal <- function(study) {
 }
 
 check_format <- function(format, what) {
-  if (!is_number(format) || format < 1) fail("state", "The {what} has no format version.")
+  if (!is_number(format) || format < 1) {
+    fail("state", "The {what} has no format version.")
+  }
   if (format > study_format) {
-    fail("state", c("The {what} has format version {format}, from a newer release of banditclust.",
-                    i = "This release reads up to version {study_format}. Update the package."))
+    fail(
+      "state",
+      c(
+        "The {what} has format version {format}, from a newer release of banditclust.",
+        i = "This release reads up to version {study_format}. Update the package."
+      )
+    )
   }
 }
 
@@ -29,10 +46,18 @@ check_study <- function(study, whole = FALSE) {
   intact <- function(round) {
     is.list(round) && identical(round$checksum, checksum(round[names(round) != "checksum"]))
   }
-  if (!is.list(study$journal) || !identical(study$checksum, study_checksum(study)) ||
-        whole && !all(vapply(study$journal$log, intact, NA))) {
-    fail("state", c("The study is inconsistent: it was damaged, or edited by hand.",
-                    i = "Load an earlier copy, and change it only with the study functions."))
+  if (
+    !is.list(study$journal) ||
+      !identical(study$checksum, study_checksum(study)) ||
+      whole && !all(vapply(study$journal$log, intact, NA))
+  ) {
+    fail(
+      "state",
+      c(
+        "The study is inconsistent: it was damaged, or edited by hand.",
+        i = "Load an earlier copy, and change it only with the study functions."
+      )
+    )
   }
 }
 

@@ -46,13 +46,26 @@
 #' study
 #' study_result(study)$groups
 #' @export
-start_study <- function(experts, tasks, sigma = NULL, bounds = NULL, delta = 0.05,
-                        method = method_sequential(), budget = NULL) {
+start_study <- function(
+  experts,
+  tasks,
+  sigma = NULL,
+  bounds = NULL,
+  delta = 0.05,
+  method = method_sequential(),
+  budget = NULL
+) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
   bounds <- check_bounds(bounds)
-  study <- list(format = study_format, kind = "study", experts = experts, tasks = tasks,
-                sigma = noise_scale(sigma, bounds, tasks), bounds = bounds)
+  study <- list(
+    format = study_format,
+    kind = "study",
+    experts = experts,
+    tasks = tasks,
+    sigma = noise_scale(sigma, bounds, tasks),
+    bounds = bounds
+  )
   study$plan <- new_plan(study, method, delta, budget)
   study$journal <- new_journal()
   class(study) <- "banditclust_study"
@@ -79,8 +92,11 @@ study_ask <- function(study) {
   check_study(study)
   owed <- answers_owed(study$journal)
   cell <- which(owed > 0)
-  new_frame(expert = study$experts[study$journal$pending$expert[cell]],
-            task = study$tasks[study$journal$pending$task[cell]], n = as.integer(owed[cell]))
+  new_frame(
+    expert = study$experts[study$journal$pending$expert[cell]],
+    task = study$tasks[study$journal$pending$task[cell]],
+    n = as.integer(owed[cell])
+  )
 }
 
 #' @rdname start_study
@@ -126,17 +142,37 @@ print.banditclust_study <- function(x, ...) {
   report <- with_run(x, x$plan, x$state, function(run, setup) run_report(run))
   report <- add_open_round(report, x$journal)
   owed <- sum(answers_owed(x$journal))
-  say("Study of ", counted(length(x$experts), "expert"), " on ", counted(length(x$tasks), "task"),
-      ": ", method_title(x$plan$method))
+  say(
+    "Study of ",
+    counted(length(x$experts), "expert"),
+    " on ",
+    counted(length(x$tasks), "task"),
+    ": ",
+    method_title(x$plan$method)
+  )
   if (owed > 0) {
     steps <- c("looking for a split", "looking for a better task", "classifying")
-    say("Step ", report$step, " of 3, ", steps[report$step], ". Round ", report$rounds + 1,
-        " awaits ", counted(owed, "answer"), ".")
+    say(
+      "Step ",
+      report$step,
+      " of 3, ",
+      steps[report$step],
+      ". Round ",
+      report$rounds + 1,
+      " awaits ",
+      counted(owed, "answer"),
+      "."
+    )
   } else {
     say("Status: ", status_text(list(status = report$status, source = "study")))
   }
   say("Queries spent: ", count_text(report$queries), " of ", count_text(x$plan$budget))
-  say("Experts decided: ", count_text(sum(!is.na(report$groups))), " of ", count_text(length(x$experts)))
+  say(
+    "Experts decided: ",
+    count_text(sum(!is.na(report$groups))),
+    " of ",
+    count_text(length(x$experts))
+  )
   if (!report$status %in% c("complete", "data_exhausted")) {
     say("Forecast: ", remaining_text(report, x$plan, owed))
   }
@@ -151,11 +187,18 @@ remaining_text <- function(report, plan, owed) {
     return(paste("at most", count_text(left), "more queries, the rest of the budget"))
   }
   if (is.na(report$task)) {
-    return(paste("at least", count_text(max(owed, sum(undecided))),
-                 "more queries; the total depends on a gap that is not yet known"))
+    return(paste(
+      "at least",
+      count_text(max(owed, sum(undecided))),
+      "more queries; the total depends on a gap that is not yet known"
+    ))
   }
   each <- details$expert_cost %||% (2 * details$test_draws)
   more <- max(owed, sum(pmax(each - details$expert_draws[undecided], each / 3)))
-  paste0("about ", count_text(signif(more, 2)), " more queries",
-         if (more > left) ", which is more than the budget has left")
+  paste0(
+    "about ",
+    count_text(signif(more, 2)),
+    " more queries",
+    if (more > left) ", which is more than the budget has left"
+  )
 }

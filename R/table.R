@@ -15,31 +15,50 @@ trim <- function(text) trimws(text, whitespace = "[\\h\\v]")
 find_columns <- function(header, given) {
   wanted <- c(expert = "expert", task = "task", value = "value", answer_id = "answer_id")
   wanted[names(given)] <- given
-  vapply(wanted, function(name) {
-    found <- which(plain_name(header) == plain_name(name))
-    if (length(found) > 1) fail("data", "More than one column is named {quoted(name)}. Keep one.")
-    if (length(found) == 0 && name %in% given) {
-      fail("data", "No column is named {quoted(name)}. The columns are {some(quoted(header), 8)}.")
-    }
-    found[1]
-  }, 1L)
+  vapply(
+    wanted,
+    function(name) {
+      found <- which(plain_name(header) == plain_name(name))
+      if (length(found) > 1) {
+        fail("data", "More than one column is named {quoted(name)}. Keep one.")
+      }
+      if (length(found) == 0 && name %in% given) {
+        fail(
+          "data",
+          "No column is named {quoted(name)}. The columns are {some(quoted(header), 8)}."
+        )
+      }
+      found[1]
+    },
+    1L
+  )
 }
 
 is_long <- function(columns) !is.na(columns[["task"]]) || !is.na(columns[["value"]])
 
 # `data` as a long data frame with the standard columns, and `row`: where each value stood.
 # Blank values are flagged in `blank`. `read_values(x, rows, column)` turns a column into numbers.
-as_long <- function(data, given, rows = seq_len(nrow(data)), read_values = as_values,
-                    layout = "auto") {
+as_long <- function(
+  data,
+  given,
+  rows = seq_len(nrow(data)),
+  read_values = as_values,
+  layout = "auto"
+) {
   columns <- find_columns(names(data), given)
   if (layout == "wide" || layout == "auto" && !is_long(columns)) {
     return(wide_to_long(data, columns[["expert"]], rows, read_values, layout == "wide"))
   }
   lacking <- names(which(is.na(columns[1:3])))
   if (length(lacking) > 0) {
-    fail("data", c("The table has no {.field {lacking}} column{?s}.",
-                   i = "Its columns are {some(quoted(names(data)), 8)}. Rename one, or name it in
-                        the {.arg {lacking}} argument{?s}."))
+    fail(
+      "data",
+      c(
+        "The table has no {.field {lacking}} column{?s}.",
+        i = "Its columns are {some(quoted(names(data)), 8)}. Rename one, or name it in
+                        the {.arg {lacking}} argument{?s}."
+      )
+    )
   }
   value <- data[[columns[["value"]]]]
   new_frame(
@@ -47,15 +66,22 @@ as_long <- function(data, given, rows = seq_len(nrow(data)), read_values = as_va
     task = as_id_column(data[[columns[["task"]]]], rows, "task"),
     value = read_values(value, rows, names(data)[columns[["value"]]]),
     answer_id = if (!is.na(columns[["answer_id"]])) id_text(data[[columns[["answer_id"]]]]),
-    row = rows, blank = is_blank(value)
+    row = rows,
+    blank = is_blank(value)
   )
 }
 
 as_id_column <- function(ids, rows, role) {
-  if (!is.atomic(ids)) fail("data", "The {role} column must hold ids, not {describe(ids)}.")
-  if (!is.numeric(ids)) ids <- enc2utf8(as.character(ids))
+  if (!is.atomic(ids)) {
+    fail("data", "The {role} column must hold ids, not {describe(ids)}.")
+  }
+  if (!is.numeric(ids)) {
+    ids <- enc2utf8(as.character(ids))
+  }
   lacking <- is.na(ids) | is_blank(ids)
-  if (any(lacking)) fail("data", "The {role} is missing in row {some(rows[lacking])}.")
+  if (any(lacking)) {
+    fail("data", "The {role} is missing in row {some(rows[lacking])}.")
+  }
   as.vector(ids)
 }
 
@@ -71,23 +97,30 @@ wide_to_long <- function(data, id_column, rows, read_values, repeats) {
   experts <- if (is.na(id_column)) attr(data, "row.names") else data[[id_column]]
   experts <- as_id_column(experts, rows, "expert")
   if (!repeats && anyDuplicated(experts)) {
-    fail("data", c(
-      "The table reads as wide, but expert {quoted(experts[anyDuplicated(experts)])} comes again in
-       row {rows[anyDuplicated(experts)]}.",
-      i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
-    ))
+    fail(
+      "data",
+      c(
+        "The table reads as wide, but expert {quoted(experts[anyDuplicated(experts)])} comes again
+         in row {rows[anyDuplicated(experts)]}.",
+        i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
+      )
+    )
   }
   left_out <- setdiff(which(words), id_column)
   kept <- setdiff(seq_along(data), c(left_out, id_column))
-  if (length(kept) == 0) fail("data", "The table has no column of numbers.")
+  if (length(kept) == 0) {
+    fail("data", "The table has no column of numbers.")
+  }
   if (length(left_out) > 0) {
     advise("Left out, as holding no numbers: column {some(quoted(names(data)[left_out]))}.")
   }
   tasks <- check_id_vector(names(data)[kept], "names(data)")
   new_frame(
-    expert = rep(experts, length(kept)), task = rep(tasks, each = length(experts)),
+    expert = rep(experts, length(kept)),
+    task = rep(tasks, each = length(experts)),
     value = unlist(lapply(kept, function(j) read_values(data[[j]], rows, names(data)[j]))),
-    row = rep(rows, length(kept)), blank = unlist(lapply(data[kept], is_blank), use.names = FALSE)
+    row = rep(rows, length(kept)),
+    blank = unlist(lapply(data[kept], is_blank), use.names = FALSE)
   )
 }
 
@@ -98,15 +131,23 @@ as_table <- function(data, given) {
     return(list(
       experts = ids_or_count(rownames(data), nrow(data), "rownames(data)"),
       tasks = ids_or_count(colnames(data), ncol(data), "colnames(data)"),
-      expert = present %% nrow(data) + 1L, task = present %/% nrow(data) + 1L,
+      expert = present %% nrow(data) + 1L,
+      task = present %/% nrow(data) + 1L,
       value = as.double(data[present + 1L])
     ))
   }
-  if (!is.data.frame(data)) refuse("data", "a data frame or a numeric matrix", data)
+  if (!is.data.frame(data)) {
+    refuse("data", "a data frame or a numeric matrix", data)
+  }
   long <- as_long(as.data.frame(data), given)
   experts <- unique(long$expert)
   tasks <- unique(long$task)
   present <- !is.na(long$value)
-  list(experts = experts, tasks = tasks, expert = match(long$expert[present], experts),
-       task = match(long$task[present], tasks), value = long$value[present])
+  list(
+    experts = experts,
+    tasks = tasks,
+    expert = match(long$expert[present], experts),
+    task = match(long$task[present], tasks),
+    value = long$value[present]
+  )
 }

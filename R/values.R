@@ -15,8 +15,13 @@ holds_no_numbers <- function(x) {
   text <- tidy_number_text(unique(x))
   text <- text[!text %in% c(NA, "", names(which(is.na(spelled_values))))]
   # "5%" and "$5" are numbers gone wrong, and must be refused rather than left out.
-  length(text) > 0 && !any(text %in% names(spelled_values) | grepl("^\\W*[0-9][^a-z:/-]*$", text) |
-                             is_number_text(text, ".,"))
+  length(text) > 0 &&
+    !any(
+      text %in%
+        names(spelled_values) |
+        grepl("^\\W*[0-9][^a-z:/-]*$", text) |
+        is_number_text(text, ".,")
+    )
 }
 
 # A column as doubles. Blank text becomes NA.
@@ -24,17 +29,23 @@ as_values <- function(x, rows, column, dec = ".") {
   if (is.null(dim(x)) && (is.numeric(x) || is.logical(x))) {
     return(as.double(x))
   }
-  if (!is_text(x)) fail("data", "Column {quoted(column)} must hold numbers, not {describe(x)}.")
+  if (!is_text(x)) {
+    fail("data", "Column {quoted(column)} must hold numbers, not {describe(x)}.")
+  }
   text <- tidy_number_text(x)
   number <- is_number_text(text, dec)
   bad <- !number & !text %in% c(NA, "", names(spelled_values))
   if (any(bad)) {
-    fail("data", c(
-      "Column {quoted(column)} has text for a number in row {some(rows[bad])}:
+    fail(
+      "data",
+      c(
+        "Column {quoted(column)} has text for a number in row {some(rows[bad])}:
        {some(quoted(x[bad]))}.",
-      i = "Write a plain number such as {paste0('1234', dec, '5')}, TRUE or FALSE, or NA for an
+        i = "Write a plain number such as {paste0('1234', dec, '5')}, TRUE or FALSE, or NA for an
            unavailable cell."
-    ), rows = rows[bad])
+      ),
+      rows = rows[bad]
+    )
   }
   values <- unname(spelled_values[text])
   values[number] <- as.double(chartr(",", ".", text[number]))
@@ -53,15 +64,25 @@ decimal_mark <- function(text, rows, sep) {
   }
   first <- vapply(marked, `[`, 1L, 1)
   if (length(marked) == 2) {
-    fail("data", c("The values mix decimal marks: {quoted(text[first[1]])} in row {rows[first[1]]}
+    fail(
+      "data",
+      c(
+        "The values mix decimal marks: {quoted(text[first[1]])} in row {rows[first[1]]}
                     and {quoted(text[first[2]])} in row {rows[first[2]]}.",
-                   i = "Use one mark throughout, and no thousands separator."))
+        i = "Use one mark throughout, and no thousands separator."
+      )
+    )
   }
   usual <- if (sep == ";") "," else "."
   if (names(marked) != usual && all(grepl("^[+-]?[1-9][0-9]{0,2}.[0-9]{3}$", text[marked[[1]]]))) {
-    fail("data", c("{quoted(text[first])} in row {rows[first]} may have a decimal mark or a
+    fail(
+      "data",
+      c(
+        "{quoted(text[first])} in row {rows[first]} may have a decimal mark or a
                     thousands separator.",
-                   i = "Give the decimal mark as {.arg dec}, and remove any thousands separators."))
+        i = "Give the decimal mark as {.arg dec}, and remove any thousands separators."
+      )
+    )
   }
   names(marked)
 }

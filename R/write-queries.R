@@ -24,8 +24,13 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE) {
   check_string(file, "file")
   sep <- check_choice(sep, "sep", c(",", ";", "\t"))
   if (!check_flag(overwrite, "overwrite") && file.exists(file)) {
-    fail("file", c("{.file {file}} exists, and may hold answers.",
-                   i = "Choose another name, or give {.code overwrite = TRUE}."))
+    fail(
+      "file",
+      c(
+        "{.file {file}} exists, and may hold answers.",
+        i = "Choose another name, or give {.code overwrite = TRUE}."
+      )
+    )
   }
   owed <- answers_owed(study$journal)
   pending <- study$journal$pending
@@ -36,8 +41,10 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE) {
   from_last <- rev(sequence(rev(tabulate(cell[untold], length(owed)))))
   kept <- untold[from_last <= owed[cell[untold]]]
   sheet <- list(
-    answer_id = ids[kept], expert = guard(id_text(study$experts[pending$expert[cell[kept]]])),
-    task = guard(id_text(study$tasks[pending$task[cell[kept]]])), value = rep(NA, length(kept))
+    answer_id = ids[kept],
+    expert = guard(id_text(study$experts[pending$expert[cell[kept]]])),
+    task = guard(id_text(study$tasks[pending$task[cell[kept]]])),
+    value = rep(NA, length(kept))
   )
   write_atomically(file, function(path) data.table::fwrite(sheet, path, sep = sep, bom = TRUE))
 }

@@ -1,0 +1,37 @@
+# Shared by the benchmarks, which run from the repository's root on the installed package.
+library(banditclust)
+
+# The command line's argument at `place`, as a number.
+setting <- function(place, default) {
+  given <- commandArgs(trailingOnly = TRUE)
+  if (length(given) >= place) as.numeric(given[place]) else default
+}
+
+show_table <- function(title, table) {
+  cat("\n## ", title, "\n\n", sep = "")
+  writeLines(knitr::kable(table, row.names = FALSE, format.args = list(big.mark = ",")))
+}
+
+geometric_mean <- function(x) exp(mean(log(x)))
+
+# A fresh instance for a row of instances.csv: `s` random tasks have a gap of random sign.
+draw_instance <- function(noise, n, d, minority, shape, s, h) {
+  sizes <- switch(shape, flat = rep(h, s), decay = h / sqrt(1:s), spike = c(h, rep(h / 8, s - 1)))
+  inst <- sparse_instance(n, d, s, sizes * sample(c(-1, 1), s, TRUE), minority / n)
+  centre <- if (noise == "bernoulli") 0.5 - inst$mu_b / 2 else rnorm(d, sd = 10)
+  two_groups(centre, centre + inst$mu_b, inst$groups)
+}
+
+draw_bandit <- function(noise, n, d, minority, shape, s, h) {
+  inst <- draw_instance(noise, n, d, minority, shape, s, h)
+  if (noise == "bernoulli") bandit_bernoulli(inst) else bandit_gaussian(inst)
+}
+
+# The upper bound's expression with ideal constants: a scale to measure against.
+yardstick <- function(inst, delta, sigma) {
+  facts <- summary(inst)
+  squares <- sort((facts$gaps[facts$gaps != 0] / sigma)^2, decreasing = TRUE)
+  finding <- facts$d / seq_along(squares) * pmax(1, 2 / squares)
+  trials <- facts$n * pmax(1, 2 * log(facts$n / delta) / squares)
+  min(finding) / facts$theta + min(finding + trials)
+}
