@@ -44,7 +44,8 @@ std::optional<Lead> Scout::propose(Batch& batch, const Brief& brief, const Roste
       lead = {task, gap - std::sqrt(variance), {kNone, kNone}};
     }
   }
-  if (lead.task != kNone) return lead;
+  // Failed attempts count as spent, so this also bounds their number.
+  if (lead.task != kNone && tuning.scout_share * spent_ < brief.allowance) return lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
     for (const Index place : places)
