@@ -119,9 +119,9 @@ with_run <- function(bandit, plan, state, use) {
 # A function of the queries so far that shows them. The bar is made only once a run proves long.
 query_progress <- function(frame = parent.frame()) {
   force(frame)
-  due <- proc.time()[[3]] + 1
-  bar <- NULL
+  due <- bar <- NULL
   function(queries) {
+    due <<- due %||% (proc.time()[[3]] + 1)
     if (proc.time()[[3]] < due) {
       return()
     }

@@ -26,7 +26,7 @@ check_model <- function(fit, report) {
 # Positions of the experts whose mean on the deciding task is too far from either group's.
 far_from_both <- function(fit, report) {
   details <- report$details
-  tried <- which(details$expert_task == report$task - 1 & details$expert_draws > 0)
+  tried <- which(details$expert_task == report$task - 1)
   if (length(tried) == 0) {
     return(integer())
   }
@@ -46,7 +46,7 @@ far_from_both <- function(fit, report) {
   }
   # The 2 allows for the trials having stopped at a time of their own choosing.
   allowed <- sqrt(2 * (check_surprise + log(2 * length(tried)) + 2) / draws)
-  tried[abs(mean - centre[1]) > reach[1] + allowed & abs(mean - centre[2]) > reach[2] + allowed]
+  tried[pmin.int(abs(mean - centre[1]) - reach[1], abs(mean - centre[2]) - reach[2]) > allowed]
 }
 
 misfit_notes <- function(checks) {

@@ -127,8 +127,9 @@ add_open_round <- function(report, journal) {
 
 # The core's details count from 0, with -1 for none, and are in units of sigma.
 from_core <- function(places) {
-  places[places < 0] <- NA
-  as.integer(places) + 1L
+  places <- as.integer(places) + 1L
+  places[places == 0L] <- NA
+  places
 }
 
 method_evidence <- function(report, setup, groups, sides) {
@@ -137,7 +138,6 @@ method_evidence <- function(report, setup, groups, sides) {
   found <- list(guess = groups)
   if (!is.null(details$expert_draws)) {
     task <- from_core(details$expert_task)
-    task[details$expert_draws == 0] <- NA
     found$evidence <- new_frame(
       expert = bandit$experts,
       task = bandit$tasks[task],
@@ -145,7 +145,7 @@ method_evidence <- function(report, setup, groups, sides) {
       mean = details$expert_mean * setup$scale[task]
     )
   }
-  if (!is.null(details$expert_guess)) {
+  if (anyNA(groups) && !is.null(details$expert_guess)) {
     found$guess[] <- sides[from_core(details$expert_guess)]
   }
   if (!is.null(details$limit_task)) {
@@ -160,13 +160,14 @@ method_evidence <- function(report, setup, groups, sides) {
 limits_frame <- function(report, setup, sides) {
   details <- report$details
   task <- from_core(details$limit_task)
-  group <- rep_len(sides, length(task))
-  certificate <- (seq_along(task) - 1) %/% 2
-  rows <- order(certificate != details$deciding, certificate, group, method = "radix")
+  # The core lists two rows for each certificate.
+  before <- 2 * seq_len(length(task) / 2) - 2
+  first <- details$deciding + 1
+  rows <- rep(c(before[first], before[-first]), each = 2) + sides
   scale <- setup$scale[task[rows]]
   new_frame(
     task = setup$bandit$tasks[task[rows]],
-    group = group[rows],
+    group = rep_len(1:2, length(rows)),
     draws = details$limit_draws[rows],
     mean = details$limit_mean[rows] * scale,
     lower = details$limit_lower[rows] * scale,

@@ -85,7 +85,9 @@ locate <- function(x, ids, arg, distinct = FALSE) {
 # data.frame() costs more than a whole small run.
 new_frame <- function(...) {
   columns <- list(...)
-  columns <- columns[!vapply(columns, is.null, NA)]
+  if (any(lengths(columns) == 0)) {
+    columns <- Filter(Negate(is.null), columns)
+  }
   attributes(columns) <- list(
     names = names(columns),
     class = "data.frame",

@@ -129,6 +129,7 @@ Rcpp::List run_report(SEXP pointer) {
       Named("details") = list_from(outcome.details),
       Named("queries") = static_cast<double>(ledger.queries),
       Named("rounds") = static_cast<double>(ledger.rounds),
+      Named("requests") = static_cast<double>(ledger.requests),
       Named("by_step") = std::vector<double>(ledger.by_step.begin(), ledger.by_step.end()),
       Named("by_expert") = ledger.by_expert, Named("by_task") = ledger.by_task,
       Named("squares") = ledger.squares, Named("freedom") = ledger.freedom);

@@ -172,11 +172,12 @@ Outcome ThreeStep::outcome() const {
                      {"tested_task", {static_cast<double>(step_passed ? task_ : kNone)}}};
   auto& draws = outcome.details["expert_draws"];
   auto& means = outcome.details["expert_mean"];
+  auto& tasks = outcome.details["expert_task"];
   for (const Tally& tally : evidence_) {
+    tasks.push_back(tally.count > 0 ? task_ : kNone);
     draws.push_back(tally.count);
     means.push_back(tally.mean);
   }
-  outcome.details["expert_task"].assign(experts_, outcome.task);
   return outcome;
 }
 

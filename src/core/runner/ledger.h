@@ -26,6 +26,7 @@ struct Ledger {
       freedom[task] += static_cast<double>(answers[entry].count - 1);
     }
     queries += spent;
+    requests += static_cast<Count>(batch.size());
     by_step[static_cast<int>(step)] += static_cast<double>(spent);
     rounds += spent > 0 ? 1 : 0;
   }
@@ -42,6 +43,7 @@ struct Ledger {
 
   Count queries = 0;
   Count rounds = 0;
+  Count requests = 0;  // in this process; for bench/speed.R
   std::array<double, kSteps> by_step{};
   std::vector<double> by_expert;
   std::vector<double> by_task;

@@ -42,19 +42,26 @@ double DeltaLedger::trial_surprise(int number) const {
   return expert_surprise_ - std::log1p(-kFirstTrialShare) + log_inverse_weight(number - 1);
 }
 
-double DeltaLedger::boundary(const SideView& side, double surprise, Count attempt,
-                             double rho) const {
-  // The limit rule.
-  double best = side.to_limit > 0 ? (surprise + plain_penalty_) / (2 * side.to_limit)
-                                  : std::numeric_limits<double>::infinity();
-  if (side.draws <= 0 || side.to_mean <= 0) return best;
-  // The joint rule: the least b with 2 b D - 2 b^2 v / p >= needed.
-  const double variance = (side.draws + rho) / (side.draws * side.draws);
-  const double price = log_inverse_weight(attempt) + 0.5 * std::log1p(side.draws / rho);
+Rules DeltaLedger::rules(double surprise, Count number, double rho, double draws) const {
+  Rules rules;
+  rules.limit_need = surprise + plain_penalty_;
+  if (draws <= 0) return rules;
+  rules.variance = (draws + rho) / (draws * draws);
+  const double price = log_inverse_weight(number) + 0.5 * std::log1p(draws / rho);
   for (std::size_t place = 0; place < kPowers.size(); ++place) {
-    const double needed = surprise + divergence_[place] + kPowers[place] * price;
-    const double slack = 1 - 2 * variance * needed / kPowers[place] / side.to_mean / side.to_mean;
-    if (slack >= 0) best = std::min(best, needed / (side.to_mean * (1 + std::sqrt(slack))));
+    rules.joint_need[place] = surprise + divergence_[place] + kPowers[place] * price;
+  }
+  return rules;
+}
+
+double Rules::boundary(double to_limit, double to_mean) const {
+  double best = to_limit > 0 ? limit_need / (2 * to_limit) : std::numeric_limits<double>::infinity();
+  if (variance <= 0 || to_mean <= 0) return best;
+  // The least b with 2 b to_mean - 2 b^2 v / p >= need.
+  const double blur = 2 * variance / to_mean / to_mean;
+  for (std::size_t place = 0; place < kPowers.size(); ++place) {
+    const double slack = 1 - blur * joint_need[place] / kPowers[place];
+    if (slack >= 0) best = std::min(best, joint_need[place] / (to_mean * (1 + std::sqrt(slack))));
   }
   return best;
 }

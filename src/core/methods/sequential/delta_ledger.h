@@ -8,11 +8,18 @@
 
 namespace banditclust {
 
-// One side of an attempt, as seen from a threshold `mid`.
-struct SideView {
-  double to_limit = 0;  // from `mid` to the side's nearer confidence limit
-  double to_mean = 0;   // from `mid` to the side's pooled mean
-  double draws = 0;     // behind that mean; zero if the attempt is frozen
+// The joint rule's choices of p.
+constexpr std::array<double, 6> kPowers{0.03, 0.08, 0.2, 0.4, 0.7, 0.95};
+
+// What it takes for a trial to rule out one side of a certificate.
+struct Rules {
+  double limit_need = 0;                            // the limit rule's right-hand side
+  std::array<double, kPowers.size()> joint_need{};  // the joint rule's, for each p
+  double variance = 0;                              // v; zero where the joint rule does not apply
+
+  // How far the trial's sum must move away from the side, whose nearer limit and pooled mean lie
+  // this far from the threshold. Infinite if neither rule can be met.
+  double boundary(double to_limit, double to_mean) const;
 };
 
 class DeltaLedger {
@@ -25,13 +32,10 @@ class DeltaLedger {
   // log(1 / alpha) for an expert's trial `number` (from 1).
   double trial_surprise(int number) const;
 
-  // How far a trial's sum must move away from `side` to rule that side out. Infinite if neither
-  // rule applies.
-  double boundary(const SideView& side, double surprise, Count attempt, double rho) const;
+  // For a side of attempt `number` whose pool has `draws` draws. Give zero if it is frozen.
+  Rules rules(double surprise, Count number, double rho, double draws) const;
 
  private:
-  static constexpr std::array<double, 6> kPowers{0.03, 0.08, 0.2, 0.4, 0.7, 0.95};
-
   double limits_surprise_;                           // log(2 / delta_c)
   double expert_surprise_;                           // log(n / delta_e)
   double plain_penalty_;                             // -log(1 - eta)

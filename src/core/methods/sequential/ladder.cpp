@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 #include "core/methods/select.h"
 
@@ -10,27 +11,34 @@ namespace banditclust {
 
 std::vector<Index> promotions(const std::vector<Climber>& climbers, double width, Quota quota) {
   constexpr int kRungs = 52;  // one more would pass kMaxCount
-  std::array<std::vector<Index>, kRungs> hopeful;
   std::array<double, kRungs + 1> standing{};
-  for (Index place = 0; place < size_of(climbers); ++place) {
+  std::vector<std::int8_t> rungs(climbers.size(), -1);  // of those who may climb
+  for (std::size_t place = 0; place < climbers.size(); ++place) {
     if (climbers[place].draws < 1) continue;
-    const int rung = std::min(std::ilogb(climbers[place].draws), kRungs);
+    const int rung = climbers[place].draws < 2 ? 0 : std::min(std::ilogb(climbers[place].draws), kRungs);
     ++standing[rung];
-    if (rung < kRungs && climbers[place].score > kWorst) hopeful[rung].push_back(place);
+    if (climbers[place].score > kWorst) rungs[place] = static_cast<std::int8_t>(rung);
   }
   std::vector<Index> promoted;
+  std::vector<Index> places;
   std::vector<double> scores;
   double above = 0;
   for (int rung = kRungs - 1; rung >= 0; --rung) {
     above += standing[rung + 1];
-    std::vector<Index>& places = hopeful[rung];
-    if (places.empty()) continue;
+    if (standing[rung] == 0) continue;
     const double room =
         std::floor(std::ldexp(width * quota.first / std::pow(rung + 1, quota.taper), -rung)) -
         above;
     if (room < 1) continue;
+    places.clear();
     scores.clear();
-    for (const Index place : places) scores.push_back(climbers[place].score);
+    places.reserve(static_cast<std::size_t>(standing[rung]));
+    scores.reserve(places.capacity());
+    for (Index place = 0; place < size_of(climbers); ++place) {
+      if (rungs[place] != rung) continue;
+      places.push_back(place);
+      scores.push_back(climbers[place].score);
+    }
     const double keep = std::min(room, static_cast<double>(places.size()));
     keep_best(places, scores, static_cast<std::size_t>(keep));
     promoted.insert(promoted.end(), places.begin(), places.end());

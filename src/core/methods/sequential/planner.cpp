@@ -13,16 +13,16 @@ double crossing_cost(double distance, double drift) {
 
 }  // namespace
 
-Test Planner::test_at(double mid) const {
+Test Planner::test_at(double mid, const std::array<Rules, 2>& rules) const {
   Test test;
   test.mid = mid;
   for (const Label side : {attempt_.low(), attempt_.high()}) {
     const bool high = side == attempt_.high();
     const Tally& pool = attempt_.sides[side].pool;
-    const SideView view{high ? attempt_.top() - mid : mid - attempt_.bottom(),
-                        high ? pool.mean - mid : mid - pool.mean, attempt_.frozen ? 0 : pool.count};
-    test.boundary[1 - side] = ledger_.boundary(view, surprise_, attempt_.number, attempt_.rho);
-    test.drift[side] = std::max(view.to_mean, view.to_limit);
+    const double to_limit = high ? attempt_.top() - mid : mid - attempt_.bottom();
+    const double to_mean = high ? pool.mean - mid : mid - pool.mean;
+    test.boundary[1 - side] = rules[side].boundary(to_limit, to_mean);
+    test.drift[side] = std::max(to_mean, to_limit);
   }
   for (const int side : {0, 1}) {
     test.cost += shares_[side] * crossing_cost(test.boundary[side], test.drift[side]);
@@ -31,9 +31,14 @@ Test Planner::test_at(double mid) const {
 }
 
 Test Planner::best_test(double dither) const {
+  std::array<Rules, 2> rules;
+  for (const int side : {0, 1}) {
+    const double draws = attempt_.frozen ? 0 : attempt_.sides[side].pool.count;
+    rules[side] = ledger_.rules(surprise_, attempt_.number, attempt_.rho, draws);
+  }
   const auto at = [&](double share) {
     share += 0.01 * dither;
-    return test_at((1 - share) * attempt_.bottom() + share * attempt_.top());
+    return test_at((1 - share) * attempt_.bottom() + share * attempt_.top(), rules);
   };
   Test best = at(0.5);
   for (const double share : {0.1, 0.25, 0.4, 0.6, 0.75, 0.9}) {
@@ -46,23 +51,23 @@ Test Planner::best_test(double dither) const {
 double Planner::wave_size(double waiting, const Tuning& tuning) const {
   if (attempt_.frozen || !attempt_.pooled) return waiting;
   const double pool = attempt_.sides[0].pool.count + attempt_.sides[1].pool.count;
-  const double size = std::ceil(tuning.wave_growth * pool / best_test().cost);
+  const double size = std::ceil(tuning.wave_growth * pool / cost_);
   return size * 1.5 > waiting ? waiting : size;
 }
 
 std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) const {
   std::array<Count, 2> draws{};
   if (attempt_.frozen) return draws;
-  const double cost = best_test().cost;
   const double wave = wave_size(waiting, tuning);
   for (const Label side : {Label{0}, Label{1}}) {
     const Tally& pool = attempt_.sides[side].pool;
     const Count more = whole_draws(tuning.top_up * pool.count);
-    Planner after = *this;
-    after.attempt_.add(side, {static_cast<double>(more), pool.mean}, ledger_);
+    Attempt tightened = attempt_;
+    tightened.add(side, {static_cast<double>(more), pool.mean}, ledger_);
+    const double saved = cost_ - Planner(tightened, ledger_, shares_, surprise_).cost_;
     // The draws help until the waves have brought this side as many for free.
-    const double helped = std::clamp(pool.count / (shares_[side] * cost), wave, waiting);
-    if (helped * (cost - after.best_test().cost) > static_cast<double>(more)) draws[side] = more;
+    const double helped = std::clamp(pool.count / (shares_[side] * cost_), wave, waiting);
+    if (helped * saved > static_cast<double>(more)) draws[side] = more;
   }
   return draws;
 }

@@ -21,7 +21,7 @@ class Planner {
   // `shares` are the groups' shares so far, and `surprise` is the trials' log(1 / alpha).
   Planner(const Attempt& attempt, const DeltaLedger& ledger, std::array<double, 2> shares,
           double surprise)
-      : attempt_(attempt), ledger_(ledger), shares_(shares), surprise_(surprise) {}
+      : attempt_(attempt), ledger_(ledger), shares_(shares), surprise_(surprise), cost_(best_test().cost) {}
 
   // The cheapest test on a grid of thresholds, shifted by `dither` in [-1, 1] so that no
   // recorded value can sit on the threshold for ever.
@@ -33,12 +33,13 @@ class Planner {
   double wave_size(double waiting, const Tuning& tuning) const;
 
  private:
-  Test test_at(double mid) const;
+  Test test_at(double mid, const std::array<Rules, 2>& rules) const;
 
   Attempt attempt_;
   const DeltaLedger& ledger_;
   std::array<double, 2> shares_;
   double surprise_;
+  double cost_;  // of the best test
 };
 
 // Rough costs at a given gap: of one expert's trial, and of one side of an attempt.

@@ -18,6 +18,7 @@ std::array<double, 2> Roster::shares() const {
 }
 
 Index Roster::speaker(Label side, Index task, const Cells& cells) const {
+  if (cells.all_open()) return members_[side].front();
   const bool by_member = size_of(members_[side]) <= cells.listed_on(task);
   const Index size = by_member ? size_of(members_[side]) : cells.listed_on(task);
   for (Index place = 0; place < size; ++place) {
@@ -27,15 +28,24 @@ Index Roster::speaker(Label side, Index task, const Cells& cells) const {
   return kNone;
 }
 
-std::vector<Index> Roster::waiting(const Cells& cells) const {
-  std::vector<Index> experts;
-  experts.reserve(records_.size() - members_[0].size() - members_[1].size());
-  for (Index expert = 0; expert < size_of(records_); ++expert) {
+void Roster::begin_trial(Index expert, Index certificate) {
+  present_when_listed_ = kNone;
+  Record& record = records_[expert];
+  record.draws = {};
+  record.attempt = certificate;
+  ++record.trials;
+}
+
+const std::vector<Index>& Roster::waiting(const Cells& cells) {
+  if (present_when_listed_ == cells.experts_present()) return waiting_;
+  present_when_listed_ = cells.experts_present();
+  const auto done = [&](Index expert) {
     const Record& record = records_[expert];
-    if (record.label != kUndecided || record.silences >= kMostSilences) continue;
-    if (record.trials < INT16_MAX && !cells.dropped(expert)) experts.push_back(expert);
-  }
-  return experts;
+    return record.label != kUndecided || record.silences >= kMostSilences ||
+           record.trials == INT16_MAX || cells.dropped(expert);
+  };
+  waiting_.erase(std::remove_if(waiting_.begin(), waiting_.end(), done), waiting_.end());
+  return waiting_;
 }
 
 bool Roster::serves(Index task, const std::vector<Index>& waiting, const Cells& cells) const {
@@ -71,6 +81,7 @@ void Roster::propose_roll_call(Batch& batch, const std::vector<Index>& stranded,
 }
 
 void Roster::absorb_roll_call(const Batch& batch, const Answers& answers) {
+  present_when_listed_ = kNone;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     std::int8_t& silences = records_[batch[entry].expert].silences;
     if (answers[entry].count > 0) silences = kHeard;

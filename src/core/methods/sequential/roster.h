@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "core/methods/method.h"
@@ -20,15 +21,20 @@ constexpr std::int8_t kHeard = -1;
 
 class Roster {
  public:
-  explicit Roster(Index experts) : records_(experts) {}
+  explicit Roster(Index experts) : records_(experts), waiting_(experts) {
+    std::iota(waiting_.begin(), waiting_.end(), 0);
+  }
 
   Record& operator[](Index expert) { return records_[expert]; }
   const std::vector<Record>& records() const { return records_; }
 
   void label(Index expert, Label label) {
+    present_when_listed_ = kNone;
     records_[expert].label = label;
     members_[label].push_back(expert);
   }
+  // Counts a new trial, whose draws start from nothing.
+  void begin_trial(Index expert, Index certificate);
 
   // The first expert given each label.
   std::array<Index, 2> anchors() const;
@@ -41,7 +47,7 @@ class Roster {
   }
 
   // Unlabelled experts who are still worth asking, ascending.
-  std::vector<Index> waiting(const Cells& cells) const;
+  const std::vector<Index>& waiting(const Cells& cells);
 
   // Can any of `waiting` be asked `task`?
   bool serves(Index task, const std::vector<Index>& waiting, const Cells& cells) const;
@@ -58,6 +64,9 @@ class Roster {
 
   std::vector<Record> records_;
   std::array<std::vector<Index>, 2> members_;
+  // Most rounds leave the waiting list as it was, so it is kept. It only ever shrinks.
+  std::vector<Index> waiting_;
+  Index present_when_listed_ = kNone;  // kNone once a record has changed
 };
 
 }  // namespace banditclust

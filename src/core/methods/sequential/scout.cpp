@@ -14,74 +14,77 @@ constexpr double kMaxWidth = 1e20;  // enough to fill every rung
 
 }  // namespace
 
-std::optional<Lead> Scout::propose(Batch& batch, const Brief& brief, const Roster& roster,
-                                   const Context& context, const Tuning& tuning) {
-  asked_.clear();
-  std::vector<Climber> climbers(arms_.size());
-  std::vector<Index> hot;
-  std::vector<Index> unseen;
-  Lead lead;
+// With `ranked` off, only the arms that beat the brief's gap are looked at.
+Scout::Survey Scout::survey(const Brief& brief, bool ranked, const Tuning& tuning) const {
+  Survey found;
+  if (ranked) found.climbers.resize(arms_.size());
   double lead_floor = brief.gap;
-  double usable = 0;
   for (Index place = 0; place < size_of(arms_); ++place) {
     const auto& [task, first, second] = arms_[place];
-    if (!brief.useful(task)) continue;
-    ++usable;
+    const double gap = std::abs(first.mean - second.mean);
+    if ((!ranked && gap <= brief.gap) || !brief.useful(task)) continue;
+    ++found.usable;
     if (first.count <= 0 || second.count <= 0) {
-      unseen.push_back(place);
+      found.unseen.push_back(place);
       continue;
     }
-    const double gap = std::abs(first.mean - second.mean);
-    const double variance = 1 / first.count + 1 / second.count;
+    const double variance = (first.count + second.count) / (first.count * second.count);
     const double error = std::sqrt(variance + brief.gap_variance);
     const bool trails = gap + tuning.scout_out * error < brief.gap;
-    climbers[place] = {std::min(first.count, second.count), trails ? kWorst : gap};
-    if (gap - tuning.scout_hot * error > brief.gap) hot.push_back(place);
+    if (ranked) found.climbers[place] = {arms_[place].draws(), trails ? kWorst : gap};
+    if (gap - tuning.scout_hot * error > brief.gap) found.hot.push_back(place);
     // With no gap to beat, every task that is mere noise is a rival.
     const double doubt = tuning.scout_lead + (brief.gap > 0 ? 0 : 1);
     if (gap - doubt * error > lead_floor) {
       lead_floor = gap - doubt * error;
-      lead = {task, gap - std::sqrt(variance), {kNone, kNone}};
+      found.lead = {task, gap - std::sqrt(variance), {kNone, kNone}};
     }
   }
+  return found;
+}
+
+std::optional<Lead> Scout::propose(Batch& batch, const Brief& brief, const Roster& roster,
+                                   const Context& context, const Tuning& tuning) {
+  asked_.clear();
+  // The last sliver of an allowance is not worth its rounds.
+  const bool allowed = spent_ < tuning.scout_fill * brief.allowance;
+  const Survey found = survey(brief, allowed, tuning);
   // Failed attempts count as spent, so this also bounds their number.
-  if (lead.task != kNone && tuning.scout_share * spent_ < brief.allowance) return lead;
+  if (found.lead.task != kNone && tuning.scout_share * spent_ < brief.allowance) return found.lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
-    for (const Index place : places)
-      ask(batch, place, climbers[place].draws, roster, context.cells);
+    for (const Index place : places) ask(batch, place, arms_[place].draws(), roster, context.cells);
   };
-  if (spent_ >= brief.allowance) {
+  if (!allowed) {
     // A promising task is followed up a little past the allowance.
-    if (spent_ < 2 * brief.allowance) ask_again(hot);
+    if (spent_ < 2 * brief.allowance) ask_again(found.hot);
     return std::nullopt;
   }
-  ask_again(unseen);
+  ask_again(found.unseen);
   const Index tasks = context.cells.tasks();
+  const auto hopeless = [](const Climber& climber) {
+    return climber.draws == 0 || climber.score == kWorst;
+  };
   while (width_ < kMaxWidth) {
     // A ladder of width w has cost about 6 w, so the last step is cut to the allowance.
     const double room = std::max(1.0, (brief.allowance - spent_) / 6);
     const double step = std::max(kFirstWidth, width_ * (tuning.scout_growth - 1));
-    width_ += batch.empty() && asked_.empty() && tasks_.done(tasks) ? step : std::min(step, room);
-    std::vector<Index> promoted = promotions(climbers, width_, tuning.scout_quota);
-    promoted.insert(promoted.end(), hot.begin(), hot.end());
+    width_ += batch.empty() && tasks_.done(tasks) ? step : std::min(step, room);
+    std::vector<Index> promoted = promotions(found.climbers, width_, tuning.scout_quota);
+    promoted.insert(promoted.end(), found.hot.begin(), found.hot.end());
     std::sort(promoted.begin(), promoted.end());
     promoted.erase(std::unique(promoted.begin(), promoted.end()), promoted.end());
     ask_again(promoted);
-    if (usable < width_) widen(batch, brief, roster, context);
-    const bool hopeless = std::all_of(climbers.begin(), climbers.end(), [](const Climber& climber) {
-      return climber.draws == 0 || climber.score == kWorst;
-    });
-    if (!batch.empty() || (hopeless && tasks_.done(tasks))) break;
+    if (found.usable < width_) widen(batch, found.usable, brief, roster, context);
+    if (!batch.empty()) break;
+    if (tasks_.done(tasks) && std::all_of(found.climbers.begin(), found.climbers.end(), hopeless)) break;
   }
   return std::nullopt;
 }
 
-void Scout::widen(Batch& batch, const Brief& brief, const Roster& roster, const Context& context) {
+void Scout::widen(Batch& batch, double usable, const Brief& brief, const Roster& roster, const Context& context) {
   const Index tasks = context.cells.tasks();
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
-  double usable = 0;
-  for (const Arm& arm : arms_) usable += brief.useful(arm.task) ? 1 : 0;
   do {
     if (tasks_.done(tasks)) return;
     arms_.push_back({tasks_.next(tasks), {}, {}});

@@ -1,6 +1,7 @@
 // Step 2: looks for a task with a wider gap, by comparing labelled experts. It spends no delta.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -40,10 +41,22 @@ class Scout {
     Index task = 0;
     Tally first;
     Tally second;
+
+    double draws() const { return std::min(first.count, second.count); }
+  };
+  // The arms as they stand against a brief.
+  struct Survey {
+    std::vector<Climber> climbers;
+    std::vector<Index> hot;
+    std::vector<Index> unseen;
+    Lead lead;
+    double usable = 0;
   };
 
+  Survey survey(const Brief& brief, bool ranked, const Tuning& tuning) const;
   void ask(Batch& batch, Index arm, double draws, const Roster& roster, const Cells& cells);
-  void widen(Batch& batch, const Brief& brief, const Roster& roster, const Context& context);
+  // Adds tasks until the ladder is full. `usable` of those it has are of use to the brief.
+  void widen(Batch& batch, double usable, const Brief& brief, const Roster& roster, const Context& context);
 
   std::vector<Arm> arms_;
   std::vector<Index> asked_;  // the arm behind each pair of requests

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 namespace banditclust {
 
@@ -128,18 +129,22 @@ Index Sequential::best_certificate(const std::vector<Index>& waiting, const Cell
 }
 
 void Sequential::plan(Batch& batch, const Context& context) {
-  std::vector<Index> experts = roster_.waiting(context.cells);
-  if (experts.empty()) return;
-  const Index best = best_certificate(experts, context.cells);
+  const Cells& cells = context.cells;
+  const std::vector<Index>& waiting = roster_.waiting(cells);
+  if (waiting.empty()) return;
+  const Index best = best_certificate(waiting, cells);
   if (best == kNone) {
-    rescue(batch, experts, context);
+    rescue(batch, waiting, context);
     return;
   }
-  const Index task = certificates_[best].task;
-  const auto closed = [&](Index expert) { return !context.cells.open(expert, task); };
-  experts.erase(std::remove_if(experts.begin(), experts.end(), closed), experts.end());
-  improve(batch, best, experts, context);
-  if (batch.empty() && open_.empty()) classify(batch, best, experts, context);
+  std::vector<Index> able;
+  if (!cells.all_open()) {
+    std::copy_if(waiting.begin(), waiting.end(), std::back_inserter(able),
+                 [&](Index expert) { return cells.open(expert, certificates_[best].task); });
+  }
+  const std::vector<Index>& served = cells.all_open() ? waiting : able;
+  improve(batch, best, served, context);
+  if (batch.empty() && open_.empty()) classify(batch, best, served, context);
 }
 
 void Sequential::improve(Batch& batch, Index certificate, const std::vector<Index>& served,
@@ -215,8 +220,9 @@ void Sequential::scout(Batch& batch, Brief brief, const std::vector<Index>& expe
                        const Context& context) {
   brief.useful = [&](Index task) {
     const auto on_task = [task](const Attempt& attempt) { return attempt.task == task; };
-    return std::none_of(certificates_.begin(), certificates_.end(), on_task) &&
-           roster_.serves(task, experts, context.cells) && roster_.can_compare(task, context.cells);
+    if (std::any_of(certificates_.begin(), certificates_.end(), on_task)) return false;
+    return context.cells.all_open() || (roster_.serves(task, experts, context.cells) &&
+                                        roster_.can_compare(task, context.cells));
   };
   asker_ = Asker::scout;
   if (const auto lead = scout_.propose(batch, brief, roster_, context, tuning_)) {

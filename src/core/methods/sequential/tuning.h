@@ -43,7 +43,8 @@ struct Tuning {
   double precision = 17;    // rho, in units of 1 / gap^2
 
   Quota scout_quota{0.22, 1.1};
-  double scout_share = 0.105;  // of the classification cost that a better task could save
+  double scout_share = 0.12;  // of the classification cost that a better task could save
+  double scout_fill = 0.85;  // of that allowance, past which the scout takes no new step
   // Standard errors by which a task must trail the best to be left, lead it to be followed up at
   // once, and lead it to be put to the test.
   double scout_out = 1.45;

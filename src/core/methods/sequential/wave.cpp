@@ -20,12 +20,7 @@ void Wave::begin(std::vector<Index> experts, Index certificate, const Test& test
   certificate_ = certificate;
   test_ = test;
   finished_ = {};
-  for (const Index expert : active_) {
-    Record& record = roster[expert];
-    record.draws = {};
-    record.attempt = certificate;
-    ++record.trials;
-  }
+  for (const Index expert : active_) roster.begin_trial(expert, certificate);
 }
 
 void Wave::propose(Batch& batch, const Attempt& attempt, const Roster& roster,
