@@ -1,15 +1,19 @@
 #' A bandit from your own function
 #'
 #' Wraps a function that gets real answers: from a model, a simulator or a service. It is called
-#' with whole batches, and sees exactly `fit$queries` pairs in all.
+#' with whole batches, and a run that does not fail asks it exactly `fit$queries` pairs.
 #'
 #' @section If a run stops early:
 #' Nothing that was paid for is lost. If `f` fails or returns something unusable, the error has the
 #' class `banditclust_error_callback`. If you interrupt, the condition has the classes
 #' `banditclust_interrupt` and `interrupt`. Either holds `observations`, a data frame of every
-#' answer so far, and `fit`, which [resume_clustering()] takes up again. What `f` returned wrongly
-#' is in `rejected`, is not counted, and is asked again on resuming. If you did not catch the
+#' answer so far, and `fit`, which [resume_clustering()] takes up again. If you did not catch the
 #' condition, [rescued_fit()] has the fit.
+#'
+#' What `f` returned wrongly is in `rejected`. Those pairs, and those of a call that failed, are not
+#' counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
+#' nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
+#' `f` catch the failure and return `NA`.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` marks the cell

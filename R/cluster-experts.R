@@ -55,9 +55,10 @@ run_plan <- function(bandit, plan, state = NULL, journal = NULL, build = new_fit
 #' Go on with a run that stopped
 #'
 #' `resume_clustering()` takes up a run that failed, was interrupted or spent its budget, exactly
-#' where it stood. Nothing is asked twice, and the guarantee covers the run as a whole, however
-#' often it is resumed. Resume from the latest fit: going back to an earlier one for another try
-#' spends `delta` again.
+#' where it stood. No answer that was taken is asked for again, and the guarantee covers the run as
+#' a whole, however often it is resumed. It assumes that failures do not depend on the answers (see
+#' [bandit_function()]), and that you resume from the latest fit: going back to an earlier one for
+#' another try spends `delta` again.
 #'
 #' `rescued_fit()` gives the fit so far of the last run that failed or was interrupted in this R
 #' process. It is also the `fit` field of that condition.

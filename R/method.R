@@ -104,7 +104,7 @@ method_once <- function(confidence = NULL) {
 #' @family methods
 #' @examples
 #' inst <- sparse_instance(n = 50, d = 20, s = 10, gap = 1)
-#' fit <- cluster_experts(bandit_gaussian(inst), method = method_uniform(), budget = 6000)
+#' fit <- cluster_experts(bandit_gaussian(inst), method = method_uniform(), budget = 10000)
 #' same_partition(fit$groups, inst$groups)
 #' @export
 method_uniform <- function() new_method("uniform")

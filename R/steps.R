@@ -83,7 +83,7 @@ check_step <- function(x, arg, step, bandit) {
       "argument",
       c(
         "{.arg {arg}} comes from a step that ended as {quoted(x$status)}.",
-        i = "Run that step again with a larger {.arg budget}."
+        i = "Run that step again with a larger {.arg budget}. Each try spends its own delta."
       )
     )
   }

@@ -34,8 +34,7 @@ Means means_from(const Rcpp::List& bandit, Index experts, Index tasks) {
   }
   const Rcpp::List instance = bandit["means"];
   means.groups = integers(instance, "groups", experts);
-  means.first_row = doubles(instance, "mu_a", tasks);
-  means.second_row = doubles(instance, "mu_b", tasks);
+  means.rows = {doubles(instance, "mu_a", tasks), doubles(instance, "mu_b", tasks)};
   return means;
 }
 

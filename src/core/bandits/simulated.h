@@ -2,6 +2,7 @@
 // mean is drawn directly. The noise scale is right by construction, so `squares` is left at zero.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 
@@ -12,14 +13,13 @@ namespace banditclust {
 // Either two rows and a group for each expert, or a full column-major matrix. Borrows its arrays.
 struct Means {
   const int* groups = nullptr;  // 1 or 2
-  const double* first_row = nullptr;
-  const double* second_row = nullptr;
+  std::array<const double*, 2> rows{};
   const double* matrix = nullptr;
   std::size_t experts = 0;
 
   double at(Index expert, Index task) const {
     if (matrix != nullptr) return matrix[experts * task + expert];
-    return (groups[expert] == 1 ? first_row : second_row)[task];
+    return rows[groups[expert] == 1 ? 0 : 1][task];
   }
 };
 

@@ -1,6 +1,7 @@
 // The driver's accounts: where the queries went, and how much repeated draws varied.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -21,9 +22,8 @@ struct Ledger {
       spent += count;
       by_expert[expert] += static_cast<double>(count);
       by_task[task] += static_cast<double>(count);
-      if (answers[entry].count < 2) continue;
       squares[task] += answers[entry].squares;
-      freedom[task] += static_cast<double>(answers[entry].count - 1);
+      freedom[task] += static_cast<double>(std::max<Count>(answers[entry].count - 1, 0));
     }
     queries += spent;
     requests += static_cast<Count>(batch.size());

@@ -55,7 +55,8 @@ Rules DeltaLedger::rules(double surprise, Count number, double rho, double draws
 }
 
 double Rules::boundary(double to_limit, double to_mean) const {
-  double best = to_limit > 0 ? limit_need / (2 * to_limit) : std::numeric_limits<double>::infinity();
+  double best =
+      to_limit > 0 ? limit_need / (2 * to_limit) : std::numeric_limits<double>::infinity();
   if (variance <= 0 || to_mean <= 0) return best;
   // The least b with 2 b to_mean - 2 b^2 v / p >= need.
   const double blur = 2 * variance / to_mean / to_mean;

@@ -15,7 +15,8 @@ std::vector<Index> promotions(const std::vector<Climber>& climbers, double width
   std::vector<std::int8_t> rungs(climbers.size(), -1);  // of those who may climb
   for (std::size_t place = 0; place < climbers.size(); ++place) {
     if (climbers[place].draws < 1) continue;
-    const int rung = climbers[place].draws < 2 ? 0 : std::min(std::ilogb(climbers[place].draws), kRungs);
+    const int rung =
+        climbers[place].draws < 2 ? 0 : std::min(std::ilogb(climbers[place].draws), kRungs);
     ++standing[rung];
     if (climbers[place].score > kWorst) rungs[place] = static_cast<std::int8_t>(rung);
   }

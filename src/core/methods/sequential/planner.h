@@ -21,7 +21,11 @@ class Planner {
   // `shares` are the groups' shares so far, and `surprise` is the trials' log(1 / alpha).
   Planner(const Attempt& attempt, const DeltaLedger& ledger, std::array<double, 2> shares,
           double surprise)
-      : attempt_(attempt), ledger_(ledger), shares_(shares), surprise_(surprise), cost_(best_test().cost) {}
+      : attempt_(attempt),
+        ledger_(ledger),
+        shares_(shares),
+        surprise_(surprise),
+        cost_(best_test().cost) {}
 
   // The cheapest test on a grid of thresholds, shifted by `dither` in [-1, 1] so that no
   // recorded value can sit on the threshold for ever.

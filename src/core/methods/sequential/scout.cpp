@@ -77,12 +77,14 @@ std::optional<Lead> Scout::propose(Batch& batch, const Brief& brief, const Roste
     ask_again(promoted);
     if (found.usable < width_) widen(batch, found.usable, brief, roster, context);
     if (!batch.empty()) break;
-    if (tasks_.done(tasks) && std::all_of(found.climbers.begin(), found.climbers.end(), hopeless)) break;
+    if (tasks_.done(tasks) && std::all_of(found.climbers.begin(), found.climbers.end(), hopeless))
+      break;
   }
   return std::nullopt;
 }
 
-void Scout::widen(Batch& batch, double usable, const Brief& brief, const Roster& roster, const Context& context) {
+void Scout::widen(Batch& batch, double usable, const Brief& brief, const Roster& roster,
+                  const Context& context) {
   const Index tasks = context.cells.tasks();
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
   do {

@@ -56,7 +56,8 @@ class Scout {
   Survey survey(const Brief& brief, bool ranked, const Tuning& tuning) const;
   void ask(Batch& batch, Index arm, double draws, const Roster& roster, const Cells& cells);
   // Adds tasks until the ladder is full. `usable` of those it has are of use to the brief.
-  void widen(Batch& batch, double usable, const Brief& brief, const Roster& roster, const Context& context);
+  void widen(Batch& batch, double usable, const Brief& brief, const Roster& roster,
+             const Context& context);
 
   std::vector<Arm> arms_;
   std::vector<Index> asked_;  // the arm behind each pair of requests

@@ -36,8 +36,10 @@ std::vector<Search::Summary> Search::score(const Cells& cells, std::vector<doubl
     if (draws.count <= 0 || rest <= 0) continue;
     z[place] =
         (draws.mean - column.total.mean) * std::sqrt(draws.count * column.total.count / rest);
-    if (column.highest == kNone || z[place] > z[column.highest]) column.highest = place;
-    if (column.lowest == kNone || z[place] <= z[column.lowest]) column.lowest = place;
+    if (column.highest == kNone) column.highest = column.lowest = place;
+    // Selections rather than branches, which noise would make unpredictable.
+    column.highest += (place - column.highest) * static_cast<Index>(z[place] > z[column.highest]);
+    column.lowest += (place - column.lowest) * static_cast<Index>(z[place] <= z[column.lowest]);
   }
   return summaries;
 }

@@ -13,13 +13,13 @@ struct Quota {
 struct Tuning {
   // `haste` runs from 0 (fewest queries) to 1 (fewest rounds).
   explicit Tuning(double haste)
-      : search_growth(1.07 + 1.4 * haste),
+      : search_growth(1.07 + 0.6 * haste),
         scout_growth(1.3 + 3.7 * haste),
         attempt_growth(0.2 + 1.3 * haste),
         attempt_start(0.25 + 0.9 * haste),
         top_up(0.27 + 1.65 * haste),
         wave_growth(0.7 + 60 * haste * haste),
-        caution(1.2 - 2.7 * haste),
+        caution(1.2 - 2.2 * haste),
         straggler_growth(0.1 + 0.9 * haste) {}
 
   double search_growth;     // of the search's width, in a round
@@ -44,7 +44,7 @@ struct Tuning {
 
   Quota scout_quota{0.22, 1.1};
   double scout_share = 0.12;  // of the classification cost that a better task could save
-  double scout_fill = 0.85;  // of that allowance, past which the scout takes no new step
+  double scout_fill = 0.85;   // of that allowance, past which the scout takes no new step
   // Standard errors by which a task must trail the best to be left, lead it to be followed up at
   // once, and lead it to be put to the test.
   double scout_out = 1.45;

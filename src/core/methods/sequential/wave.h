@@ -18,8 +18,8 @@ class Wave {
   void propose(Batch& batch, const Attempt& attempt, const Roster& roster,
                const Tuning& tuning) const;
 
-  // Labels the experts whose sums have crossed. Freezes `attempt` if a trial breaks off, and
-  // otherwise pools the draws once every trial has ended. True if a paid answer was lost.
+  // Labels the experts whose sums have crossed. A pooled `attempt` takes the draws once every
+  // trial has ended, or freezes if a paid draw is lost or left without a label. True if one was.
   bool absorb(const Batch& batch, const Answers& answers, Attempt& attempt, Roster& roster,
               const DeltaLedger& ledger);
 

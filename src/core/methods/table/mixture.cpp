@@ -4,11 +4,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/table/knob.h"
 #include "core/methods/table/two_means.h"
 
 namespace banditclust {
 namespace {
+
+constexpr double kPriorCells = 5;      // of unit variance, added to each task
+constexpr double kPriorMembers = 2;    // added to each class
+constexpr double kCommonCells = 30;    // of the common variance, added to each class's own
+constexpr double kLeastChance = 0.01;  // of either value of a two-valued task
+constexpr double kFarthest = 2.5;      // standard deviations from a task's mean
+constexpr int kMostSweeps = 8;         // of one fit; the next round's goes on from it
 
 double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
@@ -16,13 +22,13 @@ double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 struct Sums {
   Eigen::Array2d weight = Eigen::Array2d::Zero();
   Eigen::Array2d total = Eigen::Array2d::Zero();
-  double squares = 0;
+  Eigen::Array2d squares = Eigen::Array2d::Zero();
 
   void add(double value, double membership, double sign) {
     const Eigen::Array2d share(sign * (1 - membership), sign * membership);
     weight += share;
     total += share * value;
-    squares += sign * value * value;
+    squares += share * value * value;
   }
 };
 
@@ -42,8 +48,8 @@ class Mixture {
     for (std::size_t expert = 0; expert < rows_.size(); ++expert) enter(expert, 1);
   }
 
-  void converge(int most_sweeps, const Poll& poll) {
-    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+  void converge(const Poll& poll) {
+    for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
       poll();
       if (this->sweep() < 2e-3) break;
     }
@@ -76,7 +82,6 @@ class Mixture {
 };
 
 Classes Mixture::classes(const Sums& sums) const {
-  const double kPriorCells = KNOB(prior_cells, 3);  // of unit variance
   Classes classes;
   classes.weight = sums.weight.max(1e-9);
   const double cells = classes.weight.sum();
@@ -85,7 +90,7 @@ Classes Mixture::classes(const Sums& sums) const {
   const double gap = mean[1] - mean[0];
   const double precision = classes.weight.prod() / cells;
   const double kept = gap_variance_ * precision / (1 + gap_variance_ * precision);
-  const double spread = std::max(0.0, sums.squares - sums.total.sum() * centre) + kPriorCells;
+  const double spread = std::max(0.0, sums.squares.sum() - sums.total.sum() * centre) + kPriorCells;
   const double within = std::max(0.3 * kPriorCells, spread - kept * precision * gap * gap);
   const double log_factor =
       0.5 * (std::log1p(-kept) + (cells + kPriorCells) * std::log(spread / within));
@@ -99,20 +104,23 @@ Classes Mixture::classes(const Sums& sums) const {
 
 Eigen::Array2d Mixture::log_chance(const Entry& entry) const {
   const Profile& profile = profiles_[entry.task];
-  const Classes fitted = classes(sums_[entry.task]);
+  const Sums& sums = sums_[entry.task];
+  const Classes fitted = classes(sums);
   if (profile.two_valued) {
     const Eigen::Array2d chance =
         ((profile.values.mean - profile.low + profile.spread() * fitted.mean) /
          (profile.high - profile.low))
             .max(0)
             .min(1);
-    const double floor = KNOB(floor, 0.01);
     const Eigen::Array2d seen = entry.value > 0 ? chance : 1 - chance;
-    return (floor + (1 - 2 * floor) * seen).log();
+    return (kLeastChance + (1 - 2 * kLeastChance) * seen).log();
   }
   const Eigen::Array2d other_share = fitted.weight.reverse() / fitted.weight.sum();
+  // Each class has a variance of its own, pulled toward the common one.
+  const Eigen::Array2d own =
+      (sums.squares - fitted.mean * (2 * sums.total - fitted.weight * fitted.mean)).max(0);
   const Eigen::Array2d variance =
-      fitted.variance *
+      (own + kCommonCells * fitted.variance) / (fitted.weight + kCommonCells) *
       (1 + 1 / (1 + fitted.weight.sum()) + fitted.useful * fitted.doubt * other_share.square());
   return -0.5 * ((entry.value - fitted.mean).square() / variance + variance.log());
 }
@@ -131,7 +139,7 @@ void Mixture::learn_prior() {
     squares += fitted.useful * (gap * gap / fitted.variance + fitted.doubt);
   }
   useful_share_ = useful / tasks;
-  gap_variance_ = std::max(KNOB(least_gap, 0.5), squares / useful);
+  gap_variance_ = std::max(1.0, squares / useful);
 }
 
 // Updates each expert in turn. Returns the mean change of membership.
@@ -142,7 +150,7 @@ double Mixture::sweep() {
   for (std::size_t expert = 0; expert < rows_.size(); ++expert) {
     if (rows_[expert].empty()) continue;
     enter(expert, -1);
-    const Eigen::Array2d prior = members_.max(0) + KNOB(prior_members, 2);
+    const Eigen::Array2d prior = members_.max(0) + kPriorMembers;
     Eigen::Array2d evidence = Eigen::Array2d::Zero();
     for (const Entry& entry : rows_[expert]) evidence += log_chance(entry);
     const Eigen::Array2d joint = (prior / prior.sum()).log() + evidence;
@@ -171,7 +179,6 @@ MixtureFit Mixture::fit() const {
 // Values in standard deviations from their task's mean, without the constant tasks. Outliers
 // are pulled in, or a skewed task's tail would pass for a class.
 Rows standardised(const Table& table, const std::vector<Profile>& profiles) {
-  const double kFarthest = KNOB(farthest, 3);
   Rows rows(table.rows().size());
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
     rows[expert].reserve(table.rows()[expert].size());
@@ -192,16 +199,16 @@ MixtureFit fit_mixture(const Table& table, const std::vector<double>& log_odds, 
   const std::vector<Profile> profiles = table.profiles();
   const Rows rows = standardised(table, profiles);
   Mixture warm(rows, profiles, log_odds);
-  warm.converge(KNOB(sweeps, 8), poll);
+  warm.converge(poll);
   if (!restart) return warm.fit();
   std::vector<double> start;
   for (const Label label : two_means(rows, table.tasks(), random, poll)) {
     start.push_back(label == kUndecided ? 0 : 6.0 * label - 3);
   }
   Mixture fresh(rows, profiles, start);
-  fresh.converge(KNOB(sweeps, 8), poll);
+  fresh.converge(poll);
   const bool first = std::all_of(log_odds.begin(), log_odds.end(), [](double x) { return x == 0; });
-  return first || fresh.score() > warm.score() - KNOB(fresh_bonus, 0) ? fresh.fit() : warm.fit();
+  return first || fresh.score() > warm.score() ? fresh.fit() : warm.fit();
 }
 
 }  // namespace banditclust

@@ -3,10 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/table/knob.h"
 #include "core/methods/table/picker.h"
 
 namespace banditclust {
+namespace {
+
+// Shares of the planned spending.
+constexpr double kPilot = 0.3;
+constexpr double kMostPilot = 0.8;
+constexpr double kRound = 0.04;
+constexpr double kTryUntil = 0.6;
+
+constexpr double kTrying = 0.5;     // share of the rounds until then that try tasks
+constexpr double kLateShare = 0.1;  // past the plan: a round's size, and the share that tries tasks
+constexpr double kRestartGrowth = 1.15;  // of the cells read, between fits from a fresh start
+
+}  // namespace
 
 Once::Once(Index experts, Index tasks, double confidence)
     : table_(experts, tasks),
@@ -14,7 +26,7 @@ Once::Once(Index experts, Index tasks, double confidence)
       confidence_(confidence) {}
 
 void Once::refit(const Context& context) {
-  const bool restart = spent_ >= KNOB(restart, 1.3) * spent_at_restart_ || context.budget_left == 0;
+  const bool restart = spent_ >= kRestartGrowth * spent_at_restart_ || context.budget_left == 0;
   // A copy, so that an interrupted fit leaves the stream where it was.
   Stream random = context.random;
   fit_ = fit_mixture(table_, fit_.log_odds, restart, random, context.poll);
@@ -31,20 +43,20 @@ Step Once::propose(Batch& batch, const Context& context) {
   // What the run is likely to spend. A vast budget is no reason for a vast pilot.
   const double plan = std::min({budget, static_cast<double>(cells.listed()),
                                 (confidence_ < 1 ? 10 : 60) * std::max(experts, 50.0)});
+  // A sparse table needs more cells before its structure shows.
+  const double density = static_cast<double>(cells.listed()) / experts / cells.tasks();
+  const double pilot = std::min(kMostPilot, kPilot / std::sqrt(density)) * plan;
   Picker picker(table_, fit_, context, batch);
   if (spent_ == 0) {
     // The pilot leaves a cell for each of the other experts, if the budget has one.
-    picker.pilot(std::max(1.0, std::min(KNOB(pilot, 0.3) * plan, plan - experts)));
+    picker.pilot(std::max(1.0, std::min(pilot, plan - experts)));
     if (!batch.empty()) return Step::search;
   }
   const double sure = confidence_ < 1 ? std::log(confidence_ / (1 - confidence_)) : HUGE_VAL;
-  const double size = std::ceil(std::max(KNOB(round_share, 0.04) * plan,
-                                         0.1 * (spent_ - plan) + (spent_ > plan ? 0.1 * plan : 0)));
+  const double size = std::ceil(spent_ > plan ? kLateShare * spent_ : kRound * plan);
   const double spare = budget - spent_ - picker.unread_experts();
-  const double due =
-      KNOB(explore, 0.5) *
-          (std::min(spent_ + size, KNOB(explore_until, 0.7) * plan) - KNOB(pilot, 0.3) * plan) +
-      0.1 * std::max(0.0, spent_ - plan);
+  const double due = kTrying * (std::min(spent_ + size, kTryUntil * plan) - pilot) +
+                     kLateShare * std::max(0.0, spent_ - plan);
   if (due - spent_on_tasks_ >= 0.5 * size && spare > size && picker.any_unsure(sure)) {
     picker.try_tasks(size);
     spent_on_tasks_ += size;

@@ -2,16 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <queue>
 #include <tuple>
-
-#include "core/methods/table/knob.h"
+#include <utility>
 
 namespace banditclust {
 namespace {
 
 // A table with fewer of its cells recorded is walked by its lists rather than by lookups.
 constexpr double kSparse = 0.1;
+
+constexpr double kAspect = 0.6;     // the pilot's tasks, over the root of its cells
+constexpr double kClear = 3;        // log odds past which experts are equally good for a panel
+constexpr double kOptimism = 1.5;   // standard errors credited to a task that is on trial
+constexpr double kKnownPanels = 4;  // after which a task needs no more trial
+constexpr double kOpening = 30;     // experts who get a task that nobody has had
 
 // Places from the highest score down, with ties in random order.
 std::vector<Index> best_first(const std::vector<double>& scores, Stream& random) {
@@ -21,39 +27,38 @@ std::vector<Index> best_first(const std::vector<double>& scores, Stream& random)
   return order;
 }
 
-std::vector<Index> ranks(const std::vector<Index>& order) {
-  std::vector<Index> rank(order.size());
-  for (Index place = 0; place < size_of(order); ++place) rank[order[place]] = place;
-  return rank;
-}
-
 }  // namespace
 
-void Picker::ask_first(Index task, const std::vector<Index>& order, const std::vector<Index>& rank,
-                       double wanted) {
+Picker::Queue::Queue(std::vector<Index> experts) : order(std::move(experts)), rank(order.size()) {
+  for (Index place = 0; place < size_of(order); ++place) rank[order[place]] = place;
+}
+
+void Picker::ask_first(Index task, const Queue& queue, double wanted,
+                       const std::vector<Index>& asked) {
   std::vector<Index> listed;
   const bool sparse = cells_.listed_on(task) < kSparse * cells_.experts();
   for (Index place = 0; sparse && place < cells_.listed_on(task); ++place) {
     listed.push_back(cells_.listed_expert(task, place));
   }
-  std::sort(listed.begin(), listed.end(), [&rank](Index a, Index b) { return rank[a] < rank[b]; });
-  for (const Index expert : sparse ? listed : order) {
+  std::sort(listed.begin(), listed.end(),
+            [&queue](Index a, Index b) { return queue.rank[a] < queue.rank[b]; });
+  wanted -= size_of(asked);
+  for (const Index expert : sparse ? listed : queue.order) {
     if (wanted < 1) return;
-    if (!fresh(expert, task)) continue;
+    if (!fresh(expert, task) || std::find(asked.begin(), asked.end(), expert) != asked.end())
+      continue;
     batch_.push_back({expert, task, 1});
     --wanted;
   }
 }
 
 void Picker::pilot(double size) {
-  const double tasks =
-      std::clamp<double>(std::round(KNOB(aspect, 0.6) * std::sqrt(size)), 1, cells_.tasks());
+  const double tasks = std::clamp<double>(std::round(kAspect * std::sqrt(size)), 1, cells_.tasks());
   const double panel = std::floor(size / tasks);
-  const std::vector<Index> order = random_.permutation(cells_.experts());
-  const std::vector<Index> rank = ranks(order);
+  const Queue queue(random_.permutation(cells_.experts()));
   for (const Index task : random_.permutation(cells_.tasks())) {
     if (size_of(batch_) + 0.5 * panel > size) break;
-    ask_first(task, order, rank, panel);
+    ask_first(task, queue, panel);
   }
 }
 
@@ -63,29 +68,32 @@ std::vector<Index> Picker::tasks_by_promise(double optimism) {
   return best_first(promise, random_);
 }
 
-void Picker::try_tasks(double size) {
-  // Clear experts tell most about a task. The classes take turns.
+// Clear experts tell most about a task. The classes take turns.
+Picker::Queue Picker::clearest_first() {
   std::vector<double> clarity;
   for (const double log_odds : fit_.log_odds)
-    clarity.push_back(std::min(std::abs(log_odds), KNOB(clear, 3)));
+    clarity.push_back(std::min(std::abs(log_odds), kClear));
   std::array<double, 2> seated{};
   std::vector<double> turn(clarity.size());
   for (const Index expert : best_first(clarity, random_)) {
     turn[expert] = -++seated[fit_.log_odds[expert] > 0 ? 1 : 0];
   }
-  const std::vector<Index> order = best_first(turn, random_);
-  const std::vector<Index> rank = ranks(order);
-  const double panel = std::max(KNOB(panel, 10), KNOB(panel_root, 0.7) * std::sqrt(size));
-  for (const Index task : tasks_by_promise(KNOB(optimism, 2))) {
+  return Queue(best_first(turn, random_));
+}
+
+void Picker::try_tasks(double size) {
+  const Queue queue = clearest_first();
+  const double panel = std::max(10.0, 0.7 * std::sqrt(size));
+  for (const Index task : tasks_by_promise(kOptimism)) {
     const double left = size - size_of(batch_);
     if (left < 0.5 * std::min(panel, size)) break;
     // A task that is well known learns more from the experts who need it.
-    if (fit_.tasks[task].cells < KNOB(known, 4) * panel) ask_first(task, order, rank, panel);
+    if (fit_.tasks[task].cells < kKnownPanels * panel) ask_first(task, queue, panel);
   }
 }
 
 void Picker::settle_experts(double size, double sure) {
-  const std::vector<Index> order = tasks_by_promise(KNOB(hope, 0.5));
+  const std::vector<Index> order = tasks_by_promise(0);
   const bool sparse =
       static_cast<double>(cells_.listed()) < kSparse * cells_.experts() * cells_.tasks();
   std::vector<std::vector<Index>> listed(sparse ? cells_.experts() : 0);
@@ -106,8 +114,7 @@ void Picker::settle_experts(double size, double sure) {
   };
   // Log odds overstate what correlated cells have shown, so their count weighs in too.
   const auto settled = [](double log_odds, double cells) {
-    return std::abs(log_odds) / std::pow(std::max(1.0, cells), KNOB(temper, 0.3)) +
-           KNOB(fair, 1) * std::log(cells + 1e-3);
+    return std::abs(log_odds) / std::pow(std::max(1.0, cells), 0.3) + 0.4 * std::log(cells + 1e-3);
   };
   std::priority_queue<Turn> turns;
   std::vector<double> expected(cells_.experts());
@@ -119,6 +126,8 @@ void Picker::settle_experts(double size, double sure) {
     if (expected[expert] >= sure || cells_.dropped(expert)) continue;
     turns.push({settled(expected[expert], cells[expert]), ties[expert], expert});
   }
+  // A lone cell of an unread task says nothing, so such a task is opened for a whole panel.
+  std::map<Index, std::vector<Index>> opened;
   while (!turns.empty() && size_of(batch_) < size) {
     Turn turn = turns.top();
     turns.pop();
@@ -128,11 +137,19 @@ void Picker::settle_experts(double size, double sure) {
     if (turn.next == size_of(tasks)) continue;
     const Index task = tasks[turn.next++];
     batch_.push_back({expert, task, 1});
+    if (fit_.tasks[task].cells == 0) {
+      if (opened[task].empty() && cells[expert] > 0)
+        size -= std::min<double>(kOpening, cells_.listed_on(task));
+      opened[task].push_back(expert);
+    }
     const double separation = fit_.tasks[task].separation;
     expected[expert] += std::max(0.3, 0.5 * separation * separation);
     turn.settled = settled(expected[expert], ++cells[expert]);
     if (expected[expert] < sure) turns.push(turn);
   }
+  if (opened.empty()) return;
+  const Queue queue = clearest_first();
+  for (const auto& [task, asked] : opened) ask_first(task, queue, kOpening, asked);
 }
 
 double Picker::unread_experts() const {

@@ -26,12 +26,20 @@ class Picker {
   bool any_unsure(double sure) const;
 
  private:
+  // All experts in some order, and each one's place in it.
+  struct Queue {
+    explicit Queue(std::vector<Index> experts);
+    std::vector<Index> order;
+    std::vector<Index> rank;
+  };
+
   bool fresh(Index expert, Index task) const {
     return !table_.has(expert, task) && cells_.open(expert, task);
   }
-  // Asks `task` of the first `wanted` experts in `order` who can take it.
-  void ask_first(Index task, const std::vector<Index>& order, const std::vector<Index>& rank,
-                 double wanted);
+  // Asks `task` of the first experts who can take it, until `wanted` have it, counting `asked`.
+  void ask_first(Index task, const Queue& queue, double wanted,
+                 const std::vector<Index>& asked = {});
+  Queue clearest_first();
   std::vector<Index> tasks_by_promise(double optimism);
 
   const Table& table_;
