@@ -127,7 +127,7 @@ query_progress <- function(frame = parent.frame()) {
     }
     bar <<- bar %||%
       cli::cli_progress_bar(
-        format = "{cli::pb_spin} {cli::pb_status} queries in {cli::pb_elapsed}",
+        format = "{cli::pb_spin} {cli::pb_status}queries in {cli::pb_elapsed}",
         .envir = frame
       )
     cli::cli_progress_update(id = bar, status = count_text(queries), .envir = frame)

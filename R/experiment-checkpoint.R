@@ -18,7 +18,7 @@ open_checkpoint <- function(folder, spec, seed_given) {
     write_atomically(manifest, function(path) saveRDS(own, path))
   }
   found <- read_saved(manifest, "checkpoint", "part of a checkpoint")
-  compared <- setdiff(names(own), if (!seed_given) "seed")
+  compared <- setdiff(names(own), c("release", if (!seed_given) "seed"))
   differing <- compared[
     !vapply(compared, function(part) identical(as.list(found)[[part]], own[[part]]), NA)
   ]
@@ -29,6 +29,12 @@ open_checkpoint <- function(folder, spec, seed_given) {
         "{.file {folder}} belongs to another experiment, with another {differing}.",
         i = "Give a new folder, or delete this one to start again."
       )
+    )
+  }
+  if (!identical(found$release, own$release)) {
+    cli::cli_warn(
+      "{.file {folder}} was begun with release {found$release}, whose methods may cost otherwise.",
+      class = "banditclust_warning"
     )
   }
   files <- list.files(folder, "^runs-[0-9]+[.]rds$", full.names = TRUE)

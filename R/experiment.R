@@ -15,7 +15,7 @@
 #' first, and later after each 1% of the time so far. The same call resumes from there, also with
 #' more replicates, and takes the folder's seed unless you give one. A folder is refused if it was
 #' made with another design, `bandit` function (its code, or the variables that it reads), methods,
-#' `delta`, `budget`, seed or release.
+#' `delta`, `budget` or seed. One from another release resumes with a warning.
 #'
 #' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
 #'   override those arguments.

@@ -9,7 +9,7 @@ squares_limit <- function(freedom, surprise) freedom + 2 * sqrt(freedom * surpri
 
 check_model <- function(fit, report) {
   # Simulations draw means directly, and their sigma is right by construction.
-  seen <- fit$source %in% c("function", "study", "replay") && sum(report$freedom) > 0
+  seen <- sum(report$freedom) > 0
   repeated <- if (seen) which(report$freedom > 0)
   squares <- report$squares[repeated]
   freedom <- report$freedom[repeated]

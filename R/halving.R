@@ -34,11 +34,14 @@ sequential_halving <- function(arms, budget, absolute = FALSE, history = FALSE, 
     fail("limit", "{.arg arms} has {count_text(k)} arms; the limit is a million.")
   }
   plan <- list(
-    method = new_method("halving", absolute = check_flag(absolute, "absolute")),
+    method = new_method(
+      "halving",
+      absolute = check_flag(absolute, "absolute"),
+      history = check_flag(history, "history")
+    ),
     budget = check_count(budget, "budget", k * ceiling(log2(k))),
     seed = new_seed()
   )
-  check_flag(history, "history")
   report <- run_plan(bandit, plan, build = function(run, ...) run_report(run))
   best <- from_core(report$details$best)
   if (is.numeric(arms)) {

@@ -1,57 +1,121 @@
-# Time and memory.   Rscript bench/speed.R
+# Time and memory, on Linux.   Rscript bench/speed.R
 source("bench/common.R")
+core <- asNamespace("banditclust")
 
-# The median of five timings of `times` calls, in seconds a call.
-seconds_each <- function(call, times = 1) {
-  median(replicate(
-    5,
-    system.time(
-      for (i in seq_len(times)) {
-        call()
-      }
-    )[["elapsed"]]
-  )) /
-    times
+# The median of several timings, in seconds. Each starts from the same seed.
+seconds_for <- function(job, timings = 7) {
+  median(replicate(timings, {
+    set.seed(2)
+    system.time(job())[["elapsed"]]
+  }))
 }
 
 instances <- read.csv("bench/instances.csv")
-balanced <- as.list(instances[instances$id == "balanced", names(formals(draw_bandit))])
+balanced <- instances[instances$id == "balanced", ]
 set.seed(1)
-bandit <- do.call(draw_bandit, balanced)
-bare <- seconds_each(function() banditclust:::draw_bare_normals(1e7)) / 1e7
+bandit <- do.call(draw_bandit, balanced[names(formals(draw_bandit))])
+bare <- seconds_for(function() core$draw_bare_normals(2e7)) / 2e7
 
-# A request is one entry of a batch. A simulation answers it with one draw, whatever its count.
-method_speed <- function(method, times, budget = NULL) {
-  run <- function() cluster_experts(bandit, method = method, budget = budget)
-  plan <- function() banditclust:::new_plan(bandit, method, 0.05, budget)
-  count <- function(run, setup) {
-    banditclust:::run_advance(run, 1e3)
-    banditclust:::run_report(run)$requests
-  }
+# A simulation answers each entry of a batch with one draw, whatever its count.
+cell_draws <- function(method, budget) {
+  core$with_run(bandit, core$new_plan(bandit, method, 0.05, budget), NULL, function(run, setup) {
+    core$run_advance(run, 1e3)
+    core$run_report(run)$requests
+  })
+}
+
+method_speed <- function(method, runs, budget = NULL) {
   set.seed(2)
-  requests <- mean(replicate(times, banditclust:::with_run(bandit, plan(), NULL, count)))
-  seconds <- seconds_each(function() {
-    set.seed(2)
-    for (i in seq_len(times)) {
-      run()
+  draws <- mean(replicate(runs, cell_draws(method, budget)))
+  seconds <- seconds_for(function() {
+    for (run in seq_len(runs)) {
+      cluster_experts(bandit, method = method, budget = budget)
     }
   })
   data.frame(
     method = method$name,
-    `ms a run` = signif(1e3 * seconds / times, 3),
-    `cell draws` = round(requests),
-    `ns a draw` = signif(1e9 * seconds / times / requests, 3),
-    `times the generator` = signif(seconds / times / requests / bare, 2),
+    `ms a run` = signif(1e3 * seconds / runs, 3),
+    `cell draws` = round(draws),
+    `ns a draw` = signif(1e9 * seconds / runs / draws, 3),
+    `times the generator` = round(seconds / runs / draws / bare, 1),
     check.names = FALSE
   )
 }
+
 show_table(
   "Methods on `balanced`, one thread",
   rbind(
     method_speed(method_sequential(), 500),
     method_speed(method_three_step(), 40),
-    method_speed(method_once(), 2, 20000),
-    method_speed(method_uniform(), 2, 100000)
+    method_speed(method_once(), 1, 2e4),
+    method_speed(method_uniform(), 2, 1e5)
   )
 )
-cat("\nThe bare generator:", signif(1e9 * bare, 3), "ns a draw\n")
+cat("\nThe bare generator takes", signif(1e9 * bare, 2), "ns a draw.\n")
+
+long_runs <- function(threads) {
+  seconds_for(timings = 3, function() {
+    run_experiment(balanced, draw_bandit, method_three_step(), 400, threads = threads)
+  })
+}
+cat("Two threads are", round(long_runs(1) / long_runs(2), 2), "times as fast as one.\n")
+
+tiny <- bandit_gaussian(two_groups(0, 50, 1:2))
+overhead <- seconds_for(function() run_experiment(balanced, function() tiny, replicates = 5000))
+cat("A replicate of a trivial run takes", signif(1e3 * overhead / 5000, 2), "ms.\n")
+
+# Each job gets a process of its own, so that the peak memory is its own.
+large_job <- function(title, prepare) {
+  measure <- function(prepare, seconds_for) {
+    library(banditclust)
+    set.seed(1)
+    job <- prepare()
+    seconds <- seconds_for(job, timings = 3)
+    peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+    c(seconds, as.numeric(gsub("\\D", "", peak)) / 1024)
+  }
+  found <- callr::r(measure, list(prepare, seconds_for))
+  data.frame(job = title, seconds = signif(found[1], 2), MB = round(found[2]))
+}
+
+run_on <- function(make_bandit, ...) {
+  force(make_bandit)
+  settings <- list(...)
+  function() {
+    bandit <- make_bandit()
+    function() do.call(cluster_experts, c(list(bandit), settings))
+  }
+}
+many <- function(n) {
+  force(n)
+  function() bandit_gaussian(sparse_instance(n, 1e4, 100, 1))
+}
+one_group <- function() bandit_gaussian(matrix(0, 1000, 1000))
+table <- function() bandit_replay(as.matrix(sparse_instance(1e4, 1000, 200, 1)) + rnorm(1e7))
+
+whole_study <- function() {
+  means <- as.matrix(sparse_instance(1e4, 100, 10, 1.5))
+  function() {
+    study <- start_study(1e4, 100, sigma = 1, budget = 1e7)
+    while (nrow(owed <- study_ask(study)) > 0) {
+      answers <- data.frame(expert = rep(owed$expert, owed$n), task = rep(owed$task, owed$n))
+      answers$value <- rnorm(nrow(answers), means[as.matrix(answers)])
+      study <- study_tell(study, answers)
+    }
+  }
+}
+
+show_table(
+  "Large jobs",
+  rbind(
+    large_job("n = 100,000, d = 10,000, s = 100, gap 1", run_on(many(1e5))),
+    large_job("n = 1,000,000, likewise", run_on(many(1e6))),
+    large_job("one group, n = d = 1,000: sequential", run_on(one_group)),
+    large_job("likewise: three-step", run_on(one_group, method = method_three_step())),
+    large_job(
+      "a 10,000 x 1,000 table, 20 cells an expert",
+      run_on(table, method = method_once(), budget = 2e5)
+    ),
+    large_job("a study of 10,000 experts, with its simulated answers", whole_study)
+  )
+)

@@ -83,7 +83,7 @@ tuning_tables <- function(bluebirds = NULL) {
   )
 }
 
-# These were first run after the constants were fixed.
+# These had no part in that choice.
 held_out_tables <- function() {
   olive <- dslabs::olive
   c(

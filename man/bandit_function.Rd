@@ -34,16 +34,20 @@ A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[
 }
 \description{
 Wraps a function that gets real answers: from a model, a simulator or a service. It is called
-with whole batches, and sees exactly \code{fit$queries} pairs in all.
+with whole batches, and a run that does not fail asks it exactly \code{fit$queries} pairs.
 }
 \section{If a run stops early}{
 
 Nothing that was paid for is lost. If \code{f} fails or returns something unusable, the error has the
 class \code{banditclust_error_callback}. If you interrupt, the condition has the classes
 \code{banditclust_interrupt} and \code{interrupt}. Either holds \code{observations}, a data frame of every
-answer so far, and \code{fit}, which \code{\link[=resume_clustering]{resume_clustering()}} takes up again. What \code{f} returned wrongly
-is in \code{rejected}, is not counted, and is asked again on resuming. If you did not catch the
+answer so far, and \code{fit}, which \code{\link[=resume_clustering]{resume_clustering()}} takes up again. If you did not catch the
 condition, \code{\link[=rescued_fit]{rescued_fit()}} has the fit.
+
+What \code{f} returned wrongly is in \code{rejected}. Those pairs, and those of a call that failed, are not
+counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
+nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
+\code{f} catch the failure and return \code{NA}.
 }
 
 \examples{

@@ -17,7 +17,7 @@ standardised if not. It has no guarantee; \code{\link[=least_budget]{least_budge
 }
 \examples{
 inst <- sparse_instance(n = 50, d = 20, s = 10, gap = 1)
-fit <- cluster_experts(bandit_gaussian(inst), method = method_uniform(), budget = 6000)
+fit <- cluster_experts(bandit_gaussian(inst), method = method_uniform(), budget = 10000)
 same_partition(fit$groups, inst$groups)
 }
 \seealso{

@@ -24,9 +24,10 @@ A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back uncha
 }
 \description{
 \code{resume_clustering()} takes up a run that failed, was interrupted or spent its budget, exactly
-where it stood. Nothing is asked twice, and the guarantee covers the run as a whole, however
-often it is resumed. Resume from the latest fit: going back to an earlier one for another try
-spends \code{delta} again.
+where it stood. No answer that was taken is asked for again, and the guarantee covers the run as
+a whole, however often it is resumed. It assumes that failures do not depend on the answers (see
+\code{\link[=bandit_function]{bandit_function()}}), and that you resume from the latest fit: going back to an earlier one for
+another try spends \code{delta} again.
 }
 \details{
 \code{rescued_fit()} gives the fit so far of the last run that failed or was interrupted in this R

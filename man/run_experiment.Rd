@@ -66,7 +66,7 @@ With \code{checkpoint}, finished replicates are written to that folder several t
 first, and later after each 1\% of the time so far. The same call resumes from there, also with
 more replicates, and takes the folder's seed unless you give one. A folder is refused if it was
 made with another design, \code{bandit} function (its code, or the variables that it reads), methods,
-\code{delta}, \code{budget}, seed or release.
+\code{delta}, \code{budget} or seed. One from another release resumes with a warning.
 }
 
 \examples{

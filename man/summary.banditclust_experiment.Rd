@@ -26,7 +26,7 @@ share of the runs that did not fail, with an exact (Clopper-Pearson) interval fr
 \item \code{q05}, \code{median}, \code{q95}: quantiles of the queries. \code{q_delta} is the \code{1 - delta} quantile, of
 which the \link[=budget_lower_bound]{bounds} speak; it means little with fewer than \code{1 / delta}
 runs.
-\item \code{mean_search}, \code{mean_task}, \code{mean_classify}, \code{mean_rounds}: the mean split by step, and rounds.
+\item \code{mean_search}, \code{mean_task}, \code{mean_classify}, \code{mean_rounds}: means by step, and of rounds.
 \item \code{lower_bound}, \code{upper_bound}: the bounds for the row's first instance, if it is simulated.
 }
 }

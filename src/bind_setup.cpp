@@ -90,7 +90,9 @@ MakeMethod method_from(const Rcpp::List& method, Index experts, const std::vecto
     return maker<ThreeStep>(experts, tasks, plan_from(method, experts, tasks));
   if (name == "uniform") return maker<Uniform>(experts, tasks, number("known_noise") != 0);
   if (name == "once") return maker<Once>(experts, tasks, number("confidence"));
-  if (name == "halving") return maker<Halving>(experts, sigma, budget, number("absolute") != 0);
+  if (name == "halving") {
+    return maker<Halving>(experts, sigma, budget, number("absolute") != 0, number("history") != 0);
+  }
   throw BadState("method");
 }
 

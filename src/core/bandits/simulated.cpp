@@ -14,13 +14,16 @@ class Simulated final : public Bandit {
  public:
   Simulated(Means means, Sample sample) : means_(means), sample_(sample) {}
 
-  void draw(const Batch& batch, Answers& answers, Stream& noise) const override {
-    Stream local = noise;  // a local copy stays in registers
+  [[gnu::flatten]] void draw(const Batch& batch, Answers& answers, Stream& noise) const override {
+    // Local copies stay in registers, and are this thread's own.
+    Stream local = noise;
+    Sample sample = sample_;
+    const Means means = means_;
     for (std::size_t entry = 0; entry < batch.size(); ++entry) {
       const auto [expert, task, count] = batch[entry];
       if (count == 0) continue;
       answers[entry].count = count;
-      answers[entry].mean = sample_(means_.at(expert, task), task, count, local);
+      answers[entry].mean = sample(means.at(expert, task), task, count, local);
     }
     noise = local;
   }
@@ -57,8 +60,12 @@ double mean_of_uniforms(Count count, Stream& noise) {
 }  // namespace
 
 std::unique_ptr<Bandit> gaussian_bandit(Means means, const double* sigma) {
-  return simulate(means, [sigma](double mean, Index task, Count count, Stream& noise) {
-    return mean + sigma[task] / std::sqrt(static_cast<double>(count)) * standard_normal(noise);
+  // Halving asks one count over and over, so its root is kept.
+  return simulate(means, [sigma, last = Count{1}, shrink = 1.0](
+                             double mean, Index task, Count count, Stream& noise) mutable {
+    if (count != last) shrink = 1 / std::sqrt(static_cast<double>(count));
+    last = count;
+    return mean + sigma[task] * shrink * standard_normal(noise);
   });
 }
 

@@ -6,12 +6,14 @@
 
 namespace banditclust {
 
-Halving::Halving(Index experts, std::vector<double> scale, Count budget, bool absolute)
+Halving::Halving(Index experts, std::vector<double> scale, Count budget, bool absolute,
+                 bool recorded)
     : experts_(experts),
       scale_(std::move(scale)),
       arms_(experts * size_of(scale_)),
       round_budget_(budget / whole_draws(std::ceil(std::log2(arms_)))),
-      absolute_(absolute) {}
+      absolute_(absolute),
+      recorded_(recorded) {}
 
 Step Halving::propose(Batch& batch, const Context& context) {
   // A random order breaks ties fairly.
@@ -25,20 +27,26 @@ Step Halving::propose(Batch& batch, const Context& context) {
 
 void Halving::absorb(const Batch& batch, const Answers& answers) {
   ++round_;
-  auto& rounds = history_["round"];
-  auto& arms = history_["arm"];
-  auto& draws = history_["draws"];
-  auto& means = history_["mean"];
+  if (recorded_) record(batch, answers);
   std::vector<double> scores(answers.size(), kWorst);
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     const double mean = answers[entry].mean * scale_[batch[entry].task];
     if (!answers[entry].lost) scores[entry] = absolute_ ? std::abs(mean) : mean;
+  }
+  keep_best(survivors_, scores, (survivors_.size() + 1) / 2);
+}
+
+void Halving::record(const Batch& batch, const Answers& answers) {
+  auto& rounds = history_["round"];
+  auto& arms = history_["arm"];
+  auto& draws = history_["draws"];
+  auto& means = history_["mean"];
+  for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     rounds.push_back(round_);
     arms.push_back(survivors_[entry]);
     draws.push_back(static_cast<double>(answers[entry].count));
-    means.push_back(mean);
+    means.push_back(answers[entry].mean * scale_[batch[entry].task]);
   }
-  keep_best(survivors_, scores, (survivors_.size() + 1) / 2);
 }
 
 Outcome Halving::outcome() const {

@@ -5,12 +5,13 @@
 
 namespace banditclust {
 
-// Its details hold one row for each arm in each round: round, arm, draws and mean; and `best`.
+// Its details hold `best` and, if `recorded`, a row for each arm in each round: round, arm, draws
+// and mean.
 class Halving final : public Method {
  public:
   // `budget` must give every arm a draw in every round. `scale` is each task's sigma, since arms
   // are ranked by their means as observed.
-  Halving(Index experts, std::vector<double> scale, Count budget, bool absolute);
+  Halving(Index experts, std::vector<double> scale, Count budget, bool absolute, bool recorded);
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
@@ -19,11 +20,14 @@ class Halving final : public Method {
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
+  void record(const Batch& batch, const Answers& answers);
+
   Index experts_;
   std::vector<double> scale_;
   Index arms_;
   Count round_budget_;
   bool absolute_;
+  bool recorded_;
   int round_ = 0;
   std::vector<Index> survivors_;
   Columns history_{{"round", {}}, {"arm", {}}, {"draws", {}}, {"mean", {}}};

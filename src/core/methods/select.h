@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <limits>
@@ -11,6 +12,33 @@ namespace banditclust {
 
 constexpr double kWorst = -std::numeric_limits<double>::infinity();
 
+// Narrows `values` to a few among which is the one at `rank`, counted from the highest and from
+// zero, and adjusts `rank` to match. std::nth_element() alone would branch on every comparison,
+// which noisy scores make unpredictable.
+inline void narrow(std::vector<double>& values, std::size_t& rank) {
+  constexpr std::size_t kFew = 64;
+  constexpr std::size_t kSample = 15;
+  for (std::size_t size = values.size(); size > kFew; size = values.size()) {
+    std::array<double, kSample> sample{};
+    for (std::size_t place = 0; place < kSample; ++place)
+      sample[place] = values[place * size / kSample];
+    const auto near = sample.begin() + static_cast<std::ptrdiff_t>(rank * kSample / size);
+    std::nth_element(sample.begin(), near, sample.end(), std::greater<>());
+    const double pivot = *near;
+    std::size_t above = 0;
+    for (const double value : values) above += value > pivot ? 1 : 0;
+    const bool high = rank < above;
+    std::size_t kept = 0;
+    for (const double value : values) {
+      values[kept] = value;
+      kept += (value > pivot) == high ? 1 : 0;
+    }
+    values.resize(kept);
+    rank -= high ? 0 : above;
+    if (kept > size - size / 16) return;  // ties, or a poor pivot
+  }
+}
+
 // Calls `visit(place, chosen)` for each score in order; `keep` of them are chosen, the highest,
 // with ties going to the earlier place.
 template <class Visit>
@@ -19,7 +47,9 @@ void choose_best(const std::vector<double>& scores, std::size_t keep, Visit visi
   std::size_t ties = 0;
   if (keep > 0) {
     std::vector<double> ranked = scores;
-    const auto last_kept = ranked.begin() + static_cast<std::ptrdiff_t>(keep - 1);
+    std::size_t rank = keep - 1;
+    narrow(ranked, rank);
+    const auto last_kept = ranked.begin() + static_cast<std::ptrdiff_t>(rank);
     std::nth_element(ranked.begin(), last_kept, ranked.end(), std::greater<>());
     cut = *last_kept;
     ties = static_cast<std::size_t>(std::count(ranked.begin(), last_kept + 1, cut));

@@ -12,6 +12,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> 
     : method_(std::move(method)),
       cells_(std::move(cells)),
       sigma_(std::move(sigma)),
+      scaled_(std::any_of(sigma_.begin(), sigma_.end(), [](double one) { return one != 1; })),
       budget_(budget),
       method_random_(seed, Role::method),
       noise_(seed, Role::noise),
@@ -30,7 +31,7 @@ bool Driver::ask(const Poll& poll) {
     close_known_cells();
     if (std::all_of(batch_.begin(), batch_.end(), [](const Request& r) { return r.count == 0; })) {
       prepare_answers();
-      settle();
+      settle(false);
     } else if (fit_to_budget()) {
       stage_ = Stage::asked;
     } else {
@@ -72,7 +73,7 @@ void Driver::prepare_answers() {
 void Driver::answer_from(const Bandit& bandit) {
   prepare_answers();
   bandit.draw(batch_, answers_, noise_);
-  settle();
+  settle(cells_.recorded());
 }
 
 Batch Driver::pending_cells() const {
@@ -84,17 +85,17 @@ void Driver::answer_with(std::vector<double> values) {
   prepare_answers();
   RawRound(batch_).deal(std::move(values), batch_, answers_, dealing_);
   cells_.note_losses(batch_, answers_);
-  settle();
+  settle(true);
 }
 
-void Driver::settle() {
-  for (std::size_t entry = 0; entry < batch_.size(); ++entry) {
+void Driver::settle(bool raw) {
+  for (std::size_t entry = 0; scaled_ && entry < batch_.size(); ++entry) {
     const double sigma = sigma_[batch_[entry].task];
-    if (sigma == 1) continue;
     answers_[entry].mean /= sigma;
     answers_[entry].squares = answers_[entry].squares / sigma / sigma;
   }
-  ledger_.book(batch_, answers_, step_);
+  ledger_.book(batch_, step_);
+  if (raw) ledger_.book_spread(batch_, answers_);
   method_->absorb(batch_, answers_);
   batch_.clear();
   stage_ = Stage::idle;

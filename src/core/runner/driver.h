@@ -50,11 +50,13 @@ class Driver {
   void close_known_cells();
   bool fit_to_budget();
   void prepare_answers();
-  void settle();
+  // `raw`: were the answers made of single values? A simulation draws only their mean.
+  void settle(bool raw);
 
   std::unique_ptr<Method> method_;
   Cells cells_;
   std::vector<double> sigma_;
+  bool scaled_;
   Count budget_;
   Stream method_random_;
   Stream noise_;

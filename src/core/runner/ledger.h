@@ -1,7 +1,6 @@
 // The driver's accounts: where the queries went, and how much repeated draws varied.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -14,21 +13,26 @@ struct Ledger {
   Ledger(Index experts, Index tasks)
       : by_expert(experts), by_task(tasks), squares(tasks), freedom(tasks) {}
 
-  // Books a settled batch, whose answers are on the unit noise scale.
-  void book(const Batch& batch, const Answers& answers, Step step) {
+  void book(const Batch& batch, Step step) {
     Count spent = 0;
-    for (std::size_t entry = 0; entry < batch.size(); ++entry) {
-      const auto [expert, task, count] = batch[entry];
+    for (const auto [expert, task, count] : batch) {
       spent += count;
       by_expert[expert] += static_cast<double>(count);
       by_task[task] += static_cast<double>(count);
-      squares[task] += answers[entry].squares;
-      freedom[task] += static_cast<double>(std::max<Count>(answers[entry].count - 1, 0));
     }
     queries += spent;
     requests += static_cast<Count>(batch.size());
     by_step[static_cast<int>(step)] += static_cast<double>(spent);
     rounds += spent > 0 ? 1 : 0;
+  }
+
+  // For answers made of raw values, on the unit noise scale.
+  void book_spread(const Batch& batch, const Answers& answers) {
+    for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+      if (answers[entry].count < 2) continue;
+      squares[batch[entry].task] += answers[entry].squares;
+      freedom[batch[entry].task] += static_cast<double>(answers[entry].count - 1);
+    }
   }
 
   void persist(const Archive& archive) {

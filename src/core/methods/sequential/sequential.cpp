@@ -174,7 +174,9 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
   const Attempt& current = certificates_[certificate];
   const double waiting = size_of(served);
   int trials = 0;
-  for (const Index expert : served) trials = std::max<int>(trials, roster_[expert].trials);
+  if (!context.cells.all_open()) {  // else no trial has broken off, and all are first trials
+    for (const Index expert : served) trials = std::max<int>(trials, roster_[expert].trials);
+  }
   const Planner planner(current, ledger_, roster_.shares(), ledger_.trial_surprise(trials + 1));
 
   const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kPriorCells = 5;      // of unit variance, added to each task
 constexpr double kPriorMembers = 2;    // added to each class
-constexpr double kCommonCells = 30;    // of the common variance, added to each class's own
+constexpr double kCommonCells = 20;    // of the common variance, added to each class's own
 constexpr double kLeastChance = 0.01;  // of either value of a two-valued task
 constexpr double kFarthest = 2.5;      // standard deviations from a task's mean
 constexpr int kMostSweeps = 8;         // of one fit; the next round's goes on from it

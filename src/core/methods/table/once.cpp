@@ -14,7 +14,7 @@ constexpr double kMostPilot = 0.8;
 constexpr double kRound = 0.04;
 constexpr double kTryUntil = 0.6;
 
-constexpr double kTrying = 0.5;     // share of the rounds until then that try tasks
+constexpr double kTrying = 0.4;     // share of the rounds until then that try tasks
 constexpr double kLateShare = 0.1;  // past the plan: a round's size, and the share that tries tasks
 constexpr double kRestartGrowth = 1.15;  // of the cells read, between fits from a fresh start
 

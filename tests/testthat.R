@@ -1,0 +1,4 @@
+library(testthat)
+library(banditclust)
+
+test_check("banditclust")

@@ -1,0 +1,27 @@
+# One answer for each that is owed, from `f(expert, task)`.
+answers_to <- function(owed, f) {
+  answers <- data.frame(expert = rep(owed$expert, owed$n), task = rep(owed$task, owed$n))
+  answers$value <- f(answers$expert, answers$task)
+  answers
+}
+
+finish_study <- function(study, f) {
+  while (nrow(owed <- study_ask(study)) > 0) {
+    study <- study_tell(study, answers_to(owed, f))
+  }
+  study
+}
+
+# The world of the stored fixtures, which tools/make-fixtures.R shares.
+fixture_experts <- c(sprintf("%02d", 1:11), "Zo\u00eb")
+fixture_tasks <- letters[1:6]
+fixture_truth <- stats::setNames(rep(1:2, 6), fixture_experts)
+fixture_answer <- function(expert, task) {
+  stats::rnorm(length(expert), ifelse(task == "a", 0, 5) * fixture_truth[expert])
+}
+fixture_bandit <- function() bandit_function(fixture_answer, fixture_experts, fixture_tasks, 1)
+
+fixture_experiment <- function(replicates, checkpoint) {
+  bandit <- function(n) bandit_gaussian(sparse_instance(n, 5, 2, 2))
+  run_experiment(data.frame(n = 4:5), bandit, replicates = replicates, checkpoint = checkpoint)
+}

@@ -1,0 +1,50 @@
+# Audits a fit on a world of 60 experts, in groups of 30, and 40 tasks with gaps of 1.
+audit_of <- function(shift = 0, sd = 1) {
+  means <- matrix(rep(0:1, each = 30), 60, 40) + shift
+  bandit <- bandit_function(gaussian_answers(means, sd), 60, 40, sigma = 1)
+  fit <- suppressWarnings(cluster_experts(bandit, method = method_sequential(1), budget = 1e6))
+  audit_groups(fit, bandit, 5000)
+}
+third_group <- outer(1:60 <= 10, 1:40 <= 10)
+
+test_that("a sound model is flagged in at most 5% of runs", {
+  withr::local_seed(1)
+  expect_rate_at_most(sum(!replicate(200, audit_of()$passed)), 200, 0.05)
+})
+
+test_that("each fault is flagged in at least 90% of runs, by its own test", {
+  withr::local_seed(1)
+  misses <- function(test, audit) sum(!replicate(50, test %in% audit()$failed))
+  expect_rate_at_most(misses("noise", function() audit_of(sd = 2)), 50, 0.1)
+  expect_rate_at_most(misses("third_group", function() audit_of(third_group)), 50, 0.1)
+  expect_rate_at_most(misses("other_tasks", function() audit_of(rnorm(2400, sd = 0.5))), 50, 0.1)
+})
+
+test_that("experts who fit neither group are named", {
+  withr::local_seed(1)
+  audit <- audit_of(outer(1:60 == 7, rep(c(-3, 0, 3, 0), 10)))
+  expect_false(audit$passed)
+  expect_identical(audit$experts$expert[audit$experts$reason == "fits neither group"], 7L)
+  expect_match(printed(audit), "failed.*fit neither group: \"7\"")
+})
+
+test_that("the audit spends exactly its budget", {
+  withr::local_seed(1)
+  inst <- sparse_instance(10, 30, 10, 2)
+  fit <- cluster_experts(bandit_gaussian(inst))
+  for (budget in c(20, 137, 1001)) {
+    spy <- spy_on(gaussian_answers(inst, missing = 3))
+    audit <- audit_groups(fit, bandit_function(spy$f, 10, 30), budget)
+    expect_equal(c(audit$queries, nrow(spy$pairs())), c(budget, budget))
+  }
+  expect_refusal(audit_groups(fit, bandit_gaussian(inst), 19), "argument", "from 20")
+  unsplit <- cluster_experts(bandit_gaussian(inst), budget = 1)
+  expect_refusal(audit_groups(unsplit, bandit_gaussian(inst), 100), "argument", "no groups")
+})
+
+test_that("the Senate fails the audit", {
+  withr::local_seed(1)
+  bandit <- bandit_replay(senate109$votes)
+  fit <- cluster_experts(bandit, method = method_once(), budget = 1020)
+  expect_true("other_tasks" %in% audit_groups(fit, bandit, 5000)$failed)
+})

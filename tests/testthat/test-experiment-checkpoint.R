@@ -1,0 +1,62 @@
+test_that("a killed run resumes without redoing or losing finished work", {
+  skip_on_cran()
+  folder <- withr::local_tempdir()
+  run <- function(folder, pause) {
+    library(banditclust)
+    Sys.setenv(PAUSE = pause)
+    made <- 0
+    bandit <- function() {
+      made <<- made + 1
+      Sys.sleep(as.numeric(Sys.getenv("PAUSE")))
+      bandit_gaussian(sparse_instance(6, 4, 2, 2))
+    }
+    runs <- run_experiment(
+      data.frame(x = 1),
+      bandit,
+      replicates = 500,
+      checkpoint = folder,
+      seed = 1
+    )
+    list(runs = as.data.frame(runs), made = made)
+  }
+  batches <- function() list.files(folder, "^runs", full.names = TRUE)
+  process <- callr::r_bg(run, list(folder, 0.05))
+  wait_until(function() length(batches()) >= 3)
+  process$kill()
+  saved <- sum(vapply(batches(), function(file) length(readRDS(file)$runs$unit), 0))
+  resumed <- callr::r(run, list(folder, 0))
+  expect_true(saved > 0 && saved < 500)
+  expect_equal(resumed$made, 500 - saved)
+  expect_identical(resumed$runs, callr::r(run, list(NULL, 0))$runs)
+})
+
+test_that("a finished experiment can be given more replicates", {
+  folder <- withr::local_tempdir()
+  mixed_runs(2, checkpoint = folder)
+  expect_message(more <- mixed_runs(4, checkpoint = folder), "Resuming")
+  expect_identical(more, mixed_runs(4))
+})
+
+test_that("a folder that belongs to something else is refused, and left as it was", {
+  folder <- withr::local_tempdir()
+  gap <- 2
+  bandit <- function(n) bandit_gaussian(sparse_instance(n, 4, 2, gap))
+  run <- function(n = 4, seed = 1, ...) {
+    run_experiment(data.frame(n = n), bandit, replicates = 2, checkpoint = folder, seed = seed, ...)
+  }
+  run()
+  files <- list.files(folder, full.names = TRUE)
+  before <- tools::md5sum(files)
+  expect_refusal(run(n = 5), "checkpoint", "design")
+  expect_refusal(run(seed = 2), "checkpoint", "seed")
+  expect_refusal(run(delta = 0.1), "checkpoint", "delta")
+  expect_refusal(run(methods = method_sequential(1)), "checkpoint", "methods")
+  gap <- 3
+  expect_refusal(run(), "checkpoint", "bandit function")
+  expect_identical(tools::md5sum(list.files(folder, full.names = TRUE)), before)
+  gap <- 2
+  writeLines("torn", files[2])
+  expect_refusal(run(), "checkpoint", "damaged")
+  unlink(files[1])
+  expect_refusal(run(), "checkpoint", "other files")
+})

@@ -1,0 +1,89 @@
+small <- function(n = 6) bandit_gaussian(sparse_instance(n, 4, 2, 2))
+
+test_that("an experiment has a row for each run, with the design beside it", {
+  runs <- mixed_runs()
+  expect_equal(nrow(runs), 4 * 2 * 6)
+  expect_named(runs, c("n", "kind", run_columns))
+  expect_true(all(runs$correct[runs$method == "sequential"]))
+  expect_equal(runs$queries[runs$method == "once"], 6 * runs$n[runs$method == "once"])
+})
+
+test_that("methods meet the same bandit, and replicates a new one", {
+  made <- 0
+  bandit <- function() {
+    made <<- made + 1
+    small()
+  }
+  twins <- list(a = method_sequential(), b = method_sequential())
+  runs <- as.data.frame(run_experiment(data.frame(x = 1), bandit, twins, 20, seed = 1))
+  expect_equal(made, 20)
+  expect_identical(runs$queries[runs$method == "a"], runs$queries[runs$method == "b"])
+  expect_gt(length(unique(runs$queries)), 10)
+})
+
+test_that("delta and budget may be design columns", {
+  design <- data.frame(delta = c(0.5, 1e-9, 0.5), budget = c(1e6, 1e6, 10))
+  found <- summary(run_experiment(design, small, replicates = 30, seed = 1))
+  expect_gt(found$mean[2], 2 * found$mean[1])
+  expect_equal(found$unfinished, c(0, 0, 30))
+  expect_equal(found$mean[3], 10)
+  expect_identical(found$mean_completed[3], NA_real_)
+})
+
+test_that("a failing replicate is recorded and does not sink the rest", {
+  bandit <- function(n) if (n == 3) stop("no {luck}") else small(n)
+  expect_warning(
+    experiment <- run_experiment(data.frame(n = 3:4), bandit, replicates = 2, seed = 1),
+    "2 of 4 runs failed"
+  )
+  runs <- as.data.frame(experiment)
+  expect_identical(runs$status, rep(c("failed", "complete"), each = 2))
+  expect_identical(runs$message, rep(c("no {luck}", NA), each = 2))
+  expect_match(printed(experiment), "failed")
+})
+
+test_that("the summary agrees with the runs", {
+  design <- data.frame(delta = 0.5, budget = 1300)
+  bandit <- function() bandit_gaussian(sparse_instance(40, 2, 2, 0.7))
+  experiment <- run_experiment(design, bandit, replicates = 200, seed = 1)
+  runs <- as.data.frame(experiment)
+  found <- summary(experiment)
+  expect_true(found$wrong > 0 && found$unfinished > 0 && found$completed > 0)
+  expect_equal(found$mean, mean(runs$queries))
+  expect_equal(found$se, sd(runs$queries) / sqrt(200))
+  expect_equal(found$mean_completed, mean(runs$queries[runs$status == "complete"]))
+  expect_equal(found$q_delta, sort(runs$queries)[100])
+  expect_equal(found$mean_search + found$mean_task + found$mean_classify, found$mean)
+  expect_equal(c(found$error_lower, found$error_upper), c(binom.test(found$wrong, 200)$conf.int))
+})
+
+test_that("a given seed leaves R's generator alone", {
+  withr::local_seed(1)
+  before <- .Random.seed
+  run_experiment(data.frame(n = 4), small, replicates = 2, seed = 5)
+  expect_identical(.Random.seed, before)
+})
+
+test_that("progress goes through progressr", {
+  withr::local_options(progressr.enable = TRUE)
+  steps <- 0
+  progressr::with_progress(
+    withCallingHandlers(
+      run_experiment(data.frame(n = 4), small, replicates = 7, seed = 1),
+      progression = function(p) steps <<- steps + (p$type == "update") * p$amount
+    ),
+    handlers = progressr::handler_void()
+  )
+  expect_equal(steps, 7)
+})
+
+test_that("bad experiments are refused before they start", {
+  design <- data.frame(n = 4)
+  expect_refusal(run_experiment(list(n = 4), small), "argument", "design")
+  expect_refusal(run_experiment(design, small()), "argument", "function")
+  expect_refusal(run_experiment(design, function(m) small(m)), "argument", "no such column")
+  expect_refusal(run_experiment(data.frame(delta = 2), small), "argument", "delta")
+  expect_refusal(run_experiment(data.frame(method = 1), small), "argument", "Rename")
+  expect_refusal(run_experiment(design, small, method_uniform()), "argument", "budget")
+  expect_refusal(run_experiment(design, small, replicates = 1e9), "limit")
+})

@@ -1,0 +1,101 @@
+clean <- data.frame(
+  expert = c("04", "NA", "Zo\u00eb", "04", "NA", "Zo\u00eb"),
+  task = rep(c("sums", "maps"), each = 3),
+  value = c(0.5, 1, 0, -2.25, NA, 1)
+)
+layouts <- list(
+  long = c("expert,task,value", paste(clean$expert, clean$task, clean$value, sep = ",")),
+  wide = c("expert,sums,maps", "04,0.5,-2.25", "NA,1,NA", "Zo\u00eb,0,1")
+)
+
+read_text <- function(lines, ...) {
+  file <- withr::local_tempfile(fileext = ".csv")
+  writeBin(
+    if (is.raw(lines)) lines else charToRaw(enc2utf8(paste0(lines, "\n", collapse = ""))),
+    file
+  )
+  read_responses(file, ...)
+}
+
+variants <- list(
+  plain = identity,
+  semicolons = function(lines) chartr(",", ";", lines),
+  `decimal commas` = function(lines) chartr(",.", ";,", lines),
+  `quoted decimal commas` = function(lines) gsub("(-?[0-9])[.]([0-9]+)", "\"\\1,\\2\"", lines),
+  tabs = function(lines) chartr(",", "\t", lines),
+  `a byte-order mark` = function(lines) c(paste0("\ufeff", lines[1]), lines[-1]),
+  `Windows line ends` = function(lines) paste0(lines, "\r"),
+  `empty rows` = function(lines) c("", lines[1:2], "", ",,", lines[-(1:2)], ",,", ""),
+  `a title` = function(lines) c("Marks for week 1", "", lines),
+  `a title with commas` = function(lines) c("Marks, week 1", lines),
+  `a padded title` = function(lines) c("Marks,,", ",,", lines),
+  `quotes everywhere` = function(lines) paste0("\"", gsub(",", "\",\"", lines), "\""),
+  spaces = function(lines) gsub(",", " , ", lines),
+  `an empty last column` = function(lines) paste0(lines, ","),
+  `TRUE and FALSE` = function(lines) {
+    gsub(",0(,|$)", ",false\\1", gsub(",1(,|$)", ",TRUE\\1", lines))
+  },
+  capitals = function(lines) sub("expert", "EXPERT", sub("task,value", "Task,Value", lines)),
+  `a repeated header` = function(lines) c(lines[1:2], lines[-2])
+)
+
+for (layout in names(layouts)) {
+  for (variant in names(variants)) {
+    test_that(paste("a", layout, "file reads with", variant), {
+      expect_identical(read_text(variants[[variant]](layouts[[layout]])), clean)
+    })
+  }
+}
+
+test_that("columns may come in any order, or be named by argument", {
+  lines <- c("mark,note,who,what", paste(clean$value, "x", clean$expert, clean$task, sep = ","))
+  expect_identical(read_text(lines, expert = "who", task = "what", value = "mark"), clean)
+  expect_refusal(read_text(lines), "data")
+})
+
+test_that("a blank value is no answer, and NA is one", {
+  lines <- c("expert,task,value", "p,u,", "q,u,NA")
+  expect_identical(read_text(lines), data.frame(expert = "q", task = "u", value = NA_real_))
+  expect_equal(nrow(read_text(lines, blank = "NA")), 2)
+})
+
+test_that("what is ambiguous or broken is refused with its cause", {
+  header <- "expert,task,value"
+  expect_refusal(read_text(c(header, "p,u,1", "q,u,high")), "data", "row 3.*high")
+  expect_refusal(read_text(c(header, "p,u,0,5", "q,u,1")), "data", "Row 2.*decimal commas")
+  expect_refusal(read_text(c(header, "p,u,\"1,234\"")), "data", "thousands")
+  expect_refusal(read_text(c("expert;task;value", "p;u;0,5", "q;u;0.5")), "data", "mix decimal")
+  expect_refusal(read_text(c(header, ",u,1")), "data", "expert is missing in row 2")
+  expect_refusal(read_text(c("expert,task,value,Value", "p,u,1,2")), "data", "More than one")
+  expect_refusal(read_text(raw()), "file")
+  expect_refusal(read_responses(tempfile()), "file")
+  latin <- iconv(paste(layouts$long, collapse = "\n"), "UTF-8", "latin1", toRaw = TRUE)[[1]]
+  expect_refusal(read_text(latin), "file", "Latin-1")
+  expect_identical(read_text(latin, encoding = "Latin-1"), clean)
+})
+
+test_that("awkward ids come back from a sheet unchanged, and none is a formula", {
+  withr::local_seed(1)
+  ids <- c("=1+1", "'=2", "+x", "@y", "-3", "04", "NA", "Zo\u00eb", "a,b;c", "say \"hi\"")
+  study <- start_study(ids, c("=SUM(A1)", "t"), method = method_uniform(), budget = 20)
+  for (sep in c(",", ";", "\t")) {
+    file <- write_queries(study, withr::local_tempfile(), sep)
+    lines <- readLines(file, encoding = "UTF-8")
+    expect_false(any(grepl(paste0(sep, "\"?[=+@]"), lines)))
+    filled <- read_text(c(lines[1], paste0(lines[-1], 1)))
+    expect_identical(filled[c("expert", "task")], study_ask(study)[c("expert", "task")])
+  }
+})
+
+test_that("a sheet can come back in parts, and twice", {
+  withr::local_seed(1)
+  study <- start_study(4, 2, method = method_uniform(), budget = 16)
+  file <- write_queries(study, withr::local_tempfile())
+  expect_refusal(write_queries(study, file), "file", "overwrite")
+  lines <- readLines(file, encoding = "UTF-8")
+  part <- read_text(c(lines[1], paste0(lines[-1], c("", 1))))
+  study <- study_tell(study_tell(study, part), part)
+  expect_equal(study_ask(study)$n, rep(1, 8))
+  rest <- read_responses(write_queries(study, file, overwrite = TRUE), blank = "NA")
+  expect_setequal(c(part$answer_id, rest$answer_id), paste0("r1-", 1:16))
+})

@@ -1,0 +1,116 @@
+midway <- function() {
+  withr::local_seed(1)
+  study <- start_study(fixture_experts, fixture_tasks, sigma = 1, budget = 1e4)
+  for (round in 1:8) {
+    study <- study_tell(study, answers_to(study_ask(study), fixture_answer))
+  }
+  study
+}
+
+for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
+  for (name in c("sequential-search", names(all_methods))) {
+    test_that(paste("the", name, "study of", basename(folder), "opens whole and runs to its end"), {
+      withr::local_seed(1)
+      study <- load_study(file.path(folder, paste0(name, ".rds")))
+      seen <- readRDS(file.path(folder, paste0(name, "-seen.rds")))
+      expect_identical(study_ask(study), seen$owed)
+      expect_identical(raw_answers(study), seen$answers)
+      expect_identical(study_result(study)[c("groups", "queries")], seen[c("groups", "queries")])
+      expect_true(same_partition(study_result(finish_study(study, fixture_answer)), fixture_truth))
+    })
+  }
+
+  test_that(paste("the stopped fit and the checkpoint of", basename(folder), "resume"), {
+    withr::local_seed(1)
+    fit <- readRDS(file.path(folder, "stopped-fit.rds"))
+    expect_true(same_partition(resume_clustering(fit, fixture_bandit(), 1e4), fixture_truth))
+    copy <- withr::local_tempdir()
+    file.copy(list.files(file.path(folder, "checkpoint"), full.names = TRUE), copy)
+    stored <- unlist(lapply(list.files(copy, "^runs", full.names = TRUE), function(file) {
+      readRDS(file)$runs$queries
+    }))
+    suppressWarnings(classes = "banditclust_warning", {
+      expect_message(runs <- as.data.frame(fixture_experiment(4, copy)), "Resuming")
+    })
+    expect_equal(sort(runs$queries[runs$replicate <= 3]), sort(stored))
+  })
+}
+
+test_that("the current format has its fixtures", {
+  expect_true(dir.exists(test_path("fixtures", paste0("format-", study_format))))
+})
+
+test_that("a study is plain data, and saves and loads unchanged", {
+  study <- midway()
+  expect_true(all(rapply(unclass(study), is.atomic)))
+  expect_identical(load_study(save_study(study, withr::local_tempfile())), study)
+  expect_refusal(save_study(study, file.path(tempfile(), "study.rds")), "file")
+})
+
+test_that("truncated, foreign, newer and edited studies are refused", {
+  study <- midway()
+  path <- save_study(study, withr::local_tempfile())
+  bytes <- readBin(path, "raw", 1e6)
+  for (kept in round(length(bytes) * c(0, 0.01, 0.5, 0.95))) {
+    writeBin(bytes[seq_len(kept)], path)
+    expect_refusal(load_study(path), "state", "damaged")
+  }
+  refused <- function(object, pattern) {
+    saveRDS(object, path)
+    expect_refusal(load_study(path), "state", pattern)
+  }
+  refused(mtcars, "not a study")
+  refused(modifyList(study, list(format = 99L)), "newer release")
+  refused(modifyList(study, list(sigma = rep(0.1, 6))), "inconsistent")
+  refused(modifyList(study, list(state = NULL)), "inconsistent")
+  study$journal$log[[1]]$value[1] <- 0
+  refused(study, "inconsistent")
+  expect_refusal(load_study(tempfile()), "file")
+})
+
+test_that("damage that gets past the checksum never crashes the core", {
+  withr::local_seed(1)
+  folder <- test_path("fixtures", paste0("format-", study_format))
+  outcomes <- character()
+  for (name in c("sequential-search", names(all_methods))) {
+    whole <- load_study(file.path(folder, paste0(name, ".rds")))
+    answers <- answers_to(study_ask(whole), fixture_answer)
+    for (field in names(whole$state)) {
+      column <- whole$state[[field]]
+      damaged <- replace(column, 1, sample(c(-1, 0, 1, 5, 1e6, NaN), 1))
+      study <- whole
+      study$state[[field]] <- if (runif(1) < 0.2) column[-1] else damaged
+      outcome <- tryCatch(
+        class(suppressWarnings(study_result(study_tell(seal(study), answers))))[1],
+        error = function(problem) class(problem)[1]
+      )
+      outcomes <- c(outcomes, outcome)
+    }
+  }
+  expect_setequal(outcomes, c("banditclust_fit", "banditclust_error_state"))
+})
+
+test_that("a kill during a save leaves the old study or the new one, 100 times in 100", {
+  skip_on_cran()
+  skip_on_os("windows")
+  withr::local_seed(1)
+  old <- start_study(5000, 5, sigma = 1, method = method_uniform(), budget = 25000)
+  new <- study_tell(old, answers_to(study_ask(old)[-1, ], function(expert, task) rnorm(expert)))
+  folder <- withr::local_tempdir()
+  path <- save_study(old, file.path(folder, "study.rds"))
+  whole <- replicate(100, {
+    saver <- parallel::mcparallel(
+      repeat {
+        lapply(list(new, old), save_study, path)
+      }
+    )
+    Sys.sleep(runif(1, 0.01, 0.06))
+    tools::pskill(saver$pid, tools::SIGKILL)
+    suppressWarnings(parallel::mccollect(saver))
+    found <- load_study(path)
+    identical(found, old) || identical(found, new)
+  })
+  expect_true(all(whole))
+  # Drafts left behind show that kills did land in the middle of a save.
+  expect_gt(length(list.files(folder, "^[.]study", all.files = TRUE)), 10)
+})

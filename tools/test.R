@@ -1,0 +1,21 @@
+# Installs what is missing, then runs the tests.   Rscript tools/test.R [part of a file's name]
+source("tools/setup.R")
+install_checkout(suggested = c("callr", "testthat", "tibble", "withr"))
+Sys.setenv(NOT_CRAN = "true")
+filter <- commandArgs(trailingOnly = TRUE)
+results <- as.data.frame(testthat::test_dir(
+  "tests/testthat",
+  filter = if (length(filter) > 0) filter[1],
+  package = "banditclust",
+  load_package = "installed",
+  reporter = "summary",
+  stop_on_failure = FALSE
+))
+failed <- results$failed > 0 | results$error | results$warning > 0
+cat(sprintf(
+  "%d passed, %d failed, %d skipped\n",
+  sum(!failed & !results$skipped),
+  sum(failed),
+  sum(results$skipped)
+))
+quit(status = as.integer(any(failed)))
