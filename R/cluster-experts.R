@@ -11,8 +11,9 @@
 #'   Methods with no guarantee ignore it.
 #' @param method A method: [method_sequential()], [method_three_step()], [method_once()] or
 #'   [method_uniform()].
-#' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded. It
-#'   defaults to `1e9`, but must be given for a function bandit and for [method_uniform()].
+#' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded, and
+#'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
+#'   be given for a function bandit and for [method_uniform()].
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)

@@ -32,7 +32,7 @@ budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_seque
   }
   ceiling(switch(
     method$name,
-    sequential = forecast_sequential(shape, delta) * (1 + method$haste),
+    sequential = forecast_sequential(shape, delta) * (1 + 1.3 * method$haste),
     three_step = forecast_three_step(shape, delta),
     uniform = forecast_uniform(shape, delta)
   ))
@@ -43,11 +43,12 @@ forecast_sequential <- function(shape, delta) {
   squares <- shape$squares
   tasks_tried <- shape$d / seq_along(squares)
   # A ladder wastes a factor that grows with the rungs that a gap needs.
-  draws_to_notice <- 1.7 + 14 / squares * log2(2 + 2 / squares)^0.75
-  search <- min(tasks_tried * max(1, 0.75 / shape$theta) * draws_to_notice)
-  certificate <- 24 * (log(1 / delta) + 4) / squares
-  scout <- (tasks_tried - 1) * draws_to_notice / 2
-  trials <- (shape$n - 2) * pmax(1, 2.4 * (log(shape$n) - log(delta)) / squares + 0.4)
+  draws_to_notice <- 1.4 + 10 / squares * log2(2 + 2 / squares)^0.6
+  # Any task may end the search, so their rates add up.
+  search <- shape$d / (2 * shape$theta) / sum(1 / draws_to_notice)
+  certificate <- 25 * (log(1 / delta) + 12) / squares
+  scout <- 2.5 * (tasks_tried - 1) * draws_to_notice
+  trials <- (shape$n - 2) * pmax(1, 2.9 * (log(shape$n) - log(delta)) / squares + 0.4)
   search + min(scout + certificate + trials) + 2
 }
 
@@ -57,23 +58,22 @@ forecast_three_step <- function(shape, delta) {
   levels <- 1:60
   brackets <- vapply(levels, function(level) sum(levels * 2^levels <= 2^level), 0)
   surprise <- 3 * log(levels) - log(0.075 * delta)
-  level_reached <- function(first, pairs_tried, test_cost) {
-    halving <- pairs_tried * log2(2 + pairs_tried) * pmax(1, 2 / squares)
+  level_reached <- function(first, pairs, test_cost) {
+    halving <- pairs / cumsum(pmin(2, squares)) * log2(2 + pairs / seq_along(squares))
     enough <- vapply(levels, function(k) 2^k >= min(pmax(halving, test_cost[k] / squares)), NA)
     first:max(first, min(which(enough), 60))
   }
-  tasks_tried <- shape$d / seq_along(squares)
-  search <- level_reached(1, tasks_tried / shape$theta, 3 * surprise)
+  search <- level_reached(1, shape$d / shape$theta, 3 * surprise)
   task <- level_reached(
     ceiling(log2(shape$n)),
-    tasks_tried,
+    shape$d,
     36 * shape$n * (surprise + log(shape$n))
   )
   # The last level of a step ends about halfway through its brackets.
   cost <- function(reached) {
     sum(brackets[reached] * 2^reached * ifelse(reached == max(reached), 0.5, 1))
   }
-  4 * cost(search) + 2 * cost(task) + 2 * 2^max(task)
+  3 * cost(search) + 1.5 * cost(task) + 1.5 * 2^max(task)
 }
 
 # With `share` draws a cell, the rows' squared distance must beat the noise in an expert's own row

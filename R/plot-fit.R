@@ -40,7 +40,9 @@ group_factor <- function(groups) factor(group_names[ifelse(is.na(groups), 3, gro
 
 short_id <- function(ids) {
   text <- encodeString(id_text(ids))
-  make.unique(ifelse(nchar(text) > 30, paste0(substr(text, 1, 27), "..."), text))
+  long <- nchar(text) > 30
+  text[long] <- paste0(substr(text[long], 1, 27), "...")
+  make.unique(text)
 }
 
 # `experts` has `expert`, `group`, `x`, `y` and `clarity`. With `label`, names take the y axis.

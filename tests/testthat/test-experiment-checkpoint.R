@@ -56,7 +56,7 @@ test_that("a folder that belongs to something else is refused, and left as it wa
   expect_identical(tools::md5sum(list.files(folder, full.names = TRUE)), before)
   gap <- 2
   writeLines("torn", files[2])
-  expect_refusal(run(), "checkpoint", "damaged")
+  expect_refusal(suppressMessages(run()), "checkpoint", "damaged")
   unlink(files[1])
   expect_refusal(run(), "checkpoint", "other files")
 })

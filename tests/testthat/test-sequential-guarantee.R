@@ -53,15 +53,16 @@ test_that("labels and limits hold when answers go missing because they are low",
   expect_rate_at_most(sum(!faultless), 200, 0.1)
 })
 
-test_that("extending the budget again and again spends no more delta", {
+test_that("extending the budget again and again spends no more delta, and starves nothing", {
   withr::local_seed(1)
   faultless <- replicate(150, {
     inst <- sparse_instance(10, 2, 1, 1)
     bandit <- bandit_gaussian(inst)
     fit <- cluster_experts(bandit, 0.2, budget = 20)
-    while (fit$status != "complete") {
+    while (fit$status != "complete" && fit$budget < 2e4) {
       fit <- resume_clustering(fit, bandit, 37)
     }
+    expect_identical(fit$status, "complete")
     is_faultless(fit, inst)
   })
   expect_rate_at_most(sum(!faultless), 150, 0.2)

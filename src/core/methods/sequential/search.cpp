@@ -172,14 +172,6 @@ void Search::absorb(const Answers& answers) {
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     cells_[asked_[entry]].draws.add(answers[entry]);
   }
-  // New cells that the budget left unasked are asked when it is extended.
-  while (!cells_.empty() && !asked_.empty() && asked_.back() == size_of(cells_) - 1 &&
-         cells_.back().draws.count == 0 && !answers[asked_.size() - 1].lost) {
-    Tour& experts = columns_[cells_.back().column].experts;
-    experts.taken = std::max(0, experts.taken - 1);
-    cells_.pop_back();
-    asked_.pop_back();
-  }
   asked_.clear();
 }
 

@@ -17,7 +17,8 @@ class Sequential final : public Method {
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
-  bool takes_short_batches() const override { return true; }
+  // A comparison that is cut short starves one side, again at every small extension of the budget.
+  bool takes_short_batches() const override { return asker_ == Asker::wave; }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 

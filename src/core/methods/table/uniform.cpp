@@ -36,16 +36,16 @@ std::vector<Count> Uniform::spread(const Context& context) const {
 }
 
 Step Uniform::propose(Batch& batch, const Context& context) {
-  if (unclustered_) {
-    cluster(context);
-    return Step::classify;
-  }
-  const std::vector<Count> more = spread(context);
+  // Each budget is spread once.
+  const bool raised = spent_ + context.budget_left > budget_spread_;
+  const std::vector<Count> more = raised ? spread(context) : std::vector<Count>{};
   for (Index task = 0; task < size_of(more); ++task) {
     for (Index place = 0; more[task] > 0 && place < context.cells.listed_on(task); ++place) {
       batch.push_back({context.cells.listed_expert(task, place), task, more[task]});
     }
   }
+  if (batch.empty() && unclustered_) cluster(context);
+  budget_spread_ = spent_ + context.budget_left;
   return Step::classify;
 }
 
@@ -53,6 +53,7 @@ void Uniform::absorb(const Batch& batch, const Answers& answers) {
   std::vector<Count> more(draws_.size());
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     const auto [expert, task, count] = batch[entry];
+    spent_ += count;
     if (answers[entry].count == 0) continue;
     more[task] = count;
     table_.blend(expert, task, answers[entry].mean,
@@ -90,6 +91,8 @@ void Uniform::persist(const Archive& archive, const Batch& /*pending*/) {
   table_.persist(archive.scope("table"));
   archive.fixed("draws", draws_, kCounts);
   archive.fixed("labels", labels_, kLabels);
+  archive.value("spent", spent_, kCounts);
+  archive.value("budget_spread", budget_spread_, kCounts);
   archive.value("unclustered", unclustered_);
 }
 

@@ -29,6 +29,8 @@ class Uniform final : public Method {
   std::vector<Count> draws_;  // for each cell of a task
   std::vector<Label> labels_;
   bool known_noise_;
+  Count spent_ = 0;
+  Count budget_spread_ = 0;
   bool unclustered_ = false;  // have answers come since the last k-means?
 };
 
