@@ -7,6 +7,7 @@ plot_theme <- function() {
     ggplot2::theme(
       legend.position = "bottom",
       panel.grid.minor = ggplot2::element_blank(),
+      panel.spacing.x = ggplot2::unit(1.5, "lines"),
       plot.title.position = "plot",
       plot.margin = ggplot2::margin(6, 18, 6, 6)
     )
@@ -58,7 +59,7 @@ plot.banditclust_instance <- function(x, ...) {
       title = sprintf("Gaps on %s of %s", count_text(facts$s), counted(facts$d, "task")),
       subtitle = sprintf("Groups of %s experts", groups_text(x$groups)),
       x = "Task",
-      y = "Group 2's mean minus group 1's"
+      y = "Group 2 minus group 1"
     ) +
     plot_theme()
 }

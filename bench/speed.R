@@ -70,7 +70,7 @@ large_job <- function(title, prepare) {
     library(banditclust)
     set.seed(1)
     job <- prepare()
-    seconds <- seconds_for(job, timings = 3)
+    seconds <- seconds_for(job, timings = 5)
     peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
     c(seconds, as.numeric(gsub("\\D", "", peak)) / 1024)
   }

@@ -21,8 +21,9 @@ Methods with no guarantee ignore it.}
 \item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_once]{method_once()}} or
 \code{\link[=method_uniform]{method_uniform()}}.}
 
-\item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded. It
-defaults to \code{1e9}, but must be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
+\item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
+a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
+be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.

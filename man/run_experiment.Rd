@@ -33,8 +33,9 @@ Methods with no guarantee ignore it.}
 
 \item{threads}{A whole number: C++ threads, in each worker if there are workers.}
 
-\item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded. It
-defaults to \code{1e9}, but must be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
+\item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
+a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
+be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a folder for finished work.}
 

@@ -42,9 +42,15 @@ install_missing <- function(wanted) {
   }
 }
 
+for_tests <- c("callr", "testthat", "tibble", "withr")
+
 # `suggested` names the suggested packages that the caller needs too.
-install_checkout <- function(suggested = character()) {
+install_needs <- function(suggested) {
   install_missing(c(declared(c("Imports", "LinkingTo")), declared("Suggests")[suggested]))
+}
+
+install_checkout <- function(suggested = character()) {
+  install_needs(suggested)
   message("Building banditclust.")
   Sys.setenv(MAKEFLAGS = Sys.getenv("MAKEFLAGS", paste0("-j", cores)))
   log <- tempfile()

@@ -1,6 +1,6 @@
 # Installs what is missing, then runs the tests.   Rscript tools/test.R [part of a file's name]
 source("tools/setup.R")
-install_checkout(suggested = c("callr", "testthat", "tibble", "withr"))
+install_checkout(for_tests)
 Sys.setenv(NOT_CRAN = "true")
 filter <- commandArgs(trailingOnly = TRUE)
 results <- as.data.frame(testthat::test_dir(

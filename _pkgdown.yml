@@ -1,0 +1,29 @@
+destination: site
+template:
+  bootstrap: 5
+
+reference:
+  - title: The main job
+    contents: [banditclust-package, cluster_experts, resume_clustering, banditclust_fit, same_partition]
+  - title: Methods
+    contents: [starts_with("method_")]
+  - title: Instances and bandits
+    contents: [two_groups, starts_with("bandit_"), query_bandit]
+  - title: Live studies
+    contents: [start_study, save_study, write_queries, read_responses, raw_answers]
+  - title: Real data
+    contents: [audit_groups, senate109]
+  - title: Theory and building blocks
+    contents: [budget_lower_bound, budget_forecast, find_representatives, sequential_halving]
+  - title: Experiments
+    contents: [run_experiment, summary.banditclust_experiment, least_budget]
+  - title: Plots
+    contents: [starts_with("plot.")]
+
+articles:
+  - title: Using the package
+    navbar: Using the package
+    contents: [banditclust, studies, tables]
+  - title: Theory
+    navbar: Theory
+    contents: [steps, bounds, paper, proof]
