@@ -62,7 +62,7 @@ decimal_mark <- function(text, rows, sep) {
   if (length(marked) == 0) {
     return(".")
   }
-  first <- vapply(marked, `[`, 1L, 1)
+  first <- vapply(marked, `[`, 1L, 1) # nolint: object_usage_linter. The messages use it.
   if (length(marked) == 2) {
     fail(
       "data",

@@ -125,7 +125,7 @@ Job::Job(const Rcpp::List& setup) {
   start = [=, make = method_from(setup["method"], experts, sigma, budget)] {
     return Driver(make(), cells, sigma, budget, seed);
   };
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what std::function owns
 
 Rcpp::IntegerVector groups_from(const std::vector<Label>& labels) {
   Rcpp::IntegerVector groups(Rcpp::no_init(size_of(labels)));

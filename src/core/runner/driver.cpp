@@ -124,7 +124,7 @@ void Driver::persist(const Archive& archive) {
   batch.field("count", batch_, &Request::count, kCounts);
   const bool has_batch = stage_ == Stage::held || stage_ == Stage::asked;
   archive.require(stage_ == Stage::idle || has_batch != batch_.empty(), "stage");
-  double committed = static_cast<double>(ledger_.queries);
+  auto committed = static_cast<double>(ledger_.queries);
   if (stage_ == Stage::asked) {
     for (const Request& request : batch_) committed += static_cast<double>(request.count);
   }
