@@ -115,6 +115,15 @@ wide_to_long <- function(data, id_column, rows, read_values, repeats) {
     advise("Left out, as holding no numbers: column {some(quoted(names(data)[left_out]))}.")
   }
   tasks <- check_id_vector(names(data)[kept], "names(data)")
+  margins <- grep(
+    "^(totals?|sum|mean|average)\\W*$",
+    c(experts[length(experts)], tasks[length(tasks)]),
+    TRUE,
+    value = TRUE
+  )
+  if (length(margins) > 0) {
+    advise("{quoted(margins[1])} is read as data. If it sums up the table, remove it.")
+  }
   new_frame(
     expert = rep(experts, length(kept)),
     task = rep(tasks, each = length(experts)),

@@ -9,7 +9,7 @@ method_sequential(haste = 0)
 \arguments{
 \item{haste}{A number from 0 to 1 that trades queries for rounds. A round is one batch of
 queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
-typical instances. At 1 there are about a quarter as many rounds, and 1.5 to 4 times the
+typical instances. At 1 there are about a quarter as many rounds, and 1.3 to 3 times the
 queries. The guarantee is the same.}
 }
 \value{

@@ -59,6 +59,10 @@ test_that("a blank value is no answer, and NA is one", {
   expect_equal(nrow(read_text(lines, blank = "NA")), 2)
 })
 
+test_that("a row of totals is pointed out", {
+  expect_message(read_text(c(layouts$wide, "Total,1.5,-1.25")), "\"Total\" is read as data")
+})
+
 test_that("what is ambiguous or broken is refused with its cause", {
   header <- "expert,task,value"
   expect_refusal(read_text(c(header, "p,u,1", "q,u,high")), "data", "row 3.*high")
