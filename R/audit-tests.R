@@ -5,7 +5,7 @@
 audit_sample <- function(values, cell, size, groups, sigma) {
   column <- (cell - 1) %/% size[1] + 1
   # Taking a value off each column keeps the precision under a large baseline.
-  seen <- !is.na(values) & !cell %in% cell[is.na(values)]
+  seen <- !is.na(values)
   values <- values[seen] - values[seen][match(column[seen], column[seen])]
   cell <- cell[seen]
   by_cell <- function(x, kept = TRUE) {
@@ -104,7 +104,7 @@ third_group_test <- function(sample) {
   residuals <- sample$z * sqrt(kept)
   residuals[is.na(residuals)] <- 0
   size <- c(nrow(residuals) - length(unique(sample$groups)), ncol(residuals))
-  if (min(size) < 2) {
+  if (min(size) < 2 || all(residuals == 0)) {
     return(list(p = NA_real_))
   }
   leading <- svd(residuals, nu = 1, nv = 0)

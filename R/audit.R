@@ -12,6 +12,9 @@
 #' | `third_group` | their differences line up, as a third group's would (a spectral test) |
 #' | `experts` | some expert is far from its own group |
 #'
+#' On a table with one value a cell, it reads no cell twice and may spend less than `budget`. It
+#' then cannot tell noise from differences between experts, so `noise` and `other_tasks` are not
+#' run.
 #' The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
 #' `sigma` is larger than the noise. A test that cannot be run, such as `noise` with no `sigma`, is
 #' `NA`. One fault often fails several tests. Passing shows only that this budget found no fault.
@@ -50,21 +53,27 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   deciding <- match(fit$task, fit$tasks, nomatch = 1L)
   others <- seq_along(tasks)[-deciding]
   chosen <- c(deciding, others[sample.int(length(others))])
-  design <- audit_design(open_cells(bandit, experts, tasks[chosen], budget), budget)
+  repeats <- !has_single_values(bandit)
+  open <- open_cells(bandit, experts, tasks[chosen], budget / (1 + repeats))
+  design <- if (repeats) audit_design(open, budget) else open
   chosen <- chosen[seq_len(ncol(design))]
   cell <- rep(seq_along(design), design)
   values <- draw(bandit, experts[row(design)[cell]], tasks[chosen][col(design)[cell]])
+  if (all(is.na(values))) {
+    fail("data", "All {count_text(length(values))} answers were NA, so nothing could be tested.")
+  }
 
-  sample <- audit_sample(values, cell, dim(design), fit$groups[decided], fit$sigma[chosen])
+  sigma <- if (repeats || !bandit$sigma_from_range) fit$sigma[chosen]
+  sample <- audit_sample(values, cell, dim(design), fit$groups[decided], sigma)
   new_audit(sample, fit$experts[decided], level, queries = as.double(length(values)))
 }
 
-# Which cells can be asked, on as many of `tasks` as the budget could possibly cover twice.
-open_cells <- function(bandit, experts, tasks, budget) {
+# Which cells can be asked, on as many of `tasks` as `most` cells cover.
+open_cells <- function(bandit, experts, tasks, most) {
   record <- bandit$record
   listed <- if (is.null(record)) length(experts) else pmax(1, diff(record$task_start)[tasks])
-  cost <- cumsum(rep_len(2 * as.double(listed), length(tasks)))
-  tasks <- tasks[seq_len(max(1, min(sum(cost <= budget), max_cells_read %/% length(experts))))]
+  cost <- cumsum(rep_len(as.double(listed), length(tasks)))
+  tasks <- tasks[seq_len(max(1, min(sum(cost <= most), max_cells_read %/% length(experts))))]
   vapply(
     tasks,
     function(task) {

@@ -13,7 +13,8 @@
 #' What `f` returned wrongly is in `rejected`. Those pairs, and those of a call that failed, are not
 #' counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
 #' nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
-#' `f` catch the failure and return `NA`.
+#' `f` catch the failure and return `NA`. Use `NA` for nothing else that may pass, such as a spent
+#' quota: it closes the cell for good, and an expert with no useful cell left stays undecided.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` marks the cell
@@ -38,6 +39,10 @@ bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chun
   arguments <- if (is.function(f)) names(formals(args(f) %||% function(...) NULL))
   if (length(arguments) < 2 && !"..." %in% arguments) {
     refuse("f", "a function of two arguments, `expert` and `task`", f)
+  }
+  if (identical(arguments[1:2], c("task", "expert"))) {
+    swapped <- f
+    f <- function(expert, task) swapped(task, expert)
   }
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")

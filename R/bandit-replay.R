@@ -9,8 +9,8 @@
 #' @param data A long data frame with the columns `expert`, `task` and `value`, in any order and
 #'   letter case, with a row for each observation. Or a wide matrix or data frame with a row for
 #'   each expert and a column for each task; the ids of a wide data frame are in its `expert`
-#'   column, its first column of text, or its row names. Values are numbers, logicals or text that
-#'   spells them; `NA` is a missing value. Other columns of text are left out.
+#'   column, or else its row names, its `id` column or its first column of text. Values are numbers,
+#'   logicals or text that spells them; `NA` is a missing value. Other columns of text are left out.
 #' @param sigma,bounds As for [bandit_function()]. With neither, each task's `sigma` is half the
 #'   range of its values.
 #' @param pools `NULL`, or a grouping of the table's columns into tasks, so that a query draws one

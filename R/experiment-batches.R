@@ -154,10 +154,15 @@ prepare_run <- function(bandit, plan) {
 
 make_bandit <- function(factory, arguments) {
   made <- do.call(factory, arguments, quote = TRUE)
-  if (inherits(made, "banditclust_bandit") || !is.list(made)) {
+  if (is.object(made) || !is.list(made)) {
     made <- list(bandit = made)
   }
-  bandit <- check_class(made[["bandit"]], "bandit()", "bandit", "a bandit")
+  bandit <- check_class(
+    made[["bandit"]],
+    "bandit()",
+    "bandit",
+    "a bandit, as from `bandit_gaussian()`"
+  )
   truth <- made[["truth"]]
   if (is.null(truth)) {
     return(list(bandit = bandit, truth = true_groups(bandit$means)))

@@ -147,6 +147,11 @@ check_factory <- function(bandit, design) {
   if (length(lacking) > 0) {
     fail("argument", "{.arg bandit} takes {.arg {lacking}}, but {.arg design} has no such column.")
   }
+  unset <- setdiff(names(formals(bandit)), names(design))
+  near <- unset[tolower(unset) %in% tolower(setdiff(names(design), names(formals(bandit))))]
+  if (length(near) > 0) {
+    advise("{.arg bandit} keeps its default {.arg {near}}: the design's column is in another case.")
+  }
   bandit
 }
 

@@ -72,7 +72,8 @@ method_three_step <- function(reference = NULL) {
 #' and continuous tasks on any scales, and has no guarantee.
 #'
 #' It stops at the budget (`"budget_spent"`), or at the requested confidence or when the cells run
-#' out (`"complete"`). In each case it labels every expert that it has data on. The fit also has
+#' out (`"complete"`, or `"data_exhausted"` if some expert has no value). In each case it labels
+#' every expert that it has data on. The fit also has
 #' `confidence` and `task_ranking`; see [banditclust_fit]. The confidence is the model's, which
 #' takes cells to be independent within a class: where they are not, it runs high. The method finds
 #' the strongest split in the table, which need not be the one that you have in mind.

@@ -53,9 +53,20 @@ plot.banditclust_experiment <- function(
     ggplot2::scale_shape_manual(values = rep_len(c(16, 17, 15, 18, 1, 2), length(x$methods))) +
     design_axis(figures$x) +
     ggplot2::labs(x = against, colour = NULL, fill = NULL, shape = NULL, linetype = NULL) +
+    ggplot2::labs(caption = unfinished_caption(figures)) +
     plot_theme() +
     ggplot2::theme(legend.box = "vertical", legend.margin = ggplot2::margin()) +
     if (nlevels(figures$panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$panel))
+}
+
+unfinished_caption <- function(figures) {
+  if (any(figures$unfinished > 0)) {
+    sprintf(
+      "%s of %s runs were unfinished. They count at their cost, and err only if a label is wrong.",
+      count_text(sum(figures$unfinished)),
+      count_text(sum(figures$runs))
+    )
+  }
 }
 
 panel_titles <- function(design, against, others) {

@@ -8,8 +8,8 @@
 #' @param x A [fit][banditclust_fit].
 #' @param type `"experts"` or `"queries"`. A fit with no evidence on experts, as from
 #'   [method_uniform()], always shows its queries.
-#' @param label A flag: name the experts? The default does for up to 30. Of more than 110, only
-#'   the least clear are named.
+#' @param label A flag: name the experts, on the y axis? The default does for up to 30. Of more
+#'   than 110, only the least clear are named.
 #' @inherit plot.banditclust_instance params return
 #' @examples
 #' set.seed(1)

@@ -31,15 +31,13 @@ check_answers <- function(answers, study) {
   cell_text <- function() {
     paste(quoted(study$experts[told$expert]), "on", quoted(study$tasks[told$task]))
   }
-  # The rest of a cell's rows may come after the NA that settled it.
-  late <- is.na(told$cell) & is.na(told$value)
-  if (any(late)) {
-    lost <- study$state$cells.lost + 1
-    told <- take(
-      told,
-      !(late & (key(told) %in% lost | told$expert %in% (study$state$cells.dropped + 1)))
-    )
+  gone <- told$expert %in% (study$state$cells.dropped + 1)
+  if (any(gone & !is.na(told$value))) {
+    advise("Left out, as coming from dropped experts: row {some(told$row[gone])}.")
   }
+  # The rest of a cell's rows may come after the NA that settled it.
+  late <- is.na(told$cell) & is.na(told$value) & key(told) %in% (study$state$cells.lost + 1)
+  told <- take(told, !gone & !late)
   reject_rows(
     told,
     is.na(told$cell),
@@ -55,6 +53,13 @@ check_answers <- function(answers, study) {
     "study_ask() lists what is owed. Were these told before?",
     cell_text()
   )
+  if (sum(is.na(told$value)) > max(4, length(told$value) / 2)) {
+    advise(c(
+      "!" = "Most of these answers are NA, which closes their cells for good.",
+      i = "If they are only blank, keep the study as it was, and read the sheet with
+           {.fn read_responses}."
+    ))
+  }
   list(cell = told$cell, value = told$value, id = told[["id"]])
 }
 

@@ -82,7 +82,9 @@ check_study <- function(study, whole = FALSE) {
 #' @export
 save_study <- function(study, path) {
   check_study(study, whole = TRUE)
-  check_string(path, "path")
+  if (grepl("[.](csv|tsv|txt|xlsx?)$", check_string(path, "path"), TRUE) && file.exists(path)) {
+    fail("file", "{.file {path}} exists, and may hold answers. Save the study as an .rds file.")
+  }
   write_atomically(path, function(draft) {
     # The fastest level: a study is saved after every round.
     connection <- gzfile(draft, "wb", compression = 1)

@@ -11,8 +11,8 @@
 #' @section Missing answers:
 #' An answer that has not come stays owed, and its round waits for it. `NA` marks the cell
 #' unavailable for good: it settles all that the cell owes, and the method sets that round's other
-#' values of the cell aside. `study_drop()` does so for all of an expert's cells. Queries that were
-#' asked count, whether answered or settled this way.
+#' values of the cell aside. `study_drop()` does so for all of an expert's cells, and their later
+#' answers are left out. Queries that were asked count, whether answered or settled this way.
 #'
 #' The guarantee assumes that each query's answer is a fresh draw, and that it is either told as it
 #' came or replaced by `NA`. It assumes nothing about why a cell goes missing. It does not hold if
@@ -31,7 +31,8 @@
 #' @param extra_budget A whole number: queries to add to the budget. The guarantee is unaffected.
 #' @return `study_ask()` returns a data frame with `expert`, `task` and `n`, the answers that the
 #'   cell still owes; it has no rows once the method has ended or the budget has. `study_result()`
-#'   returns a [fit][banditclust_fit], at any time. The others return the study.
+#'   returns a [fit][banditclust_fit], at any time, on which `summary()`, `tidy()`, `glance()` and
+#'   `plot()` of a study report. The others return the study.
 #' @family studies
 #' @examples
 #' set.seed(1)
@@ -135,6 +136,18 @@ study_result <- function(study) {
     new_fit(run, setup, study$plan, study$journal)
   }))
 }
+
+#' @export
+summary.banditclust_study <- function(object, ...) summary(study_result(object))
+
+#' @export
+tidy.banditclust_study <- function(x, ...) tidy(study_result(x))
+
+#' @export
+glance.banditclust_study <- function(x, ...) glance(study_result(x))
+
+#' @export
+plot.banditclust_study <- function(x, ...) plot(study_result(x), ...)
 
 #' @export
 print.banditclust_study <- function(x, ...) {

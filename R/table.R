@@ -91,8 +91,9 @@ is_blank <- function(x) if (is_text(x)) trim(x) %in% "" else logical(length(x))
 
 wide_to_long <- function(data, id_column, rows, read_values, repeats) {
   words <- vapply(data, holds_no_numbers, NA)
-  if (is.na(id_column) && .row_names_info(data) < 0) {
-    id_column <- which(vapply(data, is_text, NA))[1]
+  # Row numbers, which sorting and filtering leave behind, give way to a column of ids.
+  if (is.na(id_column) && !is.character(attr(data, "row.names"))) {
+    id_column <- c(which(plain_name(names(data)) == "id"), which(vapply(data, is_text, NA)))[1]
   }
   experts <- if (is.na(id_column)) attr(data, "row.names") else data[[id_column]]
   experts <- as_id_column(experts, rows, "expert")
@@ -149,6 +150,7 @@ as_table <- function(data, given) {
     refuse("data", "a data frame or a numeric matrix", data)
   }
   long <- as_long(as.data.frame(data), given)
+  long[1:2] <- lapply(long[1:2], function(ids) if (is.character(ids)) trim(ids) else ids)
   experts <- unique(long$expert)
   tasks <- unique(long$task)
   present <- !is.na(long$value)

@@ -47,7 +47,8 @@ condition, \code{\link[=rescued_fit]{rescued_fit()}} has the fit.
 What \code{f} returned wrongly is in \code{rejected}. Those pairs, and those of a call that failed, are not
 counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
 nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
-\code{f} catch the failure and return \code{NA}.
+\code{f} catch the failure and return \code{NA}. Use \code{NA} for nothing else that may pass, such as a spent
+quota: it closes the cell for good, and an expert with no useful cell left stays undecided.
 }
 
 \examples{

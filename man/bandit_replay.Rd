@@ -18,8 +18,8 @@ bandit_replay(
 \item{data}{A long data frame with the columns \code{expert}, \code{task} and \code{value}, in any order and
 letter case, with a row for each observation. Or a wide matrix or data frame with a row for
 each expert and a column for each task; the ids of a wide data frame are in its \code{expert}
-column, its first column of text, or its row names. Values are numbers, logicals or text that
-spells them; \code{NA} is a missing value. Other columns of text are left out.}
+column, or else its row names, its \code{id} column or its first column of text. Values are numbers,
+logicals or text that spells them; \code{NA} is a missing value. Other columns of text are left out.}
 
 \item{sigma, bounds}{As for \code{\link[=bandit_function]{bandit_function()}}. With neither, each task's \code{sigma} is half the
 range of its values.}

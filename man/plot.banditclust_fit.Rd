@@ -12,8 +12,8 @@
 \item{type}{\code{"experts"} or \code{"queries"}. A fit with no evidence on experts, as from
 \code{\link[=method_uniform]{method_uniform()}}, always shows its queries.}
 
-\item{label}{A flag: name the experts? The default does for up to 30. Of more than 110, only
-the least clear are named.}
+\item{label}{A flag: name the experts, on the y axis? The default does for up to 30. Of more
+than 110, only the least clear are named.}
 
 \item{...}{Not used.}
 }

@@ -61,7 +61,8 @@ told before are skipped. If any row is bad, the error names it, and nothing is t
 \value{
 \code{study_ask()} returns a data frame with \code{expert}, \code{task} and \code{n}, the answers that the
 cell still owes; it has no rows once the method has ended or the budget has. \code{study_result()}
-returns a \link[=banditclust_fit]{fit}, at any time. The others return the study.
+returns a \link[=banditclust_fit]{fit}, at any time, on which \code{summary()}, \code{tidy()}, \code{glance()} and
+\code{plot()} of a study report. The others return the study.
 }
 \description{
 A study runs a method on answers that arrive in their own time. \code{study_ask()} lists what is owed,
@@ -77,8 +78,8 @@ keep the result. \code{\link[=save_study]{save_study()}} stores it between R pro
 
 An answer that has not come stays owed, and its round waits for it. \code{NA} marks the cell
 unavailable for good: it settles all that the cell owes, and the method sets that round's other
-values of the cell aside. \code{study_drop()} does so for all of an expert's cells. Queries that were
-asked count, whether answered or settled this way.
+values of the cell aside. \code{study_drop()} does so for all of an expert's cells, and their later
+answers are left out. Queries that were asked count, whether answered or settled this way.
 
 The guarantee assumes that each query's answer is a fresh draw, and that it is either told as it
 came or replaced by \code{NA}. It assumes nothing about why a cell goes missing. It does not hold if

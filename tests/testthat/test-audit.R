@@ -42,9 +42,24 @@ test_that("the audit spends exactly its budget", {
   expect_refusal(audit_groups(unsplit, bandit_gaussian(inst), 100), "argument", "no groups")
 })
 
-test_that("the Senate fails the audit", {
+test_that("on single values, a sound table passes and the Senate fails", {
   withr::local_seed(1)
-  bandit <- bandit_replay(senate109$votes)
-  fit <- cluster_experts(bandit, method = method_once(), budget = 1020)
-  expect_true("other_tasks" %in% audit_groups(fit, bandit, 5000)$failed)
+  audit_table <- function(table) {
+    fit <- cluster_experts(bandit_replay(table), method = method_once(), budget = 1020)
+    audit_groups(fit, bandit_replay(table), 20000)
+  }
+  sound <- replicate(50, audit_table(matrix(rbinom(480, 1, c(0.15, 0.85)), 40))$passed)
+  expect_rate_at_most(sum(!sound), 50, 0.03)
+  expect_true("third_group" %in% audit_table(senate109$votes)$failed)
+})
+
+test_that("missing answers hide no fault, and no answers are no pass", {
+  withr::local_seed(1)
+  fit <- cluster_experts(bandit_gaussian(sparse_instance(10, 4, 2, 2)))
+  patchy <- function(share) {
+    f <- function(expert, task) replace(rnorm(expert, sd = 5), runif(expert) < share, NA)
+    bandit_function(f, 10, 4)
+  }
+  expect_true("noise" %in% audit_groups(fit, patchy(0.1), 5000)$failed)
+  expect_refusal(audit_groups(fit, patchy(1), 5000), "data", "nothing could be tested")
 })

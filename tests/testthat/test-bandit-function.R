@@ -81,3 +81,8 @@ test_that("resuming refuses another bandit or an edited fit", {
   fit$resume$state$method.attempts <- 99
   expect_refusal(resume_clustering(fit, function_bandit(inst), 10), "state")
 })
+
+test_that("arguments named in the other order get what their names say", {
+  bandit <- bandit_function(function(task, expert) 10 * expert + task, 3, 3)
+  expect_equal(query_bandit(bandit, 2, 3), 23)
+})

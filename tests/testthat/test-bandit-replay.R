@@ -69,3 +69,13 @@ test_that("the Senate's table is as documented", {
   expect_equal(round(mean(is.na(senate109$votes)), 3), 0.045)
   expect_identical(senate109$members$member, rownames(senate109$votes))
 })
+
+test_that("a wide data frame keeps its ids when sorted, and a long one ignores stray spaces", {
+  wide <- data.frame(name = c("p", "q", "r"), u = c(1, 0, 1))
+  expect_identical(bandit_replay(wide[order(wide$u), ])$experts, c("q", "p", "r"))
+  expect_identical(bandit_replay(data.frame(id = 11:13, u = 1:3))$experts, 11:13)
+  expect_identical(
+    bandit_replay(transform(long, task = paste0(task, c(" ", "", "", "", "")))),
+    bandit_replay(long)
+  )
+})

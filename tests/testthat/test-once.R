@@ -75,3 +75,14 @@ test_that("a requested confidence stops the run early", {
   expect_gte(min(fit$confidence), 0.99)
   expect_lt(fit$queries, 2000)
 })
+
+test_that("plain splits are found in small tables, and among many idle tasks", {
+  withr::local_seed(1)
+  for (shape in list(list(10, 4, 1, 100), list(8, 3, 2, 20), list(100, 20, 1, 8))) {
+    exact <- replicate(20, {
+      inst <- do.call(sparse_instance, c(shape, theta = 0.4))
+      same_partition(read_once(noisy_table(inst)), inst)
+    })
+    expect_rate_at_most(sum(!exact), 20, 0.05)
+  }
+})

@@ -44,5 +44,7 @@ test_that("an experiment shows its means and error rates", {
     sort(drawn(plot(experiment, type = "error"), "GeomPointrange")$ymax),
     sort(found$error_upper)
   )
+  capped <- run_experiment(data.frame(n = 4, budget = 3), bandit, replicates = 2, seed = 1)
+  expect_match(plot(capped)$labels$caption, "2 of 2 runs were unfinished")
   expect_refusal(plot(experiment, "m"), "argument", "against")
 })

@@ -45,6 +45,8 @@ test_that("a study is plain data, and saves and loads unchanged", {
   expect_true(all(rapply(unclass(study), is.atomic)))
   expect_identical(load_study(save_study(study, withr::local_tempfile())), study)
   expect_refusal(save_study(study, file.path(tempfile(), "study.rds")), "file")
+  sheet <- write_queries(study, withr::local_tempfile(fileext = ".csv"))
+  expect_refusal(save_study(study, sheet), "file", "may hold answers")
 })
 
 test_that("truncated, foreign, newer and edited studies are refused", {

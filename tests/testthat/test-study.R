@@ -152,3 +152,12 @@ test_that("a study prints its step, its progress and a forecast", {
   expect_match(printed(study), "Experts decided: 2 of 10 Forecast: about [0-9]+ more queries")
   expect_match(printed(finish_study(study, answer)), "Status: complete")
 })
+
+test_that("a dropped expert's rows do not spoil a sheet, and a flood of NA is pointed out", {
+  withr::local_seed(1)
+  study <- start_study(4, 3, method = method_uniform(), budget = 12)
+  answers <- answers_to(study_ask(study), answer)
+  expect_message(told <- study_tell(study_drop(study, 2), answers), "dropped experts: row 4, 5, 6")
+  expect_identical(is.na(tidy(told)$group), 1:4 == 2)
+  expect_message(study_tell(study, transform(answers, value = NA)), "closes their cells")
+})

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/methods/table/two_means.h"
 
@@ -14,7 +15,9 @@ constexpr double kPriorMembers = 2;    // added to each class
 constexpr double kCommonCells = 20;    // of the common variance, added to each class's own
 constexpr double kLeastChance = 0.01;  // of either value of a two-valued task
 constexpr double kFarthest = 2.5;      // standard deviations from a task's mean
-constexpr int kMostSweeps = 8;         // of one fit; the next round's goes on from it
+constexpr double kStartOdds = 3;       // log odds of a fresh start's labels
+constexpr double kGuessOdds = 0.2;
+constexpr int kMostSweeps = 8;  // of one fit; the next round's goes on from it
 
 double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
@@ -82,6 +85,8 @@ class Mixture {
 };
 
 Classes Mixture::classes(const Sums& sums) const {
+  // In a table of few experts, a full prior would drown the data.
+  const double prior_cells = std::min(kPriorCells, 0.05 * size_of(rows_));
   Classes classes;
   classes.weight = sums.weight.max(1e-9);
   const double cells = classes.weight.sum();
@@ -90,14 +95,14 @@ Classes Mixture::classes(const Sums& sums) const {
   const double gap = mean[1] - mean[0];
   const double precision = classes.weight.prod() / cells;
   const double kept = gap_variance_ * precision / (1 + gap_variance_ * precision);
-  const double spread = std::max(0.0, sums.squares.sum() - sums.total.sum() * centre) + kPriorCells;
-  const double within = std::max(0.3 * kPriorCells, spread - kept * precision * gap * gap);
+  const double spread = std::max(0.0, sums.squares.sum() - sums.total.sum() * centre) + prior_cells;
+  const double within = std::max(0.3 * prior_cells, spread - kept * precision * gap * gap);
   const double log_factor =
-      0.5 * (std::log1p(-kept) + (cells + kPriorCells) * std::log(spread / within));
+      0.5 * (std::log1p(-kept) + (cells + prior_cells) * std::log(spread / within));
   classes.useful = useful_share_ / (useful_share_ + (1 - useful_share_) * std::exp(-log_factor));
   const double shrunk = classes.useful * kept * gap;
   classes.mean = centre + shrunk / cells * Eigen::Array2d(-classes.weight[1], classes.weight[0]);
-  classes.variance = (spread + classes.useful * (within - spread)) / (cells + kPriorCells);
+  classes.variance = (spread + classes.useful * (within - spread)) / (cells + prior_cells);
   classes.doubt = gap_variance_ * (1 - kept);
   return classes;
 }
@@ -192,23 +197,45 @@ Rows standardised(const Table& table, const std::vector<Profile>& profiles) {
   return rows;
 }
 
+std::vector<double> leaning_to(const std::vector<Label>& labels, double odds) {
+  std::vector<double> log_odds(labels.size());
+  std::transform(labels.begin(), labels.end(), log_odds.begin(),
+                 [odds](Label label) { return label == kUndecided ? 0 : (2 * label - 1) * odds; });
+  return log_odds;
+}
+
+// Does each class have a member, by more than a fit that is dying away would leave?
+bool splits(const std::vector<double>& log_odds) {
+  const auto [least, most] = std::minmax_element(log_odds.begin(), log_odds.end());
+  return *least<-kGuessOdds&& * most> kGuessOdds;
+}
+
 }  // namespace
 
 MixtureFit fit_mixture(const Table& table, const std::vector<double>& log_odds, bool restart,
                        Stream& random, const Poll& poll) {
   const std::vector<Profile> profiles = table.profiles();
   const Rows rows = standardised(table, profiles);
-  Mixture warm(rows, profiles, log_odds);
-  warm.converge(poll);
-  if (!restart) return warm.fit();
-  std::vector<double> start;
-  for (const Label label : two_means(rows, table.tasks(), random, poll)) {
-    start.push_back(label == kUndecided ? 0 : 6.0 * label - 3);
-  }
-  Mixture fresh(rows, profiles, start);
-  fresh.converge(poll);
-  const bool first = std::all_of(log_odds.begin(), log_odds.end(), [](double x) { return x == 0; });
-  return first || fresh.score() > warm.score() ? fresh.fit() : warm.fit();
+  const auto fit_from = [&](std::vector<double> start) {
+    Mixture mixture(rows, profiles, std::move(start));
+    mixture.converge(poll);
+    return std::make_pair(mixture.score(), mixture.fit());
+  };
+  auto best = fit_from(log_odds);
+  if (!restart && splits(best.second.log_odds)) return best.second;
+  const auto compete = [&](const std::vector<Label>& labels) {
+    auto fresh = fit_from(leaning_to(labels, kStartOdds));
+    const bool has_split = splits(fresh.second.log_odds);
+    if (has_split == splits(best.second.log_odds) ? fresh.first > best.first : has_split) {
+      best = std::move(fresh);
+    }
+  };
+  const std::vector<Label> labels = two_means(rows, table.tasks(), random, poll);
+  compete(labels);
+  if (const auto plain = plainest_split(rows, table.tasks())) compete(*plain);
+  if (splits(best.second.log_odds)) return best.second;
+  // Too few cells to support a split. The best guess is k-means', with next to no confidence.
+  return Mixture(rows, profiles, leaning_to(labels, kGuessOdds)).fit();
 }
 
 }  // namespace banditclust

@@ -24,7 +24,7 @@ struct MixtureFit {
   std::vector<TaskFit> tasks;
 };
 
-// Refines `log_odds`. With `restart`, a fit from k-means competes with that one.
+// Refines `log_odds`. With `restart`, or if that fit has no split, fresh starts compete with it.
 MixtureFit fit_mixture(const Table& table, const std::vector<double>& log_odds, bool restart,
                        Stream& random, const Poll& poll);
 

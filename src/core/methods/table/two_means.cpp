@@ -7,22 +7,30 @@
 namespace banditclust {
 namespace {
 
-// Labels from the cut of `scores` that leaves the least spread within its two parts.
-std::vector<Label> best_cut(const std::vector<double>& scores) {
-  std::vector<double> sorted = scores;
-  std::sort(sorted.begin(), sorted.end());
+struct Cut {
+  double at = 0;       // the greatest value of the lower part
+  double between = 0;  // the sum of squares between the parts
+};
+
+// The cut that leaves the least spread within its two parts.
+Cut best_cut(const std::vector<double>& sorted) {
   const double size = size_of(sorted);
   const double mean = std::accumulate(sorted.begin(), sorted.end(), 0.0) / size;
-  double cut = sorted.front();
-  double best = 0;
+  Cut best{sorted.front(), 0};
   double sum = 0;
   for (Index below = 1; below < size_of(sorted); ++below) {
     sum += sorted[below - 1] - mean;
-    const double between = sum * sum / below / (size - below);
-    if (between <= best || sorted[below] == sorted[below - 1]) continue;
-    best = between;
-    cut = sorted[below - 1];
+    const double between = sum * sum * size / below / (size - below);
+    if (between > best.between && sorted[below] > sorted[below - 1])
+      best = {sorted[below - 1], between};
   }
+  return best;
+}
+
+std::vector<Label> split(const std::vector<double>& scores) {
+  std::vector<double> sorted = scores;
+  std::sort(sorted.begin(), sorted.end());
+  const double cut = best_cut(sorted).at;
   std::vector<Label> labels(scores.size());
   std::transform(scores.begin(), scores.end(), labels.begin(),
                  [cut](double score) { return score > cut ? 1 : 0; });
@@ -90,7 +98,7 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
 
   double most_between = -1;
   const auto start_from = [&](const std::vector<double>& scores) {
-    std::vector<Label> labels = best_cut(scores);
+    std::vector<Label> labels = split(scores);
     const double between = improve(rows, tasks, labels, poll);
     if (between <= most_between) return;
     most_between = between;
@@ -109,6 +117,39 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
     if (rows[expert].empty()) best[expert] = kUndecided;
   }
   return best;
+}
+
+std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks) {
+  constexpr double kPlain = 0.85;  // of the variance; a cut explains 0.64 of a normal's
+  std::vector<std::vector<double>> columns(tasks);
+  for (const Row& row : rows) {
+    for (const auto& [task, value] : row) columns[task].push_back(value);
+  }
+  Entry cut{kNone, 0};
+  double most_evidence = 0;
+  for (Index task = 0; task < tasks; ++task) {
+    std::vector<double>& values = columns[task];
+    const double size = size_of(values);
+    if (size < 4) continue;
+    std::sort(values.begin(), values.end());
+    const Cut best = best_cut(values);
+    const double share =
+        best.between / std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+    const auto distinct =
+        static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
+    const double evidence = size * (share - kPlain);
+    if (2 * distinct <= size || !(evidence > most_evidence)) continue;
+    most_evidence = evidence;
+    cut = {task, best.at};
+  }
+  if (cut.task == kNone) return std::nullopt;
+  std::vector<Label> labels(rows.size(), kUndecided);
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    for (const auto& [task, value] : rows[expert]) {
+      if (task == cut.task) labels[expert] = value > cut.value ? 1 : 0;
+    }
+  }
+  return labels;
 }
 
 }  // namespace banditclust

@@ -1,6 +1,7 @@
 // k-means with two centres, on rows that may have gaps.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/methods/method.h"
@@ -12,6 +13,10 @@ namespace banditclust {
 // Every column of `rows` must be centred. An empty row stays undecided, and so do all rows if no
 // two of them differ.
 std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, const Poll& poll);
+
+// The two clumps of the task that falls apart most plainly, if a task with finely graded values
+// does. Among many idle tasks, k-means would miss it. Rows without that task stay undecided.
+std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks);
 
 // Each row's score on the leading singular vector, with gaps read as zero.
 std::vector<double> spectral_scores(const Rows& rows, Index tasks, Stream& random,
