@@ -21,8 +21,8 @@ and continuous tasks on any scales, and has no guarantee.
 }
 \details{
 It stops at the budget (\code{"budget_spent"}), or at the requested confidence or when the cells run
-out (\code{"complete"}, or \code{"data_exhausted"} if some expert has no value). In each case it labels every
-expert that it has data on. The fit also has
+out (\code{"complete"}, or \code{"data_exhausted"} if some expert has no value). In each case it labels
+every expert that it has data on. The fit also has
 \code{confidence} and \code{task_ranking}; see \link{banditclust_fit}. The confidence is the model's, which
 takes cells to be independent within a class: where they are not, it runs high. The method finds
 the strongest split in the table, which need not be the one that you have in mind.

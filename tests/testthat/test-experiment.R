@@ -26,7 +26,7 @@ test_that("delta and budget may be design columns", {
   found <- summary(run_experiment(design, small, replicates = 30, seed = 1))
   expect_gt(found$mean[2], 2 * found$mean[1])
   expect_equal(found$unfinished, c(0, 0, 30))
-  expect_equal(found$mean[3], 10)
+  expect_true(found$median[3] == 10 && found$q95[3] == 10)
   expect_identical(found$mean_completed[3], NA_real_)
 })
 
