@@ -21,17 +21,20 @@ lacking <- function(wanted) {
   Filter(Negate(present), unique(names(wanted)))
 }
 
-install_missing <- function(wanted) {
-  if (length(lacking(wanted)) == 0) {
-    return(invisible())
-  }
+install_own <- function(packages) {
   if ("@CRAN@" %in% getOption("repos")) {
     utils::chooseCRANmirror(ind = 1, local.only = TRUE)
   }
   # Spares the fs package, which testthat needs, a system library.
   Sys.setenv(USE_BUNDLED_LIBUV = "1")
-  message("Installing ", toString(lacking(wanted)), ". This can take several minutes.")
-  utils::install.packages(lacking(wanted), own_library, Ncpus = cores)
+  message("Installing ", toString(packages), ". This can take several minutes.")
+  utils::install.packages(packages, own_library, Ncpus = cores)
+}
+
+install_missing <- function(wanted) {
+  if (length(lacking(wanted)) > 0) {
+    install_own(lacking(wanted))
+  }
   if (length(lacking(wanted)) > 0) {
     stop(
       "Could not install ",
