@@ -17,6 +17,10 @@ draw_bare_normals <- function(draws) {
     .Call(`_banditclust_draw_bare_normals`, draws)
 }
 
+rounds_holding <- function(rounds, ids) {
+    .Call(`_banditclust_rounds_holding`, rounds, ids)
+}
+
 run_open <- function(setup, state) {
     .Call(`_banditclust_run_open`, setup, state)
 }

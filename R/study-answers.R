@@ -7,7 +7,9 @@ check_answers <- function(answers, study) {
   }
   wide <- !is_long(find_columns(names(answers), character()))
   told <- as.list(as_long(as.data.frame(answers), character()))
-  told$id <- if (!is.null(told$answer_id)) replace(told$answer_id, is_blank(told$answer_id), NA)
+  if (!is.null(told$answer_id)) {
+    told$id <- enc2utf8(replace(told$answer_id, is_blank(told$answer_id), NA))
+  }
   told <- take(told, !told$blank)
   told$expert <- match_told(told, "expert", study$experts)
   told$task <- match_told(told, "task", study$tasks)
@@ -111,10 +113,7 @@ told_before <- function(told, journal) {
   clash <- seen
   clash[seen] <- differs(which(seen), told, first[seen])
   rounds <- c(journal$log, list(as_logged(journal)))
-  ids <- lapply(rounds, `[[`, "id")
-  # Looking the old ids up among the new ones spares hashing the whole log.
-  hits <- which(data.table::chmatch(unlist(ids), told$id[!is.na(told$id)], 0L) > 0L)
-  for (round in rounds[unique(findInterval(hits - 1, cumsum(lengths(ids))) + 1)]) {
+  for (round in rounds[rounds_holding(lapply(rounds, `[[`, "id"), told$id)]) {
     at <- match(told$id, round$id, incomparables = NA)
     rows <- which(!is.na(at))
     round[c("expert", "task")] <- lapply(round[c("expert", "task")], rep, round$count)

@@ -93,17 +93,33 @@ many <- function(n) {
 one_group <- function() bandit_gaussian(matrix(0, 1000, 1000))
 table <- function() bandit_replay(as.matrix(sparse_instance(1e4, 1000, 200, 1)) + rnorm(1e7))
 
+# Its job returns each round's answers and the seconds that telling them took.
 whole_study <- function() {
   means <- as.matrix(sparse_instance(1e4, 100, 10, 1.5))
   function() {
     study <- start_study(1e4, 100, sigma = 1, budget = 1e7)
+    size <- seconds <- NULL
     while (nrow(owed <- study_ask(study)) > 0) {
       answers <- data.frame(expert = rep(owed$expert, owed$n), task = rep(owed$task, owed$n))
       answers$value <- rnorm(nrow(answers), means[as.matrix(answers)])
+      answers$answer_id <- paste0(length(size), "-", seq_len(nrow(answers)))
+      began <- Sys.time()
       study <- study_tell(study, answers)
+      seconds <- c(seconds, as.numeric(Sys.time() - began, units = "secs"))
+      size <- c(size, nrow(answers))
     }
+    data.frame(size, seconds)
   }
 }
+
+set.seed(1)
+study_job <- whole_study()
+small_rounds <- replicate(10, subset(study_job(), size <= 100), simplify = FALSE)
+round_ms <- function(end) {
+  signif(1e3 * median(sapply(small_rounds, function(rounds) end(rounds$seconds, 10))), 2)
+}
+cat("A study's first ten small rounds take", round_ms(head), "ms each, and its last ten")
+cat("", round_ms(tail), "ms.\n")
 
 show_table(
   "Large jobs",

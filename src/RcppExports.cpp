@@ -55,6 +55,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// rounds_holding
+std::vector<bool> rounds_holding(const Rcpp::List& rounds, const Rcpp::CharacterVector& ids);
+RcppExport SEXP _banditclust_rounds_holding(SEXP roundsSEXP, SEXP idsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rounds(roundsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type ids(idsSEXP);
+    rcpp_result_gen = Rcpp::wrap(rounds_holding(rounds, ids));
+    return rcpp_result_gen;
+END_RCPP
+}
 // run_open
 SEXP run_open(const Rcpp::List& setup, const Rcpp::List& state);
 RcppExport SEXP _banditclust_run_open(SEXP setupSEXP, SEXP stateSEXP) {
@@ -151,6 +162,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_checksum", (DL_FUNC) &_banditclust_checksum, 1},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_draw_bare_normals", (DL_FUNC) &_banditclust_draw_bare_normals, 1},
+    {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_run_open", (DL_FUNC) &_banditclust_run_open, 2},
     {"_banditclust_run_close", (DL_FUNC) &_banditclust_run_close, 1},
     {"_banditclust_run_advance", (DL_FUNC) &_banditclust_run_advance, 2},

@@ -115,6 +115,24 @@ test_that("answers with ids can be told twice, but not changed", {
   expect_refusal(study_tell(told, answers), "data", "another answer in row 2")
 })
 
+test_that("an answer id is known rounds later, after saving, and in another encoding", {
+  withr::local_seed(1)
+  study <- new_study()
+  told <- NULL
+  for (round in 1:6) {
+    answers <- answers_to(study_ask(study), answer)
+    answers$answer_id <- paste0("r\u00e9ponse ", round, "-", seq_len(nrow(answers)))
+    study <- study_tell(study, answers)
+    told <- rbind(told, answers)
+  }
+  study <- load_study(save_study(study, withr::local_tempfile(fileext = ".rds")))
+  expect_identical(study_tell(study, told), study)
+  told$answer_id <- iconv(told$answer_id, "UTF-8", "latin1")
+  expect_identical(study_tell(study, told), study)
+  told$value[1] <- 99
+  expect_refusal(study_tell(study, told[1, ]), "data", "another answer in row 1")
+})
+
 test_that("experts who drop out stall no one, whenever they leave", {
   withr::local_seed(1)
   for (rounds in c(0, 3, 8, 13, 18)) {
