@@ -8,6 +8,8 @@ namespace {
 
 template <class SomeRow>
 auto place_of(SomeRow& row, Index task) {
+  // Whole tasks come in order, and a search would miss the cache at every probe.
+  if (row.empty() || row.back().task < task) return row.end();
   return std::lower_bound(row.begin(), row.end(), task,
                           [](const Entry& entry, Index wanted) { return entry.task < wanted; });
 }
@@ -56,7 +58,10 @@ void Table::persist(const Archive& archive) {
     Index task = 0;
     double value = 0;
   };
+  std::size_t filled = 0;
+  for (const Row& row : rows_) filled += row.size();
   std::vector<Stored> cells;
+  cells.reserve(filled);
   for (Index expert = 0; expert < size_of(rows_); ++expert) {
     for (const auto& [task, value] : rows_[expert]) cells.push_back({expert, task, value});
   }
