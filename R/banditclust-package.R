@@ -32,8 +32,9 @@
 #'
 #' @section Limits:
 #' At most 10 million experts and 10 million tasks, and a budget of at most `2^53`.
-#' [method_once()] and [method_uniform()] read at most 10 million cells. A function bandit or a
-#' study keeps at most 100 million raw answers.
+#' [method_once()] and [method_uniform()] read at most 10 million cells. Near that size an interrupt
+#' takes a few seconds, to keep what was read. A function bandit or a study keeps at most
+#' 100 million raw answers.
 #'
 #' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit
 #'   Feedback: Finding the Right Feature out of Many. *International Conference on Machine

@@ -49,8 +49,9 @@ message of class \code{banditclust_message}.
 \section{Limits}{
 
 At most 10 million experts and 10 million tasks, and a budget of at most \code{2^53}.
-\code{\link[=method_once]{method_once()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. A function bandit or a
-study keeps at most 100 million raw answers.
+\code{\link[=method_once]{method_once()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. Near that size an interrupt
+takes a few seconds, to keep what was read. A function bandit or a study keeps at most
+100 million raw answers.
 }
 
 \references{
