@@ -1,35 +1,102 @@
 # Saves the fixtures of the installed package's format version.   Rscript tools/make-fixtures.R
-# A version's fixtures are made once. Later releases must go on reading them as they are.
+# A fixture is made once: one that exists is left as it is, and later releases must read it.
 library(banditclust)
 source("tests/testthat/helper-study.R")
 folder <- sprintf("tests/testthat/fixtures/format-%d", start_study(2, 1, 1, budget = 1)$format)
-stopifnot("This version has its fixtures already." = !dir.exists(folder))
-dir.create(folder, recursive = TRUE)
+dir.create(folder, showWarnings = FALSE, recursive = TRUE)
 
-save_midway <- function(name, method, budget, is_midway) {
+# `save(path)` runs only if `name` is not there yet.
+fixture <- function(name, save) {
   set.seed(1)
-  study <- start_study(fixture_experts, fixture_tasks, 1, method = method, budget = budget)
-  while (!is_midway(study_result(study)) || sum(study_ask(study)$n) < 2) {
-    study <- study_tell(study, answers_to(study_ask(study), fixture_answer))
-  }
-  study <- study_tell(
-    study,
-    cbind(answers_to(study_ask(study), fixture_answer)[1, ], answer_id = "a")
-  )
-  save_study(study, file.path(folder, paste0(name, ".rds")))
-  seen <- list(owed = study_ask(study), answers = raw_answers(study))
-  saveRDS(
-    c(seen, study_result(study)[c("groups", "queries")]),
-    file.path(folder, paste0(name, "-seen.rds"))
-  )
+  if (!file.exists(file.path(folder, name))) invisible(save(file.path(folder, name)))
 }
 
-save_midway("sequential-search", method_sequential(), 1e5, function(fit) fit$rounds >= 2)
-save_midway("sequential", method_sequential(), 1e5, function(fit) sum(!is.na(fit$groups)) >= 5)
-save_midway("three_step", method_three_step(), 1e6, function(fit) fit$rounds >= 12)
-save_midway("once", method_once(), 60, function(fit) fit$rounds >= 3)
-save_midway("uniform", method_uniform(), 300, function(fit) TRUE)
+# A study, and beside it what a user could see of it.
+study_fixture <- function(name, make) {
+  fixture(paste0(name, ".rds"), function(path) {
+    study <- make()
+    save_study(study, path)
+    seen <- list(owed = study_ask(study), answers = raw_answers(study))
+    saveRDS(c(seen, study_result(study)[c("groups", "queries")]), sub(".rds$", "-seen.rds", path))
+  })
+}
 
-set.seed(1)
-saveRDS(cluster_experts(fixture_bandit(), budget = 60), file.path(folder, "stopped-fit.rds"))
-invisible(fixture_experiment(3, file.path(folder, "checkpoint")))
+new_study <- function(method, budget, sigma = 1) {
+  start_study(fixture_experts, fixture_tasks, sigma, method = method, budget = budget)
+}
+
+run_until <- function(study, is_midway, f = fixture_answer, least_owed = 2) {
+  while (!is_midway(study_result(study)) || sum(study_ask(study)$n) < least_owed) {
+    stopifnot("The study ended too soon." = nrow(study_ask(study)) > 0)
+    study <- study_tell(study, answers_to(study_ask(study), f))
+  }
+  study
+}
+
+midway <- function(name, method, budget, is_midway) {
+  study_fixture(name, function() {
+    study <- run_until(new_study(method, budget), is_midway)
+    first <- answers_to(study_ask(study), fixture_answer)[1, ]
+    study_tell(study, cbind(first, answer_id = "a"))
+  })
+}
+
+# Cells were lost in closed rounds, an expert was dropped, and half of a sheet has come back, with
+# an NA in it.
+troubled <- function(name, method, budget, is_midway, extra_budget = 0, sigma = 1) {
+  study_fixture(paste0(name, "-troubled"), function() {
+    study <- study_drop(new_study(method, budget, sigma), fixture_dropped)
+    study <- study_tell(study, answers_to(study_ask(study), fixture_patchy_answer))
+    study <- study_extend(study, extra_budget)
+    has_losses <- function(fit) is_midway(fit) && anyNA(raw_answers(fit)$value)
+    study <- run_until(study, has_losses, fixture_patchy_answer, least_owed = 4)
+    stopifnot(length(study$state$cells.lost) > 0)
+    sheet <- read_responses(write_queries(study, tempfile()), blank = "NA")
+    sheet$value <- fixture_patchy_answer(sheet$expert, sheet$task)
+    sheet$value[1] <- NA
+    study_tell(study, sheet[seq_len(nrow(sheet) %/% 2), ])
+  })
+}
+
+labelled <- function(least) function(fit) sum(!is.na(fit$groups)) >= least
+midway("sequential-search", method_sequential(), 1e5, function(fit) fit$rounds >= 2)
+midway("sequential", method_sequential(), 1e5, labelled(5))
+midway("three_step", method_three_step(), 1e6, function(fit) fit$rounds >= 12)
+midway("once", method_once(), 60, function(fit) fit$rounds >= 3)
+midway("uniform", method_uniform(), 300, function(fit) TRUE)
+
+lost_some <- function(fit) {
+  answers <- raw_answers(fit)
+  anyNA(answers$value[answers$expert != fixture_dropped])
+}
+in_trials <- function(fit) fit$queries_by_step[["classify"]] > 20 && lost_some(fit)
+troubled("sequential", method_sequential(), 1e5, in_trials, sigma = 6)
+troubled("three_step", method_three_step("Zo\u00eb"), 1e6, lost_some)
+troubled("once", method_once(), 200, lost_some)
+troubled("uniform", method_uniform(), 150, lost_some, extra_budget = 300)
+
+study_fixture("finished", function() {
+  finish_study(new_study(method_sequential(), 1e5), fixture_answer)
+})
+
+fit_fixture <- function(name, fit) fixture(paste0(name, ".rds"), function(path) saveRDS(fit, path))
+fit_fixture("stopped-fit", cluster_experts(fixture_bandit(), budget = 60))
+fit_fixture("finished-fit", cluster_experts(fixture_bandit(), budget = 1e5))
+fit_fixture("simulated-fit", cluster_experts(fixture_simulation(), budget = 700))
+fit_fixture("rescued-fit", {
+  # Fails in the middle of a round, soon after a cell was lost.
+  lost <- FALSE
+  asked <- 0
+  failing <- function(expert, task) {
+    asked <<- if (lost) asked + 1 else 0
+    stopifnot("down" = asked < 5)
+    value <- fixture_patchy_answer(expert, task)
+    lost <<- lost || is.na(value)
+    value
+  }
+  bandit <- bandit_function(failing, fixture_experts, fixture_tasks, 6, chunk_size = 1)
+  fit <- tryCatch(cluster_experts(bandit, budget = 1e5), error = function(problem) problem$fit)
+  stopifnot(length(fit$journal$inbox$cell) > 0, anyNA(raw_answers(fit)$value))
+  fit
+})
+fixture("checkpoint", function(path) fixture_experiment(3, path))

@@ -25,3 +25,15 @@ fixture_experiment <- function(replicates, checkpoint) {
   bandit <- function(n) bandit_gaussian(sparse_instance(n, 5, 2, 2))
   run_experiment(data.frame(n = 4:5), bandit, replicates = replicates, checkpoint = checkpoint)
 }
+
+# Every third expert lacks two tasks.
+fixture_patchy_answer <- function(expert, task) {
+  lacking <- expert %in% fixture_experts[c(2, 5, 8, 11)] & task %in% c("b", "e")
+  replace(fixture_answer(expert, task), lacking, NA)
+}
+fixture_dropped <- "07"
+
+fixture_simulation <- function() {
+  means <- outer(fixture_truth, ifelse(fixture_tasks == "a", 0, 0.45))
+  bandit_bernoulli(`colnames<-`(means, fixture_tasks))
+}

@@ -20,6 +20,45 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
     })
   }
 
+  for (name in paste0(names(all_methods), "-troubled")) {
+    test_that(paste("the", name, "study of", basename(folder), "keeps its losses and its sheet"), {
+      withr::local_seed(1)
+      study <- load_study(file.path(folder, paste0(name, ".rds")))
+      seen <- readRDS(file.path(folder, paste0(name, "-seen.rds")))
+      expect_identical(study_ask(study), seen$owed)
+      expect_identical(raw_answers(study), seen$answers)
+      expect_identical(study_result(study)[c("groups", "queries")], seen[c("groups", "queries")])
+      again <- seen$answers[!is.na(seen$answers$answer_id), -1]
+      expect_identical(study_tell(study, again), study)
+
+      spy <- spy_on(fixture_patchy_answer)
+      groups <- study_result(finish_study(study, spy$f))$groups
+      closed <- seen$answers[is.na(seen$answers$value), ]
+      asked <- paste(spy$pairs()[, 1], spy$pairs()[, 2])
+      expect_false(any(asked %in% paste(closed$expert, closed$task)))
+      expect_false(fixture_dropped %in% spy$pairs())
+      expect_gte(sum(!is.na(groups)), 7)
+      expect_true(same_partition(groups[!is.na(groups)], fixture_truth[!is.na(groups)]))
+    })
+  }
+
+  test_that(paste("the finished, rescued and simulated runs of", basename(folder), "open"), {
+    withr::local_seed(1)
+    stored <- function(name) readRDS(file.path(folder, paste0(name, "-fit.rds")))
+    study <- load_study(file.path(folder, "finished.rds"))
+    expect_identical(study_result(study)$groups, fixture_truth)
+    expect_equal(nrow(study_ask(study)), 0)
+    expect_match(printed(summary(stored("finished"))), "complete.*6 and 6.*Guarantee")
+    expect_identical(resume_clustering(stored("finished"), fixture_bandit())$groups, fixture_truth)
+
+    patchy <- bandit_function(fixture_patchy_answer, fixture_experts, fixture_tasks, 6)
+    resumed <- resume_clustering(stored("rescued"), patchy)
+    expect_identical(resumed$groups, fixture_truth)
+    expect_true(all(raw_answers(stored("rescued"))$value %in% raw_answers(resumed)$value))
+    resumed <- resume_clustering(stored("simulated"), fixture_simulation(), 1e5)
+    expect_identical(resumed$groups, fixture_truth)
+  })
+
   test_that(paste("the stopped fit and the checkpoint of", basename(folder), "resume"), {
     withr::local_seed(1)
     fit <- readRDS(file.path(folder, "stopped-fit.rds"))
