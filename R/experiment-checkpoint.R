@@ -15,7 +15,7 @@ open_checkpoint <- function(folder, spec, seed_given) {
     if (length(list.files(folder)) > 0) {
       fail("checkpoint", "{.file {folder}} holds other files. Give a new or empty folder.")
     }
-    write_atomically(manifest, function(path) saveRDS(own, path))
+    write_saved(own, manifest)
   }
   found <- read_saved(manifest, "checkpoint", "part of a checkpoint")
   compared <- setdiff(names(own), c("release", if (!seed_given) "seed"))
@@ -42,9 +42,8 @@ open_checkpoint <- function(folder, spec, seed_given) {
     advise("Resuming from {.file {folder}}, with its seed.")
   }
   list(seed = found$seed, runs = lapply(files, read_batch), save = function(runs) {
-    write_atomically(file.path(folder, sprintf("runs-%d.rds", min(runs$unit))), function(path) {
-      saveRDS(list(runs = runs, checksum = checksum(runs)), path, compress = FALSE)
-    })
+    file <- file.path(folder, sprintf("runs-%d.rds", min(runs$unit)))
+    write_saved(list(runs = runs, checksum = checksum(runs)), file)
   })
 }
 

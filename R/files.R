@@ -5,38 +5,88 @@ check_readable <- function(path, arg) {
   }
 }
 
-# `write(path)` fills a file beside the target, which then takes its place in one step.
-write_atomically <- function(path, write) {
+unwritable <- function(path, problem) {
+  fail(
+    "file",
+    c(
+      "{.file {path}} cannot be written. What it held before is unchanged.",
+      i = "Check that its folder exists, is writable and has room."
+    ),
+    parent = problem
+  )
+}
+
+# Closing a connection may hide a failed flush, so callers check what arrived instead.
+write_bytes <- function(bytes, connection) {
+  force(connection)
+  on.exit(suppressWarnings(close(connection)))
+  writeBin(bytes, connection)
+}
+
+# Fills a file beside the target. Once that reads back whole, it takes the target's place in one
+# step.
+write_atomically <- function(path, bytes, compress = FALSE) {
+  force(bytes)
   target <- if (file.exists(path)) normalizePath(path) else path
   draft <- tempfile(paste0(".", basename(target), "-"), dirname(target))
   on.exit(unlink(draft))
   problem <- rlang::catch_cnd(classes = c("error", "warning"), {
-    write(draft)
+    # The fastest level: a study is saved after every round.
+    write_bytes(bytes, if (compress) gzfile(draft, "wb", compression = 1) else file(draft, "wb"))
+    if (!identical(read_bytes(draft), bytes)) {
+      stop("It did not read back as it was written.", call. = FALSE)
+    }
     if (file.exists(target)) {
       Sys.chmod(draft, file.mode(target), use_umask = FALSE)
     }
     file.rename(draft, target)
   })
   if (!is.null(problem)) {
-    fail(
-      "file",
-      c(
-        "{.file {path}} cannot be written.",
-        i = "Check that its folder exists, is writable and has room."
-      ),
-      parent = problem
-    )
+    unwritable(path, problem)
   }
   invisible(path)
 }
 
+# All of a file's contents, uncompressed. R warns if a compressed file fails its own checksum.
+read_bytes <- function(path) {
+  connection <- gzfile(path, "rb")
+  on.exit(close(connection))
+  blocks <- list(raw())
+  size <- file.size(path) + 1
+  while (length(block <- readBin(connection, "raw", size)) > 0) {
+    blocks[[length(blocks) + 1]] <- block
+    size <- min(2 * size, 2^28)
+  }
+  bytes <- unlist(blocks)
+  if (is_cut_short(path, length(bytes))) {
+    stop("Its end is missing or damaged.", call. = FALSE)
+  }
+  bytes
+}
+
+# A gzip file ends with its contents' checksum and size. R checks neither if the data stop early.
+is_cut_short <- function(path, size) {
+  stored <- readBin(path, "raw", file.size(path))
+  is_gzip <- identical(stored[1:2], as.raw(c(0x1f, 0x8b)))
+  is_gzip && sum(as.integer(utils::tail(stored, 4)) * 256^(0:3)) != size %% 2^32
+}
+
+# An ordinary .rds file.
+write_saved <- function(object, path) {
+  write_atomically(path, serialize(object, NULL, version = 3), compress = TRUE)
+}
+
+# readRDS() unserialises as it reads, and damage can crash it before it reaches the checksum.
 read_saved <- function(path, kind, what) {
   damaged <- function(problem) {
     fail(kind, "{.file {path}} is damaged, or is not {what}.", parent = problem)
   }
-  saved <- tryCatch(list(readRDS(path)), error = identity, warning = identity)
-  if (inherits(saved, "condition")) {
-    damaged(saved)
+  bytes <- tryCatch(read_bytes(path), error = identity, warning = identity)
+  if (!is.raw(bytes)) {
+    damaged(bytes)
   }
-  saved[[1]]
+  tryCatch(from_bytes(bytes), error = damaged)
 }
+
+# R warns of text that was saved in another locale, and keeps it.
+from_bytes <- function(bytes) suppressWarnings(unserialize(bytes))

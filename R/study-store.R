@@ -63,10 +63,11 @@ check_study <- function(study, whole = FALSE) {
 
 #' Save and load a study
 #'
-#' `save_study()` writes beside `path` and then renames, so a process that is killed at any moment
-#' leaves the old study or the new one, whole. (It may leave a hidden draft, which can be deleted.)
-#' `load_study()` checks the format version, the checksums and the method's state. Later releases
-#' load what this one saves.
+#' `save_study()` writes beside `path`, reads that back, and only then renames it. So a full disk
+#' gives an error and leaves the old file, and a process that is killed at any moment leaves the old
+#' study or the new one, whole. (It may leave a hidden draft, which can be deleted.) `load_study()`
+#' checks the file before it unpacks it, and then the format version and the method's state. Later
+#' releases load what this one saves.
 #'
 #' The file is an ordinary `.rds` file. As with any such file, load only those that you trust.
 #'
@@ -85,12 +86,7 @@ save_study <- function(study, path) {
   if (grepl("[.](csv|tsv|txt|xlsx?)$", check_string(path, "path"), TRUE) && file.exists(path)) {
     fail("file", "{.file {path}} exists, and may hold answers. Save the study as an .rds file.")
   }
-  write_atomically(path, function(draft) {
-    # The fastest level: a study is saved after every round.
-    connection <- gzfile(draft, "wb", compression = 1)
-    on.exit(close(connection))
-    saveRDS(study, connection, version = 3)
-  })
+  write_saved(study, path)
 }
 
 #' @rdname save_study

@@ -46,8 +46,12 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE) {
     task = guard(id_text(study$tasks[pending$task[cell[kept]]])),
     value = rep(NA, length(kept))
   )
-  write_atomically(file, function(path) data.table::fwrite(sheet, path, sep = sep, bom = TRUE))
+  text <- readr::format_delim(do.call(new_frame, sheet), sep, na = "")
+  write_atomically(file, c(byte_order_mark, charToRaw(text)))
 }
+
+# Without it, Excel takes UTF-8 for a local encoding.
+byte_order_mark <- as.raw(c(0xef, 0xbb, 0xbf))
 
 # Ids that already begin with apostrophes get one more, so that the guard can always be undone.
 guard <- function(ids) {

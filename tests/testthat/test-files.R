@@ -1,0 +1,77 @@
+small_study <- function() {
+  withr::local_seed(1)
+  study <- start_study(fixture_experts, fixture_tasks, sigma = 1, budget = 1e4)
+  study_tell(study, answers_to(study_ask(study), fixture_answer))
+}
+
+test_that("on a full disk every save is an error, and the old file stays whole", {
+  folder <- withr::local_tempdir()
+  paths <- file.path(folder, c("study.rds", "sheet.csv", "experiment"))
+  save_study(small_study(), paths[1])
+  write_queries(small_study(), paths[2])
+  experiment <- function(folder, replicates) {
+    bandit <- function() bandit_gaussian(sparse_instance(4, 2, 1, 3))
+    run_experiment(data.frame(x = 1), bandit, replicates = replicates, checkpoint = folder)
+  }
+  environment(experiment) <- globalenv()
+  experiment(paths[3], 1)
+  contents <- function() {
+    tools::md5sum(list.files(folder, all.files = TRUE, full.names = TRUE, recursive = TRUE))
+  }
+  before <- contents()
+  classes <- in_limited_process(full_disk, paths, experiment, job = function(paths, experiment) {
+    study <- load_study(paths[1])
+    class_of <- function(code) class(tryCatch(suppressMessages(code), error = identity))[1]
+    c(
+      class_of(save_study(study, paths[1])),
+      class_of(write_queries(study, paths[2], overwrite = TRUE)),
+      class_of(experiment(paths[3], 2))
+    )
+  })
+  expect_identical(classes, rep("banditclust_error_file", 3))
+  expect_identical(contents(), before)
+})
+
+test_that("2,000 flipped bits and truncations give a classed error or the same study", {
+  withr::local_seed(1)
+  study <- small_study()
+  path <- save_study(study, withr::local_tempfile())
+  bytes <- readBin(path, "raw", 1e6)
+  flip <- function(place) replace(bytes, place, xor(bytes[place], as.raw(2^sample(0:7, 1))))
+  ends <- c(1:20, length(bytes) - 0:19)
+  damaged <- c(
+    lapply(c(ends, sample(length(bytes), 1460, TRUE)), flip),
+    lapply(c(ends, sample(length(bytes), 460, TRUE)) - 1, utils::head, x = bytes)
+  )
+  outcomes <- vapply(damaged, FUN.VALUE = "", function(variant) {
+    writeBin(variant, path)
+    # Apart from the header's idle bytes, damage must be seen before anything is unserialised.
+    read <- tryCatch(read_bytes(path), condition = function(problem) raw())
+    if (length(read) > 1 && rawToChar(read[1]) == "X") {
+      return(if (identical(load_study(path), study)) "same" else "other")
+    }
+    class(tryCatch(load_study(path), error = identity))[1]
+  })
+  expect_length(outcomes, 2000)
+  expect_setequal(outcomes, c("same", "banditclust_error_state"))
+})
+
+test_that("a study saved with saveRDS() loads, however it was compressed", {
+  path <- withr::local_tempfile()
+  for (compress in list(TRUE, FALSE, "bzip2", "xz")) {
+    saveRDS(small_study(), path, compress = compress)
+    expect_identical(load_study(path), small_study())
+  }
+  expect_identical(readRDS(save_study(small_study(), path)), small_study())
+})
+
+test_that("a study with unmarked accented text opens in the C locale", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  study <- start_study(fixture_experts, 2, 1, method = method_three_step("Zo\u00eb"), budget = 99)
+  Encoding(study$plan$method$reference) <- "unknown"
+  path <- save_study(study, withr::local_tempfile())
+  owed <- in_limited_process("export LC_ALL=C", path, job = function(path) {
+    sum(study_ask(load_study(path))$n)
+  })
+  expect_equal(owed, sum(study_ask(study)$n))
+})
