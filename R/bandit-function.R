@@ -4,11 +4,12 @@
 #' with whole batches, and a run that does not fail asks it exactly `fit$queries` pairs.
 #'
 #' @section If a run stops early:
-#' Nothing that was paid for is lost. If `f` fails or returns something unusable, the error has the
-#' class `banditclust_error_callback`. If you interrupt, the condition has the classes
+#' No answer that `f` has returned is lost, and with the `checkpoint` of [cluster_experts()] not
+#' even if R is killed. If `f` fails or returns something unusable, the error has the class
+#' `banditclust_error_callback`. If you interrupt, the condition has the classes
 #' `banditclust_interrupt` and `interrupt`. Either holds `observations`, a data frame of every
-#' answer so far, and `fit`, which [resume_clustering()] takes up again. If you did not catch the
-#' condition, [rescued_fit()] has the fit.
+#' answer so far, and `fit`, which [resume_clustering()] takes up again. However the call was left,
+#' [rescued_fit()] has that fit.
 #'
 #' What `f` returned wrongly is in `rejected`. Those pairs, and those of a call that failed, are not
 #' counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
@@ -25,7 +26,8 @@
 #'   the guarantee. [method_sequential()] and [method_three_step()] need it, or `bounds`.
 #' @param bounds `NULL`, or two numbers: the least and the greatest possible value. Values outside
 #'   are refused, and `sigma` defaults to half the distance between the two.
-#' @param chunk_size A whole number: the most pairs that `f` gets in one call.
+#' @param chunk_size A whole number: the most pairs that `f` gets in one call, and so the most that
+#'   a failure or a kill can make you pay for twice.
 #' @return A bandit, for [cluster_experts()] and [query_bandit()].
 #' @family bandits
 #' @examples
@@ -58,52 +60,62 @@ bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chun
   )
 }
 
-# Asks `f` for `counts` values of each of `cells`. Never throws: it returns what came, as `cell`
-# and `value`, with the `problem` that stopped it, if any.
-call_in_chunks <- function(bandit, cells, counts, progress = function(done) NULL) {
+# Asks `f` for `counts` values of each of `cells`, and hands each call's good values to
+# `keep(cell, value)`. Returns NULL, or a failure: the `problem`, what `f` returned wrongly
+# (`rejected`), and how many pairs of that call are `unanswered`.
+call_in_chunks <- function(bandit, cells, counts, keep) {
   starts <- c(0, cumsum(counts))
   total <- starts[length(starts)]
-  chunks <- vector("list", ceiling(total / bandit$chunk_size))
-  rejected <- NULL
+  returned <- NULL
+  unanswered <- 0
+  call_once <- function(cell) {
+    expert <- bandit$experts[cells$expert[cell]]
+    task <- bandit$tasks[cells$task[cell]]
+    unanswered <<- length(cell)
+    returned <<- allowInterrupts(bandit$f(expert, task))
+    value <- as_returned_values(returned, expert, task)
+    bad <- out_of_bounds(value, bandit$bounds)
+    unanswered <<- sum(bad)
+    returned <<- if (any(bad)) new_frame(expert = expert[bad], task = task[bad], value = value[bad])
+    keep(cell[!bad], value[!bad])
+    if (any(bad)) refuse_returned(returned, bandit$bounds)
+  }
   problem <- tryCatch(
-    for (chunk in seq_along(chunks)) {
+    for (chunk in seq_len(ceiling(total / bandit$chunk_size))) {
       done <- (chunk - 1) * bandit$chunk_size
-      progress(done)
       cell <- findInterval(seq(done, min(total, done + bandit$chunk_size) - 1), starts)
-      expert <- bandit$experts[cells$expert[cell]]
-      task <- bandit$tasks[cells$task[cell]]
-      rejected <- NULL
-      rejected <- bandit$f(expert, task)
-      value <- as_returned_values(rejected, length(cell))
-      bad <- out_of_bounds(value, bandit$bounds)
-      chunks[[chunk]] <- list(cell = cell[!bad], value = value[!bad])
-      rejected <- if (any(bad)) {
-        new_frame(expert = expert[bad], task = task[bad], value = value[bad])
-      }
-      if (any(bad)) refuse_returned(rejected, bandit$bounds)
+      # Nothing may come between an answer and its keeping.
+      suspendInterrupts(call_once(cell))
     },
     error = identity,
     interrupt = identity
   )
-  list(
-    cell = as.integer(unlist(lapply(chunks, `[[`, "cell"))),
-    value = as.double(unlist(lapply(chunks, `[[`, "value"))),
-    problem = problem,
-    rejected = rejected
-  )
+  if (!is.null(problem)) list(problem = problem, rejected = returned, unanswered = unanswered)
 }
 
-as_returned_values <- function(value, size) {
-  if (!(is.numeric(value) || is.logical(value)) || length(value) != size) {
+as_returned_values <- function(value, expert, task) {
+  remedy <- "It gets vectors of ids, and must return one number for each pair, in their order."
+  if (!(is.numeric(value) || is.logical(value)) || length(value) != length(expert)) {
     fail(
       "callback",
-      c(
-        "{.arg f} returned {describe(value)} for {counted(size, 'pair')}.",
-        i = "It gets vectors of ids, and must return one number for each pair."
-      )
+      c("{.arg f} returned {describe(value)} for {counted(length(expert), 'pair')}.", i = remedy)
     )
   }
+  if (is_shuffled(names(value), expert, task)) {
+    fail("callback", c("{.arg f} returned values named by id, in another order.", i = remedy))
+  }
   as.double(value)
+}
+
+# As from tapply() or split(), which sort by name.
+is_shuffled <- function(names, expert, task) {
+  if (is.null(names)) {
+    return(FALSE)
+  }
+  asked <- list(id_text(expert), id_text(task))
+  sorted <- function(text) sort(text, method = "radix")
+  !any(vapply(asked, identical, NA, names)) &&
+    any(vapply(lapply(asked, sorted), identical, NA, sorted(names)))
 }
 
 refuse_returned <- function(rejected, bounds) {
@@ -114,5 +126,37 @@ refuse_returned <- function(rejected, bounds) {
      {quoted(rejected$task[1])}.",
       i = "Values must be {bounds_text(bounds)}, or NA for an unavailable cell."
     )
+  )
+}
+
+# Passes on what stopped the queries, with all that was paid for. `remedy` says how to go on.
+raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
+  problem <- failure$problem
+  kept <- list(fit = fit, observations = observations, rejected = failure$rejected)
+  repeated <- if (!is.null(fit) && isTRUE(failure$unanswered > 0)) {
+    "{counted(failure$unanswered, 'pair')} of the last call to {.arg f} will be asked again."
+  }
+  if (inherits(problem, "interrupt")) {
+    signalCondition(structure(
+      c(list(message = "Interrupted.", call = NULL), kept),
+      class = c("banditclust_interrupt", "interrupt", "condition")
+    ))
+    advise(c("Interrupted.", i = remedy, i = repeated))
+    invokeRestart("abort")
+  }
+  kind <- if (inherits(problem, "banditclust_error_limit")) {
+    "limit"
+  } else if (inherits(problem, "banditclust_error_file")) {
+    "file"
+  } else {
+    "callback"
+  }
+  fail(
+    kind,
+    c("The run stopped early.", i = if (kind != "limit") remedy, i = repeated),
+    parent = problem,
+    fit = fit,
+    observations = observations,
+    rejected = failure$rejected
   )
 }

@@ -51,19 +51,22 @@ draw <- function(bandit, expert, task) {
   if (bandit$kind != "function") {
     return(with_core(draw_cells(bandit, expert, task, new_seed())))
   }
-  got <- call_in_chunks(bandit, list(expert = expert, task = task), rep(1, length(expert)))
-  if (!is.null(got$problem)) {
-    raise_problem(
-      got,
-      fit = NULL,
-      observations = new_frame(
-        expert = bandit$experts[expert[got$cell]],
-        task = bandit$tasks[task[got$cell]],
-        value = got$value
-      )
+  values <- rep(NA_real_, length(expert))
+  answered <- logical(length(expert))
+  cells <- list(expert = expert, task = task)
+  failure <- call_in_chunks(bandit, cells, rep(1, length(expert)), function(cell, value) {
+    values[cell] <<- value
+    answered[cell] <<- TRUE
+  })
+  if (!is.null(failure)) {
+    observations <- new_frame(
+      expert = bandit$experts[expert[answered]],
+      task = bandit$tasks[task[answered]],
+      value = values[answered]
     )
+    raise_failure(failure, observations = observations)
   }
-  got$value
+  values
 }
 
 #' @export

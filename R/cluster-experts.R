@@ -31,26 +31,48 @@ cluster_experts <- function(bandit, delta = 0.05, method = method_sequential(), 
       i = "{.code method = method_once()} is made for such tables."
     ))
   }
-  warn_of_misfit(run_plan(bandit, plan))
+  run_plan(bandit, plan)
 }
 
 has_single_values <- function(bandit) {
   bandit$kind == "replay" && length(bandit$record$value) == length(bandit$record$expert)
 }
 
-run_plan <- function(bandit, plan, state = NULL, journal = NULL, build = new_fit) {
+# Runs from the start, or from a stored `state` and `journal`, and gives the run's result.
+run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NULL) {
   with_run(bandit, plan, state, function(run, setup) {
-    ended <- if (is_paid(bandit)) {
-      drive_function(run, bandit, journal %||% new_journal())
+    recorder <- if (is_paid(bandit)) new_recorder(journal, checkpoint)
+    fit_so_far <- function() new_fit(run, setup, plan, if (is_paid(bandit)) recorder$journal())
+    # A warning that the caller catches, or a time limit, may end this call at any point.
+    delivered <- FALSE
+    on.exit(if (!delivered) suspendInterrupts(last_stop$fit <- fit_so_far()))
+    # The budget may have been raised since the method ended.
+    run_reopen(run)
+    failure <- if (is_paid(bandit)) drive_function(run, bandit, recorder) else drive_builtin(run)
+    if (!is.null(failure)) {
+      fit <- last_stop$fit <- fit_so_far()
+      delivered <- TRUE
+      raise_failure(failure, if (is_paid(bandit)) raw_answers(fit), fit, how_to_go_on(checkpoint))
+    }
+    result <- if (plan$method$name == "halving") {
+      new_halving(run_report(run), plan)
+    } else if (isTRUE(plan$method$last < 3)) {
+      new_step(run_report(run), setup, plan)
     } else {
-      drive_builtin(run)
+      warn_of_misfit(fit_so_far())
     }
-    if (is.null(ended$problem)) {
-      return(build(run, setup, plan, ended$journal))
-    }
-    fit <- new_fit(run, setup, plan, ended$journal)
-    raise_problem(ended, fit, if (is_paid(bandit)) raw_answers(fit))
+    delivered <- TRUE
+    result
   })
+}
+
+how_to_go_on <- function(checkpoint) {
+  resume <- "{.code resume_clustering(rescued_fit(), bandit)} goes on from here."
+  if (is.null(checkpoint)) {
+    paste("The answers so far are kept:", resume)
+  } else {
+    paste("The same call goes on from its checkpoint. Without it,", resume)
+  }
 }
 
 #' Go on with a run that stopped
@@ -61,15 +83,17 @@ run_plan <- function(bandit, plan, state = NULL, journal = NULL, build = new_fit
 #' [bandit_function()]), and that you resume from the latest fit: going back to an earlier one for
 #' another try spends `delta` again.
 #'
-#' `rescued_fit()` gives the fit so far of the last run that failed or was interrupted in this R
-#' process. It is also the `fit` field of that condition.
+#' `rescued_fit()` gives the fit so far of the last run in this R process that did not return:
+#' because it failed, was interrupted or met a time limit, or because a warning was caught or made
+#' an error.
 #'
 #' @param fit A fit from [cluster_experts()] or an earlier resumption. It may have been saved with
 #'   [saveRDS()].
 #' @param bandit The run's bandit, or one like it with the same ids and `sigma`, such as a mended
 #'   function.
 #' @param extra_budget A whole number: queries to add to the budget.
-#' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged.
+#' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged, and
+#'   a run of [sequential_halving()] or of [one step][find_representatives()] gives that result.
 #'   `rescued_fit()` returns `NULL` if no run has stopped early.
 #' @examples
 #' answer <- function(expert, task) rnorm(length(expert), mean = expert %% 2)
@@ -107,7 +131,7 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   if (!identical(fit$resume$checksum, resume_checksum(fit$resume, fit$journal))) {
     fail("state", "{.arg fit} was damaged or edited, so its run cannot go on.")
   }
-  warn_of_misfit(run_plan(bandit, plan, fit$resume$state, fit$journal))
+  run_plan(bandit, plan, fit$resume$state, fit$journal)
 }
 
 last_stop <- new.env(parent = emptyenv())
@@ -115,30 +139,3 @@ last_stop <- new.env(parent = emptyenv())
 #' @rdname resume_clustering
 #' @export
 rescued_fit <- function() last_stop$fit
-
-# Passes on what stopped a run, with all that it had paid for.
-raise_problem <- function(ended, fit, observations) {
-  problem <- ended$problem
-  kept <- list(fit = fit, observations = observations, rejected = ended$rejected)
-  hint <- if (!is.null(fit)) {
-    last_stop$fit <- fit
-    "Nothing is lost: {.code resume_clustering(rescued_fit(), bandit)} goes on from here."
-  }
-  if (inherits(problem, "interrupt")) {
-    signalCondition(structure(
-      c(list(message = "Interrupted.", call = NULL), kept),
-      class = c("banditclust_interrupt", "interrupt", "condition")
-    ))
-    advise(c("Interrupted.", i = hint))
-    invokeRestart("abort")
-  }
-  kind <- if (inherits(problem, "banditclust_error_limit")) "limit" else "callback"
-  fail(
-    kind,
-    c("The run stopped early.", i = if (kind == "callback") hint),
-    parent = problem,
-    fit = fit,
-    observations = observations,
-    rejected = ended$rejected
-  )
-}

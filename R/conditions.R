@@ -37,3 +37,9 @@ count_text <- function(x) formatC(round(x), format = "f", digits = 0, big.mark =
 counted <- function(x, one, many = paste0(one, "s")) paste(count_text(x), if (x == 1) one else many)
 
 say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))
+
+# R 4.2 gives these errors no class of their own.
+is_time_limit <- function(problem) {
+  kinds <- c("elapsed", "CPU", "session elapsed", "session CPU")
+  conditionMessage(problem) %in% gettext(sprintf("reached %s time limit", kinds), domain = "R")
+}

@@ -134,40 +134,41 @@ query_progress <- function(frame = parent.frame()) {
   }
 }
 
-# Runs to the end on a built-in bandit. Returns the problem that stopped it early, if any.
+# Runs to the end on a built-in bandit. Returns the failure that stopped it early, if any.
 drive_builtin <- function(run) {
   progress <- query_progress()
-  problem <- tryCatch(
+  tryCatch(
     while (!is.na(queries <- run_advance(run, 0.2))) {
       progress(queries)
     },
-    interrupt = identity
+    interrupt = function(problem) list(problem = problem)
   )
-  list(problem = problem)
 }
 
-# Likewise on a function bandit, whose raw answers go into `journal`.
-drive_function <- function(run, bandit, journal) {
+# Likewise on a function bandit, whose raw answers go to `recorder`.
+drive_function <- function(run, bandit, recorder) {
   progress <- query_progress()
-  got <- NULL
-  problem <- tryCatch(
+  stopped <- function(problem) list(problem = problem)
+  tryCatch(
     repeat {
-      journal <- open_round(journal, run)
+      recorder$open_round(run)
+      journal <- recorder$journal()
       if (length(journal$pending$n) == 0) {
-        break
+        return(NULL)
       }
       owed <- journal$pending$n - tabulate(journal$inbox$cell, length(journal$pending$n))
-      got <- call_in_chunks(bandit, journal$pending, owed, function(done) {
-        progress(journal$asked + done)
+      queries <- journal$asked + length(journal$inbox$cell)
+      failure <- call_in_chunks(bandit, journal$pending, owed, function(cell, value) {
+        recorder$keep(cell, value)
+        progress(queries <<- queries + length(cell))
       })
-      suspendInterrupts({
-        journal <- receive(journal, got$cell, got$value)
-        if (is.null(got$problem)) journal <- close_round(journal, run)
-      })
-      if (!is.null(got$problem)) break
+      if (!is.null(failure)) {
+        return(failure)
+      }
+      recorder$close_round(run)
     },
-    interrupt = identity,
-    banditclust_error_limit = identity
+    interrupt = stopped,
+    banditclust_error_limit = stopped,
+    banditclust_error_file = stopped
   )
-  list(journal = journal, problem = problem %||% got$problem, rejected = got$rejected)
 }

@@ -99,6 +99,10 @@ design_arguments <- function(spec) {
 }
 
 failed_run <- function(problem) {
+  # It fires only once, so recording it would let the experiment run on without a limit.
+  if (is_time_limit(problem)) {
+    stop(problem)
+  }
   list(
     groups = NULL,
     status = "failed",
@@ -144,7 +148,7 @@ prepare_run <- function(bandit, plan) {
   }
   set.seed(checksum(plan$seed) %% .Machine$integer.max)
   with_run(bandit, plan, NULL, function(run, setup) {
-    problem <- drive_function(run, bandit, new_journal())$problem
+    problem <- drive_function(run, bandit, new_recorder())$problem
     if (inherits(problem, "interrupt")) {
       rlang::interrupt()
     }

@@ -70,6 +70,7 @@ caveats <- function(fit) {
   as.character(c(
     if (fit$method$name == "once") "The labels rest on a fitted mixture model, not on a proof.",
     if (fit$method$name == "uniform") "Uniform sampling does not control its error rate.",
+    if (fit$method$name == "halving") "Sequential Halving looks for a good arm, not for groups.",
     if (fit$source == "replay" && is_pac(fit$method)) {
       "Resampling a table gives no fresh observations, and its rows may differ within a group."
     },

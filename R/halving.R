@@ -39,16 +39,26 @@ sequential_halving <- function(arms, budget, absolute = FALSE, history = FALSE, 
       absolute = check_flag(absolute, "absolute"),
       history = check_flag(history, "history")
     ),
+    delta = NA_real_,
     budget = check_count(budget, "budget", k * ceiling(log2(k))),
     seed = new_seed()
   )
-  report <- run_plan(bandit, plan, build = function(run, ...) run_report(run))
-  best <- from_core(report$details$best)
+  result <- run_plan(bandit, plan)
   if (is.numeric(arms)) {
-    names(best) <- names(arms)[best]
+    names(result$best) <- names(arms)[result$best]
   }
-  result <- list(best = best, queries = report$queries, rounds = report$rounds, absolute = absolute)
-  structure(c(result, if (history) halving_history(report$details)), class = "banditclust_halving")
+  result
+}
+
+new_halving <- function(report, plan) {
+  result <- list(
+    best = from_core(report$details$best),
+    queries = report$queries,
+    rounds = report$rounds,
+    absolute = plan$method$absolute
+  )
+  history <- if (plan$method$history) halving_history(report$details)
+  structure(c(result, history), class = "banditclust_halving")
 }
 
 halving_history <- function(details) {

@@ -71,6 +71,40 @@ close_round <- function(journal, run) {
   closed
 }
 
+# Holds a running function bandit's journal, so that it outlives any way of leaving the run. It
+# passes each change on to the `checkpoint`, if there is one.
+new_recorder <- function(journal = NULL, checkpoint = NULL) {
+  journal <- journal %||% new_journal()
+  # Joining each call's answers to the inbox at once would take time quadratic in a round's calls.
+  calls <- list()
+  current <- function() {
+    suspendInterrupts({
+      journal <<- receive_calls(journal, calls)
+      calls <<- list()
+    })
+    journal
+  }
+  list(
+    journal = current,
+    open_round = function(run) {
+      journal <<- open_round(journal, run)
+      if (!is.null(checkpoint)) checkpoint$save_round(run_state(run), journal)
+    },
+    keep = function(cell, value) {
+      calls[[length(calls) + 1]] <<- list(cell = cell, value = value)
+      if (!is.null(checkpoint)) checkpoint$save_call(cell, value, current)
+    },
+    close_round = function(run) suspendInterrupts(journal <<- close_round(current(), run))
+  )
+}
+
+receive_calls <- function(journal, calls) {
+  if (length(calls) == 0) {
+    return(journal)
+  }
+  receive(journal, unlist(lapply(calls, `[[`, "cell")), unlist(lapply(calls, `[[`, "value")))
+}
+
 #' Every raw answer of a study or a run
 #'
 #' @param x A study, or a fit from a study or a function bandit. Simulated and replayed runs draw

@@ -115,7 +115,8 @@ method_title <- function(method) {
     sequential = "sequential method",
     three_step = "three-step procedure",
     once = "read-once method",
-    uniform = "uniform sampling"
+    uniform = "uniform sampling",
+    halving = "Sequential Halving"
   )[[method$name]]
 }
 

@@ -36,7 +36,7 @@ find_representatives <- function(bandit, delta = 0.025, reference = NULL, budget
   check_bandit(bandit)
   plan <- new_plan(bandit, method_three_step(reference), delta, budget)
   plan$method[c("last", "search_delta")] <- list(1L, plan$delta)
-  run_plan(bandit, plan, build = function(...) new_step(..., earlier = NULL))
+  run_plan(bandit, plan)
 }
 
 #' @rdname find_representatives
@@ -51,7 +51,10 @@ find_task <- function(bandit, representatives, delta = 0.025, budget = NULL) {
   }
   plan <- later_plan(bandit, pair, delta, budget)
   plan$method[c("first", "last")] <- list(2L, 2L)
-  run_plan(bandit, plan, build = function(...) new_step(..., earlier = earlier))
+  if (!is.null(earlier)) {
+    plan$earlier <- replace(earlier$chain, "earlier_delta", earlier$delta)
+  }
+  run_plan(bandit, plan)
 }
 
 #' @rdname find_representatives
@@ -63,7 +66,7 @@ classify_experts <- function(bandit, task, budget = NULL) {
   plan$method[c("first", "task", "level")] <-
     list(3L, locate(task$task, bandit$tasks, "task"), task$level)
   plan$earlier <- task$chain
-  warn_of_misfit(run_plan(bandit, plan))
+  run_plan(bandit, plan)
 }
 
 later_plan <- function(bandit, pair, delta, budget) {
@@ -106,8 +109,7 @@ add_earlier_steps <- function(report, chain) {
   report
 }
 
-new_step <- function(run, setup, plan, journal, earlier) {
-  report <- run_report(run)
+new_step <- function(report, setup, plan) {
   details <- report$details
   task <- from_core(details$tested_task)
   structure(
@@ -124,8 +126,8 @@ new_step <- function(run, setup, plan, journal, earlier) {
       rounds = report$rounds,
       delta = plan$delta,
       chain = c(
-        add_earlier_steps(report, earlier$chain)[chained_fields],
-        earlier_delta = earlier$delta %||% 0
+        add_earlier_steps(report, plan$earlier)[chained_fields],
+        earlier_delta = plan$earlier$earlier_delta %||% 0
       )
     ),
     class = "banditclust_step"

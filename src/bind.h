@@ -25,4 +25,8 @@ Rcpp::IntegerVector groups_from(const std::vector<Label>& labels);
 
 const char* name_of(Status status);
 
+// Lets R act on an interrupt or a time limit. Either unwinds the C++ stack and then goes on as
+// itself, whereas Rcpp::checkUserInterrupt() would turn a time limit's error into an interrupt.
+void poll_r();
+
 }  // namespace banditclust

@@ -46,7 +46,7 @@ Rcpp::List run_batch(const Rcpp::List& setups, int threads) {
       [&](std::size_t number, const bc::Poll& poll) {
         results[number] = run_to_end(jobs[number], poll);
       },
-      Rcpp::checkUserInterrupt);
+      bc::poll_r);
   Rcpp::List list(results.size());
   for (R_xlen_t place = 0; place < list.size(); ++place) {
     const Result& result = results[place];

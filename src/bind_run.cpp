@@ -18,7 +18,7 @@ struct Run {
     return driver.ask([this] {
       if (Clock::now() < next_check) return;
       next_check = Clock::now() + kCheckEvery;
-      Rcpp::checkUserInterrupt();
+      bc::poll_r();
     });
   }
 

@@ -134,6 +134,13 @@ Rcpp::IntegerVector groups_from(const std::vector<Label>& labels) {
   return groups;
 }
 
+void poll_r() {
+  Rcpp::unwindProtect([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
+
 const char* name_of(Status status) {
   constexpr std::array kNames{"in_progress", "complete", "budget_spent", "no_split",
                               "data_exhausted"};

@@ -86,3 +86,10 @@ test_that("arguments named in the other order get what their names say", {
   bandit <- bandit_function(function(task, expert) 10 * expert + task, 3, 3)
   expect_equal(query_bandit(bandit, 2, 3), 23)
 })
+
+test_that("values that come back sorted by name are refused", {
+  by_name <- function(expert, task) tapply(nchar(expert), expert, mean)
+  bandit <- bandit_function(by_name, c("ccc", "a"), 1)
+  expect_refusal(query_bandit(bandit, c("ccc", "a"), 1), "callback", "another order")
+  expect_equal(query_bandit(bandit, c("a", "ccc"), 1), c(1, 3))
+})

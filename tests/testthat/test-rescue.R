@@ -1,0 +1,108 @@
+inst <- two_groups(c(0, 0, 0), c(0, 2, 0), rep(1:2, 10))
+
+# A bandit whose function calls `trouble()` ahead of its call number `when`.
+bandit_with <- function(trouble, when = 9, sd = 1, ...) {
+  calls <- 0
+  answer <- gaussian_answers(inst, sd)
+  f <- function(expert, task) {
+    if ((calls <<- calls + 1) == when) {
+      trouble()
+    }
+    answer(expert, task)
+  }
+  bandit_function(f, 20, 3, sigma = 1, ...)
+}
+
+test_that("the fit so far survives every way of leaving the call", {
+  unbroken <- withr::with_seed(1, cluster_experts(bandit_with(list), budget = 1e5))
+  ways <- list(
+    function(run) tryCatch(run(function() warning("slow")), warning = identity),
+    function(run) withRestarts(run(function() invokeRestart("leave")), leave = list),
+    function(run) callCC(function(leave) run(function() leave(NULL))),
+    function(run) tryCatch(run(function() message("note")), message = identity)
+  )
+  for (leave in ways) {
+    withr::local_seed(1)
+    last_stop$fit <- NULL
+    leave(function(trouble) cluster_experts(bandit_with(trouble), budget = 1e5))
+    expect_equal(rescued_fit()$rounds, 8)
+    expect_identical(
+      resume_clustering(rescued_fit(), bandit_with(list))$evidence,
+      unbroken$evidence
+    )
+  }
+})
+
+test_that("a finished fit survives its own warning, caught or made an error", {
+  withr::local_seed(1)
+  last_stop$fit <- NULL
+  tryCatch(cluster_experts(bandit_with(list, sd = 3), budget = 1e5), warning = identity)
+  expect_identical(rescued_fit()$status, "complete")
+  status <- in_limited_process("true", job = function() {
+    options(warn = 2)
+    f <- function(expert, task) stats::rnorm(length(expert), 2 * (expert %% 2), 3)
+    try(cluster_experts(bandit_function(f, 20, 3, sigma = 1), budget = 1e5), silent = TRUE)
+    rescued_fit()$status
+  })
+  expect_identical(status, "complete")
+})
+
+test_that("a time limit is an ordinary error, and keeps the fit", {
+  outcomes <- in_limited_process("true", job = function() {
+    endless <- bandit_gaussian(matrix(0, 2000, 2000))
+    paid <- bandit_function(function(expert, task) stats::rnorm(expert), 2000, 2000, sigma = 1)
+    limited <- function(code) {
+      setTimeLimit(elapsed = 0.5, transient = TRUE)
+      problem <- tryCatch(code, error = identity, interrupt = identity)
+      inherits(problem, "error") && grepl("time limit", conditionMessage(problem))
+    }
+    c(
+      limited(cluster_experts(endless, 1e-9, budget = 1e15)),
+      rescued_fit()$source == "gaussian" && rescued_fit()$queries > 0,
+      limited(cluster_experts(paid, 1e-9, budget = 1e15)),
+      rescued_fit()$source == "function" && rescued_fit()$queries > 0,
+      limited(run_experiment(data.frame(budget = 1e15), function() endless, threads = 2))
+    )
+  })
+  expect_identical(outcomes, rep(TRUE, 5))
+})
+
+test_that("a failure says how many pairs will be asked again", {
+  withr::local_seed(1)
+  bandit <- bandit_with(function() stop("down"), when = 3, chunk_size = 7)
+  problem <- expect_refusal(
+    cluster_experts(bandit, method = method_uniform(), budget = 60),
+    "callback",
+    "7 pairs of the last call to `f` will be asked again"
+  )
+  expect_no_match(conditionMessage(problem), "Nothing is lost")
+  expect_equal(nrow(problem$observations), 14)
+})
+
+test_that("halving and single steps resume as what they were", {
+  pair <- withr::with_seed(1, find_representatives(bandit_with(list), budget = 1e6))
+  jobs <- list(
+    function(bandit) sequential_halving(bandit, 3000, history = TRUE),
+    function(bandit) find_representatives(bandit, budget = 1e6),
+    function(bandit) find_task(bandit, pair, budget = 1e7)
+  )
+  for (job in jobs) {
+    unbroken <- withr::with_seed(1, job(bandit_with(list)))
+    withr::local_seed(1)
+    problem <- expect_refusal(job(bandit_with(function() stop("down"), when = 3)), "callback")
+    expect_match(printed(problem$fit), "in_progress")
+    expect_identical(problem$fit$guaranteed, inherits(unbroken, "banditclust_step"))
+    expect_identical(resume_clustering(problem$fit, bandit_with(list)), unbroken)
+  }
+})
+
+test_that("uniform sampling that left experts unread goes on with more budget", {
+  withr::local_seed(1)
+  senate <- bandit_replay(senate109$votes)
+  fit <- cluster_experts(senate, method = method_uniform(), budget = 102)
+  expect_identical(fit$status, "data_exhausted")
+  expect_identical(resume_clustering(fit, senate)$queries, fit$queries)
+  more <- resume_clustering(fit, senate, 2000)
+  expect_gt(more$queries, 2000)
+  expect_lt(sum(is.na(more$groups)), sum(is.na(fit$groups)))
+})
