@@ -37,7 +37,7 @@ test_that("a spent budget keeps the certified labels, and guesses apart", {
   expect_equal(fit$queries, 4000)
   expect_true(fit$guaranteed && no_wrong_label(fit, inst))
   expect_true(sum(decided) > 50 && sum(!decided) > 50)
-  expect_false(anyNA(experts$guess))
+  expect_identical(is.na(experts$guess), experts$draws == 0)
   expect_identical(experts$guess[decided], experts$group[decided])
 })
 
@@ -53,4 +53,15 @@ test_that("experts who lack the deciding task are tried on another, or left unde
   expect_equal(fit$evidence$task[1:4], rep(2, 4))
   expect_true(no_wrong_label(fit, inst))
   expect_lt(fit$queries, 1e5)
+})
+
+test_that("a short last round is spread evenly", {
+  withr::local_seed(1)
+  inst <- two_groups(rep(0.88, 20), rep(0.52, 20), rep(1:2, c(210, 90)))
+  fit <- cluster_experts(bandit_bernoulli(inst), method = method_sequential(1), budget = 12000)
+  waiting <- tidy(fit)[is.na(fit$groups), ]
+  expect_equal(fit$queries, 12000)
+  expect_gt(nrow(waiting), 50)
+  expect_gt(min(waiting$draws), 20)
+  expect_lt(min(mean(fit$guess != inst$groups), mean(fit$guess == inst$groups)), 0.05)
 })

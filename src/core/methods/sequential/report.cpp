@@ -17,11 +17,10 @@ Outcome Sequential::outcome() const {
   auto& guesses = outcome.details["expert_guess"];
   for (auto* column : {&draws, &means, &tasks, &guesses}) column->reserve(records.size());
   outcome.labels.reserve(records.size());
-  const Label majority = outcome.split && roster_.shares()[1] > 0.5 ? 1 : 0;
   std::vector<double> decided(certificates_.size());
   for (const Record& record : records) {
     const bool tried = record.attempt != kNone && record.draws.count > 0;
-    Label guess = outcome.split ? majority : kUndecided;
+    Label guess = kUndecided;
     if (record.label != kUndecided) {
       guess = record.label;
       if (tried) ++decided[record.attempt];
