@@ -9,6 +9,10 @@ checksum <- function(data) {
     .Call(`_banditclust_checksum`, data)
 }
 
+checksum_of_rows <- function(centres, groups) {
+    .Call(`_banditclust_checksum_of_rows`, centres, groups)
+}
+
 draw_cells <- function(source, experts, tasks, seed) {
     .Call(`_banditclust_draw_cells`, source, experts, tasks, seed)
 }

@@ -16,6 +16,23 @@ check_bandit <- function(bandit) {
 # Do the answers come from R, at a price, rather than from C++, for free?
 is_paid <- function(bandit) bandit$kind %in% c("function", "study")
 
+# Tells one simulation or table from another. A function cannot be told from a mended one.
+bandit_checksum <- function(bandit) {
+  means <- bandit$means
+  if (is.matrix(means)) {
+    with_core(checksum_of_rows(means, seq_len(nrow(means))))
+  } else if (!is.null(means)) {
+    with_core(checksum_of_rows(rbind(means$mu_a, means$mu_b), means$groups))
+  } else if (!is.null(bandit$record)) {
+    checksum(bandit$record)
+  }
+}
+
+# Fits and steps of the first release have no `stored` checksum.
+is_same_source <- function(stored, bandit) {
+  is.null(stored) || identical(stored, bandit_checksum(bandit))
+}
+
 #' Query a bandit by hand
 #'
 #' @param bandit A bandit.

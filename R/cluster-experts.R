@@ -89,8 +89,8 @@ how_to_go_on <- function(checkpoint) {
 #'
 #' @param fit A fit from [cluster_experts()] or an earlier resumption. It may have been saved with
 #'   [saveRDS()].
-#' @param bandit The run's bandit, or one like it with the same ids and `sigma`, such as a mended
-#'   function.
+#' @param bandit The run's bandit. A function may have been mended, but ids, `sigma`, a simulation's
+#'   means and a table's values must be the same.
 #' @param extra_budget A whole number: queries to add to the budget.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged, and
 #'   a run of [sequential_halving()] or of [one step][find_representatives()] gives that result.
@@ -113,13 +113,14 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
     identical(id_text(bandit$tasks), id_text(fit$tasks)) &&
     identical(bandit$sigma, fit$sigma) &&
     is_paid(bandit) == !is.null(fit$journal) &&
-    (bandit$kind == "replay") == (fit$source == "replay")
+    (bandit$kind == "replay") == (fit$source == "replay") &&
+    is_same_source(fit$resume$bandit, bandit)
   if (!same) {
     fail(
       "argument",
       c(
         "{.arg bandit} is not the one that {.arg fit} was run on.",
-        i = "It must be of the same kind, with the same experts, tasks and sigma."
+        i = "It must be of the same kind, with the same experts, tasks, sigma and means or table."
       )
     )
   }

@@ -21,7 +21,8 @@
 #' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
 #'   confidence limits (`lower`, `upper`) on each certified `task`, the deciding one first. The
 #'   guarantee covers them all at once.
-#' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee.
+#' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
+#'   `NA` where there are no draws to guess from.
 #' * `confidence`, `log_odds`, `task_ranking`: for [method_once()], the model's chance that each
 #'   label is right, its log odds of group 2, and a data frame of the tasks, best first. That has
 #'   the `cells` read, the `gap` (group 2's mean minus group 1's, shrunk toward zero) and the
@@ -99,6 +100,7 @@ new_fit <- function(run, setup, plan, journal) {
   fit$guaranteed <- length(fit$caveats) == 0
   if (fit$status != "complete") {
     fit$resume <- list(format = study_format, plan = plan, state = run_state(run))
+    fit$resume$bandit <- bandit_checksum(bandit)
     fit$resume$checksum <- resume_checksum(fit$resume, journal)
   }
   class(fit) <- "banditclust_fit"

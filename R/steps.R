@@ -92,7 +92,8 @@ check_step <- function(x, arg, step, bandit) {
   }
   if (
     length(x$chain$by_expert) != length(bandit$experts) ||
-      length(x$chain$by_task) != length(bandit$tasks)
+      length(x$chain$by_task) != length(bandit$tasks) ||
+      !is_same_source(x$bandit, bandit)
   ) {
     fail("argument", "{.arg {arg}} was found on another bandit. Use one bandit for all steps.")
   }
@@ -125,6 +126,7 @@ new_step <- function(report, setup, plan) {
       queries = report$queries,
       rounds = report$rounds,
       delta = plan$delta,
+      bandit = bandit_checksum(setup$bandit),
       chain = c(
         add_earlier_steps(report, plan$earlier)[chained_fields],
         earlier_delta = plan$earlier$earlier_delta %||% 0

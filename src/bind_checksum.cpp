@@ -58,3 +58,18 @@ std::uint64_t fold(std::uint64_t state, SEXP data, int depth) {
 // 53 bits, as a double.
 // [[Rcpp::export(rng = false)]]
 double checksum(SEXP data) { return static_cast<double>(fold(0, data, 0) >> 11U); }
+
+// A checksum of the matrix whose row i is row `groups[i]` of `centres`. It is the same however the
+// matrix is factored, and takes time of the order of the two factors' sizes.
+// [[Rcpp::export(rng = false)]]
+double checksum_of_rows(const Rcpp::NumericMatrix& centres, const Rcpp::IntegerVector& groups) {
+  std::vector<std::uint64_t> rows(centres.nrow());
+  for (int task = 0; task < centres.ncol(); ++task) {
+    for (int row = 0; row < centres.nrow(); ++row) {
+      rows[row] = fold_number(rows[row], centres(row, task) + 0.0);
+    }
+  }
+  std::uint64_t state = 0;
+  for (const int group : groups) state = mix(state, rows.at(group - 1));
+  return static_cast<double>(state >> 11U);
+}

@@ -106,3 +106,16 @@ test_that("uniform sampling that left experts unread goes on with more budget", 
   expect_gt(more$queries, 2000)
   expect_lt(sum(is.na(more$groups)), sum(is.na(fit$groups)))
 })
+
+test_that("another simulation or table of the same size is refused", {
+  withr::local_seed(1)
+  other <- permute_instance(inst)
+  fit <- cluster_experts(bandit_gaussian(inst), budget = 60)
+  expect_refusal(resume_clustering(fit, bandit_gaussian(other), 1e4), "argument", "not the one")
+  expect_true(same_partition(resume_clustering(fit, bandit_gaussian(as.matrix(inst)), 1e4), inst))
+  table <- function(inst) bandit_replay(as.matrix(inst), sigma = 1)
+  fit <- cluster_experts(table(inst), method = method_once(), budget = 30)
+  expect_refusal(resume_clustering(fit, table(other), 10), "argument", "not the one")
+  pair <- find_representatives(bandit_gaussian(inst))
+  expect_refusal(find_task(bandit_gaussian(other), pair), "argument", "another bandit")
+})
