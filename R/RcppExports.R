@@ -13,6 +13,10 @@ checksum_of_rows <- function(centres, groups) {
     .Call(`_banditclust_checksum_of_rows`, centres, groups)
 }
 
+checksum_of_bytes <- function(bytes) {
+    .Call(`_banditclust_checksum_of_bytes`, bytes)
+}
+
 draw_cells <- function(source, experts, tasks, seed) {
     .Call(`_banditclust_draw_cells`, source, experts, tasks, seed)
 }

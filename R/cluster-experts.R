@@ -5,6 +5,15 @@
 #'
 #' A long run shows its progress and can be interrupted; see [resume_clustering()].
 #'
+#' @section Checkpoints:
+#' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
+#' killed or the run fails, the same call goes on from there, and asks again at most the call in
+#' flight. It also sets R's random generator to where the run had left it, so a function that
+#' simulates its answers gives the result of an unbroken run. A finished run is read back without a
+#' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `delta` or `method`
+#' is refused. The function itself may have been mended, so give each real run its own file. Only
+#' `cluster_experts()` reads that file.
+#'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()].
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong.
@@ -14,6 +23,7 @@
 #' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded, and
 #'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
 #'   be given for a function bandit and for [method_uniform()].
+#' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -22,7 +32,13 @@
 #' fit
 #' same_partition(fit$groups, inst$groups)
 #' @export
-cluster_experts <- function(bandit, delta = 0.05, method = method_sequential(), budget = NULL) {
+cluster_experts <- function(
+  bandit,
+  delta = 0.05,
+  method = method_sequential(),
+  budget = NULL,
+  checkpoint = NULL
+) {
   check_bandit(bandit)
   plan <- new_plan(bandit, method, delta, budget)
   if (is_pac(method) && has_single_values(bandit)) {
@@ -31,7 +47,11 @@ cluster_experts <- function(bandit, delta = 0.05, method = method_sequential(), 
       i = "{.code method = method_once()} is made for such tables."
     ))
   }
-  run_plan(bandit, plan)
+  if (is.null(checkpoint)) {
+    return(run_plan(bandit, plan))
+  }
+  kept <- open_run_checkpoint(checkpoint, bandit, plan)
+  run_plan(bandit, kept$plan, kept$state, kept$journal, kept)
 }
 
 has_single_values <- function(bandit) {

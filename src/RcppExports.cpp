@@ -43,6 +43,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// checksum_of_bytes
+double checksum_of_bytes(const Rcpp::RawVector& bytes);
+RcppExport SEXP _banditclust_checksum_of_bytes(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(checksum_of_bytes(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // draw_cells
 std::vector<double> draw_cells(const Rcpp::List& source, const std::vector<int>& experts, const std::vector<int>& tasks, double seed);
 RcppExport SEXP _banditclust_draw_cells(SEXP sourceSEXP, SEXP expertsSEXP, SEXP tasksSEXP, SEXP seedSEXP) {
@@ -172,6 +182,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_batch", (DL_FUNC) &_banditclust_run_batch, 2},
     {"_banditclust_checksum", (DL_FUNC) &_banditclust_checksum, 1},
     {"_banditclust_checksum_of_rows", (DL_FUNC) &_banditclust_checksum_of_rows, 2},
+    {"_banditclust_checksum_of_bytes", (DL_FUNC) &_banditclust_checksum_of_bytes, 1},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_draw_bare_normals", (DL_FUNC) &_banditclust_draw_bare_normals, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},

@@ -1,5 +1,6 @@
 // A checksum of plain R data that is the same in every R version, locale and platform, which
 // hashes of serialised objects are not. It is part of the study format: docs/study-format.md.
+#include <boost/crc.hpp>
 #include <cstring>
 #include <string>
 
@@ -72,4 +73,11 @@ double checksum_of_rows(const Rcpp::NumericMatrix& centres, const Rcpp::IntegerV
   std::uint64_t state = 0;
   for (const int group : groups) state = mix(state, rows.at(group - 1));
   return static_cast<double>(state >> 11U);
+}
+
+// [[Rcpp::export(rng = false)]]
+double checksum_of_bytes(const Rcpp::RawVector& bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.begin(), bytes.size());
+  return crc.checksum();
 }

@@ -50,7 +50,12 @@ test_that("a finished fit survives its own warning, caught or made an error", {
 test_that("a time limit is an ordinary error, and keeps the fit", {
   outcomes <- in_limited_process("true", job = function() {
     endless <- bandit_gaussian(matrix(0, 2000, 2000))
-    paid <- bandit_function(function(expert, task) stats::rnorm(expert), 2000, 2000, sigma = 1)
+    paid <- bandit_function(
+      function(expert, task) stats::rnorm(length(expert)),
+      2000,
+      2000,
+      sigma = 1
+    )
     limited <- function(code) {
       setTimeLimit(elapsed = 0.5, transient = TRUE)
       problem <- tryCatch(code, error = identity, interrupt = identity)

@@ -1,0 +1,77 @@
+# A file of records that grows by appending. docs/study-format.md describes it.
+
+records_title <- charToRaw("banditclust checkpoint\n")
+record_head_size <- 24
+
+# The size and checksum of the record, and a checksum of those two: without it, a damaged size
+# would pass for a record that a kill has cut short.
+record_head <- function(size, sum) {
+  writeBin(c(size, sum, checksum(c(size, sum))), raw(), 8, "little")
+}
+
+pack_record <- function(record) {
+  body <- serialize(record, NULL, version = 3)
+  c(record_head(as.double(length(body)), checksum_of_bytes(body)), body)
+}
+
+# Both return the file's new size.
+start_records <- function(path, record) {
+  bytes <- c(records_title, pack_record(record))
+  write_atomically(path, bytes)
+  length(bytes)
+}
+
+append_record <- function(path, record, size) {
+  bytes <- pack_record(record)
+  problem <- rlang::catch_cnd(classes = c("error", "warning"), {
+    if (!isTRUE(file.size(path) == size)) {
+      stop("Something else has changed it, such as a second run.", call. = FALSE)
+    }
+    write_bytes(bytes, file(path, "ab"))
+    if (!identical(read_from(path, size, length(bytes)), bytes)) {
+      stop("It did not read back as it was written.", call. = FALSE)
+    }
+  })
+  if (!is.null(problem)) {
+    unwritable(path, problem)
+  }
+  size + length(bytes)
+}
+
+read_from <- function(path, start, size) {
+  connection <- file(path, "rb")
+  on.exit(close(connection))
+  seek(connection, start)
+  readBin(connection, "raw", size)
+}
+
+# All whole records. A last one that is cut short was in flight, and is left out.
+read_records <- function(path) {
+  refuse_file <- function(why) {
+    fail("checkpoint", c("{.file {path}} {why}.", i = "Give another path, or an earlier copy."))
+  }
+  connection <- file(path, "rb", raw = TRUE)
+  on.exit(close(connection))
+  if (!identical(readBin(connection, "raw", length(records_title)), records_title)) {
+    refuse_file("is damaged, or is not a checkpoint of a run")
+  }
+  records <- list()
+  while (length(head <- readBin(connection, "raw", record_head_size)) == record_head_size) {
+    stated <- readBin(head, "double", 2, 8, endian = "little")
+    if (!identical(head, record_head(stated[1], stated[2]))) {
+      refuse_file("is damaged")
+    }
+    body <- readBin(connection, "raw", stated[1])
+    if (length(body) < stated[1]) {
+      break
+    }
+    if (checksum_of_bytes(body) != stated[2]) {
+      refuse_file("is damaged")
+    }
+    records[[length(records) + 1]] <- from_bytes(body)
+  }
+  if (length(records) == 0) {
+    refuse_file("is damaged")
+  }
+  records
+}

@@ -1,0 +1,107 @@
+# Keeps a function bandit's run on disk. The first record holds the whole run. Each later one holds
+# a call's answers, or the method's state at the start of a round, so no answer is ever replayed.
+
+# Returns the run to go on with (`plan`, `state`, `journal`), and functions that save what follows.
+open_run_checkpoint <- function(path, bandit, plan) {
+  check_string(path, "checkpoint")
+  if (!is_paid(bandit)) {
+    fail(
+      "argument",
+      c(
+        "{.arg checkpoint} is for function bandits, whose answers are paid for.",
+        i = "After {.fn set.seed}, a simulation or a table gives the same run again."
+      )
+    )
+  }
+  run <- c(list(format = study_format, plan = plan), unclass(bandit)[run_identity])
+  if (file.exists(path)) {
+    check_readable(path, "checkpoint")
+    run <- check_same_run(merge_records(read_records(path)), run, path)
+    advise("Resuming from {.file {path}}.")
+    # A function that simulates its answers must not draw the same numbers twice.
+    assign(".Random.seed", run$generator, globalenv()) # nolint: object_name_linter.
+  }
+  c(list(plan = run$plan, state = run$state, journal = run$journal), checkpoint_writer(path, run))
+}
+
+run_identity <- c("experts", "tasks", "sigma")
+
+checkpoint_writer <- function(path, run) {
+  size <- 0
+  rewrite_at <- 0
+  save <- function(record, journal) {
+    generator <- globalenv()$.Random.seed
+    if (!identical(generator, run$generator)) {
+      run$generator <<- record$generator <- generator
+    }
+    if (size < rewrite_at) {
+      size <<- append_record(path, record, size)
+      return()
+    }
+    # Rewriting drops the outdated states. Doing so only when the file has doubled keeps the total
+    # work in proportion to what was appended.
+    size <<- start_records(path, replace(run, "journal", list(journal)))
+    rewrite_at <<- 2 * size + 2^20
+  }
+  list(
+    save_round = function(state, journal) {
+      run$state <<- state
+      if (length(journal$pending$n) == 0) {
+        rewrite_at <<- 0
+      }
+      closed <- journal$log[length(journal$log)]
+      save(c(list(state = state, closed = closed), journal[c("pending", "asked")]), journal)
+    },
+    save_call = function(cell, value, journal) save(list(cell = cell, value = value), journal())
+  )
+}
+
+merge_records <- function(records) {
+  run <- records[[1]]
+  check_format(run$format, "checkpoint")
+  calls <- list()
+  for (record in records[-1]) {
+    run$generator <- record$generator %||% run$generator
+    if (is.null(record$state)) {
+      calls[[length(calls) + 1]] <- record
+      next
+    }
+    calls <- list()
+    run$state <- record$state
+    run$journal$log <- c(run$journal$log, record$closed)
+    run$journal[c("pending", "asked", "inbox")] <- list(record$pending, record$asked, empty_inbox)
+  }
+  run$journal <- receive_calls(run$journal, calls)
+  run
+}
+
+# The stored run, with the call's budget, which may be larger.
+check_same_run <- function(stored, wanted, path) {
+  settings <- function(run) {
+    list(
+      experts = id_text(run$experts),
+      tasks = id_text(run$tasks),
+      sigma = run$sigma,
+      method = run$plan$method,
+      delta = run$plan$delta
+    )
+  }
+  alike <- mapply(function(a, b) checksum(a) == checksum(b), settings(stored), settings(wanted))
+  if (!all(alike)) {
+    fail(
+      "checkpoint",
+      c(
+        "{.file {path}} belongs to another run, which differs in {.arg {names(which(!alike))}}.",
+        i = "Give another path, or delete the file to start again."
+      )
+    )
+  }
+  if (wanted$plan$budget < stored$plan$budget) {
+    fail(
+      "checkpoint",
+      "{.file {path}} has a budget of {count_text(stored$plan$budget)}, which cannot be lowered."
+    )
+  }
+  stored$plan$budget <- wanted$plan$budget
+  stored
+}
