@@ -21,9 +21,10 @@
 #'   number (or logical) for each pair, and a pair may come many times. `NA` marks the cell
 #'   unavailable for good; see [start_study()] for what the guarantee assumes of it.
 #' @param experts,tasks A count, for the ids 1, 2, ..., or a vector of distinct ids.
-#' @param sigma `NULL`, one positive number, or one for each task: the noise scale. For Gaussian
-#'   noise it is the standard deviation. Too large a value costs queries; too small a value voids
-#'   the guarantee. [method_sequential()] and [method_three_step()] need it, or `bounds`.
+#' @param sigma `NULL`, one positive number, or one for each task, in order or named by task: the
+#'   noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
+#'   too small a value voids the guarantee. [method_sequential()] and [method_three_step()] need it,
+#'   or `bounds`.
 #' @param bounds `NULL`, or two numbers: the least and the greatest possible value. Values outside
 #'   are refused, and `sigma` defaults to half the distance between the two.
 #' @param chunk_size A whole number: the most pairs that `f` gets in one call, and so the most that

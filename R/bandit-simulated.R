@@ -61,9 +61,9 @@ simulated_bandit <- function(kind, means) {
     if (!is.matrix(means) || nrow(means) < 2) {
       refuse("means", "an instance, or a matrix with a row for each of at least two experts", means)
     }
-    means <- check_finite(means, "means")
     experts <- ids_or_count(rownames(means), nrow(means), "rownames(means)")
     tasks <- ids_or_count(colnames(means), ncol(means), "colnames(means)")
+    means <- check_finite(means, "means")
   }
   new_bandit(kind, experts, tasks, sigma = NULL, means = means)
 }

@@ -96,16 +96,27 @@ check_finite <- function(x, arg) {
   x
 }
 
-# One positive number, or one for each task. Named values are matched to named tasks.
+# One positive number, or one for each task.
 check_scale <- function(x, arg, tasks) {
   check_given(missing(x), arg)
   if (!is.numeric(x) || !length(x) %in% c(1, length(tasks)) || !all(is.finite(x) & x > 0)) {
     refuse(arg, sprintf("one positive number, or one for each of the %d tasks", length(tasks)), x)
   }
-  if (length(x) > 1 && !is.null(names(x)) && is.character(tasks)) {
-    x <- x[order(locate(names(x), tasks, paste0("names(", arg, ")"), distinct = TRUE))]
+  x <- drop(x)
+  if (length(x) > 1) {
+    return(as.double(in_order_of(x, tasks, arg)))
   }
-  rep_len(as.double(x), length(tasks))
+  # Any other name is one that came along by the way, as from quantile().
+  if (!is.null(names(x)) && length(tasks) > 1 && tolower(names(x)) %in% tolower(id_text(tasks))) {
+    fail(
+      "argument",
+      c(
+        "{.arg {arg}} has a value for task {quoted(names(x))} alone.",
+        i = "Give one for each of the {length(tasks)} tasks, or one with no name for all."
+      )
+    )
+  }
+  rep(as.double(x), length(tasks))
 }
 
 check_bounds <- function(bounds) {

@@ -32,7 +32,9 @@ some <- function(x, most = 5) {
   if (length(x) > most) paste(shown, "and", count_text(length(x) - most), "more") else shown
 }
 
-count_text <- function(x) formatC(round(x), format = "f", digits = 0, big.mark = ",")
+count_text <- function(x) {
+  formatC(round(x), format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+}
 
 counted <- function(x, one, many = paste0(one, "s")) paste(count_text(x), if (x == 1) one else many)
 

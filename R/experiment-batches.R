@@ -175,10 +175,7 @@ make_bandit <- function(factory, arguments) {
   if (length(truth) != length(bandit$experts)) {
     refuse("truth", "one label for each expert", truth)
   }
-  if (!is.null(names(truth))) {
-    truth <- truth[order(locate(names(truth), bandit$experts, "names(truth)", distinct = TRUE))]
-  }
-  list(bandit = bandit, truth = truth)
+  list(bandit = bandit, truth = in_order_of(truth, bandit$experts, "truth"))
 }
 
 # For scoring only: no method sees this.

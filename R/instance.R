@@ -7,7 +7,7 @@
 #' `permute_instance()` shuffles an instance's experts and tasks.
 #'
 #' @param mu_a,mu_b Numeric vectors of one length: the means of groups 1 and 2 on each task. The
-#'   names of `mu_a`, if any, are the tasks' ids.
+#'   names of `mu_a`, if any, are the tasks' ids, and those of `mu_b` are matched to them.
 #' @param groups A vector of 1s and 2s, one for each expert. Its names, if any, are their ids.
 #' @param n,d Whole numbers: how many experts (at least 2) and tasks.
 #' @param s A whole number from 0 to `d`: how many tasks have a gap.
@@ -29,8 +29,8 @@
 #' summary(sparse_instance(n = 100, d = 50, s = 5, gap = 1, theta = 0.2))
 #' @export
 two_groups <- function(mu_a, mu_b, groups) {
-  mu_a <- c(check_finite(mu_a, "mu_a"))
-  mu_b <- c(check_finite(mu_b, "mu_b"))
+  mu_a <- c(drop(check_finite(mu_a, "mu_a")))
+  mu_b <- c(drop(check_finite(mu_b, "mu_b")))
   if (length(mu_b) != length(mu_a)) {
     refuse("mu_b", sprintf("as long as `mu_a` (%d)", length(mu_a)), mu_b)
   }
@@ -41,9 +41,15 @@ two_groups <- function(mu_a, mu_b, groups) {
   check_size(length(groups), "length(groups)")
   check_size(length(mu_a), "length(mu_a)")
   ids_or_count(names(groups), 0, "names(groups)")
-  ids_or_count(names(mu_a), 0, "names(mu_a)")
+  tasks <- ids_or_count(names(mu_a), length(mu_a), "names(mu_a)")
+  if (!is.null(names(mu_a)) || is_named_by_position(mu_b)) {
+    mu_b <- in_order_of(mu_b, tasks, "mu_b")
+  }
   new_instance(mu_a, mu_b, stats::setNames(as.integer(groups), names(groups)))
 }
+
+# Where tasks have no ids but their positions, other names can mean no particular task.
+is_named_by_position <- function(x) !is.null(names(x)) && setequal(names(x), seq_along(x))
 
 new_instance <- function(mu_a, mu_b, groups) {
   `class<-`(list(mu_a = mu_a, mu_b = mu_b, groups = groups), "banditclust_instance")
@@ -67,6 +73,9 @@ sparse_instance <- function(n, d, s, gap, theta = 0.5, baseline = 0) {
   baseline <- check_finite(baseline, "baseline")
   if (!length(baseline) %in% c(1, d)) {
     refuse("baseline", sprintf("one number or `d` = %d numbers", d), baseline)
+  }
+  if (is_named_by_position(baseline)) {
+    baseline <- in_order_of(baseline, seq_along(baseline), "baseline")
   }
   size <- if (theta %in% 0:1) theta * n else min(max(1, round(theta * n)), n - 1)
   groups <- rep(1L, n)

@@ -61,7 +61,7 @@ method_three_step <- function(reference = NULL) {
   ) {
     refuse("reference", "one expert's id", reference)
   }
-  new_method("three_step", reference = if (!is.null(reference)) id_text(reference))
+  new_method("three_step", reference = if (!is.null(reference)) translate(id_text(reference)))
 }
 
 #' Read each cell at most once

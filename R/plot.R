@@ -14,7 +14,16 @@ plot_theme <- function() {
 }
 
 axis_numbers <- function(x) {
-  vapply(x, format, "", big.mark = ",", scientific = 6, digits = 3, drop0trailing = TRUE)
+  vapply(
+    x,
+    format,
+    "",
+    big.mark = ",",
+    decimal.mark = ".",
+    scientific = 6,
+    digits = 3,
+    drop0trailing = TRUE
+  )
 }
 
 # Points shrink and fade as they multiply.

@@ -9,8 +9,6 @@ column_names <- function(expert = NULL, task = NULL, value = NULL) {
 
 plain_name <- function(name) gsub("[ ._-]+", "_", tolower(trim(name)))
 
-trim <- function(text) trimws(text, whitespace = "[\\h\\v]")
-
 # The positions of the standard columns among `header`, NA where there is none.
 find_columns <- function(header, given) {
   wanted <- c(expert = "expert", task = "task", value = "value", answer_id = "answer_id")
@@ -72,11 +70,12 @@ as_long <- function(
 }
 
 as_id_column <- function(ids, rows, role) {
+  ids <- as_ids(ids)
   if (!is.atomic(ids)) {
     fail("data", "The {role} column must hold ids, not {describe(ids)}.")
   }
   if (!is.numeric(ids)) {
-    ids <- enc2utf8(as.character(ids))
+    ids <- as.character(ids)
   }
   lacking <- is.na(ids) | is_blank(ids)
   if (any(lacking)) {

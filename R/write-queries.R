@@ -42,8 +42,8 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE) {
   kept <- untold[from_last <= owed[cell[untold]]]
   sheet <- list(
     answer_id = ids[kept],
-    expert = guard(id_text(study$experts[pending$expert[cell[kept]]])),
-    task = guard(id_text(study$tasks[pending$task[cell[kept]]])),
+    expert = guard(as_utf8(id_text(study$experts[pending$expert[cell[kept]]]))),
+    task = guard(as_utf8(id_text(study$tasks[pending$task[cell[kept]]]))),
     value = rep(NA, length(kept))
   )
   text <- readr::format_delim(do.call(new_frame, sheet), sep, na = "")
