@@ -8,16 +8,17 @@
 #'
 #' @param data A long data frame with the columns `expert`, `task` and `value`, in any order and
 #'   letter case, with a row for each observation. Or a wide matrix or data frame with a row for
-#'   each expert and a column for each task; the ids of a wide data frame are in its `expert`
-#'   column, or else its row names, its `id` column or its first column of text. Values are numbers,
-#'   logicals or text that spells them; `NA` is a missing value. Other columns of text are left out.
+#'   each expert and a column for each task. The ids of a wide data frame are in its `expert`
+#'   column, or else its row names or the column that plainly holds ids; failing those, the rows are
+#'   numbered. Values are numbers, logicals or text that spells them; `NA` is a missing value.
+#'   Other columns of text are left out. A row that repeats another's `answer_id` counts once.
 #' @param sigma,bounds As for [bandit_function()]. With neither, each task's `sigma` is half the
 #'   range of its values.
 #' @param pools `NULL`, or a grouping of the table's columns into tasks, so that a query draws one
 #'   of the expert's values from the whole pool. Either a vector that gives each column's pool, in
 #'   order or named by column, or a named list of each pool's columns. Columns in no pool (`NA`)
 #'   are left out.
-#' @param expert,task,value `NULL` or a string: the name of that column, if it is not the usual one.
+#' @inheritParams read_responses
 #' @return A bandit, for [cluster_experts()] and [query_bandit()].
 #' @family bandits
 #' @examples
@@ -33,11 +34,16 @@ bandit_replay <- function(
   pools = NULL,
   expert = NULL,
   task = NULL,
-  value = NULL
+  value = NULL,
+  na = NULL,
+  codes = NULL,
+  skip_rows = NULL,
+  tasks = NULL,
+  answer_id = NULL
 ) {
   check_given(missing(data), "data")
   bounds <- check_bounds(bounds)
-  table <- as_table(data, column_names(expert, task, value))
+  table <- as_table(data, new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks))
   if (!is.null(pools)) {
     table <- pool_tasks(table, pools)
   }

@@ -13,6 +13,11 @@ advise <- function(message, .envir = parent.frame()) {
   cli::cli_inform(message, class = "banditclust_message", .envir = .envir)
 }
 
+caution <- function(message, kind = NULL, .envir = parent.frame()) {
+  class <- c(sprintf("banditclust_warning_%s", kind), "banditclust_warning")
+  cli::cli_warn(message, class = class, .envir = .envir)
+}
+
 # A value as a message shows it.
 describe <- function(x) {
   if (is.null(x)) {

@@ -81,13 +81,13 @@ caveats <- function(fit) {
 warn_of_misfit <- function(fit) {
   notes <- misfit_notes(fit$checks)
   if (length(notes) > 0) {
-    cli::cli_warn(
+    caution(
       c(
         "The data contradict the model, so the guarantee does not apply.",
         x = "{notes}",
         i = "{.fn audit_groups} tests the assumptions on fresh queries."
       ),
-      class = c("banditclust_warning_model", "banditclust_warning")
+      "model"
     )
   }
   fit

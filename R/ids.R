@@ -144,3 +144,5 @@ new_frame <- function(...) {
   )
   columns
 }
+
+take <- function(columns, rows) lapply(columns, `[`, rows)

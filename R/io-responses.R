@@ -5,16 +5,19 @@
 #' ends, empty rows, or a title above the header. What is ambiguous is refused, not guessed.
 #'
 #' A **long** file has the columns `expert`, `task` and `value`, and optionally `answer_id`, in any
-#' order and letter case. Other columns are ignored. A **wide** file has a row for each expert and a
-#' column for each task; the ids are in the `expert` column, or else the first.
+#' order and letter case. Other columns are ignored, and for [study_tell()] `answer_id` and `value`
+#' are enough. A **wide** file has a row for each expert and a column for each task. The ids are in
+#' the `expert` column, or else in the one that plainly holds ids, which a message then names.
 #'
-#' Values are numbers, `TRUE` or `FALSE`. `NA` (also `N/A` and `#N/A`) marks a cell unavailable. A
-#' blank value is no answer: its row is left out, so a study still awaits it. Ids stay text as
-#' written, such as `04` or `NA`, without surrounding spaces and without the apostrophe that
+#' Values are numbers, `TRUE` or `FALSE`, or words that `codes` explains. `NA` (also `N/A`, `#N/A`
+#' and `NaN`) marks a cell unavailable. A blank value is no answer: its row is left out, so a study
+#' still awaits it. A row that repeats another's `answer_id` counts once. Ids stay text as written,
+#' such as `04` or `NA`, without surrounding spaces and without the apostrophe that
 #' [write_queries()] puts before a formula sign.
 #'
 #' @param file A string: the file's path.
-#' @param expert,task,value `NULL` or a string: the name of that column, if it is not the usual one.
+#' @param expert,task,value,answer_id `NULL` or a string: the name of that column, if it is not the
+#'   usual one.
 #' @param layout `"auto"`, `"long"` or `"wide"`. A file with a `task` or `value` column is taken as
 #'   long. Say `"wide"` to let an expert have several rows.
 #' @param sep,dec `NULL` to find them from the file, or a string: the separator (`","`, `";"`,
@@ -22,13 +25,25 @@
 #' @param encoding `"UTF-8"` or `"Latin-1"`.
 #' @param blank `"skip"` to leave blank values out, or `"NA"` to return them as `NA`, which keeps an
 #'   expert with no values in a table for [bandit_replay()].
+#' @param na `NULL`, or numbers or strings that stand for a missing value, such as `-99`. A value
+#'   that looks like such a code draws a warning, unless `na` is `numeric()`.
+#' @param codes `NULL`, or a named numeric vector: the number for each word, in any letter case, as
+#'   in `c(yes = 1, no = 0)`.
+#' @param skip_rows `NULL`, or whole numbers: rows to leave out, such as a survey's further header
+#'   rows. They count as in messages.
+#' @param tasks `NULL`, or a vector of ids: the only tasks to read. In a wide table these are the
+#'   names of columns.
 #' @return A data frame with `expert` and `task` (character), `value` (double) and, if the file has
-#'   it, `answer_id` (character). Rows in messages count the file's rows, from 1.
+#'   it, `answer_id` (character). Rows in messages count the file's rows from 1, as a spreadsheet
+#'   does. A file may have at most 200 million cells.
 #' @family studies
 #' @examples
 #' file <- tempfile(fileext = ".csv")
 #' writeLines(c("Marks, week 1", "Expert;sums;maps", "04;0,5;", "07;1;NA"), file)
 #' read_responses(file)
+#'
+#' writeLines(c("ResponseId,Seconds,Q1,Q2", "Id,Time,Sums,Maps", "R_a,310,yes,-99"), file)
+#' read_responses(file, skip_rows = 2, tasks = c("Q1", "Q2"), codes = c(yes = 1, no = 0), na = -99)
 #' @export
 read_responses <- function(
   file,
@@ -39,103 +54,80 @@ read_responses <- function(
   sep = NULL,
   dec = NULL,
   encoding = c("UTF-8", "Latin-1"),
-  blank = c("skip", "NA")
+  blank = c("skip", "NA"),
+  na = NULL,
+  codes = NULL,
+  skip_rows = NULL,
+  tasks = NULL,
+  answer_id = NULL
 ) {
   check_readable(file, "file")
-  given <- column_names(expert, task, value)
-  layout <- check_choice(layout, "layout", c("auto", "long", "wide"))
-  encoding <- check_choice(encoding, "encoding", c("UTF-8", "Latin-1"))
+  reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks)
+  reading$layout <- check_choice(layout, "layout", c("auto", "long", "wide"))
+  reading$dec <- if (!is.null(dec)) check_choice(dec, "dec", c(".", ","))
   blank <- check_choice(blank, "blank", c("skip", "NA"))
-  top <- top_lines(file)
-  sep <- check_choice(sep %||% find_separator(top), "sep", separators)
-  # fread() takes a file whose first line has no separator for one column.
-  titles <- which.max(c(grepl(sep, top, fixed = TRUE, useBytes = TRUE), FALSE)) - 1
-  sheet <- below_header(read_cells(file, sep, titles, encoding), given, layout)
-  dec <- check_choice(dec %||% sheet_decimal_mark(sheet, given, layout, sep), "dec", c(".", ","))
-  long <- as_long(sheet$data, given, sheet$rows, function(...) as_values(..., dec = dec), layout)
-  kept <- blank == "NA" | !long$blank
+  text <- read_text(file, check_choice(encoding, "encoding", c("UTF-8", "Latin-1")))
+  reading$sep <- check_choice(sep %||% find_separator(text, reading), "sep", separators)
+  cells <- split_cells(text, reading$sep)
+  check_cells(cells, file)
+  check_skipped(reading$skip_rows, nrow(cells))
+  sheet <- below_header(without_skipped(cells, reading), reading)
+  long <- as_long(sheet$data, reading, sheet$rows)
+  long <- take(long, (blank == "NA" | !long$blank) & !is_repeated(long, reading))
+  warn_of_missing_codes(long$value, long$task, reading)
   new_frame(
-    expert = unguard(long$expert[kept]),
-    task = unguard(long$task[kept]),
-    value = long$value[kept],
-    answer_id = long$answer_id[kept]
+    expert = unguard(id_text(long$expert)),
+    task = unguard(id_text(long$task)),
+    value = long$value,
+    answer_id = long$answer_id
   )
 }
 
-# In order of preference: a comma may be a decimal mark, and the others seldom occur by chance.
-separators <- c("\t", ";", ",", "|")
-
-# The file's first lines, without their quoted text.
-top_lines <- function(file) {
-  gsub("\"[^\"]*\"", "x", readLines(file, n = 200, warn = FALSE, skipNul = TRUE), useBytes = TRUE)
-}
-
-find_separator <- function(lines) {
-  uses <- vapply(separators, function(sep) sum(grepl(sep, lines, fixed = TRUE, useBytes = TRUE)), 0)
-  separators[uses >= min(max(uses), max(uses) * 2 / 3)][1]
-}
-
-# Every cell as trimmed text, in a matrix with a row for each row of the file.
-read_cells <- function(file, sep, skip, encoding) {
-  unreadable <- function(problem) {
-    fail(
-      "file",
-      c(
-        "{.file {file}} cannot be read as a table.",
-        i = "Save it as CSV in UTF-8, with equally many fields in each row."
-      ),
-      parent = problem
-    )
-  }
-  # fread() must run to its end even after a warning, or its next call warns too.
-  warned <- NULL
-  cells <- tryCatch(
-    withCallingHandlers(
-      data.table::fread(
-        file = file,
-        sep = sep,
-        header = FALSE,
-        skip = skip,
-        fill = TRUE,
-        colClasses = "character",
-        na.strings = NULL,
-        encoding = encoding,
-        data.table = FALSE,
-        showProgress = FALSE,
-        nThread = 1
-      ),
-      warning = function(problem) {
-        warned <<- problem
-        invokeRestart("muffleWarning")
-      }
-    ),
-    error = unreadable
-  )
-  if (!is.null(warned)) {
-    unreadable(warned)
-  }
-  cells <- matrix(enc2utf8(as.character(unlist(cells, use.names = FALSE))), nrow(cells))
-  cells <- rbind(matrix("", skip, ncol(cells)), cells)
-  garbled <- row(cells)[!validUTF8(cells)]
-  if (length(garbled) > 0) {
-    fail(
-      "file",
-      c(
-        "Row {min(garbled)} of {.file {file}} is not UTF-8 text.",
-        i = "Save the file as \"CSV UTF-8\", or give {.code encoding = \"Latin-1\"}."
-      )
-    )
-  }
-  cells[is.na(cells)] <- ""
-  # fread() leaves a quoted field's doubled quotes as they are.
-  cells[] <- trim(gsub("\"\"", "\"", cells, fixed = TRUE))
+without_skipped <- function(cells, reading) {
+  cells[intersect(reading$skip_rows, seq_len(nrow(cells))), ] <- ""
   cells
 }
 
-# The header is the first row that names a standard column, or else the first about as full as any.
-find_header <- function(cells, given) {
-  filled <- rowSums(cells != "")
-  if (max(filled, 0) < 2) {
+header_depth <- 100
+
+# The separator under which the header names most of the columns sought, or else under which most
+# rows are as wide as the header.
+find_separator <- function(text, reading) {
+  merits <- vapply(separators, FUN.VALUE = numeric(2), function(sep) {
+    top <- without_skipped(split_cells(substr(text, 1, 1e6), sep, header_depth), reading)
+    header <- find_header(top, reading)
+    if (is.na(header)) {
+      return(c(0, 0))
+    }
+    filled <- rowSums(top != "")
+    c(count_sought(top, reading)[header], sum(filled >= 2 & filled <= filled[header] + 1))
+  })
+  separators[order(-merits[1, ], -merits[2, ])[1]]
+}
+
+count_sought <- function(cells, reading) {
+  sought <- plain_name(c(standard_columns, reading$columns, id_text(reading$tasks)))
+  rowSums(array(plain_name(cells) %in% sought, dim(cells)))
+}
+
+holds_number <- function(cells) rowSums(array(is_number_text(cells, ".,"), dim(cells))) > 0
+
+# The first row that names most of the columns sought, or else the first about as full as any.
+find_header <- function(cells, reading) {
+  top <- utils::head(cells, header_depth)
+  filled <- rowSums(top != "")
+  named <- count_sought(top, reading) * (filled >= 2)
+  first_full <- which(filled >= max(2, filled - 1))[1]
+  # Further down, one such word beside numbers is somebody's answer, unless it heads the row.
+  heads <- count_sought(top[, seq_len(min(1, ncol(top))), drop = FALSE], reading) > 0
+  named[named == 1 & !heads & holds_number(top) & seq_along(named) > first_full] <- 0
+  if (any(named > 0)) which.max(named) else first_full
+}
+
+# The table as a data frame of text, and the file's `rows` that it came from.
+below_header <- function(cells, reading) {
+  header_row <- find_header(cells, reading)
+  if (is.na(header_row)) {
     fail(
       "data",
       c(
@@ -144,64 +136,65 @@ find_header <- function(cells, given) {
       )
     )
   }
-  top <- cells[seq_len(min(100, nrow(cells))), , drop = FALSE]
-  named <- rowSums(array(
-    plain_name(top) %in% plain_name(c("expert", "task", "value", given)),
-    dim(top)
-  ))
-  named[filled[seq_along(named)] < 2] <- 0
-  if (any(named > 0)) which.max(named) else which(filled >= max(2, max(filled) - 1))[1]
-}
-
-below_header <- function(cells, given, layout) {
-  header_row <- find_header(cells, given)
   used <- colSums(cells[header_row:nrow(cells), , drop = FALSE] != "") > 0
   header <- cells[header_row, used]
+  point_out_rows_above(cells[seq_len(header_row - 1), , drop = FALSE], header)
   rows <- which(rowSums(cells != "") > 0 & seq_len(nrow(cells)) > header_row)
   body <- cells[rows, used, drop = FALSE]
   # Sheets that were pasted together repeat the header.
   fresh <- colSums(t(body) != header) > 0
   rows <- rows[fresh]
   body <- body[fresh, , drop = FALSE]
-  columns <- find_columns(header, given)
-  if (is.na(columns[["expert"]]) && (layout == "wide" || !is_long(columns))) {
-    check_first_column(body[, 1], header[1])
-    header[1] <- "expert"
+  check_unnamed_columns(body, header, rows)
+  point_out_swallowed_rows(body, rows, reading$sep)
+  if (count_sought(rbind(header), reading) == 0) {
+    point_out_missing_header(body, header, header_row)
   }
-  unnamed <- which(header == "")
-  # An unnamed first column is the row numbers that write.csv() adds.
-  stray <- rowSums(body[, setdiff(unnamed, 1), drop = FALSE] != "") > 0
+  list(data = stats::setNames(as.data.frame(body), header), rows = rows)
+}
+
+# An unnamed first column is the row names that write.csv() adds.
+check_unnamed_columns <- function(body, header, rows) {
+  stray <- rowSums(body[, setdiff(which(header == ""), 1), drop = FALSE] != "") > 0
   if (any(stray)) {
     fail(
       "data",
       c(
         "Row {some(rows[stray])} has a value in a column with no name.",
         i = "Name the column. In a file with commas between fields, put quotes around
-                        decimal commas."
-      )
-    )
-  }
-  data <- as.data.frame(body)
-  names(data) <- header
-  list(data = `names<-`(data[header != ""], header[header != ""]), rows = rows)
-}
-
-check_first_column <- function(ids, name) {
-  if (any(grepl("^-?[0-9]*[.,][0-9]+$", ids)) && all(is_number_text(ids, ".,"))) {
-    fail(
-      "data",
-      c(
-        "The first column, {quoted(name)}, holds values rather than ids.",
-        i = "Add a column of ids named {.field expert}, or name it in {.arg expert}."
+             decimal commas."
       )
     )
   }
 }
 
-sheet_decimal_mark <- function(sheet, given, layout, sep) {
-  columns <- find_columns(names(sheet$data), given)
-  long <- layout != "wide" && is_long(columns)
-  values <- if (long) columns[["value"]] else setdiff(seq_along(sheet$data), columns[["expert"]])
-  values <- sheet$data[values[!is.na(values)]]
-  decimal_mark(unlist(values, use.names = FALSE), rep(sheet$rows, length(values)), sep)
+point_out_rows_above <- function(above, header) {
+  like_data <- which(rowSums(above != "") >= max(2, min(3, length(header))) & holds_number(above))
+  if (length(like_data) > 0) {
+    advise("Left out, as standing above the header: row {some(like_data)}.")
+  }
+}
+
+point_out_missing_header <- function(body, header, row) {
+  names <- header[-1]
+  numbered <- length(names) > 1 && identical(names, as.character(seq_along(names)))
+  if (nzchar(header[1]) && !numbered && all(is_number_text(names, ".,"))) {
+    advise("Row {row} is taken as the header. If it holds answers, add a header above it.")
+  }
+}
+
+# Two stray quotes make one cell of all the rows between them, and that is valid CSV.
+point_out_swallowed_rows <- function(body, rows, sep) {
+  long <- which(grepl("\n", body, fixed = TRUE))
+  lines <- lapply(strsplit(body[long], "\n", fixed = TRUE), `[`, -1)
+  fields <- strsplit(paste0(unlist(lines), sep), sep, fixed = TRUE)
+  like_row <- lengths(fields) == ncol(body) &
+    vapply(fields, function(line) any(is_number_text(trim(line), ".,")), NA)
+  if (length(long) > 0 && any(like_row)) {
+    caution(c(
+      "A quoted cell in row {some(unique(rows[row(body)[rep(long, lengths(lines))[like_row]]]))}
+       holds lines that look like rows. They were not read as answers.",
+      i = "If they are rows, remove the stray quotes around them."
+    ))
+  }
 }

@@ -1,77 +1,128 @@
 # Users' tables, long or wide, as data frames and as the text of files.
 
-# The names that the user gave for the standard columns.
-column_names <- function(expert = NULL, task = NULL, value = NULL) {
-  given <- list(expert = expert, task = task, value = value)
-  given <- given[!vapply(given, is.null, NA)]
-  vapply(names(given), function(role) check_string(given[[role]], role), "")
-}
+standard_columns <- c(expert = "expert", task = "task", value = "value", answer_id = "answer_id")
 
-plain_name <- function(name) gsub("[ ._-]+", "_", tolower(trim(name)))
-
-# The positions of the standard columns among `header`, NA where there is none.
-find_columns <- function(header, given) {
-  wanted <- c(expert = "expert", task = "task", value = "value", answer_id = "answer_id")
-  wanted[names(given)] <- given
-  vapply(
-    wanted,
-    function(name) {
-      found <- which(plain_name(header) == plain_name(name))
-      if (length(found) > 1) {
-        fail("data", "More than one column is named {quoted(name)}. Keep one.")
-      }
-      if (length(found) == 0 && name %in% given) {
-        fail(
-          "data",
-          "No column is named {quoted(name)}. The columns are {some(quoted(header), 8)}."
-        )
-      }
-      found[1]
-    },
-    1L
+# How a table is to be read. For a file, read_responses() adds `sep`, and may leave `dec` open.
+new_reading <- function(
+  expert = NULL,
+  task = NULL,
+  value = NULL,
+  answer_id = NULL,
+  na = NULL,
+  codes = NULL,
+  skip_rows = NULL,
+  tasks = NULL
+) {
+  given <- list(expert = expert, task = task, value = value, answer_id = answer_id)
+  given <- Filter(Negate(is.null), given)
+  if (
+    !is.null(skip_rows) && !(rlang::is_integerish(skip_rows, finite = TRUE) && all(skip_rows > 0))
+  ) {
+    refuse("skip_rows", "row numbers, from 1", skip_rows)
+  }
+  list(
+    columns = vapply(names(given), function(role) check_string(given[[role]], role), ""),
+    na = check_na(na),
+    codes = check_codes(codes),
+    skip_rows = skip_rows,
+    tasks = if (!is.null(tasks)) check_id_vector(tasks, "tasks"),
+    layout = "auto",
+    dec = "."
   )
 }
 
-is_long <- function(columns) !is.na(columns[["task"]]) || !is.na(columns[["value"]])
+check_skipped <- function(skip_rows, rows) {
+  if (any(skip_rows > rows)) {
+    fail("argument", "{.arg skip_rows} has row {max(skip_rows)}, but there are only {rows}.")
+  }
+}
 
-# `data` as a long data frame with the standard columns, and `row`: where each value stood.
-# Blank values are flagged in `blank`. `read_values(x, rows, column)` turns a column into numbers.
-as_long <- function(
-  data,
-  given,
-  rows = seq_len(nrow(data)),
-  read_values = as_values,
-  layout = "auto"
-) {
-  columns <- find_columns(names(data), given)
-  if (layout == "wide" || layout == "auto" && !is_long(columns)) {
-    return(wide_to_long(data, columns[["expert"]], rows, read_values, layout == "wide"))
+plain_name <- function(name) gsub("[ ._-]+", "_", tolower(as_utf8(trim(name))))
+
+# The positions of the standard columns among `header`, NA where there is none.
+find_columns <- function(header, given) {
+  wanted <- replace(standard_columns, names(given), given)
+  vapply(wanted, function(name) find_column(name, header, needed = name %in% given), 1L)
+}
+
+find_column <- function(name, header, needed) {
+  found <- which(plain_name(header) == plain_name(name))
+  exact <- found[as_utf8(header[found]) == as_utf8(name)]
+  if (needed && length(exact) == 1) {
+    return(exact)
+  }
+  if (length(found) > 1) {
+    fail("data", "More than one column is named {quoted(name)}. Keep one.")
+  }
+  if (needed && length(found) == 0) {
+    fail("data", "No column is named {quoted(name)}. The columns are {some(quoted(header), 8)}.")
+  }
+  found[1]
+}
+
+is_wide <- function(data, reading) {
+  columns <- find_columns(names(data), reading$columns)
+  reading$layout == "wide" || reading$layout == "auto" && all(is.na(columns[c("task", "value")]))
+}
+
+# A data frame that the user gave, as for as_long().
+frame_as_long <- function(data, reading) {
+  data <- as.data.frame(data)
+  check_skipped(reading$skip_rows, nrow(data))
+  rows <- setdiff(seq_len(nrow(data)), reading$skip_rows)
+  as_long(if (length(rows) < nrow(data)) data[rows, , drop = FALSE] else data, reading, rows)
+}
+
+# `data` as a list of the standard columns, with the `row` where each value stood and whether it
+# was `blank`. Where answer ids stand in for experts and tasks, those are NA.
+as_long <- function(data, reading, rows) {
+  columns <- find_columns(names(data), reading$columns)
+  if (is_wide(data, reading)) {
+    return(wide_to_long(data, columns, reading, rows))
   }
   lacking <- names(which(is.na(columns[1:3])))
-  if (length(lacking) > 0) {
+  by_id_alone <- identical(lacking, c("expert", "task")) && !is.na(columns[["answer_id"]])
+  if (length(lacking) > 0 && !by_id_alone) {
     fail(
       "data",
       c(
         "The table has no {.field {lacking}} column{?s}.",
         i = "Its columns are {some(quoted(names(data)), 8)}. Rename one, or name it in
-                        the {.arg {lacking}} argument{?s}."
+             the {.arg {lacking}} argument{?s}."
       )
     )
   }
-  value <- data[[columns[["value"]]]]
-  new_frame(
-    expert = as_id_column(data[[columns[["expert"]]]], rows, "expert"),
-    task = as_id_column(data[[columns[["task"]]]], rows, "task"),
-    value = read_values(value, rows, names(data)[columns[["value"]]]),
-    answer_id = if (!is.na(columns[["answer_id"]])) id_text(data[[columns[["answer_id"]]]]),
-    row = rows,
-    blank = is_blank(value)
-  )
+  ids <- function(role) {
+    if (by_id_alone) rep(NA, nrow(data)) else as_id_column(data[[columns[[role]]]], rows, role)
+  }
+  long <- list(expert = ids("expert"), task = ids("task"), row = rows)
+  if (!is.na(columns[["answer_id"]])) {
+    long$answer_id <- as_answer_ids(data[[columns[["answer_id"]]]])
+  }
+  values <- data[columns[["value"]]]
+  if (!is.null(reading$tasks) && !by_id_alone) {
+    kept <- on_tasks(long$task, reading$tasks)
+    long <- take(long, kept)
+    values <- values[kept, , drop = FALSE]
+  }
+  c(long, read_values(values, long$row, reading))
+}
+
+on_tasks <- function(task, wanted) {
+  found <- match_ids(task, wanted)
+  absent <- wanted[!seq_along(wanted) %in% found]
+  if (length(absent) == length(wanted)) {
+    fail("data", "No row has any of {.arg tasks}. The table has {some(quoted(unique(task)))}.")
+  }
+  if (length(absent) > 0) {
+    advise("No row has the task {some(quoted(absent))}.")
+  }
+  !is.na(found)
 }
 
 as_id_column <- function(ids, rows, role) {
   ids <- as_ids(ids)
-  if (!is.atomic(ids)) {
+  if (!is.atomic(ids) || length(ids) != length(rows)) {
     fail("data", "The {role} column must hold ids, not {describe(ids)}.")
   }
   if (!is.numeric(ids)) {
@@ -81,78 +132,96 @@ as_id_column <- function(ids, rows, role) {
   if (any(lacking)) {
     fail("data", "The {role} is missing in row {some(rows[lacking])}.")
   }
-  as.vector(ids)
+  ids
 }
 
-is_text <- function(x) is.character(x) || is.factor(x)
+as_answer_ids <- function(ids) {
+  text <- as_utf8(id_text(ids))
+  replace(text, is.na(ids) | is_blank(text), NA)
+}
 
-is_blank <- function(x) if (is_text(x)) trim(x) %in% "" else logical(length(x))
-
-wide_to_long <- function(data, id_column, rows, read_values, repeats) {
-  words <- vapply(data, holds_no_numbers, NA)
-  # Row numbers, which sorting and filtering leave behind, give way to a column of ids.
-  if (is.na(id_column) && !is.character(attr(data, "row.names"))) {
-    id_column <- c(which(plain_name(names(data)) == "id"), which(vapply(data, is_text, NA)))[1]
+# Which rows repeat an answer by its id? A blank row gives way to a filled one. A column that
+# merely has the usual name may number something else, such as a form with many tasks, so there an
+# id counts within its cell.
+is_repeated <- function(long, reading) {
+  if (is.null(long$answer_id)) {
+    return(logical(length(long$value)))
   }
-  experts <- if (is.na(id_column)) attr(data, "row.names") else data[[id_column]]
-  experts <- as_id_column(experts, rows, "expert")
-  if (!repeats && anyDuplicated(experts)) {
+  cell <- data.table::frankv(long[c("expert", "task")], ties.method = "dense")
+  key <- long$answer_id
+  if (!"answer_id" %in% names(reading$columns)) {
+    key <- replace(paste(cell, key), is.na(key), NA)
+  }
+  filled_first <- order(long$blank)
+  first <- filled_first[match(key, key[filled_first], incomparables = NA)]
+  repeated <- !is.na(first) & first != seq_along(key)
+  clash <- repeated &
+    !long$blank &
+    (cell != cell[first] | !same_value(long$value, long$value[first]))
+  if (any(clash)) {
+    at <- which.max(clash) # nolint: object_usage_linter. The message uses it.
     fail(
       "data",
       c(
-        "The table reads as wide, but expert {quoted(experts[anyDuplicated(experts)])} comes again
-         in row {rows[anyDuplicated(experts)]}.",
-        i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
+        "The answer id {quoted(long$answer_id[at])} has one answer in row {long$row[first[at]]} and
+         another in row {long$row[at]}.",
+        i = "Keep one of them, or give each its own id."
       )
     )
   }
-  left_out <- setdiff(which(words), id_column)
-  kept <- setdiff(seq_along(data), c(left_out, id_column))
-  if (length(kept) == 0) {
-    fail("data", "The table has no column of numbers.")
-  }
-  if (length(left_out) > 0) {
-    advise("Left out, as holding no numbers: column {some(quoted(names(data)[left_out]))}.")
-  }
-  tasks <- check_id_vector(names(data)[kept], "names(data)")
-  margins <- grep(
-    "^(totals?|sum|mean|average)\\W*$",
-    c(experts[length(experts)], tasks[length(tasks)]),
-    TRUE,
-    value = TRUE
-  )
-  if (length(margins) > 0) {
-    advise("{quoted(margins[1])} is read as data. If it sums up the table, remove it.")
-  }
-  new_frame(
-    expert = rep(experts, length(kept)),
-    task = rep(tasks, each = length(experts)),
-    value = unlist(lapply(kept, function(j) read_values(data[[j]], rows, names(data)[j]))),
-    row = rep(rows, length(kept)),
-    blank = unlist(lapply(data[kept], is_blank), use.names = FALSE)
-  )
+  repeated
 }
 
 # The ids, and the positions and values of the observations that are not missing.
-as_table <- function(data, given) {
-  if (is.matrix(data) && (is.numeric(data) || is.logical(data))) {
-    present <- which(!is.na(data)) - 1L
-    return(list(
-      experts = ids_or_count(rownames(data), nrow(data), "rownames(data)"),
-      tasks = ids_or_count(colnames(data), ncol(data), "colnames(data)"),
-      expert = present %% nrow(data) + 1L,
-      task = present %/% nrow(data) + 1L,
-      value = as.double(data[present + 1L])
-    ))
+as_table <- function(data, reading) {
+  table <- if (is.matrix(data) && is.atomic(data)) {
+    matrix_as_table(data, reading)
+  } else if (is.data.frame(data)) {
+    frame_as_table(data, reading)
+  } else {
+    refuse("data", "a data frame or a matrix", data)
   }
-  if (!is.data.frame(data)) {
-    refuse("data", "a data frame or a numeric matrix", data)
+  warn_of_missing_codes(table$value, table$task, reading)
+  table
+}
+
+matrix_as_table <- function(data, reading) {
+  experts <- ids_or_count(rownames(data), nrow(data), "rownames(data)")
+  tasks <- ids_or_count(colnames(data), ncol(data), "colnames(data)")
+  if (!is.null(reading$skip_rows) || !is.null(reading$tasks)) {
+    check_skipped(reading$skip_rows, nrow(data))
+    rows <- setdiff(seq_along(experts), reading$skip_rows)
+    columns <- locate(reading$tasks %||% tasks, tasks, "tasks")
+    experts <- experts[rows]
+    tasks <- tasks[columns]
+    data <- data[rows, columns, drop = FALSE]
   }
-  long <- as_long(as.data.frame(data), given)
-  long[1:2] <- lapply(long[1:2], function(ids) if (is.character(ids)) trim(ids) else ids)
+  place <- which(!is.na(data)) - 1L
+  value <- as_values(data[place + 1L], place %% nrow(data) + 1L, "data", reading)
+  if (anyNA(value)) {
+    place <- place[!is.na(value)]
+    value <- value[!is.na(value)]
+  }
+  list(
+    experts = experts,
+    tasks = tasks,
+    expert = place %% nrow(data) + 1L,
+    task = place %/% nrow(data) + 1L,
+    value = value
+  )
+}
+
+frame_as_table <- function(data, reading) {
+  long <- frame_as_long(data, reading)
+  if (anyNA(long$expert)) {
+    fail("data", "The table has answer ids, but no {.field expert} and {.field task} columns.")
+  }
+  roles <- c("expert", "task")
+  long[roles] <- lapply(long[roles], function(ids) if (is.character(ids)) trim(ids) else ids)
   experts <- unique(long$expert)
   tasks <- unique(long$task)
-  present <- !is.na(long$value)
+  check_size(max(length(experts), length(tasks)), "The number of experts or tasks", 0)
+  present <- !is.na(long$value) & !is_repeated(long, reading)
   list(
     experts = experts,
     tasks = tasks,

@@ -5,11 +5,9 @@ check_answers <- function(answers, study) {
   if (!is.data.frame(answers)) {
     refuse("answers", "a data frame with the columns expert, task and value", answers)
   }
-  wide <- !is_long(find_columns(names(answers), character()))
-  told <- as.list(as_long(as.data.frame(answers), character()))
-  if (!is.null(told$answer_id)) {
-    told$id <- enc2utf8(replace(told$answer_id, is_blank(told$answer_id), NA))
-  }
+  wide <- is_wide(answers, new_reading())
+  told <- frame_as_long(answers, new_reading())
+  told$id <- told$answer_id
   told <- take(told, !told$blank)
   told$expert <- match_told(told, "expert", study$experts)
   told$task <- match_told(told, "task", study$tasks)
@@ -64,8 +62,6 @@ check_answers <- function(answers, study) {
   }
   list(cell = told$cell, value = told$value, id = told[["id"]])
 }
-
-take <- function(columns, rows) lapply(columns, `[`, rows)
 
 # `shown` is worked out only if some row is bad.
 reject_rows <- function(told, bad, what, remedy, shown) {

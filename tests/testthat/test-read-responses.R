@@ -8,15 +8,6 @@ layouts <- list(
   wide = c("expert,sums,maps", "04,0.5,-2.25", "NA,1,NA", "Zo\u00eb,0,1")
 )
 
-read_text <- function(lines, ...) {
-  file <- withr::local_tempfile(fileext = ".csv")
-  writeBin(
-    if (is.raw(lines)) lines else charToRaw(enc2utf8(paste0(lines, "\n", collapse = ""))),
-    file
-  )
-  read_responses(file, ...)
-}
-
 variants <- list(
   plain = identity,
   semicolons = function(lines) chartr(",", ";", lines),
@@ -30,6 +21,8 @@ variants <- list(
   `a title with commas` = function(lines) c("Marks, week 1", lines),
   `a padded title` = function(lines) c("Marks,,", ",,", lines),
   `quotes everywhere` = function(lines) paste0("\"", gsub(",", "\",\"", lines), "\""),
+  `spaces around quotes` = function(lines) paste0(" \"", gsub(",", "\" , \"", lines), "\" "),
+  `old Mac line ends` = function(lines) paste(lines, collapse = "\r"),
   spaces = function(lines) gsub(",", " , ", lines),
   `an empty last column` = function(lines) paste0(lines, ","),
   `TRUE and FALSE` = function(lines) {
@@ -42,40 +35,40 @@ variants <- list(
 for (layout in names(layouts)) {
   for (variant in names(variants)) {
     test_that(paste("a", layout, "file reads with", variant), {
-      expect_identical(read_text(variants[[variant]](layouts[[layout]])), clean)
+      expect_identical(read_csv_text(variants[[variant]](layouts[[layout]])), clean)
     })
   }
 }
 
 test_that("columns may come in any order, or be named by argument", {
   lines <- c("mark,note,who,what", paste(clean$value, "x", clean$expert, clean$task, sep = ","))
-  expect_identical(read_text(lines, expert = "who", task = "what", value = "mark"), clean)
-  expect_refusal(read_text(lines), "data")
+  expect_identical(read_csv_text(lines, expert = "who", task = "what", value = "mark"), clean)
+  expect_refusal(read_csv_text(lines), "data")
 })
 
 test_that("a blank value is no answer, and NA is one", {
   lines <- c("expert,task,value", "p,u,", "q,u,NA")
-  expect_identical(read_text(lines), data.frame(expert = "q", task = "u", value = NA_real_))
-  expect_equal(nrow(read_text(lines, blank = "NA")), 2)
+  expect_identical(read_csv_text(lines), data.frame(expert = "q", task = "u", value = NA_real_))
+  expect_equal(nrow(read_csv_text(lines, blank = "NA")), 2)
 })
 
 test_that("a row of totals is pointed out", {
-  expect_message(read_text(c(layouts$wide, "Total,1.5,-1.25")), "\"Total\" is read as data")
+  expect_message(read_csv_text(c(layouts$wide, "Total,1.5,-1.25")), "\"Total\" is read as data")
 })
 
 test_that("what is ambiguous or broken is refused with its cause", {
   header <- "expert,task,value"
-  expect_refusal(read_text(c(header, "p,u,1", "q,u,high")), "data", "row 3.*high")
-  expect_refusal(read_text(c(header, "p,u,0,5", "q,u,1")), "data", "Row 2.*decimal commas")
-  expect_refusal(read_text(c(header, "p,u,\"1,234\"")), "data", "thousands")
-  expect_refusal(read_text(c("expert;task;value", "p;u;0,5", "q;u;0.5")), "data", "mix decimal")
-  expect_refusal(read_text(c(header, ",u,1")), "data", "expert is missing in row 2")
-  expect_refusal(read_text(c("expert,task,value,Value", "p,u,1,2")), "data", "More than one")
-  expect_refusal(read_text(raw()), "file")
+  expect_refusal(read_csv_text(c(header, "p,u,1", "q,u,high")), "data", "row 3.*high")
+  expect_refusal(read_csv_text(c(header, "p,u,0,5", "q,u,1")), "data", "Row 2.*decimal commas")
+  expect_refusal(read_csv_text(c(header, "p,u,\"1,234\"")), "data", "thousands")
+  expect_refusal(read_csv_text(c("expert;task;value", "p;u;0,5", "q;u;0.5")), "data", "mix decimal")
+  expect_refusal(read_csv_text(c(header, ",u,1")), "data", "expert is missing in row 2")
+  expect_refusal(read_csv_text(c("expert,task,value,Value", "p,u,1,2")), "data", "More than one")
+  expect_refusal(read_csv_text(raw()), "file")
   expect_refusal(read_responses(tempfile()), "file")
   latin <- iconv(paste(layouts$long, collapse = "\n"), "UTF-8", "latin1", toRaw = TRUE)[[1]]
-  expect_refusal(read_text(latin), "file", "Latin-1")
-  expect_identical(read_text(latin, encoding = "Latin-1"), clean)
+  expect_refusal(read_csv_text(latin), "file", "Latin-1")
+  expect_identical(read_csv_text(latin, encoding = "Latin-1"), clean)
 })
 
 test_that("awkward ids come back from a sheet unchanged, and none is a formula", {
@@ -86,7 +79,7 @@ test_that("awkward ids come back from a sheet unchanged, and none is a formula",
     file <- write_queries(study, withr::local_tempfile(), sep)
     lines <- readLines(file, encoding = "UTF-8")
     expect_false(any(grepl(paste0(sep, "\"?[=+@]"), lines)))
-    filled <- read_text(c(lines[1], paste0(lines[-1], 1)))
+    filled <- read_csv_text(c(lines[1], paste0(lines[-1], 1)))
     expect_identical(filled[c("expert", "task")], study_ask(study)[c("expert", "task")])
   }
 })
@@ -97,7 +90,7 @@ test_that("a sheet can come back in parts, and twice", {
   file <- write_queries(study, withr::local_tempfile())
   expect_refusal(write_queries(study, file), "file", "overwrite")
   lines <- readLines(file, encoding = "UTF-8")
-  part <- read_text(c(lines[1], paste0(lines[-1], c("", 1))))
+  part <- read_csv_text(c(lines[1], paste0(lines[-1], c("", 1))))
   study <- study_tell(study_tell(study, part), part)
   expect_equal(study_ask(study)$n, rep(1, 8))
   rest <- read_responses(write_queries(study, file, overwrite = TRUE), blank = "NA")

@@ -1,0 +1,179 @@
+# Wide tables: which column holds the ids, and which are tasks.
+
+wide_to_long <- function(data, columns, reading, rows) {
+  answer_id <- columns[["answer_id"]]
+  if (!is.na(answer_id)) {
+    fresh <- !duplicated(data) | is.na(as_answer_ids(data[[answer_id]]))
+    data <- data[fresh, , drop = FALSE]
+    rows <- rows[fresh]
+  }
+  chosen <- vapply(id_text(reading$tasks), find_column, 1L, names(data), TRUE, USE.NAMES = FALSE)
+  id_column <- columns[["expert"]]
+  if (is.na(id_column)) {
+    id_column <- find_id_column(
+      data,
+      c(setdiff(seq_along(data), c(chosen, answer_id)), answer_id),
+      reading
+    )
+  }
+  experts <- if (is.na(id_column)) attr(data, "row.names") else data[[id_column]]
+  experts <- as_id_column(experts, rows, "expert")
+  if (reading$layout != "wide" && anyDuplicated(experts)) {
+    fail(
+      "data",
+      c(
+        "The table reads as wide, but expert {quoted(experts[anyDuplicated(experts)])} comes again
+         in row {rows[anyDuplicated(experts)]}.",
+        i = "If its ids are not in column {quoted(names(data)[id_column])}, give {.arg expert}.",
+        i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
+      )
+    )
+  }
+  if (length(chosen) == 0) {
+    chosen <- task_columns(data, setdiff(seq_along(data), c(id_column, answer_id)), reading)
+  }
+  tasks <- check_id_vector(names(data)[chosen], "names(data)")
+  point_out_margins(c(experts[length(experts)], tasks[length(tasks)]))
+  long <- list(
+    expert = rep(experts, length(tasks)),
+    task = rep(tasks, each = length(experts)),
+    row = rep(rows, length(tasks))
+  )
+  if (!is.na(answer_id)) {
+    ids <- rep(as_answer_ids(data[[answer_id]]), length(tasks))
+    long$answer_id <- replace(paste0(ids, ":", as_utf8(long$task)), is.na(ids), NA)
+  }
+  c(long, read_values(data[chosen], rows, reading))
+}
+
+task_columns <- function(data, columns, reading) {
+  columns <- columns[nzchar(names(data)[columns])]
+  words <- columns[vapply(data[columns], holds_no_numbers, NA, reading)]
+  ids <- setdiff(columns[ends_in_id(names(data)[columns])], words)
+  if (length(words) + length(ids) == length(columns)) {
+    fail(
+      "data",
+      c(
+        "The table has no column of numbers.",
+        i = "If its answers are words, give their numbers, as in {.code codes = c(yes = 1, no = 0)}.",
+        i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
+      )
+    )
+  }
+  if (length(words) > 0) {
+    advise(c(
+      "Left out, as holding no numbers: column {some(quoted(names(data)[words]))}.",
+      i = "To read words as answers, give {.arg codes}."
+    ))
+  }
+  if (length(ids) > 0) {
+    advise("Left out, as holding ids: column {some(quoted(names(data)[ids]))}.")
+  }
+  setdiff(columns, c(words, ids))
+}
+
+point_out_margins <- function(last_ids) {
+  margins <- grep("^(totals?|sum|mean|average)\\W*$", last_ids, TRUE, value = TRUE)
+  if (length(margins) > 0) {
+    advise("{quoted(margins[1])} is read as data. If it sums up the table, remove it.")
+  }
+}
+
+id_words <- "worker|annotator|rater|judge|participant|subject|respondent|user|student|person|sample"
+
+ends_in_id <- function(names) {
+  grepl(sprintf("(^|_|%s)(id|uuid)$", id_words), plain_name(names)) |
+    grepl("([a-z]ID|[A-Za-z]Id)$", names)
+}
+
+is_id_name <- function(names) {
+  ends_in_id(names) | grepl(sprintf("^(%s|model|nr)$|(^|_)name$", id_words), plain_name(names))
+}
+
+# What speaks for and against each of a table's `columns` holding its ids.
+id_clues <- function(data, columns, reading) {
+  text <- lapply(data[columns], function(x) if (is.atomic(x)) trim(id_text(x)) else NA)
+  each <- function(test) vapply(text, test, NA, USE.NAMES = FALSE)
+  names <- names(data)[columns]
+  stems <- sub("[0-9]+$", "", names(data))
+  words <- vapply(data[columns], function(x) is.atomic(x) && holds_no_numbers(x, reading), NA)
+  digits <- each(function(x) all(grepl("^[0-9]+$", x)))
+  list(
+    words = words & !grepl("comment|note|remark", plain_name(names)),
+    named = ends_in_id(names) | !nzchar(names) | is_id_name(names) & (words | digits),
+    distinct = reading$layout == "wide" | each(function(x) !anyDuplicated(x) && !anyNA(x)),
+    decimals = !words & each(function(x) any(grepl("^-?[0-9]*[.,][0-9]+$", x))),
+    # Such as q1 beside q2.
+    in_series = stems[columns] != names & stems[columns] %in% stems[duplicated(stems)],
+    serial = digits & each(is_serial)
+  )
+}
+
+# Numbers that rise, or that are padded or long like codes.
+is_serial <- function(text) {
+  rising <- isFALSE(is.unsorted(suppressWarnings(as.numeric(text)), strictly = TRUE))
+  rising || any(grepl("^0[0-9]", text)) || all(nchar(text) >= 3 & nchar(text) == nchar(text[1]))
+}
+
+# The position of the column of ids, among the `candidates`, or NA for the row names.
+find_id_column <- function(data, candidates, reading) {
+  candidates <- candidates[!is.na(candidates)]
+  from_file <- !is.null(reading$sep)
+  if (is.character(attr(data, "row.names")) || length(candidates) == 0 && !from_file) {
+    return(NA_integer_)
+  }
+  clues <- id_clues(data, candidates, reading)
+  first <- seq_along(candidates) == 1
+  as_text <- vapply(data[candidates], is_text, NA)
+  serial <- first & as_text & clues$serial & !clues$in_series
+  usual <- list(!from_file & plain_name(names(data)[candidates]) == "id", first & clues$words)
+  ranked <- c(
+    usual,
+    list(first & clues$named, from_file & serial, clues$named, clues$words, serial)
+  )
+  found <- unlist(lapply(ranked, function(fits) which(fits & clues$distinct)))[1]
+  if (is.na(found)) {
+    found <- doubtful_id_column(data, candidates, clues, from_file)
+  }
+  name <- names(data)[candidates[found]]
+  plain <- isTRUE((usual[[1]] | usual[[2]] | !nzchar(name))[found])
+  if (!is.na(found) && !plain && clues$distinct[found]) {
+    advise("The experts' ids are taken from column {quoted(name)}. If not, give {.arg expert}.")
+  }
+  candidates[found]
+}
+
+# No column plainly holds the ids. One with repeats is returned only to be refused for them.
+doubtful_id_column <- function(data, candidates, clues, from_file) {
+  if (length(candidates) > 0 && all(clues$words)) {
+    return(NA_integer_)
+  }
+  name <- names(data)[candidates[1]] # nolint: object_usage_linter. The messages use it.
+  remedy <- "Add a column of ids named {.field expert}, or name it in {.arg expert}."
+  # One last column of words beside several of numbers is a label, as in iris.
+  is_label <- seq_along(candidates) == length(candidates) & sum(!clues$words) >= 3
+  repeating <- which(clues$named | clues$words & !is_label)
+  if (length(repeating) > 0) {
+    return(repeating[1])
+  }
+  values <- length(candidates) == 0 || clues$decimals[1] || clues$in_series[1]
+  if (from_file && values) {
+    fail(
+      "data",
+      c("The first column, {quoted(names(data)[1])}, holds values rather than ids.", i = remedy)
+    )
+  }
+  if (from_file) {
+    return(1L)
+  }
+  if (is_text(data[[candidates[1]]]) && !values && clues$distinct[1]) {
+    fail("data", c("Column {quoted(name)} may hold ids or values.", i = remedy))
+  }
+  counts_up <- nrow(data) >= 5 &&
+    clues$serial[1] &&
+    all(diff(as.numeric(data[[candidates[1]]])) == 1)
+  if (is_text(data[[candidates[1]]]) || counts_up) {
+    advise("Column {quoted(name)} is read as a task. If it holds ids, name it in {.arg expert}.")
+  }
+  NA_integer_
+}
