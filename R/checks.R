@@ -13,6 +13,8 @@ check_given <- function(absent, arg) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
 
+is_row_numbers <- function(x) is.numeric(x) && all(is.finite(x) & x >= 1 & x == floor(x))
+
 check_count <- function(x, arg, low = 1, high = max_count) {
   check_given(missing(x), arg)
   if (!is_number(x) || x != floor(x) || x < low || x > high) {

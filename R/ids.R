@@ -145,4 +145,7 @@ new_frame <- function(...) {
   columns
 }
 
-take <- function(columns, rows) lapply(columns, `[`, rows)
+# Those `rows` of each of a list's vectors and matrices.
+take <- function(columns, rows) {
+  lapply(columns, function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])
+}

@@ -70,3 +70,10 @@ check_cells <- function(cells, file) {
     )
   }
 }
+
+# Ids that already begin with apostrophes get one more, so that the guard can always be undone.
+guard <- function(ids) {
+  ifelse(grepl("^'*\\s*[=+@-]", ids) & !is_number_text(ids, "."), paste0("'", ids), ids)
+}
+
+unguard <- function(ids) sub("^'(?='*\\s*[=+@-])", "", ids, perl = TRUE)

@@ -15,9 +15,7 @@ new_reading <- function(
 ) {
   given <- list(expert = expert, task = task, value = value, answer_id = answer_id)
   given <- Filter(Negate(is.null), given)
-  if (
-    !is.null(skip_rows) && !(rlang::is_integerish(skip_rows, finite = TRUE) && all(skip_rows > 0))
-  ) {
+  if (!is.null(skip_rows) && !is_row_numbers(skip_rows)) {
     refuse("skip_rows", "row numbers, from 1", skip_rows)
   }
   list(
@@ -92,13 +90,13 @@ as_long <- function(data, reading, rows) {
       )
     )
   }
+  answer_id <- if (!is.na(columns[["answer_id"]])) as_answer_ids(data[[columns[["answer_id"]]]])
   ids <- function(role) {
-    if (by_id_alone) rep(NA, nrow(data)) else as_id_column(data[[columns[[role]]]], rows, role)
+    given <- if (by_id_alone) rep(NA, nrow(data)) else data[[columns[[role]]]]
+    as_id_column(given, rows, role, optional = !is.na(answer_id %||% NA))
   }
   long <- list(expert = ids("expert"), task = ids("task"), row = rows)
-  if (!is.na(columns[["answer_id"]])) {
-    long$answer_id <- as_answer_ids(data[[columns[["answer_id"]]]])
-  }
+  long$answer_id <- answer_id
   values <- data[columns[["value"]]]
   if (!is.null(reading$tasks) && !by_id_alone) {
     kept <- on_tasks(long$task, reading$tasks)
@@ -120,7 +118,7 @@ on_tasks <- function(task, wanted) {
   !is.na(found)
 }
 
-as_id_column <- function(ids, rows, role) {
+as_id_column <- function(ids, rows, role, optional = FALSE) {
   ids <- as_ids(ids)
   if (!is.atomic(ids) || length(ids) != length(rows)) {
     fail("data", "The {role} column must hold ids, not {describe(ids)}.")
@@ -129,10 +127,10 @@ as_id_column <- function(ids, rows, role) {
     ids <- as.character(ids)
   }
   lacking <- is.na(ids) | is_blank(ids)
-  if (any(lacking)) {
-    fail("data", "The {role} is missing in row {some(rows[lacking])}.")
+  if (any(lacking & !optional)) {
+    fail("data", "The {role} is missing in row {some(rows[lacking & !optional])}.")
   }
-  ids
+  replace(ids, lacking, NA)
 }
 
 as_answer_ids <- function(ids) {
@@ -213,10 +211,9 @@ matrix_as_table <- function(data, reading) {
 
 frame_as_table <- function(data, reading) {
   long <- frame_as_long(data, reading)
-  if (anyNA(long$expert)) {
-    fail("data", "The table has answer ids, but no {.field expert} and {.field task} columns.")
-  }
   roles <- c("expert", "task")
+  # A study can place a row by its answer id, but a table cannot.
+  long[roles] <- lapply(roles, function(role) as_id_column(long[[role]], long$row, role))
   long[roles] <- lapply(long[roles], function(ids) if (is.character(ids)) trim(ids) else ids)
   experts <- unique(long$expert)
   tasks <- unique(long$task)

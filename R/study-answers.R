@@ -1,16 +1,17 @@
-# Checks told answers against what a study has asked. Returns the new ones as `cell` (a row of the
-# pending round), `value` and `id`.
-check_answers <- function(answers, study) {
+# Checks told answers against what a study has asked. `told` is a list of columns throughout.
+
+# The table's answers, with `expert` and `task` as positions.
+read_answers <- function(answers, study, reading) {
   check_given(missing(answers), "answers")
   if (!is.data.frame(answers)) {
     refuse("answers", "a data frame with the columns expert, task and value", answers)
   }
-  wide <- is_wide(answers, new_reading())
-  told <- frame_as_long(answers, new_reading())
-  told$id <- told$answer_id
+  told <- frame_as_long(answers, reading)
+  told$id <- told$answer_id %||% rep(NA_character_, length(told$value))
+  told$wide <- rep(is_wide(answers, reading), length(told$value))
   told <- take(told, !told$blank)
-  told$expert <- match_told(told, "expert", study$experts)
-  told$task <- match_told(told, "task", study$tasks)
+  told$earlier <- earlier_answers(told$id, study$journal)
+  told <- place_answers(told, study)
   reject_rows(
     told,
     out_of_bounds(told$value, study$bounds),
@@ -18,16 +19,78 @@ check_answers <- function(answers, study) {
     paste0("Values must be ", bounds_text(study$bounds), ", or NA."),
     told$value
   )
-  if (!is.null(told[["id"]])) {
-    told <- take(told, !told_before(told, study$journal))
-  }
+  told
+}
 
+# A matrix with a row for each id: the `round`, `expert`, `task` and `value` that it was told with.
+earlier_answers <- function(ids, journal) {
+  fields <- c("round", "expert", "task", "value")
+  earlier <- matrix(NA_real_, length(ids), 4, dimnames = list(NULL, fields))
+  if (all(is.na(ids))) {
+    return(earlier)
+  }
+  rounds <- c(journal$log, list(as_logged(journal)))
+  for (number in which(rounds_holding(lapply(rounds, `[[`, "id"), ids))) {
+    round <- rounds[[number]]
+    at <- match(ids, round$id, incomparables = NA)
+    rows <- which(!is.na(at))
+    cell <- findInterval(at[rows] - 1, c(0, cumsum(round$count)))
+    earlier[rows, ] <- cbind(number, round$expert[cell], round$task[cell], round$value[at[rows]])
+  }
+  earlier
+}
+
+# An answer id decides the cell if a sheet gave it out or it was told before. Other rows go by
+# their expert and task.
+place_answers <- function(told, study) {
+  journal <- study$journal
+  sheet <- parse_sheet_ids(told$id)
+  open <- sheet$round %in% open_round_number(journal) & sheet$slot <= sum(journal$pending$n)
+  told$stale <- !is.na(sheet$round) & !open & is.na(told$earlier[, "round"])
+  cell <- cell_of_slot(journal, ifelse(open, sheet$slot, NA))
+  for (role in c("expert", "task")) {
+    ids <- study[[paste0(role, "s")]]
+    shown <- told[[role]]
+    named <- match_ids(shown, ids)
+    decided <- as.integer(told$earlier[, role])
+    decided[is.na(decided)] <- journal$pending[[role]][cell[is.na(decided)]]
+    doubted <- !is.na(decided) & !is.na(shown) & !(named == decided) %in% TRUE
+    if (any(doubted)) {
+      doubted[doubted] <- !is_mangled(id_text(shown[doubted]), id_text(ids)[decided[doubted]])
+    }
+    reject_rows(
+      told,
+      doubted,
+      paste("an answer id that belongs to another", role),
+      "Each id stays with its row. If a spreadsheet has changed the names, tell answer_id and value
+       alone.",
+      paste(
+        quoted(told$id),
+        "is for",
+        quoted(id_text(ids)[decided]),
+        "and not",
+        quoted(id_text(shown))
+      )
+    )
+    told[[role]] <- ifelse(is.na(decided), named, decided)
+    reject_rows(
+      told,
+      is.na(told[[role]]) & !told$stale,
+      paste("an unknown", role),
+      "Ids must be as the study has them, unless the row has its answer_id from write_queries().",
+      quoted(ifelse(is.na(shown), told$id, id_text(shown)))
+    )
+  }
+  told
+}
+
+# The answers that are new, as `cell` (a row of the pending round), `value` and `id`, and their `row`.
+new_answers <- function(told, study) {
+  told <- take(told, !told_before(told))
   pending <- study$journal$pending
   key <- function(cells) cells$expert + (cells$task - 1) * length(study$experts)
-  told$cell <- match(key(told), key(pending))
-  if (wide) {
-    told <- take(told, !is.na(told$cell) | !is.na(told$value))
-  }
+  told$cell <- replace(match(key(told), key(pending)), told$stale, NA)
+  told <- take(told, !told$wide | !is.na(told$cell) | !is.na(told$value))
   cell_text <- function() {
     paste(quoted(study$experts[told$expert]), "on", quoted(study$tasks[told$task]))
   }
@@ -36,8 +99,15 @@ check_answers <- function(answers, study) {
     advise("Left out, as coming from dropped experts: row {some(told$row[gone])}.")
   }
   # The rest of a cell's rows may come after the NA that settled it.
-  late <- is.na(told$cell) & is.na(told$value) & key(told) %in% (study$state$cells.lost + 1)
-  told <- take(told, !gone & !late)
+  lost <- key(told) %in% (study$state$cells.lost + 1) | is.na(key(told))
+  told <- take(told, !gone & !(is.na(told$cell) & is.na(told$value) & lost))
+  reject_rows(
+    told,
+    told$stale,
+    "an answer id that is not asked for in the open round",
+    "Is the sheet from an earlier round, or from another copy of the study?",
+    quoted(told$id)
+  )
   reject_rows(
     told,
     is.na(told$cell),
@@ -60,7 +130,7 @@ check_answers <- function(answers, study) {
            {.fn read_responses}."
     ))
   }
-  list(cell = told$cell, value = told$value, id = told[["id"]])
+  told[c("cell", "value", "id", "row")]
 }
 
 # `shown` is worked out only if some row is bad.
@@ -70,7 +140,7 @@ reject_rows <- function(told, bad, what, remedy, shown) {
       "data",
       c(
         "{.arg answers} has {what} in row {some(unique(told$row[bad]))}:
-                    {some(unique(shown[bad]))}.",
+         {some(unique(shown[bad]))}.",
         i = "{remedy}",
         i = "Nothing was taken."
       ),
@@ -79,49 +149,24 @@ reject_rows <- function(told, bad, what, remedy, shown) {
   }
 }
 
-match_told <- function(told, role, ids) {
-  found <- match_ids(told[[role]], ids)
-  reject_rows(
-    told,
-    is.na(found),
-    paste("an unknown", role),
-    "Ids must be as the study has them. A spreadsheet may have dropped leading zeros.",
-    quoted(told[[role]])
-  )
-  found
+# Which rows differ from what their id was told with before?
+is_changed <- function(told) {
+  !is.na(told$earlier[, "round"]) & !same_value(told$earlier[, "value"], told$value)
 }
 
 # Which rows repeat an answer id? An id that comes back with another answer is refused.
-told_before <- function(told, journal) {
-  differs <- function(rows, other, at) {
-    old <- other$value[at]
-    new <- told$value[rows]
-    # A spreadsheet keeps 15 digits.
-    same_value <- ifelse(
-      is.na(old) | is.na(new),
-      is.na(old) & is.na(new),
-      abs(old - new) <= 1e-12 * abs(old)
-    )
-    !(same_value & other$expert[at] == told$expert[rows] & other$task[at] == told$task[rows])
-  }
+told_before <- function(told) {
   first <- match(told$id, told$id, incomparables = NA)
-  seen <- !is.na(first) & first < seq_along(first)
-  clash <- seen
-  clash[seen] <- differs(which(seen), told, first[seen])
-  rounds <- c(journal$log, list(as_logged(journal)))
-  for (round in rounds[rounds_holding(lapply(rounds, `[[`, "id"), told$id)]) {
-    at <- match(told$id, round$id, incomparables = NA)
-    rows <- which(!is.na(at))
-    round[c("expert", "task")] <- lapply(round[c("expert", "task")], rep, round$count)
-    seen[rows] <- TRUE
-    clash[rows] <- clash[rows] | differs(rows, round, at[rows])
-  }
+  repeated <- !is.na(first) & first < seq_along(first)
+  same <- same_value(told$value[first], told$value) &
+    told$expert[first] == told$expert &
+    told$task[first] == told$task
   reject_rows(
     told,
-    clash,
+    repeated & same %in% FALSE | is_changed(told),
     "an answer id that was told with another answer",
-    "An answer cannot be changed once told. Give each answer its own id.",
+    "Give each answer its own id. To correct one of the open round, give `replace = TRUE`.",
     quoted(told$id)
   )
-  seen
+  repeated | !is.na(told$earlier[, "round"])
 }

@@ -5,21 +5,27 @@
 #' The answer ids make it harmless to tell the same sheet twice.
 #'
 #' An id that a spreadsheet would run as a formula (it begins with `=`, `+`, `-` or `@`) gets a
-#' leading apostrophe, which [read_responses()] removes. Spreadsheets turn ids such as `04` into
-#' numbers unless the column is imported as text.
+#' leading apostrophe, which [read_responses()] removes. Spreadsheets also turn ids such as `04` or
+#' `1.10` into numbers. That does no harm, since [study_tell()] goes by the answer id.
+#'
+#' A sheet has at most 1,048,576 rows, a spreadsheet's limit. Write a larger round in parts.
 #'
 #' @param study A study.
 #' @param file A string: the file's path.
 #' @param sep `","`, `";"` or `"\t"`: the separator.
 #' @param overwrite A flag: may an existing file be replaced? It might hold answers.
+#' @param rows `NULL`, or whole numbers: which of the answers now owed to write, such as `1:5000`.
+#'   Numbers past the last are left out.
+#' @param experts `NULL`, or a vector of ids: write only what these experts owe.
 #' @return `file`, invisibly.
 #' @family studies
 #' @examples
 #' study <- start_study(c("w1", "w2", "w3"), c("sums", "maps"), bounds = c(0, 1), budget = 500)
 #' file <- write_queries(study, tempfile(fileext = ".csv"))
 #' readLines(file)
+#' readLines(write_queries(study, tempfile(fileext = ".csv"), experts = "w2"))
 #' @export
-write_queries <- function(study, file, sep = ",", overwrite = FALSE) {
+write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL, experts = NULL) {
   check_study(study)
   check_string(file, "file")
   sep <- check_choice(sep, "sep", c(",", ";", "\t"))
@@ -32,30 +38,85 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE) {
       )
     )
   }
-  owed <- answers_owed(study$journal)
-  pending <- study$journal$pending
-  cell <- rep(seq_along(pending$n), pending$n)
-  ids <- sprintf("r%d-%d", length(study$journal$log) + 1L, seq_along(cell))
-  # Answers that came without an id are taken to be their cell's first.
-  untold <- which(!ids %in% study$journal$inbox$id)
-  from_last <- rev(sequence(rev(tabulate(cell[untold], length(owed)))))
-  kept <- untold[from_last <= owed[cell[untold]]]
-  sheet <- list(
-    answer_id = ids[kept],
-    expert = guard(as_utf8(id_text(study$experts[pending$expert[cell[kept]]]))),
-    task = guard(as_utf8(id_text(study$tasks[pending$task[cell[kept]]]))),
-    value = rep(NA, length(kept))
+  journal <- study$journal
+  owed <- answers_owed(journal)
+  if (!is.null(experts)) {
+    owed[!journal$pending$expert %in% locate(experts, study$experts, "experts")] <- 0
+  }
+  slots <- owed_slots(journal, owed, check_sheet_rows(rows, sum(owed)))
+  cell <- cell_of_slot(journal, slots)
+  shown <- function(ids, places) {
+    used <- unique(places)
+    guard(as_utf8(id_text(ids)[used]))[match(places, used)]
+  }
+  sheet <- new_frame(
+    answer_id = sprintf("r%d-%d", open_round_number(journal), slots),
+    expert = shown(study$experts, journal$pending$expert[cell]),
+    task = shown(study$tasks, journal$pending$task[cell]),
+    value = rep(NA, length(cell))
   )
-  text <- readr::format_delim(do.call(new_frame, sheet), sep, na = "")
-  write_atomically(file, c(byte_order_mark, charToRaw(text)))
+  write_atomically(file, c(byte_order_mark, charToRaw(readr::format_delim(sheet, sep, na = ""))))
 }
 
 # Without it, Excel takes UTF-8 for a local encoding.
 byte_order_mark <- as.raw(c(0xef, 0xbb, 0xbf))
 
-# Ids that already begin with apostrophes get one more, so that the guard can always be undone.
-guard <- function(ids) {
-  ifelse(grepl("^'*\\s*[=+@-]", ids) & !is_number_text(ids, "."), paste0("'", ids), ids)
+max_sheet_rows <- 2^20 - 1
+
+check_sheet_rows <- function(rows, owed) {
+  if (!is.null(rows) && !is_row_numbers(rows)) {
+    refuse("rows", "row numbers, from 1", rows)
+  }
+  rows <- if (is.null(rows)) seq_len(owed) else unique(rows[rows <= owed])
+  if (length(rows) > max_sheet_rows) {
+    fail(
+      "limit",
+      c(
+        "The sheet would have {count_text(length(rows))} answers, but a spreadsheet holds
+         {count_text(max_sheet_rows + 1)} rows.",
+        i = "Write it in parts, as with {.code rows = 1:1e6} or {.arg experts}."
+      )
+    )
+  }
+  rows
 }
 
-unguard <- function(ids) sub("^'(?='*\\s*[=+@-])", "", ids, perl = TRUE)
+# A round's answers are numbered cell by cell, and a sheet's id "r3-7" names slot 7 of round 3.
+open_round_number <- function(journal) length(journal$log) + 1L
+
+cell_of_slot <- function(journal, slots) findInterval(slots - 1, c(0, cumsum(journal$pending$n)))
+
+# The `round` and `slot` of each id, NA for an id that is no sheet's.
+parse_sheet_ids <- function(ids) {
+  ids[!grepl("^r[1-9][0-9]*-[1-9][0-9]*$", ids)] <- NA
+  list(round = as.double(sub("r(.*)-.*", "\\1", ids)), slot = as.double(sub(".*-", "", ids)))
+}
+
+# The slots of the `rows` among the answers that the cells owe. Answers that came without a sheet's
+# id are taken to be their cell's first, so a cell owes the last of its untold slots.
+owed_slots <- function(journal, owed, rows) {
+  told <- parse_sheet_ids(journal$inbox$id)
+  told <- sort(told$slot[told$round %in% open_round_number(journal)])
+  cell <- findInterval(rows - 1, c(0, cumsum(owed)))
+  last <- cumsum(journal$pending$n)[cell]
+  among_untold <- last - findInterval(last, told) - (cumsum(owed)[cell] - rows)
+  among_untold + findInterval(among_untold - 1, told - seq_along(told))
+}
+
+# Could a spreadsheet have made the text `shown` of the id `true`?
+is_mangled <- function(shown, true) {
+  as_number <- function(text) {
+    as.double(ifelse(is_number_text(text, ".,"), chartr(",", ".", text), NA))
+  }
+  shown <- tidy_number_text(gsub("\\s+", " ", shown))
+  true <- tidy_number_text(gsub("\\s+", " ", true))
+  number <- as_number(shown)
+  wanted <- as_number(true)
+  # A long number is rounded, or cut to 15 digits, and then written with zeros or an exponent.
+  digits <- nchar(gsub("^0+|0+$", "", gsub("e.*|[^0-9]", "", shown)))
+  long <- abs(wanted) >= 1e11 | nchar(true) > 15 | grepl("e", shown, fixed = TRUE)
+  slack <- ifelse(long, 10^(floor(log10(abs(number))) + 1 - digits), 0)
+  rounded <- digits <= 15 &
+    (number == wanted | abs(number - wanted) < slack * ifelse(digits == 15, 1, 0.51))
+  tolower(unguard(shown)) == unguard(true) | rounded %in% TRUE
+}

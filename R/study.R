@@ -19,14 +19,31 @@
 #' you ask again until an answer comes or pleases, or go back to an earlier copy of the study for
 #' another try. Experts left undecided may well be untypical.
 #'
+#' @section Answer ids and corrections:
+#' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has turned
+#' into numbers do no harm. A row that names another cell, or comes from another round's sheet, is
+#' refused. Your own answer ids serve too, unless they look like a sheet's (`"r3-7"`). A row whose
+#' id was told before is skipped.
+#'
+#' With `replace = TRUE`, such a row corrects the value instead, if its round is still open. Where
+#' `sigma` is known, a value far from all others on its task draws a warning of class
+#' `banditclust_warning_wild`. A round that ends with such a value can still be corrected until the
+#' next round's first answer, and that round is then planned anew. Correct only slips in recording:
+#' changing answers that you dislike voids the guarantee.
+#'
 #' @inheritParams bandit_function
+#' @inheritParams read_responses
 #' @inheritParams cluster_experts
 #' @param budget A whole number: the most queries to ask. It is never exceeded.
 #' @param study A study.
 #' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
 #'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide
-#'   table neither is `NA` in a cell that was not asked. With an `answer_id` column, rows that were
-#'   told before are skipped. If any row is bad, the error names it, and nothing is taken.
+#'   table neither is `NA` in a cell that was not asked. If any row is bad, the error names it,
+#'   and nothing is taken.
+#' @param replace A flag: may rows correct the answers that their ids were told with?
+#' @param tasks For `start_study()`, a count or a vector of distinct ids. For `study_tell()`, `NULL`
+#'   or the only tasks to read from `answers`.
+#' @param experts A count, for the ids 1, 2, ..., or a vector of distinct ids.
 #' @param dropped A vector of the ids of experts who have left for good.
 #' @param extra_budget A whole number: queries to add to the budget. The guarantee is unaffected.
 #' @return `study_ask()` returns a data frame with `expert`, `task` and `n`, the answers that the
@@ -81,6 +98,7 @@ advance <- function(study, prepare = function(run) NULL) {
       journal <- close_round(journal, run)
     }
     prepare(run)
+    study$undo <- NULL
     study$journal <- open_round(journal, run)
     study$state <- run_state(run)
     seal(study)
@@ -102,12 +120,43 @@ study_ask <- function(study) {
 
 #' @rdname start_study
 #' @export
-study_tell <- function(study, answers) {
+study_tell <- function(
+  study,
+  answers,
+  replace = FALSE,
+  na = NULL,
+  codes = NULL,
+  skip_rows = NULL,
+  tasks = NULL,
+  answer_id = NULL,
+  expert = NULL,
+  task = NULL,
+  value = NULL
+) {
   check_study(study)
-  told <- check_answers(answers, study)
-  study$journal <- receive(study$journal, told$cell, told$value, told$id)
-  whole <- length(told$cell) > 0 && all(answers_owed(study$journal) == 0)
-  if (whole) advance(study) else seal(study)
+  reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks)
+  told <- read_answers(answers, study, reading)
+  given <- study
+  if (check_flag(replace, "replace")) {
+    corrected <- correct_answers(study, told)
+    study <- corrected$study
+    told <- corrected$told
+  }
+  told <- new_answers(told, study)
+  study$journal <- receive(study$journal, told$cell, told$value, if (!all(is.na(told$id))) told$id)
+  if (identical(study$journal, given$journal)) {
+    return(given)
+  }
+  study$undo <- NULL
+  wild <- is_wild(study)
+  if (any(wild)) {
+    study$journal <- name_wild_answers(study$journal, wild)
+    warn_of_wild(study, wild)
+  }
+  if (any(answers_owed(study$journal) > 0)) {
+    return(seal(study))
+  }
+  if (any(wild)) keep_for_reopening(advance(study), study) else advance(study)
 }
 
 #' @rdname start_study
