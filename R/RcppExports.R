@@ -65,3 +65,7 @@ run_report <- function(pointer) {
     .Call(`_banditclust_run_report`, pointer)
 }
 
+leading_vector <- function(row, column, value, rows, columns) {
+    .Call(`_banditclust_leading_vector`, row, column, value, rows, columns)
+}
+

@@ -1,39 +1,48 @@
-# The audit's statistics. Matrices have a row for each decided expert and a column for each audited
-# task, the deciding one first.
+# The audit's statistics. They work on a list of cells, each with its `row` (a decided expert) and
+# `column` (an audited task, the deciding one first), so that a sparse table costs what was asked.
 
-# Reduces the values, which come cell by cell, to what the tests need.
-audit_sample <- function(values, cell, size, groups, sigma) {
-  column <- (cell - 1) %/% size[1] + 1
+# Sums of `x` for each of `size` keys, with NA counted as zero.
+sums_by <- function(x, key, size) {
+  sums <- numeric(size)
+  sums[unique(key)] <- rowsum(as.double(x), key, reorder = FALSE, na.rm = TRUE)
+  sums
+}
+
+# Reduces the values, each from its `cell`, to what the tests need.
+audit_sample <- function(values, cell, cells, groups, sigma) {
+  columns <- max(cells$column)
+  column <- cells$column[cell]
   # Taking a value off each column keeps the precision under a large baseline.
   seen <- !is.na(values)
   values <- values[seen] - values[seen][match(column[seen], column[seen])]
   cell <- cell[seen]
-  by_cell <- function(x, kept = TRUE) {
-    sums <- array(0, size)
-    sums[unique(cell[kept])] <- rowsum(x[kept], cell[kept], reorder = FALSE)
-    sums
-  }
-  ones <- rep(1, length(cell))
-  draws <- by_cell(ones)
+  by_cell <- function(x) sums_by(x, cell, length(cells$row))
+  by_column <- function(x) sums_by(x, cells$column, columns)
+  draws <- tabulate(cell, length(cells$row))
   means <- by_cell(values) / draws
-  squares <- colSums(by_cell((values - means[cell])^2))
-  freedom <- colSums(pmax(draws - 1, 0))
   odd <- data.table::rowid(cell) %% 2 == 1
   sample <- c(
+    cells,
     list(
       groups = unname(groups),
+      group = unname(groups)[cells$row],
       draws = draws,
       means = means,
-      halves = lapply(list(odd, !odd), function(half) by_cell(values, half) / by_cell(ones, half))
+      halves = lapply(list(odd, !odd), function(half) by_cell(values * half) / by_cell(half))
     ),
-    noise_test(squares, freedom, sigma)
+    noise_test(by_column(by_cell((values - means[cell])^2)), by_column(pmax(draws - 1, 0)), sigma)
   )
   # Noise beyond sigma is the noise test's to report, so the other tests allow for it.
-  spread <- sqrt(
-    colSums(by_cell(values^2)) / colSums(draws) - (colSums(by_cell(values)) / colSums(draws))^2
-  )
-  sample$scale <- if (is.null(sigma)) spread else sigma * max(1, sample$noise_ratio, na.rm = TRUE)
-  sample$z <- residuals_from(sample, groups, own = TRUE)
+  moment <- function(power) by_column(by_cell(values^power)) / by_column(draws)
+  scale <- if (is.null(sigma)) {
+    sqrt(moment(2) - moment(1)^2)
+  } else {
+    sigma * max(1, sample$noise_ratio, na.rm = TRUE)
+  }
+  sample$scale <- scale[cells$column]
+  sample$z <- residuals_from(sample, sample$group, own = TRUE)
+  # The share of a cell's noise that its residual keeps.
+  sample$kept <- 1 - draws / group_sums(draws, sample)
   sample
 }
 
@@ -50,49 +59,46 @@ noise_test <- function(squares, freedom, sigma) {
   )
 }
 
-# Each row's group's column sums.
-group_sums <- function(x, groups, of = groups) {
-  x[is.na(x)] <- 0
-  rbind(colSums(x[groups == 1, , drop = FALSE]), colSums(x[groups == 2, , drop = FALSE]))[
-    of,
-    ,
-    drop = FALSE
-  ]
+# For each cell, the sum of `x` over its column's cells of the group `of`.
+group_sums <- function(x, sample, of = sample$group) {
+  columns <- max(sample$column)
+  key <- function(group) sample$column + (group - 1) * columns
+  sums_by(x, key(sample$group), columns * max(of, sample$group))[key(of)]
 }
 
 # z-scores of the cells against the means of the groups `of`, NA where there is no comparison.
 residuals_from <- function(sample, of, own) {
-  pooled <- group_sums(sample$draws, sample$groups, of)
-  centre <- group_sums(sample$draws * sample$means, sample$groups, of) / pooled
+  pooled <- group_sums(sample$draws, sample, of)
+  centre <- group_sums(sample$draws * sample$means, sample, of) / pooled
   variance <- 1 / sample$draws + (if (own) -1 else 1) / pooled
-  z <- (sample$means - centre) / sqrt(pmax(variance, 0)) / rep(sample$scale, each = length(of))
+  z <- (sample$means - centre) / sqrt(pmax(variance, 0)) / sample$scale
   z[!is.finite(z)] <- NA
   z
 }
 
 deciding_task_test <- function(sample) {
-  draws <- sample$draws[, 1, drop = FALSE]
-  kept <- 1 - draws / group_sums(draws, sample$groups)
-  freedom <- sum(kept[!is.na(sample$z[, 1])])
+  used <- sample$column == 1 & !is.na(sample$z)
+  freedom <- sum(sample$kept[used])
   if (freedom == 0) {
     return(NA_real_)
   }
-  stats::pchisq(sum(sample$z[, 1]^2 * kept, na.rm = TRUE), freedom, lower.tail = FALSE)
+  stats::pchisq(sum((sample$z^2 * sample$kept)[used]), freedom, lower.tail = FALSE)
 }
 
 # If a group's experts are alike, the two halves of a cell's draws deviate from the group
 # independently, whatever the noise. So their products are summed, and need no sigma.
 other_tasks_test <- function(sample) {
   present <- !is.na(sample$halves[[2]])
-  members <- group_sums(present + 0, sample$groups)
+  members <- group_sums(present, sample)
   centred <- lapply(sample$halves, function(half) {
     half[!present] <- NA
-    (half - group_sums(half, sample$groups) / members) / rep(sample$scale, each = nrow(half))
+    (half - group_sums(half, sample) / members) / sample$scale
   })
-  products <- (centred[[1]] * centred[[2]])[, -1]
-  variance <- sum(products^2 * (members / (members - 1))[, -1], na.rm = TRUE)
+  other <- sample$column > 1
+  products <- (centred[[1]] * centred[[2]])[other]
+  variance <- sum(products^2 * (members / (members - 1))[other], na.rm = TRUE)
   if (variance == 0) {
-    return(if (any(members[, -1] > 1)) 1 else NA_real_)
+    return(if (any(members[other] > 1)) 1 else NA_real_)
   }
   stats::pnorm(sum(products, na.rm = TRUE) / sqrt(variance), lower.tail = FALSE)
 }
@@ -100,19 +106,20 @@ other_tasks_test <- function(sample) {
 # The residuals' largest singular value against pure noise's, with the centring and scaling of
 # Johnstone (2001) and the gamma approximation to the Tracy-Widom law of Chiani (2014).
 third_group_test <- function(sample) {
-  kept <- 1 - sample$draws / group_sums(sample$draws, sample$groups)
-  residuals <- sample$z * sqrt(kept)
+  residuals <- sample$z * sqrt(sample$kept)
   residuals[is.na(residuals)] <- 0
-  size <- c(nrow(residuals) - length(unique(sample$groups)), ncol(residuals))
+  rows <- length(sample$groups)
+  size <- c(rows - length(unique(sample$groups)), max(sample$column))
   if (min(size) < 2 || all(residuals == 0)) {
     return(list(p = NA_real_))
   }
-  leading <- svd(residuals, nu = 1, nv = 0)
+  leading <- leading_vector(sample$row, sample$column, residuals, rows, size[2])
+  largest_square <- sum(sums_by(residuals * leading[sample$row], sample$column, size[2])^2)
   roots <- sqrt(size - 0.5)
-  statistic <- (leading$d[1]^2 - sum(roots)^2) / (sum(roots) * sum(1 / roots)^(1 / 3))
+  statistic <- (largest_square - sum(roots)^2) / (sum(roots) * sum(1 / roots)^(1 / 3))
   list(
     p = stats::pgamma(statistic + 9.84801, shape = 46.446, scale = 0.186054, lower.tail = FALSE),
-    members = smaller_side(leading$u[, 1])
+    members = smaller_side(leading)
   )
 }
 
@@ -128,16 +135,13 @@ smaller_side <- function(scores) {
 # Each expert's p-value against its own group and against the other: on all tasks together, or on
 # the deciding one alone.
 expert_tests <- function(sample) {
+  by_row <- function(x) sums_by(x, sample$row, length(sample$groups))
   against <- function(z) {
-    together <- stats::pchisq(
-      rowSums(z^2, na.rm = TRUE),
-      pmax(1, rowSums(!is.na(z))),
-      lower.tail = FALSE
-    )
-    pmin(1, 2 * together, 4 * stats::pnorm(-abs(z[, 1])), na.rm = TRUE)
+    together <- stats::pchisq(by_row(z^2), pmax(1, by_row(!is.na(z))), lower.tail = FALSE)
+    pmin(1, 2 * together, 4 * stats::pnorm(-abs(by_row(z * (sample$column == 1)))))
   }
   list(
     own = against(sample$z),
-    other = against(residuals_from(sample, 3 - sample$groups, own = FALSE))
+    other = against(residuals_from(sample, 3 - sample$group, own = FALSE))
   )
 }

@@ -54,44 +54,43 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   others <- seq_along(tasks)[-deciding]
   chosen <- c(deciding, others[sample.int(length(others))])
   repeats <- !has_single_values(bandit)
-  open <- open_cells(bandit, experts, tasks[chosen], budget / (1 + repeats))
-  design <- if (repeats) audit_design(open, budget) else open
-  chosen <- chosen[seq_len(ncol(design))]
-  cell <- rep(seq_along(design), design)
-  values <- draw(bandit, experts[row(design)[cell]], tasks[chosen][col(design)[cell]])
+  cells <- open_cells(bandit, experts, tasks[chosen], budget / (1 + repeats))
+  cell <- rep(seq_along(cells$row), if (repeats) audit_design(cells, budget) else 1)
+  chosen <- chosen[seq_len(max(cells$column, 0))]
+  values <- draw(bandit, experts[cells$row[cell]], tasks[chosen][cells$column[cell]])
   if (all(is.na(values))) {
     fail("data", "All {count_text(length(values))} answers were NA, so nothing could be tested.")
   }
 
   sigma <- if (repeats || !bandit$sigma_from_range) fit$sigma[chosen]
-  sample <- audit_sample(values, cell, dim(design), fit$groups[decided], sigma)
+  sample <- audit_sample(values, cell, cells, fit$groups[decided], sigma)
   new_audit(sample, fit$experts[decided], level, queries = as.double(length(values)))
 }
 
-# Which cells can be asked, on as many of `tasks` as `most` cells cover.
+# The cells that can be asked, on as many of `tasks` as `most` cells cover. Each has its `row` among
+# `experts` and its `column` among `tasks`.
 open_cells <- function(bandit, experts, tasks, most) {
   record <- bandit$record
-  listed <- if (is.null(record)) length(experts) else pmax(1, diff(record$task_start)[tasks])
-  cost <- cumsum(rep_len(as.double(listed), length(tasks)))
-  tasks <- tasks[seq_len(max(1, min(sum(cost <= most), max_cells_read %/% length(experts))))]
-  vapply(
-    tasks,
-    function(task) {
-      if (is.null(record)) {
-        return(rep(TRUE, length(experts)))
-      }
-      first <- record$task_start[task]
-      (experts - 1L) %in% record$expert[first + seq_len(record$task_start[task + 1] - first)]
-    },
-    logical(length(experts))
-  )
+  listed <- if (is.null(record)) {
+    rep(length(experts), length(tasks))
+  } else {
+    diff(record$task_start)[tasks]
+  }
+  covered <- seq_len(max(1, sum(cumsum(pmax(1, listed)) <= most)))
+  row <- if (is.null(record)) {
+    sequence(listed[covered])
+  } else {
+    places <- sequence(listed[covered], record$task_start[tasks[covered]] + 1L)
+    match(record$expert[places] + 1L, experts)
+  }
+  take(list(row = row, column = rep(covered, listed[covered])), !is.na(row))
 }
 
 # Draws for each cell: the same number everywhere, and the rest on the first column.
-audit_design <- function(open, budget) {
-  design <- open * (budget %/% max(1, sum(open)))
-  first <- which(open[, 1])
-  design[first, 1] <- design[first, 1] +
+audit_design <- function(cells, budget) {
+  design <- rep(budget %/% max(1, length(cells$row)), length(cells$row))
+  first <- which(cells$column == 1)
+  design[first] <- design[first] +
     tabulate(rep_len(seq_along(first), budget - sum(design)), length(first))
   design
 }

@@ -177,6 +177,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// leading_vector
+std::vector<double> leading_vector(const std::vector<int>& row, const std::vector<int>& column, const std::vector<double>& value, int rows, int columns);
+RcppExport SEXP _banditclust_leading_vector(SEXP rowSEXP, SEXP columnSEXP, SEXP valueSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type row(rowSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type column(columnSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(leading_vector(row, column, value, rows, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_batch", (DL_FUNC) &_banditclust_run_batch, 2},
@@ -195,6 +209,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_reopen", (DL_FUNC) &_banditclust_run_reopen, 1},
     {"_banditclust_run_state", (DL_FUNC) &_banditclust_run_state, 1},
     {"_banditclust_run_report", (DL_FUNC) &_banditclust_run_report, 1},
+    {"_banditclust_leading_vector", (DL_FUNC) &_banditclust_leading_vector, 5},
     {NULL, NULL, 0}
 };
 

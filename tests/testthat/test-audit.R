@@ -63,3 +63,17 @@ test_that("missing answers hide no fault, and no answers are no pass", {
   expect_true("noise" %in% audit_groups(fit, patchy(0.1), 5000)$failed)
   expect_refusal(audit_groups(fit, patchy(1), 5000), "data", "nothing could be tested")
 })
+
+test_that("a large sparse table is audited on the cells that it has", {
+  withr::local_seed(1)
+  cells <- data.frame(expert = rep(1:1e4, 5), task = c(rep(1, 1e4), sample(2:1e4, 4e4, TRUE)))
+  cells <- unique(cells)
+  cells$value <- rnorm(nrow(cells), 9 * (cells$expert %% 2) * (cells$task == 1))
+  bandit <- bandit_replay(cells, sigma = 1)
+  fit <- cluster_experts(bandit, method = method_uniform(), budget = nrow(cells))
+  gc(reset = TRUE)
+  before <- gc()["Vcells", "max used"]
+  expect_equal(audit_groups(fit, bandit, 1e5)$queries, nrow(cells))
+  # One dense matrix of the experts and tasks would take 1e8.
+  expect_lt(gc()["Vcells", "max used"] - before, 2e7)
+})

@@ -5,9 +5,8 @@
 
 namespace banditclust {
 
-std::vector<double> spectral_scores(const Rows& rows, Index tasks, Stream& random,
+std::vector<double> spectral_scores(const Rows& rows, Index tasks, int most_steps, Stream& random,
                                     const Poll& poll) {
-  constexpr int kMostSteps = 60;
   constexpr double kTolerance = 1e-3;
   std::vector<int> starts{0};
   std::vector<int> columns;
@@ -25,7 +24,7 @@ std::vector<double> spectral_scores(const Rows& rows, Index tasks, Stream& rando
   std::vector<double> scores(rows.size());
   for (double& score : scores) score = random.uniform() - 0.5;
   Eigen::Map<Eigen::VectorXd> vector(scores.data(), size_of(scores));
-  for (int step = 0; step < kMostSteps; ++step) {
+  for (int step = 0; step < most_steps; ++step) {
     poll();
     const Eigen::VectorXd loadings = matrix.transpose() * vector;
     const Eigen::VectorXd next = (matrix * loadings).normalized();

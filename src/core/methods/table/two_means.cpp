@@ -88,6 +88,7 @@ double improve(const Rows& rows, Index tasks, std::vector<Label>& labels, const 
 
 std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, const Poll& poll) {
   constexpr int kRandomStarts = 4;
+  constexpr int kSpectralSteps = 60;
   std::vector<Label> best(rows.size(), kUndecided);
   std::vector<double> widths(tasks);
   for (const Row& row : rows) {
@@ -104,7 +105,7 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
     most_between = between;
     best = labels;
   };
-  start_from(spectral_scores(rows, tasks, random, poll));
+  start_from(spectral_scores(rows, tasks, kSpectralSteps, random, poll));
   std::vector<double> direction(tasks);
   direction[widest - widths.begin()] = 1;
   start_from(projection(rows, direction));

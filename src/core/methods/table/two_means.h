@@ -18,8 +18,9 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
 // does. Among many idle tasks, k-means would miss it. Rows without that task stay undecided.
 std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks);
 
-// Each row's score on the leading singular vector, with gaps read as zero.
-std::vector<double> spectral_scores(const Rows& rows, Index tasks, Stream& random,
+// Each row's score on the leading singular vector, with gaps read as zero, after at most
+// `most_steps` of power iteration.
+std::vector<double> spectral_scores(const Rows& rows, Index tasks, int most_steps, Stream& random,
                                     const Poll& poll);
 
 }  // namespace banditclust

@@ -1,0 +1,18 @@
+// The audit's one piece of linear algebra, whose time follows the cells that were asked.
+#include "bind.h"
+#include "core/methods/table/two_means.h"
+
+namespace bc = banditclust;
+
+// The leading left singular vector of a sparse matrix, whose cells come by ascending column.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> leading_vector(const std::vector<int>& row, const std::vector<int>& column,
+                                   const std::vector<double>& value, int rows, int columns) {
+  constexpr int kMostSteps = 300;
+  bc::Rows cells(rows);
+  for (std::size_t cell = 0; cell < value.size(); ++cell) {
+    cells.at(row[cell] - 1).push_back({column[cell] - 1, value[cell]});
+  }
+  bc::Stream start(1, bc::Role::method);
+  return bc::spectral_scores(cells, columns, kMostSteps, start, bc::poll_r);
+}
