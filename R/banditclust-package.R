@@ -26,6 +26,7 @@
 #' * `banditclust_error_state`: a study or fit is damaged, foreign or from a newer release.
 #' * `banditclust_error_file`: a file cannot be read or written.
 #' * `banditclust_error_checkpoint`: a checkpoint is damaged, or belongs to something else.
+#' * `banditclust_error_worker`: a parallel worker died, or would change the results.
 #'
 #' Data that contradict the model give a warning of class `banditclust_warning`. Advice comes as a
 #' message of class `banditclust_message`.

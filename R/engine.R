@@ -92,11 +92,14 @@ three_step_setup <- function(method, bandit) {
   )
 }
 
-# The core throws only on objects that were damaged or edited, or when memory runs out.
+# The core throws on objects that were damaged or edited, and when memory or threads run out.
 with_core <- function(code) {
   withCallingHandlers(code, `C++Error` = function(problem) {
     if (inherits(problem, "std::bad_alloc")) {
       fail("limit", "There is not enough memory for this run.")
+    }
+    if (inherits(problem, "std::system_error")) {
+      return()
     }
     fail(
       "state",

@@ -3,13 +3,16 @@
 unit_row <- function(unit, spec) (unit - 1L) %% nrow(spec$design) + 1L
 unit_replicate <- function(unit, spec) (unit - 1L) %/% nrow(spec$design) + 1L
 
+run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
+
 # Batches are sized by the clock: short enough that little is lost to a kill and progress moves,
 # long enough that threads and workers seldom wait for one another.
 run_in_batches <- function(units, spec, threads, save) {
   progress <- progressr::progressor(steps = length(units))
-  local <- inherits(future::plan(), "sequential")
+  local <- is_local()
   workers <- if (local) 1 else min(future::nbrOfWorkers(), 100)
-  needs <- if (!local) factory_needs(spec$bandit)
+  needs <- if (!local) worker_needs(spec)
+  unchecked <- seq_len(nrow(spec$design))
   size <- workers * threads
   began <- proc.time()[[3]]
   done <- list()
@@ -17,20 +20,18 @@ run_in_batches <- function(units, spec, threads, save) {
     batch <- utils::head(units, size)
     units <- units[-seq_along(batch)]
     start <- proc.time()[[3]]
-    parts <- if (local) {
-      list(run_units(batch, spec, threads))
-    } else {
-      future.apply::future_lapply(
-        split(batch, seq_along(batch) %% workers),
-        run_units,
-        spec = spec,
-        threads = threads,
-        future.globals = needs$globals,
-        future.packages = c("banditclust", needs$packages),
-        future.seed = NULL
-      )
-    }
+    parts <- with_resources(
+      if (local) {
+        list(run_units(batch, spec, threads))
+      } else {
+        run_on_workers(split(batch, seq_along(batch) %% workers), spec, threads, needs)
+      },
+      checkpointed = !is.null(save)
+    )
     runs <- as.list(data.table::rbindlist(lapply(parts, `[[`, "runs")))
+    if (!local) {
+      unchecked <- setdiff(unchecked, check_workers(runs, spec, unchecked))
+    }
     if (!is.null(save)) {
       save(runs)
     }
@@ -47,9 +48,38 @@ run_in_batches <- function(units, spec, threads, save) {
   done
 }
 
-factory_needs <- function(bandit) {
-  found <- future::getGlobalsAndPackages(bandit, envir = environment(bandit), maxSize = Inf)
-  list(globals = unclass(found$globals)[names(found$globals)], packages = found$packages)
+# Names the cause when the machine, rather than a run, has failed.
+with_resources <- function(code, checkpointed) {
+  remedy <- if (checkpointed) {
+    "The same call then goes on from its checkpoint."
+  } else {
+    "With a {.arg checkpoint}, such a failure would keep the finished runs."
+  }
+  withCallingHandlers(
+    code,
+    `std::system_error` = function(problem) {
+      fail(
+        "limit",
+        c(
+          "The system could not start that many threads.",
+          i = "Give fewer {.arg threads}.",
+          i = remedy
+        ),
+        parent = problem
+      )
+    },
+    FutureError = function(problem) {
+      fail(
+        "worker",
+        c(
+          "A worker of the {.pkg future} plan died or could not be reached.",
+          i = "It may have run out of memory. Start new workers with {.fn future::plan}.",
+          i = remedy
+        ),
+        parent = problem
+      )
+    }
+  )
 }
 
 # Runs `code` with the default generator, and leaves the caller's as it was.
@@ -78,7 +108,8 @@ run_units <- function(units, spec, threads) {
   held <- 0
   with_own_generator(
     for (unit in units) {
-      trial <- prepare_unit(unit, spec, arguments)
+      methods <- which(!run_key(unit, seq_along(spec$methods), spec) %in% spec$finished)
+      trial <- prepare_unit(unit, methods, spec, arguments)
       waiting[[length(waiting) + 1]] <- trial
       held <- held + trial$size
       if (held > most_held && length(waiting) >= threads || unit == units[length(units)]) {
@@ -113,16 +144,24 @@ failed_run <- function(problem) {
 }
 
 # Builds a unit's bandit. Each of its `runs` is a setup for the threads, or already a result.
-prepare_unit <- function(unit, spec, arguments) {
+prepare_unit <- function(unit, methods, spec, arguments) {
   row <- unit_row(unit, spec)
   seed <- checksum(c(spec$seed, unit))
   set.seed(seed %% .Machine$integer.max)
-  trial <- list(unit = unit, size = 0, bounds = c(NA_real_, NA_real_))
+  fresh <- globalenv()$.Random.seed
+  trial <- list(
+    unit = unit,
+    methods = methods,
+    size = 0,
+    bounds = c(NA_real_, NA_real_),
+    witness = NA_real_
+  )
   delta <- spec$design[["delta"]][row] %||% spec$delta
   budget <- spec$design[["budget"]][row] %||% spec$budget
   made <- tryCatch(make_bandit(spec$bandit, lapply(arguments, `[[`, row)), error = identity)
   if (inherits(made, "error")) {
-    return(c(trial, list(runs = rep(list(failed_run(made)), length(spec$methods)))))
+    failed <- failed_run(made)
+    return(c(trial, list(failure = failed$message, runs = rep(list(failed), length(methods)))))
   }
   bandit <- made$bandit
   trial$truth <- made$truth
@@ -136,24 +175,40 @@ prepare_unit <- function(unit, spec, arguments) {
       budget_upper_bound(bandit$means, delta, bandit$sigma)
     )
   }
-  trial$runs <- lapply(unname(spec$methods), function(method) {
-    tryCatch(prepare_run(bandit, new_plan(bandit, method, delta, budget, seed)), error = failed_run)
+  if (spec$witnessed) {
+    trial$witness <- bandit_witness(bandit, made$truth)
+  }
+  random <- is_paid(bandit) && !identical(globalenv()$.Random.seed, fresh)
+  trial$runs <- lapply(unname(spec$methods[methods]), function(method) {
+    tryCatch(
+      prepare_run(bandit, new_plan(bandit, method, delta, budget, seed), random),
+      error = failed_run
+    )
   })
   trial
 }
 
-prepare_run <- function(bandit, plan) {
+# `random`: did the making of the bandit draw random numbers?
+prepare_run <- function(bandit, plan, random) {
   if (!is_paid(bandit)) {
     return(core_setup(bandit, plan))
   }
   set.seed(checksum(plan$seed) %% .Machine$integer.max)
+  fresh <- globalenv()$.Random.seed
   with_run(bandit, plan, NULL, function(run, setup) {
-    problem <- drive_function(run, bandit, new_recorder())$problem
+    recorder <- new_recorder()
+    problem <- drive_function(run, bandit, recorder)$problem
     if (inherits(problem, "interrupt")) {
       rlang::interrupt()
     }
-    if (is.null(problem)) c(run_report(run), message = "") else failed_run(problem)
-  })[c("groups", "status", "message", "rounds", "by_step")]
+    if (!is.null(problem)) {
+      return(failed_run(problem))
+    }
+    # A function that never uses R's generator may be a paid service, which is not asked twice.
+    simulated <- random || !identical(globalenv()$.Random.seed, fresh)
+    answers <- if (simulated) checksum(lapply(recorder$journal()$log, `[[`, "checksum"))
+    c(run_report(run)[c("groups", "status", "rounds", "by_step")], message = "", answers = answers)
+  })
 }
 
 make_bandit <- function(factory, arguments) {
@@ -195,8 +250,8 @@ finish_units <- function(trials, threads) {
   runs <- unlist(lapply(trials, `[[`, "runs"), recursive = FALSE)
   unrun <- vapply(runs, function(run) is.null(run$status), NA)
   runs[unrun] <- with_core(run_batch(runs[unrun], threads))
-  methods <- length(trials[[1]]$runs)
-  each <- rep(seq_along(trials), each = methods)
+  methods <- lapply(trials, `[[`, "methods")
+  each <- rep(seq_along(trials), lengths(methods))
   scores <- vapply(
     seq_along(runs),
     function(i) score(runs[[i]], trials[[each[i]]]$truth),
@@ -207,7 +262,7 @@ finish_units <- function(trials, threads) {
   message <- vapply(runs, `[[`, "", "message")
   list(
     unit = vapply(trials, `[[`, 1L, "unit")[each],
-    method = rep_len(seq_len(methods), length(runs)),
+    method = unlist(methods),
     queries = colSums(by_step),
     queries_search = by_step[1, ],
     queries_task = by_step[2, ],
@@ -218,7 +273,9 @@ finish_units <- function(trials, threads) {
     wrong = scores[2, ],
     message = replace(message, message == "", NA),
     lower = bounds[1, each],
-    upper = bounds[2, each]
+    upper = bounds[2, each],
+    witness = vapply(trials, `[[`, 0, "witness")[each],
+    answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0)
   )
 }
 

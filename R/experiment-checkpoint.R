@@ -5,7 +5,7 @@ checkpoint_format <- 1L
 # Returns the `seed` to use, the finished `runs`, and a function to `save` more.
 open_checkpoint <- function(folder, spec, seed_given) {
   if (is.null(folder)) {
-    return(list(seed = spec$seed, runs = list(), save = NULL))
+    return(list(seed = spec$seed, runs = NULL, save = NULL))
   }
   check_string(folder, "checkpoint")
   dir.create(folder, showWarnings = FALSE, recursive = TRUE)
@@ -31,20 +31,59 @@ open_checkpoint <- function(folder, spec, seed_given) {
       )
     )
   }
-  if (!identical(found$release, own$release)) {
-    cli::cli_warn(
-      "{.file {folder}} was begun with release {found$release}, whose methods may cost otherwise.",
-      class = "banditclust_warning"
+  spec$seed <- found$seed
+  files <- list.files(folder, "^runs-[0-9]+[.]rds$", full.names = TRUE)
+  runs <- finished_runs(files)
+  same_release <- identical(found$release, own$release)
+  check_same_results(runs, spec, same_release, folder)
+  if (!same_release) {
+    caution(
+      "{.file {folder}} was begun with release {found$release}, whose methods may cost otherwise."
     )
   }
-  files <- list.files(folder, "^runs-[0-9]+[.]rds$", full.names = TRUE)
   if (length(files) > 0) {
     advise("Resuming from {.file {folder}}, with its seed.")
   }
-  list(seed = found$seed, runs = lapply(files, read_batch), save = function(runs) {
-    file <- file.path(folder, sprintf("runs-%d.rds", min(runs$unit)))
+  list(seed = found$seed, runs = runs, save = function(runs) {
+    # A unit whose run failed comes again, and its first file may hold other units.
+    number <- min(runs$unit)
+    while (file.exists(file <- file.path(folder, sprintf("runs-%d.rds", number)))) {
+      number <- number + 1
+    }
     write_saved(list(runs = runs, checksum = checksum(runs)), file)
   })
+}
+
+# A run that failed is not finished: its outage may have passed.
+finished_runs <- function(files) {
+  if (length(files) == 0) {
+    return(NULL)
+  }
+  runs <- as.list(data.table::rbindlist(lapply(files, read_batch), fill = TRUE))
+  for (column in setdiff(c("witness", "answers"), names(runs))) {
+    runs[[column]] <- rep(NA_real_, length(runs$unit))
+  }
+  take(runs, runs$status != "failed")
+}
+
+check_same_results <- function(runs, spec, same_release, folder) {
+  for (run in if (!is.null(runs)) witnesses(runs, spec)) {
+    # Another release may ask other questions.
+    if (!same_release) {
+      run$answers <- NA
+    }
+    why <- disagreement(run, spec)
+    if (!is.null(why)) {
+      fail(
+        "checkpoint",
+        c(
+          "{.file {folder}} seems to belong to another experiment: a finished replicate of design
+           row {unit_row(run$unit, spec)} now {why}.",
+          i = "Restore what the bandit function reads, or give a new folder."
+        )
+      )
+    }
+  }
 }
 
 read_batch <- function(file) {
@@ -56,7 +95,12 @@ read_batch <- function(file) {
 }
 
 fingerprint <- function(spec) {
-  read <- factory_needs(spec$bandit)$globals
+  found <- future::getGlobalsAndPackages(
+    spec$bandit,
+    envir = environment(spec$bandit),
+    maxSize = Inf
+  )
+  read <- unclass(found$globals)[names(found$globals)]
   # A variable that the code itself changes, such as a counter, is no setting.
   changed <- unlist(lapply(Filter(rlang::is_closure, c(spec$bandit, read)), function(f) {
     assigned_outside(body(f))

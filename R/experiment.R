@@ -7,15 +7,21 @@
 #' Built-in bandits run on `threads` C++ threads. Beyond that, set a [future::plan()], such as
 #' `multisession` or `cluster`: replicates of every kind of bandit then go to its workers, which
 #' need the package installed. Each replicate has a seed of its own, so the results depend on
-#' neither. For a progress bar, wrap the call in [progressr::with_progress()] or turn on
-#' `progressr::handlers(global = TRUE)`.
+#' neither. To be sure of that, the first replicate of each row is made again in your own process,
+#' and a difference is an error. For a progress bar, wrap the call in [progressr::with_progress()]
+#' or turn on `progressr::handlers(global = TRUE)`.
 #'
 #' @section Checkpoints:
 #' With `checkpoint`, finished replicates are written to that folder several times a second at
 #' first, and later after each 1% of the time so far. The same call resumes from there, also with
-#' more replicates, and takes the folder's seed unless you give one. A folder is refused if it was
-#' made with another design, `bandit` function (its code, or the variables that it reads), methods,
-#' `delta`, `budget` or seed. One from another release resumes with a warning.
+#' more replicates, and takes the folder's seed unless you give one. Runs that failed are tried
+#' again.
+#'
+#' A folder is refused if it was made with another design, `bandit` function (its code, or the
+#' variables that it reads), methods, `delta`, `budget` or seed, or if a finished replicate of some
+#' row now comes out otherwise. A function bandit that uses no random numbers from R is taken for a
+#' paid service, and is not queried for these checks. A folder from another release resumes with a
+#' warning.
 #'
 #' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
 #'   override those arguments.
@@ -28,6 +34,8 @@
 #' @param threads A whole number: C++ threads, in each worker if there are workers.
 #' @param checkpoint `NULL`, or a string: a folder for finished work.
 #' @param seed `NULL` to draw one from R's generator, or a whole number.
+#' @param globals `NULL`, a character vector or a named list: variables that workers need besides
+#'   those that the code of `bandit` names, such as one that it finds with [get()].
 #' @return An experiment. `as.data.frame()` gives a row for each run: the design's columns,
 #'   `method`, `replicate`, `queries` (and `queries_search`, `queries_task`, `queries_classify`),
 #'   `rounds`, `status`, `correct` (the exact groups), `wrong` (some label given is wrong), and
@@ -53,13 +61,16 @@ run_experiment <- function(
   threads = 1,
   budget = NULL,
   checkpoint = NULL,
-  seed = NULL
+  seed = NULL,
+  globals = NULL
 ) {
   spec <- list(
     design = check_design(design),
     methods = check_methods(methods),
     delta = check_between(delta, "delta"),
-    budget = if (!is.null(budget)) check_count(budget, "budget")
+    budget = if (!is.null(budget)) check_count(budget, "budget"),
+    globals = check_globals(globals, parent.frame()),
+    witnessed = !is.null(checkpoint) || !is_local()
   )
   spec$bandit <- check_factory(bandit, spec$design)
   rows <- nrow(spec$design)
@@ -80,16 +91,12 @@ run_experiment <- function(
 
   # A unit is one replicate of one row. Rows take turns, so that batches cost about alike.
   units <- seq_len(rows * replicates)
-  runs <- c(
-    store$runs,
-    run_in_batches(
-      setdiff(units, unlist(lapply(store$runs, `[[`, "unit"))),
-      spec,
-      threads,
-      store$save
-    )
-  )
-  new_experiment(data.table::rbindlist(runs), spec, replicates)
+  kept <- store$runs
+  keys <- run_key(kept$unit, kept$method, spec)
+  whole <- tabulate(as.integer(kept$unit[!duplicated(keys)]), length(units)) == length(spec$methods)
+  spec$finished <- keys[kept$unit %in% units[!whole]]
+  runs <- c(list(kept), run_in_batches(units[!whole], spec, threads, store$save))
+  new_experiment(data.table::rbindlist(runs, use.names = TRUE), spec, replicates)
 }
 
 run_columns <- c(
@@ -160,20 +167,18 @@ new_experiment <- function(runs, spec, replicates) {
   runs$row <- unit_row(runs$unit, spec)
   runs$replicate <- unit_replicate(runs$unit, spec)
   runs <- runs[
-    runs$replicate <= replicates & !duplicated(runs$unit * length(spec$methods) + runs$method),
+    runs$replicate <= replicates & !duplicated(run_key(runs$unit, runs$method, spec)),
   ]
   runs <- runs[order(runs$row, runs$method, runs$replicate), ]
   runs$method <- names(spec$methods)[runs$method]
   row.names(runs) <- NULL
   failed <- runs$message[runs$status == "failed"]
   if (length(failed) > 0) {
-    cli::cli_warn(
-      c(
-        "{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
-        x = "The first: {failed[1]}"
-      ),
-      class = "banditclust_warning"
-    )
+    caution(c(
+      "{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
+      x = "The first: {failed[1]}",
+      i = if (!is_local()) "If the workers lack a variable, name it in {.arg globals}."
+    ))
   }
   first <- runs[!duplicated(runs$row), ]
   structure(

@@ -26,7 +26,8 @@ test_that("a killed run resumes without redoing or losing finished work", {
   saved <- sum(vapply(batches(), function(file) length(readRDS(file)$runs$unit), 0))
   resumed <- callr::r(run, list(folder, 0))
   expect_true(saved > 0 && saved < 500)
-  expect_equal(resumed$made, 500 - saved)
+  # One finished replicate is made again, to see that the settings are the same.
+  expect_equal(resumed$made, 500 - saved + 1)
   expect_identical(resumed$runs, callr::r(run, list(NULL, 0))$runs)
 })
 
@@ -59,4 +60,61 @@ test_that("a folder that belongs to something else is refused, and left as it wa
   expect_refusal(suppressMessages(run()), "checkpoint", "damaged")
   unlink(files[1])
   expect_refusal(run(), "checkpoint", "other files")
+})
+
+test_that("a setting that changes is refused, wherever the bandit function reads it", {
+  cfg <- new.env()
+  makers <- list(gap = function() cfg$gap)
+  factories <- list(
+    function(row) bandit_gaussian(sparse_instance(6, 4, 2, if (row == 2) cfg$gap else 1)),
+    function(row) bandit_gaussian(as.matrix(sparse_instance(6, 4, 2, makers$gap()))),
+    function(row) {
+      f <- function(expert, task) stats::rnorm(length(expert), cfg$gap * (expert > 3))
+      bandit_function(f, 6, 2, sigma = 1)
+    }
+  )
+  for (factory in factories) {
+    folder <- withr::local_tempdir()
+    run <- function() {
+      suppressMessages(
+        run_experiment(
+          data.frame(row = 1:2),
+          factory,
+          replicates = 2,
+          budget = 1e4,
+          checkpoint = folder
+        )
+      )
+    }
+    cfg$gap <- 2
+    first <- run()
+    cfg$gap <- 2.001
+    expect_refusal(run(), "checkpoint", "another experiment")
+    cfg$gap <- 2
+    expect_identical(run(), first)
+  }
+})
+
+test_that("runs that failed in an outage are tried again, and no others", {
+  service <- new.env()
+  bandit <- function(n) {
+    f <- function(expert, task) {
+      service$asked <- service$asked + length(expert)
+      stopifnot(!service$down || length(expert) != 50)
+      3 * (expert > 2)
+    }
+    bandit_function(f, n, 2, sigma = 1)
+  }
+  run <- function(down, folder) {
+    list2env(list(down = down, asked = 0), service)
+    methods <- list(method_sequential(), method_uniform())
+    design <- data.frame(n = 4:5, budget = 50)
+    suppressMessages(run_experiment(design, bandit, methods, 3, checkpoint = folder, seed = 1))
+  }
+  folder <- withr::local_tempdir()
+  expect_warning(run(TRUE, folder), "3 of 12 runs failed")
+  resumed <- run(FALSE, folder)
+  expect_equal(service$asked, 3 * 50)
+  expect_identical(resumed, run(FALSE, NULL))
+  expect_identical(run(TRUE, folder), resumed)
 })

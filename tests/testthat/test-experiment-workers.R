@@ -36,3 +36,44 @@ test_that("long runs can be interrupted, with or without threads", {
     expect_identical(process$get_result(), c("interrupted", if (!threaded) "in_progress"))
   }
 })
+
+test_that("workers give the same results or an error, whatever the bandit function reads", {
+  skip_on_cran()
+  outcomes <- callr::r(function() {
+    local(envir = globalenv(), {
+      library(banditclust)
+      gap <- 1
+      hidden <- 2
+      inst <- function(n) sparse_instance(n, 10, 3, gap)
+      cfg <- list2env(list(make = function(n) inst(n)))
+      options(own_gap = 2)
+      factories <- list(
+        shadowed = local({
+          gap <- 5
+          function(n) bandit_gaussian(inst(n), sigma = gap / 5)
+        }),
+        held = function(n) bandit_gaussian(cfg$make(n)),
+        option = function(n) bandit_gaussian(sparse_instance(n, 10, 3, getOption("own_gap", 1))),
+        by_name = function(n) {
+          bandit_gaussian(sparse_instance(n, 10, 3, get0("hidden", ifnotfound = 1)))
+        }
+      )
+      run <- function(factory, ...) {
+        tryCatch(
+          as.data.frame(run_experiment(data.frame(n = 6), factory, replicates = 4, seed = 1, ...)),
+          error = function(problem) class(problem)[1]
+        )
+      }
+      plain <- lapply(factories, run)
+      future::plan("multisession", workers = 2)
+      parallel <- lapply(factories, run)
+      named <- run(factories$by_name, globals = "hidden")
+      dead <- run(function(n) tools::pskill(Sys.getpid(), tools::SIGKILL))
+      list(plain = plain, parallel = parallel, named = named, dead = dead)
+    })
+  })
+  expect_s3_class(outcomes$plain$shadowed, "data.frame")
+  expect_identical(outcomes$parallel[1:2], outcomes$plain[1:2])
+  expect_identical(outcomes$named, outcomes$plain$by_name)
+  expect_setequal(c(outcomes$parallel[3:4], outcomes$dead), list("banditclust_error_worker"))
+})

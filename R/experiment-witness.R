@@ -1,0 +1,35 @@
+# A bandit function can read its settings from anywhere, so no look at its code can tell that they
+# are unchanged. Runs therefore carry checksums of their bandit and of a simulating function's
+# answers, and one run of each design row is made again here and compared.
+
+bandit_witness <- function(bandit, truth) {
+  parts <- unclass(bandit)[c("kind", "experts", "tasks", "sigma")]
+  checksum(list(parts, bandit_checksum(bandit), match(truth, truth)))
+}
+
+# The first run of each of the design's `rows` that did not fail.
+witnesses <- function(runs, spec, rows = seq_len(nrow(spec$design))) {
+  sound <- which(runs$status != "failed" & unit_row(runs$unit, spec) %in% rows)
+  sound <- sound[order(runs$unit[sound])]
+  lapply(sound[!duplicated(unit_row(runs$unit[sound], spec))], take, columns = runs)
+}
+
+# Why `run` cannot have come from `spec` in this process, or NULL if it can.
+disagreement <- function(run, spec) {
+  stored <- c(run$witness, run$answers, run$lower, run$upper)
+  again <- function() {
+    methods <- run$method[!is.na(run$answers)]
+    trial <- with_own_generator(prepare_unit(run$unit, methods, spec, design_arguments(spec)))
+    failure <- trial$failure %||% unlist(lapply(trial$runs, `[[`, "message"))
+    answers <- unlist(lapply(trial$runs, `[[`, "answers")) %||% NA
+    list(failure = failure[nzchar(failure)], seen = c(trial$witness, answers, trial$bounds))
+  }
+  first <- if (!all(is.na(stored))) again()
+  if (length(first$failure) > 0) {
+    return(paste("fails:", first$failure))
+  }
+  alike <- is.na(stored) |
+    c(stored[1:2] == first$seen[1:2], same_value(stored[3:4], first$seen[3:4]))
+  # What does not repeat itself even here, such as a live service, proves nothing by differing.
+  if (!isTRUE(all(alike)) && identical(again(), first)) "gives another bandit, or other answers"
+}
