@@ -6,17 +6,15 @@ separators <- c("\t", ";", ",", "|")
 max_file_cells <- 2e8
 
 # Stands for a byte that is no text in the file's encoding.
-bad_byte <- "\u001a"
+bad_byte <- "\u001a\u0001"
 
 read_text <- function(file, encoding) {
   from <- c("UTF-8" = "UTF-8", "Latin-1" = "CP1252")[[encoding]]
-  text <- tryCatch(
-    iconv(list(readr::read_file_raw(normalizePath(file))), from, "UTF-8", sub = bad_byte),
-    # R's own message would quote the file's bytes.
-    error = function(problem) ""
-  )
+  bytes <- if (file.size(file) > 0) readr::read_file_raw(normalizePath(file))
+  # R's strings cannot hold a zero byte.
+  text <- iconv(list(as.raw(bytes[bytes != as.raw(0)])), from, "UTF-8", sub = bad_byte)
   if (!nzchar(text)) {
-    fail("file", c("{.file {file}} is empty, or is not text.", i = "Save it as \"CSV UTF-8\"."))
+    fail("file", "{.file {file}} is empty.")
   }
   gsub("\r\n?", "\n", text, perl = TRUE)
 }

@@ -20,14 +20,16 @@ unavailable for good; see \code{\link[=start_study]{start_study()}} for what the
 
 \item{experts, tasks}{A count, for the ids 1, 2, ..., or a vector of distinct ids.}
 
-\item{sigma}{\code{NULL}, one positive number, or one for each task: the noise scale. For Gaussian
-noise it is the standard deviation. Too large a value costs queries; too small a value voids
-the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it, or \code{bounds}.}
+\item{sigma}{\code{NULL}, one positive number, or one for each task, in order or named by task: the
+noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
+too small a value voids the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it,
+or \code{bounds}.}
 
 \item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible value. Values outside
 are refused, and \code{sigma} defaults to half the distance between the two.}
 
-\item{chunk_size}{A whole number: the most pairs that \code{f} gets in one call.}
+\item{chunk_size}{A whole number: the most pairs that \code{f} gets in one call, and so the most that
+a failure or a kill can make you pay for twice.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
@@ -38,11 +40,12 @@ with whole batches, and a run that does not fail asks it exactly \code{fit$queri
 }
 \section{If a run stops early}{
 
-Nothing that was paid for is lost. If \code{f} fails or returns something unusable, the error has the
-class \code{banditclust_error_callback}. If you interrupt, the condition has the classes
+No answer that \code{f} has returned is lost, and with the \code{checkpoint} of \code{\link[=cluster_experts]{cluster_experts()}} not
+even if R is killed. If \code{f} fails or returns something unusable, the error has the class
+\code{banditclust_error_callback}. If you interrupt, the condition has the classes
 \code{banditclust_interrupt} and \code{interrupt}. Either holds \code{observations}, a data frame of every
-answer so far, and \code{fit}, which \code{\link[=resume_clustering]{resume_clustering()}} takes up again. If you did not catch the
-condition, \code{\link[=rescued_fit]{rescued_fit()}} has the fit.
+answer so far, and \code{fit}, which \code{\link[=resume_clustering]{resume_clustering()}} takes up again. However the call was left,
+\code{\link[=rescued_fit]{rescued_fit()}} has that fit.
 
 What \code{f} returned wrongly is in \code{rejected}. Those pairs, and those of a call that failed, are not
 counted, and are asked again on resuming. That leaves the guarantee intact only if failing has

@@ -11,15 +11,21 @@ bandit_replay(
   pools = NULL,
   expert = NULL,
   task = NULL,
-  value = NULL
+  value = NULL,
+  na = NULL,
+  codes = NULL,
+  skip_rows = NULL,
+  tasks = NULL,
+  answer_id = NULL
 )
 }
 \arguments{
 \item{data}{A long data frame with the columns \code{expert}, \code{task} and \code{value}, in any order and
 letter case, with a row for each observation. Or a wide matrix or data frame with a row for
-each expert and a column for each task; the ids of a wide data frame are in its \code{expert}
-column, or else its row names, its \code{id} column or its first column of text. Values are numbers,
-logicals or text that spells them; \code{NA} is a missing value. Other columns of text are left out.}
+each expert and a column for each task. The ids of a wide data frame are in its \code{expert}
+column, or else its row names or the column that plainly holds ids; failing those, the rows are
+numbered. Values are numbers, logicals or text that spells them; \code{NA} is a missing value.
+Other columns of text are left out. A row that repeats another's \code{answer_id} counts once.}
 
 \item{sigma, bounds}{As for \code{\link[=bandit_function]{bandit_function()}}. With neither, each task's \code{sigma} is half the
 range of its values.}
@@ -29,7 +35,20 @@ of the expert's values from the whole pool. Either a vector that gives each colu
 order or named by column, or a named list of each pool's columns. Columns in no pool (\code{NA})
 are left out.}
 
-\item{expert, task, value}{\code{NULL} or a string: the name of that column, if it is not the usual one.}
+\item{expert, task, value, answer_id}{\code{NULL} or a string: the name of that column, if it is not the
+usual one.}
+
+\item{na}{\code{NULL}, or numbers or strings that stand for a missing value, such as \code{-99}. A value
+that looks like such a code draws a warning, unless \code{na} is \code{numeric()}.}
+
+\item{codes}{\code{NULL}, or a named numeric vector: the number for each word, in any letter case, as
+in \code{c(yes = 1, no = 0)}.}
+
+\item{skip_rows}{\code{NULL}, or whole numbers: rows to leave out, such as a survey's further header
+rows. They count as in messages.}
+
+\item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table these are the
+names of columns.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.

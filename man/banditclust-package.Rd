@@ -39,7 +39,8 @@ Errors have the class \code{banditclust_error} and one of these:
 \item \code{banditclust_error_limit}: the input is past a stated limit.
 \item \code{banditclust_error_state}: a study or fit is damaged, foreign or from a newer release.
 \item \code{banditclust_error_file}: a file cannot be read or written.
-\item \code{banditclust_error_checkpoint}: a checkpoint folder belongs to something else.
+\item \code{banditclust_error_checkpoint}: a checkpoint is damaged, or belongs to something else.
+\item \code{banditclust_error_worker}: a parallel worker died, or would change the results.
 }
 
 Data that contradict the model give a warning of class \code{banditclust_warning}. Advice comes as a

@@ -50,7 +50,8 @@ label given is wrong, whatever the status. If not, \code{caveats} says why.
 \item \code{limits}: for the sequential method, a data frame with each \code{group}'s \code{draws}, \code{mean} and
 confidence limits (\code{lower}, \code{upper}) on each certified \code{task}, the deciding one first. The
 guarantee covers them all at once.
-\item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee.
+\item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
+\code{NA} where there are no draws to guess from.
 \item \code{confidence}, \code{log_odds}, \code{task_ranking}: for \code{\link[=method_once]{method_once()}}, the model's chance that each
 label is right, its log odds of group 2, and a data frame of the tasks, best first. That has
 the \code{cells} read, the \code{gap} (group 2's mean minus group 1's, shrunk toward zero) and the

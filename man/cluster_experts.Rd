@@ -8,7 +8,8 @@ cluster_experts(
   bandit,
   delta = 0.05,
   method = method_sequential(),
-  budget = NULL
+  budget = NULL,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -24,6 +25,8 @@ Methods with no guarantee ignore it.}
 \item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
 a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
 be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
+
+\item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -35,6 +38,17 @@ exactly right with probability at least \code{1 - delta}, if the \link[=banditcl
 \details{
 A long run shows its progress and can be interrupted; see \code{\link[=resume_clustering]{resume_clustering()}}.
 }
+\section{Checkpoints}{
+
+With \code{checkpoint}, each call's answers reach that file before the next call is made. If R is
+killed or the run fails, the same call goes on from there, and asks again at most the call in
+flight. It also sets R's random generator to where the run had left it, so a function that
+simulates its answers gives the result of an unbroken run. A finished run is read back without a
+query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{delta} or \code{method}
+is refused. The function itself may have been mended, so give each real run its own file. Only
+\code{cluster_experts()} reads that file.
+}
+
 \examples{
 set.seed(1)
 inst <- sparse_instance(n = 200, d = 500, s = 20, gap = 1.5)

@@ -13,13 +13,14 @@ rescued_fit()
 \item{fit}{A fit from \code{\link[=cluster_experts]{cluster_experts()}} or an earlier resumption. It may have been saved with
 \code{\link[=saveRDS]{saveRDS()}}.}
 
-\item{bandit}{The run's bandit, or one like it with the same ids and \code{sigma}, such as a mended
-function.}
+\item{bandit}{The run's bandit. A function may have been mended, but ids, \code{sigma}, a simulation's
+means and a table's values must be the same.}
 
 \item{extra_budget}{A whole number: queries to add to the budget.}
 }
 \value{
-A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged.
+A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged, and
+a run of \code{\link[=sequential_halving]{sequential_halving()}} or of \link[=find_representatives]{one step} gives that result.
 \code{rescued_fit()} returns \code{NULL} if no run has stopped early.
 }
 \description{
@@ -30,8 +31,9 @@ a whole, however often it is resumed. It assumes that failures do not depend on 
 another try spends \code{delta} again.
 }
 \details{
-\code{rescued_fit()} gives the fit so far of the last run that failed or was interrupted in this R
-process. It is also the \code{fit} field of that condition.
+\code{rescued_fit()} gives the fit so far of the last run in this R process that did not return:
+because it failed, was interrupted or met a time limit, or because a warning was caught or made
+an error.
 }
 \examples{
 answer <- function(expert, task) rnorm(length(expert), mean = expert \%\% 2)

@@ -13,7 +13,8 @@ run_experiment(
   threads = 1,
   budget = NULL,
   checkpoint = NULL,
-  seed = NULL
+  seed = NULL,
+  globals = NULL
 )
 }
 \arguments{
@@ -40,6 +41,9 @@ be given for a function bandit and for \code{\link[=method_uniform]{method_unifo
 \item{checkpoint}{\code{NULL}, or a string: a folder for finished work.}
 
 \item{seed}{\code{NULL} to draw one from R's generator, or a whole number.}
+
+\item{globals}{\code{NULL}, a character vector or a named list: variables that workers need besides
+those that the code of \code{bandit} names, such as one that it finds with \code{\link[=get]{get()}}.}
 }
 \value{
 An experiment. \code{as.data.frame()} gives a row for each run: the design's columns,
@@ -57,17 +61,23 @@ methods meet the same bandit.
 Built-in bandits run on \code{threads} C++ threads. Beyond that, set a \code{\link[future:plan]{future::plan()}}, such as
 \code{multisession} or \code{cluster}: replicates of every kind of bandit then go to its workers, which
 need the package installed. Each replicate has a seed of its own, so the results depend on
-neither. For a progress bar, wrap the call in \code{\link[progressr:with_progress]{progressr::with_progress()}} or turn on
-\code{progressr::handlers(global = TRUE)}.
+neither. To be sure of that, the first replicate of each row is made again in your own process,
+and a difference is an error. For a progress bar, wrap the call in \code{\link[progressr:with_progress]{progressr::with_progress()}}
+or turn on \code{progressr::handlers(global = TRUE)}.
 }
 
 \section{Checkpoints}{
 
 With \code{checkpoint}, finished replicates are written to that folder several times a second at
 first, and later after each 1\% of the time so far. The same call resumes from there, also with
-more replicates, and takes the folder's seed unless you give one. A folder is refused if it was
-made with another design, \code{bandit} function (its code, or the variables that it reads), methods,
-\code{delta}, \code{budget} or seed. One from another release resumes with a warning.
+more replicates, and takes the folder's seed unless you give one. Runs that failed are tried
+again.
+
+A folder is refused if it was made with another design, \code{bandit} function (its code, or the
+variables that it reads), methods, \code{delta}, \code{budget} or seed, or if a finished replicate of some
+row now comes out otherwise. A function bandit that uses no random numbers from R is taken for a
+paid service, and is not queried for these checks. A folder from another release resumes with a
+warning.
 }
 
 \examples{

@@ -21,7 +21,19 @@ start_study(
 
 study_ask(study)
 
-study_tell(study, answers)
+study_tell(
+  study,
+  answers,
+  replace = FALSE,
+  na = NULL,
+  codes = NULL,
+  skip_rows = NULL,
+  tasks = NULL,
+  answer_id = NULL,
+  expert = NULL,
+  task = NULL,
+  value = NULL
+)
 
 study_drop(study, dropped)
 
@@ -30,11 +42,15 @@ study_extend(study, extra_budget)
 study_result(study)
 }
 \arguments{
-\item{experts, tasks}{A count, for the ids 1, 2, ..., or a vector of distinct ids.}
+\item{experts}{A count, for the ids 1, 2, ..., or a vector of distinct ids.}
 
-\item{sigma}{\code{NULL}, one positive number, or one for each task: the noise scale. For Gaussian
-noise it is the standard deviation. Too large a value costs queries; too small a value voids
-the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it, or \code{bounds}.}
+\item{tasks}{For \code{start_study()}, a count or a vector of distinct ids. For \code{study_tell()}, \code{NULL}
+or the only tasks to read from \code{answers}.}
+
+\item{sigma}{\code{NULL}, one positive number, or one for each task, in order or named by task: the
+noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
+too small a value voids the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it,
+or \code{bounds}.}
 
 \item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible value. Values outside
 are refused, and \code{sigma} defaults to half the distance between the two.}
@@ -51,8 +67,22 @@ Methods with no guarantee ignore it.}
 
 \item{answers}{A data frame with the columns \code{expert}, \code{task} and \code{value} and a row for each
 observation, or a wide one, as for \code{\link[=bandit_replay]{bandit_replay()}}. Blank text is no answer, and in a wide
-table neither is \code{NA} in a cell that was not asked. With an \code{answer_id} column, rows that were
-told before are skipped. If any row is bad, the error names it, and nothing is taken.}
+table neither is \code{NA} in a cell that was not asked. If any row is bad, the error names it,
+and nothing is taken.}
+
+\item{replace}{A flag: may rows correct the answers that their ids were told with?}
+
+\item{na}{\code{NULL}, or numbers or strings that stand for a missing value, such as \code{-99}. A value
+that looks like such a code draws a warning, unless \code{na} is \code{numeric()}.}
+
+\item{codes}{\code{NULL}, or a named numeric vector: the number for each word, in any letter case, as
+in \code{c(yes = 1, no = 0)}.}
+
+\item{skip_rows}{\code{NULL}, or whole numbers: rows to leave out, such as a survey's further header
+rows. They count as in messages.}
+
+\item{expert, task, value, answer_id}{\code{NULL} or a string: the name of that column, if it is not the
+usual one.}
 
 \item{dropped}{A vector of the ids of experts who have left for good.}
 
@@ -85,6 +115,20 @@ The guarantee assumes that each query's answer is a fresh draw, and that it is e
 came or replaced by \code{NA}. It assumes nothing about why a cell goes missing. It does not hold if
 you ask again until an answer comes or pleases, or go back to an earlier copy of the study for
 another try. Experts left undecided may well be untypical.
+}
+
+\section{Answer ids and corrections}{
+
+An \code{answer_id} from \code{\link[=write_queries]{write_queries()}} decides its row's cell, so ids that a spreadsheet has turned
+into numbers do no harm. A row that names another cell, or comes from another round's sheet, is
+refused. Your own answer ids serve too, unless they look like a sheet's (\code{"r3-7"}). A row whose
+id was told before is skipped.
+
+With \code{replace = TRUE}, such a row corrects the value instead, if its round is still open. Where
+\code{sigma} is known, a value far from all others on its task draws a warning of class
+\code{banditclust_warning_wild}. A round that ends with such a value can still be corrected until the
+next round's first answer, and that round is then planned anew. Correct only slips in recording:
+changing answers that you dislike voids the guarantee.
 }
 
 \examples{

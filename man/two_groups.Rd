@@ -20,7 +20,7 @@ permute_instance(inst)
 }
 \arguments{
 \item{mu_a, mu_b}{Numeric vectors of one length: the means of groups 1 and 2 on each task. The
-names of \code{mu_a}, if any, are the tasks' ids.}
+names of \code{mu_a}, if any, are the tasks' ids, and those of \code{mu_b} are matched to them.}
 
 \item{groups}{A vector of 1s and 2s, one for each expert. Its names, if any, are their ids.}
 

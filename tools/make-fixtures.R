@@ -100,3 +100,4 @@ fit_fixture("rescued-fit", {
   fit
 })
 fixture("checkpoint", function(path) fixture_experiment(3, path))
+fixture("checkpoint-methods", function(path) fixture_comparison(2, path))

@@ -37,3 +37,16 @@ fixture_simulation <- function() {
   means <- outer(fixture_truth, ifelse(fixture_tasks == "a", 0, 0.45))
   bandit_bernoulli(`colnames<-`(means, fixture_tasks))
 }
+
+fixture_comparison <- function(replicates, checkpoint) {
+  bandit <- function(n) bandit_gaussian(sparse_instance(n, 5, 2, 2))
+  methods <- list(method_sequential(), method_three_step(), method_once(), method_uniform())
+  run_experiment(
+    data.frame(n = 4),
+    bandit,
+    methods,
+    replicates,
+    budget = 1e5,
+    checkpoint = checkpoint
+  )
+}

@@ -59,6 +59,15 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
     expect_identical(resumed$groups, fixture_truth)
   })
 
+  test_that(paste("no method's new argument orphans the checkpoint of", basename(folder)), {
+    copy <- withr::local_tempdir()
+    file.copy(list.files(file.path(folder, "checkpoint-methods"), full.names = TRUE), copy)
+    suppressWarnings(classes = "banditclust_warning", {
+      expect_message(runs <- as.data.frame(fixture_comparison(3, copy)), "Resuming")
+    })
+    expect_identical(runs$status, rep("complete", 12))
+  })
+
   test_that(paste("the stopped fit and the checkpoint of", basename(folder), "resume"), {
     withr::local_seed(1)
     fit <- readRDS(file.path(folder, "stopped-fit.rds"))
