@@ -114,3 +114,7 @@ print.banditclust_bandit <- function(x, ...) {
   )
   invisible(x)
 }
+
+has_single_values <- function(bandit) {
+  bandit$kind == "replay" && length(bandit$record$value) == length(bandit$record$expert)
+}

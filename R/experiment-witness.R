@@ -2,11 +2,6 @@
 # are unchanged. Runs therefore carry checksums of their bandit and of a simulating function's
 # answers, and one run of each design row is made again here and compared.
 
-bandit_witness <- function(bandit, truth) {
-  parts <- unclass(bandit)[c("kind", "experts", "tasks", "sigma")]
-  checksum(list(parts, bandit_checksum(bandit), match(truth, truth)))
-}
-
 # The first run of each of the design's `rows` that did not fail.
 witnesses <- function(runs, spec, rows = seq_len(nrow(spec$design))) {
   sound <- which(runs$status != "failed" & unit_row(runs$unit, spec) %in% rows)

@@ -159,42 +159,6 @@ method_evidence <- function(report, setup, groups, sides) {
   found
 }
 
-limits_frame <- function(report, setup, sides) {
-  details <- report$details
-  task <- from_core(details$limit_task)
-  # The core lists two rows for each certificate.
-  before <- 2 * seq_len(length(task) / 2) - 2
-  first <- details$deciding + 1
-  rows <- rep(c(before[first], before[-first]), each = 2) + sides
-  scale <- setup$scale[task[rows]]
-  new_frame(
-    task = setup$bandit$tasks[task[rows]],
-    group = rep_len(1:2, length(rows)),
-    draws = details$limit_draws[rows],
-    mean = details$limit_mean[rows] * scale,
-    lower = details$limit_lower[rows] * scale,
-    upper = details$limit_upper[rows] * scale
-  )
-}
-
-mixture_evidence <- function(details, bandit, groups, sides) {
-  toward_two <- sides[2] - sides[1]
-  log_odds <- stats::setNames(toward_two * details$log_odds, names(groups))
-  log_odds[is.na(groups)] <- NA
-  rank <- order(-details$task_separation, -details$task_cells)
-  read <- ifelse(details$task_cells > 0, 1, NA)
-  list(
-    confidence = stats::plogis(abs(log_odds)),
-    log_odds = log_odds,
-    task_ranking = new_frame(
-      task = bandit$tasks[rank],
-      cells = details$task_cells[rank],
-      gap = (toward_two * details$task_gap * read)[rank],
-      separation = (details$task_separation * read)[rank]
-    )
-  )
-}
-
 #' @rdname banditclust_fit
 #' @export
 tidy.banditclust_fit <- function(x, ...) {
@@ -229,4 +193,14 @@ glance.banditclust_fit <- function(x, ...) {
     queries = x$queries,
     rounds = x$rounds
   )
+}
+
+chained_fields <- c("queries", "rounds", "by_step", "by_expert", "by_task")
+
+# Adds the accounts of a chain's earlier steps to a report.
+add_earlier_steps <- function(report, chain) {
+  if (!is.null(chain)) {
+    report[chained_fields] <- Map(`+`, report[chained_fields], chain[chained_fields])
+  }
+  report
 }

@@ -1,6 +1,3 @@
-# docs/study-format.md describes the format, and when this number must change.
-study_format <- 1L
-
 # Closed rounds carry their own checksums, so that this costs no more late in a study than early.
 study_checksum <- function(study) {
   journal <- study$journal
@@ -23,21 +20,6 @@ study_checksum <- function(study) {
 seal <- function(study) {
   study$checksum <- study_checksum(study)
   study
-}
-
-check_format <- function(format, what) {
-  if (!is_number(format) || format < 1) {
-    fail("state", "The {what} has no format version.")
-  }
-  if (format > study_format) {
-    fail(
-      "state",
-      c(
-        "The {what} has format version {format}, from a newer release of banditclust.",
-        i = "This release reads up to version {study_format}. Update the package."
-      )
-    )
-  }
 }
 
 check_study <- function(study, whole = FALSE) {

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "bind.h"
-#include "core/runner/pool.h"
+#include "core/runner/threads.h"
 
 namespace bc = banditclust;
 

@@ -112,7 +112,7 @@ class Archive {
     field("mean", records, [tally](Record& record) -> double& { return (record.*tally).mean; });
   }
 
-  // Search heuristics may change between releases. Their scratch carries a revision, and is
+  // SplitSearch heuristics may change between releases. Their scratch carries a revision, and is
   // skipped when another revision wrote it.
   bool same_revision(int current) const {
     int stored = current;

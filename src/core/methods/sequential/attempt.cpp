@@ -5,19 +5,19 @@
 
 namespace banditclust {
 
-void Attempt::add(Label side, const Tally& draws, const DeltaLedger& ledger) {
+void Attempt::add(Label side, const Tally& draws, const ErrorBudget& error_budget) {
   if (frozen || draws.count <= 0) return;
   Side& own = sides[side];
   own.pool.add(draws);
-  const double width = ledger.half_width(number, rho, own.pool.count);
+  const double width = error_budget.half_width(number, rho, own.pool.count);
   own.lower = std::max(own.lower, own.pool.mean - width);
   own.upper = std::min(own.upper, own.pool.mean + width);
 }
 
 void Attempt::add(Label side, const Request& request, const Answer& answer,
-                  const DeltaLedger& ledger) {
+                  const ErrorBudget& error_budget) {
   if (answer.lost && request.count > 0) frozen = true;
-  add(side, {static_cast<double>(answer.count), answer.mean}, ledger);
+  add(side, {static_cast<double>(answer.count), answer.mean}, error_budget);
 }
 
 double Attempt::gap() const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/methods/method.h"
-#include "core/methods/sequential/delta_ledger.h"
+#include "core/methods/sequential/error_budget.h"
 
 namespace banditclust {
 
@@ -33,9 +33,10 @@ struct Attempt {
   std::array<Side, 2> sides;
 
   // Adds fresh draws of one side, and tightens its limits.
-  void add(Label side, const Tally& draws, const DeltaLedger& ledger);
+  void add(Label side, const Tally& draws, const ErrorBudget& error_budget);
   // Likewise for an answer. One that was paid for and lost freezes the attempt.
-  void add(Label side, const Request& request, const Answer& answer, const DeltaLedger& ledger);
+  void add(Label side, const Request& request, const Answer& answer,
+           const ErrorBudget& error_budget);
 
   bool certified() const { return top() > bottom(); }
   Label high() const { return sides[1].lower > sides[0].upper ? 1 : 0; }

@@ -9,16 +9,16 @@
 
 namespace banditclust {
 
-std::vector<Index> promotions(const std::vector<Climber>& climbers, double width, Quota quota) {
+std::vector<Index> promotions(const std::vector<Candidate>& candidates, double width, Quota quota) {
   constexpr int kRungs = 52;  // one more would pass kMaxCount
   std::array<double, kRungs + 1> standing{};
-  std::vector<std::int8_t> rungs(climbers.size(), -1);  // of those who may climb
-  for (std::size_t place = 0; place < climbers.size(); ++place) {
-    if (climbers[place].draws < 1) continue;
+  std::vector<std::int8_t> rungs(candidates.size(), -1);  // of those who may climb
+  for (std::size_t place = 0; place < candidates.size(); ++place) {
+    if (candidates[place].draws < 1) continue;
     const int rung =
-        climbers[place].draws < 2 ? 0 : std::min(std::ilogb(climbers[place].draws), kRungs);
+        candidates[place].draws < 2 ? 0 : std::min(std::ilogb(candidates[place].draws), kRungs);
     ++standing[rung];
-    if (climbers[place].score > kWorst) rungs[place] = static_cast<std::int8_t>(rung);
+    if (candidates[place].score > kWorst) rungs[place] = static_cast<std::int8_t>(rung);
   }
   std::vector<Index> promoted;
   std::vector<Index> places;
@@ -35,10 +35,10 @@ std::vector<Index> promotions(const std::vector<Climber>& climbers, double width
     scores.clear();
     places.reserve(static_cast<std::size_t>(standing[rung]));
     scores.reserve(places.capacity());
-    for (Index place = 0; place < size_of(climbers); ++place) {
+    for (Index place = 0; place < size_of(candidates); ++place) {
       if (rungs[place] != rung) continue;
       places.push_back(place);
-      scores.push_back(climbers[place].score);
+      scores.push_back(candidates[place].score);
     }
     const double keep = std::min(room, static_cast<double>(places.size()));
     keep_best(places, scores, static_cast<std::size_t>(keep));

@@ -10,12 +10,12 @@
 
 namespace banditclust {
 
-struct Climber {
+struct Candidate {
   double draws = 0;  // zero keeps it off the ladder
   double score = 0;  // kWorst holds its place but never climbs
 };
 
-// The climbers whose draws should double now: the best of each rung, as far as the next has room.
-std::vector<Index> promotions(const std::vector<Climber>& climbers, double width, Quota quota);
+// The candidates whose draws should double now: the best of each rung, as far as the next has room.
+std::vector<Index> promotions(const std::vector<Candidate>& candidates, double width, Quota quota);
 
 }  // namespace banditclust

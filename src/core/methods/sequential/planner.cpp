@@ -34,7 +34,7 @@ Test Planner::best_test(double dither) const {
   std::array<Rules, 2> rules;
   for (const int side : {0, 1}) {
     const double draws = attempt_.frozen ? 0 : attempt_.sides[side].pool.count;
-    rules[side] = ledger_.rules(surprise_, attempt_.number, attempt_.rho, draws);
+    rules[side] = error_budget_.rules(surprise_, attempt_.number, attempt_.rho, draws);
   }
   const auto at = [&](double share) {
     share += 0.01 * dither;
@@ -63,8 +63,8 @@ std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) cons
     const Tally& pool = attempt_.sides[side].pool;
     const Count more = whole_draws(tuning.top_up * pool.count);
     Attempt tightened = attempt_;
-    tightened.add(side, {static_cast<double>(more), pool.mean}, ledger_);
-    const double saved = cost_ - Planner(tightened, ledger_, shares_, surprise_).cost_;
+    tightened.add(side, {static_cast<double>(more), pool.mean}, error_budget_);
+    const double saved = cost_ - Planner(tightened, error_budget_, shares_, surprise_).cost_;
     // The draws help until the waves have brought this side as many for free.
     const double helped = std::clamp(pool.count / (shares_[side] * cost_), wave, waiting);
     if (helped * saved > static_cast<double>(more)) draws[side] = more;
@@ -74,9 +74,9 @@ std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) cons
 
 double trial_cost(double gap, double surprise) { return crossing_cost(surprise / gap, gap / 2); }
 
-double attempt_cost(double gap, const DeltaLedger& ledger, Count number) {
+double attempt_cost(double gap, const ErrorBudget& error_budget, Count number) {
   // Widths shrink about as 1 / sqrt(draws) near draws = 4 rho.
-  const double width = ledger.half_width(number, 0.25, 1);
+  const double width = error_budget.half_width(number, 0.25, 1);
   return std::max(1.0, 4 * width * width / gap / gap);
 }
 

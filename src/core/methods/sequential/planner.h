@@ -19,10 +19,10 @@ struct Test {
 class Planner {
  public:
   // `shares` are the groups' shares so far, and `surprise` is the trials' log(1 / alpha).
-  Planner(const Attempt& attempt, const DeltaLedger& ledger, std::array<double, 2> shares,
+  Planner(const Attempt& attempt, const ErrorBudget& error_budget, std::array<double, 2> shares,
           double surprise)
       : attempt_(attempt),
-        ledger_(ledger),
+        error_budget_(error_budget),
         shares_(shares),
         surprise_(surprise),
         cost_(best_test().cost) {}
@@ -40,7 +40,7 @@ class Planner {
   Test test_at(double mid, const std::array<Rules, 2>& rules) const;
 
   Attempt attempt_;
-  const DeltaLedger& ledger_;
+  const ErrorBudget& error_budget_;
   std::array<double, 2> shares_;
   double surprise_;
   double cost_;  // of the best test
@@ -48,6 +48,6 @@ class Planner {
 
 // Rough costs at a given gap: of one expert's trial, and of one side of an attempt.
 double trial_cost(double gap, double surprise);
-double attempt_cost(double gap, const DeltaLedger& ledger, Count number);
+double attempt_cost(double gap, const ErrorBudget& error_budget, Count number);
 
 }  // namespace banditclust

@@ -56,7 +56,7 @@ Outcome Sequential::outcome() const {
   outcome.details["deciding"] = {static_cast<double>(deciding)};
   outcome.task = certificates_[deciding].task;
   outcome.details["expert_cost"] = {
-      trial_cost(certificates_[deciding].gap(), ledger_.trial_surprise(1))};
+      trial_cost(certificates_[deciding].gap(), error_budget_.trial_surprise(1))};
   return outcome;
 }
 
@@ -67,14 +67,14 @@ void Sequential::persist(const Archive& archive, const Batch& pending) {
   const Index certificates = size_of(certificates_);
   roster_.persist(archive.scope("roster"), certificates);
   wave_.persist(archive.scope("wave"), experts, certificates);
-  search_.persist(archive.scope("search"), experts, tasks_);
-  scout_.persist(archive.scope("scout"), tasks_);
+  split_search_.persist(archive.scope("search"), experts, tasks_);
+  task_search_.persist(archive.scope("scout"), tasks_);
   archive.value("lead.gap", lead_.gap, {0});
   archive.fixed("lead.experts", lead_.experts, none_or_below(experts));
   archive.value("gap_to_beat", gap_to_beat_, {0});
   archive.value("attempts", attempts_, kCounts);
   archive.value("pooling", pooling_);
-  archive.value("asker", asker_, {0, static_cast<int>(Asker::roll_call)});
+  archive.value("asker", phase_, {0, static_cast<int>(Phase::availability_check)});
   archive.value("topped_up", topped_up_, none_or_below(certificates));
   archive.value("spent", spent_, kCounts);
   archive.value("rescue_allowance", rescue_allowance_, {0});
@@ -88,10 +88,10 @@ void Sequential::persist(const Archive& archive, const Batch& pending) {
   const auto labelled = [this](const Request& request) {
     return roster_[request.expert].label != kUndecided;
   };
-  archive.require(asker_ != Asker::attempt || (!open_.empty() && pending.size() == 2), "asker");
-  archive.require(asker_ != Asker::wave || wave_.awaits(pending), "asker");
+  archive.require(phase_ != Phase::attempt || (!open_.empty() && pending.size() == 2), "asker");
+  archive.require(phase_ != Phase::wave || wave_.awaits(pending), "asker");
   archive.require(
-      asker_ != Asker::top_up ||
+      phase_ != Phase::top_up ||
           (topped_up_ != kNone && std::all_of(pending.begin(), pending.end(), labelled)),
       "asker");
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/random/tour.h"
+#include "core/random/random_order.h"
 
 namespace banditclust {
 
@@ -17,7 +17,7 @@ std::array<double, 2> Roster::shares() const {
   return {first / (first + second), second / (first + second)};
 }
 
-Index Roster::speaker(Label side, Index task, const Cells& cells) const {
+Index Roster::member_to_ask(Label side, Index task, const Cells& cells) const {
   if (cells.all_open()) return members_[side].front();
   const bool by_member = size_of(members_[side]) <= cells.listed_on(task);
   const Index size = by_member ? size_of(members_[side]) : cells.listed_on(task);
@@ -62,17 +62,17 @@ bool Roster::serves(Index task, const std::vector<Index>& waiting, const Cells& 
   return false;
 }
 
-void Roster::propose_roll_call(Batch& batch, const std::vector<Index>& stranded,
-                               const Context& context) {
+void Roster::propose_availability_check(Batch& batch, const std::vector<Index>& stranded,
+                                        const Context& context) {
   if (context.cells.recorded()) return;
   const Index tasks = context.cells.tasks();
   for (const Index expert : stranded) {
     const std::int8_t silences = records_[expert].silences;
     if (silences == kHeard) continue;
     int calls = std::min(silences + 1, kMostSilences - silences);
-    Tour tour;
-    for (tour.begin(tasks, context.random); calls > 0 && !tour.done(tasks);) {
-      const Index task = tour.next(tasks);
+    RandomOrder order;
+    for (order.begin(tasks, context.random); calls > 0 && !order.done(tasks);) {
+      const Index task = order.next(tasks);
       if (!context.cells.open(expert, task)) continue;
       batch.push_back({expert, task, 1});
       --calls;
@@ -80,7 +80,7 @@ void Roster::propose_roll_call(Batch& batch, const std::vector<Index>& stranded,
   }
 }
 
-void Roster::absorb_roll_call(const Batch& batch, const Answers& answers) {
+void Roster::absorb_availability_check(const Batch& batch, const Answers& answers) {
   present_when_listed_ = kNone;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     std::int8_t& silences = records_[batch[entry].expert].silences;

@@ -41,9 +41,9 @@ class Roster {
   std::array<double, 2> shares() const;
 
   // A labelled expert of `side` who can be asked `task`, or kNone.
-  Index speaker(Label side, Index task, const Cells& cells) const;
+  Index member_to_ask(Label side, Index task, const Cells& cells) const;
   bool can_compare(Index task, const Cells& cells) const {
-    return speaker(0, task, cells) != kNone && speaker(1, task, cells) != kNone;
+    return member_to_ask(0, task, cells) != kNone && member_to_ask(1, task, cells) != kNone;
   }
 
   // Unlabelled experts who are still worth asking, ascending.
@@ -54,8 +54,9 @@ class Roster {
 
   // Asks stranded experts a few random tasks, so that no task is certified for an expert who has
   // simply gone. One answer is enough; kMostSilences unanswered tasks end the wait.
-  void propose_roll_call(Batch& batch, const std::vector<Index>& stranded, const Context& context);
-  void absorb_roll_call(const Batch& batch, const Answers& answers);
+  void propose_availability_check(Batch& batch, const std::vector<Index>& stranded,
+                                  const Context& context);
+  void absorb_availability_check(const Batch& batch, const Answers& answers);
 
   void persist(const Archive& archive, Index certificates);
 

@@ -8,47 +8,48 @@ namespace banditclust {
 
 Step Sequential::propose(Batch& batch, const Context& context) {
   if (wave_.running()) {
-    asker_ = Asker::wave;
+    phase_ = Phase::wave;
     wave_.propose(batch, certificates_[wave_.certificate()], roster_, tuning_);
     return Step::classify;
   }
   if (!open_.empty() && !propose_attempt(batch, context.cells)) drop_attempt();
   if (open_.empty()) {
     if (certificates_.empty()) {
-      asker_ = Asker::search;
-      if (const auto lead = search_.propose(batch, context, tuning_)) open_attempt(*lead, 0);
+      phase_ = Phase::split_search;
+      if (const auto lead = split_search_.propose(batch, context, tuning_)) open_attempt(*lead, 0);
     } else {
       plan(batch, context);
     }
     if (!open_.empty()) propose_attempt(batch, context.cells);
   }
   if (certificates_.empty()) return Step::search;
-  return asker_ == Asker::wave || asker_ == Asker::top_up ? Step::classify : Step::task;
+  return phase_ == Phase::wave || phase_ == Phase::top_up ? Step::classify : Step::task;
 }
 
 void Sequential::absorb(const Batch& batch, const Answers& answers) {
   for (const Request& request : batch) spent_ += static_cast<double>(request.count);
-  switch (asker_) {
-    case Asker::search:
-      search_.absorb(answers);
+  switch (phase_) {
+    case Phase::split_search:
+      split_search_.absorb(answers);
       break;
-    case Asker::attempt:
+    case Phase::attempt:
       absorb_attempt(batch, answers);
       break;
-    case Asker::scout:
-      scout_.absorb(batch, answers);
+    case Phase::task_search:
+      task_search_.absorb(batch, answers);
       break;
-    case Asker::roll_call:
-      roster_.absorb_roll_call(batch, answers);
+    case Phase::availability_check:
+      roster_.absorb_availability_check(batch, answers);
       break;
-    case Asker::top_up:
+    case Phase::top_up:
       for (std::size_t entry = 0; entry < batch.size(); ++entry) {
         certificates_[topped_up_].add(roster_[batch[entry].expert].label, batch[entry],
-                                      answers[entry], ledger_);
+                                      answers[entry], error_budget_);
       }
       break;
-    case Asker::wave:
-      if (wave_.absorb(batch, answers, certificates_[wave_.certificate()], roster_, ledger_)) {
+    case Phase::wave:
+      if (wave_.absorb(batch, answers, certificates_[wave_.certificate()], roster_,
+                       error_budget_)) {
         pooling_ = false;
       }
       break;
@@ -70,11 +71,12 @@ bool Sequential::propose_attempt(Batch& batch, const Cells& cells) {
   const Attempt& attempt = open_.front();
   std::array<Index, 2> experts = lead_.experts;
   for (const Label side : {Label{0}, Label{1}}) {
-    if (!certificates_.empty()) experts[side] = roster_.speaker(side, attempt.task, cells);
+    if (!certificates_.empty()) experts[side] = roster_.member_to_ask(side, attempt.task, cells);
     if (experts[side] == kNone || !cells.open(experts[side], attempt.task)) return false;
   }
-  asker_ = Asker::attempt;
-  const double first = tuning_.attempt_start * attempt_cost(lead_.gap, ledger_, attempt.number);
+  phase_ = Phase::attempt;
+  const double first =
+      tuning_.attempt_start * attempt_cost(lead_.gap, error_budget_, attempt.number);
   for (const int side : {0, 1}) {
     const double drawn = attempt.sides[side].pool.count;
     const double wish = drawn > 0 ? tuning_.attempt_growth * drawn : first;
@@ -86,7 +88,7 @@ bool Sequential::propose_attempt(Batch& batch, const Cells& cells) {
 void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
   Attempt& attempt = open_.front();
   for (const Label side : {Label{0}, Label{1}}) {
-    attempt.add(side, batch[side], answers[side], ledger_);
+    attempt.add(side, batch[side], answers[side], error_budget_);
   }
   if (attempt.certified()) {
     if (certificates_.empty()) {
@@ -95,7 +97,7 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
         roster_[lead_.experts[side]].draws = attempt.sides[side].pool;
         roster_[lead_.experts[side]].attempt = 0;
       }
-      search_ = {};
+      split_search_ = {};
     }
     certificates_.push_back(attempt);
     open_.clear();
@@ -103,7 +105,7 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
   }
   // The more the lead has cost, the more doubt it is allowed: dropping true leads at a fixed rate
   // while the search grows would leave the mean cost unbounded.
-  const double leads_worth = spent_ / (2 * attempt_cost(lead_.gap, ledger_, attempt.number));
+  const double leads_worth = spent_ / (2 * attempt_cost(lead_.gap, error_budget_, attempt.number));
   const double patience = tuning_.patience * std::sqrt(0.25 * std::log1p(leads_worth));
   const double hoped = attempt.gap() + patience * std::sqrt(attempt.gap_variance());
   if (attempt.frozen || hoped < std::max(0.5 * lead_.gap, gap_to_beat_)) drop_attempt();
@@ -111,9 +113,9 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
 
 void Sequential::drop_attempt() {
   if (certificates_.empty()) {
-    search_.take_back(open_.front());
+    split_search_.take_back(open_.front());
   } else {
-    scout_.take_back(open_.front());
+    task_search_.take_back(open_.front());
   }
   open_.clear();
 }
@@ -151,10 +153,10 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
                          const Context& context) {
   Attempt& current = certificates_[certificate];
   const double waiting = size_of(served);
-  const double surprise = ledger_.trial_surprise(1);
+  const double surprise = error_budget_.trial_surprise(1);
   // Costs go as 1 / gap^2, so a new certificate pays once its gap is this much wider.
   const double overhead =
-      3 * attempt_cost(1e-3, ledger_, attempts_ + 1) / trial_cost(1e-3, surprise);
+      3 * attempt_cost(1e-3, error_budget_, attempts_ + 1) / trial_cost(1e-3, surprise);
   const double worthwhile = current.usable_gap() * std::sqrt(1.05 + overhead / waiting);
   if (current.frozen && !current.renewed && current.gap() > worthwhile &&
       roster_.can_compare(current.task, context.cells)) {
@@ -165,8 +167,8 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
   // One draw an expert is the least that any task can cost.
   const double savable = waiting * (trial_cost(current.gap(), surprise) - 1);
   const double to_beat = std::max(worthwhile, current.gap());
-  scout(batch, {to_beat, current.gap_variance(), tuning_.scout_share * savable, {}}, served,
-        context);
+  search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}}, served,
+               context);
 }
 
 void Sequential::classify(Batch& batch, Index certificate, const std::vector<Index>& served,
@@ -177,16 +179,17 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
   if (!context.cells.all_open()) {  // else no trial has broken off, and all are first trials
     for (const Index expert : served) trials = std::max<int>(trials, roster_[expert].trials);
   }
-  const Planner planner(current, ledger_, roster_.shares(), ledger_.trial_surprise(trials + 1));
+  const Planner planner(current, error_budget_, roster_.shares(),
+                        error_budget_.trial_surprise(trials + 1));
 
   const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);
   for (const Label side : {Label{0}, Label{1}}) {
     const Index expert =
-        top_ups[side] > 0 ? roster_.speaker(side, current.task, context.cells) : kNone;
+        top_ups[side] > 0 ? roster_.member_to_ask(side, current.task, context.cells) : kNone;
     if (expert != kNone) batch.push_back({expert, current.task, top_ups[side]});
   }
   if (!batch.empty()) {
-    asker_ = Asker::top_up;
+    phase_ = Phase::top_up;
     topped_up_ = certificate;
     return;
   }
@@ -199,7 +202,7 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
   wave_.begin(std::move(experts), certificate, planner.best_test(2 * context.random.uniform() - 1),
               roster_);
   rescue_allowance_ = 0;
-  asker_ = Asker::wave;
+  phase_ = Phase::wave;
   wave_.propose(batch, current, roster_, tuning_);
 }
 
@@ -208,27 +211,27 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
 void Sequential::rescue(Batch& batch, const std::vector<Index>& stranded, const Context& context) {
   constexpr double kMultiple = 4;
   constexpr double kLeastAllowance = 2000;
-  asker_ = Asker::roll_call;
-  roster_.propose_roll_call(batch, stranded, context);
+  phase_ = Phase::availability_check;
+  roster_.propose_availability_check(batch, stranded, context);
   if (!batch.empty()) return;
   if (rescue_allowance_ == 0) {
-    rescue_allowance_ = scout_.spent() + std::max(kLeastAllowance, kMultiple * spent_);
-    scout_.start_over();
+    rescue_allowance_ = task_search_.spent() + std::max(kLeastAllowance, kMultiple * spent_);
+    task_search_.start_over();
   }
-  scout(batch, {0, 0, rescue_allowance_, {}}, stranded, context);
+  search_tasks(batch, {0, 0, rescue_allowance_, {}}, stranded, context);
 }
 
-void Sequential::scout(Batch& batch, Brief brief, const std::vector<Index>& experts,
-                       const Context& context) {
-  brief.useful = [&](Index task) {
+void Sequential::search_tasks(Batch& batch, TaskGoal goal, const std::vector<Index>& experts,
+                              const Context& context) {
+  goal.useful = [&](Index task) {
     const auto on_task = [task](const Attempt& attempt) { return attempt.task == task; };
     if (std::any_of(certificates_.begin(), certificates_.end(), on_task)) return false;
     return context.cells.all_open() || (roster_.serves(task, experts, context.cells) &&
                                         roster_.can_compare(task, context.cells));
   };
-  asker_ = Asker::scout;
-  if (const auto lead = scout_.propose(batch, brief, roster_, context, tuning_)) {
-    open_attempt(*lead, brief.gap);
+  phase_ = Phase::task_search;
+  if (const auto lead = task_search_.propose(batch, goal, roster_, context, tuning_)) {
+    open_attempt(*lead, goal.gap);
   }
 }
 

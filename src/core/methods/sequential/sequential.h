@@ -1,11 +1,12 @@
-// The sequential method. A search proposes, an attempt certifies on fresh draws, a scout looks
-// for a better task, and waves of trials label the experts. vignette("proof") proves its guarantee.
+// The sequential method. A search proposes, an attempt certifies on fresh draws, a task search
+// looks for a better task, and waves of trials label the experts. vignette("proof") proves its
+// guarantee.
 #pragma once
 
 #include <vector>
 
-#include "core/methods/sequential/scout.h"
-#include "core/methods/sequential/search.h"
+#include "core/methods/sequential/split_search.h"
+#include "core/methods/sequential/task_search.h"
 #include "core/methods/sequential/wave.h"
 
 namespace banditclust {
@@ -13,18 +14,18 @@ namespace banditclust {
 class Sequential final : public Method {
  public:
   Sequential(Index experts, Index tasks, double delta, const Tuning& tuning)
-      : tasks_(tasks), tuning_(tuning), ledger_(delta, experts), roster_(experts) {}
+      : tasks_(tasks), tuning_(tuning), error_budget_(delta, experts), roster_(experts) {}
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
   // A comparison that is cut short starves one side, again at every small extension of the budget.
-  bool takes_short_batches() const override { return asker_ == Asker::wave; }
+  bool takes_short_batches() const override { return phase_ == Phase::wave; }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
   // Who made the pending batch.
-  enum class Asker : int { search, attempt, scout, top_up, wave, roll_call };
+  enum class Phase : int { split_search, attempt, task_search, top_up, wave, availability_check };
 
   void open_attempt(const Lead& lead, double gap_to_beat);
   bool propose_attempt(Batch& batch, const Cells& cells);
@@ -38,17 +39,18 @@ class Sequential final : public Method {
   void classify(Batch& batch, Index certificate, const std::vector<Index>& served,
                 const Context& context);
   void rescue(Batch& batch, const std::vector<Index>& stranded, const Context& context);
-  void scout(Batch& batch, Brief brief, const std::vector<Index>& experts, const Context& context);
+  void search_tasks(Batch& batch, TaskGoal goal, const std::vector<Index>& experts,
+                    const Context& context);
 
   Index best_certificate(const std::vector<Index>& waiting, const Cells& cells) const;
 
   Index tasks_;
   Tuning tuning_;
-  DeltaLedger ledger_;
+  ErrorBudget error_budget_;
 
   Roster roster_;
-  Search search_;
-  Scout scout_;
+  SplitSearch split_search_;
+  TaskSearch task_search_;
   Wave wave_;
   std::vector<Attempt> certificates_;
   std::vector<Attempt> open_;  // at most one, not yet certified
@@ -56,10 +58,10 @@ class Sequential final : public Method {
   double gap_to_beat_ = 0;
   Count attempts_ = 0;
   bool pooling_ = true;  // until an answer is lost in a trial
-  Asker asker_ = Asker::search;
+  Phase phase_ = Phase::split_search;
   Index topped_up_ = kNone;  // the certificate that a top-up is for
   double spent_ = 0;
-  double rescue_allowance_ = 0;  // for the scout; zero unless experts are stranded
+  double rescue_allowance_ = 0;  // for the task search; zero unless experts are stranded
 };
 
 }  // namespace banditclust

@@ -14,7 +14,7 @@ struct Tuning {
   // `haste` runs from 0 (fewest queries) to 1 (fewest rounds).
   explicit Tuning(double haste)
       : search_growth(1.07 + 0.6 * haste),
-        scout_growth(1.3 + 3.7 * haste),
+        task_growth(1.3 + 3.7 * haste),
         attempt_growth(0.2 + 1.3 * haste),
         attempt_start(0.25 + 0.9 * haste),
         top_up(0.27 + 1.65 * haste),
@@ -23,7 +23,7 @@ struct Tuning {
         straggler_growth(0.1 + 0.9 * haste) {}
 
   double search_growth;     // of the search's width, in a round
-  double scout_growth;      // likewise for the scout
+  double task_growth;       // likewise for the task search
   double attempt_growth;    // an attempt's next draws, as a share of those so far
   double attempt_start;     // its first draws, as a share of the expected need
   double top_up;            // extra draws for a certified side, as a share of those so far
@@ -36,20 +36,20 @@ struct Tuning {
   double backing = 0.75;  // draws in the rest of a column, for each draw of a promoted cell
   // Squared z-scores, relative to the largest that noise would give, at which a cell is followed
   // up at once, and at which it is put to the test.
-  double search_hot = -5.3;
+  double search_follow_up = -5.3;
   double search_lead = 5.3;
-  double least_heat = 4.6;  // noise stays above this through under half of its doublings
-  double patience = 1.5;    // scales the doubt that an attempt is allowed before it is dropped
-  double precision = 17;    // rho, in units of 1 / gap^2
+  double least_follow_up = 4.6;  // noise stays above this through under half of its doublings
+  double patience = 1.5;         // scales the doubt that an attempt is allowed before it is dropped
+  double precision = 17;         // rho, in units of 1 / gap^2
 
-  Quota scout_quota{0.22, 1.1};
-  double scout_share = 0.12;  // of the classification cost that a better task could save
-  double scout_fill = 0.85;   // of that allowance, past which the scout takes no new step
+  Quota task_quota{0.22, 1.1};
+  double task_share = 0.12;  // of the classification cost that a better task could save
+  double task_fill = 0.85;   // of that allowance, past which the task search takes no new step
   // Standard errors by which a task must trail the best to be left, lead it to be followed up at
   // once, and lead it to be put to the test.
-  double scout_out = 1.45;
-  double scout_hot = 1.55;
-  double scout_lead = 2.75;
+  double task_out = 1.45;
+  double task_follow_up = 1.55;
+  double task_lead = 2.75;
 };
 
 }  // namespace banditclust

@@ -40,7 +40,7 @@ void Wave::propose(Batch& batch, const Attempt& attempt, const Roster& roster,
 }
 
 bool Wave::absorb(const Batch& batch, const Answers& answers, Attempt& attempt, Roster& roster,
-                  const DeltaLedger& ledger) {
+                  const ErrorBudget& error_budget) {
   bool paid_loss = false;
   std::size_t kept = 0;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
@@ -63,7 +63,7 @@ bool Wave::absorb(const Batch& batch, const Answers& answers, Attempt& attempt, 
   active_.resize(kept);
   if (attempt.pooled && paid_loss) attempt.frozen = true;
   if (attempt.pooled && !running()) {
-    for (const Label side : {Label{0}, Label{1}}) attempt.add(side, finished_[side], ledger);
+    for (const Label side : {Label{0}, Label{1}}) attempt.add(side, finished_[side], error_budget);
   }
   return paid_loss;
 }

@@ -21,7 +21,7 @@ class Wave {
   // Labels the experts whose sums have crossed. A pooled `attempt` takes the draws once every
   // trial has ended, or freezes if a paid draw is lost or left without a label. True if one was.
   bool absorb(const Batch& batch, const Answers& answers, Attempt& attempt, Roster& roster,
-              const DeltaLedger& ledger);
+              const ErrorBudget& error_budget);
 
   void persist(const Archive& archive, Index experts, Index certificates);
   bool awaits(const Batch& pending) const;

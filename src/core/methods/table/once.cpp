@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/table/picker.h"
+#include "core/methods/table/cell_chooser.h"
 
 namespace banditclust {
 namespace {
@@ -46,23 +46,23 @@ Step Once::propose(Batch& batch, const Context& context) {
   // A sparse table needs more cells before its structure shows.
   const double density = static_cast<double>(cells.listed()) / experts / cells.tasks();
   const double pilot = std::min(kMostPilot, kPilot / std::sqrt(density)) * plan;
-  Picker picker(table_, fit_, context, batch);
+  CellChooser chooser(table_, fit_, context, batch);
   if (spent_ == 0) {
     // The pilot leaves a cell for each of the other experts, if the budget has one.
-    picker.pilot(std::max(1.0, std::min(pilot, plan - experts)));
+    chooser.pilot(std::max(1.0, std::min(pilot, plan - experts)));
     if (!batch.empty()) return Step::search;
   }
   const double sure = confidence_ < 1 ? std::log(confidence_ / (1 - confidence_)) : HUGE_VAL;
   const double size = std::ceil(spent_ > plan ? kLateShare * spent_ : kRound * plan);
-  const double spare = budget - spent_ - picker.unread_experts();
+  const double spare = budget - spent_ - chooser.unread_experts();
   const double due = kTrying * (std::min(spent_ + size, kTryUntil * plan) - pilot) +
                      kLateShare * std::max(0.0, spent_ - plan);
-  if (due - spent_on_tasks_ >= 0.5 * size && spare > size && picker.any_unsure(sure)) {
-    picker.try_tasks(size);
+  if (due - spent_on_tasks_ >= 0.5 * size && spare > size && chooser.any_unsure(sure)) {
+    chooser.try_tasks(size);
     spent_on_tasks_ += size;
     if (!batch.empty()) return Step::task;
   }
-  picker.settle_experts(size, sure);
+  chooser.settle_experts(size, sure);
   return Step::classify;
 }
 

@@ -130,22 +130,3 @@ in_order_of <- function(x, ids, arg) {
   }
   x[order(locate(names(x), ids, paste0("names(", arg, ")"), distinct = TRUE))]
 }
-
-# data.frame() costs more than a whole small run.
-new_frame <- function(...) {
-  columns <- list(...)
-  if (any(lengths(columns) == 0)) {
-    columns <- Filter(Negate(is.null), columns)
-  }
-  attributes(columns) <- list(
-    names = names(columns),
-    class = "data.frame",
-    row.names = .set_row_names(length(columns[[1]]))
-  )
-  columns
-}
-
-# Those `rows` of each of a list's vectors and matrices.
-take <- function(columns, rows) {
-  lapply(columns, function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])
-}

@@ -1,4 +1,4 @@
-#include "core/runner/pool.h"
+#include "core/runner/threads.h"
 
 #include <algorithm>
 #include <atomic>

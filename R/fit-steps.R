@@ -100,16 +100,6 @@ check_step <- function(x, arg, step, bandit) {
   x
 }
 
-chained_fields <- c("queries", "rounds", "by_step", "by_expert", "by_task")
-
-# Adds the accounts of a chain's earlier steps to a report.
-add_earlier_steps <- function(report, chain) {
-  if (!is.null(chain)) {
-    report[chained_fields] <- Map(`+`, report[chained_fields], chain[chained_fields])
-  }
-  report
-}
-
 new_step <- function(report, setup, plan) {
   details <- report$details
   task <- from_core(details$tested_task)

@@ -8,9 +8,9 @@
 
 namespace banditclust {
 
-class Picker {
+class CellChooser {
  public:
-  Picker(const Table& table, const MixtureFit& fit, const Context& context, Batch& batch)
+  CellChooser(const Table& table, const MixtureFit& fit, const Context& context, Batch& batch)
       : table_(table), fit_(fit), cells_(context.cells), random_(context.random), batch_(batch) {}
 
   // A block of random experts and random tasks.

@@ -10,7 +10,7 @@
 
 namespace banditclust {
 
-struct Tour {
+struct RandomOrder {
   Index start = 0;
   Index stride = 1;
   Index taken = 0;
@@ -37,14 +37,15 @@ struct Tour {
     archive.value("taken", taken, kCounts);
   }
 
-  // The tour that each record holds.
+  // The order that each record holds.
   template <class Record>
-  static void persist(const Archive& archive, std::vector<Record>& records, Tour Record::*tour) {
+  static void persist(const Archive& archive, std::vector<Record>& records,
+                      RandomOrder Record::*order) {
     for (const auto& [name, part] :
-         {std::pair{"start", &Tour::start}, std::pair{"stride", &Tour::stride},
-          std::pair{"taken", &Tour::taken}}) {
-      const auto member = [tour, part = part](Record& record) -> Index& {
-        return record.*tour.*part;
+         {std::pair{"start", &RandomOrder::start}, std::pair{"stride", &RandomOrder::stride},
+          std::pair{"taken", &RandomOrder::taken}}) {
+      const auto member = [order, part = part](Record& record) -> Index& {
+        return record.*order.*part;
       };
       archive.field(name, records, member, kCounts);
     }

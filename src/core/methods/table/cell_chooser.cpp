@@ -1,4 +1,4 @@
-#include "core/methods/table/picker.h"
+#include "core/methods/table/cell_chooser.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,12 +29,13 @@ std::vector<Index> best_first(const std::vector<double>& scores, Stream& random)
 
 }  // namespace
 
-Picker::Queue::Queue(std::vector<Index> experts) : order(std::move(experts)), rank(order.size()) {
+CellChooser::Queue::Queue(std::vector<Index> experts)
+    : order(std::move(experts)), rank(order.size()) {
   for (Index place = 0; place < size_of(order); ++place) rank[order[place]] = place;
 }
 
-void Picker::ask_first(Index task, const Queue& queue, double wanted,
-                       const std::vector<Index>& asked) {
+void CellChooser::ask_first(Index task, const Queue& queue, double wanted,
+                            const std::vector<Index>& asked) {
   std::vector<Index> listed;
   const bool sparse = cells_.listed_on(task) < kSparse * cells_.experts();
   for (Index place = 0; sparse && place < cells_.listed_on(task); ++place) {
@@ -52,7 +53,7 @@ void Picker::ask_first(Index task, const Queue& queue, double wanted,
   }
 }
 
-void Picker::pilot(double size) {
+void CellChooser::pilot(double size) {
   const double tasks = std::clamp<double>(std::round(kAspect * std::sqrt(size)), 1, cells_.tasks());
   const double panel = std::floor(size / tasks);
   const Queue queue(random_.permutation(cells_.experts()));
@@ -62,14 +63,14 @@ void Picker::pilot(double size) {
   }
 }
 
-std::vector<Index> Picker::tasks_by_promise(double optimism) {
+std::vector<Index> CellChooser::tasks_by_promise(double optimism) {
   std::vector<double> promise;
   for (const TaskFit& task : fit_.tasks) promise.push_back(task.separation + optimism * task.doubt);
   return best_first(promise, random_);
 }
 
 // Clear experts tell most about a task. The classes take turns.
-Picker::Queue Picker::clearest_first() {
+CellChooser::Queue CellChooser::clearest_first() {
   std::vector<double> clarity;
   for (const double log_odds : fit_.log_odds)
     clarity.push_back(std::min(std::abs(log_odds), kClear));
@@ -81,7 +82,7 @@ Picker::Queue Picker::clearest_first() {
   return Queue(best_first(turn, random_));
 }
 
-void Picker::try_tasks(double size) {
+void CellChooser::try_tasks(double size) {
   const Queue queue = clearest_first();
   const double panel = std::max(10.0, 0.7 * std::sqrt(size));
   for (const Index task : tasks_by_promise(kOptimism)) {
@@ -92,7 +93,7 @@ void Picker::try_tasks(double size) {
   }
 }
 
-void Picker::settle_experts(double size, double sure) {
+void CellChooser::settle_experts(double size, double sure) {
   const std::vector<Index> order = tasks_by_promise(0);
   const bool sparse =
       static_cast<double>(cells_.listed()) < kSparse * cells_.experts() * cells_.tasks();
@@ -152,13 +153,13 @@ void Picker::settle_experts(double size, double sure) {
   for (const auto& [task, asked] : opened) ask_first(task, queue, kOpening, asked);
 }
 
-double Picker::unread_experts() const {
+double CellChooser::unread_experts() const {
   const Rows& rows = table_.rows();
   return static_cast<double>(
       std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.empty(); }));
 }
 
-bool Picker::any_unsure(double sure) const {
+bool CellChooser::any_unsure(double sure) const {
   return std::any_of(fit_.log_odds.begin(), fit_.log_odds.end(),
                      [sure](double log_odds) { return std::abs(log_odds) < sure; });
 }

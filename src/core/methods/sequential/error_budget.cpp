@@ -1,4 +1,4 @@
-#include "core/methods/sequential/delta_ledger.h"
+#include "core/methods/sequential/error_budget.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ double log_inverse_weight(Count number) {
 
 }  // namespace
 
-DeltaLedger::DeltaLedger(double delta, Index experts) {
+ErrorBudget::ErrorBudget(double delta, Index experts) {
   const double n = experts;
   // With two experts there is no trial, and the limits take all of delta.
   const double limits_share = std::max(kLeastLimitsShare, 2 / n);
@@ -32,17 +32,17 @@ DeltaLedger::DeltaLedger(double delta, Index experts) {
   }
 }
 
-double DeltaLedger::half_width(Count number, double rho, double draws) const {
+double ErrorBudget::half_width(Count number, double rho, double draws) const {
   const double surprise = limits_surprise_ + log_inverse_weight(number);
   return std::sqrt((draws + rho) * (std::log1p(draws / rho) + 2 * surprise)) / draws;
 }
 
-double DeltaLedger::trial_surprise(int number) const {
+double ErrorBudget::trial_surprise(int number) const {
   if (number == 1) return expert_surprise_ - std::log(kFirstTrialShare);
   return expert_surprise_ - std::log1p(-kFirstTrialShare) + log_inverse_weight(number - 1);
 }
 
-Rules DeltaLedger::rules(double surprise, Count number, double rho, double draws) const {
+Rules ErrorBudget::rules(double surprise, Count number, double rho, double draws) const {
   Rules rules;
   rules.limit_need = surprise + plain_penalty_;
   if (draws <= 0) return rules;

@@ -6,11 +6,11 @@
 
 #include "core/methods/sequential/attempt.h"
 #include "core/methods/sequential/ladder.h"
-#include "core/random/tour.h"
+#include "core/random/random_order.h"
 
 namespace banditclust {
 
-class Search {
+class SplitSearch {
  public:
   // Gives a lead, or fills `batch`, or does neither if no two experts share an open task.
   std::optional<Lead> propose(Batch& batch, const Context& context, const Tuning& tuning);
@@ -24,7 +24,7 @@ class Search {
  private:
   struct Column {
     Index task = 0;
-    Tour experts;
+    RandomOrder experts;
   };
   struct Cell {
     Index column = 0;
@@ -51,7 +51,7 @@ class Search {
   std::vector<Cell> cells_;
   std::vector<Index> asked_;  // the cell behind each request
   std::array<Index, 2> lead_cells_{kNone, kNone};
-  Tour tasks_;
+  RandomOrder tasks_;
   Index revisit_ = 0;  // the next column to lengthen, once every task has one
   double width_ = 0;
   Count epoch_ = 0;

@@ -1,4 +1,4 @@
-#include "core/methods/sequential/search.h"
+#include "core/methods/sequential/split_search.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +22,7 @@ double rest_mean(const Tally& total, const Tally& cell) {
 }  // namespace
 
 // Fills `z` with each cell's distance from the rest of its column, or NaN where there is none.
-std::vector<Search::Summary> Search::score(const Cells& cells, std::vector<double>& z) {
+std::vector<SplitSearch::Summary> SplitSearch::score(const Cells& cells, std::vector<double>& z) {
   std::vector<Summary> summaries(columns_.size());
   for (Cell& cell : cells_) {
     if (!cells.open(cell.expert, columns_[cell.column].task)) cell.draws = {};
@@ -44,38 +44,39 @@ std::vector<Search::Summary> Search::score(const Cells& cells, std::vector<doubl
   return summaries;
 }
 
-std::optional<Lead> Search::propose(Batch& batch, const Context& context, const Tuning& tuning) {
+std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context,
+                                         const Tuning& tuning) {
   asked_.clear();
   if (context.cells.experts_present() < 2) return std::nullopt;
   std::vector<double> z;
   const std::vector<Summary> summaries = score(context.cells, z);
-  std::vector<Climber> climbers(cells_.size());
-  std::vector<Index> hot;
+  std::vector<Candidate> candidates(cells_.size());
+  std::vector<Index> promising;
   Index best = kNone;
   // About the largest squared z-score that noise alone would give.
   const double noise = 2 * std::log(std::max<double>(kFirstWidth, size_of(cells_)));
-  const double heat = std::max(tuning.least_heat, noise + tuning.search_hot);
+  const double follow_up = std::max(tuning.least_follow_up, noise + tuning.search_follow_up);
   for (Index place = 0; place < size_of(cells_); ++place) {
     const Summary& column = summaries[cells_[place].column];
     if (std::isnan(z[place]) || column.lowest == column.highest) continue;
-    climbers[place] = {std::max(1.0, cells_[place].draws.count / unit_), z[place] * z[place]};
-    if (climbers[place].score > heat) hot.push_back(place);
-    if (best == kNone || climbers[place].score > climbers[best].score) best = place;
+    candidates[place] = {std::max(1.0, cells_[place].draws.count / unit_), z[place] * z[place]};
+    if (candidates[place].score > follow_up) promising.push_back(place);
+    if (best == kNone || candidates[place].score > candidates[best].score) best = place;
   }
-  if (best != kNone && climbers[best].score > noise + tuning.search_lead) {
+  if (best != kNone && candidates[best].score > noise + tuning.search_lead) {
     return lead_from(best, summaries[cells_[best].column], z[best]);
   }
-  if (!hot.empty()) {
-    ask_again(batch, hot, summaries, z, tuning);
+  if (!promising.empty()) {
+    ask_again(batch, promising, summaries, z, tuning);
     return std::nullopt;
   }
   while (batch.empty() && width_ < kMaxWidth) {
     const bool full = size_of(cells_) >= kMaxCells;
     if (!full) width_ = std::max({kFirstWidth, width_ + 1, width_ * tuning.search_growth});
-    ask_again(batch, promotions(climbers, width_, tuning.search_quota), summaries, z, tuning);
+    ask_again(batch, promotions(candidates, width_, tuning.search_quota), summaries, z, tuning);
     if (full && batch.empty()) {
       next_epoch(context.cells);
-      climbers.clear();
+      candidates.clear();
     }
     widen(batch, context, tuning);
     if (best == kNone && batch.empty() && tasks_.done(context.cells.tasks())) break;
@@ -83,7 +84,7 @@ std::optional<Lead> Search::propose(Batch& batch, const Context& context, const 
   return std::nullopt;
 }
 
-Lead Search::lead_from(Index cell, const Summary& column, double z) {
+Lead SplitSearch::lead_from(Index cell, const Summary& column, double z) {
   const Index partner = column.highest == cell ? column.lowest : column.highest;
   lead_cells_ = {cell, partner};
   const Tally& draws = cells_[cell].draws;
@@ -95,9 +96,9 @@ Lead Search::lead_from(Index cell, const Summary& column, double z) {
 
 // Doubles the draws of the promoted cells. A column's rest must keep up with them, and the draws
 // for that go to the cell that differs most in the other direction.
-void Search::ask_again(Batch& batch, const std::vector<Index>& promoted,
-                       const std::vector<Summary>& summaries, const std::vector<double>& z,
-                       const Tuning& tuning) {
+void SplitSearch::ask_again(Batch& batch, const std::vector<Index>& promoted,
+                            const std::vector<Summary>& summaries, const std::vector<double>& z,
+                            const Tuning& tuning) {
   if (promoted.empty()) return;
   std::vector<double> planned(columns_.size());
   const auto ask = [&](Index place, double draws) {
@@ -118,7 +119,7 @@ void Search::ask_again(Batch& batch, const std::vector<Index>& promoted,
 }
 
 // Adds cells until there are `width_` of them: in new columns while tasks last, then in old ones.
-void Search::widen(Batch& batch, const Context& context, const Tuning& tuning) {
+void SplitSearch::widen(Batch& batch, const Context& context, const Tuning& tuning) {
   const Index tasks = context.cells.tasks();
   if (columns_.empty() && tasks_.taken == 0) tasks_.begin(tasks, context.random);
   const auto target = static_cast<Index>(std::min<double>(width_, kMaxCells));
@@ -137,7 +138,7 @@ void Search::widen(Batch& batch, const Context& context, const Tuning& tuning) {
   }
 }
 
-bool Search::add_cells(Batch& batch, Index column, Index wanted, const Cells& cells) {
+bool SplitSearch::add_cells(Batch& batch, Index column, Index wanted, const Cells& cells) {
   auto& [task, experts] = columns_[column];
   const Index listed = cells.listed_on(task);
   const std::size_t before = cells_.size();
@@ -154,7 +155,7 @@ bool Search::add_cells(Batch& batch, Index column, Index wanted, const Cells& ce
 
 // Epoch e starts from 2^(trailing zeros of e) draws a cell, which shares the queries evenly among
 // depths. The shallowest depth doubles each time the epochs could have covered the matrix.
-void Search::next_epoch(const Cells& cells) {
+void SplitSearch::next_epoch(const Cells& cells) {
   ++epoch_;
   const double covering =
       std::ceil(static_cast<double>(cells.experts()) * cells.tasks() / kMaxCells);
@@ -167,7 +168,7 @@ void Search::next_epoch(const Cells& cells) {
   lead_cells_ = {kNone, kNone};
 }
 
-void Search::absorb(const Answers& answers) {
+void SplitSearch::absorb(const Answers& answers) {
   if (asked_.size() != answers.size()) return;  // another revision asked
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     cells_[asked_[entry]].draws.add(answers[entry]);
@@ -175,19 +176,19 @@ void Search::absorb(const Answers& answers) {
   asked_.clear();
 }
 
-void Search::take_back(const Attempt& attempt) {
+void SplitSearch::take_back(const Attempt& attempt) {
   for (const int side : {0, 1}) {
     if (lead_cells_[side] != kNone) cells_[lead_cells_[side]].draws.add(attempt.sides[side].pool);
   }
   lead_cells_ = {kNone, kNone};
 }
 
-void Search::persist(const Archive& archive, Index experts, Index tasks) {
+void SplitSearch::persist(const Archive& archive, Index experts, Index tasks) {
   if (!archive.same_revision(kRevision)) return;
   const Archive columns = archive.scope("columns");
   columns.length("task", columns_);
   columns.field("task", columns_, &Column::task, below(tasks));
-  Tour::persist(columns, columns_, &Column::experts);
+  RandomOrder::persist(columns, columns_, &Column::experts);
   const Archive cells = archive.scope("cells");
   cells.length("column", cells_);
   cells.field("column", cells_, &Cell::column, below(size_of(columns_)));

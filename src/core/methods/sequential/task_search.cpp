@@ -1,4 +1,4 @@
-#include "core/methods/sequential/scout.h"
+#include "core/methods/sequential/task_search.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,27 +14,28 @@ constexpr double kMaxWidth = 1e20;  // enough to fill every rung
 
 }  // namespace
 
-// With `ranked` off, only the arms that beat the brief's gap are looked at.
-Scout::Survey Scout::survey(const Brief& brief, bool ranked, const Tuning& tuning) const {
+// With `ranked` off, only the arms that beat the goal's gap are looked at.
+TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked,
+                                      const Tuning& tuning) const {
   Survey found;
-  if (ranked) found.climbers.resize(arms_.size());
-  double lead_floor = brief.gap;
+  if (ranked) found.candidates.resize(arms_.size());
+  double lead_floor = goal.gap;
   for (Index place = 0; place < size_of(arms_); ++place) {
     const auto& [task, first, second] = arms_[place];
     const double gap = std::abs(first.mean - second.mean);
-    if ((!ranked && gap <= brief.gap) || !brief.useful(task)) continue;
+    if ((!ranked && gap <= goal.gap) || !goal.useful(task)) continue;
     ++found.usable;
     if (first.count <= 0 || second.count <= 0) {
       found.unseen.push_back(place);
       continue;
     }
     const double variance = (first.count + second.count) / (first.count * second.count);
-    const double error = std::sqrt(variance + brief.gap_variance);
-    const bool trails = gap + tuning.scout_out * error < brief.gap;
-    if (ranked) found.climbers[place] = {arms_[place].draws(), trails ? kWorst : gap};
-    if (gap - tuning.scout_hot * error > brief.gap) found.hot.push_back(place);
+    const double error = std::sqrt(variance + goal.gap_variance);
+    const bool trails = gap + tuning.task_out * error < goal.gap;
+    if (ranked) found.candidates[place] = {arms_[place].draws(), trails ? kWorst : gap};
+    if (gap - tuning.task_follow_up * error > goal.gap) found.promising.push_back(place);
     // With no gap to beat, every task that is mere noise is a rival.
-    const double doubt = tuning.scout_lead + (brief.gap > 0 ? 0 : 1);
+    const double doubt = tuning.task_lead + (goal.gap > 0 ? 0 : 1);
     if (gap - doubt * error > lead_floor) {
       lead_floor = gap - doubt * error;
       found.lead = {task, gap - std::sqrt(variance), {kNone, kNone}};
@@ -43,68 +44,70 @@ Scout::Survey Scout::survey(const Brief& brief, bool ranked, const Tuning& tunin
   return found;
 }
 
-std::optional<Lead> Scout::propose(Batch& batch, const Brief& brief, const Roster& roster,
-                                   const Context& context, const Tuning& tuning) {
+std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, const Roster& roster,
+                                        const Context& context, const Tuning& tuning) {
   asked_.clear();
   // The last sliver of an allowance is not worth its rounds.
-  const bool allowed = spent_ < tuning.scout_fill * brief.allowance;
-  const Survey found = survey(brief, allowed, tuning);
+  const bool allowed = spent_ < tuning.task_fill * goal.allowance;
+  const Survey found = survey(goal, allowed, tuning);
   // Failed attempts count as spent, so this also bounds their number.
-  if (found.lead.task != kNone && tuning.scout_share * spent_ < brief.allowance) return found.lead;
+  if (found.lead.task != kNone && tuning.task_share * spent_ < goal.allowance) return found.lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
     for (const Index place : places) ask(batch, place, arms_[place].draws(), roster, context.cells);
   };
   if (!allowed) {
     // A promising task is followed up a little past the allowance.
-    if (spent_ < 2 * brief.allowance) ask_again(found.hot);
+    if (spent_ < 2 * goal.allowance) ask_again(found.promising);
     return std::nullopt;
   }
   ask_again(found.unseen);
   const Index tasks = context.cells.tasks();
-  const auto hopeless = [](const Climber& climber) {
-    return climber.draws == 0 || climber.score == kWorst;
+  const auto hopeless = [](const Candidate& candidate) {
+    return candidate.draws == 0 || candidate.score == kWorst;
   };
   while (width_ < kMaxWidth) {
     // A ladder of width w has cost about 6 w, so the last step is cut to the allowance.
-    const double room = std::max(1.0, (brief.allowance - spent_) / 6);
-    const double step = std::max(kFirstWidth, width_ * (tuning.scout_growth - 1));
+    const double room = std::max(1.0, (goal.allowance - spent_) / 6);
+    const double step = std::max(kFirstWidth, width_ * (tuning.task_growth - 1));
     width_ += batch.empty() && tasks_.done(tasks) ? step : std::min(step, room);
-    std::vector<Index> promoted = promotions(found.climbers, width_, tuning.scout_quota);
-    promoted.insert(promoted.end(), found.hot.begin(), found.hot.end());
+    std::vector<Index> promoted = promotions(found.candidates, width_, tuning.task_quota);
+    promoted.insert(promoted.end(), found.promising.begin(), found.promising.end());
     std::sort(promoted.begin(), promoted.end());
     promoted.erase(std::unique(promoted.begin(), promoted.end()), promoted.end());
     ask_again(promoted);
-    if (found.usable < width_) widen(batch, found.usable, brief, roster, context);
+    if (found.usable < width_) widen(batch, found.usable, goal, roster, context);
     if (!batch.empty()) break;
-    if (tasks_.done(tasks) && std::all_of(found.climbers.begin(), found.climbers.end(), hopeless))
+    if (tasks_.done(tasks) &&
+        std::all_of(found.candidates.begin(), found.candidates.end(), hopeless))
       break;
   }
   return std::nullopt;
 }
 
-void Scout::widen(Batch& batch, double usable, const Brief& brief, const Roster& roster,
-                  const Context& context) {
+void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const Roster& roster,
+                       const Context& context) {
   const Index tasks = context.cells.tasks();
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
   do {
     if (tasks_.done(tasks)) return;
     arms_.push_back({tasks_.next(tasks), {}, {}});
     const Index task = arms_.back().task;
-    if (!brief.useful(task)) continue;
+    if (!goal.useful(task)) continue;
     ask(batch, size_of(arms_) - 1, 1, roster, context.cells);
     ++usable;
   } while (usable < width_ || batch.empty());
 }
 
-void Scout::ask(Batch& batch, Index arm, double draws, const Roster& roster, const Cells& cells) {
+void TaskSearch::ask(Batch& batch, Index arm, double draws, const Roster& roster,
+                     const Cells& cells) {
   const Index task = arms_[arm].task;
-  batch.push_back({roster.speaker(0, task, cells), task, whole_draws(draws)});
-  batch.push_back({roster.speaker(1, task, cells), task, whole_draws(draws)});
+  batch.push_back({roster.member_to_ask(0, task, cells), task, whole_draws(draws)});
+  batch.push_back({roster.member_to_ask(1, task, cells), task, whole_draws(draws)});
   asked_.push_back(arm);
 }
 
-void Scout::absorb(const Batch& batch, const Answers& answers) {
+void TaskSearch::absorb(const Batch& batch, const Answers& answers) {
   for (const Request& request : batch) spent_ += static_cast<double>(request.count);
   if (2 * asked_.size() != answers.size()) return;  // another revision asked
   for (std::size_t pair = 0; pair < asked_.size(); ++pair) {
@@ -114,7 +117,7 @@ void Scout::absorb(const Batch& batch, const Answers& answers) {
   asked_.clear();
 }
 
-void Scout::take_back(const Attempt& attempt) {
+void TaskSearch::take_back(const Attempt& attempt) {
   spent_ += attempt.sides[0].pool.count + attempt.sides[1].pool.count;
   for (Arm& arm : arms_) {
     if (arm.task != attempt.task) continue;
@@ -123,7 +126,7 @@ void Scout::take_back(const Attempt& attempt) {
   }
 }
 
-void Scout::persist(const Archive& archive, Index tasks) {
+void TaskSearch::persist(const Archive& archive, Index tasks) {
   archive.value("spent", spent_, kCounts);
   if (!archive.same_revision(kRevision)) return;
   archive.length("task", arms_);

@@ -9,28 +9,28 @@
 #include "core/methods/sequential/attempt.h"
 #include "core/methods/sequential/ladder.h"
 #include "core/methods/sequential/roster.h"
-#include "core/random/tour.h"
+#include "core/random/random_order.h"
 
 namespace banditclust {
 
-// What the scout is to look for.
-struct Brief {
+// What the task search is to look for.
+struct TaskGoal {
   double gap = 0;                          // a task must beat this to pay for its certificate
   double gap_variance = 0;                 // the uncertainty of that figure
-  double allowance = 0;                    // for all of the scout's queries so far
+  double allowance = 0;                    // for all of the task search's queries so far
   std::function<bool(Index task)> useful;  // implies a labelled expert of each side to ask
 };
 
-class Scout {
+class TaskSearch {
  public:
   // Gives a lead, or fills `batch`, or does neither if more looking is not worth its price.
-  std::optional<Lead> propose(Batch& batch, const Brief& brief, const Roster& roster,
+  std::optional<Lead> propose(Batch& batch, const TaskGoal& goal, const Roster& roster,
                               const Context& context, const Tuning& tuning);
   void absorb(const Batch& batch, const Answers& answers);
 
   // Takes over the draws of an attempt that failed.
   void take_back(const Attempt& attempt);
-  // Lets a new brief start from a narrow ladder again. The draws are kept.
+  // Lets a new goal start from a narrow ladder again. The draws are kept.
   void start_over() { width_ = 0; }
 
   double spent() const { return spent_; }
@@ -44,24 +44,24 @@ class Scout {
 
     double draws() const { return std::min(first.count, second.count); }
   };
-  // The arms as they stand against a brief.
+  // The arms as they stand against a goal.
   struct Survey {
-    std::vector<Climber> climbers;
-    std::vector<Index> hot;
+    std::vector<Candidate> candidates;
+    std::vector<Index> promising;
     std::vector<Index> unseen;
     Lead lead;
     double usable = 0;
   };
 
-  Survey survey(const Brief& brief, bool ranked, const Tuning& tuning) const;
+  Survey survey(const TaskGoal& goal, bool ranked, const Tuning& tuning) const;
   void ask(Batch& batch, Index arm, double draws, const Roster& roster, const Cells& cells);
-  // Adds tasks until the ladder is full. `usable` of those it has are of use to the brief.
-  void widen(Batch& batch, double usable, const Brief& brief, const Roster& roster,
+  // Adds tasks until the ladder is full. `usable` of those it has are of use to the goal.
+  void widen(Batch& batch, double usable, const TaskGoal& goal, const Roster& roster,
              const Context& context);
 
   std::vector<Arm> arms_;
   std::vector<Index> asked_;  // the arm behind each pair of requests
-  Tour tasks_;
+  RandomOrder tasks_;
   double width_ = 0;
   double spent_ = 0;
 };

@@ -8,8 +8,8 @@
 
 namespace banditclust {
 
-// What a job's poll throws once the pool is told to stop. It is no std::exception, so that a job
-// which records its own failures lets it pass.
+// What a job's poll throws once the threads are told to stop. It is no std::exception, so that a
+// job which records its own failures lets it pass.
 struct Cancelled {};
 
 // Calls `job(number, poll)` once for each number below `jobs`. The calling thread only waits, and

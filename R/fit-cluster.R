@@ -54,10 +54,6 @@ cluster_experts <- function(
   run_plan(bandit, kept$plan, kept$state, kept$journal, kept)
 }
 
-has_single_values <- function(bandit) {
-  bandit$kind == "replay" && length(bandit$record$value) == length(bandit$record$expert)
-}
-
 # Runs from the start, or from a stored `state` and `journal`, and gives the run's result.
 run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NULL) {
   with_run(bandit, plan, state, function(run, setup) {

@@ -22,9 +22,9 @@ struct Rules {
   double boundary(double to_limit, double to_mean) const;
 };
 
-class DeltaLedger {
+class ErrorBudget {
  public:
-  DeltaLedger(double delta, Index experts);
+  ErrorBudget(double delta, Index experts);
 
   // Half the width of the confidence sequence of attempt `number` (from 1) after `draws` draws.
   double half_width(Count number, double rho, double draws) const;

@@ -1,0 +1,196 @@
+# A unit is one replicate of one design row: a bandit, and each method's run on it.
+
+unit_row <- function(unit, spec) (unit - 1L) %% nrow(spec$design) + 1L
+
+unit_replicate <- function(unit, spec) (unit - 1L) %/% nrow(spec$design) + 1L
+
+run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
+
+# Runs `code` with the default generator, and leaves the caller's as it was.
+with_own_generator <- function(code) {
+  kinds <- RNGkind()
+  seed <- globalenv()$.Random.seed
+  on.exit({
+    suppressWarnings(RNGkind(kinds[1], kinds[2], kinds[3]))
+    if (is.null(seed)) {
+      rm(".Random.seed", envir = globalenv())
+    } else {
+      assign(".Random.seed", seed, envir = globalenv()) # nolint: object_name_linter.
+    }
+  })
+  RNGkind("Mersenne-Twister", "Inversion", "Rejection")
+  code
+}
+
+run_units <- function(units, spec, threads) {
+  # Bandits wait in memory for their threads, so only so many numbers are held at once.
+  most_held <- 1e7
+  start <- proc.time()[[3]]
+  arguments <- design_arguments(spec)
+  parts <- list()
+  waiting <- list()
+  held <- 0
+  with_own_generator(
+    for (unit in units) {
+      methods <- which(!run_key(unit, seq_along(spec$methods), spec) %in% spec$finished)
+      trial <- prepare_unit(unit, methods, spec, arguments)
+      waiting[[length(waiting) + 1]] <- trial
+      held <- held + trial$size
+      if (held > most_held && length(waiting) >= threads || unit == units[length(units)]) {
+        parts[[length(parts) + 1]] <- finish_units(waiting, threads)
+        waiting <- list()
+        held <- 0
+      }
+    }
+  )
+  list(runs = data.table::rbindlist(parts), seconds = proc.time()[[3]] - start)
+}
+
+design_arguments <- function(spec) {
+  takes <- names(formals(spec$bandit))
+  columns <- as.list(spec$design)[names(spec$design) %in% takes | "..." %in% takes]
+  # expand.grid() makes factors of text, which switch() would take for numbers.
+  lapply(columns, function(column) if (is.factor(column)) as.character(column) else column)
+}
+
+failed_run <- function(problem) {
+  # It fires only once, so recording it would let the experiment run on without a limit.
+  if (is_time_limit(problem)) {
+    stop(problem)
+  }
+  list(
+    groups = NULL,
+    status = "failed",
+    message = cli::ansi_strip(conditionMessage(problem)),
+    rounds = NA_real_,
+    by_step = rep(NA_real_, 3)
+  )
+}
+
+# Builds a unit's bandit. Each of its `runs` is a setup for the threads, or already a result.
+prepare_unit <- function(unit, methods, spec, arguments) {
+  row <- unit_row(unit, spec)
+  seed <- checksum(c(spec$seed, unit))
+  set.seed(seed %% .Machine$integer.max)
+  fresh <- globalenv()$.Random.seed
+  trial <- list(
+    unit = unit,
+    methods = methods,
+    size = 0,
+    bounds = c(NA_real_, NA_real_),
+    witness = NA_real_
+  )
+  delta <- spec$design[["delta"]][row] %||% spec$delta
+  budget <- spec$design[["budget"]][row] %||% spec$budget
+  made <- tryCatch(make_bandit(spec$bandit, lapply(arguments, `[[`, row)), error = identity)
+  if (inherits(made, "error")) {
+    failed <- failed_run(made)
+    return(c(trial, list(failure = failed$message, runs = rep(list(failed), length(methods)))))
+  }
+  bandit <- made$bandit
+  trial$truth <- made$truth
+  trial$size <- 3 *
+    (length(bandit$experts) + length(bandit$tasks)) +
+    length(bandit$means) +
+    length(bandit$record$value)
+  if (unit == row && is.list(bandit$means)) {
+    trial$bounds <- c(
+      budget_lower_bound(bandit$means, delta, bandit$sigma),
+      budget_upper_bound(bandit$means, delta, bandit$sigma)
+    )
+  }
+  if (spec$witnessed) {
+    trial$witness <- bandit_witness(bandit, made$truth)
+  }
+  random <- is_paid(bandit) && !identical(globalenv()$.Random.seed, fresh)
+  trial$runs <- lapply(unname(spec$methods[methods]), function(method) {
+    tryCatch(
+      prepare_run(bandit, new_plan(bandit, method, delta, budget, seed), random),
+      error = failed_run
+    )
+  })
+  trial
+}
+
+# `random`: did the making of the bandit draw random numbers?
+prepare_run <- function(bandit, plan, random) {
+  if (!is_paid(bandit)) {
+    return(core_setup(bandit, plan))
+  }
+  set.seed(checksum(plan$seed) %% .Machine$integer.max)
+  fresh <- globalenv()$.Random.seed
+  with_run(bandit, plan, NULL, function(run, setup) {
+    recorder <- new_recorder()
+    problem <- drive_function(run, bandit, recorder)$problem
+    if (inherits(problem, "interrupt")) {
+      rlang::interrupt()
+    }
+    if (!is.null(problem)) {
+      return(failed_run(problem))
+    }
+    # A function that never uses R's generator may be a paid service, which is not asked twice.
+    simulated <- random || !identical(globalenv()$.Random.seed, fresh)
+    answers <- if (simulated) checksum(lapply(recorder$journal()$log, `[[`, "checksum"))
+    c(run_report(run)[c("groups", "status", "rounds", "by_step")], message = "", answers = answers)
+  })
+}
+
+make_bandit <- function(factory, arguments) {
+  made <- do.call(factory, arguments, quote = TRUE)
+  if (is.object(made) || !is.list(made)) {
+    made <- list(bandit = made)
+  }
+  bandit <- check_class(
+    made[["bandit"]],
+    "bandit()",
+    "bandit",
+    "a bandit, as from `bandit_gaussian()`"
+  )
+  truth <- made[["truth"]]
+  if (is.null(truth)) {
+    return(list(bandit = bandit, truth = true_groups(bandit$means)))
+  }
+  truth <- as_labels(truth, "truth")
+  if (length(truth) != length(bandit$experts)) {
+    refuse("truth", "one label for each expert", truth)
+  }
+  list(bandit = bandit, truth = in_order_of(truth, bandit$experts, "truth"))
+}
+
+finish_units <- function(trials, threads) {
+  runs <- unlist(lapply(trials, `[[`, "runs"), recursive = FALSE)
+  unrun <- vapply(runs, function(run) is.null(run$status), NA)
+  runs[unrun] <- with_core(run_batch(runs[unrun], threads))
+  methods <- lapply(trials, `[[`, "methods")
+  each <- rep(seq_along(trials), lengths(methods))
+  scores <- vapply(
+    seq_along(runs),
+    function(i) score(runs[[i]], trials[[each[i]]]$truth),
+    c(NA, NA)
+  )
+  by_step <- vapply(runs, `[[`, numeric(3), "by_step")
+  bounds <- vapply(trials, `[[`, numeric(2), "bounds")
+  message <- vapply(runs, `[[`, "", "message")
+  list(
+    unit = vapply(trials, `[[`, 1L, "unit")[each],
+    method = unlist(methods),
+    queries = colSums(by_step),
+    queries_search = by_step[1, ],
+    queries_task = by_step[2, ],
+    queries_classify = by_step[3, ],
+    rounds = vapply(runs, `[[`, 0, "rounds"),
+    status = vapply(runs, `[[`, "", "status"),
+    correct = scores[1, ],
+    wrong = scores[2, ],
+    message = replace(message, message == "", NA),
+    lower = bounds[1, each],
+    upper = bounds[2, each],
+    witness = vapply(trials, `[[`, 0, "witness")[each],
+    answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0)
+  )
+}
+
+bandit_witness <- function(bandit, truth) {
+  parts <- unclass(bandit)[c("kind", "experts", "tasks", "sigma")]
+  checksum(list(parts, bandit_checksum(bandit), match(truth, truth)))
+}

@@ -1,0 +1,39 @@
+#' Forecast what a run will cost
+#'
+#' Tells you, before you spend anything, about how many queries a method needs if the truth is like
+#' `inst`. It is a forecast, not a theorem: a formula for each step's cost, with a few constants set
+#' by simulation. Single runs vary widely, above all when a group is rare or few tasks have a gap,
+#' so set a budget of several times the forecast.
+#'
+#' * [method_sequential()] and [method_three_step()]: the mean over completed runs, usually to
+#'   within a factor of 2.
+#' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
+#'   [least_budget()] measures it.
+#' * [method_once()]: every cell, which is the most that it can read.
+#'
+#' @inheritParams budget_lower_bound
+#' @param sigma One positive number, or one for each task: the noise scale. It is 0.5 for answers
+#'   between 0 and 1.
+#' @param method A method.
+#' @return One number of queries, `Inf` if the instance has one group.
+#' @examples
+#' inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
+#' budget_forecast(inst, delta = 0.05)
+#' budget_forecast(inst, delta = 0.05, method = method_three_step())
+#' @export
+budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_sequential()) {
+  shape <- instance_shape(inst, sigma)
+  delta <- check_between(delta, "delta")
+  if (check_method(method)$name == "once") {
+    return(shape$n * shape$d)
+  }
+  if (!shape$split) {
+    return(Inf)
+  }
+  ceiling(switch(
+    method$name,
+    sequential = forecast_sequential(shape, delta) * (1 + 1.3 * method$haste),
+    three_step = forecast_three_step(shape, delta),
+    uniform = forecast_uniform(shape, delta)
+  ))
+}

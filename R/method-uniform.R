@@ -1,0 +1,27 @@
+#' Uniform sampling, the baseline
+#'
+#' Spends a given budget evenly in one round, on whole random tasks if it does not cover the matrix,
+#' and leaves unspent what would not cover a task. It then runs k-means (Hartigan's rule) from a
+#' spectral start and five others. Tasks weigh by their precision if `sigma` is known, and are
+#' standardised if not. It has no guarantee; [least_budget()] finds what it needs.
+#'
+#' @inherit method_sequential return
+#' @family methods
+#' @examples
+#' inst <- sparse_instance(n = 50, d = 20, s = 10, gap = 1)
+#' fit <- cluster_experts(bandit_gaussian(inst), method = method_uniform(), budget = 10000)
+#' same_partition(fit$groups, inst$groups)
+#' @export
+method_uniform <- function() new_method("uniform")
+
+# With `share` draws a cell, the rows' squared distance must beat the noise in an expert's own row
+# and in the estimated centres.
+forecast_uniform <- function(shape, delta) {
+  tail <- stats::qnorm(delta / shape$n, lower.tail = FALSE)^2
+  smaller <- shape$n * shape$theta * (1 - shape$theta)
+  norm <- sum(shape$squares)
+  blurred <- 4 * tail * (1 + sqrt(1 + shape$d / (smaller * tail))) / 2 / norm
+  thinned <- 4 * tail * (1 + shape$d / (smaller * norm)) / norm
+  some_gap_read <- 1 - delta^(1 / length(shape$squares))
+  shape$n * max(1, shape$d * max(if (thinned < 1) thinned else max(1, blurred), some_gap_read))
+}
