@@ -40,7 +40,7 @@ is_faultless <- function(fit, inst) {
 
 test_that("labels and limits hold when answers go missing because they are low", {
   withr::local_seed(1)
-  faultless <- replicate(200, {
+  runs <- replicate(200, {
     inst <- sparse_instance(100, 3, 3, 1)
     honest <- gaussian_answers(inst)
     shy <- function(expert, task) {
@@ -48,9 +48,13 @@ test_that("labels and limits hold when answers go missing because they are low",
       replace(value, value < -2.2 & expert > 6, NA)
     }
     bandit <- bandit_function(shy, 100, 3, sigma = 1)
-    is_faultless(cluster_experts(bandit, 0.1, method_sequential(0.3), 2e4), inst)
+    fit <- cluster_experts(bandit, 0.1, method_sequential(0.3), 2e4)
+    c(is_faultless(fit, inst), sum(!is.na(fit$groups)), sum(is.na(raw_answers(fit)$value)))
   })
-  expect_rate_at_most(sum(!faultless), 200, 0.1)
+  expect_rate_at_most(sum(!runs[1, ]), 200, 0.1)
+  # The check has teeth only if experts are labelled, and answers do go missing.
+  expect_gt(min(runs[2, ]), 50)
+  expect_gt(mean(runs[3, ]), 10)
 })
 
 test_that("extending the budget again and again spends no more delta, and starves nothing", {
