@@ -29,6 +29,18 @@ rounds_holding <- function(rounds, ids) {
     .Call(`_banditclust_rounds_holding`, rounds, ids)
 }
 
+relay_queue <- function(pointer, experts, tasks, counts) {
+    .Call(`_banditclust_relay_queue`, pointer, experts, tasks, counts)
+}
+
+relay_means <- function(pointer) {
+    .Call(`_banditclust_relay_means`, pointer)
+}
+
+relay_conclude <- function(pointer, labels, status) {
+    invisible(.Call(`_banditclust_relay_conclude`, pointer, labels, status))
+}
+
 run_open <- function(setup, state) {
     .Call(`_banditclust_run_open`, setup, state)
 }

@@ -61,6 +61,30 @@ bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chun
   )
 }
 
+#' @export
+bandit_traits.banditclust_function <- function(kind) {
+  new_bandit_traits("an R function", paid = TRUE, draw = draw_from_function)
+}
+
+draw_from_function <- function(bandit, expert, task) {
+  values <- rep(NA_real_, length(expert))
+  answered <- logical(length(expert))
+  cells <- list(expert = expert, task = task)
+  failure <- call_in_chunks(bandit, cells, rep(1, length(expert)), function(cell, value) {
+    values[cell] <<- value
+    answered[cell] <<- TRUE
+  })
+  if (!is.null(failure)) {
+    observations <- new_frame(
+      expert = bandit$experts[expert[answered]],
+      task = bandit$tasks[task[answered]],
+      value = values[answered]
+    )
+    raise_failure(failure, observations = observations)
+  }
+  values
+}
+
 # Asks `f` for `counts` values of each of `cells`, and hands each call's good values to
 # `keep(cell, value)`. Returns NULL, or a failure: the `problem`, what `f` returned wrongly
 # (`rejected`), and how many pairs of that call are `unanswered`.
@@ -134,7 +158,7 @@ refuse_returned <- function(rejected, bounds) {
 raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
   problem <- failure$problem
   kept <- list(fit = fit, observations = observations, rejected = failure$rejected)
-  repeated <- if (!is.null(fit) && isTRUE(failure$unanswered > 0)) {
+  repeated <- if (!is.null(remedy) && isTRUE(failure$unanswered > 0)) {
     "{counted(failure$unanswered, 'pair')} of the last call to {.arg f} will be asked again."
   }
   if (inherits(problem, "interrupt")) {
@@ -154,7 +178,11 @@ raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
   }
   fail(
     kind,
-    c("The run stopped early.", i = if (kind != "limit") remedy, i = repeated),
+    c(
+      if (isTRUE(failure$of_method)) "The method failed." else "The run stopped early.",
+      i = if (kind != "limit") remedy,
+      i = repeated
+    ),
     parent = problem,
     fit = fit,
     observations = observations,

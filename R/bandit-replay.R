@@ -77,6 +77,22 @@ bandit_replay <- function(
   )
 }
 
+#' @export
+bandit_traits.banditclust_replay <- function(kind) {
+  new_bandit_traits(
+    "a recorded table",
+    caveat = "Resampling a table gives no fresh observations, and its rows may differ within a group.",
+    checksum = function(bandit) checksum(bandit$record),
+    details = function(bandit) {
+      paste(
+        counted(length(bandit$record$value), "value"),
+        "in",
+        counted(cell_count(bandit), "cell")
+      )
+    }
+  )
+}
+
 # The layout of src/core/bandits/replay.h. Sorting the values makes the rows' order irrelevant.
 as_record <- function(table) {
   sorted <- order(table$task, table$expert, table$value, method = "radix")

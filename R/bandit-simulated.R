@@ -67,3 +67,36 @@ simulated_bandit <- function(kind, means) {
   }
   new_bandit(kind, experts, tasks, sigma = NULL, means = means)
 }
+
+#' @export
+bandit_traits.banditclust_gaussian <- function(kind) simulation_traits("Gaussian noise")
+
+#' @export
+bandit_traits.banditclust_bernoulli <- function(kind) simulation_traits("Bernoulli answers")
+
+#' @export
+bandit_traits.banditclust_uniform <- function(kind) simulation_traits("uniform noise")
+
+simulation_traits <- function(title) {
+  new_bandit_traits(title, checksum = means_checksum, truth = true_groups)
+}
+
+means_checksum <- function(bandit) {
+  means <- bandit$means
+  if (is.matrix(means)) {
+    with_core(checksum_of_rows(means, seq_len(nrow(means))))
+  } else {
+    with_core(checksum_of_rows(rbind(means$mu_a, means$mu_b), means$groups))
+  }
+}
+
+true_groups <- function(bandit) {
+  means <- bandit$means
+  if (is.matrix(means)) {
+    data.table::frankv(as.data.frame(means), ties.method = "dense")
+  } else if (all(means$mu_a == means$mu_b)) {
+    rep(1L, length(means$groups))
+  } else {
+    means$groups
+  }
+}

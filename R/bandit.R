@@ -13,20 +13,35 @@ check_bandit <- function(bandit) {
   )
 }
 
-# Do the answers come from R, at a price, rather than from C++, for free?
-is_paid <- function(bandit) bandit$kind %in% c("function", "study")
+# What shared code may ask of a kind of bandit. Each kind answers in its own file.
+bandit_traits <- function(kind) UseMethod("bandit_traits", dispatch_on(kind))
 
-# Tells one simulation or table from another. A function cannot be told from a mended one.
-bandit_checksum <- function(bandit) {
-  means <- bandit$means
-  if (is.matrix(means)) {
-    with_core(checksum_of_rows(means, seq_len(nrow(means))))
-  } else if (!is.null(means)) {
-    with_core(checksum_of_rows(rbind(means$mu_a, means$mu_b), means$groups))
-  } else if (!is.null(bandit$record)) {
-    checksum(bandit$record)
-  }
+#' @export
+bandit_traits.default <- function(kind) fail("state", "The bandit is damaged: its kind is unknown.")
+
+new_bandit_traits <- function(
+  title,
+  # Do the answers come from R, at a price, rather than from C++, for free?
+  paid = FALSE,
+  # Why no guarantee carries over to this source, if none does.
+  caveat = NULL,
+  # The function that goes on with a run whose budget is spent.
+  extender = "resume_clustering()",
+  # The rest take the bandit. `draw` gives one value for each pair of positions.
+  draw = function(bandit, expert, task) with_core(draw_cells(bandit, expert, task, new_seed())),
+  # Tells one such bandit from another. A function cannot be told from a mended one.
+  checksum = function(bandit) NULL,
+  # The true groups, for scoring only: no method sees them.
+  truth = function(bandit) NULL,
+  # A further line for print().
+  details = function(bandit) NULL
+) {
+  as.list(environment())
 }
+
+is_paid <- function(bandit) bandit_traits(bandit$kind)$paid
+
+bandit_checksum <- function(bandit) bandit_traits(bandit$kind)$checksum(bandit)
 
 # Fits and steps of the first release have no `stored` checksum.
 is_same_source <- function(stored, bandit) {
@@ -64,48 +79,20 @@ query_bandit <- function(bandit, expert, task) {
 }
 
 # `expert` and `task` are positions.
-draw <- function(bandit, expert, task) {
-  if (bandit$kind != "function") {
-    return(with_core(draw_cells(bandit, expert, task, new_seed())))
-  }
-  values <- rep(NA_real_, length(expert))
-  answered <- logical(length(expert))
-  cells <- list(expert = expert, task = task)
-  failure <- call_in_chunks(bandit, cells, rep(1, length(expert)), function(cell, value) {
-    values[cell] <<- value
-    answered[cell] <<- TRUE
-  })
-  if (!is.null(failure)) {
-    observations <- new_frame(
-      expert = bandit$experts[expert[answered]],
-      task = bandit$tasks[task[answered]],
-      value = values[answered]
-    )
-    raise_failure(failure, observations = observations)
-  }
-  values
-}
+draw <- function(bandit, expert, task) bandit_traits(bandit$kind)$draw(bandit, expert, task)
 
 #' @export
 print.banditclust_bandit <- function(x, ...) {
-  source <- c(
-    gaussian = "Gaussian noise",
-    bernoulli = "Bernoulli answers",
-    uniform = "uniform noise",
-    `function` = "an R function",
-    replay = "a recorded table"
-  )[[x$kind]]
+  traits <- bandit_traits(x$kind)
   say(
     "Bandit on ",
-    source,
+    traits$title,
     ": ",
     counted(length(x$experts), "expert"),
     ", ",
     counted(length(x$tasks), "task")
   )
-  if (x$kind == "replay") {
-    say(counted(length(x$record$value), "value"), " in ", counted(length(x$record$expert), "cell"))
-  }
+  lapply(traits$details(x), say)
   scale <- if (is.null(x$sigma)) "not given" else unique(signif(range(x$sigma), 3))
   say(
     "sigma: ",
@@ -115,6 +102,13 @@ print.banditclust_bandit <- function(x, ...) {
   invisible(x)
 }
 
-has_single_values <- function(bandit) {
-  bandit$kind == "replay" && length(bandit$record$value) == length(bandit$record$expert)
+# A bandit with a `record` has only the cells listed there. Any other has all.
+cell_count <- function(bandit) {
+  if (is.null(bandit$record)) {
+    as.double(length(bandit$experts)) * length(bandit$tasks)
+  } else {
+    length(bandit$record$expert)
+  }
 }
+
+has_single_values <- function(bandit) length(bandit$record$value) == cell_count(bandit)

@@ -12,7 +12,8 @@
 #' @section Where to look:
 #' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].
 #' * The main job: [cluster_experts()], with [method_sequential()], [method_three_step()],
-#'   [method_once()] or [method_uniform()]. It returns a [fit][banditclust_fit].
+#'   [method_once()], [method_uniform()] or your own [method_function()]. It returns a
+#'   [fit][banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
 #' * Checking the model: [audit_groups()].
 #' * Theory and simulation: [budget_lower_bound()], [budget_forecast()], [run_experiment()].
@@ -21,7 +22,8 @@
 #' Errors have the class `banditclust_error` and one of these:
 #' * `banditclust_error_argument`: an argument has the wrong type or value.
 #' * `banditclust_error_data`: a table, file or set of answers cannot be used.
-#' * `banditclust_error_callback`: the function of a [bandit_function()] failed.
+#' * `banditclust_error_callback`: your [bandit_function()] or [method_function()] failed.
+#' * `banditclust_error_budget`: within a [method_function()], a query would pass the budget.
 #' * `banditclust_error_limit`: the input is past a stated limit.
 #' * `banditclust_error_state`: a study or fit is damaged, foreign or from a newer release.
 #' * `banditclust_error_file`: a file cannot be read or written.

@@ -1,6 +1,5 @@
 # A checkpoint folder holds experiment.rds, which says whose it is, and a file for each batch.
 # docs/study-format.md describes it.
-checkpoint_format <- 1L
 
 # Returns the `seed` to use, the finished `runs`, and a function to `save` more.
 open_checkpoint <- function(folder, spec, seed_given) {
@@ -18,9 +17,10 @@ open_checkpoint <- function(folder, spec, seed_given) {
     write_saved(own, manifest)
   }
   found <- read_saved(manifest, "checkpoint", "part of a checkpoint")
+  found <- upgrade(as.list(found), "checkpoint")
   compared <- setdiff(names(own), c("release", if (!seed_given) "seed"))
   differing <- compared[
-    !vapply(compared, function(part) identical(as.list(found)[[part]], own[[part]]), NA)
+    !vapply(compared, function(part) identical(found[[part]], own[[part]]), NA)
   ]
   if (length(differing) > 0) {
     fail(
@@ -95,26 +95,30 @@ read_batch <- function(file) {
 }
 
 fingerprint <- function(spec) {
-  found <- future::getGlobalsAndPackages(
-    spec$bandit,
-    envir = environment(spec$bandit),
-    maxSize = Inf
-  )
-  read <- unclass(found$globals)[names(found$globals)]
-  # A variable that the code itself changes, such as a counter, is no setting.
-  changed <- unlist(lapply(Filter(rlang::is_closure, c(spec$bandit, read)), function(f) {
-    assigned_outside(body(f))
-  }))
-  read <- read[sort(setdiff(names(read), changed), method = "radix")]
+  methods <- lapply(spec$methods, function(method) {
+    lapply(method, function(setting) {
+      if (is.function(setting)) code_and_variables(setting) else setting
+    })
+  })
   list(
-    format = checkpoint_format,
+    format = stored_format,
     release = unname(getNamespaceVersion("banditclust")),
     design = checksum(as_plain(spec$design)),
-    methods = checksum(spec$methods),
-    `bandit function` = checksum(as_plain(c(spec$bandit, read))),
+    methods = checksum(methods),
+    `bandit function` = checksum(code_and_variables(spec$bandit)),
     delta = spec$delta,
     budget = spec$budget %||% NA
   )
+}
+
+code_and_variables <- function(f) {
+  found <- future::getGlobalsAndPackages(f, envir = environment(f), maxSize = Inf)
+  read <- unclass(found$globals)[names(found$globals)]
+  # A variable that the code itself changes, such as a counter, is no setting.
+  changed <- unlist(lapply(Filter(rlang::is_closure, c(f, read)), function(f) {
+    assigned_outside(body(f))
+  }))
+  as_plain(c(f, read[sort(setdiff(names(read), changed), method = "radix")]))
 }
 
 assigned_outside <- function(code) {

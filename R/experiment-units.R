@@ -6,22 +6,6 @@ unit_replicate <- function(unit, spec) (unit - 1L) %/% nrow(spec$design) + 1L
 
 run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
 
-# Runs `code` with the default generator, and leaves the caller's as it was.
-with_own_generator <- function(code) {
-  kinds <- RNGkind()
-  seed <- globalenv()$.Random.seed
-  on.exit({
-    suppressWarnings(RNGkind(kinds[1], kinds[2], kinds[3]))
-    if (is.null(seed)) {
-      rm(".Random.seed", envir = globalenv())
-    } else {
-      assign(".Random.seed", seed, envir = globalenv()) # nolint: object_name_linter.
-    }
-  })
-  RNGkind("Mersenne-Twister", "Inversion", "Rejection")
-  code
-}
-
 run_units <- function(units, spec, threads) {
   # Bandits wait in memory for their threads, so only so many numbers are held at once.
   most_held <- 1e7
@@ -30,7 +14,8 @@ run_units <- function(units, spec, threads) {
   parts <- list()
   waiting <- list()
   held <- 0
-  with_own_generator(
+  with_own_seed(
+    0,
     for (unit in units) {
       methods <- which(!run_key(unit, seq_along(spec$methods), spec) %in% spec$finished)
       trial <- prepare_unit(unit, methods, spec, arguments)
@@ -43,7 +28,7 @@ run_units <- function(units, spec, threads) {
       }
     }
   )
-  list(runs = data.table::rbindlist(parts), seconds = proc.time()[[3]] - start)
+  list(runs = data.table::rbindlist(parts, fill = TRUE), seconds = proc.time()[[3]] - start)
 }
 
 design_arguments <- function(spec) {
@@ -62,8 +47,7 @@ failed_run <- function(problem) {
     groups = NULL,
     status = "failed",
     message = cli::ansi_strip(conditionMessage(problem)),
-    rounds = NA_real_,
-    by_step = rep(NA_real_, 3)
+    rounds = NA_real_
   )
 }
 
@@ -114,24 +98,27 @@ prepare_unit <- function(unit, methods, spec, arguments) {
 
 # `random`: did the making of the bandit draw random numbers?
 prepare_run <- function(bandit, plan, random) {
-  if (!is_paid(bandit)) {
-    return(core_setup(bandit, plan))
+  setup <- core_setup(bandit, plan)
+  if (!is_paid(bandit) && is.null(setup$traits$script)) {
+    return(setup)
   }
   set.seed(checksum(plan$seed) %% .Machine$integer.max)
   fresh <- globalenv()$.Random.seed
   with_run(bandit, plan, NULL, function(run, setup) {
-    recorder <- new_recorder()
-    problem <- drive_function(run, bandit, recorder)$problem
+    recorder <- if (is_paid(bandit)) new_recorder()
+    problem <- drive(run, setup, recorder)$problem
     if (inherits(problem, "interrupt")) {
       rlang::interrupt()
     }
     if (!is.null(problem)) {
       return(failed_run(problem))
     }
+    report <- run_report(run)
     # A function that never uses R's generator may be a paid service, which is not asked twice.
-    simulated <- random || !identical(globalenv()$.Random.seed, fresh)
-    answers <- if (simulated) checksum(lapply(recorder$journal()$log, `[[`, "checksum"))
-    c(run_report(run)[c("groups", "status", "rounds", "by_step")], message = "", answers = answers)
+    free <- is.null(recorder) || random || !identical(globalenv()$.Random.seed, fresh)
+    rounds <- if (!is.null(recorder)) lapply(recorder$journal()$log, `[[`, "checksum")
+    answers <- if (free) checksum(list(rounds, report[c("groups", "by_expert", "by_task")]))
+    c(report[c("groups", "status", "rounds", "by_step")], message = "", answers = answers)
   })
 }
 
@@ -148,7 +135,7 @@ make_bandit <- function(factory, arguments) {
   )
   truth <- made[["truth"]]
   if (is.null(truth)) {
-    return(list(bandit = bandit, truth = true_groups(bandit$means)))
+    return(list(bandit = bandit, truth = bandit_traits(bandit$kind)$truth(bandit)))
   }
   truth <- as_labels(truth, "truth")
   if (length(truth) != length(bandit$experts)) {
@@ -168,26 +155,39 @@ finish_units <- function(trials, threads) {
     function(i) score(runs[[i]], trials[[each[i]]]$truth),
     c(NA, NA)
   )
-  by_step <- vapply(runs, `[[`, numeric(3), "by_step")
   bounds <- vapply(trials, `[[`, numeric(2), "bounds")
   message <- vapply(runs, `[[`, "", "message")
-  list(
-    unit = vapply(trials, `[[`, 1L, "unit")[each],
-    method = unlist(methods),
-    queries = colSums(by_step),
-    queries_search = by_step[1, ],
-    queries_task = by_step[2, ],
-    queries_classify = by_step[3, ],
-    rounds = vapply(runs, `[[`, 0, "rounds"),
-    status = vapply(runs, `[[`, "", "status"),
-    correct = scores[1, ],
-    wrong = scores[2, ],
-    message = replace(message, message == "", NA),
-    lower = bounds[1, each],
-    upper = bounds[2, each],
-    witness = vapply(trials, `[[`, 0, "witness")[each],
-    answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0)
+  c(
+    list(unit = vapply(trials, `[[`, 1L, "unit")[each], method = unlist(methods)),
+    query_columns(runs),
+    list(
+      rounds = vapply(runs, `[[`, 0, "rounds"),
+      status = vapply(runs, `[[`, "", "status"),
+      correct = scores[1, ],
+      wrong = scores[2, ],
+      message = replace(message, message == "", NA),
+      lower = bounds[1, each],
+      upper = bounds[2, each],
+      witness = vapply(trials, `[[`, 0, "witness")[each],
+      answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0)
+    )
   )
+}
+
+usual_steps <- c("search", "task", "classify")
+
+# `queries`, and a column for each step.
+query_columns <- function(runs) {
+  by_step <- lapply(runs, `[[`, "by_step")
+  counts <- unlist(by_step)
+  steps <- union(usual_steps, names(counts))
+  table <- matrix(0, length(runs), length(steps))
+  table[cbind(rep(seq_along(runs), lengths(by_step)), match(names(counts), steps))] <- as.double(
+    counts
+  )
+  table[lengths(by_step) == 0, ] <- NA
+  columns <- lapply(seq_along(steps), function(step) table[, step])
+  c(list(queries = rowSums(table)), stats::setNames(columns, paste0("queries_", steps)))
 }
 
 bandit_witness <- function(bandit, truth) {

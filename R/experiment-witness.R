@@ -2,11 +2,13 @@
 # are unchanged. Runs therefore carry checksums of their bandit and of a simulating function's
 # answers, and one run of each design row is made again here and compared.
 
-# The first run of each of the design's `rows` that did not fail.
+# Of each of the design's `rows`, the first run that did not fail, and each method's first whose
+# answers can be compared.
 witnesses <- function(runs, spec, rows = seq_len(nrow(spec$design))) {
   sound <- which(runs$status != "failed" & unit_row(runs$unit, spec) %in% rows)
   sound <- sound[order(runs$unit[sound])]
-  lapply(sound[!duplicated(unit_row(runs$unit[sound], spec))], take, columns = runs)
+  kind <- ifelse(is.na(runs$answers[sound]), 0, runs$method[sound])
+  lapply(sound[!duplicated(cbind(unit_row(runs$unit[sound], spec), kind))], take, columns = runs)
 }
 
 # Why `run` cannot have come from `spec` in this process, or NULL if it can.
@@ -14,7 +16,7 @@ disagreement <- function(run, spec) {
   stored <- c(run$witness, run$answers, run$lower, run$upper)
   again <- function() {
     methods <- run$method[!is.na(run$answers)]
-    trial <- with_own_generator(prepare_unit(run$unit, methods, spec, design_arguments(spec)))
+    trial <- with_own_seed(0, prepare_unit(run$unit, methods, spec, design_arguments(spec)))
     failure <- trial$failure %||% unlist(lapply(trial$runs, `[[`, "message"))
     answers <- unlist(lapply(trial$runs, `[[`, "answers")) %||% NA
     list(failure = failure[nzchar(failure)], seen = c(trial$witness, answers, trial$bounds))
@@ -26,5 +28,5 @@ disagreement <- function(run, spec) {
   alike <- is.na(stored) |
     c(stored[1:2] == first$seen[1:2], same_value(stored[3:4], first$seen[3:4]))
   # What does not repeat itself even here, such as a live service, proves nothing by differing.
-  if (!isTRUE(all(alike)) && identical(again(), first)) "gives another bandit, or other answers"
+  if (!isTRUE(all(alike)) && identical(again(), first)) "comes out otherwise"
 }

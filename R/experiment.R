@@ -78,11 +78,9 @@ run_experiment <- function(
   check_size(replicates * rows * length(spec$methods), "replicates * rows * methods")
   threads <- check_count(threads, "threads", 1, 1024)
   for (method in spec$methods) {
-    if (method$name == "uniform" && is.null(spec$design[["budget"]] %||% budget)) {
-      fail(
-        "argument",
-        "{.fn method_uniform} needs a {.arg budget}, as an argument or design column."
-      )
+    traits <- method_traits(method)
+    if (traits$needs_budget && is.null(spec$design[["budget"]] %||% budget)) {
+      fail("argument", "For {traits$title}, give a {.arg budget}, as an argument or design column.")
     }
   }
   spec$seed <- if (is.null(seed)) new_seed() else check_count(seed, "seed", 0)
@@ -96,22 +94,23 @@ run_experiment <- function(
   whole <- tabulate(as.integer(kept$unit[!duplicated(keys)]), length(units)) == length(spec$methods)
   spec$finished <- keys[kept$unit %in% units[!whole]]
   runs <- c(list(kept), run_in_batches(units[!whole], spec, threads, store$save))
-  new_experiment(data.table::rbindlist(runs, use.names = TRUE), spec, replicates)
+  new_experiment(data.table::rbindlist(runs, fill = TRUE), spec, replicates)
 }
 
-run_columns <- c(
-  "method",
-  "replicate",
-  "queries",
-  "queries_search",
-  "queries_task",
-  "queries_classify",
-  "rounds",
-  "status",
-  "correct",
-  "wrong",
-  "message"
-)
+# A method with steps of its own adds a column for each, after those of the usual steps.
+run_columns <- function(steps = usual_steps) {
+  c(
+    "method",
+    "replicate",
+    "queries",
+    paste0("queries_", steps),
+    "rounds",
+    "status",
+    "correct",
+    "wrong",
+    "message"
+  )
+}
 
 check_design <- function(design) {
   check_given(missing(design), "design")
@@ -120,7 +119,7 @@ check_design <- function(design) {
   }
   design <- as.data.frame(design)
   row.names(design) <- NULL
-  taken <- names(design)[names(design) %in% run_columns | duplicated(names(design))]
+  taken <- names(design)[names(design) %in% run_columns() | duplicated(names(design))]
   if (length(taken) > 0) {
     fail(
       "argument",
@@ -139,7 +138,11 @@ check_methods <- function(methods) {
   if (!is.list(methods) || length(methods) == 0) {
     refuse("methods", "a list of methods", methods)
   }
-  own <- vapply(methods, function(method) check_method(method, "methods[[i]]")$name, "")
+  own <- vapply(
+    methods,
+    function(method) method_traits(check_method(method, "methods[[i]]"))$label,
+    ""
+  )
   given <- rlang::names2(methods)
   stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
 }
@@ -181,6 +184,10 @@ new_experiment <- function(runs, spec, replicates) {
     ))
   }
   first <- runs[!duplicated(runs$row), ]
+  steps <- sub("queries_", "", grep("^queries_", names(runs), value = TRUE))
+  for (column in paste0("queries_", steps)) {
+    runs[[column]][is.na(runs[[column]]) & runs$status != "failed"] <- 0
+  }
   structure(
     list(
       design = spec$design,
@@ -189,7 +196,7 @@ new_experiment <- function(runs, spec, replicates) {
       seed = spec$seed,
       delta = spec$design[["delta"]] %||% rep(spec$delta, nrow(spec$design)),
       bounds = new_frame(lower = first$lower, upper = first$upper),
-      runs = runs[c("row", run_columns)]
+      runs = runs[c("row", run_columns(steps))]
     ),
     class = "banditclust_experiment"
   )
@@ -197,7 +204,7 @@ new_experiment <- function(runs, spec, replicates) {
 
 #' @export
 as.data.frame.banditclust_experiment <- function(x, ...) {
-  beside_design(x$design, x$runs$row, x$runs[run_columns])
+  beside_design(x$design, x$runs$row, x$runs[-1])
 }
 
 beside_design <- function(design, rows, columns) {

@@ -18,8 +18,8 @@
 #'   [bandit_function()] and [bandit_replay()].
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong.
 #'   Methods with no guarantee ignore it.
-#' @param method A method: [method_sequential()], [method_three_step()], [method_once()] or
-#'   [method_uniform()].
+#' @param method A method: [method_sequential()], [method_three_step()], [method_once()],
+#'   [method_uniform()], or your own from [method_function()].
 #' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded, and
 #'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
 #'   be given for a function bandit and for [method_uniform()].
@@ -41,11 +41,8 @@ cluster_experts <- function(
 ) {
   check_bandit(bandit)
   plan <- new_plan(bandit, method, delta, budget)
-  if (is_pac(method) && has_single_values(bandit)) {
-    advise(c(
-      "!" = "This table has one value a cell, so asking a cell again adds nothing.",
-      i = "{.code method = method_once()} is made for such tables."
-    ))
+  if (!is.null(advice <- method_traits(method)$advice(bandit))) {
+    advise(advice)
   }
   if (is.null(checkpoint)) {
     return(run_plan(bandit, plan))
@@ -58,25 +55,23 @@ cluster_experts <- function(
 run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NULL) {
   with_run(bandit, plan, state, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder(journal, checkpoint)
-    fit_so_far <- function() new_fit(run, setup, plan, if (is_paid(bandit)) recorder$journal())
+    fit_so_far <- function(...) {
+      new_fit(run, setup, plan, if (!is.null(recorder)) recorder$journal(), ...)
+    }
     # A warning that the caller catches, or a time limit, may end this call at any point.
     delivered <- FALSE
     on.exit(if (!delivered) suspendInterrupts(last_stop$fit <- fit_so_far()))
     # The budget may have been raised since the method ended.
     run_reopen(run)
-    failure <- if (is_paid(bandit)) drive_function(run, bandit, recorder) else drive_builtin(run)
+    failure <- drive(run, setup, recorder)
     if (!is.null(failure)) {
       fit <- last_stop$fit <- fit_so_far()
       delivered <- TRUE
-      raise_failure(failure, if (is_paid(bandit)) raw_answers(fit), fit, how_to_go_on(checkpoint))
+      remedy <- if (is.null(setup$traits$script)) how_to_go_on(checkpoint)
+      raise_failure(failure, if (!is.null(recorder)) raw_answers(fit), fit, remedy)
     }
-    result <- if (plan$method$name == "halving") {
-      new_halving(run_report(run), plan)
-    } else if (isTRUE(plan$method$last < 3)) {
-      new_step(run_report(run), setup, plan)
-    } else {
-      warn_of_misfit(fit_so_far())
-    }
+    report <- run_report(run)
+    result <- setup$traits$result(report, setup, plan) %||% warn_of_misfit(fit_so_far(report))
     delivered <- TRUE
     result
   })
@@ -129,7 +124,7 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
     identical(id_text(bandit$tasks), id_text(fit$tasks)) &&
     identical(bandit$sigma, fit$sigma) &&
     is_paid(bandit) == !is.null(fit$journal) &&
-    (bandit$kind == "replay") == (fit$source == "replay") &&
+    identical(bandit_traits(bandit$kind)$caveat, bandit_traits(fit$source)$caveat) &&
     is_same_source(fit$resume$bandit, bandit)
   if (!same) {
     fail(
@@ -140,15 +135,13 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
       )
     )
   }
-  plan <- extend_plan(fit$resume$plan %||% fit, bandit, extra_budget)
   if (is.null(fit$resume)) {
+    check_count(extra_budget, "extra_budget", 0)
     return(fit)
   }
-  check_format(fit$resume$format, "fit")
-  if (!identical(fit$resume$checksum, resume_checksum(fit$resume, fit$journal))) {
-    fail("state", "{.arg fit} was damaged or edited, so its run cannot go on.")
-  }
-  run_plan(bandit, plan, fit$resume$state, fit$journal)
+  check_storable(fit$method, "be resumed")
+  stored <- stored_run(fit)
+  run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
 }
 
 last_stop <- new.env(parent = emptyenv())

@@ -1,15 +1,14 @@
-status_text <- function(fit) {
-  more <- if (fit$source == "study") "study_extend()" else "resume_clustering()"
+status_text <- function(fit, resumable = TRUE) {
+  more <- bandit_traits(fit$source)$extender
   switch(
     fit$status,
-    complete = "complete",
     data_exhausted = "data_exhausted (missing cells left experts undecided)",
-    budget_spent = paste0("budget_spent (", more, " can go on)"),
+    budget_spent = paste0("budget_spent", if (resumable) paste0(" (", more, " can go on)")),
     no_split = paste(
       "no_split (the budget ended before any two experts were shown to differ,",
       "which does not prove that there is one group)"
     ),
-    in_progress = "in_progress"
+    fit$status
   )
 }
 
@@ -26,18 +25,19 @@ groups_text <- function(groups) {
 
 #' @export
 print.banditclust_fit <- function(x, ...) {
+  traits <- method_traits(x$method)
   say(
     "Fit of ",
     counted(length(x$experts), "expert"),
     " on ",
     counted(length(x$tasks), "task"),
     ": ",
-    method_title(x$method)
+    traits$title
   )
-  say("Status: ", status_text(x))
+  say("Status: ", status_text(x, resumable = is.null(traits$script)))
   say("Groups: ", groups_text(x$groups))
   if (!is.na(x$task)) {
-    say(if (is_pac(x$method)) "Deciding" else "Best", " task: ", encodeString(id_text(x$task)))
+    say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
   if (x$guaranteed) {
@@ -54,7 +54,7 @@ summary.banditclust_fit <- function(object, ...) {
   busiest <- utils::head(order(-object$queries_by_task), min(5, sum(object$queries_by_task > 0)))
   tables <- list(
     steps = new_frame(
-      step = step_names,
+      step = names(object$queries_by_step),
       queries = unname(object$queries_by_step),
       share = unname(object$queries_by_step) / max(1, object$queries)
     ),

@@ -100,32 +100,6 @@ check_step <- function(x, arg, step, bandit) {
   x
 }
 
-new_step <- function(report, setup, plan) {
-  details <- report$details
-  task <- from_core(details$tested_task)
-  structure(
-    list(
-      step = setup$method$last,
-      status = if (is.na(task)) report$status else "complete",
-      representatives = setup$bandit$experts[report$representatives],
-      task = setup$bandit$tasks[task],
-      gap = details$gap * setup$scale[task],
-      level = details$level,
-      draws = details$test_draws,
-      tolerance = details$tolerance * setup$scale[task],
-      queries = report$queries,
-      rounds = report$rounds,
-      delta = plan$delta,
-      bandit = bandit_checksum(setup$bandit),
-      chain = c(
-        add_earlier_steps(report, plan$earlier)[chained_fields],
-        earlier_delta = plan$earlier$earlier_delta %||% 0
-      )
-    ),
-    class = "banditclust_step"
-  )
-}
-
 #' @export
 print.banditclust_step <- function(x, ...) {
   say("Step ", x$step, " of the three-step procedure: ", x$status)

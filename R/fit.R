@@ -10,6 +10,7 @@
 #'     * `"no_split"`: the budget ended before any two experts were shown to differ. This does not
 #'       prove that there is one group.
 #'     * `"budget_spent"`: the budget ended later.
+#'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
 #'   label given is wrong, whatever the status. If not, `caveats` says why.
@@ -56,17 +57,19 @@
 #' @name banditclust_fit
 NULL
 
-step_names <- c("search", "task", "classify")
-
 check_fit <- function(fit) check_class(fit, "fit", "fit", "a fit, as from `cluster_experts()`")
 
-new_fit <- function(run, setup, plan, journal) {
+new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
   bandit <- setup$bandit
-  report <- add_earlier_steps(add_open_round(run_report(run), journal), plan$earlier)
+  traits <- setup$traits
+  report <- add_accounts(add_open_round(report, journal), plan$earlier)
   expert_names <- id_text(bandit$experts)
-  # Which of the core's two labels is group 1, and which group 2.
-  sides <- if (identical(report$groups[which.min(is.na(report$groups))], 2L)) 2:1 else 1:2
-  groups <- `names<-`(sides[report$groups], expert_names)
+  # The core's labels in the order of their groups: by first appearance, and then any unused.
+  labels <- unique(c(report$groups, 1:2))
+  labels <- labels[!is.na(labels)]
+  numbering <- match(seq_along(labels), labels)
+  groups <- `names<-`(numbering[report$groups], expert_names)
+  evidence <- traits$evidence(report, setup, numbering)
   fit <- c(
     list(
       groups = groups,
@@ -75,16 +78,17 @@ new_fit <- function(run, setup, plan, journal) {
       caveats = character(),
       queries = report$queries,
       rounds = report$rounds,
-      queries_by_step = `names<-`(report$by_step, step_names),
+      queries_by_step = report$by_step,
       queries_by_expert = `names<-`(report$by_expert, expert_names),
       queries_by_task = `names<-`(report$by_task, id_text(bandit$tasks)),
       task = bandit$tasks[report$task],
-      representatives = bandit$experts[report$representatives[sides]]
+      representatives = bandit$experts[report$representatives[labels]],
+      guess = `names<-`(evidence$guess %||% groups, expert_names)
     ),
-    method_evidence(report, setup, groups, sides),
+    evidence[names(evidence) != "guess"],
     list(
       method = plan$method,
-      delta = plan$delta + (plan$earlier$earlier_delta %||% 0),
+      delta = setup$delta + (plan$earlier$earlier_delta %||% 0),
       budget = plan$budget + (plan$earlier$queries %||% 0),
       experts = bandit$experts,
       tasks = bandit$tasks,
@@ -93,22 +97,32 @@ new_fit <- function(run, setup, plan, journal) {
       journal = journal
     )
   )
-  if (is_pac(plan$method)) {
-    fit$checks <- check_model(fit, report)
-  }
-  fit$caveats <- caveats(fit)
-  fit$guaranteed <- length(fit$caveats) == 0
+  fit$checks <- traits$checks(fit, report)
+  fit$caveats <- caveats(fit, traits)
+  fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
   if (fit$status != "complete") {
-    fit$resume <- list(format = study_format, plan = plan, state = run_state(run))
-    fit$resume$bandit <- bandit_checksum(bandit)
-    fit$resume$checksum <- resume_checksum(fit$resume, journal)
+    resume <- list(format = stored_format, plan = plan, state = run_state(run))
+    resume$bandit <- bandit_checksum(bandit)
+    fit$resume <- seal_resume(resume, journal)
   }
   class(fit) <- "banditclust_fit"
   fit
 }
 
-resume_checksum <- function(resume, journal) {
-  checksum(list(resume$plan, resume$state, journal$pending, journal$inbox))
+seal_resume <- function(resume, journal) {
+  resume$checksum <- checksum(list(resume$plan, resume$state, journal$pending, journal$inbox))
+  resume
+}
+
+# What a stopped fit needs to go on, in today's format.
+stored_run <- function(fit) {
+  seal <- function(resume) seal_resume(resume, fit$journal)
+  upgrade(
+    fit$resume,
+    "fit",
+    function(resume) identical(resume$checksum, seal(resume)$checksum),
+    seal
+  )
 }
 
 # Answers to a round that is still open were paid for too.
@@ -125,38 +139,6 @@ add_open_round <- function(report, journal) {
       tabulate(journal$pending[[role]][cell], length(report[[field]]))
   }
   report
-}
-
-# The core's details count from 0, with -1 for none, and are in units of sigma.
-from_core <- function(places) {
-  places <- as.integer(places) + 1L
-  places[places == 0L] <- NA
-  places
-}
-
-method_evidence <- function(report, setup, groups, sides) {
-  details <- report$details
-  bandit <- setup$bandit
-  found <- list(guess = groups)
-  if (!is.null(details$expert_draws)) {
-    task <- from_core(details$expert_task)
-    found$evidence <- new_frame(
-      expert = bandit$experts,
-      task = bandit$tasks[task],
-      draws = details$expert_draws,
-      mean = details$expert_mean * setup$scale[task]
-    )
-  }
-  if (anyNA(groups) && !is.null(details$expert_guess)) {
-    found$guess[] <- sides[from_core(details$expert_guess)]
-  }
-  if (!is.null(details$limit_task)) {
-    found$limits <- limits_frame(report, setup, sides)
-  }
-  if (!is.null(details$log_odds)) {
-    found <- c(found, mixture_evidence(details, bandit, groups, sides))
-  }
-  found
 }
 
 #' @rdname banditclust_fit
@@ -180,7 +162,7 @@ tidy.banditclust_fit <- function(x, ...) {
 glance.banditclust_fit <- function(x, ...) {
   sizes <- tabulate(x$groups, 2)
   new_frame(
-    method = x$method$name,
+    method = method_traits(x$method)$label,
     status = x$status,
     guaranteed = x$guaranteed,
     delta = x$delta,
@@ -193,14 +175,4 @@ glance.banditclust_fit <- function(x, ...) {
     queries = x$queries,
     rounds = x$rounds
   )
-}
-
-chained_fields <- c("queries", "rounds", "by_step", "by_expert", "by_task")
-
-# Adds the accounts of a chain's earlier steps to a report.
-add_earlier_steps <- function(report, chain) {
-  if (!is.null(chain)) {
-    report[chained_fields] <- Map(`+`, report[chained_fields], chain[chained_fields])
-  }
-  report
 }

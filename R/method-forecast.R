@@ -24,16 +24,15 @@
 budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_sequential()) {
   shape <- instance_shape(inst, sigma)
   delta <- check_between(delta, "delta")
-  if (check_method(method)$name == "once") {
-    return(shape$n * shape$d)
+  traits <- method_traits(check_method(method))
+  if (is.null(traits$forecast)) {
+    fail(
+      "argument",
+      c(
+        "The cost of the {traits$title} cannot be forecast.",
+        i = "{.fn run_experiment} measures it."
+      )
+    )
   }
-  if (!shape$split) {
-    return(Inf)
-  }
-  ceiling(switch(
-    method$name,
-    sequential = forecast_sequential(shape, delta) * (1 + 1.3 * method$haste),
-    three_step = forecast_three_step(shape, delta),
-    uniform = forecast_uniform(shape, delta)
-  ))
+  ceiling(traits$forecast(shape, delta))
 }

@@ -1,28 +1,40 @@
 # The method behind sequential_halving().
 
-new_halving <- function(report, plan) {
+#' @export
+method_traits.banditclust_halving <- function(method) {
+  new_method_traits(
+    "Sequential Halving",
+    "halving",
+    caveat = "Sequential Halving looks for a good arm, not for groups.",
+    settings = function(bandit, plan) method[c("absolute", "history")],
+    scaled = has_known_noise,
+    result = new_halving
+  )
+}
+
+new_halving <- function(report, setup, plan) {
   result <- list(
-    best = from_core(report$details$best),
+    best = report$tables$best$arm,
     queries = report$queries,
     rounds = report$rounds,
     absolute = plan$method$absolute
   )
-  history <- if (plan$method$history) halving_history(report$details)
+  history <- if (plan$method$history) halving_history(report$tables$history, result$best)
   structure(c(result, history), class = "banditclust_halving")
 }
 
-halving_history <- function(details) {
-  arm <- from_core(details$arm)
-  round <- as.integer(details$round)
-  survivors <- lapply(c(unname(split(arm, round))[-1], from_core(details$best)), sort)
+halving_history <- function(rounds, best) {
+  arm <- rounds$arm
+  round <- as.integer(rounds$round)
+  survivors <- lapply(c(unname(split(arm, round))[-1], best), sort)
   kept <- unlist(Map(`%in%`, split(arm, round), survivors), use.names = FALSE)
   list(
     survivors = survivors,
     history = new_frame(
       round = round,
       arm = arm,
-      draws = details$draws,
-      mean = ifelse(details$draws > 0, details$mean, NA),
+      draws = rounds$draws,
+      mean = ifelse(rounds$draws > 0, rounds$mean, NA),
       kept = kept
     )
   )

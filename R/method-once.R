@@ -28,20 +28,35 @@ method_once <- function(confidence = NULL) {
   new_method("once", confidence = confidence %||% 1)
 }
 
-mixture_evidence <- function(details, bandit, groups, sides) {
-  toward_two <- sides[2] - sides[1]
-  log_odds <- stats::setNames(toward_two * details$log_odds, names(groups))
-  log_odds[is.na(groups)] <- NA
-  rank <- order(-details$task_separation, -details$task_cells)
-  read <- ifelse(details$task_cells > 0, 1, NA)
+#' @export
+method_traits.banditclust_once <- function(method) {
+  new_method_traits(
+    "read-once method",
+    "once",
+    caveat = "The labels rest on a fitted mixture model, not on a proof.",
+    check = check_cells_read,
+    settings = function(bandit, plan) list(confidence = method$confidence),
+    evidence = mixture_evidence,
+    forecast = function(shape, delta) shape$n * shape$d
+  )
+}
+
+mixture_evidence <- function(report, setup, numbering) {
+  tasks <- report$tables$tasks
+  toward_two <- numbering[2] - numbering[1]
+  log_odds <- toward_two * report$tables$experts$log_odds
+  names(log_odds) <- id_text(setup$bandit$experts)
+  log_odds[is.na(report$groups)] <- NA
+  rank <- order(-tasks$separation, -tasks$cells)
+  read <- ifelse(tasks$cells > 0, 1, NA)
   list(
     confidence = stats::plogis(abs(log_odds)),
     log_odds = log_odds,
     task_ranking = new_frame(
-      task = bandit$tasks[rank],
-      cells = details$task_cells[rank],
-      gap = (toward_two * details$task_gap * read)[rank],
-      separation = (details$task_separation * read)[rank]
+      task = setup$bandit$tasks[rank],
+      cells = tasks$cells[rank],
+      gap = (toward_two * tasks$gap * read)[rank],
+      separation = (tasks$separation * read)[rank]
     )
   )
 }

@@ -28,34 +28,73 @@ method_sequential <- function(haste = 0) {
   new_method("sequential", haste = check_between(haste, "haste", ends = TRUE))
 }
 
-# Each vector has an element for each s: the cost of settling for one of the s best tasks.
-forecast_sequential <- function(shape, delta) {
-  squares <- shape$squares
-  tasks_tried <- shape$d / seq_along(squares)
-  # A ladder wastes a factor that grows with the rungs that a gap needs.
-  draws_to_notice <- 1.4 + 10 / squares * log2(2 + 2 / squares)^0.6
-  # Any task may end the search, so their rates add up.
-  search <- shape$d / (2 * shape$theta) / sum(1 / draws_to_notice)
-  certificate <- 25 * (log(1 / delta) + 12) / squares
-  scout <- 2.5 * (tasks_tried - 1) * draws_to_notice
-  trials <- (shape$n - 2) * pmax(1, 2.9 * (log(shape$n) - log(delta)) / squares + 0.4)
-  search + min(scout + certificate + trials) + 2
+#' @export
+method_traits.banditclust_sequential <- function(method) {
+  new_method_traits(
+    "sequential method",
+    "sequential",
+    guarantee = TRUE,
+    task_title = "Deciding task",
+    needs_sigma = TRUE,
+    advice = repeats_advice,
+    settings = function(bandit, plan) list(haste = method$haste),
+    scaled = function(bandit) TRUE,
+    evidence = sequential_evidence,
+    checks = sequential_checks,
+    forecast = function(shape, delta) forecast_sequential(shape, delta) * (1 + 1.3 * method$haste),
+    remaining = function(report, plan, owed) {
+      remaining_trials(report, plan, owed, report$tables$costs$expert)
+    }
+  )
 }
 
-limits_frame <- function(report, setup, sides) {
-  details <- report$details
-  task <- from_core(details$limit_task)
-  # The core lists two rows for each certificate.
-  before <- 2 * seq_len(length(task) / 2) - 2
-  first <- details$deciding + 1
-  rows <- rep(c(before[first], before[-first]), each = 2) + sides
-  scale <- setup$scale[task[rows]]
+sequential_evidence <- function(report, setup, numbering) {
+  experts <- report$tables$experts
+  found <- list(guess = numbering[experts$guess], evidence = evidence_frame(experts, setup))
+  found$limits <- limits_frame(report$tables$limits, setup, numbering)
+  found
+}
+
+limits_frame <- function(limits, setup, numbering) {
+  if (is.null(limits)) {
+    return(NULL)
+  }
+  group <- numbering[limits$label]
+  # The core lists the labels in turn for each certificate.
+  rows <- order(cumsum(limits$label == 1), group, method = "radix")
+  scale <- setup$scale[limits$task[rows]]
   new_frame(
-    task = setup$bandit$tasks[task[rows]],
-    group = rep_len(1:2, length(rows)),
-    draws = details$limit_draws[rows],
-    mean = details$limit_mean[rows] * scale,
-    lower = details$limit_lower[rows] * scale,
-    upper = details$limit_upper[rows] * scale
+    task = setup$bandit$tasks[limits$task[rows]],
+    group = group[rows],
+    draws = limits$draws[rows],
+    mean = limits$mean[rows] * scale,
+    lower = limits$lower[rows] * scale,
+    upper = limits$upper[rows] * scale
   )
+}
+
+sequential_checks <- function(fit, report) {
+  limits <- report$tables$limits
+  centre <- (limits$lower[1:2] + limits$upper[1:2]) / 2
+  misfits <- far_from_all(report, centre, abs(limits$upper[1:2] - centre))
+  c(noise_check(report), list(misfits = fit$experts[misfits]))
+}
+
+# The vectors have an element for each s: the cost if the run settles for one of the s best tasks.
+# The constants were fitted to simulations.
+forecast_sequential <- function(shape, delta) {
+  if (!shape$split) {
+    return(Inf)
+  }
+  squares <- shape$squares
+  tasks_tried <- shape$d / seq_along(squares)
+  # Draws spent on each cell looked at, until one with this gap stands out. Halving spends some at
+  # each of its doublings, and a smaller gap needs more doublings.
+  draws_to_notice <- 1.4 + 10 / squares * log2(2 + 2 / squares)^0.6
+  # Any task with a gap may end the first search, so their chances per draw add up.
+  split_search <- shape$d / (2 * shape$theta) / sum(1 / draws_to_notice)
+  certificate <- 25 * (log(1 / delta) + 12) / squares
+  task_search <- 2.5 * (tasks_tried - 1) * draws_to_notice
+  trials <- (shape$n - 2) * pmax(1, 2.9 * (log(shape$n) - log(delta)) / squares + 0.4)
+  split_search + min(task_search + certificate + trials) + 2
 }

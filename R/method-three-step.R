@@ -23,25 +23,57 @@ method_three_step <- function(reference = NULL) {
   ) {
     refuse("reference", "one expert's id", reference)
   }
-  new_method("three_step", reference = if (!is.null(reference)) translate(id_text(reference)))
+  method <- new_method("three_step")
+  # Stored checksums of this method count the setting even when it is NULL.
+  method["reference"] <- list(if (!is.null(reference)) translate(id_text(reference)))
+  method
 }
 
-# A level costs a fixed multiple of 2^level, so the forecast is of the level that each step reaches.
+#' @export
+method_traits.banditclust_three_step <- function(method) {
+  new_method_traits(
+    "three-step procedure",
+    "three_step",
+    guarantee = TRUE,
+    task_title = "Deciding task",
+    needs_sigma = TRUE,
+    advice = repeats_advice,
+    settings = three_step_settings,
+    scaled = function(bandit) TRUE,
+    evidence = function(report, setup, numbering) {
+      list(evidence = evidence_frame(report$tables$experts, setup))
+    },
+    checks = three_step_checks,
+    result = function(report, setup, plan) {
+      if (setup$settings$last < 3) new_step(report, setup, plan)
+    },
+    forecast = forecast_three_step,
+    remaining = function(report, plan, owed) {
+      remaining_trials(report, plan, owed, 2 * report$tables$test$draws)
+    }
+  )
+}
+
+# Each step doubles its effort from level to level, so its cost follows from the level at which it
+# stops: the first with enough draws both for halving to find a gap and for the test to confirm it.
 forecast_three_step <- function(shape, delta) {
+  if (!shape$split) {
+    return(Inf)
+  }
   squares <- shape$squares
   levels <- 1:60
   brackets <- vapply(levels, function(level) sum(levels * 2^levels <= 2^level), 0)
-  surprise <- 3 * log(levels) - log(0.075 * delta)
+  log_inverse_risk <- 3 * log(levels) - log(0.075 * delta)
   level_reached <- function(first, pairs, test_cost) {
     halving <- pairs / cumsum(pmin(2, squares)) * log2(2 + pairs / seq_along(squares))
     enough <- vapply(levels, function(k) 2^k >= min(pmax(halving, test_cost[k] / squares)), NA)
     first:max(first, min(which(enough), 60))
   }
-  search <- level_reached(1, shape$d / shape$theta, 3 * surprise)
+  search <- level_reached(1, shape$d / shape$theta, 3 * log_inverse_risk)
   task <- level_reached(
     ceiling(log2(shape$n)),
     shape$d,
-    36 * shape$n * (surprise + log(shape$n))
+    36 * shape$n * (log_inverse_risk + log(shape$n))
   )
   # The last level of a step ends about halfway through its brackets.
   cost <- function(reached) {
@@ -50,25 +82,68 @@ forecast_three_step <- function(shape, delta) {
   3 * cost(search) + 1.5 * cost(task) + 1.5 * 2^max(task)
 }
 
-# The whole procedure, unless R/steps.R has set some of these. Positions count from 1; 0 is none.
-three_step_setup <- function(method, bandit) {
-  method$reference <- if (!is.null(method[["reference"]])) {
-    locate(method$reference, bandit$experts, "reference")
-  } else if (bandit$kind == "replay") {
-    which.max(tabulate(bandit$record$expert + 1L))
+# The whole procedure, unless the method holds the settings of a single step. Positions count from
+# 1, and 0 is none.
+three_step_settings <- function(bandit, plan) {
+  settings <- list(
+    first = 1L,
+    last = 3L,
+    search_delta = plan$delta / 2,
+    task_delta = plan$delta / 2,
+    representative = 0L,
+    task = 0L,
+    level = 1L
+  )
+  given <- intersect(names(settings), names(plan$method))
+  settings[given] <- plan$method[given]
+  settings$reference <- if (!is.null(plan$method[["reference"]])) {
+    locate(plan$method$reference, bandit$experts, "reference")
   } else {
-    1L
+    which.max(tabulate(bandit$record$expert + 1L))
   }
-  utils::modifyList(
+  settings
+}
+
+three_step_checks <- function(fit, report) {
+  experts <- report$tables$experts
+  tried <- which(experts$task == report$task)
+  # Every expert has equally many draws, so a group's median is as good as an expert's mean.
+  centre <- vapply(
+    1:2,
+    function(label) {
+      stats::median(experts$mean[tried][report$groups[tried] %in% label])
+    },
+    0
+  )
+  reach <- rep(sqrt(2 * check_strictness / experts$draws[tried[1]]), 2)
+  c(noise_check(report), list(misfits = fit$experts[far_from_all(report, centre, reach)]))
+}
+
+# The accounts that a chain of single steps carries along.
+chained_fields <- c("queries", "rounds", "by_step", "by_expert", "by_task")
+
+new_step <- function(report, setup, plan) {
+  test <- report$tables$test
+  task <- test$task
+  structure(
     list(
-      first = 1L,
-      last = 3L,
-      search_delta = method$delta / 2,
-      task_delta = method$delta / 2,
-      representative = 0L,
-      task = 0L,
-      level = 1L
+      step = setup$settings$last,
+      status = if (is.na(task)) report$status else "complete",
+      representatives = setup$bandit$experts[report$representatives[1:2]],
+      task = setup$bandit$tasks[task],
+      gap = test$gap * setup$scale[task],
+      level = test$level,
+      draws = test$draws,
+      tolerance = test$tolerance * setup$scale[task],
+      queries = report$queries,
+      rounds = report$rounds,
+      delta = plan$delta,
+      bandit = bandit_checksum(setup$bandit),
+      chain = c(
+        lapply(add_accounts(report[chained_fields], plan$earlier), unname),
+        earlier_delta = plan$earlier$earlier_delta %||% 0
+      )
     ),
-    method
+    class = "banditclust_step"
   )
 }

@@ -14,9 +14,27 @@
 #' @export
 method_uniform <- function() new_method("uniform")
 
-# With `share` draws a cell, the rows' squared distance must beat the noise in an expert's own row
-# and in the estimated centres.
+#' @export
+method_traits.banditclust_uniform <- function(method) {
+  new_method_traits(
+    "uniform sampling",
+    "uniform",
+    caveat = "Uniform sampling does not control its error rate.",
+    needs_budget = TRUE,
+    check = check_cells_read,
+    settings = function(bandit, plan) list(known_noise = has_known_noise(bandit)),
+    scaled = has_known_noise,
+    forecast = forecast_uniform
+  )
+}
+
+# The draws a cell at which the distance between the two centres outweighs the noise in an expert's
+# own row and in the estimated centres. `blurred` is that number if every task is read, and `thinned`
+# the share of the tasks that suffices if one draw each is already too many.
 forecast_uniform <- function(shape, delta) {
+  if (!shape$split) {
+    return(Inf)
+  }
   tail <- stats::qnorm(delta / shape$n, lower.tail = FALSE)^2
   smaller <- shape$n * shape$theta * (1 - shape$theta)
   norm <- sum(shape$squares)

@@ -1,27 +1,78 @@
-new_method <- function(name, ...) `class<-`(list(name = name, ...), "banditclust_method")
+# A method is plain data: its name and its settings. Checkpoints hold a checksum of it, so a setting
+# that is NULL is left out. An argument that a method gains later defaults to NULL, and so orphans
+# no checkpoint.
+new_method <- function(name, ...) {
+  settings <- list(...)
+  `class<-`(c(list(name = name), settings[lengths(settings) > 0]), "banditclust_method")
+}
 
 check_method <- function(method, arg = "method") {
   check_class(method, arg, "method", "a method, such as `method_sequential()` with its brackets")
 }
 
-is_pac <- function(method) method$name %in% c("sequential", "three_step")
+# What shared code may ask of a method. Each method answers in its own file.
+method_traits <- function(method) UseMethod("method_traits", dispatch_on(method$name))
 
-method_title <- function(method) {
-  c(
-    sequential = "sequential method",
-    three_step = "three-step procedure",
-    once = "read-once method",
-    uniform = "uniform sampling",
-    halving = "Sequential Halving"
-  )[[method$name]]
+#' @export
+method_traits.default <- function(method) {
+  fail("state", "The method is damaged, or from a newer release.")
+}
+
+new_method_traits <- function(
+  title,
+  # Its name in tables, and in src/core/methods/factory.cpp.
+  label,
+  core = label,
+  # A method has the guarantee only if it claims it. Otherwise `caveat` says why it has none.
+  guarantee = FALSE,
+  caveat = "The method claims no guarantee.",
+  # What a fit calls the task that mattered most.
+  task_title = "Best task",
+  needs_sigma = FALSE,
+  needs_budget = FALSE,
+  # Refuses a run that it cannot do.
+  check = function(bandit, plan) NULL,
+  # A message for a user who starts it on this bandit.
+  advice = function(bandit) NULL,
+  # The numbers that its C++ side reads, by name.
+  settings = function(bandit, plan) list(),
+  # Are the answers divided by sigma before it sees them?
+  scaled = function(bandit) FALSE,
+  # Fields for the fit, from the core's tables. `numbering` gives each of the core's labels its group.
+  evidence = function(report, setup, numbering) list(),
+  # Checks of the model, for `fit$checks`.
+  checks = function(fit, report) NULL,
+  # What the run returns, if not a fit.
+  result = function(report, setup, plan) NULL,
+  # The queries that it needs on an instance_shape(), if that can be forecast.
+  forecast = NULL,
+  # What a study is doing in each of the core's steps.
+  steps = c(
+    search = "looking for a split",
+    task = "looking for a better task",
+    classify = "classifying"
+  ),
+  # What a study still needs, in words.
+  remaining = function(report, plan, owed) {
+    paste(
+      "at most",
+      count_text(plan$budget - report$queries),
+      "more queries, the rest of the budget"
+    )
+  },
+  # For a method that is written in R: `script(ask, setup)` gives its `groups` and `status`.
+  script = NULL
+) {
+  as.list(environment())
 }
 
 #' @export
 print.banditclust_method <- function(x, ...) {
-  settings <- unlist(lapply(x[-1], as.character))
+  settings <- unlist(lapply(Filter(is.atomic, x[-1]), toString))
+  settings <- settings[nzchar(settings)]
   say(
     "Method: ",
-    method_title(x),
+    method_traits(x)$title,
     if (length(settings) > 0) paste0(" (", toString(paste(names(settings), "=", settings)), ")")
   )
   invisible(x)

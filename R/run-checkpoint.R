@@ -13,7 +13,8 @@ open_run_checkpoint <- function(path, bandit, plan) {
       )
     )
   }
-  run <- c(list(format = study_format, plan = plan), unclass(bandit)[run_identity])
+  check_storable(plan$method, "take a checkpoint")
+  run <- c(list(format = stored_format, plan = plan), unclass(bandit)[run_identity])
   if (file.exists(path)) {
     check_readable(path, "checkpoint")
     run <- check_same_run(merge_records(read_records(path)), run, path)
@@ -72,7 +73,7 @@ merge_records <- function(records) {
     run$journal[c("pending", "asked", "inbox")] <- list(record$pending, record$asked, empty_inbox)
   }
   run$journal <- receive_calls(run$journal, calls)
-  run
+  upgrade(run, "checkpoint")
 }
 
 # The stored run, with the call's budget, which may be larger.

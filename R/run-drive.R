@@ -26,7 +26,17 @@ query_progress <- function(frame = parent.frame()) {
   }
 }
 
-# Runs to the end on a built-in bandit. Returns the failure that stopped it early, if any.
+# Returns the failure that stopped the run early, if any. A paid bandit's answers go to `recorder`.
+drive <- function(run, setup, recorder) {
+  if (!is.null(setup$traits$script)) {
+    drive_script(run, setup, recorder)
+  } else if (is.null(recorder)) {
+    drive_builtin(run)
+  } else {
+    drive_function(run, setup$bandit, recorder)
+  }
+}
+
 drive_builtin <- function(run) {
   progress <- query_progress()
   tryCatch(
@@ -37,9 +47,8 @@ drive_builtin <- function(run) {
   )
 }
 
-# Likewise on a function bandit, whose raw answers go to `recorder`.
-drive_function <- function(run, bandit, recorder) {
-  progress <- query_progress()
+drive_function <- function(run, bandit, recorder, progress = query_progress()) {
+  force(progress)
   stopped <- function(problem) list(problem = problem)
   tryCatch(
     repeat {
@@ -63,4 +72,47 @@ drive_function <- function(run, bandit, recorder) {
     banditclust_error_limit = stopped,
     banditclust_error_file = stopped
   )
+}
+
+# A method that is written in R asks round by round, through src/core/methods/relay.h.
+drive_script <- function(run, setup, recorder) {
+  progress <- query_progress()
+  paid_round <- if (!is.null(recorder)) {
+    function() drive_function(run, setup$bandit, recorder, progress)
+  }
+  stopped <- function(problem) list(problem = problem, of_method = TRUE)
+  withRestarts(
+    banditclust_failure = identity,
+    tryCatch(
+      {
+        result <- setup$traits$script(new_asker(run, paid_round, progress), setup)
+        relay_conclude(run, result$groups, result$status)
+        NULL
+      },
+      error = stopped,
+      interrupt = stopped
+    )
+  )
+}
+
+# Gives the means of a round's requests, or NULL if the budget is short. It holds a simulation only
+# through the core's pointer, so the method cannot come upon the true means.
+new_asker <- function(run, paid_round, progress) {
+  force(run)
+  force(paid_round)
+  force(progress)
+  queries <- 0
+  function(expert, task, times) {
+    if (!relay_queue(run, expert, task, times)) {
+      return(NULL)
+    }
+    if (is.null(paid_round)) {
+      run_advance(run, Inf)
+      progress(queries <<- queries + sum(times))
+    } else if (!is.null(failure <- paid_round())) {
+      # No condition, so that the method's own handlers cannot swallow it.
+      invokeRestart("banditclust_failure", failure)
+    }
+    relay_means(run)
+  }
 }

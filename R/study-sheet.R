@@ -26,7 +26,7 @@
 #' readLines(write_queries(study, tempfile(fileext = ".csv"), experts = "w2"))
 #' @export
 write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL, experts = NULL) {
-  check_study(study)
+  study <- check_study(study)
   check_string(file, "file")
   sep <- check_choice(sep, "sep", c(",", ";", "\t"))
   if (!check_flag(overwrite, "overwrite") && file.exists(file)) {

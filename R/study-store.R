@@ -22,25 +22,18 @@ seal <- function(study) {
   study
 }
 
+# Returns the study in today's format.
 check_study <- function(study, whole = FALSE) {
   check_class(study, "study", "study", "a study, as from `start_study()`")
-  check_format(study$format, "study")
-  intact <- function(round) {
+  round_is_intact <- function(round) {
     is.list(round) && identical(round$checksum, checksum(round[names(round) != "checksum"]))
   }
-  if (
-    !is.list(study$journal) ||
-      !identical(study$checksum, study_checksum(study)) ||
-      whole && !all(vapply(study$journal$log, intact, NA))
-  ) {
-    fail(
-      "state",
-      c(
-        "The study is inconsistent: it was damaged, or edited by hand.",
-        i = "Load an earlier copy, and change it only with the study functions."
-      )
-    )
+  is_intact <- function(study) {
+    is.list(study$journal) &&
+      identical(study$checksum, study_checksum(study)) &&
+      (!whole || all(vapply(study$journal$log, round_is_intact, NA)))
   }
+  upgrade(study, "study", is_intact, seal)
 }
 
 #' Save and load a study
@@ -64,7 +57,7 @@ check_study <- function(study, whole = FALSE) {
 #' load_study(path)
 #' @export
 save_study <- function(study, path) {
-  check_study(study, whole = TRUE)
+  study <- check_study(study, whole = TRUE)
   if (grepl("[.](csv|tsv|txt|xlsx?)$", check_string(path, "path"), TRUE) && file.exists(path)) {
     fail("file", "{.file {path}} exists, and may hold answers. Save the study as an .rds file.")
   }
@@ -79,6 +72,6 @@ load_study <- function(path) {
   if (!inherits(study, "banditclust_study") || !is.list(study)) {
     fail("state", "{.file {path}} holds {describe(study)}, not a study.")
   }
-  check_study(study, whole = TRUE)
+  study <- check_study(study, whole = TRUE)
   with_run(study, study$plan, study$state, function(run, setup) study)
 }

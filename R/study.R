@@ -77,7 +77,7 @@ start_study <- function(
   tasks <- check_ids(tasks, "tasks")
   bounds <- check_bounds(bounds)
   study <- list(
-    format = study_format,
+    format = stored_format,
     kind = "study",
     experts = experts,
     tasks = tasks,
@@ -85,9 +85,15 @@ start_study <- function(
     bounds = bounds
   )
   study$plan <- new_plan(study, method, delta, budget)
+  check_storable(method, "run a live study")
   study$journal <- new_journal()
   class(study) <- "banditclust_study"
   advance(study)
+}
+
+#' @export
+bandit_traits.banditclust_study <- function(kind) {
+  new_bandit_traits("a live study", paid = TRUE, extender = "study_extend()")
 }
 
 # Settles the round if it is whole, and opens the next. `prepare(run)` comes in between.
@@ -108,7 +114,7 @@ advance <- function(study, prepare = function(run) NULL) {
 #' @rdname start_study
 #' @export
 study_ask <- function(study) {
-  check_study(study)
+  study <- check_study(study)
   owed <- answers_owed(study$journal)
   cell <- which(owed > 0)
   new_frame(
@@ -133,7 +139,7 @@ study_tell <- function(
   task = NULL,
   value = NULL
 ) {
-  check_study(study)
+  study <- check_study(study)
   reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks)
   told <- read_answers(answers, study, reading)
   given <- study
@@ -162,7 +168,7 @@ study_tell <- function(
 #' @rdname start_study
 #' @export
 study_drop <- function(study, dropped) {
-  check_study(study)
+  study <- check_study(study)
   gone <- locate(dropped, study$experts, "dropped")
   cell <- which(study$journal$pending$expert %in% gone & answers_owed(study$journal) > 0)
   study$journal <- receive(study$journal, cell, rep(NA_real_, length(cell)))
@@ -172,7 +178,7 @@ study_drop <- function(study, dropped) {
 #' @rdname start_study
 #' @export
 study_extend <- function(study, extra_budget) {
-  check_study(study)
+  study <- check_study(study)
   study$plan <- extend_plan(study$plan, study, extra_budget)
   advance(study, run_reopen)
 }
@@ -180,7 +186,7 @@ study_extend <- function(study, extra_budget) {
 #' @rdname start_study
 #' @export
 study_result <- function(study) {
-  check_study(study)
+  study <- check_study(study)
   warn_of_misfit(with_run(study, study$plan, study$state, function(run, setup) {
     new_fit(run, setup, study$plan, study$journal)
   }))
@@ -200,25 +206,27 @@ plot.banditclust_study <- function(x, ...) plot(study_result(x), ...)
 
 #' @export
 print.banditclust_study <- function(x, ...) {
-  check_study(x)
+  x <- check_study(x)
   report <- with_run(x, x$plan, x$state, function(run, setup) run_report(run))
   report <- add_open_round(report, x$journal)
   owed <- sum(answers_owed(x$journal))
+  traits <- method_traits(x$plan$method)
   say(
     "Study of ",
     counted(length(x$experts), "expert"),
     " on ",
     counted(length(x$tasks), "task"),
     ": ",
-    method_title(x$plan$method)
+    traits$title
   )
   if (owed > 0) {
-    steps <- c("looking for a split", "looking for a better task", "classifying")
     say(
       "Step ",
       report$step,
-      " of 3, ",
-      steps[report$step],
+      " of ",
+      length(report$by_step),
+      ", ",
+      traits$steps[[names(report$by_step)[report$step]]],
       ". Round ",
       report$rounds + 1,
       " awaits ",
@@ -236,31 +244,7 @@ print.banditclust_study <- function(x, ...) {
     count_text(length(x$experts))
   )
   if (!report$status %in% c("complete", "data_exhausted")) {
-    say("Forecast: ", remaining_text(report, x$plan, owed))
+    say("Forecast: ", traits$remaining(report, x$plan, owed))
   }
   invisible(x)
-}
-
-remaining_text <- function(report, plan, owed) {
-  undecided <- is.na(report$groups)
-  details <- report$details
-  left <- plan$budget - report$queries
-  if (!is_pac(plan$method)) {
-    return(paste("at most", count_text(left), "more queries, the rest of the budget"))
-  }
-  if (is.na(report$task)) {
-    return(paste(
-      "at least",
-      count_text(max(owed, sum(undecided))),
-      "more queries; the total depends on a gap that is not yet known"
-    ))
-  }
-  each <- details$expert_cost %||% (2 * details$test_draws)
-  more <- max(owed, sum(pmax(each - details$expert_draws[undecided], each / 3)))
-  paste0(
-    "about ",
-    count_text(signif(more, 2)),
-    " more queries",
-    if (more > left) ", which is more than the budget has left"
-  )
 }

@@ -4,9 +4,27 @@ fail <- function(kind, message, ..., .envir = parent.frame()) {
     message,
     ...,
     class = c(paste0("banditclust_error_", kind), "banditclust_error"),
-    call = NULL,
+    call = user_frame(),
     .envir = .envir
   )
+}
+
+# The frame of the function that the user called: the innermost exported function or S3 method that
+# was not itself called by one of the package's functions.
+user_frame <- function() {
+  package <- topenv()
+  exported <- mget(getNamespaceExports(package), package, ifnotfound = list(NULL))
+  is_own <- function(number) number > 0 && identical(environment(sys.function(number)), package)
+  parents <- sys.parents()
+  for (number in rev(seq_along(parents))) {
+    public <- is_own(number) &&
+      !is_own(parents[number]) &&
+      (exists(".Generic", sys.frame(number), inherits = FALSE) ||
+        any(vapply(exported, identical, NA, sys.function(number))))
+    if (public) {
+      return(sys.frame(number))
+    }
+  }
 }
 
 advise <- function(message, .envir = parent.frame()) {

@@ -21,3 +21,11 @@ with_core <- function(code) {
     )
   })
 }
+
+# Runs `code` with R's default generator, and leaves the caller's as it was.
+with_own_seed <- function(seed, code) {
+  withr::with_seed(seed %% .Machine$integer.max, code, "Mersenne-Twister", "Inversion", "Rejection")
+}
+
+# What S3 methods for a method's or a bandit's traits dispatch on. Stored objects hold only a name.
+dispatch_on <- function(name) `class<-`(list(), paste0("banditclust_", name))

@@ -22,7 +22,8 @@ else need be known: not the group sizes, the gaps between the groups, or a task'
 \itemize{
 \item Sources of answers: \code{\link[=bandit_gaussian]{bandit_gaussian()}}, \code{\link[=bandit_function]{bandit_function()}}, \code{\link[=bandit_replay]{bandit_replay()}}.
 \item The main job: \code{\link[=cluster_experts]{cluster_experts()}}, with \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_three_step]{method_three_step()}},
-\code{\link[=method_once]{method_once()}} or \code{\link[=method_uniform]{method_uniform()}}. It returns a \link[=banditclust_fit]{fit}.
+\code{\link[=method_once]{method_once()}}, \code{\link[=method_uniform]{method_uniform()}} or your own \code{\link[=method_function]{method_function()}}. It returns a
+\link[=banditclust_fit]{fit}.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
 \item Checking the model: \code{\link[=audit_groups]{audit_groups()}}.
 \item Theory and simulation: \code{\link[=budget_lower_bound]{budget_lower_bound()}}, \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=run_experiment]{run_experiment()}}.
@@ -35,7 +36,8 @@ Errors have the class \code{banditclust_error} and one of these:
 \itemize{
 \item \code{banditclust_error_argument}: an argument has the wrong type or value.
 \item \code{banditclust_error_data}: a table, file or set of answers cannot be used.
-\item \code{banditclust_error_callback}: the function of a \code{\link[=bandit_function]{bandit_function()}} failed.
+\item \code{banditclust_error_callback}: your \code{\link[=bandit_function]{bandit_function()}} or \code{\link[=method_function]{method_function()}} failed.
+\item \code{banditclust_error_budget}: within a \code{\link[=method_function]{method_function()}}, a query would pass the budget.
 \item \code{banditclust_error_limit}: the input is past a stated limit.
 \item \code{banditclust_error_state}: a study or fit is damaged, foreign or from a newer release.
 \item \code{banditclust_error_file}: a file cannot be read or written.

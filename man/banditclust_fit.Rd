@@ -38,6 +38,7 @@ first decided expert.
 \item \code{"no_split"}: the budget ended before any two experts were shown to differ. This does not
 prove that there is one group.
 \item \code{"budget_spent"}: the budget ended later.
+\item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no

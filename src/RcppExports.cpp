@@ -54,7 +54,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // draw_cells
-std::vector<double> draw_cells(const Rcpp::List& source, const std::vector<int>& experts, const std::vector<int>& tasks, double seed);
+Rcpp::NumericVector draw_cells(const Rcpp::List& source, const std::vector<int>& experts, const std::vector<int>& tasks, double seed);
 RcppExport SEXP _banditclust_draw_cells(SEXP sourceSEXP, SEXP expertsSEXP, SEXP tasksSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -85,6 +85,40 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type ids(idsSEXP);
     rcpp_result_gen = Rcpp::wrap(rounds_holding(rounds, ids));
     return rcpp_result_gen;
+END_RCPP
+}
+// relay_queue
+bool relay_queue(SEXP pointer, const std::vector<int>& experts, const std::vector<int>& tasks, const std::vector<double>& counts);
+RcppExport SEXP _banditclust_relay_queue(SEXP pointerSEXP, SEXP expertsSEXP, SEXP tasksSEXP, SEXP countsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type experts(expertsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type tasks(tasksSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type counts(countsSEXP);
+    rcpp_result_gen = Rcpp::wrap(relay_queue(pointer, experts, tasks, counts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// relay_means
+Rcpp::NumericVector relay_means(SEXP pointer);
+RcppExport SEXP _banditclust_relay_means(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(relay_means(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// relay_conclude
+void relay_conclude(SEXP pointer, std::vector<int> labels, const std::string& status);
+RcppExport SEXP _banditclust_relay_conclude(SEXP pointerSEXP, SEXP labelsSEXP, SEXP statusSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< std::vector<int> >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type status(statusSEXP);
+    relay_conclude(pointer, labels, status);
+    return R_NilValue;
 END_RCPP
 }
 // run_open
@@ -200,6 +234,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_draw_bare_normals", (DL_FUNC) &_banditclust_draw_bare_normals, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
+    {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
+    {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
+    {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},
     {"_banditclust_run_open", (DL_FUNC) &_banditclust_run_open, 2},
     {"_banditclust_run_close", (DL_FUNC) &_banditclust_run_close, 1},
     {"_banditclust_run_advance", (DL_FUNC) &_banditclust_run_advance, 2},

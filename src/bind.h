@@ -1,7 +1,8 @@
-// Builds the core's objects from the lists that R/engine.R prepares.
+// Builds the core's objects from the lists that R/run-plan.R prepares.
 #pragma once
 
 #include <Rcpp/Lightest>
+#include <chrono>
 #include <functional>
 #include <memory>
 
@@ -20,10 +21,28 @@ struct Job {
   std::function<Driver()> start;
 };
 
-// Labels as 1, 2 or NA.
-Rcpp::IntegerVector groups_from(const std::vector<Label>& labels);
+// One run, held by R through an external pointer.
+struct Run {
+  explicit Run(const Rcpp::List& setup) : setup(setup), job(setup), driver(job.start()) {}
+  static Run& at(SEXP pointer) { return *Rcpp::XPtr<Run>(pointer).checked_get(); }
 
-const char* name_of(Status status);
+  // Driver::ask(), which R may interrupt.
+  bool ask();
+
+  Rcpp::List setup;  // keeps alive the arrays that the bandit borrows
+  Job job;
+  Driver driver;
+  std::chrono::steady_clock::time_point last_poll = std::chrono::steady_clock::now();
+};
+
+// Experts, tasks or labels, counted from 1 and with NA for none.
+Rcpp::IntegerVector from_one(const std::vector<Index>& places);
+
+// NA where a cell gave nothing.
+Rcpp::NumericVector means_of(const Answers& answers);
+
+Rcpp::NumericVector named_by_step(const std::vector<double>& queries,
+                                  const std::vector<std::string>& steps);
 
 // Lets R act on an interrupt or a time limit. Either unwinds the C++ stack and then goes on as
 // itself, whereas Rcpp::checkUserInterrupt() would turn a time limit's error into an interrupt.

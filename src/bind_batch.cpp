@@ -12,7 +12,8 @@ struct Result {
   std::vector<bc::Label> labels;
   std::string status = "failed";
   std::string message;
-  std::array<double, bc::kSteps> by_step{};
+  std::vector<std::string> steps;
+  std::vector<double> by_step;
   double rounds = 0;
 };
 
@@ -22,7 +23,8 @@ Result run_to_end(const bc::Job& job, const bc::Poll& poll) {
     bc::Driver driver = job.start();
     while (driver.ask(poll)) driver.answer_from(*job.bandit);
     bc::Outcome outcome = driver.outcome();
-    result.status = bc::name_of(driver.status(outcome));
+    result.status = driver.status(outcome);
+    result.steps = driver.method().steps();
     result.labels = std::move(outcome.labels);
     result.by_step = driver.ledger().by_step;
     result.rounds = static_cast<double>(driver.ledger().rounds);
@@ -51,9 +53,9 @@ Rcpp::List run_batch(const Rcpp::List& setups, int threads) {
   for (R_xlen_t place = 0; place < list.size(); ++place) {
     const Result& result = results[place];
     list[place] = Rcpp::List::create(
-        Named("groups") = bc::groups_from(result.labels), Named("status") = result.status,
+        Named("groups") = bc::from_one(result.labels), Named("status") = result.status,
         Named("message") = result.message, Named("rounds") = result.rounds,
-        Named("by_step") = std::vector<double>(result.by_step.begin(), result.by_step.end()));
+        Named("by_step") = bc::named_by_step(result.by_step, result.steps));
   }
   return list;
 }

@@ -6,7 +6,7 @@ namespace bc = banditclust;
 
 // One observation of each cell, or NA where a table has none.
 // [[Rcpp::export(rng = false)]]
-std::vector<double> draw_cells(const Rcpp::List& source, const std::vector<int>& experts,
+Rcpp::NumericVector draw_cells(const Rcpp::List& source, const std::vector<int>& experts,
                                const std::vector<int>& tasks, double seed) {
   const std::unique_ptr<bc::Bandit> bandit = bc::bandit_from(source);
   const bc::Cells cells(Rf_length(source["experts"]), Rf_length(source["tasks"]),
@@ -20,10 +20,7 @@ std::vector<double> draw_cells(const Rcpp::List& source, const std::vector<int>&
   bc::Answers answers(batch.size());
   bc::Stream noise(static_cast<std::uint64_t>(seed), bc::Role::noise);
   bandit->draw(batch, answers, noise);
-  std::vector<double> values(batch.size());
-  std::transform(answers.begin(), answers.end(), values.begin(),
-                 [](const bc::Answer& answer) { return answer.count > 0 ? answer.mean : NA_REAL; });
-  return values;
+  return bc::means_of(answers);
 }
 
 // For bench/speed.R, which compares each method with the generator alone.

@@ -1,49 +1,42 @@
-// One run, held by R through an external pointer. Experts and tasks cross over counted from 1,
-// except in a method's details and stored state.
-#include <chrono>
-
+// What R does with one run. Experts, tasks and labels cross over counted from 1, except in stored
+// state.
 #include "bind.h"
 
 namespace bc = banditclust;
+using bc::Run;
+using Clock = std::chrono::steady_clock;
+
+// A check for interrupts costs more than a small round, so it is made by the clock.
+bool Run::ask() {
+  return driver.ask([this] {
+    constexpr std::chrono::milliseconds kPollEvery{50};
+    if (Clock::now() < last_poll + kPollEvery) return;
+    last_poll = Clock::now();
+    poll_r();
+  });
+}
 
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-struct Run {
-  explicit Run(const Rcpp::List& setup) : setup(setup), job(setup), driver(job.start()) {}
-
-  // A check for interrupts costs more than a small round, so it is made by the clock.
-  bool ask() {
-    return driver.ask([this] {
-      if (Clock::now() < next_check) return;
-      next_check = Clock::now() + kCheckEvery;
-      bc::poll_r();
-    });
-  }
-
-  static constexpr std::chrono::milliseconds kCheckEvery{50};
-  Rcpp::List setup;  // keeps alive the arrays that the bandit borrows
-  bc::Job job;
-  bc::Driver driver;
-  Clock::time_point next_check = Clock::now() + kCheckEvery;
-};
-
-Run& run_at(SEXP pointer) { return *Rcpp::XPtr<Run>(pointer).checked_get(); }
-
-Rcpp::List list_from(const bc::Columns& columns) {
-  Rcpp::List list(columns.size());
-  Rcpp::CharacterVector names(columns.size());
+template <class Item, class Convert>
+Rcpp::List list_from(const std::map<std::string, Item>& items, Convert convert) {
+  Rcpp::List list(items.size());
+  Rcpp::CharacterVector names(items.size());
   R_xlen_t place = 0;
-  for (const auto& [name, column] : columns) {
+  for (const auto& [name, item] : items) {
     names[place] = name;
-    list[place++] = column;
+    list[place++] = convert(item);
   }
   list.names() = names;
   return list;
 }
 
-int from_one(bc::Index index) { return index == bc::kNone ? NA_INTEGER : index + 1; }
+Rcpp::List columns_from(const bc::Frame& frame) {
+  std::map<std::string, Rcpp::RObject> columns;
+  for (const auto& [name, numbers] : frame.numbers) columns[name] = Rcpp::wrap(numbers);
+  for (const auto& [name, places] : frame.places) columns[name] = bc::from_one(places);
+  return list_from(columns, [](const Rcpp::RObject& column) { return column; });
+}
 
 }  // namespace
 
@@ -68,7 +61,7 @@ void run_close(SEXP pointer) { Rcpp::XPtr<Run>(pointer).release(); }
 // Runs on a built-in bandit for about `seconds`. Returns the queries so far, or NA at the end.
 // [[Rcpp::export(rng = false)]]
 double run_advance(SEXP pointer, double seconds) {
-  Run& run = run_at(pointer);
+  Run& run = Run::at(pointer);
   const auto until = Clock::now() + std::chrono::duration<double>(seconds);
   while (run.ask()) {
     run.driver.answer_from(*run.job.bandit);
@@ -80,7 +73,7 @@ double run_advance(SEXP pointer, double seconds) {
 // The cells that the next round needs; none at the end.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List run_ask(SEXP pointer) {
-  Run& run = run_at(pointer);
+  Run& run = Run::at(pointer);
   run.ask();
   std::vector<int> experts;
   std::vector<int> tasks;
@@ -96,41 +89,39 @@ Rcpp::List run_ask(SEXP pointer) {
 
 // [[Rcpp::export(rng = false)]]
 void run_tell(SEXP pointer, std::vector<double> values) {
-  run_at(pointer).driver.answer_with(std::move(values));
+  Run::at(pointer).driver.answer_with(std::move(values));
 }
 
 // [[Rcpp::export(rng = false)]]
 void run_drop(SEXP pointer, const std::vector<int>& experts) {
-  for (const int expert : experts) run_at(pointer).driver.drop(expert - 1);
+  for (const int expert : experts) Run::at(pointer).driver.drop(expert - 1);
 }
 
 // [[Rcpp::export(rng = false)]]
-void run_reopen(SEXP pointer) { run_at(pointer).driver.reopen(); }
+void run_reopen(SEXP pointer) { Run::at(pointer).driver.reopen(); }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List run_state(SEXP pointer) {
   bc::Columns columns;
-  run_at(pointer).driver.persist(bc::Archive(columns, bc::Archive::Mode::write));
-  return list_from(columns);
+  Run::at(pointer).driver.persist(bc::Archive(columns, bc::Archive::Mode::write));
+  return list_from(columns, [](const std::vector<double>& column) { return Rcpp::wrap(column); });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List run_report(SEXP pointer) {
   using Rcpp::Named;
-  const bc::Driver& driver = run_at(pointer).driver;
+  const bc::Driver& driver = Run::at(pointer).driver;
   const bc::Outcome outcome = driver.outcome();
   const bc::Ledger& ledger = driver.ledger();
   return Rcpp::List::create(
-      Named("groups") = bc::groups_from(outcome.labels),
-      Named("status") = bc::name_of(driver.status(outcome)),
-      Named("step") = static_cast<int>(driver.step()) + 1, Named("task") = from_one(outcome.task),
-      Named("representatives") = std::vector<int>{from_one(outcome.representatives[0]),
-                                                  from_one(outcome.representatives[1])},
-      Named("details") = list_from(outcome.details),
+      Named("groups") = bc::from_one(outcome.labels), Named("status") = driver.status(outcome),
+      Named("step") = driver.step() + 1, Named("task") = bc::from_one({outcome.task}),
+      Named("representatives") = bc::from_one(outcome.representatives),
+      Named("tables") = list_from(outcome.tables, columns_from),
       Named("queries") = static_cast<double>(ledger.queries),
       Named("rounds") = static_cast<double>(ledger.rounds),
       Named("requests") = static_cast<double>(ledger.requests),
-      Named("by_step") = std::vector<double>(ledger.by_step.begin(), ledger.by_step.end()),
+      Named("by_step") = bc::named_by_step(ledger.by_step, driver.method().steps()),
       Named("by_expert") = ledger.by_expert, Named("by_task") = ledger.by_task,
       Named("squares") = ledger.squares, Named("freedom") = ledger.freedom);
 }

@@ -3,11 +3,7 @@
 #include "bind.h"
 #include "core/bandits/replay.h"
 #include "core/bandits/simulated.h"
-#include "core/methods/halving.h"
-#include "core/methods/sequential/sequential.h"
-#include "core/methods/table/once.h"
-#include "core/methods/table/uniform.h"
-#include "core/methods/three_step.h"
+#include "core/methods/factory.h"
 
 namespace banditclust {
 namespace {
@@ -52,48 +48,14 @@ std::unique_ptr<Bandit> replay_from(const Rcpp::List& record, Index experts, Ind
                                   doubles(record, "value", value_start[cells]));
 }
 
-ThreeStepPlan plan_from(const Rcpp::List& method, Index experts, Index tasks) {
-  const auto within = [&method](const char* name, int low, int high) {
-    const int value = Rcpp::as<int>(method[name]);
-    if (value < low || value > high) throw BadState(name);
-    return value;
-  };
-  ThreeStepPlan plan;
-  const int first = within("first", 1, kSteps);
-  plan.first = static_cast<Step>(first - 1);
-  plan.last = static_cast<Step>(within("last", first, kSteps) - 1);
-  plan.search_delta = Rcpp::as<double>(method["search_delta"]);
-  plan.task_delta = Rcpp::as<double>(method["task_delta"]);
-  plan.reference = within("reference", 1, experts) - 1;
-  plan.representative = within("representative", first > 1 ? 1 : 0, experts) - 1;
-  plan.task = within("task", first > 2 ? 1 : 0, tasks) - 1;
-  plan.level = within("level", 1, ThreeStep::kMaxLevel);
-  return plan;
-}
-
-using MakeMethod = std::function<std::unique_ptr<Method>()>;
-
-template <class Chosen, class... Arguments>
-MakeMethod maker(Arguments... arguments) {
-  return [=] { return std::make_unique<Chosen>(arguments...); };
-}
-
-MakeMethod method_from(const Rcpp::List& method, Index experts, const std::vector<double>& sigma,
-                       Count budget) {
-  const Index tasks = size_of(sigma);
-  const auto name = Rcpp::as<std::string>(method["name"]);
-  const auto number = [&method](const char* field) { return Rcpp::as<double>(method[field]); };
-  if (name == "sequential") {
-    return maker<Sequential>(experts, tasks, number("delta"), Tuning(number("haste")));
+Settings settings_from(const Rcpp::List& list) {
+  Settings settings;
+  if (list.size() == 0) return settings;
+  const Rcpp::CharacterVector names = list.names();
+  for (R_xlen_t place = 0; place < list.size(); ++place) {
+    settings.values[Rcpp::as<std::string>(names[place])] = Rcpp::as<double>(list[place]);
   }
-  if (name == "three_step")
-    return maker<ThreeStep>(experts, tasks, plan_from(method, experts, tasks));
-  if (name == "uniform") return maker<Uniform>(experts, tasks, number("known_noise") != 0);
-  if (name == "once") return maker<Once>(experts, tasks, number("confidence"));
-  if (name == "halving") {
-    return maker<Halving>(experts, sigma, budget, number("absolute") != 0, number("history") != 0);
-  }
-  throw BadState("method");
+  return settings;
 }
 
 }  // namespace
@@ -118,20 +80,38 @@ Job::Job(const Rcpp::List& setup) {
   if (experts < 1 || tasks < 1) throw BadState("experts");
   bandit = bandit_from(source);
   const double* scale = doubles(setup, "scale", tasks);
-  const std::vector<double> sigma(scale, scale + tasks);
-  const Count budget = whole_draws(Rcpp::as<double>(setup["budget"]));
+  const Problem problem{experts,
+                        tasks,
+                        Rcpp::as<double>(setup["delta"]),
+                        whole_draws(Rcpp::as<double>(setup["budget"])),
+                        {scale, scale + tasks}};
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
-  start = [=, make = method_from(setup["method"], experts, sigma, budget)] {
-    return Driver(make(), cells, sigma, budget, seed);
+  start = [=, name = Rcpp::as<std::string>(setup["core"]),
+           settings = settings_from(setup["settings"])] {
+    return Driver(make_method(name, problem, settings), cells, problem.scale, problem.budget, seed);
   };
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what std::function owns
 
-Rcpp::IntegerVector groups_from(const std::vector<Label>& labels) {
-  Rcpp::IntegerVector groups(Rcpp::no_init(size_of(labels)));
-  std::transform(labels.begin(), labels.end(), groups.begin(),
-                 [](Label label) { return label == kUndecided ? NA_INTEGER : label + 1; });
-  return groups;
+Rcpp::IntegerVector from_one(const std::vector<Index>& places) {
+  Rcpp::IntegerVector counted(Rcpp::no_init(size_of(places)));
+  std::transform(places.begin(), places.end(), counted.begin(),
+                 [](Index place) { return place == kNone ? NA_INTEGER : place + 1; });
+  return counted;
+}
+
+Rcpp::NumericVector means_of(const Answers& answers) {
+  Rcpp::NumericVector means(Rcpp::no_init(size_of(answers)));
+  std::transform(answers.begin(), answers.end(), means.begin(),
+                 [](const Answer& answer) { return answer.count > 0 ? answer.mean : NA_REAL; });
+  return means;
+}
+
+Rcpp::NumericVector named_by_step(const std::vector<double>& queries,
+                                  const std::vector<std::string>& steps) {
+  Rcpp::NumericVector named(queries.begin(), queries.end());
+  named.names() = steps;
+  return named;
 }
 
 void poll_r() {
@@ -139,12 +119,6 @@ void poll_r() {
     R_CheckUserInterrupt();
     return R_NilValue;
   });
-}
-
-const char* name_of(Status status) {
-  constexpr std::array kNames{"in_progress", "complete", "budget_spent", "no_split",
-                              "data_exhausted"};
-  return kNames.at(static_cast<std::size_t>(status));
 }
 
 }  // namespace banditclust

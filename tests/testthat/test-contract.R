@@ -25,14 +25,14 @@ expect_sound_accounts <- function(fit, budget) {
 for (method in all_methods) {
   for (kind in names(bandits)) {
     test_that(paste(method$name, "keeps the contract on a", kind, "bandit"), {
-      budget <- if (is_pac(method)) 1e6 else 3600
+      budget <- if (method_traits(method)$guarantee) 1e6 else 3600
       run <- function(budget) {
         withr::with_seed(1, cluster_experts(bandits[[kind]], 0.01, method, budget))
       }
       fit <- run(budget)
       expect_identical(fit$groups, setNames(rep(c(1L, 2L, 2L), 4), month.abb))
       expect_identical(fit$status, "complete")
-      expect_identical(fit$guaranteed, is_pac(method) && kind != "replay")
+      expect_identical(fit$guaranteed, method_traits(method)$guarantee && kind != "replay")
       expect_identical(run(budget), fit)
       expect_identical(tidy(fit)$expert, month.abb)
       expect_identical(glance(fit)$queries, fit$queries)
@@ -70,7 +70,7 @@ for (method in all_methods) {
       )
       expect_equal(anyDuplicated(lost), 0)
       expect_true(all(is.na(fit$groups[rowSums(!missing) == 0])))
-      expect_true(!is_pac(method) || no_wrong_label(fit, world))
+      expect_true(!method_traits(method)$guarantee || no_wrong_label(fit, world))
     }
   })
 

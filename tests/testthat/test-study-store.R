@@ -85,7 +85,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
 }
 
 test_that("the current format has its fixtures", {
-  expect_true(dir.exists(test_path("fixtures", paste0("format-", study_format))))
+  expect_true(dir.exists(test_path("fixtures", paste0("format-", stored_format))))
 })
 
 test_that("a study is plain data, and saves and loads unchanged", {
@@ -120,7 +120,7 @@ test_that("truncated, foreign, newer and edited studies are refused", {
 
 test_that("damage that gets past the checksum never crashes the core", {
   withr::local_seed(1)
-  folder <- test_path("fixtures", paste0("format-", study_format))
+  folder <- test_path("fixtures", paste0("format-", stored_format))
   outcomes <- character()
   for (name in c("sequential-search", names(all_methods))) {
     whole <- load_study(file.path(folder, paste0(name, ".rds")))

@@ -9,8 +9,10 @@ test_that("mean queries are within 10% of the authors' implementation", {
   second <- summary(three_step_runs(50, 500, 10, 5, 0.05, 1500))
   expect_equal(first$mean_completed, 62300, tolerance = 0.1)
   expect_equal(second$mean_completed, 51500, tolerance = 0.1)
-  expect_lt((first$wrong + first$unfinished) / 1500, 0.8)
-  expect_lt((second$wrong + second$unfinished) / 1500, 0.05)
+  # At delta = 0.8 the authors report errors in up to 2% of runs, and 1% of runs get stuck.
+  expect_rate_at_most(first$wrong, 1500, 0.02)
+  expect_rate_at_most(first$unfinished, 1500, 0.01)
+  expect_rate_at_most(second$wrong + second$unfinished, 1500, 0.01)
 })
 
 test_that("the core agrees in distribution with the plain-R version", {
@@ -20,7 +22,7 @@ test_that("the core agrees in distribution with the plain-R version", {
   })
   plain <- do.call(rbind, plain)
   core <- as.data.frame(three_step_runs(10, 30, 4, 3, 0.1, 3000))
-  core <- core[core$status == "complete", paste0("queries_", step_names)]
+  core <- core[core$status == "complete", paste0("queries_", usual_steps)]
   for (step in 1:3) {
     # The costs are discrete, which makes the test conservative. Equal sets of costs are exact.
     expect_gt(suppressWarnings(ks.test(plain[, step], core[[step]])$p.value), 1e-3)

@@ -22,7 +22,7 @@ Step Halving::propose(Batch& batch, const Context& context) {
     const Count draws = round_budget_ / size_of(survivors_);
     for (const Index arm : survivors_) batch.push_back({arm % experts_, arm / experts_, draws});
   }
-  return Step::search;
+  return kSearchStep;
 }
 
 void Halving::absorb(const Batch& batch, const Answers& answers) {
@@ -52,8 +52,12 @@ void Halving::record(const Batch& batch, const Answers& answers) {
 Outcome Halving::outcome() const {
   Outcome outcome;
   outcome.labels.assign(experts_, kUndecided);
-  outcome.details = history_;
-  outcome.details["best"] = {static_cast<double>(survivors_.size() == 1 ? survivors_[0] : kNone)};
+  outcome.reasons = {"complete", "budget_spent"};
+  outcome.tables["best"].places["arm"] = {survivors_.size() == 1 ? survivors_[0] : kNone};
+  Frame& history = outcome.tables["history"];
+  history.numbers = history_;
+  history.places["arm"].assign(history.numbers["arm"].begin(), history.numbers["arm"].end());
+  history.numbers.erase("arm");
   return outcome;
 }
 
@@ -62,6 +66,11 @@ void Halving::persist(const Archive& archive, const Batch& pending) {
   archive.list("survivors", survivors_, below(arms_));
   for (auto& [name, column] : history_) archive.scope("history").list(name, column);
   archive.require(pending.empty() || pending.size() == survivors_.size(), "survivors");
+}
+
+std::unique_ptr<Method> make_halving(const Problem& problem, const Settings& settings) {
+  return std::make_unique<Halving>(problem.experts, problem.scale, problem.budget,
+                                   settings.flag("absolute"), settings.flag("history"));
 }
 
 }  // namespace banditclust

@@ -5,8 +5,7 @@
 
 namespace banditclust {
 
-// Its details hold `best` and, if `recorded`, a row for each arm in each round: round, arm, draws
-// and mean.
+// Its tables are `best` and `history`, which has a row for each arm in each round if `recorded`.
 class Halving final : public Method {
  public:
   // `budget` must give every arm a draw in every round. `scale` is each task's sigma, since arms

@@ -2,9 +2,12 @@
 // proposes nothing. Answers come divided by their task's sigma, so the noise scale is 1.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "core/archive.h"
@@ -14,18 +17,45 @@
 
 namespace banditclust {
 
-using Label = std::int8_t;  // group 0 or 1
-constexpr Label kUndecided = -1;
-constexpr Range kLabels{kUndecided, 1};
+using Label = Index;  // a group, from zero
+constexpr Label kUndecided = kNone;
 
-// Every query is booked under one step.
-enum class Step : int { search, task, classify };
-constexpr int kSteps = 3;
+// Every query is booked under a step: a place in the method's `steps()`.
+using Step = int;
+constexpr Step kSearchStep = 0;
+constexpr Step kTaskStep = 1;
+constexpr Step kClassifyStep = 2;
 
 // Returns when work may go on, and throws when it must stop.
 using Poll = std::function<void()>;
 
-// All that a method may know of the world.
+// What a method is asked to do.
+struct Problem {
+  Index experts = 0;
+  Index tasks = 0;
+  double delta = 0;
+  Count budget = 0;
+  std::vector<double> scale;  // what each task's answers have been divided by
+};
+
+// A method's own arguments, by name.
+struct Settings {
+  std::map<std::string, double> values;
+
+  double number(const std::string& name) const {
+    const auto found = values.find(name);
+    if (found == values.end()) throw BadState(name);
+    return found->second;
+  }
+  bool flag(const std::string& name) const { return number(name) != 0; }
+  int whole(const std::string& name, int low, int high) const {
+    const double value = number(name);
+    if (!(value >= low && value <= high)) throw BadState(name);
+    return static_cast<int>(value);
+  }
+};
+
+// All that a method may know of the world while it runs.
 struct Context {
   const Cells& cells;
   Stream& random;
@@ -34,17 +64,37 @@ struct Context {
   const Poll& poll;
 };
 
+// Named columns of equal length. Experts, tasks and labels are `places`, which R counts from 1.
+struct Frame {
+  std::map<std::string, std::vector<double>> numbers;
+  std::map<std::string, std::vector<Index>> places;
+};
+
+// A fit's status, for each way in which a run can stop.
+struct Reasons {
+  std::string at_end;     // the method proposes nothing more
+  std::string at_budget;  // it does, but the budget is short
+};
+
+// `split`: were two experts shown to differ?
+inline Reasons usual_reasons(const std::vector<Label>& labels, bool split) {
+  const bool all_labelled = std::find(labels.begin(), labels.end(), kUndecided) == labels.end();
+  return {all_labelled ? "complete" : "data_exhausted", split ? "budget_spent" : "no_split"};
+}
+
 struct Outcome {
   std::vector<Label> labels;
-  bool split = false;  // were two experts shown to differ?
-  Index task = kNone;
-  std::array<Index, 2> representatives{kNone, kNone};  // of groups 0 and 1
-  Columns details;                                     // particular to the method
+  Reasons reasons;
+  Index task = kNone;                  // the one that mattered most
+  std::vector<Index> representatives;  // by label
+  std::map<std::string, Frame> tables;
 };
 
 class Method {
  public:
   virtual ~Method() = default;
+
+  virtual std::vector<std::string> steps() const { return {"search", "task", "classify"}; }
 
   // Appends the next requests to an empty batch, or none when the method has reached its end.
   virtual Step propose(Batch& batch, const Context& context) = 0;

@@ -33,21 +33,21 @@ ThreeStep::ThreeStep(Index experts, Index tasks, const ThreeStepPlan& plan)
 void ThreeStep::begin(Step step) {
   step_ = step;
   depth_ = 1;
-  if (step == Step::task) level_ = static_cast<int>(std::ceil(std::log2(experts_)));
-  if (step == Step::classify) labels_[plan_.reference] = 0;
+  if (step == kTaskStep) level_ = static_cast<int>(std::ceil(std::log2(experts_)));
+  if (step == kClassifyStep) labels_[plan_.reference] = 0;
 }
 
 void ThreeStep::finish_step() {
   if (step_ == plan_.last) {
     ended_ = true;
   } else {
-    begin(step_ == Step::search ? Step::task : Step::classify);
+    begin(step_ == kSearchStep ? kTaskStep : kClassifyStep);
   }
 }
 
 void ThreeStep::next_bracket() {
   const double cells = static_cast<double>(experts_) * tasks_;
-  const double delta = step_ == Step::search ? plan_.search_delta : plan_.task_delta;
+  const double delta = step_ == kSearchStep ? plan_.search_delta : plan_.task_delta;
   const double deepest =
       std::log2(16 * cells * (std::log(16 * std::log(8 * cells)) - std::log(delta)));
   ++depth_;
@@ -66,27 +66,27 @@ void ThreeStep::next_bracket() {
 void ThreeStep::draw_bracket(Stream& random) {
   bracket_.resize(power_of_two(depth_));
   for (Pair& pair : bracket_) {
-    pair.expert = step_ == Step::search ? random.below(experts_) : representative_;
+    pair.expert = step_ == kSearchStep ? random.below(experts_) : representative_;
     pair.task = random.below(tasks_);
   }
 }
 
 Count ThreeStep::test_draws() const {
-  return step_ == Step::search ? power_of_two(level_) : power_of_two(level_) / experts_;
+  return step_ == kSearchStep ? power_of_two(level_) : power_of_two(level_) / experts_;
 }
 
 double ThreeStep::tolerance() const {
-  const double log_share = step_ == Step::search ? std::log(plan_.search_delta)
-                                                 : std::log(plan_.task_delta) - std::log(experts_);
+  const double log_share = step_ == kSearchStep ? std::log(plan_.search_delta)
+                                                : std::log(plan_.task_delta) - std::log(experts_);
   const double surprise = 3 * std::log(level_) - std::log(0.15) - log_share;
   return std::sqrt(4 * surprise / static_cast<double>(test_draws()));
 }
 
 Step ThreeStep::propose(Batch& batch, const Context& context) {
   // Every comparison needs the reference, and the later steps need the representative.
-  const Index needed = step_ == Step::search ? plan_.reference : representative_;
+  const Index needed = step_ == kSearchStep ? plan_.reference : representative_;
   if (ended_ || context.cells.dropped(needed)) return step_;
-  if (step_ == Step::classify) {
+  if (step_ == kClassifyStep) {
     propose_classification(batch, context);
     return step_;
   }
@@ -118,7 +118,7 @@ void ThreeStep::propose_classification(Batch& batch, const Context& context) con
 }
 
 void ThreeStep::absorb(const Batch& batch, const Answers& answers) {
-  if (step_ == Step::classify) {
+  if (step_ == kClassifyStep) {
     absorb_classification(batch, answers);
   } else if (bracket_.size() == 1) {
     absorb_test(answers);
@@ -135,7 +135,7 @@ void ThreeStep::absorb(const Batch& batch, const Answers& answers) {
 void ThreeStep::absorb_test(const Answers& answers) {
   const Pair winner = bracket_.front();
   bracket_.clear();
-  const double needed = (step_ == Step::search ? 1 : 3) * tolerance();
+  const double needed = (step_ == kSearchStep ? 1 : 3) * tolerance();
   if (!(contrast(answers[0], answers[1]) > needed)) {
     next_bracket();
     return;
@@ -160,19 +160,19 @@ void ThreeStep::absorb_classification(const Batch& batch, const Answers& answers
 Outcome ThreeStep::outcome() const {
   Outcome outcome;
   outcome.labels = labels_;
-  outcome.split = representative_ != kNone;
-  if (outcome.split) outcome.representatives = {plan_.reference, representative_};
-  const bool has_task = step_ == Step::classify;
-  if (has_task) outcome.task = task_;
+  outcome.reasons = usual_reasons(labels_, representative_ != kNone);
+  if (representative_ != kNone) outcome.representatives = {plan_.reference, representative_};
+  if (step_ == kClassifyStep) outcome.task = task_;
   const bool step_passed = ended_ && level_ < kMaxLevel;
-  outcome.details = {{"level", {static_cast<double>(level_)}},
-                     {"gap", {gap_}},
-                     {"tolerance", {tolerance()}},
-                     {"test_draws", {static_cast<double>(test_draws())}},
-                     {"tested_task", {static_cast<double>(step_passed ? task_ : kNone)}}};
-  auto& draws = outcome.details["expert_draws"];
-  auto& means = outcome.details["expert_mean"];
-  auto& tasks = outcome.details["expert_task"];
+  outcome.tables["test"] = {{{"level", {static_cast<double>(level_)}},
+                             {"gap", {gap_}},
+                             {"tolerance", {tolerance()}},
+                             {"draws", {static_cast<double>(test_draws())}}},
+                            {{"task", {step_passed ? task_ : kNone}}}};
+  Frame& experts = outcome.tables["experts"];
+  auto& draws = experts.numbers["draws"];
+  auto& means = experts.numbers["mean"];
+  auto& tasks = experts.places["task"];
   for (const Tally& tally : evidence_) {
     tasks.push_back(tally.count > 0 ? task_ : kNone);
     draws.push_back(tally.count);
@@ -182,7 +182,7 @@ Outcome ThreeStep::outcome() const {
 }
 
 void ThreeStep::persist(const Archive& archive, const Batch& pending) {
-  archive.value("step", step_, below(kSteps));
+  archive.value("step", step_, below(kClassifyStep + 1));
   archive.value("ended", ended_);
   archive.value("level", level_, {1, kMaxLevel});
   archive.value("depth", depth_, {1, kMaxDepth});
@@ -190,17 +190,31 @@ void ThreeStep::persist(const Archive& archive, const Batch& pending) {
   archive.value("task", task_, none_or_below(tasks_));
   archive.value("gap", gap_);
   archive.value("classified", classified_, below(experts_ + 1));
-  archive.fixed("labels", labels_, kLabels);
+  archive.fixed("labels", labels_, none_or_below(2));
   archive.scope("evidence").tallies(evidence_);
   const Archive bracket = archive.scope("bracket");
   bracket.length("expert", bracket_);
   bracket.field("expert", bracket_, &Pair::expert, below(experts_));
   bracket.field("task", bracket_, &Pair::task, below(tasks_));
-  const bool classifying = step_ == Step::classify;
-  archive.require(step_ == Step::search || (representative_ != kNone && test_draws() > 0), "step");
+  const bool classifying = step_ == kClassifyStep;
+  archive.require(step_ == kSearchStep || (representative_ != kNone && test_draws() > 0), "step");
   archive.require(!classifying || (task_ != kNone && pending.size() % 2 == 0), "task");
   archive.require(classifying || pending.empty() || pending.size() == 2 * bracket_.size(),
                   "bracket");
+}
+
+std::unique_ptr<Method> make_three_step(const Problem& problem, const Settings& settings) {
+  ThreeStepPlan plan;
+  plan.first = settings.whole("first", 1, kClassifyStep + 1) - 1;
+  plan.last = settings.whole("last", plan.first + 1, kClassifyStep + 1) - 1;
+  plan.search_delta = settings.number("search_delta");
+  plan.task_delta = settings.number("task_delta");
+  plan.reference = settings.whole("reference", 1, problem.experts) - 1;
+  plan.representative =
+      settings.whole("representative", plan.first > kSearchStep ? 1 : 0, problem.experts) - 1;
+  plan.task = settings.whole("task", plan.first > kTaskStep ? 1 : 0, problem.tasks) - 1;
+  plan.level = settings.whole("level", 1, ThreeStep::kMaxLevel);
+  return std::make_unique<ThreeStep>(problem.experts, problem.tasks, plan);
 }
 
 }  // namespace banditclust

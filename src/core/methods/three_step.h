@@ -8,8 +8,8 @@ namespace banditclust {
 
 // Which steps to run, and what the earlier steps found.
 struct ThreeStepPlan {
-  Step first = Step::search;
-  Step last = Step::classify;
+  Step first = kSearchStep;
+  Step last = kClassifyStep;
   double search_delta = 0;
   double task_delta = 0;  // shared by Steps 2 and 3
   Index reference = 0;
@@ -51,7 +51,7 @@ class ThreeStep final : public Method {
   Index tasks_;
   ThreeStepPlan plan_;
 
-  Step step_ = Step::search;
+  Step step_ = kSearchStep;
   bool ended_ = false;
   int level_ = 1;  // k
   int depth_ = 1;  // L

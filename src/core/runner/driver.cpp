@@ -47,7 +47,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> 
       method_random_(seed, Role::method),
       noise_(seed, Role::noise),
       dealing_(seed, Role::dealing),
-      ledger_(cells_.experts(), cells_.tasks()) {}
+      ledger_(cells_.experts(), cells_.tasks(), size_of(method_->steps())) {}
 
 bool Driver::ask(const Poll& poll) {
   while (stage_ == Stage::idle || stage_ == Stage::held) {
@@ -127,17 +127,14 @@ void Driver::settle(bool raw) {
   stage_ = Stage::idle;
 }
 
-Status Driver::status(const Outcome& outcome) const {
-  if (stage_ == Stage::held) return outcome.split ? Status::budget_spent : Status::no_split;
-  if (stage_ != Stage::ended) return Status::running;
-  const auto& labels = outcome.labels;
-  if (std::find(labels.begin(), labels.end(), kUndecided) == labels.end()) return Status::complete;
-  return Status::data_exhausted;
+std::string Driver::status(const Outcome& outcome) const {
+  if (stage_ == Stage::held) return outcome.reasons.at_budget;
+  return stage_ == Stage::ended ? outcome.reasons.at_end : "in_progress";
 }
 
 void Driver::persist(const Archive& archive) {
   archive.value("stage", stage_, {0, static_cast<int>(Stage::ended)});
-  archive.value("step", step_, below(kSteps));
+  archive.value("step", step_, below(size_of(ledger_.by_step)));
   method_random_.persist(archive.scope("choices"));
   noise_.persist(archive.scope("noise"));
   dealing_.persist(archive.scope("dealing"));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/bandits/bandit.h"
@@ -11,8 +12,6 @@
 #include "core/runner/ledger.h"
 
 namespace banditclust {
-
-enum class Status : int { running, complete, budget_spent, no_split, data_exhausted };
 
 class Driver {
  public:
@@ -38,7 +37,10 @@ class Driver {
   }
 
   Outcome outcome() const { return method_->outcome(); }
-  Status status(const Outcome& outcome) const;
+  std::string status(const Outcome& outcome) const;
+  const Cells& cells() const { return cells_; }
+  Method& method() const { return *method_; }
+  Count budget_left() const { return budget_ - ledger_.queries; }
   Step step() const { return step_; }
   const Ledger& ledger() const { return ledger_; }
 
@@ -63,7 +65,7 @@ class Driver {
   Stream dealing_;
   Ledger ledger_;
   Stage stage_ = Stage::idle;  // `held`: proposed, but not yet paid for
-  Step step_ = Step::search;
+  Step step_ = kSearchStep;
   Batch batch_;
   Answers answers_;
 };

@@ -1,7 +1,6 @@
 // The driver's accounts: where the queries went, and how much repeated draws varied.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "core/archive.h"
@@ -10,8 +9,8 @@
 namespace banditclust {
 
 struct Ledger {
-  Ledger(Index experts, Index tasks)
-      : by_expert(experts), by_task(tasks), squares(tasks), freedom(tasks) {}
+  Ledger(Index experts, Index tasks, Index steps)
+      : by_step(steps), by_expert(experts), by_task(tasks), squares(tasks), freedom(tasks) {}
 
   void book(const Batch& batch, Step step) {
     Count spent = 0;
@@ -22,7 +21,7 @@ struct Ledger {
     }
     queries += spent;
     requests += static_cast<Count>(batch.size());
-    by_step[static_cast<int>(step)] += static_cast<double>(spent);
+    by_step[step] += static_cast<double>(spent);
     rounds += spent > 0 ? 1 : 0;
   }
 
@@ -48,7 +47,7 @@ struct Ledger {
   Count queries = 0;
   Count rounds = 0;
   Count requests = 0;  // in this process; for bench/speed.R
-  std::array<double, kSteps> by_step{};
+  std::vector<double> by_step;
   std::vector<double> by_expert;
   std::vector<double> by_task;
   std::vector<double> squares;  // by task, within requests

@@ -59,7 +59,7 @@ std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) cons
   std::array<Count, 2> draws{};
   if (attempt_.frozen) return draws;
   const double wave = wave_size(waiting, tuning);
-  for (const Label side : {Label{0}, Label{1}}) {
+  for (const Label side : {0, 1}) {
     const Tally& pool = attempt_.sides[side].pool;
     const Count more = whole_draws(tuning.top_up * pool.count);
     Attempt tightened = attempt_;

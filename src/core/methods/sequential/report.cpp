@@ -5,17 +5,32 @@
 #include "core/methods/sequential/sequential.h"
 
 namespace banditclust {
+namespace {
+
+void add_limits(Frame& limits, const Attempt& certificate) {
+  for (const Label label : {0, 1}) {
+    const Side& side = certificate.sides[label];
+    limits.places["task"].push_back(certificate.task);
+    limits.places["label"].push_back(label);
+    limits.numbers["draws"].push_back(side.pool.count);
+    limits.numbers["mean"].push_back(side.pool.mean);
+    limits.numbers["lower"].push_back(side.lower);
+    limits.numbers["upper"].push_back(side.upper);
+  }
+}
+
+}  // namespace
 
 Outcome Sequential::outcome() const {
   Outcome outcome;
-  outcome.split = !certificates_.empty();
-  outcome.representatives = roster_.anchors();
   const std::vector<Record>& records = roster_.records();
-  auto& draws = outcome.details["expert_draws"];
-  auto& means = outcome.details["expert_mean"];
-  auto& tasks = outcome.details["expert_task"];
-  auto& guesses = outcome.details["expert_guess"];
-  for (auto* column : {&draws, &means, &tasks, &guesses}) column->reserve(records.size());
+  Frame& experts = outcome.tables["experts"];
+  auto& draws = experts.numbers["draws"];
+  auto& means = experts.numbers["mean"];
+  auto& tasks = experts.places["task"];
+  auto& guesses = experts.places["guess"];
+  for (auto* column : {&draws, &means}) column->reserve(records.size());
+  for (auto* column : {&tasks, &guesses}) column->reserve(records.size());
   outcome.labels.reserve(records.size());
   std::vector<double> decided(certificates_.size());
   for (const Record& record : records) {
@@ -35,7 +50,9 @@ Outcome Sequential::outcome() const {
     tasks.push_back(tried ? certificates_[record.attempt].task : kNone);
     guesses.push_back(guess);
   }
-  if (!outcome.split) return outcome;
+  outcome.reasons = usual_reasons(outcome.labels, !certificates_.empty());
+  if (certificates_.empty()) return outcome;
+  outcome.representatives = {roster_.anchors()[0], roster_.anchors()[1]};
 
   // The deciding task is the one that labelled most, or the best so far if trials have not begun.
   std::size_t deciding = 0;
@@ -45,17 +62,14 @@ Outcome Sequential::outcome() const {
   };
   for (std::size_t place = 0; place < certificates_.size(); ++place) {
     if (merit(place) > merit(deciding)) deciding = place;
-    for (const Side& side : certificates_[place].sides) {
-      outcome.details["limit_task"].push_back(certificates_[place].task);
-      outcome.details["limit_draws"].push_back(side.pool.count);
-      outcome.details["limit_mean"].push_back(side.pool.mean);
-      outcome.details["limit_lower"].push_back(side.lower);
-      outcome.details["limit_upper"].push_back(side.upper);
-    }
   }
-  outcome.details["deciding"] = {static_cast<double>(deciding)};
   outcome.task = certificates_[deciding].task;
-  outcome.details["expert_cost"] = {
+  Frame& limits = outcome.tables["limits"];
+  add_limits(limits, certificates_[deciding]);
+  for (std::size_t place = 0; place < certificates_.size(); ++place) {
+    if (place != deciding) add_limits(limits, certificates_[place]);
+  }
+  outcome.tables["costs"].numbers["expert"] = {
       trial_cost(certificates_[deciding].gap(), error_budget_.trial_surprise(1))};
   return outcome;
 }

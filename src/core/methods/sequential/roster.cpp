@@ -90,12 +90,12 @@ void Roster::absorb_availability_check(const Batch& batch, const Answers& answer
 }
 
 void Roster::persist(const Archive& archive, Index certificates) {
-  archive.field("label", records_, &Record::label, kLabels);
+  archive.field("label", records_, &Record::label, none_or_below(2));
   archive.tallies(records_, &Record::draws);
   archive.field("attempt", records_, &Record::attempt, none_or_below(certificates));
   archive.field("trials", records_, &Record::trials, kCounts);
   archive.field("silences", records_, &Record::silences, {kHeard, kMostSilences});
-  for (const Label side : {Label{0}, Label{1}}) {
+  for (const Label side : {0, 1}) {
     const char* name = side == 0 ? "first" : "second";
     archive.list(name, members_[side], below(size_of(records_)));
     archive.require(members_[side].empty() == (certificates == 0), name);

@@ -10,7 +10,7 @@ Step Sequential::propose(Batch& batch, const Context& context) {
   if (wave_.running()) {
     phase_ = Phase::wave;
     wave_.propose(batch, certificates_[wave_.certificate()], roster_, tuning_);
-    return Step::classify;
+    return kClassifyStep;
   }
   if (!open_.empty() && !propose_attempt(batch, context.cells)) drop_attempt();
   if (open_.empty()) {
@@ -22,8 +22,8 @@ Step Sequential::propose(Batch& batch, const Context& context) {
     }
     if (!open_.empty()) propose_attempt(batch, context.cells);
   }
-  if (certificates_.empty()) return Step::search;
-  return phase_ == Phase::wave || phase_ == Phase::top_up ? Step::classify : Step::task;
+  if (certificates_.empty()) return kSearchStep;
+  return phase_ == Phase::wave || phase_ == Phase::top_up ? kClassifyStep : kTaskStep;
 }
 
 void Sequential::absorb(const Batch& batch, const Answers& answers) {
@@ -70,7 +70,7 @@ void Sequential::open_attempt(const Lead& lead, double gap_to_beat) {
 bool Sequential::propose_attempt(Batch& batch, const Cells& cells) {
   const Attempt& attempt = open_.front();
   std::array<Index, 2> experts = lead_.experts;
-  for (const Label side : {Label{0}, Label{1}}) {
+  for (const Label side : {0, 1}) {
     if (!certificates_.empty()) experts[side] = roster_.member_to_ask(side, attempt.task, cells);
     if (experts[side] == kNone || !cells.open(experts[side], attempt.task)) return false;
   }
@@ -87,12 +87,12 @@ bool Sequential::propose_attempt(Batch& batch, const Cells& cells) {
 
 void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
   Attempt& attempt = open_.front();
-  for (const Label side : {Label{0}, Label{1}}) {
+  for (const Label side : {0, 1}) {
     attempt.add(side, batch[side], answers[side], error_budget_);
   }
   if (attempt.certified()) {
     if (certificates_.empty()) {
-      for (const Label side : {Label{0}, Label{1}}) {
+      for (const Label side : {0, 1}) {
         roster_.label(lead_.experts[side], side);
         roster_[lead_.experts[side]].draws = attempt.sides[side].pool;
         roster_[lead_.experts[side]].attempt = 0;
@@ -103,8 +103,9 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
     open_.clear();
     return;
   }
-  // The more the lead has cost, the more doubt it is allowed: dropping true leads at a fixed rate
-  // while the search grows would leave the mean cost unbounded.
+  // An attempt is dropped when even a hopeful reading of its gap is too small. The reading grows
+  // more hopeful with the queries spent so far. If real gaps were dropped at a fixed rate while
+  // each new search cost more than the last, the mean cost would be infinite.
   const double leads_worth = spent_ / (2 * attempt_cost(lead_.gap, error_budget_, attempt.number));
   const double patience = tuning_.patience * std::sqrt(0.25 * std::log1p(leads_worth));
   const double hoped = attempt.gap() + patience * std::sqrt(attempt.gap_variance());
@@ -154,7 +155,9 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
   Attempt& current = certificates_[certificate];
   const double waiting = size_of(served);
   const double surprise = error_budget_.trial_surprise(1);
-  // Costs go as 1 / gap^2, so a new certificate pays once its gap is this much wider.
+  // Trials and attempts both cost about 1 / gap^2, so their ratio is the same at any small gap.
+  // `overhead` is a new certificate's price in trials, and `worthwhile` the gap at which the
+  // cheaper trials of the waiting experts would repay it, with 5% to spare.
   const double overhead =
       3 * attempt_cost(1e-3, error_budget_, attempts_ + 1) / trial_cost(1e-3, surprise);
   const double worthwhile = current.usable_gap() * std::sqrt(1.05 + overhead / waiting);
@@ -164,7 +167,7 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
     open_attempt({current.task, current.gap(), {kNone, kNone}}, current.usable_gap());
     return;
   }
-  // One draw an expert is the least that any task can cost.
+  // The most that a better task could save, since a trial takes at least one draw.
   const double savable = waiting * (trial_cost(current.gap(), surprise) - 1);
   const double to_beat = std::max(worthwhile, current.gap());
   search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}}, served,
@@ -183,7 +186,7 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
                         error_budget_.trial_surprise(trials + 1));
 
   const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);
-  for (const Label side : {Label{0}, Label{1}}) {
+  for (const Label side : {0, 1}) {
     const Index expert =
         top_ups[side] > 0 ? roster_.member_to_ask(side, current.task, context.cells) : kNone;
     if (expert != kNone) batch.push_back({expert, current.task, top_ups[side]});
@@ -206,8 +209,8 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
   wave_.propose(batch, current, roster_, tuning_);
 }
 
-// No certified task is open to these experts. Whether one exists cannot be known, so the hunt
-// gets a multiple of what the run has cost.
+// These experts have lost their cells on every certified task. It cannot be known whether another
+// task would serve them, so the search for one may spend only a multiple of the run's cost so far.
 void Sequential::rescue(Batch& batch, const std::vector<Index>& stranded, const Context& context) {
   constexpr double kMultiple = 4;
   constexpr double kLeastAllowance = 2000;
@@ -233,6 +236,11 @@ void Sequential::search_tasks(Batch& batch, TaskGoal goal, const std::vector<Ind
   if (const auto lead = task_search_.propose(batch, goal, roster_, context, tuning_)) {
     open_attempt(*lead, goal.gap);
   }
+}
+
+std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& settings) {
+  return std::make_unique<Sequential>(problem.experts, problem.tasks, problem.delta,
+                                      Tuning(settings.number("haste")));
 }
 
 }  // namespace banditclust

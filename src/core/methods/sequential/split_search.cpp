@@ -169,7 +169,8 @@ void SplitSearch::next_epoch(const Cells& cells) {
 }
 
 void SplitSearch::absorb(const Answers& answers) {
-  if (asked_.size() != answers.size()) return;  // another revision asked
+  if (asked_.size() != answers.size())
+    return;  // asked by another release, whose cells were dropped
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     cells_[asked_[entry]].draws.add(answers[entry]);
   }

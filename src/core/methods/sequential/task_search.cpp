@@ -34,7 +34,7 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked,
     const bool trails = gap + tuning.task_out * error < goal.gap;
     if (ranked) found.candidates[place] = {arms_[place].draws(), trails ? kWorst : gap};
     if (gap - tuning.task_follow_up * error > goal.gap) found.promising.push_back(place);
-    // With no gap to beat, every task that is mere noise is a rival.
+    // With no gap to beat, any task may lead by noise alone, so a wider margin is asked.
     const double doubt = tuning.task_lead + (goal.gap > 0 ? 0 : 1);
     if (gap - doubt * error > lead_floor) {
       lead_floor = gap - doubt * error;
@@ -47,10 +47,11 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked,
 std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, const Roster& roster,
                                         const Context& context, const Tuning& tuning) {
   asked_.clear();
-  // The last sliver of an allowance is not worth its rounds.
+  // Near the end of the allowance, what is left would buy rounds too small to change anything.
   const bool allowed = spent_ < tuning.task_fill * goal.allowance;
   const Survey found = survey(goal, allowed, tuning);
-  // Failed attempts count as spent, so this also bounds their number.
+  // A lead is tested only while the search has cost less than a better task could save. Failed
+  // attempts count as spent, so their number is bounded.
   if (found.lead.task != kNone && tuning.task_share * spent_ < goal.allowance) return found.lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
@@ -67,7 +68,8 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
     return candidate.draws == 0 || candidate.score == kWorst;
   };
   while (width_ < kMaxWidth) {
-    // A ladder of width w has cost about 6 w, so the last step is cut to the allowance.
+    // Widening the ladder by one task costs about 6 queries over all its rungs, so `room` is the
+    // widening that the rest of the allowance pays for.
     const double room = std::max(1.0, (goal.allowance - spent_) / 6);
     const double step = std::max(kFirstWidth, width_ * (tuning.task_growth - 1));
     width_ += batch.empty() && tasks_.done(tasks) ? step : std::min(step, room);
@@ -109,7 +111,8 @@ void TaskSearch::ask(Batch& batch, Index arm, double draws, const Roster& roster
 
 void TaskSearch::absorb(const Batch& batch, const Answers& answers) {
   for (const Request& request : batch) spent_ += static_cast<double>(request.count);
-  if (2 * asked_.size() != answers.size()) return;  // another revision asked
+  if (2 * asked_.size() != answers.size())
+    return;  // asked by another release, whose arms were dropped
   for (std::size_t pair = 0; pair < asked_.size(); ++pair) {
     arms_[asked_[pair]].first.add(answers[2 * pair]);
     arms_[asked_[pair]].second.add(answers[2 * pair + 1]);

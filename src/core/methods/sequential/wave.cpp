@@ -63,7 +63,7 @@ bool Wave::absorb(const Batch& batch, const Answers& answers, Attempt& attempt, 
   active_.resize(kept);
   if (attempt.pooled && paid_loss) attempt.frozen = true;
   if (attempt.pooled && !running()) {
-    for (const Label side : {Label{0}, Label{1}}) attempt.add(side, finished_[side], error_budget);
+    for (const Label side : {0, 1}) attempt.add(side, finished_[side], error_budget);
   }
   return paid_loss;
 }

@@ -50,7 +50,7 @@ Step Once::propose(Batch& batch, const Context& context) {
   if (spent_ == 0) {
     // The pilot leaves a cell for each of the other experts, if the budget has one.
     chooser.pilot(std::max(1.0, std::min(pilot, plan - experts)));
-    if (!batch.empty()) return Step::search;
+    if (!batch.empty()) return kSearchStep;
   }
   const double sure = confidence_ < 1 ? std::log(confidence_ / (1 - confidence_)) : HUGE_VAL;
   const double size = std::ceil(spent_ > plan ? kLateShare * spent_ : kRound * plan);
@@ -60,10 +60,10 @@ Step Once::propose(Batch& batch, const Context& context) {
   if (due - spent_on_tasks_ >= 0.5 * size && spare > size && chooser.any_unsure(sure)) {
     chooser.try_tasks(size);
     spent_on_tasks_ += size;
-    if (!batch.empty()) return Step::task;
+    if (!batch.empty()) return kTaskStep;
   }
   chooser.settle_experts(size, sure);
-  return Step::classify;
+  return kClassifyStep;
 }
 
 void Once::absorb(const Batch& batch, const Answers& answers) {
@@ -76,19 +76,22 @@ void Once::absorb(const Batch& batch, const Answers& answers) {
 
 Outcome Once::outcome() const {
   Outcome outcome;
-  outcome.details["log_odds"] = fit_.log_odds;
+  outcome.tables["experts"].numbers["log_odds"] = fit_.log_odds;
+  bool split = false;
   for (std::size_t expert = 0; expert < fit_.log_odds.size(); ++expert) {
     const double log_odds = fit_.log_odds[expert];
     const bool unread = table_.rows()[expert].empty();
     outcome.labels.push_back(unread ? kUndecided : static_cast<Label>(log_odds > 0));
-    outcome.split = outcome.split || log_odds != 0;
+    split = split || log_odds != 0;
   }
+  outcome.reasons = usual_reasons(outcome.labels, split);
+  auto& tasks = outcome.tables["tasks"].numbers;
   double widest = 0;
   for (Index task = 0; task < size_of(fit_.tasks); ++task) {
     const TaskFit& fitted = fit_.tasks[task];
-    outcome.details["task_cells"].push_back(fitted.cells);
-    outcome.details["task_gap"].push_back(fitted.gap);
-    outcome.details["task_separation"].push_back(fitted.separation);
+    tasks["cells"].push_back(fitted.cells);
+    tasks["gap"].push_back(fitted.gap);
+    tasks["separation"].push_back(fitted.separation);
     if (fitted.separation <= widest) continue;
     widest = fitted.separation;
     outcome.task = task;
@@ -108,6 +111,10 @@ void Once::persist(const Archive& archive, const Batch& /*pending*/) {
   archive.value("spent_at_fit", spent_at_fit_, kCounts);
   archive.value("spent_at_restart", spent_at_restart_, kCounts);
   archive.value("spent_on_tasks", spent_on_tasks_, kCounts);
+}
+
+std::unique_ptr<Method> make_once(const Problem& problem, const Settings& settings) {
+  return std::make_unique<Once>(problem.experts, problem.tasks, settings.number("confidence"));
 }
 
 }  // namespace banditclust

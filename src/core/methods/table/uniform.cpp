@@ -46,7 +46,7 @@ Step Uniform::propose(Batch& batch, const Context& context) {
   }
   if (batch.empty() && unclustered_) cluster(context);
   budget_spread_ = spent_ + context.budget_left;
-  return Step::classify;
+  return kClassifyStep;
 }
 
 void Uniform::absorb(const Batch& batch, const Answers& answers) {
@@ -83,17 +83,22 @@ void Uniform::cluster(const Context& context) {
 Outcome Uniform::outcome() const {
   Outcome outcome;
   outcome.labels = labels_;
-  outcome.split = std::find(labels_.begin(), labels_.end(), 1) != labels_.end();
+  outcome.reasons =
+      usual_reasons(labels_, std::find(labels_.begin(), labels_.end(), 1) != labels_.end());
   return outcome;
 }
 
 void Uniform::persist(const Archive& archive, const Batch& /*pending*/) {
   table_.persist(archive.scope("table"));
   archive.fixed("draws", draws_, kCounts);
-  archive.fixed("labels", labels_, kLabels);
+  archive.fixed("labels", labels_, none_or_below(2));
   archive.value("spent", spent_, kCounts);
   archive.value("budget_spread", budget_spread_, kCounts);
   archive.value("unclustered", unclustered_);
+}
+
+std::unique_ptr<Method> make_uniform(const Problem& problem, const Settings& settings) {
+  return std::make_unique<Uniform>(problem.experts, problem.tasks, settings.flag("known_noise"));
 }
 
 }  // namespace banditclust

@@ -1,0 +1,105 @@
+# Parts that several methods' traits are made of.
+
+has_known_noise <- function(bandit) !is.null(bandit$sigma) && !isTRUE(bandit$sigma_from_range)
+
+# For a method that holds every cell that it has read.
+check_cells_read <- function(bandit, plan) {
+  cells <- min(cell_count(bandit), plan$budget)
+  if (cells > max_cells_read) {
+    fail(
+      "limit",
+      c(
+        "This run could read {count_text(cells)} cells, but the limit for this method is
+         {count_text(max_cells_read)}.",
+        i = "Give a smaller {.arg budget}."
+      )
+    )
+  }
+}
+
+# For a method that asks cells again.
+repeats_advice <- function(bandit) {
+  if (has_single_values(bandit)) {
+    c(
+      "!" = "This table has one value a cell, so asking a cell again adds nothing.",
+      i = "{.code method = method_once()} is made for such tables."
+    )
+  }
+}
+
+# From the core's table of the draws behind each label, which are in units of sigma.
+evidence_frame <- function(experts, setup) {
+  new_frame(
+    expert = setup$bandit$experts,
+    task = setup$bandit$tasks[experts$task],
+    draws = experts$draws,
+    mean = experts$mean * setup$scale[experts$task]
+  )
+}
+
+# What a study still needs, if an expert takes about `each` draws.
+remaining_trials <- function(report, plan, owed, each) {
+  undecided <- is.na(report$groups)
+  if (is.na(report$task)) {
+    return(paste(
+      "at least",
+      count_text(max(owed, sum(undecided))),
+      "more queries; the total depends on a gap that is not yet known"
+    ))
+  }
+  more <- max(owed, sum(pmax(each - report$tables$experts$draws[undecided], each / 3)))
+  paste0(
+    "about ",
+    count_text(signif(more, 2)),
+    " more queries",
+    if (more > plan$budget - report$queries) ", which is more than the budget has left"
+  )
+}
+
+# The checks of the model that need no further query fail with a chance of exp(-check_strictness).
+check_strictness <- log(2e4)
+
+# For sub-Gaussian noise of scale 1, a sum of squared deviations passes this with probability at
+# most exp(-strictness) (Hsu, Kakade and Zhang, 2012, "A tail inequality for quadratic forms").
+squares_limit <- function(freedom, strictness) {
+  freedom + 2 * sqrt(freedom * strictness) + 2 * strictness
+}
+
+# Do repeated draws vary more than sigma allows?
+noise_check <- function(report) {
+  # Simulations draw means directly, and their sigma is right by construction.
+  if (sum(report$freedom) == 0) {
+    return(list(noise_ratio = NA_real_, noisy = FALSE))
+  }
+  squares <- report$squares[report$freedom > 0]
+  freedom <- report$freedom[report$freedom > 0]
+  list(
+    noise_ratio = sqrt(sum(squares) / sum(freedom)),
+    noisy = sum(squares) > squares_limit(sum(freedom), check_strictness) ||
+      any(squares > squares_limit(freedom, check_strictness + log(length(freedom))))
+  )
+}
+
+# Positions of the experts whose mean on the deciding task is too far from every group's. Each
+# group's mean lies within `reach` of its `centre`.
+far_from_all <- function(report, centre, reach) {
+  experts <- report$tables$experts
+  tried <- which(experts$task == report$task)
+  if (length(tried) == 0 || anyNA(centre)) {
+    return(integer())
+  }
+  nearest <- Inf
+  for (group in seq_along(centre)) {
+    nearest <- pmin.int(nearest, abs(experts$mean[tried] - centre[group]) - reach[group])
+  }
+  # The 2 allows for the trials having stopped at a time of their own choosing.
+  tried[nearest > sqrt(2 * (check_strictness + log(2 * length(tried)) + 2) / experts$draws[tried])]
+}
+
+# Adds to a report the accounts of `earlier` runs, such as the first of a chain of single steps.
+add_accounts <- function(report, earlier) {
+  for (field in intersect(names(report), names(earlier))) {
+    report[[field]] <- report[[field]] + unname(earlier[[field]])
+  }
+  report
+}
