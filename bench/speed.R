@@ -51,7 +51,15 @@ show_table(
     method_speed(method_uniform(), 2, 1e5)
   )
 )
-cat("\nThe bare generator takes", signif(1e9 * bare, 2), "ns a draw.\n")
+asking <- function(query, n, d) {
+  for (call in 1:1e5) {
+    query(1, 1)
+  }
+  rep(1, n)
+}
+call_seconds <- seconds_for(function() cluster_experts(bandit, method = method_function(asking)))
+cat("\nA call of query() takes", signif(10 * call_seconds, 2), "microseconds.\n")
+cat("The bare generator takes", signif(1e9 * bare, 2), "ns a draw.\n")
 
 long_runs <- function(threads) {
   seconds_for(timings = 3, function() {
