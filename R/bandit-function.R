@@ -61,8 +61,7 @@ bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chun
   )
 }
 
-#' @export
-bandit_traits.banditclust_function <- function(kind) {
+function_bandit_traits <- function() {
   new_bandit_traits("an R function", paid = TRUE, draw = draw_from_function)
 }
 

@@ -77,11 +77,13 @@ bandit_replay <- function(
   )
 }
 
-#' @export
-bandit_traits.banditclust_replay <- function(kind) {
+replay_bandit_traits <- function() {
   new_bandit_traits(
     "a recorded table",
-    caveat = "Resampling a table gives no fresh observations, and its rows may differ within a group.",
+    caveat = paste(
+      "Resampling a table gives no fresh observations,",
+      "and its rows may differ within a group."
+    ),
     checksum = function(bandit) checksum(bandit$record),
     details = function(bandit) {
       paste(

@@ -68,14 +68,11 @@ simulated_bandit <- function(kind, means) {
   new_bandit(kind, experts, tasks, sigma = NULL, means = means)
 }
 
-#' @export
-bandit_traits.banditclust_gaussian <- function(kind) simulation_traits("Gaussian noise")
+gaussian_bandit_traits <- function() simulation_traits("Gaussian noise")
 
-#' @export
-bandit_traits.banditclust_bernoulli <- function(kind) simulation_traits("Bernoulli answers")
+bernoulli_bandit_traits <- function() simulation_traits("Bernoulli answers")
 
-#' @export
-bandit_traits.banditclust_uniform <- function(kind) simulation_traits("uniform noise")
+uniform_bandit_traits <- function() simulation_traits("uniform noise")
 
 simulation_traits <- function(title) {
   new_bandit_traits(title, checksum = means_checksum, truth = true_groups)

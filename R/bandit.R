@@ -13,11 +13,8 @@ check_bandit <- function(bandit) {
   )
 }
 
-# What shared code may ask of a kind of bandit. Each kind answers in its own file.
-bandit_traits <- function(kind) UseMethod("bandit_traits", dispatch_on(kind))
-
-#' @export
-bandit_traits.default <- function(kind) fail("state", "The bandit is damaged: its kind is unknown.")
+# What shared code may ask of a kind of bandit. Each answers in `<kind>_bandit_traits()`.
+bandit_traits <- function(kind) find_traits(kind, "bandit")
 
 new_bandit_traits <- function(
   title,

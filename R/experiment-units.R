@@ -86,7 +86,7 @@ prepare_unit <- function(unit, methods, spec, arguments) {
   if (spec$witnessed) {
     trial$witness <- bandit_witness(bandit, made$truth)
   }
-  random <- is_paid(bandit) && !identical(globalenv()$.Random.seed, fresh)
+  random <- !identical(globalenv()$.Random.seed, fresh)
   trial$runs <- lapply(unname(spec$methods[methods]), function(method) {
     tryCatch(
       prepare_run(bandit, new_plan(bandit, method, delta, budget, seed), random),
@@ -99,7 +99,7 @@ prepare_unit <- function(unit, methods, spec, arguments) {
 # `random`: did the making of the bandit draw random numbers?
 prepare_run <- function(bandit, plan, random) {
   setup <- core_setup(bandit, plan)
-  if (!is_paid(bandit) && is.null(setup$traits$script)) {
+  if (is.null(setup$traits$script) && !is_paid(bandit)) {
     return(setup)
   }
   set.seed(checksum(plan$seed) %% .Machine$integer.max)

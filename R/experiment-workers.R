@@ -32,46 +32,56 @@ check_globals <- function(globals, env) {
 # The `globals` and `packages` that the experiment's functions reach on the search path. A closure's
 # other variables travel with it, and must not be put among the globals, whose names they may share.
 worker_needs <- function(spec) {
-  needs <- list(globals = spec$globals, packages = character())
   attached <- lapply(seq_along(search()), as.environment)
   visited <- utils::hashtab("address")
+  found <- list()
   queue <- list(spec$bandit, spec$methods, spec$design, spec$globals)
   while (length(queue) > 0) {
-    reached <- list()
-    for (x in Filter(is.recursive, queue)) {
-      if (!is.null(visited[[x]]) || is_shared(x, attached)) {
-        next
-      }
-      visited[[x]] <- TRUE
-      if (!is.function(x) && !inherits(x, "formula")) {
-        reached <- c(
-          reached,
-          if (is.environment(x)) {
-            as.list.environment(x, TRUE)
-          } else if (is.list(x)) {
-            unclass(x)
-          }
-        )
-        next
-      }
-      for (name in if (is.function(x)) codetools::findGlobals(x) else all.names(x)) {
-        home <- home_of(name, environment(x))
-        label <- search()[vapply(attached, identical, NA, home)][1]
-        if (isTRUE(startsWith(label, "package:"))) {
-          needs$packages <- union(needs$packages, sub("package:", "", label))
-        } else if (!is.null(home)) {
-          value <- tryCatch(mget(name, home), error = function(problem) list())
-          reached <- c(reached, value)
-          needs$globals <- c(
-            needs$globals,
-            if (!is.na(label) && !name %in% names(needs$globals)) value
-          )
-        }
-      }
-    }
-    queue <- reached
+    fresh <- Filter(
+      function(x) is.null(visited[[x]]) && !is_shared(x, attached),
+      Filter(is.recursive, queue)
+    )
+    lapply(fresh, utils::sethash, h = visited, value = TRUE)
+    read <- unlist(lapply(fresh, variables_read, attached), recursive = FALSE, use.names = FALSE)
+    found <- c(found, Filter(function(variable) !is.na(variable$place), read))
+    queue <- c(lapply(read, `[[`, "value"), do.call(c, unname(lapply(fresh, contents))))
   }
-  needs
+  places <- vapply(found, `[[`, "", "place")
+  in_package <- startsWith(places, "package:")
+  globals <- lapply(found[!in_package], `[[`, "value")
+  globals <- c(spec$globals, stats::setNames(globals, vapply(found[!in_package], `[[`, "", "name")))
+  list(
+    globals = globals[!duplicated(names(globals))],
+    packages = unique(sub("package:", "", places[in_package]))
+  )
+}
+
+contents <- function(x) {
+  if (is.environment(x)) {
+    as.list.environment(x, TRUE)
+  } else if (is.list(x)) {
+    c(unclass(x))
+  }
+}
+
+# Each variable that a function or formula reads: its `name`, its `value`, and its `place` on the
+# search path, or NA if it is not there.
+variables_read <- function(x, attached) {
+  names <- if (is.function(x)) {
+    codetools::findGlobals(x)
+  } else if (inherits(x, "formula")) {
+    all.names(x)
+  }
+  variables <- lapply(names, function(name) {
+    home <- home_of(name, environment(x))
+    if (!is.null(home)) {
+      place <- search()[vapply(attached, identical, NA, home)][1]
+      # An argument that was never given has no value.
+      value <- tryCatch(get(name, home), error = function(problem) NULL)
+      list(name = name, value = value, place = place)
+    }
+  })
+  Filter(Negate(is.null), variables)
 }
 
 # Does a worker have `x` already, as a package's function or environment?

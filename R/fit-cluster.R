@@ -120,6 +120,17 @@ how_to_go_on <- function(checkpoint) {
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
   check_fit(fit)
   check_bandit(bandit)
+  check_same_bandit(fit, bandit)
+  if (is.null(fit$resume)) {
+    check_count(extra_budget, "extra_budget", 0)
+    return(fit)
+  }
+  check_storable(fit$method, "be resumed")
+  stored <- stored_run(fit)
+  run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
+}
+
+check_same_bandit <- function(fit, bandit) {
   same <- identical(id_text(bandit$experts), names(fit$groups)) &&
     identical(id_text(bandit$tasks), id_text(fit$tasks)) &&
     identical(bandit$sigma, fit$sigma) &&
@@ -135,13 +146,6 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
       )
     )
   }
-  if (is.null(fit$resume)) {
-    check_count(extra_budget, "extra_budget", 0)
-    return(fit)
-  }
-  check_storable(fit$method, "be resumed")
-  stored <- stored_run(fit)
-  run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
 }
 
 last_stop <- new.env(parent = emptyenv())

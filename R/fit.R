@@ -64,9 +64,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
   traits <- setup$traits
   report <- add_accounts(add_open_round(report, journal), plan$earlier)
   expert_names <- id_text(bandit$experts)
-  # The core's labels in the order of their groups: by first appearance, and then any unused.
-  labels <- unique(c(report$groups, 1:2))
-  labels <- labels[!is.na(labels)]
+  # The core's labels, in the order of their groups.
+  labels <- report$labels
   numbering <- match(seq_along(labels), labels)
   groups <- `names<-`(numbering[report$groups], expert_names)
   evidence <- traits$evidence(report, setup, numbering)

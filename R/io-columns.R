@@ -7,13 +7,22 @@ plain_name <- function(name) gsub("[ ._-]+", "_", tolower(as_utf8(trim(name))))
 # The positions of the standard columns among `header`, NA where there is none.
 find_columns <- function(header, given) {
   wanted <- replace(standard_columns, names(given), given)
-  vapply(wanted, function(name) find_column(name, header, needed = name %in% given), 1L)
+  stats::setNames(locate_columns(wanted, header, needed = wanted %in% given), names(wanted))
 }
 
-find_column <- function(name, header, needed) {
-  found <- which(plain_name(header) == plain_name(name))
-  exact <- found[as_utf8(header[found]) == as_utf8(name)]
-  if (needed && length(exact) == 1) {
+locate_columns <- function(names, header, needed) {
+  plain <- plain_name(c(header, names))
+  needed <- rep_len(needed, length(names))
+  vapply(seq_along(names), FUN.VALUE = 1L, function(i) {
+    found <- which(plain[seq_along(header)] == plain[length(header) + i])
+    one_column(found, names[[i]], header, needed[i])
+  })
+}
+
+# Of the columns `found` under a name, in any letter case.
+one_column <- function(found, name, header, needed) {
+  exact <- if (needed) found[as_utf8(header[found]) == as_utf8(name)]
+  if (length(exact) == 1) {
     return(exact)
   }
   if (length(found) > 1) {

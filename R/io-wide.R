@@ -7,7 +7,7 @@ wide_to_long <- function(data, columns, reading, rows) {
     data <- data[fresh, , drop = FALSE]
     rows <- rows[fresh]
   }
-  chosen <- vapply(id_text(reading$tasks), find_column, 1L, names(data), TRUE, USE.NAMES = FALSE)
+  chosen <- locate_columns(id_text(reading$tasks), names(data), needed = TRUE)
   id_column <- columns[["expert"]]
   if (is.na(id_column)) {
     id_column <- find_id_column(
@@ -55,7 +55,7 @@ task_columns <- function(data, columns, reading) {
       "data",
       c(
         "The table has no column of numbers.",
-        i = "If its answers are words, give their numbers, as in {.code codes = c(yes = 1, no = 0)}.",
+        i = "If its answers are words, give them numbers: {.code codes = c(yes = 1, no = 0)}.",
         i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
       )
     )
@@ -145,35 +145,38 @@ find_id_column <- function(data, candidates, reading) {
 
 # No column plainly holds the ids. One with repeats is returned only to be refused for them.
 doubtful_id_column <- function(data, candidates, clues, from_file) {
-  if (length(candidates) > 0 && all(clues$words)) {
-    return(NA_integer_)
-  }
-  name <- names(data)[candidates[1]] # nolint: object_usage_linter. The messages use it.
-  remedy <- "Add a column of ids named {.field expert}, or name it in {.arg expert}."
   # One last column of words beside several of numbers is a label, as in iris.
   is_label <- seq_along(candidates) == length(candidates) & sum(!clues$words) >= 3
   repeating <- which(clues$named | clues$words & !is_label)
-  if (length(repeating) > 0) {
-    return(repeating[1])
-  }
-  values <- length(candidates) == 0 || clues$decimals[1] || clues$in_series[1]
-  if (from_file && values) {
+  holds_values <- !isFALSE(clues$decimals[1] | clues$in_series[1])
+  if (length(candidates) > 0 && all(clues$words)) {
+    NA_integer_
+  } else if (length(repeating) > 0) {
+    repeating[1]
+  } else if (!from_file) {
+    point_out_first_task(data[candidates[1]], clues$distinct[1] & !holds_values, clues$serial[1])
+    NA_integer_
+  } else if (holds_values) {
     fail(
       "data",
-      c("The first column, {quoted(names(data)[1])}, holds values rather than ids.", i = remedy)
+      c("The first column, {quoted(names(data)[1])}, holds values rather than ids.", i = id_remedy)
+    )
+  } else {
+    1L
+  }
+}
+
+id_remedy <- "Add a column of ids named {.field expert}, or name it in {.arg expert}."
+
+# A data frame's rows are about to be numbered, and its `first` column read as a task.
+point_out_first_task <- function(first, may_be_ids, serial) {
+  column <- first[[1]]
+  if (is_text(column) && may_be_ids) {
+    fail("data", c("Column {quoted(names(first))} may hold ids or values.", i = id_remedy))
+  }
+  if (is_text(column) || serial && length(column) >= 5 && all(diff(column) == 1)) {
+    advise(
+      "Column {quoted(names(first))} is read as a task. If it holds ids, name it in {.arg expert}."
     )
   }
-  if (from_file) {
-    return(1L)
-  }
-  if (is_text(data[[candidates[1]]]) && !values && clues$distinct[1]) {
-    fail("data", c("Column {quoted(name)} may hold ids or values.", i = remedy))
-  }
-  counts_up <- nrow(data) >= 5 &&
-    clues$serial[1] &&
-    all(diff(as.numeric(data[[candidates[1]]])) == 1)
-  if (is_text(data[[candidates[1]]]) || counts_up) {
-    advise("Column {quoted(name)} is read as a task. If it holds ids, name it in {.arg expert}.")
-  }
-  NA_integer_
 }

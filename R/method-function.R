@@ -10,9 +10,9 @@
 #' booked under the step `classify`.
 #'
 #' A call that would pass the budget draws nothing, and raises an error of class
-#' `banditclust_error_budget`. Unless `f` catches it and returns labels all the same, the run ends as
-#' `"budget_spent"`, with no labels. If `f` leaves experts without a label for another reason, the
-#' status is `"undecided"`.
+#' `banditclust_error_budget`. Unless `f` catches it and returns labels all the same, the run ends
+#' as `"budget_spent"`, with no labels. If `f` leaves experts without a label for another reason,
+#' the status is `"undecided"`.
 #'
 #' The package cannot store a function that is under way. So such a method cannot run a
 #' [study][start_study()], take a run's `checkpoint` or be resumed. If it fails, [rescued_fit()]
@@ -44,8 +44,7 @@ method_function <- function(f, name = NULL) {
   new_method("function", label = check_string(name, "name"), f = f)
 }
 
-#' @export
-method_traits.banditclust_function <- function(method) {
+function_method_traits <- function(method) {
   new_method_traits(
     paste("method", quoted(method$label)),
     method$label,
@@ -100,7 +99,7 @@ new_query <- function(ask, n, d) {
   force(ask)
   force(n)
   force(d)
-  refused <- FALSE
+  refused <- FALSE # nolint: object_usage_linter. run_own_method() reads it.
   function(expert, task, times = 1) {
     check_positions(expert, "expert", n)
     check_positions(task, "task", d)
@@ -124,15 +123,9 @@ new_query <- function(ask, n, d) {
 }
 
 check_positions <- function(x, arg, most) {
-  if (!is.numeric(x) || anyNA(x) || any(x < 1 | x > most | x != floor(x))) {
-    shown <- if (is.numeric(x)) {
-      utils::head(x[!(x >= 1 & x <= most & x == floor(x)) %in% TRUE], 4)
-    } else {
-      x
-    } # nolint: object_usage_linter.
-    fail(
-      "argument",
-      "In {.fn query}, {.arg {arg}} must be whole numbers from 1 to {count_text(most)}, not {describe(shown)}."
-    )
+  bad <- if (is.numeric(x)) is.na(x) | x < 1 | x > most | x != floor(x) else TRUE
+  if (any(bad)) {
+    shown <- if (is.numeric(x)) utils::head(x[bad], 4) else x
+    refuse(arg, paste("whole numbers from 1 to", count_text(most)), shown)
   }
 }

@@ -1,7 +1,6 @@
 # The method behind sequential_halving().
 
-#' @export
-method_traits.banditclust_halving <- function(method) {
+halving_method_traits <- function(method) {
   new_method_traits(
     "Sequential Halving",
     "halving",

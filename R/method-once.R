@@ -28,8 +28,7 @@ method_once <- function(confidence = NULL) {
   new_method("once", confidence = confidence %||% 1)
 }
 
-#' @export
-method_traits.banditclust_once <- function(method) {
+once_method_traits <- function(method) {
   new_method_traits(
     "read-once method",
     "once",

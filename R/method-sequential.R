@@ -28,8 +28,7 @@ method_sequential <- function(haste = 0) {
   new_method("sequential", haste = check_between(haste, "haste", ends = TRUE))
 }
 
-#' @export
-method_traits.banditclust_sequential <- function(method) {
+sequential_method_traits <- function(method) {
   new_method_traits(
     "sequential method",
     "sequential",
@@ -61,7 +60,8 @@ limits_frame <- function(limits, setup, numbering) {
   }
   group <- numbering[limits$label]
   # The core lists the labels in turn for each certificate.
-  rows <- order(cumsum(limits$label == 1), group, method = "radix")
+  rows <- seq_along(group)
+  rows[rows - limits$label + group] <- rows
   scale <- setup$scale[limits$task[rows]]
   new_frame(
     task = setup$bandit$tasks[limits$task[rows]],

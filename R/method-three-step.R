@@ -29,8 +29,7 @@ method_three_step <- function(reference = NULL) {
   method
 }
 
-#' @export
-method_traits.banditclust_three_step <- function(method) {
+three_step_method_traits <- function(method) {
   new_method_traits(
     "three-step procedure",
     "three_step",

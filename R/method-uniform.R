@@ -14,8 +14,7 @@
 #' @export
 method_uniform <- function() new_method("uniform")
 
-#' @export
-method_traits.banditclust_uniform <- function(method) {
+uniform_method_traits <- function(method) {
   new_method_traits(
     "uniform sampling",
     "uniform",
@@ -29,8 +28,8 @@ method_traits.banditclust_uniform <- function(method) {
 }
 
 # The draws a cell at which the distance between the two centres outweighs the noise in an expert's
-# own row and in the estimated centres. `blurred` is that number if every task is read, and `thinned`
-# the share of the tasks that suffices if one draw each is already too many.
+# own row and in the estimated centres. `blurred` is that number if every task is read, and
+# `thinned` the share of the tasks that suffices if one draw each is already too many.
 forecast_uniform <- function(shape, delta) {
   if (!shape$split) {
     return(Inf)

@@ -10,13 +10,8 @@ check_method <- function(method, arg = "method") {
   check_class(method, arg, "method", "a method, such as `method_sequential()` with its brackets")
 }
 
-# What shared code may ask of a method. Each method answers in its own file.
-method_traits <- function(method) UseMethod("method_traits", dispatch_on(method$name))
-
-#' @export
-method_traits.default <- function(method) {
-  fail("state", "The method is damaged, or from a newer release.")
-}
+# What shared code may ask of a method. Each answers in its own file, in `<name>_method_traits()`.
+method_traits <- function(method) find_traits(method$name, "method", method)
 
 new_method_traits <- function(
   title,
@@ -38,7 +33,7 @@ new_method_traits <- function(
   settings = function(bandit, plan) list(),
   # Are the answers divided by sigma before it sees them?
   scaled = function(bandit) FALSE,
-  # Fields for the fit, from the core's tables. `numbering` gives each of the core's labels its group.
+  # Fields for the fit, from the core's tables. `numbering` gives each label its group.
   evidence = function(report, setup, numbering) list(),
   # Checks of the model, for `fit$checks`.
   checks = function(fit, report) NULL,

@@ -2,7 +2,7 @@
 # and when a new one is needed.
 stored_format <- 1L
 
-# Element v takes a stored run (a list with a `plan`, and perhaps a `state`) from version v to v + 1.
+# Element v takes what is stored, with any `plan` and `state`, from version v to v + 1.
 upgrades <- list()
 
 # Checks `stored` as of its own version, with `is_intact(stored)`, and brings it up to today's.

@@ -84,7 +84,7 @@ place_answers <- function(told, study) {
   told
 }
 
-# The answers that are new, as `cell` (a row of the pending round), `value` and `id`, and their `row`.
+# The answers that are new, as `cell` (a row of the pending round), `value` and `id`.
 new_answers <- function(told, study) {
   told <- take(told, !told_before(told))
   pending <- study$journal$pending
@@ -130,7 +130,7 @@ new_answers <- function(told, study) {
            {.fn read_responses}."
     ))
   }
-  told[c("cell", "value", "id", "row")]
+  told[c("cell", "value", "id")]
 }
 
 # `shown` is worked out only if some row is bad.

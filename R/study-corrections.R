@@ -125,12 +125,19 @@ name_wild_answers <- function(journal, wild) {
 warn_of_wild <- function(study, wild) {
   inbox <- take(study$journal$inbox, wild)
   pending <- take(study$journal$pending, inbox$cell)
+  shown <- sprintf(
+    # nolint: object_usage_linter. The message uses it.
+    "%s from %s on %s (answer_id %s)",
+    inbox$value,
+    quoted(study$experts[pending$expert]),
+    quoted(study$tasks[pending$task]),
+    quoted(inbox$id)
+  )
   caution(
     c(
       "{counted(sum(wild), 'answer lies', 'answers lie')} far from all others on the same task,
        given {.arg sigma}.",
-      x = "{some(paste0(inbox$value, ' from ', quoted(study$experts[pending$expert]), ' on ',
-           quoted(study$tasks[pending$task]), ' (answer_id ', quoted(inbox$id), ')'))}",
+      x = "{some(shown)}",
       i = "If one is a slip, tell its {.field answer_id} and the right {.field value} with
            {.code replace = TRUE}, before any answer to a later round."
     ),

@@ -20,10 +20,10 @@
 #' another try. Experts left undecided may well be untypical.
 #'
 #' @section Answer ids and corrections:
-#' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has turned
-#' into numbers do no harm. A row that names another cell, or comes from another round's sheet, is
-#' refused. Your own answer ids serve too, unless they look like a sheet's (`"r3-7"`). A row whose
-#' id was told before is skipped.
+#' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has
+#' turned into numbers do no harm. A row that names another cell, or comes from another round's
+#' sheet, is refused. Your own answer ids serve too, unless they look like a sheet's (`"r3-7"`). A
+#' row whose id was told before is skipped.
 #'
 #' With `replace = TRUE`, such a row corrects the value instead, if its round is still open. Where
 #' `sigma` is known, a value far from all others on its task draws a warning of class
@@ -91,8 +91,7 @@ start_study <- function(
   advance(study)
 }
 
-#' @export
-bandit_traits.banditclust_study <- function(kind) {
+study_bandit_traits <- function() {
   new_bandit_traits("a live study", paid = TRUE, extender = "study_extend()")
 }
 

@@ -27,5 +27,19 @@ with_own_seed <- function(seed, code) {
   withr::with_seed(seed %% .Machine$integer.max, code, "Mersenne-Twister", "Inversion", "Rejection")
 }
 
-# What S3 methods for a method's or a bandit's traits dispatch on. Stored objects hold only a name.
-dispatch_on <- function(name) `class<-`(list(), paste0("banditclust_", name))
+known_traits <- list(method = new.env(parent = emptyenv()), bandit = new.env(parent = emptyenv()))
+
+# Calls the package's function `<name>_<family>_traits()`. Stored objects hold only that name. The
+# last answer is kept, since making traits costs as much as a small run.
+find_traits <- function(name, family, ...) {
+  cache <- known_traits[[family]]
+  known <- cache[[name]]
+  if (!identical(known$arguments, list(...))) {
+    make <- get0(paste0(name, "_", family, "_traits"), topenv(), inherits = FALSE)
+    if (is.null(make)) {
+      fail("state", "The {family} is damaged, or from a newer release.")
+    }
+    known <- cache[[name]] <- list(arguments = list(...), traits = make(...))
+  }
+  known$traits
+}

@@ -20,7 +20,8 @@ as_utf8 <- function(text) {
 }
 
 trim <- function(text) {
-  marked <- as_utf8(as.character(text))
+  text <- as.character(text)
+  marked <- as_utf8(text)
   padded <- grepl("^[\\h\\v]|[\\h\\v]$", marked, perl = TRUE)
-  replace(as.character(text), padded, trimws(marked[padded], whitespace = "[\\h\\v]"))
+  if (any(padded)) replace(text, padded, trimws(marked[padded], whitespace = "[\\h\\v]")) else text
 }

@@ -29,9 +29,9 @@ unavailable. Arguments of length 1 are recycled. Each call is one round, and its
 booked under the step \code{classify}.
 
 A call that would pass the budget draws nothing, and raises an error of class
-\code{banditclust_error_budget}. Unless \code{f} catches it and returns labels all the same, the run ends as
-\code{"budget_spent"}, with no labels. If \code{f} leaves experts without a label for another reason, the
-status is \code{"undecided"}.
+\code{banditclust_error_budget}. Unless \code{f} catches it and returns labels all the same, the run ends
+as \code{"budget_spent"}, with no labels. If \code{f} leaves experts without a label for another reason,
+the status is \code{"undecided"}.
 
 The package cannot store a function that is under way. So such a method cannot run a
 \link[=start_study]{study}, take a run's \code{checkpoint} or be resumed. If it fails, \code{\link[=rescued_fit]{rescued_fit()}}

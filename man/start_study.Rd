@@ -119,10 +119,10 @@ another try. Experts left undecided may well be untypical.
 
 \section{Answer ids and corrections}{
 
-An \code{answer_id} from \code{\link[=write_queries]{write_queries()}} decides its row's cell, so ids that a spreadsheet has turned
-into numbers do no harm. A row that names another cell, or comes from another round's sheet, is
-refused. Your own answer ids serve too, unless they look like a sheet's (\code{"r3-7"}). A row whose
-id was told before is skipped.
+An \code{answer_id} from \code{\link[=write_queries]{write_queries()}} decides its row's cell, so ids that a spreadsheet has
+turned into numbers do no harm. A row that names another cell, or comes from another round's
+sheet, is refused. Your own answer ids serve too, unless they look like a sheet's (\code{"r3-7"}). A
+row whose id was told before is skipped.
 
 With \code{replace = TRUE}, such a row corrects the value instead, if its round is still open. Where
 \code{sigma} is known, a value far from all others on its task draws a warning of class

@@ -38,6 +38,20 @@ Rcpp::List columns_from(const bc::Frame& frame) {
   return list_from(columns, [](const Rcpp::RObject& column) { return column; });
 }
 
+// The labels as they first appear, and then any that nobody has, up to at least two.
+std::vector<bc::Label> in_order_of_appearance(const std::vector<bc::Label>& labels) {
+  std::vector<bool> seen(std::max(2, *std::max_element(labels.begin(), labels.end()) + 1));
+  std::vector<bc::Label> order;
+  const auto note = [&](bc::Label label) {
+    if (label == bc::kUndecided || seen[label]) return;
+    seen[label] = true;
+    order.push_back(label);
+  };
+  std::for_each(labels.begin(), labels.end(), note);
+  for (bc::Label label = 0; label < bc::size_of(seen); ++label) note(label);
+  return order;
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -115,6 +129,7 @@ Rcpp::List run_report(SEXP pointer) {
   const bc::Ledger& ledger = driver.ledger();
   return Rcpp::List::create(
       Named("groups") = bc::from_one(outcome.labels), Named("status") = driver.status(outcome),
+      Named("labels") = bc::from_one(in_order_of_appearance(outcome.labels)),
       Named("step") = driver.step() + 1, Named("task") = bc::from_one({outcome.task}),
       Named("representatives") = bc::from_one(outcome.representatives),
       Named("tables") = list_from(outcome.tables, columns_from),
