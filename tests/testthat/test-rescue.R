@@ -40,6 +40,7 @@ test_that("a finished fit survives its own warning, caught or made an error", {
   expect_identical(rescued_fit()$status, "complete")
   status <- in_limited_process("true", job = function() {
     options(warn = 2)
+    set.seed(1)
     f <- function(expert, task) stats::rnorm(length(expert), 2 * (expert %% 2), 3)
     try(cluster_experts(bandit_function(f, 20, 3, sigma = 1), budget = 1e5), silent = TRUE)
     rescued_fit()$status

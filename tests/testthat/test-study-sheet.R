@@ -166,12 +166,8 @@ test_that("awkward ids and comments pass through sheets, and no answer is lost o
       names(sheet)[1] <- "answer_id"
       sheet$value <- expected$value[as.integer(sub("r1-", "", sheet$answer_id))]
       sheet$comment <- awkward(nrow(sheet), 12)
-      data.table::fwrite(
-        sheet[sample(nrow(sheet)), sample(5)],
-        file,
-        sep = sep,
-        eol = sample(c("\n", "\r\n"), 1)
-      )
+      sheet <- sheet[sample(nrow(sheet)), sample(5)]
+      readr::write_delim(sheet, file, sep, eol = sample(c("\n", "\r\n"), 1))
       study <- study_tell(
         study,
         suppressWarnings(read_responses(file), classes = "banditclust_warning")
