@@ -41,6 +41,10 @@ relay_conclude <- function(pointer, labels, status) {
     invisible(.Call(`_banditclust_relay_conclude`, pointer, labels, status))
 }
 
+equal_rows <- function(rows) {
+    .Call(`_banditclust_equal_rows`, rows)
+}
+
 run_open <- function(setup, state) {
     .Call(`_banditclust_run_open`, setup, state)
 }

@@ -29,7 +29,7 @@ bandit_gaussian <- function(means, sigma = 1) {
 #' @export
 bandit_bernoulli <- function(means) {
   bandit <- simulated_bandit("bernoulli", means)
-  ends <- if (is.list(means)) range(means$mu_a, means$mu_b) else range(means)
+  ends <- if (is.list(means)) range(centres_of(bandit$means)) else range(means)
   if (ends[1] < 0 || ends[2] > 1) {
     fail(
       "argument",
@@ -53,10 +53,9 @@ bandit_uniform <- function(means, half_width) {
 simulated_bandit <- function(kind, means) {
   check_given(missing(means), "means")
   if (inherits(means, "banditclust_instance")) {
-    # Users may have edited the list.
-    means <- two_groups(means$mu_a, means$mu_b, means$groups)
+    means <- check_again(means)
     experts <- ids_or_count(names(means$groups), length(means$groups), "names(groups)")
-    tasks <- ids_or_count(names(means$mu_a), length(means$mu_a), "names(mu_a)")
+    tasks <- ids_or_count(colnames(centres_of(means)), ncol(centres_of(means)), "The tasks' names")
   } else {
     if (!is.matrix(means) || nrow(means) < 2) {
       refuse("means", "an instance, or a matrix with a row for each of at least two experts", means)
@@ -75,7 +74,13 @@ bernoulli_bandit_traits <- function() simulation_traits("Bernoulli answers")
 uniform_bandit_traits <- function() simulation_traits("uniform noise")
 
 simulation_traits <- function(title) {
-  new_bandit_traits(title, checksum = means_checksum, truth = true_groups)
+  new_bandit_traits(
+    title,
+    simulated = TRUE,
+    checksum = means_checksum,
+    truth = true_groups,
+    groups_beyond = groups_beyond
+  )
 }
 
 means_checksum <- function(bandit) {
@@ -83,17 +88,20 @@ means_checksum <- function(bandit) {
   if (is.matrix(means)) {
     with_core(checksum_of_rows(means, seq_len(nrow(means))))
   } else {
-    with_core(checksum_of_rows(rbind(means$mu_a, means$mu_b), means$groups))
+    with_core(checksum_of_rows(centres_of(means), means$groups))
   }
 }
 
 true_groups <- function(bandit) {
   means <- bandit$means
-  if (is.matrix(means)) {
-    data.table::frankv(as.data.frame(means), ties.method = "dense")
-  } else if (all(means$mu_a == means$mu_b)) {
-    rep(1L, length(means$groups))
-  } else {
-    means$groups
+  with_core(
+    if (is.matrix(means)) equal_rows(means) else equal_rows(centres_of(means))[means$groups]
+  )
+}
+
+groups_beyond <- function(bandit, k) {
+  if (is.matrix(bandit$means) || NROW(bandit$means$centres) > k) {
+    count <- length(unique(true_groups(bandit)))
+    if (count > k) count
   }
 }

@@ -20,6 +20,8 @@ new_bandit_traits <- function(
   title,
   # Do the answers come from R, at a price, rather than from C++, for free?
   paid = FALSE,
+  # Are its means known, and so the model's fit?
+  simulated = FALSE,
   # Why no guarantee carries over to this source, if none does.
   caveat = NULL,
   # The function that goes on with a run whose budget is spent.
@@ -30,11 +32,15 @@ new_bandit_traits <- function(
   checksum = function(bandit) NULL,
   # The true groups, for scoring only: no method sees them.
   truth = function(bandit) NULL,
+  # How many groups its means have, if that is known to be more than `k`.
+  groups_beyond = function(bandit, k) NULL,
   # A further line for print().
   details = function(bandit) NULL
 ) {
   as.list(environment())
 }
+
+is_simulated <- function(bandit) bandit_traits(bandit$kind)$simulated
 
 is_paid <- function(bandit) bandit_traits(bandit$kind)$paid
 

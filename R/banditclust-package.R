@@ -1,6 +1,6 @@
-#' banditclust: sort experts into two groups with few noisy queries
+#' banditclust: sort experts into groups with few noisy queries
 #'
-#' `n` experts fall into two hidden groups. A query shows one expert's noisy performance on one of
+#' `n` experts fall into a few hidden groups. A query shows one expert's noisy performance on one of
 #' `d` tasks. The package chooses the queries, stops by itself, and returns the exact groups with
 #' probability at least `1 - delta`. Start with `vignette("banditclust")`.
 #'
@@ -15,7 +15,7 @@
 #'   [method_once()], [method_uniform()] or your own [method_function()]. It returns a
 #'   [fit][banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
-#' * Checking the model: [audit_groups()].
+#' * Explaining a fit, and checking its model: [separating_tasks()], [audit_groups()].
 #' * Theory and simulation: [budget_lower_bound()], [budget_forecast()], [run_experiment()].
 #'
 #' @section Conditions:
@@ -34,7 +34,7 @@
 #' message of class `banditclust_message`.
 #'
 #' @section Limits:
-#' At most 10 million experts and 10 million tasks, and a budget of at most `2^53`.
+#' At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most `2^53`.
 #' [method_once()] and [method_uniform()] read at most 10 million cells. Near that size an interrupt
 #' takes a few seconds, to keep what was read. A function bandit or a study keeps at most
 #' 100 million raw answers.

@@ -107,6 +107,7 @@ fingerprint <- function(spec) {
     methods = checksum(methods),
     `bandit function` = checksum(code_and_variables(spec$bandit)),
     delta = spec$delta,
+    k = checksum(spec$k),
     budget = spec$budget %||% NA
   )
 }

@@ -11,6 +11,7 @@
 #' @param replicates A whole number: runs at each budget. Use at least `10 / error_rate`.
 #' @param tolerance A number between 0 and 1: stop when the budget is known to within this share.
 #' @param max_budget A whole number: the largest budget to try.
+#' @param k A whole number: the number of groups.
 #' @inheritParams run_experiment
 #' @return A list with the `budget` (`NA` if `max_budget` does not suffice), the `error_rate` seen
 #'   there, and `trials`, a data frame of every budget tried and its error rate.
@@ -26,7 +27,8 @@ least_budget <- function(
   replicates = 200,
   tolerance = 0.05,
   max_budget = 1e9,
-  threads = 1
+  threads = 1,
+  k = 2
 ) {
   check_given(missing(bandit), "bandit")
   factory <- if (is.function(bandit)) bandit else function() bandit
@@ -56,7 +58,8 @@ least_budget <- function(
           replicates,
           error_rate,
           threads,
-          seed = seed
+          seed = seed,
+          k = k
         )
       )$runs
     )

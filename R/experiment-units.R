@@ -4,6 +4,8 @@ unit_row <- function(unit, spec) (unit - 1L) %% nrow(spec$design) + 1L
 
 unit_replicate <- function(unit, spec) (unit - 1L) %/% nrow(spec$design) + 1L
 
+row_k <- function(spec, row) if (is.character(spec$k)) spec$design[[spec$k]][[row]] else spec$k
+
 run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
 
 run_units <- function(units, spec, threads) {
@@ -75,9 +77,9 @@ prepare_unit <- function(unit, methods, spec, arguments) {
   trial$truth <- made$truth
   trial$size <- 3 *
     (length(bandit$experts) + length(bandit$tasks)) +
-    length(bandit$means) +
+    sum(if (is.list(bandit$means)) lengths(bandit$means) else length(bandit$means)) +
     length(bandit$record$value)
-  if (unit == row && is.list(bandit$means)) {
+  if (unit == row && is.list(bandit$means) && nrow(centres_of(bandit$means)) == 2) {
     trial$bounds <- c(
       budget_lower_bound(bandit$means, delta, bandit$sigma),
       budget_upper_bound(bandit$means, delta, bandit$sigma)
@@ -89,7 +91,7 @@ prepare_unit <- function(unit, methods, spec, arguments) {
   random <- !identical(globalenv()$.Random.seed, fresh)
   trial$runs <- lapply(unname(spec$methods[methods]), function(method) {
     tryCatch(
-      prepare_run(bandit, new_plan(bandit, method, delta, budget, seed), random),
+      prepare_run(bandit, new_plan(bandit, method, delta, budget, row_k(spec, row), seed), random),
       error = failed_run
     )
   })

@@ -18,10 +18,10 @@
 #' again.
 #'
 #' A folder is refused if it was made with another design, `bandit` function (its code, or the
-#' variables that it reads), methods, `delta`, `budget` or seed, or if a finished replicate of some
-#' row now comes out otherwise. A function bandit that uses no random numbers from R is taken for a
-#' paid service, and is not queried for these checks. A folder from another release resumes with a
-#' warning.
+#' variables that it reads), methods, `delta`, `budget`, `k` or seed, or if a finished replicate of
+#' some row now comes out otherwise. A function bandit that uses no random numbers from R is taken
+#' for a paid service, and is not queried for these checks. A folder from another release resumes
+#' with a warning.
 #'
 #' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
 #'   override those arguments.
@@ -36,8 +36,9 @@
 #' @param seed `NULL` to draw one from R's generator, or a whole number.
 #' @param globals `NULL`, a character vector or a named list: variables that workers need besides
 #'   those that the code of `bandit` names, such as one that it finds with [get()].
+#' @param k As for [cluster_experts()], or a string: the name of the design column that gives it.
 #' @return An experiment. `as.data.frame()` gives a row for each run: the design's columns,
-#'   `method`, `replicate`, `queries` (and `queries_search`, `queries_task`, `queries_classify`),
+#'   `method`, `replicate`, `queries` (and `queries_search` and so on, by step),
 #'   `rounds`, `status`, `correct` (the exact groups), `wrong` (some label given is wrong), and
 #'   `message`. A run that fails has the status `"failed"` and its error in `message`. Without a
 #'   truth, `correct` and `wrong` are `NA`.
@@ -62,7 +63,8 @@ run_experiment <- function(
   budget = NULL,
   checkpoint = NULL,
   seed = NULL,
-  globals = NULL
+  globals = NULL,
+  k = 2
 ) {
   spec <- list(
     design = check_design(design),
@@ -72,6 +74,7 @@ run_experiment <- function(
     globals = check_globals(globals, parent.frame()),
     witnessed = !is.null(checkpoint) || !is_local()
   )
+  spec$k <- check_design_k(k, spec)
   spec$bandit <- check_factory(bandit, spec$design)
   rows <- nrow(spec$design)
   replicates <- check_count(replicates, "replicates")
@@ -145,6 +148,21 @@ check_methods <- function(methods) {
   )
   given <- rlang::names2(methods)
   stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
+}
+
+# Numbers, or the name of a design column.
+check_design_k <- function(k, spec) {
+  if (is.character(k)) {
+    check_choice(k, "k", names(spec$design))
+  }
+  for (method in spec$methods) {
+    lapply(
+      if (is.character(k)) unique(spec$design[[k]]) else list(k),
+      check_k,
+      method_traits(method)
+    )
+  }
+  if (is.character(k)) k else as.double(k)
 }
 
 check_factory <- function(bandit, design) {

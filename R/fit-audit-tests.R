@@ -132,16 +132,17 @@ smaller_side <- function(scores) {
   if (cut <= length(scores) / 2) sorted[seq_len(cut)] else sorted[-seq_len(cut)]
 }
 
-# Each expert's p-value against its own group and against the other: on all tasks together, or on
-# the deciding one alone.
+# Each expert's p-value against its own group and the best-fitting other: on all tasks together, or
+# on the deciding one alone.
 expert_tests <- function(sample) {
   by_row <- function(x) sums_by(x, sample$row, length(sample$groups))
   against <- function(z) {
     together <- stats::pchisq(by_row(z^2), pmax(1, by_row(!is.na(z))), lower.tail = FALSE)
     pmin(1, 2 * together, 4 * stats::pnorm(-abs(by_row(z * (sample$column == 1)))))
   }
-  list(
-    own = against(sample$z),
-    other = against(residuals_from(sample, 3 - sample$group, own = FALSE))
-  )
+  groups <- max(2, sample$groups)
+  others <- lapply(seq_len(groups - 1), function(shift) {
+    against(residuals_from(sample, (sample$group + shift - 1) %% groups + 1, own = FALSE))
+  })
+  list(own = against(sample$z), other = do.call(pmax, others))
 }

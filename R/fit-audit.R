@@ -1,15 +1,17 @@
 #' Test a fit's assumptions on fresh queries
 #'
 #' The guarantee holds if the noise is within `sigma` and the experts of a group have equal means.
-#' The audit spends `budget` queries to test that. It asks the decided experts every task at least
-#' twice, or as many random tasks as the budget covers, and gives the rest to the deciding task.
+#' The audit spends `budget` queries to test that. Up to a fifth goes to the
+#' [sequential method's][method_sequential()] search for a further group. It then asks the decided
+#' experts every task at least twice, or as many random tasks as the budget covers, and gives the
+#' rest to the deciding task.
 #'
 #' | Test | Fails when |
 #' |---|---|
 #' | `noise` | repeated draws of a cell vary more than `sigma` allows |
 #' | `deciding_task` | experts of a group differ on the deciding task |
 #' | `other_tasks` | they differ on the other tasks |
-#' | `third_group` | their differences line up, as a third group's would (a spectral test) |
+#' | `third_group` | the search finds two who differ, or their differences line up (a spectral test) |
 #' | `experts` | some expert is far from its own group |
 #'
 #' On a table with one value a cell, it reads no cell twice and may spend less than `budget`. It
@@ -29,17 +31,17 @@
 #' @return A list with `passed` (a flag), `failed` (the names of the tests that failed), `tests` (a
 #'   data frame with each one's `p_value`, `level` and `passed`), `experts` (a data frame of the
 #'   experts who do not fit, with their `group` and the `reason`), `noise_ratio` (the noise over
-#'   `sigma`) and `queries`.
+#'   `sigma`), `further_group` (two `experts` and a `task`, if the search found them) and `queries`.
 #' @examples
 #' set.seed(1)
 #' means <- as.matrix(sparse_instance(n = 60, d = 40, s = 40, gap = 1))
 #' means[1:10, 1:10] <- means[1:10, 1:10] + 2
 #' bandit <- bandit_gaussian(means)
-#' fit <- cluster_experts(bandit)
+#' fit <- suppressWarnings(cluster_experts(bandit))
 #' audit_groups(fit, bandit, budget = 5000)
 #' @export
 audit_groups <- function(fit, bandit, budget, level = 0.03) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   check_bandit(bandit)
   level <- check_between(level, "level")
   decided <- which(!is.na(fit$groups))
@@ -54,6 +56,11 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   others <- seq_along(tasks)[-deciding]
   chosen <- c(deciding, others[sample.int(length(others))])
   repeats <- !has_single_values(bandit)
+  # The search gets a fifth of what is left once every expert has two draws.
+  search <- if (repeats) {
+    search_groups(fit, bandit, experts, tasks, (budget - 2 * length(decided)) %/% 5)
+  }
+  budget <- budget - sum(search$queries)
   cells <- open_cells(bandit, experts, tasks[chosen], budget / (1 + repeats))
   cell <- rep(seq_along(cells$row), if (repeats) audit_design(cells, budget) else 1)
   chosen <- chosen[seq_len(max(cells$column, 0))]
@@ -64,7 +71,37 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
 
   sigma <- if (repeats || !bandit$sigma_from_range) fit$sigma[chosen]
   sample <- audit_sample(values, cell, cells, fit$groups[decided], sigma)
-  new_audit(sample, fit$experts[decided], level, queries = as.double(length(values)))
+  new_audit(sample, fit$experts[decided], level, search, length(values) + sum(search$queries))
+}
+
+# Runs the sequential method's search for a further group. Returns its `queries` and, if it found
+# two experts of one group who differ, their `rows` among `experts` and the `task`.
+search_groups <- function(fit, bandit, experts, tasks, budget) {
+  if (is.null(fit$sigma) || length(tasks) < length(bandit$tasks) || budget < 2) {
+    return(NULL)
+  }
+  bandit$sigma <- fit$sigma[order(tasks)]
+  deciding <- fit$limits$mean[fit$limits$task == fit$task] / fit$sigma[match(fit$task, fit$tasks)]
+  gap <- if (sum(!is.na(deciding)) > 1) diff(range(deciding, na.rm = TRUE)) else 1
+  plan <- list(
+    method = new_method("further_group", gap = gap),
+    budget = budget,
+    seed = new_seed(),
+    labels = replace(rep(NA, length(bandit$experts)), experts, fit$groups[!is.na(fit$groups)])
+  )
+  with_run(bandit, plan, NULL, function(run, setup) {
+    recorder <- if (is_paid(bandit)) new_recorder()
+    if (!is.null(failure <- drive(run, setup, recorder))) {
+      raise_failure(failure, if (is_paid(bandit)) answers_in(recorder$journal(), bandit))
+    }
+    report <- run_report(run)
+    found <- report$tables$further_group
+    list(
+      queries = report$queries,
+      rows = match(c(found$first, found$second), experts),
+      task = bandit$tasks[found$task]
+    )
+  })
 }
 
 # The cells that can be asked, on as many of `tasks` as `most` cells cover. Each has its `row` among
@@ -95,26 +132,40 @@ audit_design <- function(cells, budget) {
   design
 }
 
-new_audit <- function(sample, experts, level, queries) {
+new_audit <- function(sample, experts, level, search, queries) {
   levels <- level *
     c(noise = 0.1, deciding_task = 0.1, other_tasks = 0.15, third_group = 0.5, experts = 0.15)
   spectral <- third_group_test(sample)
+  found <- length(search$rows) > 0
   each <- expert_tests(sample)
   p_values <- c(
     sample$noise_p,
     deciding_task_test(sample),
     other_tasks_test(sample),
-    spectral$p,
+    # The two ways to find a further group share that test's level, one part to four.
+    if (found) {
+      min(spectral$p / 0.8, further_group_level / 0.2 * (1 - 1e-9), na.rm = TRUE)
+    } else {
+      min(1, spectral$p / 0.8)
+    },
     min(1, length(experts) * each$own)
   )
   passed <- unname(p_values > levels)
   cut <- levels[["experts"]] / length(experts)
   reason <- rep(NA_character_, length(experts))
   if (isFALSE(passed[4])) {
-    reason[spectral$members] <- "may belong to a third group"
+    reason[c(
+      if (isTRUE(spectral$p < levels[["third_group"]])) spectral$members,
+      search$rows
+    )] <- "may belong to a third group"
   }
-  reason[each$own <= cut] <- "fits neither group"
-  reason[each$own <= cut & each$other > 0.01] <- "fits the other group"
+  two <- max(sample$groups) <= 2
+  reason[each$own <= cut] <- if (two) "fits neither group" else "fits no group"
+  reason[each$own <= cut & each$other > 0.01] <- if (two) {
+    "fits the other group"
+  } else {
+    "fits another group"
+  }
   named <- which(!is.na(reason))
   structure(
     list(
@@ -132,7 +183,8 @@ new_audit <- function(sample, experts, level, queries) {
         reason = reason[named]
       ),
       noise_ratio = sample$noise_ratio,
-      queries = queries
+      further_group = if (found) list(experts = experts[search$rows], task = search$task),
+      queries = as.double(queries)
     ),
     class = "banditclust_audit"
   )
@@ -150,7 +202,7 @@ print.banditclust_audit <- function(x, ...) {
     noise = sprintf("The noise is larger than sigma (%.2f times, over all tasks).", x$noise_ratio),
     deciding_task = "Experts of one group differ on the deciding task.",
     other_tasks = "Experts of one group differ on other tasks.",
-    third_group = "Their differences line up, as a third group's would.",
+    third_group = "Their differences are those of a further group.",
     experts = "Some experts are far from their own group."
   )
   for (test in x$failed) {

@@ -1,6 +1,18 @@
 # What a fit says of its guarantee.
 
+# Adds what the bandit knows to the method's own checks. No method sees it.
+check_model <- function(fit, report, setup) {
+  checks <- setup$traits$checks(fit, report)
+  if (setup$traits$guarantee) {
+    # With a range, labels are given for the number of groups found.
+    assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
+    checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
+  }
+  checks
+}
+
 misfit_notes <- function(checks) {
+  further <- checks$further_group
   c(
     if (isTRUE(checks$noisy)) {
       sprintf(
@@ -9,30 +21,68 @@ misfit_notes <- function(checks) {
       )
     },
     if (length(checks$misfits) > 0) {
+      sprintf("Some experts fit no group: %s.", some(quoted(checks$misfits)))
+    },
+    if (!is.null(checks$true_groups)) {
+      sprintf("The simulation's means form %s groups.", count_text(checks$true_groups))
+    },
+    if (isTRUE(checks$experts_differ)) {
+      "Experts with the same label differ on the task that labelled them."
+    },
+    if (!is.null(further)) {
       sprintf(
-        "Some experts fit neither group on the deciding task: %s.",
-        some(quoted(checks$misfits))
+        "Experts %s have the same label, but differ on task %s.",
+        in_words(quoted(id_text(further$experts))),
+        quoted(id_text(further$task))
       )
-    }
+    },
+    if (isTRUE(checks$drifted)) "A group's mean has drifted since it was measured."
   )
 }
+
+constant_note <- "Repeated answers never varied, so asking a cell again may add nothing."
 
 caveats <- function(fit, traits) {
   source <- bandit_traits(fit$source)$caveat
   as.character(c(if (traits$guarantee) source else traits$caveat, misfit_notes(fit$checks)))
 }
 
+# What to do about each kind of finding, as cli's bullets.
+remedies <- function(fit) {
+  checks <- fit$checks
+  unequal <- length(c(checks$misfits, checks$true_groups, checks$further_group)) > 0 ||
+    isTRUE(checks$experts_differ)
+  larger <- if (fit$k < max_groups) {
+    sprintf("%d:%d", max(fit$k, 2) + 1, min(max_groups, 2 * fit$k + 4))
+  }
+  c(
+    i = if (isTRUE(checks$noisy)) "Give a larger {.arg sigma}.",
+    i = if (unequal) {
+      sprintf("If there are more groups, give a larger {.arg k}, such as {.code k = %s}.", larger)
+    },
+    i = if (unequal || isTRUE(checks$constant)) {
+      "If experts vary within a group, use the mixture model of {.fn method_once}."
+    },
+    i = if (isTRUE(checks$drifted)) {
+      "If the answers changed during the run, run it again once they are stable."
+    },
+    i = "{.fn audit_groups} tests the assumptions on more queries."
+  )
+}
+
 warn_of_misfit <- function(fit) {
   notes <- misfit_notes(fit$checks)
+  # A table with one value a cell has drawn that advice already.
+  constant <- if (isTRUE(fit$checks$constant) && bandit_traits(fit$source)$paid) constant_note
   if (length(notes) > 0) {
+    notes <- c(notes, constant)
+    bullets <- stats::setNames(sprintf("{notes[%d]}", seq_along(notes)), rep("x", length(notes)))
     caution(
-      c(
-        "The data contradict the model, so the guarantee does not apply.",
-        x = "{notes}",
-        i = "{.fn audit_groups} tests the assumptions on fresh queries."
-      ),
+      c("The data contradict the model, so the guarantee does not apply.", bullets, remedies(fit)),
       "model"
     )
+  } else if (!is.null(constant)) {
+    advise(c("!" = constant, i = "{.fn method_once} is made for answers that do not change."))
   }
   fit
 }

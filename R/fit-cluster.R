@@ -1,18 +1,29 @@
-#' Sort experts into two groups
+#' Sort experts into groups
 #'
 #' Chooses the queries, stops by itself, and returns the groups. With the default method they are
 #' exactly right with probability at least `1 - delta`, if the [model][banditclust-package] holds.
 #'
 #' A long run shows its progress and can be interrupted; see [resume_clustering()].
 #'
+#' @section The number of groups:
+#' With one number `k`, the labels are right if there are at most `k` groups. If there are fewer,
+#' the run looks for the missing ones until its budget ends. It then labels only one expert of each
+#' group found, and has a `guess` for others.
+#'
+#' With a range such as `k = 2:8`, [method_sequential()] adds groups until a search comes up empty.
+#' That search costs about as much as the rest of the run, or up to three times as much if the run
+#' is cheap and the tasks are many. The fit then says that at least `fit$k` groups exist, which
+#' holds whatever their number, and that the labels are right if there are no more. No method can
+#' show that there are no more: a rare group may go unseen.
+#'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
-#' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `delta` or `method`
-#' is refused. The function itself may have been mended, so give each real run its own file. Only
-#' `cluster_experts()` reads that file.
+#' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `delta`, `k` or
+#' `method` is refused. The function itself may have been mended, so give each real run its own
+#' file. Only `cluster_experts()` reads that file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()].
@@ -24,6 +35,7 @@
 #'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
 #'   be given for a function bandit and for [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
+#' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -31,16 +43,20 @@
 #' fit <- cluster_experts(bandit_gaussian(inst), delta = 0.05)
 #' fit
 #' same_partition(fit$groups, inst$groups)
+#'
+#' four <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
+#' cluster_experts(bandit_gaussian(four), k = 2:8)
 #' @export
 cluster_experts <- function(
   bandit,
   delta = 0.05,
   method = method_sequential(),
   budget = NULL,
-  checkpoint = NULL
+  checkpoint = NULL,
+  k = 2
 ) {
   check_bandit(bandit)
-  plan <- new_plan(bandit, method, delta, budget)
+  plan <- new_plan(bandit, method, delta, budget, k)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)
   }
@@ -118,7 +134,7 @@ how_to_go_on <- function(checkpoint) {
 #' resume_clustering(rescued_fit(), bandit)$status
 #' @export
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   check_bandit(bandit)
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {

@@ -13,18 +13,16 @@ status_text <- function(fit, resumable = TRUE) {
 }
 
 groups_text <- function(groups) {
-  sizes <- tabulate(groups, 2)
   undecided <- sum(is.na(groups))
   paste0(
-    count_text(sizes[1]),
-    " and ",
-    count_text(sizes[2]),
+    in_words(count_text(group_sizes(groups))),
     if (undecided > 0) paste0(", with ", count_text(undecided), " undecided")
   )
 }
 
 #' @export
 print.banditclust_fit <- function(x, ...) {
+  x <- check_fit(x)
   traits <- method_traits(x$method)
   say(
     "Fit of ",
@@ -36,21 +34,59 @@ print.banditclust_fit <- function(x, ...) {
   )
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
   say("Groups: ", groups_text(x$groups))
+  lapply(if (traits$guarantee) group_count_text(x), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
   if (x$guaranteed) {
     say("Guarantee: the chance of any wrong label is at most ", format(x$delta), ".")
+    say("It assumes ", assumption_text(x), " ", checked_text(x))
   } else {
     say("No guarantee: ", paste(x$caveats, collapse = " "))
   }
+  if (isTRUE(x$checks$constant)) {
+    say(constant_note)
+  }
   invisible(x)
+}
+
+group_count_text <- function(fit) {
+  if (fit$k < 2 || fit$k_range[2] == 2) {
+    NULL
+  } else if (fit$k < fit$k_range[1]) {
+    sprintf(
+      "At least %d groups exist, of the %d asked for. There may be no more.",
+      fit$k,
+      fit$k_range[1]
+    )
+  } else if (fit$k_range[1] < fit$k_range[2]) {
+    sprintf("At least %d groups exist. The labels are right if there are no more.", fit$k)
+  }
+}
+
+assumption_text <- function(fit) {
+  sprintf(
+    "at most %d groups, equal means within a group, and fresh noise within sigma.",
+    max(fit$k, fit$k_range[1])
+  )
+}
+
+checked_text <- function(fit) {
+  spent <- fit$checks$queries %||% 0
+  if (spent > 0) {
+    paste("That was checked on", counted(spent, "query", "queries"), "and no fault was found.")
+  } else if (bandit_traits(fit$source)$simulated && !is.null(fit$checks$constant)) {
+    "That was checked against the simulation's means."
+  } else {
+    "That was not checked."
+  }
 }
 
 #' @rdname banditclust_fit
 #' @export
 summary.banditclust_fit <- function(object, ...) {
+  object <- check_fit(object)
   busiest <- utils::head(order(-object$queries_by_task), min(5, sum(object$queries_by_task > 0)))
   tables <- list(
     steps = new_frame(
@@ -63,6 +99,7 @@ summary.banditclust_fit <- function(object, ...) {
       queries = unname(object$queries_by_task[busiest])
     ),
     limits = object$limits,
+    separating_tasks = if (!is.null(object$limits) && object$k > 2) separating_tasks(object),
     best_tasks = utils::head(object$task_ranking, 5)
   )
   structure(c(list(fit = object), tables), class = "banditclust_fit_summary")
@@ -74,13 +111,14 @@ print.banditclust_fit_summary <- function(x, ...) {
   if (!anyNA(x$fit$representatives)) {
     say(
       "Representatives: ",
-      paste(encodeString(id_text(x$fit$representatives)), collapse = " and ")
+      in_words(encodeString(id_text(x$fit$representatives)))
     )
   }
   titles <- c(
     steps = "Queries by step",
     busiest_tasks = "Most queried tasks",
     limits = "Group means, with confidence limits",
+    separating_tasks = "Tasks that tell groups apart",
     best_tasks = "Best tasks"
   )
   for (table in names(titles)) {

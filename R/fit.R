@@ -2,8 +2,11 @@
 #'
 #' [cluster_experts()] and [study_result()] return a fit: a list with these fields.
 #'
-#' * `groups`: an integer vector named by expert: 1, 2, or `NA` for undecided. Group 1 holds the
-#'   first decided expert.
+#' * `groups`: an integer vector named by expert: 1 to `k` in order of first appearance, or `NA` for
+#'   undecided.
+#' * `k`: the groups found. For a method with the guarantee, at least so many exist, with
+#'   probability at least `1 - delta` and whatever their true number. `k_range` is the fewest and
+#'   most asked for.
 #' * `status`: one of
 #'     * `"complete"`: the method reached its end.
 #'     * `"data_exhausted"`: it did, but missing cells left experts undecided.
@@ -15,13 +18,15 @@
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
 #'   label given is wrong, whatever the status. If not, `caveats` says why.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
-#' * `queries_by_step` (`search`, `task`, `classify`), `queries_by_expert`, `queries_by_task`.
+#' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
+#'   `queries_by_expert`, `queries_by_task`.
 #' * `task`: the deciding task, which labelled the most experts.
-#' * `representatives`: an expert of group 1 and one of group 2, the first to be told apart.
+#' * `representatives`: an expert of each group, the first to be told apart.
 #' * `evidence`: a data frame with the `task`, `draws` and `mean` behind each `expert`'s label.
+#'   With more than two groups, that is the task that the expert was asked most.
 #' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
-#'   confidence limits (`lower`, `upper`) on each certified `task`, the deciding one first. The
-#'   guarantee covers them all at once.
+#'   confidence limits (`lower`, `upper`) on each `task` in use, the deciding one first. The
+#'   guarantee covers them all at once. [separating_tasks()] compares them.
 #' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 #'   `NA` where there are no draws to guess from.
 #' * `confidence`, `log_odds`, `task_ranking`: for [method_once()], the model's chance that each
@@ -37,9 +42,14 @@
 #' Two checks need no further query, and run on every fit of a method with a guarantee. One compares
 #' the spread of repeated draws with `sigma`; `checks$noise_ratio` is their ratio, where raw values
 #' were seen, and `checks$noisy` the verdict. The other lists in `checks$misfits` the experts whose
-#' mean lies far from both groups. A failure gives a warning and sets `guaranteed` to `FALSE`. They
+#' mean lies far from every group. A failure gives a warning and sets `guaranteed` to `FALSE`. They
 #' are set to fail about once in 10,000 sound runs, so they catch only gross faults.
-#' [audit_groups()] looks harder.
+#' `checks$constant` says that repeated answers never varied.
+#'
+#' The [sequential method's check][method_sequential()] spends `checks$queries` more. Its findings
+#' are `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
+#' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
+#' number. [audit_groups()] looks harder.
 #'
 #' @param x,object A fit.
 #' @param ... Not used.
@@ -57,7 +67,12 @@
 #' @name banditclust_fit
 NULL
 
-check_fit <- function(fit) check_class(fit, "fit", "fit", "a fit, as from `cluster_experts()`")
+# Returns the fit in today's format.
+check_fit <- function(fit) {
+  check_class(fit, "fit", "fit", "a fit, as from `cluster_experts()`")
+  fit$format <- fit[["format"]] %||% 1L
+  upgrade(fit, "fit")
+}
 
 new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
   bandit <- setup$bandit
@@ -72,6 +87,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
   fit <- c(
     list(
       groups = groups,
+      k = max(1L, groups, na.rm = TRUE),
       status = report$status,
       guaranteed = FALSE,
       caveats = character(),
@@ -93,10 +109,12 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
       tasks = bandit$tasks,
       sigma = bandit$sigma,
       source = bandit$kind,
+      k_range = setup$k,
+      format = stored_format,
       journal = journal
     )
   )
-  fit$checks <- traits$checks(fit, report)
+  fit$checks <- check_model(fit, report, setup)
   fit$caveats <- caveats(fit, traits)
   fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
   if (fit$status != "complete") {
@@ -118,7 +136,7 @@ stored_run <- function(fit) {
   seal <- function(resume) seal_resume(resume, fit$journal)
   upgrade(
     fit$resume,
-    "fit",
+    "run",
     function(resume) identical(resume$checksum, seal(resume)$checksum),
     seal
   )
@@ -159,19 +177,29 @@ tidy.banditclust_fit <- function(x, ...) {
 #' @rdname banditclust_fit
 #' @export
 glance.banditclust_fit <- function(x, ...) {
-  sizes <- tabulate(x$groups, 2)
-  new_frame(
-    method = method_traits(x$method)$label,
-    status = x$status,
-    guaranteed = x$guaranteed,
-    delta = x$delta,
-    experts = length(x$experts),
-    tasks = length(x$tasks),
-    group_1 = sizes[1],
-    group_2 = sizes[2],
-    undecided = sum(is.na(x$groups)),
-    task = x$task,
-    queries = x$queries,
-    rounds = x$rounds
+  x <- check_fit(x)
+  sizes <- group_sizes(x$groups)
+  do.call(
+    new_frame,
+    c(
+      list(
+        method = method_traits(x$method)$label,
+        status = x$status,
+        guaranteed = x$guaranteed,
+        delta = x$delta,
+        experts = length(x$experts),
+        tasks = length(x$tasks)
+      ),
+      stats::setNames(as.list(sizes), paste0("group_", seq_along(sizes))),
+      list(
+        undecided = sum(is.na(x$groups)),
+        task = x$task,
+        queries = x$queries,
+        rounds = x$rounds,
+        k = x$k
+      )
+    )
   )
 }
+
+group_sizes <- function(groups) tabulate(groups, max(2, groups, na.rm = TRUE))

@@ -23,7 +23,7 @@
 #' at least \eqn{\|\Delta\|^2/H_d}, with \eqn{H_d} the harmonic number, so every instance contains
 #' a flat one that is nearly as easy to search.
 #'
-#' For a number to plan with, use [budget_forecast()].
+#' These three are for two groups only. For a number to plan with, use [budget_forecast()].
 #'
 #' @param inst An [instance][two_groups()].
 #' @param delta A number between 0 and 1: the allowed chance of error.
@@ -76,7 +76,16 @@ effective_sparsity <- function(inst, sigma = 1) {
 # `squares` are the positive squared gaps in units of sigma, largest first.
 instance_shape <- function(inst, sigma) {
   facts <- summary(check_instance(inst))
-  sigma <- check_scale(sigma, "sigma", names(inst$mu_a) %||% seq_len(facts$d))
+  if (facts$k > 2) {
+    fail(
+      "argument",
+      c(
+        "The published bounds are for two groups only, but {.arg inst} has {facts$k}.",
+        i = "{.fn budget_forecast} takes more."
+      )
+    )
+  }
+  sigma <- check_scale(sigma, "sigma", names(facts$gaps) %||% seq_len(facts$d))
   squares <- sort(unname(facts$gaps / sigma)^2, decreasing = TRUE)
   squares <- squares[squares > 0]
   list(
@@ -86,4 +95,24 @@ instance_shape <- function(inst, sigma) {
     squares = squares,
     split = facts$theta > 0 && length(squares) > 0
   )
+}
+
+# For more than two groups: the `sizes` and `centres`, in units of sigma, of those that differ.
+groups_shape <- function(inst, sigma) {
+  centres <- centres_of(check_again(inst))
+  sigma <- check_scale(sigma, "sigma", colnames(centres) %||% seq_len(ncol(centres)))
+  kinds <- equal_rows(centres)
+  sizes <- tabulate(kinds[inst$groups], max(kinds))
+  centres <- centres[match(which(sizes > 0), kinds), , drop = FALSE]
+  list(sizes = sizes[sizes > 0], centres = unname(sweep(centres, 2, sigma, `/`)))
+}
+
+# Two of those groups, as an instance_shape() of their own.
+pair_shape <- function(groups, one, other) {
+  pair <- two_groups(
+    groups$centres[one, ],
+    groups$centres[other, ],
+    rep(1:2, groups$sizes[c(one, other)])
+  )
+  instance_shape(pair, 1)
 }

@@ -1,14 +1,17 @@
-#' Instances: the true means of two groups
+#' Instances: the true means of the groups
 #'
 #' An instance holds each group's mean on every task and each expert's group, in memory of order
-#' `n + d`. Hand it to [bandit_gaussian()] or its kin to simulate answers.
+#' `n + k * d`. Hand it to [bandit_gaussian()] or its kin to simulate answers.
 #'
-#' `sparse_instance()` gives `s` random tasks a gap and puts random experts in the smaller group.
+#' `two_groups()` and `many_groups()` take the means as given. `sparse_instance()` makes two groups:
+#' it gives `s` random tasks a gap and puts random experts in the smaller group.
 #' `permute_instance()` shuffles an instance's experts and tasks.
 #'
 #' @param mu_a,mu_b Numeric vectors of one length: the means of groups 1 and 2 on each task. The
 #'   names of `mu_a`, if any, are the tasks' ids, and those of `mu_b` are matched to them.
-#' @param groups A vector of 1s and 2s, one for each expert. Its names, if any, are their ids.
+#' @param centres A numeric matrix with a row for each group and a column for each task. Its column
+#'   names, if any, are the tasks' ids.
+#' @param groups A vector with each expert's group, from 1. Its names, if any, are their ids.
 #' @param n,d Whole numbers: how many experts (at least 2) and tasks.
 #' @param s A whole number from 0 to `d`: how many tasks have a gap.
 #' @param gap One number or `s` numbers: group 2's mean minus group 1's on those tasks.
@@ -17,14 +20,17 @@
 #' @param baseline One number or `d` numbers: group 1's means.
 #' @param inst,x,object An instance.
 #' @param ... Not used.
-#' @return An instance: a list with `mu_a`, `mu_b` and `groups`. `as.matrix()` gives the `n` by `d`
-#'   means. `summary()` gives a list with `n`, `d`, the group `sizes`, `theta` (the smaller group's
-#'   share), `gaps` (`mu_b - mu_a`), `s` (how many are not zero), `largest_gap` and `squared_norm`.
+#' @return An instance: a list with `groups`, and `mu_a` and `mu_b` or `centres`. `as.matrix()`
+#'   gives the `n` by `d` means. `summary()` gives a list with `n`, `d`, `k`, the group `sizes`,
+#'   `theta` (the smallest group's share), `gaps` (`mu_b - mu_a`, or with more groups each task's
+#'   range), `s` (how many are not zero), `largest_gap` and `squared_norm`.
 #' @seealso [plot.banditclust_instance()]
 #' @examples
 #' inst <- two_groups(c(0, 0, 5), c(0, 1, 3), groups = c(1, 1, 2, 1))
 #' as.matrix(inst)
 #' permute_instance(inst)$groups
+#'
+#' many_groups(centres = 2 * diag(3), groups = rep(1:3, 10))
 #'
 #' summary(sparse_instance(n = 100, d = 50, s = 5, gap = 1, theta = 0.2))
 #' @export
@@ -34,18 +40,12 @@ two_groups <- function(mu_a, mu_b, groups) {
   if (length(mu_b) != length(mu_a)) {
     refuse("mu_b", sprintf("as long as `mu_a` (%d)", length(mu_a)), mu_b)
   }
-  check_given(missing(groups), "groups")
-  if (!is.numeric(groups) || length(groups) < 2 || !all(groups %in% 1:2)) {
-    refuse("groups", "1 or 2 for each of at least two experts", groups)
-  }
-  check_size(length(groups), "length(groups)")
-  check_size(length(mu_a), "length(mu_a)")
-  ids_or_count(names(groups), 0, "names(groups)")
+  groups <- check_groups(groups, 2)
   tasks <- ids_or_count(names(mu_a), length(mu_a), "names(mu_a)")
   if (!is.null(names(mu_a)) || is_named_by_position(mu_b)) {
     mu_b <- in_order_of(mu_b, tasks, "mu_b")
   }
-  new_instance(mu_a, mu_b, stats::setNames(as.integer(groups), names(groups)))
+  new_instance(mu_a, mu_b, groups)
 }
 
 # Where tasks have no ids but their positions, other names can mean no particular task.
@@ -53,6 +53,44 @@ is_named_by_position <- function(x) !is.null(names(x)) && setequal(names(x), seq
 
 new_instance <- function(mu_a, mu_b, groups) {
   `class<-`(list(mu_a = mu_a, mu_b = mu_b, groups = groups), "banditclust_instance")
+}
+
+#' @rdname two_groups
+#' @export
+many_groups <- function(centres, groups) {
+  check_given(missing(centres), "centres")
+  if (!is.matrix(centres) || nrow(centres) < 2) {
+    refuse("centres", "a matrix with a row for each of at least two groups", centres)
+  }
+  ids_or_count(colnames(centres), ncol(centres), "colnames(centres)")
+  centres <- check_finite(centres, "centres")
+  instance <- list(centres = centres, groups = check_groups(groups, nrow(centres)))
+  `class<-`(instance, "banditclust_instance")
+}
+
+check_groups <- function(groups, k) {
+  check_given(missing(groups), "groups")
+  if (!is.numeric(groups) || length(groups) < 2 || !all(groups %in% seq_len(k))) {
+    wanted <- if (k == 2) "1 or 2" else paste("a number from 1 to", k)
+    refuse("groups", paste(wanted, "for each of at least two experts"), groups)
+  }
+  ids_or_count(names(groups), length(groups), "names(groups)")
+  stats::setNames(as.integer(groups), names(groups))
+}
+
+# The groups' means, as a matrix with a row for each.
+centres_of <- function(inst) {
+  inst$centres %||%
+    matrix(c(inst$mu_a, inst$mu_b), 2, byrow = TRUE, dimnames = list(NULL, names(inst$mu_a)))
+}
+
+# Users may have edited the list.
+check_again <- function(inst) {
+  if (is.null(inst$centres)) {
+    two_groups(inst$mu_a, inst$mu_b, inst$groups)
+  } else {
+    many_groups(inst$centres, inst$groups)
+  }
 }
 
 check_instance <- function(inst) {
@@ -90,14 +128,20 @@ sparse_instance <- function(n, d, s, gap, theta = 0.5, baseline = 0) {
 #' @export
 permute_instance <- function(inst) {
   check_instance(inst)
-  tasks <- sample.int(length(inst$mu_a))
-  new_instance(inst$mu_a[tasks], inst$mu_b[tasks], inst$groups[sample.int(length(inst$groups))])
+  tasks <- sample.int(ncol(centres_of(inst)))
+  groups <- inst$groups[sample.int(length(inst$groups))]
+  if (is.null(inst$centres)) {
+    new_instance(inst$mu_a[tasks], inst$mu_b[tasks], groups)
+  } else {
+    many_groups(inst$centres[, tasks, drop = FALSE], groups)
+  }
 }
 
 #' @rdname two_groups
 #' @export
 as.matrix.banditclust_instance <- function(x, ...) {
-  cells <- as.double(length(x$groups)) * length(x$mu_a)
+  centres <- centres_of(x)
+  cells <- as.double(length(x$groups)) * ncol(centres)
   if (cells > 5e8) {
     fail(
       "limit",
@@ -107,17 +151,22 @@ as.matrix.banditclust_instance <- function(x, ...) {
       )
     )
   }
-  means <- unname(rbind(x$mu_a, x$mu_b))[x$groups, , drop = FALSE]
+  means <- unname(centres)[x$groups, , drop = FALSE]
   rownames(means) <- names(x$groups)
-  colnames(means) <- names(x$mu_a)
+  colnames(means) <- colnames(centres)
   means
 }
 
 #' @rdname two_groups
 #' @export
 summary.banditclust_instance <- function(object, ...) {
-  sizes <- tabulate(object$groups, 2)
-  gaps <- object$mu_b - object$mu_a
+  centres <- centres_of(object)
+  sizes <- tabulate(object$groups, nrow(centres))
+  gaps <- if (nrow(centres) == 2) {
+    centres[2, ] - centres[1, ]
+  } else {
+    apply(centres, 2, function(task) diff(range(task)))
+  }
   structure(
     list(
       n = sum(sizes),
@@ -127,7 +176,8 @@ summary.banditclust_instance <- function(object, ...) {
       gaps = gaps,
       s = sum(gaps != 0),
       largest_gap = max(abs(gaps)),
-      squared_norm = sum(gaps^2)
+      squared_norm = sum(gaps^2),
+      k = nrow(centres)
     ),
     class = "banditclust_instance_summary"
   )
@@ -139,9 +189,7 @@ print.banditclust_instance_summary <- function(x, ...) {
     "Instance: ",
     counted(x$n, "expert"),
     " in groups of ",
-    count_text(x$sizes[1]),
-    " and ",
-    count_text(x$sizes[2]),
+    in_words(count_text(x$sizes)),
     " (theta = ",
     signif(x$theta, 3),
     "), ",

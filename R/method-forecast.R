@@ -6,7 +6,8 @@
 #' so set a budget of several times the forecast.
 #'
 #' * [method_sequential()] and [method_three_step()]: the mean over completed runs, usually to
-#'   within a factor of 2.
+#'   within a factor of 2. With more than two groups, it is for a known `k`. The check of the model
+#'   counts only if `verify` is given, so add 30% for a function bandit or a study.
 #' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
 #'   [least_budget()] measures it.
 #' * [method_once()]: every cell, which is the most that it can read.
@@ -22,7 +23,6 @@
 #' budget_forecast(inst, delta = 0.05, method = method_three_step())
 #' @export
 budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_sequential()) {
-  shape <- instance_shape(inst, sigma)
   delta <- check_between(delta, "delta")
   traits <- method_traits(check_method(method))
   if (is.null(traits$forecast)) {
@@ -34,5 +34,20 @@ budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_seque
       )
     )
   }
-  ceiling(traits$forecast(shape, delta))
+  if (nrow(centres_of(check_instance(inst))) == 2) {
+    return(ceiling(traits$forecast(instance_shape(inst, sigma), delta)))
+  }
+  groups <- groups_shape(inst, sigma)
+  k <- length(groups$sizes)
+  if (k < 2) {
+    return(Inf)
+  }
+  check_k(k, traits)
+  ceiling(
+    if (k == 2) {
+      traits$forecast(pair_shape(groups, 1, 2), delta)
+    } else {
+      traits$forecast_many(groups, delta)
+    }
+  )
 }

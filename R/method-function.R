@@ -49,6 +49,7 @@ function_method_traits <- function(method) {
     paste("method", quoted(method$label)),
     method$label,
     core = "relay",
+    groups = "range",
     caveat = "The package has no proof for a method of your own.",
     script = function(ask, setup) run_own_method(method$f, ask, setup)
   )
@@ -57,7 +58,12 @@ function_method_traits <- function(method) {
 run_own_method <- function(f, ask, setup) {
   n <- length(setup$bandit$experts)
   d <- length(setup$bandit$tasks)
-  offered <- list(delta = setup$delta, budget = setup$budget, k = 2L, sigma = setup$bandit$sigma)
+  offered <- list(
+    delta = setup$delta,
+    budget = setup$budget,
+    k = setup$k[1]:setup$k[2],
+    sigma = setup$bandit$sigma
+  )
   takes <- names(formals(f))
   offered <- offered[names(offered) %in% takes | "..." %in% takes]
   query <- new_query(ask, n, d)

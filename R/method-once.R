@@ -1,9 +1,9 @@
 #' Read each cell at most once
 #'
 #' For votes, test answers and crowd labels, which do not change when asked again, and for rows
-#' that differ within a group. It fits a two-class mixture, learns which tasks separate the classes,
-#' and gives the best tasks to the experts who are least clear. It needs no `sigma`, takes binary
-#' and continuous tasks on any scales, and has no guarantee.
+#' that differ within a group. It is for two groups only: it fits a two-class mixture, learns which
+#' tasks separate the classes, and gives the best tasks to the experts who are least clear. It needs
+#' no `sigma`, takes binary and continuous tasks on any scales, and has no guarantee.
 #'
 #' It stops at the budget (`"budget_spent"`), or at the requested confidence or when the cells run
 #' out (`"complete"`, or `"data_exhausted"` if some expert has no value). In each case it labels

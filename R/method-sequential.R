@@ -5,18 +5,33 @@
 #' `vignette("proof")` has the proof.
 #'
 #' It searches for a cell that stands out in its column, and certifies on fresh draws that two
-#' experts differ there. It then looks for a task with a wider gap, while that is likely to pay.
-#' Last, it puts each expert on trial on the best certified task, and stops each trial as soon as
-#' the evidence suffices.
+#' experts differ there. For more groups it repeats that among experts who have so far looked alike.
+#' It then looks for tasks with wider gaps, while that is likely to pay. Last, it puts each expert
+#' on trial, and stops each trial as soon as all groups but one are ruled out.
 #'
-#' An expert who cannot answer that task is tried on another certified one. The hunt for such a
-#' task ends when it has cost four times the run so far (at least 2,000 queries), and an expert who
-#' leaves 24 random tasks unanswered is not asked again. These experts stay `NA`.
+#' An expert who cannot answer a task is tried on another that tells the groups apart. The hunt for
+#' such a task ends when it has cost four times the run so far (at least 2,000 queries), and an
+#' expert who leaves 24 random tasks unanswered is not asked again. These experts stay `NA`.
+#'
+#' @section Checking the model:
+#' The guarantee assumes that there are no more than `k` groups, and that a group's experts have
+#' equal means that stay as they are. So after labelling, the method spends up to `verify` times as
+#' many queries again, from what the budget has left, in at most 21 rounds. It asks the highest and
+#' lowest scorers of each group again, which shows experts who differ within a group, and drift. It
+#' then searches each group for two experts who differ on any task.
+#'
+#' A finding ends the check, gives a warning of class `banditclust_warning_model`, and sets
+#' `guaranteed` to `FALSE`. A sound model is flagged in under 1% of runs. Passing shows only that
+#' these queries found no fault: a rare group can escape them. On a simulation, the fit is instead
+#' compared with the true means, after the run.
 #'
 #' @param haste A number from 0 to 1 that trades queries for rounds. A round is one batch of
 #'   queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
-#'   typical instances. At 1 there are about a quarter as many rounds, and 1.3 to 3 times the
-#'   queries. The guarantee is the same.
+#'   typical instances, and about 100 for each further group. At 1 there are about a quarter as many
+#'   rounds, and 1.3 to 3 times the queries. The guarantee is the same.
+#' @param noise `NULL` or `"known"`: the noise is sub-Gaussian, with the bandit's `sigma`.
+#' @param verify `NULL`, or a number from 0 to 100: the queries for checking the model, as a share
+#'   of the run's. `NULL` is 0 on simulations and 0.3 elsewhere.
 #' @return A method, for [cluster_experts()], [start_study()] and [run_experiment()].
 #' @family methods
 #' @examples
@@ -24,24 +39,41 @@
 #' glance(cluster_experts(bandit, method = method_sequential()))
 #' glance(cluster_experts(bandit, method = method_sequential(haste = 1)))
 #' @export
-method_sequential <- function(haste = 0) {
-  new_method("sequential", haste = check_between(haste, "haste", ends = TRUE))
+method_sequential <- function(haste = 0, noise = NULL, verify = NULL) {
+  if (!is.null(noise)) {
+    check_choice(noise, "noise", "known")
+  }
+  new_method(
+    "sequential",
+    haste = check_between(haste, "haste", ends = TRUE),
+    verify = if (!is.null(verify)) check_between(verify, "verify", 0, 100, ends = TRUE)
+  )
 }
 
 sequential_method_traits <- function(method) {
+  extra <- (1 + 1.3 * method$haste) * (1 + (method$verify %||% 0))
   new_method_traits(
     "sequential method",
     "sequential",
     guarantee = TRUE,
     task_title = "Deciding task",
+    groups = "range",
     needs_sigma = TRUE,
     advice = repeats_advice,
-    settings = function(bandit, plan) list(haste = method$haste),
+    settings = function(bandit, plan) {
+      list(haste = method$haste, verify = method$verify %||% if (is_simulated(bandit)) 0 else 0.3)
+    },
     scaled = function(bandit) TRUE,
     evidence = sequential_evidence,
     checks = sequential_checks,
-    forecast = function(shape, delta) forecast_sequential(shape, delta) * (1 + 1.3 * method$haste),
+    forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,
+    forecast_many = function(groups, delta) forecast_sequential_many(groups, delta) * extra,
+    # A run that began without the check goes on without it.
+    from_format_1 = function(method) method_sequential(method$haste, verify = 0),
     remaining = function(report, plan, owed) {
+      if (names(report$by_step)[report$step] == "verify") {
+        return("all labels are given, and the check takes a few more rounds")
+      }
       remaining_trials(report, plan, owed, report$tables$costs$expert)
     }
   )
@@ -67,7 +99,7 @@ limits_frame <- function(limits, setup, numbering) {
     task = setup$bandit$tasks[limits$task[rows]],
     group = group[rows],
     draws = limits$draws[rows],
-    mean = limits$mean[rows] * scale,
+    mean = replace(limits$mean, limits$draws == 0, NA)[rows] * scale,
     lower = limits$lower[rows] * scale,
     upper = limits$upper[rows] * scale
   )
@@ -75,9 +107,27 @@ limits_frame <- function(limits, setup, numbering) {
 
 sequential_checks <- function(fit, report) {
   limits <- report$tables$limits
-  centre <- (limits$lower[1:2] + limits$upper[1:2]) / 2
-  misfits <- far_from_all(report, centre, abs(limits$upper[1:2] - centre))
-  c(noise_check(report), list(misfits = fit$experts[misfits]))
+  deciding <- seq_along(report$representatives)
+  misfits <- c(
+    report$tables$misfits$expert,
+    far_from_all(report, limits$lower[deciding], limits$upper[deciding])
+  )
+  further <- report$tables$further_group
+  c(
+    noise_check(report),
+    list(
+      misfits = fit$experts[sort.int(unique(misfits))],
+      queries = sum(report$by_step[names(report$by_step) == "verify"]),
+      experts_differ = isTRUE(report$tables$retest$experts_differ == 1),
+      drifted = isTRUE(report$tables$retest$drifted == 1),
+      further_group = if (length(further) > 0) {
+        list(
+          experts = fit$experts[c(further$first, further$second)],
+          task = fit$tasks[further$task]
+        )
+      }
+    )
+  )
 }
 
 # The vectors have an element for each s: the cost if the run settles for one of the s best tasks.
@@ -88,13 +138,35 @@ forecast_sequential <- function(shape, delta) {
   }
   squares <- shape$squares
   tasks_tried <- shape$d / seq_along(squares)
-  # Draws spent on each cell looked at, until one with this gap stands out. Halving spends some at
-  # each of its doublings, and a smaller gap needs more doublings.
-  draws_to_notice <- 1.4 + 10 / squares * log2(2 + 2 / squares)^0.6
   # Any task with a gap may end the first search, so their chances per draw add up.
-  split_search <- shape$d / (2 * shape$theta) / sum(1 / draws_to_notice)
+  split_search <- shape$d / (2 * shape$theta) / sum(1 / draws_to_notice(squares))
   certificate <- 25 * (log(1 / delta) + 12) / squares
-  task_search <- 2.5 * (tasks_tried - 1) * draws_to_notice
+  task_search <- 2.5 * (tasks_tried - 1) * draws_to_notice(squares)
   trials <- (shape$n - 2) * pmax(1, 2.9 * (log(shape$n) - log(delta)) / squares + 0.4)
   split_search + min(task_search + certificate + trials) + 2
 }
+
+# A group is found by a search among the experts who look like its nearest neighbour. Its experts
+# are tried on one task where they stand alone, or else on one for each rival, of which the hardest
+# count most.
+forecast_sequential_many <- function(groups, delta) {
+  n <- sum(groups$sizes)
+  k <- length(groups$sizes)
+  costs <- vapply(seq_len(k), FUN.VALUE = numeric(2), function(own) {
+    squares <- sweep(groups$centres[-own, , drop = FALSE], 2, groups$centres[own, ])^2
+    # The run settles for a good task rather than the best.
+    widest <- apply(squares, 1, function(gaps) {
+      mean(utils::head(sort(gaps[gaps > 0], TRUE), max(1, sum(gaps > 0) %/% 8)))
+    })
+    rivals <- min(1 / max(apply(squares, 2, min)), sum(sort(1 / widest, TRUE) / seq_along(widest)))
+    nearest <- squares[which.min(widest), ]
+    search <- ncol(squares) * n / groups$sizes[own] / sum(1 / draws_to_notice(nearest[nearest > 0]))
+    trial <- max(1, 3.6 * (log(n / delta) + 2) * rivals + 3 * sum(1 / widest))
+    c(search, groups$sizes[own] * trial + 22 * (log(1 / delta) + 12) * sum(1 / widest))
+  })
+  0.7 * max(costs[1, ]) * log2(k) + sum(costs[2, ])
+}
+
+# Draws spent on each cell looked at, until one with this squared gap stands out. Halving spends
+# some at each of its doublings, and a smaller gap needs more doublings.
+draws_to_notice <- function(squares) 1.4 + 10 / squares * log2(2 + 2 / squares)^0.6

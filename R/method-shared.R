@@ -40,7 +40,7 @@ evidence_frame <- function(experts, setup) {
 # What a study still needs, if an expert takes about `each` draws.
 remaining_trials <- function(report, plan, owed, each) {
   undecided <- is.na(report$groups)
-  if (is.na(report$task)) {
+  if (is.na(report$task) || length(each) == 0) {
     return(paste(
       "at least",
       count_text(max(owed, sum(undecided))),
@@ -69,28 +69,30 @@ squares_limit <- function(freedom, strictness) {
 noise_check <- function(report) {
   # Simulations draw means directly, and their sigma is right by construction.
   if (sum(report$freedom) == 0) {
-    return(list(noise_ratio = NA_real_, noisy = FALSE))
+    return(list(noise_ratio = NA_real_, noisy = FALSE, constant = FALSE))
   }
   squares <- report$squares[report$freedom > 0]
   freedom <- report$freedom[report$freedom > 0]
   list(
     noise_ratio = sqrt(sum(squares) / sum(freedom)),
     noisy = sum(squares) > squares_limit(sum(freedom), check_strictness) ||
-      any(squares > squares_limit(freedom, check_strictness + log(length(freedom))))
+      any(squares > squares_limit(freedom, check_strictness + log(length(freedom)))),
+    constant = sum(squares) == 0 && sum(freedom) >= 20
   )
 }
 
 # Positions of the experts whose mean on the deciding task is too far from every group's. Each
-# group's mean lies within `reach` of its `centre`.
-far_from_all <- function(report, centre, reach) {
+# group's mean lies from `lower` to `upper`.
+far_from_all <- function(report, lower, upper) {
   experts <- report$tables$experts
   tried <- which(experts$task == report$task)
-  if (length(tried) == 0 || anyNA(centre)) {
+  if (length(tried) == 0 || anyNA(lower)) {
     return(integer())
   }
+  means <- experts$mean[tried]
   nearest <- Inf
-  for (group in seq_along(centre)) {
-    nearest <- pmin.int(nearest, abs(experts$mean[tried] - centre[group]) - reach[group])
+  for (group in seq_along(lower)) {
+    nearest <- pmin.int(nearest, pmax.int(lower[group] - means, means - upper[group]))
   }
   # The 2 allows for the trials having stopped at a time of their own choosing.
   tried[nearest > sqrt(2 * (check_strictness + log(2 * length(tried)) + 2) / experts$draws[tried])]

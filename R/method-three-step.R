@@ -2,7 +2,7 @@
 #'
 #' The procedure of Graf, Thuot and Verzelen (2025), with its published constants. It has the same
 #' guarantee as [method_sequential()] and needs hundreds of times more queries, so it is for
-#' research and teaching. [find_representatives()] runs it step by step.
+#' research and teaching. It is for two groups only. [find_representatives()] runs it step by step.
 #'
 #' If Step 1 errs, which is part of `delta`, Step 2 runs until the budget ends. A batch that does
 #' not fit in the budget is not begun. An expert who lacks the deciding task stays `NA`, and the run
@@ -115,7 +115,10 @@ three_step_checks <- function(fit, report) {
     0
   )
   reach <- rep(sqrt(2 * check_strictness / experts$draws[tried[1]]), 2)
-  c(noise_check(report), list(misfits = fit$experts[far_from_all(report, centre, reach)]))
+  c(
+    noise_check(report),
+    list(misfits = fit$experts[far_from_all(report, centre - reach, centre + reach)])
+  )
 }
 
 # The accounts that a chain of single steps carries along.

@@ -2,8 +2,9 @@
 #'
 #' Spends a given budget evenly in one round, on whole random tasks if it does not cover the matrix,
 #' and leaves unspent what would not cover a task. It then runs k-means (Hartigan's rule) from a
-#' spectral start and five others. Tasks weigh by their precision if `sigma` is known, and are
-#' standardised if not. It has no guarantee; [least_budget()] finds what it needs.
+#' spectral start and several others, for any one number of groups. Tasks weigh by their precision
+#' if `sigma` is known, and are standardised if not. It has no guarantee; [least_budget()] finds
+#' what it needs.
 #'
 #' @inherit method_sequential return
 #' @family methods
@@ -19,11 +20,13 @@ uniform_method_traits <- function(method) {
     "uniform sampling",
     "uniform",
     caveat = "Uniform sampling does not control its error rate.",
+    groups = "number",
     needs_budget = TRUE,
     check = check_cells_read,
     settings = function(bandit, plan) list(known_noise = has_known_noise(bandit)),
     scaled = has_known_noise,
-    forecast = forecast_uniform
+    forecast = forecast_uniform,
+    forecast_many = forecast_uniform_many
   )
 }
 
@@ -41,4 +44,14 @@ forecast_uniform <- function(shape, delta) {
   thinned <- 4 * tail * (1 + shape$d / (smaller * norm)) / norm
   some_gap_read <- 1 - delta^(1 / length(shape$squares))
   shape$n * max(1, shape$d * max(if (thinned < 1) thinned else max(1, blurred), some_gap_read))
+}
+
+# All experts get as many draws as the hardest pair of groups needs.
+forecast_uniform_many <- function(groups, delta) {
+  pairs <- utils::combn(length(groups$sizes), 2)
+  each <- apply(pairs, 2, function(pair) {
+    shape <- pair_shape(groups, pair[1], pair[2])
+    forecast_uniform(shape, delta / (length(groups$sizes) - 1)) / shape$n
+  })
+  sum(groups$sizes) * max(each)
 }

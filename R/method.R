@@ -23,6 +23,8 @@ new_method_traits <- function(
   caveat = "The method claims no guarantee.",
   # What a fit calls the task that mattered most.
   task_title = "Best task",
+  # How many groups it can be asked for: "two", any one "number", or a "range".
+  groups = "two",
   needs_sigma = FALSE,
   needs_budget = FALSE,
   # Refuses a run that it cannot do.
@@ -41,12 +43,17 @@ new_method_traits <- function(
   result = function(report, setup, plan) NULL,
   # The queries that it needs on an instance_shape(), if that can be forecast.
   forecast = NULL,
+  # The same on a groups_shape(), if it takes more than two groups.
+  forecast_many = NULL,
   # What a study is doing in each of the core's steps.
   steps = c(
-    search = "looking for a split",
-    task = "looking for a better task",
-    classify = "classifying"
+    search = "Step 1 of 3, looking for a split",
+    task = "Step 2 of 3, looking for a better task",
+    classify = "Step 3 of 3, classifying",
+    verify = "Checking the model"
   ),
+  # Its settings under today's format, if it was stored under format 1.
+  from_format_1 = identity,
   # What a study still needs, in words.
   remaining = function(report, plan, owed) {
     paste(
@@ -59,6 +66,32 @@ new_method_traits <- function(
   script = NULL
 ) {
   as.list(environment())
+}
+
+max_groups <- 100
+
+# As the fewest and the most groups.
+check_k <- function(k, traits, experts = Inf) {
+  if (!is_row_numbers(k) || length(k) == 0 || k[1] < 2 || any(diff(k) != 1)) {
+    refuse("k", "a number of groups from 2, or a range such as `2:8`", k)
+  }
+  if (k[1] > experts) {
+    fail("argument", "{.arg k} is at least {k[1]}, but there are only {experts} experts.")
+  }
+  k <- c(k[1], min(k[length(k)], experts))
+  if (k[2] > max_groups) {
+    fail("limit", "{.arg k} goes up to {count_text(k[2])}, but the limit is {max_groups}.")
+  }
+  if (k[2] > 2 && traits$groups == "two") {
+    fail(
+      "argument",
+      c("The {traits$title} is for two groups only.", i = "{.fn method_sequential} takes more.")
+    )
+  }
+  if (k[2] > k[1] && traits$groups != "range") {
+    fail("argument", "For {traits$title}, {.arg k} must be one number, not a range.")
+  }
+  as.integer(k)
 }
 
 #' @export

@@ -2,11 +2,13 @@
 #'
 #' `type = "experts"` shows each expert's mean on the deciding task against its draws. For the
 #' sequential method, the shaded band is certified to lie between the two groups' means. For
-#' [method_once()] it shows each expert's log odds instead. `type = "queries"` shows where the
-#' queries went: by step, by task and by group.
+#' [method_once()] it shows each expert's log odds instead. With more than two groups, it has a
+#' panel for each of the six tasks that labelled most. `type = "groups"` shows each group's mean and
+#' confidence limits on those tasks. `type = "queries"` shows where the queries went: by step, by
+#' task and by group.
 #'
 #' @param x A [fit][banditclust_fit].
-#' @param type `"experts"` or `"queries"`. A fit with no evidence on experts, as from
+#' @param type `"experts"`, `"queries"` or `"groups"`. A fit with no evidence on experts, as from
 #'   [method_uniform()], always shows its queries.
 #' @param label A flag: name the experts, on the y axis? The default does for up to 30. Of more
 #'   than 110, only the least clear are named.
@@ -19,24 +21,23 @@
 #' @export
 plot.banditclust_fit <- function(
   x,
-  type = c("experts", "queries"),
+  type = c("experts", "queries", "groups"),
   label = length(x$groups) <= 30,
   ...
 ) {
-  type <- check_choice(type, "type", c("experts", "queries"))
+  type <- check_choice(type, "type", c("experts", "queries", "groups"))
   label <- check_flag(label, "label")
-  if (type == "experts" && any(!is.na(x$log_odds))) {
+  x <- check_fit(x)
+  if (type == "groups") {
+    plot_limits(x)
+  } else if (type == "experts" && any(!is.na(x$log_odds))) {
     plot_log_odds(x, label)
   } else if (type == "experts" && any(x$evidence$draws > 0)) {
-    plot_evidence(x, label)
+    if (x$k > 2) plot_evidence_by_task(x, label) else plot_evidence(x, label)
   } else {
     plot_queries(x)
   }
 }
-
-group_names <- c("Group 1", "Group 2", "Undecided")
-
-group_factor <- function(groups) factor(group_names[ifelse(is.na(groups), 3, groups)], group_names)
 
 short_id <- function(ids) {
   text <- encodeString(id_text(ids))
@@ -68,10 +69,7 @@ plot_experts <- function(experts, label, y_scale, y_title, backdrop) {
       alpha = if (label) 1 else look$alpha
     ) +
     y_scale +
-    ggplot2::scale_colour_manual(
-      values = stats::setNames(c(safe_colours[1:2], muted), group_names),
-      guide = solid_legend()
-    ) +
+    group_scales(experts$group) +
     ggplot2::labs(y = if (label) "Expert" else y_title, colour = NULL, shape = NULL) +
     plot_theme() +
     if (label && nrow(experts) > 40) ggplot2::theme(axis.text.y = ggplot2::element_text(size = 6))
@@ -98,6 +96,50 @@ plot_evidence <- function(fit, label) {
         "The confidence limits put the shaded band between the groups' means"
       }
     )
+}
+
+most_panels <- 6
+
+task_panels <- function(task, shown) {
+  factor(match(task, shown), seq_along(shown), paste("Task", short_id(shown)))
+}
+
+plot_evidence_by_task <- function(fit, label) {
+  experts <- tidy(fit)
+  shown <- utils::head(intersect(fit$limits$task, experts$task), most_panels)
+  experts <- experts[experts$task %in% shown, ]
+  experts$panel <- task_panels(experts$task, shown)
+  experts$x <- experts$mean
+  experts$y <- experts$draws
+  experts$clarity <- -experts$draws
+  y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
+  plot_experts(experts, label, y_scale, "Draws", NULL) +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = if (label) "free" else "free_x") +
+    ggplot2::labs(
+      title = paste(counted(nrow(experts), "expert"), "on the task that each was asked most"),
+      x = "Mean of the expert's draws"
+    )
+}
+
+plot_limits <- function(fit) {
+  shown <- utils::head(intersect(fit$limits$task, separating_tasks(fit)$task), most_panels)
+  limits <- fit$limits[fit$limits$task %in% shown & !is.na(fit$limits$mean), ]
+  limits <- limits[!duplicated(limits[c("task", "group")]), ]
+  limits$panel <- task_panels(limits$task, shown)
+  limits$name <- group_factor(limits$group)
+  ggplot2::ggplot(limits, ggplot2::aes(.data$mean, factor(.data$group), colour = .data$name)) +
+    ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper)) +
+    ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
+    group_scales(limits$name) +
+    ggplot2::scale_y_discrete(limits = rev) +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
+    ggplot2::labs(
+      title = "The tasks that tell the groups apart",
+      x = "Mean, with confidence limits",
+      y = "Group"
+    ) +
+    plot_theme() +
+    ggplot2::theme(legend.position = "none")
 }
 
 plot_log_odds <- function(fit, label) {

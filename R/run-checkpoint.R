@@ -73,7 +73,7 @@ merge_records <- function(records) {
     run$journal[c("pending", "asked", "inbox")] <- list(record$pending, record$asked, empty_inbox)
   }
   run$journal <- receive_calls(run$journal, calls)
-  upgrade(run, "checkpoint")
+  upgrade(run, "run")
 }
 
 # The stored run, with the call's budget, which may be larger.
@@ -84,7 +84,8 @@ check_same_run <- function(stored, wanted, path) {
       tasks = id_text(run$tasks),
       sigma = run$sigma,
       method = run$plan$method,
-      delta = run$plan$delta
+      delta = run$plan$delta,
+      k = run$plan$k
     )
   }
   alike <- mapply(function(a, b) checksum(a) == checksum(b), settings(stored), settings(wanted))

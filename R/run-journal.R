@@ -122,7 +122,12 @@ raw_answers <- function(x) {
   if (is.null(x$journal)) {
     fail("argument", "{.arg x} has no raw answers. Only studies and function bandits keep them.")
   }
-  rounds <- c(x$journal$log, list(as_logged(x$journal)))
+  answers_in(x$journal, x)
+}
+
+# `x` has the ids.
+answers_in <- function(journal, x) {
+  rounds <- c(journal$log, list(as_logged(journal)))
   gather <- function(take) unlist(lapply(rounds, take), use.names = FALSE)
   sizes <- gather(function(round) length(round$value))
   has_ids <- any(gather(function(round) length(round$id)) > 0)

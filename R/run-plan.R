@@ -1,6 +1,6 @@
 # A plan is all that defines a run besides its bandit.
 
-new_plan <- function(bandit, method, delta, budget, seed = new_seed()) {
+new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed()) {
   traits <- method_traits(check_method(method))
   delta <- check_between(delta, "delta")
   if (traits$needs_sigma && is.null(bandit$sigma)) {
@@ -21,6 +21,7 @@ new_plan <- function(bandit, method, delta, budget, seed = new_seed()) {
     budget = check_count(budget %||% 1e9, "budget"),
     seed = seed
   )
+  plan$k <- check_k(k, traits, length(bandit$experts))
   traits$check(bandit, plan)
   plan
 }
@@ -55,6 +56,8 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
     settings = traits$settings(bandit, plan),
     delta = plan$delta %||% NA_real_,
     budget = plan$budget,
+    k = plan$k %||% c(2L, 2L),
+    labels = as.integer(plan$labels),
     seed = plan$seed,
     scale = if (traits$scaled(bandit)) bandit$sigma else rep(1, length(bandit$tasks)),
     traits = traits

@@ -1,9 +1,26 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 1L
+stored_format <- 2L
 
-# Element v takes what is stored, with any `plan` and `state`, from version v to v + 1.
-upgrades <- list()
+# Format 2 adds the number of groups.
+run_from_format_1 <- function(run) {
+  run$plan$k <- c(2L, 2L)
+  run$plan$method <- method_traits(run$plan$method)$from_format_1(run$plan$method)
+  run
+}
+
+# Element v takes each kind of stored object from version v to v + 1.
+upgrades <- list(
+  list(
+    study = run_from_format_1,
+    run = run_from_format_1,
+    fit = function(fit) {
+      fit[c("k", "k_range")] <- list(max(1L, fit$groups, na.rm = TRUE), c(2L, 2L))
+      fit
+    },
+    checkpoint = function(manifest) c(manifest, k = checksum(2))
+  )
+)
 
 # Checks `stored` as of its own version, with `is_intact(stored)`, and brings it up to today's.
 # `seal(stored)` renews its checksum.
@@ -22,7 +39,7 @@ upgrade <- function(stored, what, is_intact = function(stored) TRUE, seal = iden
     return(stored)
   }
   for (step in upgrades[stored$format:(stored_format - 1)]) {
-    stored <- step(stored)
+    stored <- step[[what]](stored)
   }
   stored$format <- stored_format
   seal(stored)

@@ -71,7 +71,8 @@ start_study <- function(
   bounds = NULL,
   delta = 0.05,
   method = method_sequential(),
-  budget = NULL
+  budget = NULL,
+  k = 2
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -84,7 +85,7 @@ start_study <- function(
     sigma = noise_scale(sigma, bounds, tasks),
     bounds = bounds
   )
-  study$plan <- new_plan(study, method, delta, budget)
+  study$plan <- new_plan(study, method, delta, budget, k)
   check_storable(method, "run a live study")
   study$journal <- new_journal()
   class(study) <- "banditclust_study"
@@ -220,11 +221,6 @@ print.banditclust_study <- function(x, ...) {
   )
   if (owed > 0) {
     say(
-      "Step ",
-      report$step,
-      " of ",
-      length(report$by_step),
-      ", ",
       traits$steps[[names(report$by_step)[report$step]]],
       ". Round ",
       report$rounds + 1,

@@ -55,6 +55,10 @@ some <- function(x, most = 5) {
   if (length(x) > most) paste(shown, "and", count_text(length(x) - most), "more") else shown
 }
 
+in_words <- function(x) {
+  if (length(x) < 2) x else paste(toString(x[-length(x)]), "and", x[length(x)])
+}
+
 count_text <- function(x) {
   formatC(round(x), format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
 }

@@ -22,12 +22,14 @@ share it.}
 A list with \code{passed} (a flag), \code{failed} (the names of the tests that failed), \code{tests} (a
 data frame with each one's \code{p_value}, \code{level} and \code{passed}), \code{experts} (a data frame of the
 experts who do not fit, with their \code{group} and the \code{reason}), \code{noise_ratio} (the noise over
-\code{sigma}) and \code{queries}.
+\code{sigma}), \code{further_group} (two \code{experts} and a \code{task}, if the search found them) and \code{queries}.
 }
 \description{
 The guarantee holds if the noise is within \code{sigma} and the experts of a group have equal means.
-The audit spends \code{budget} queries to test that. It asks the decided experts every task at least
-twice, or as many random tasks as the budget covers, and gives the rest to the deciding task.
+The audit spends \code{budget} queries to test that. Up to a fifth goes to the
+\link[=method_sequential]{sequential method's} search for a further group. It then asks the decided
+experts every task at least twice, or as many random tasks as the budget covers, and gives the
+rest to the deciding task.
 }
 \details{
 \tabular{ll}{
@@ -35,7 +37,7 @@ twice, or as many random tasks as the budget covers, and gives the rest to the d
    \code{noise} \tab repeated draws of a cell vary more than \code{sigma} allows \cr
    \code{deciding_task} \tab experts of a group differ on the deciding task \cr
    \code{other_tasks} \tab they differ on the other tasks \cr
-   \code{third_group} \tab their differences line up, as a third group's would (a spectral test) \cr
+   \code{third_group} \tab the search finds two who differ, or their differences line up (a spectral test) \cr
    \code{experts} \tab some expert is far from its own group \cr
 }
 
@@ -52,6 +54,6 @@ set.seed(1)
 means <- as.matrix(sparse_instance(n = 60, d = 40, s = 40, gap = 1))
 means[1:10, 1:10] <- means[1:10, 1:10] + 2
 bandit <- bandit_gaussian(means)
-fit <- cluster_experts(bandit)
+fit <- suppressWarnings(cluster_experts(bandit))
 audit_groups(fit, bandit, budget = 5000)
 }

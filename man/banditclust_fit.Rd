@@ -29,8 +29,11 @@ as a report.
 }
 \details{
 \itemize{
-\item \code{groups}: an integer vector named by expert: 1, 2, or \code{NA} for undecided. Group 1 holds the
-first decided expert.
+\item \code{groups}: an integer vector named by expert: 1 to \code{k} in order of first appearance, or \code{NA} for
+undecided.
+\item \code{k}: the groups found. For a method with the guarantee, at least so many exist, with
+probability at least \code{1 - delta} and whatever their true number. \code{k_range} is the fewest and
+most asked for.
 \item \code{status}: one of
 \itemize{
 \item \code{"complete"}: the method reached its end.
@@ -44,13 +47,15 @@ prove that there is one group.
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
 label given is wrong, whatever the status. If not, \code{caveats} says why.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
-\item \code{queries_by_step} (\code{search}, \code{task}, \code{classify}), \code{queries_by_expert}, \code{queries_by_task}.
+\item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
+\code{queries_by_expert}, \code{queries_by_task}.
 \item \code{task}: the deciding task, which labelled the most experts.
-\item \code{representatives}: an expert of group 1 and one of group 2, the first to be told apart.
+\item \code{representatives}: an expert of each group, the first to be told apart.
 \item \code{evidence}: a data frame with the \code{task}, \code{draws} and \code{mean} behind each \code{expert}'s label.
+With more than two groups, that is the task that the expert was asked most.
 \item \code{limits}: for the sequential method, a data frame with each \code{group}'s \code{draws}, \code{mean} and
-confidence limits (\code{lower}, \code{upper}) on each certified \code{task}, the deciding one first. The
-guarantee covers them all at once.
+confidence limits (\code{lower}, \code{upper}) on each \code{task} in use, the deciding one first. The
+guarantee covers them all at once. \code{\link[=separating_tasks]{separating_tasks()}} compares them.
 \item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 \code{NA} where there are no draws to guess from.
 \item \code{confidence}, \code{log_odds}, \code{task_ranking}: for \code{\link[=method_once]{method_once()}}, the model's chance that each
@@ -68,9 +73,14 @@ Other fields are internal.
 Two checks need no further query, and run on every fit of a method with a guarantee. One compares
 the spread of repeated draws with \code{sigma}; \code{checks$noise_ratio} is their ratio, where raw values
 were seen, and \code{checks$noisy} the verdict. The other lists in \code{checks$misfits} the experts whose
-mean lies far from both groups. A failure gives a warning and sets \code{guaranteed} to \code{FALSE}. They
+mean lies far from every group. A failure gives a warning and sets \code{guaranteed} to \code{FALSE}. They
 are set to fail about once in 10,000 sound runs, so they catch only gross faults.
-\code{\link[=audit_groups]{audit_groups()}} looks harder.
+\code{checks$constant} says that repeated answers never varied.
+
+The \link[=method_sequential]{sequential method's check} spends \code{checks$queries} more. Its findings
+are \code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
+\code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
+number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
 }
 
 \examples{

@@ -48,7 +48,7 @@ is a conjecture, except where the gaps take two values.
 at least \eqn{\|\Delta\|^2/H_d}, with \eqn{H_d} the harmonic number, so every instance contains
 a flat one that is nearly as easy to search.
 
-For a number to plan with, use \code{\link[=budget_forecast]{budget_forecast()}}.
+These three are for two groups only. For a number to plan with, use \code{\link[=budget_forecast]{budget_forecast()}}.
 }
 \examples{
 inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)

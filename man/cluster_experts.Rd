@@ -2,14 +2,15 @@
 % Please edit documentation in R/fit-cluster.R
 \name{cluster_experts}
 \alias{cluster_experts}
-\title{Sort experts into two groups}
+\title{Sort experts into groups}
 \usage{
 cluster_experts(
   bandit,
   delta = 0.05,
   method = method_sequential(),
   budget = NULL,
-  checkpoint = NULL
+  checkpoint = NULL,
+  k = 2
 )
 }
 \arguments{
@@ -27,6 +28,8 @@ a round that is of use only whole is not begun unless it fits. It defaults to \c
 be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
+
+\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -38,15 +41,28 @@ exactly right with probability at least \code{1 - delta}, if the \link[=banditcl
 \details{
 A long run shows its progress and can be interrupted; see \code{\link[=resume_clustering]{resume_clustering()}}.
 }
+\section{The number of groups}{
+
+With one number \code{k}, the labels are right if there are at most \code{k} groups. If there are fewer,
+the run looks for the missing ones until its budget ends. It then labels only one expert of each
+group found, and has a \code{guess} for others.
+
+With a range such as \code{k = 2:8}, \code{\link[=method_sequential]{method_sequential()}} adds groups until a search comes up empty.
+That search costs about as much as the rest of the run, or up to three times as much if the run
+is cheap and the tasks are many. The fit then says that at least \code{fit$k} groups exist, which
+holds whatever their number, and that the labels are right if there are no more. No method can
+show that there are no more: a rare group may go unseen.
+}
+
 \section{Checkpoints}{
 
 With \code{checkpoint}, each call's answers reach that file before the next call is made. If R is
 killed or the run fails, the same call goes on from there, and asks again at most the call in
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
-query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{delta} or \code{method}
-is refused. The function itself may have been mended, so give each real run its own file. Only
-\code{cluster_experts()} reads that file.
+query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{delta}, \code{k} or
+\code{method} is refused. The function itself may have been mended, so give each real run its own
+file. Only \code{cluster_experts()} reads that file.
 }
 
 \examples{
@@ -55,4 +71,7 @@ inst <- sparse_instance(n = 200, d = 500, s = 20, gap = 1.5)
 fit <- cluster_experts(bandit_gaussian(inst), delta = 0.05)
 fit
 same_partition(fit$groups, inst$groups)
+
+four <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
+cluster_experts(bandit_gaussian(four), k = 2:8)
 }

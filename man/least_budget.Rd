@@ -11,7 +11,8 @@ least_budget(
   replicates = 200,
   tolerance = 0.05,
   max_budget = 1e+09,
-  threads = 1
+  threads = 1,
+  k = 2
 )
 }
 \arguments{
@@ -29,6 +30,8 @@ least_budget(
 \item{max_budget}{A whole number: the largest budget to try.}
 
 \item{threads}{A whole number: C++ threads, in each worker if there are workers.}
+
+\item{k}{A whole number: the number of groups.}
 }
 \value{
 A list with the \code{budget} (\code{NA} if \code{max_budget} does not suffice), the \code{error_rate} seen

@@ -15,9 +15,9 @@ A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=st
 }
 \description{
 For votes, test answers and crowd labels, which do not change when asked again, and for rows
-that differ within a group. It fits a two-class mixture, learns which tasks separate the classes,
-and gives the best tasks to the experts who are least clear. It needs no \code{sigma}, takes binary
-and continuous tasks on any scales, and has no guarantee.
+that differ within a group. It is for two groups only: it fits a two-class mixture, learns which
+tasks separate the classes, and gives the best tasks to the experts who are least clear. It needs
+no \code{sigma}, takes binary and continuous tasks on any scales, and has no guarantee.
 }
 \details{
 It stops at the budget (\code{"budget_spent"}), or at the requested confidence or when the cells run

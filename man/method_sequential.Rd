@@ -4,13 +4,18 @@
 \alias{method_sequential}
 \title{The sequential method}
 \usage{
-method_sequential(haste = 0)
+method_sequential(haste = 0, noise = NULL, verify = NULL)
 }
 \arguments{
 \item{haste}{A number from 0 to 1 that trades queries for rounds. A round is one batch of
 queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
-typical instances. At 1 there are about a quarter as many rounds, and 1.3 to 3 times the
-queries. The guarantee is the same.}
+typical instances, and about 100 for each further group. At 1 there are about a quarter as many
+rounds, and 1.3 to 3 times the queries. The guarantee is the same.}
+
+\item{noise}{\code{NULL} or \code{"known"}: the noise is sub-Gaussian, with the bandit's \code{sigma}.}
+
+\item{verify}{\code{NULL}, or a number from 0 to 100: the queries for checking the model, as a share
+of the run's. \code{NULL} is 0 on simulations and 0.3 elsewhere.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
@@ -22,14 +27,28 @@ sub-Gaussian noise, knowing nothing of the group sizes, gaps or baselines.
 }
 \details{
 It searches for a cell that stands out in its column, and certifies on fresh draws that two
-experts differ there. It then looks for a task with a wider gap, while that is likely to pay.
-Last, it puts each expert on trial on the best certified task, and stops each trial as soon as
-the evidence suffices.
+experts differ there. For more groups it repeats that among experts who have so far looked alike.
+It then looks for tasks with wider gaps, while that is likely to pay. Last, it puts each expert
+on trial, and stops each trial as soon as all groups but one are ruled out.
 
-An expert who cannot answer that task is tried on another certified one. The hunt for such a
-task ends when it has cost four times the run so far (at least 2,000 queries), and an expert who
-leaves 24 random tasks unanswered is not asked again. These experts stay \code{NA}.
+An expert who cannot answer a task is tried on another that tells the groups apart. The hunt for
+such a task ends when it has cost four times the run so far (at least 2,000 queries), and an
+expert who leaves 24 random tasks unanswered is not asked again. These experts stay \code{NA}.
 }
+\section{Checking the model}{
+
+The guarantee assumes that there are no more than \code{k} groups, and that a group's experts have
+equal means that stay as they are. So after labelling, the method spends up to \code{verify} times as
+many queries again, from what the budget has left, in at most 21 rounds. It asks the highest and
+lowest scorers of each group again, which shows experts who differ within a group, and drift. It
+then searches each group for two experts who differ on any task.
+
+A finding ends the check, gives a warning of class \code{banditclust_warning_model}, and sets
+\code{guaranteed} to \code{FALSE}. A sound model is flagged in under 1\% of runs. Passing shows only that
+these queries found no fault: a rare group can escape them. On a simulation, the fit is instead
+compared with the true means, after the run.
+}
+
 \examples{
 bandit <- bandit_gaussian(sparse_instance(n = 200, d = 100, s = 10, gap = 1))
 glance(cluster_experts(bandit, method = method_sequential()))

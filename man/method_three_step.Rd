@@ -16,7 +16,7 @@ A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=st
 \description{
 The procedure of Graf, Thuot and Verzelen (2025), with its published constants. It has the same
 guarantee as \code{\link[=method_sequential]{method_sequential()}} and needs hundreds of times more queries, so it is for
-research and teaching. \code{\link[=find_representatives]{find_representatives()}} runs it step by step.
+research and teaching. It is for two groups only. \code{\link[=find_representatives]{find_representatives()}} runs it step by step.
 }
 \details{
 If Step 1 errs, which is part of \code{delta}, Step 2 runs until the budget ends. A batch that does

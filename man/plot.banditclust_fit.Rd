@@ -4,12 +4,17 @@
 \alias{plot.banditclust_fit}
 \title{Plot a fit}
 \usage{
-\method{plot}{banditclust_fit}(x, type = c("experts", "queries"), label = length(x$groups) <= 30, ...)
+\method{plot}{banditclust_fit}(
+  x,
+  type = c("experts", "queries", "groups"),
+  label = length(x$groups) <= 30,
+  ...
+)
 }
 \arguments{
 \item{x}{A \link[=banditclust_fit]{fit}.}
 
-\item{type}{\code{"experts"} or \code{"queries"}. A fit with no evidence on experts, as from
+\item{type}{\code{"experts"}, \code{"queries"} or \code{"groups"}. A fit with no evidence on experts, as from
 \code{\link[=method_uniform]{method_uniform()}}, always shows its queries.}
 
 \item{label}{A flag: name the experts, on the y axis? The default does for up to 30. Of more
@@ -23,8 +28,10 @@ A ggplot object.
 \description{
 \code{type = "experts"} shows each expert's mean on the deciding task against its draws. For the
 sequential method, the shaded band is certified to lie between the two groups' means. For
-\code{\link[=method_once]{method_once()}} it shows each expert's log odds instead. \code{type = "queries"} shows where the
-queries went: by step, by task and by group.
+\code{\link[=method_once]{method_once()}} it shows each expert's log odds instead. With more than two groups, it has a
+panel for each of the six tasks that labelled most. \code{type = "groups"} shows each group's mean and
+confidence limits on those tasks. \code{type = "queries"} shows where the queries went: by step, by
+task and by group.
 }
 \examples{
 set.seed(1)

@@ -14,7 +14,8 @@ run_experiment(
   budget = NULL,
   checkpoint = NULL,
   seed = NULL,
-  globals = NULL
+  globals = NULL,
+  k = 2
 )
 }
 \arguments{
@@ -44,10 +45,12 @@ be given for a function bandit and for \code{\link[=method_uniform]{method_unifo
 
 \item{globals}{\code{NULL}, a character vector or a named list: variables that workers need besides
 those that the code of \code{bandit} names, such as one that it finds with \code{\link[=get]{get()}}.}
+
+\item{k}{As for \code{\link[=cluster_experts]{cluster_experts()}}, or a string: the name of the design column that gives it.}
 }
 \value{
 An experiment. \code{as.data.frame()} gives a row for each run: the design's columns,
-\code{method}, \code{replicate}, \code{queries} (and \code{queries_search}, \code{queries_task}, \code{queries_classify}),
+\code{method}, \code{replicate}, \code{queries} (and \code{queries_search} and so on, by step),
 \code{rounds}, \code{status}, \code{correct} (the exact groups), \code{wrong} (some label given is wrong), and
 \code{message}. A run that fails has the status \code{"failed"} and its error in \code{message}. Without a
 truth, \code{correct} and \code{wrong} are \code{NA}.
@@ -74,10 +77,10 @@ more replicates, and takes the folder's seed unless you give one. Runs that fail
 again.
 
 A folder is refused if it was made with another design, \code{bandit} function (its code, or the
-variables that it reads), methods, \code{delta}, \code{budget} or seed, or if a finished replicate of some
-row now comes out otherwise. A function bandit that uses no random numbers from R is taken for a
-paid service, and is not queried for these checks. A folder from another release resumes with a
-warning.
+variables that it reads), methods, \code{delta}, \code{budget}, \code{k} or seed, or if a finished replicate of
+some row now comes out otherwise. A function bandit that uses no random numbers from R is taken
+for a paid service, and is not queried for these checks. A folder from another release resumes
+with a warning.
 }
 
 \examples{

@@ -16,7 +16,8 @@ start_study(
   bounds = NULL,
   delta = 0.05,
   method = method_sequential(),
-  budget = NULL
+  budget = NULL,
+  k = 2
 )
 
 study_ask(study)
@@ -62,6 +63,8 @@ Methods with no guarantee ignore it.}
 \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
 \item{budget}{A whole number: the most queries to ask. It is never exceeded.}
+
+\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
 
 \item{study}{A study.}
 

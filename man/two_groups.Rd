@@ -2,13 +2,16 @@
 % Please edit documentation in R/instance.R
 \name{two_groups}
 \alias{two_groups}
+\alias{many_groups}
 \alias{sparse_instance}
 \alias{permute_instance}
 \alias{as.matrix.banditclust_instance}
 \alias{summary.banditclust_instance}
-\title{Instances: the true means of two groups}
+\title{Instances: the true means of the groups}
 \usage{
 two_groups(mu_a, mu_b, groups)
+
+many_groups(centres, groups)
 
 sparse_instance(n, d, s, gap, theta = 0.5, baseline = 0)
 
@@ -22,7 +25,10 @@ permute_instance(inst)
 \item{mu_a, mu_b}{Numeric vectors of one length: the means of groups 1 and 2 on each task. The
 names of \code{mu_a}, if any, are the tasks' ids, and those of \code{mu_b} are matched to them.}
 
-\item{groups}{A vector of 1s and 2s, one for each expert. Its names, if any, are their ids.}
+\item{groups}{A vector with each expert's group, from 1. Its names, if any, are their ids.}
+
+\item{centres}{A numeric matrix with a row for each group and a column for each task. Its column
+names, if any, are the tasks' ids.}
 
 \item{n, d}{Whole numbers: how many experts (at least 2) and tasks.}
 
@@ -40,22 +46,26 @@ group gets at least one.}
 \item{...}{Not used.}
 }
 \value{
-An instance: a list with \code{mu_a}, \code{mu_b} and \code{groups}. \code{as.matrix()} gives the \code{n} by \code{d}
-means. \code{summary()} gives a list with \code{n}, \code{d}, the group \code{sizes}, \code{theta} (the smaller group's
-share), \code{gaps} (\code{mu_b - mu_a}), \code{s} (how many are not zero), \code{largest_gap} and \code{squared_norm}.
+An instance: a list with \code{groups}, and \code{mu_a} and \code{mu_b} or \code{centres}. \code{as.matrix()}
+gives the \code{n} by \code{d} means. \code{summary()} gives a list with \code{n}, \code{d}, \code{k}, the group \code{sizes},
+\code{theta} (the smallest group's share), \code{gaps} (\code{mu_b - mu_a}, or with more groups each task's
+range), \code{s} (how many are not zero), \code{largest_gap} and \code{squared_norm}.
 }
 \description{
 An instance holds each group's mean on every task and each expert's group, in memory of order
-\code{n + d}. Hand it to \code{\link[=bandit_gaussian]{bandit_gaussian()}} or its kin to simulate answers.
+\code{n + k * d}. Hand it to \code{\link[=bandit_gaussian]{bandit_gaussian()}} or its kin to simulate answers.
 }
 \details{
-\code{sparse_instance()} gives \code{s} random tasks a gap and puts random experts in the smaller group.
+\code{two_groups()} and \code{many_groups()} take the means as given. \code{sparse_instance()} makes two groups:
+it gives \code{s} random tasks a gap and puts random experts in the smaller group.
 \code{permute_instance()} shuffles an instance's experts and tasks.
 }
 \examples{
 inst <- two_groups(c(0, 0, 5), c(0, 1, 3), groups = c(1, 1, 2, 1))
 as.matrix(inst)
 permute_instance(inst)$groups
+
+many_groups(centres = 2 * diag(3), groups = rep(1:3, 10))
 
 summary(sparse_instance(n = 100, d = 50, s = 5, gap = 1, theta = 0.2))
 }

@@ -121,6 +121,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// equal_rows
+std::vector<int> equal_rows(const Rcpp::NumericMatrix& rows);
+RcppExport SEXP _banditclust_equal_rows(SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(equal_rows(rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // run_open
 SEXP run_open(const Rcpp::List& setup, const Rcpp::List& state);
 RcppExport SEXP _banditclust_run_open(SEXP setupSEXP, SEXP stateSEXP) {
@@ -237,6 +247,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
     {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
     {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},
+    {"_banditclust_equal_rows", (DL_FUNC) &_banditclust_equal_rows, 1},
     {"_banditclust_run_open", (DL_FUNC) &_banditclust_run_open, 2},
     {"_banditclust_run_close", (DL_FUNC) &_banditclust_run_close, 1},
     {"_banditclust_run_advance", (DL_FUNC) &_banditclust_run_advance, 2},

@@ -38,6 +38,9 @@ struct Run {
 // Experts, tasks or labels, counted from 1 and with NA for none.
 Rcpp::IntegerVector from_one(const std::vector<Index>& places);
 
+// The other way round.
+std::vector<Index> from_zero(std::vector<int> counted);
+
 // NA where a cell gave nothing.
 Rcpp::NumericVector means_of(const Answers& answers);
 

@@ -35,7 +35,6 @@ Rcpp::NumericVector relay_means(SEXP pointer) { return bc::means_of(relay_at(poi
 // `labels` count from 1, with NA for none.
 // [[Rcpp::export(rng = false)]]
 void relay_conclude(SEXP pointer, std::vector<int> labels, const std::string& status) {
-  for (int& label : labels) label = label == NA_INTEGER ? bc::kUndecided : label - 1;
-  relay_at(pointer).conclude(std::move(labels), status);
+  relay_at(pointer).conclude(bc::from_zero(std::move(labels)), status);
   bc::Run::at(pointer).ask();
 }

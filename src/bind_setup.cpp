@@ -23,14 +23,22 @@ const int* integers(const Rcpp::List& list, const char* name, R_xlen_t length) {
 
 Means means_from(const Rcpp::List& bandit, Index experts, Index tasks) {
   Means means;
-  means.experts = experts;
+  means.rows = experts;
   if (TYPEOF(bandit["means"]) != VECSXP) {
     means.matrix = doubles(bandit, "means", static_cast<R_xlen_t>(experts) * tasks);
     return means;
   }
   const Rcpp::List instance = bandit["means"];
   means.groups = integers(instance, "groups", experts);
-  means.rows = {doubles(instance, "mu_a", tasks), doubles(instance, "mu_b", tasks)};
+  if (!instance.containsElementNamed("centres")) {
+    means.pair = {doubles(instance, "mu_a", tasks), doubles(instance, "mu_b", tasks)};
+    return means;
+  }
+  const Index rows = Rf_length(instance["centres"]) / tasks;
+  means.rows = rows;
+  means.matrix = doubles(instance, "centres", static_cast<R_xlen_t>(rows) * tasks);
+  const auto has_row = [rows](int group) { return group >= 1 && group <= rows; };
+  if (!std::all_of(means.groups, means.groups + experts, has_row)) throw BadState("groups");
   return means;
 }
 
@@ -80,10 +88,15 @@ Job::Job(const Rcpp::List& setup) {
   if (experts < 1 || tasks < 1) throw BadState("experts");
   bandit = bandit_from(source);
   const double* scale = doubles(setup, "scale", tasks);
+  const int* groups = integers(setup, "k", 2);
+  if (groups[0] < 2 || groups[0] > groups[1]) throw BadState("k");
   const Problem problem{experts,
                         tasks,
                         Rcpp::as<double>(setup["delta"]),
                         whole_draws(Rcpp::as<double>(setup["budget"])),
+                        groups[0],
+                        groups[1],
+                        from_zero(Rcpp::as<std::vector<int>>(setup["labels"])),
                         {scale, scale + tasks}};
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
@@ -97,6 +110,11 @@ Rcpp::IntegerVector from_one(const std::vector<Index>& places) {
   Rcpp::IntegerVector counted(Rcpp::no_init(size_of(places)));
   std::transform(places.begin(), places.end(), counted.begin(),
                  [](Index place) { return place == kNone ? NA_INTEGER : place + 1; });
+  return counted;
+}
+
+std::vector<Index> from_zero(std::vector<int> counted) {
+  for (int& place : counted) place = place < 1 ? kNone : place - 1;
   return counted;
 }
 

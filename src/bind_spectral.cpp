@@ -1,6 +1,6 @@
 // The audit's one piece of linear algebra, whose time follows the cells that were asked.
 #include "bind.h"
-#include "core/methods/table/two_means.h"
+#include "core/methods/table/k_means.h"
 
 namespace bc = banditclust;
 

@@ -75,6 +75,19 @@ troubled("three_step", method_three_step("Zo\u00eb"), 1e6, lost_some)
 troubled("once", method_once(), 200, lost_some)
 troubled("uniform", method_uniform(), 150, lost_some, extra_budget = 300)
 
+if (!endsWith(folder, "format-1")) {
+  among_three <- function(name, is_midway) {
+    study_fixture(name, function() {
+      study <- start_study(fixture_experts, fixture_tasks, 4, budget = 1e5, k = 2:4)
+      run_until(study, is_midway, fixture_three_answer)
+    })
+  }
+  among_three("many-search", function(fit) fit$k == 2 && fit$rounds > 60 || fit$k == 3)
+  among_three("many-trials", labelled(6))
+  among_three("many-check", function(fit) fit$checks$queries > 0)
+  fixture("run-checkpoint.rds", function(path) try(fixture_run(path, fails_at = 40), silent = TRUE))
+}
+
 study_fixture("finished", function() {
   finish_study(new_study(method_sequential(), 1e5), fixture_answer)
 })

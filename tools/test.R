@@ -1,7 +1,7 @@
 # Installs what is missing, then runs the tests.   Rscript tools/test.R [part of a file's name]
 source("tools/setup.R")
 install_checkout(for_tests)
-Sys.setenv(NOT_CRAN = "true")
+Sys.setenv(NOT_CRAN = "true", TESTTHAT_CPUS = cores)
 filter <- commandArgs(trailingOnly = TRUE)
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",

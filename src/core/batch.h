@@ -32,6 +32,12 @@ struct Answer {
 using Batch = std::vector<Request>;
 using Answers = std::vector<Answer>;
 
+bool costs_at_most(const Batch& batch, Count total);
+
+// Cuts a batch to at most `total` queries by capping its largest requests, so that none goes
+// without while another has more than one.
+void cut_to(Batch& batch, Count total);
+
 // A running mean. It is updated by differences, so large baselines keep their precision.
 struct Tally {
   double count = 0;

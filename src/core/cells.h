@@ -33,6 +33,8 @@ class Cells {
   Index tasks() const { return tasks_; }
   Index experts_present() const { return experts_ - size_of(dropped_); }
   bool recorded() const { return pattern_.has_value(); }
+  // Has a cell that seemed open turned out not to be?
+  bool any_lost() const { return !lost_.empty(); }
   bool all_open() const { return !pattern_ && lost_.empty() && dropped_.empty(); }
 
   bool open(Index expert, Index task) const { return all_open() || look_up(expert, task); }

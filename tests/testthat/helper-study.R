@@ -50,3 +50,22 @@ fixture_comparison <- function(replicates, checkpoint) {
     checkpoint = checkpoint
   )
 }
+
+fixture_three <- stats::setNames(rep(1:3, 4), fixture_experts)
+fixture_three_answer <- function(expert, task) {
+  stats::rnorm(
+    length(expert),
+    6 * (match(task, fixture_tasks) %% 3 + 1 == fixture_three[expert]),
+    4
+  )
+}
+
+fixture_run <- function(checkpoint, fails_at = Inf) {
+  calls <- 0
+  f <- function(expert, task) {
+    stopifnot((calls <<- calls + 1) < fails_at)
+    fixture_answer(expert, task)
+  }
+  bandit <- bandit_function(f, fixture_experts, fixture_tasks, 6, chunk_size = 5)
+  cluster_experts(bandit, budget = 1e5, checkpoint = checkpoint)
+}

@@ -2,7 +2,7 @@
 audit_of <- function(shift = 0, sd = 1) {
   means <- matrix(rep(0:1, each = 30), 60, 40) + shift
   bandit <- bandit_function(gaussian_answers(means, sd), 60, 40, sigma = 1)
-  fit <- suppressWarnings(cluster_experts(bandit, method = method_sequential(1), budget = 1e6))
+  fit <- silent_fit(bandit, unchecked(1))
   audit_groups(fit, bandit, 5000)
 }
 third_group <- outer(1:60 <= 10, 1:40 <= 10)

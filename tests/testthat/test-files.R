@@ -33,6 +33,7 @@ test_that("on a full disk every save is an error, and the old file stays whole",
 })
 
 test_that("2,000 flipped bits and truncations give a classed error or the same study", {
+  skip_on_cran()
   withr::local_seed(1)
   study <- small_study()
   path <- save_study(study, withr::local_tempfile())
@@ -43,15 +44,20 @@ test_that("2,000 flipped bits and truncations give a classed error or the same s
     lapply(c(ends, sample(length(bytes), 1460, TRUE)), flip),
     lapply(c(ends, sample(length(bytes), 460, TRUE)) - 1, utils::head, x = bytes)
   )
-  outcomes <- vapply(damaged, FUN.VALUE = "", function(variant) {
-    writeBin(variant, path)
-    # Apart from the header's idle bytes, damage must be seen before anything is unserialised.
-    read <- tryCatch(read_bytes(path), condition = function(problem) raw())
-    if (length(read) > 1 && rawToChar(read[1]) == "X") {
-      return(if (identical(load_study(path), study)) "same" else "other")
-    }
-    class(tryCatch(load_study(path), error = identity))[1]
+  # In a process of its own, a crash fails this test alone.
+  outcomes <- callr::r(args = list(damaged, study, path), function(damaged, study, path) {
+    vapply(damaged, FUN.VALUE = "", function(variant) {
+      writeBin(variant, path)
+      loaded <- tryCatch(banditclust::load_study(path), error = identity)
+      if (identical(loaded, study)) "same" else class(loaded)[1]
+    })
   })
+  # Apart from the header's idle bytes, damage is seen before anything is unserialised.
+  passed <- vapply(damaged[outcomes != "same"], FUN.VALUE = NA, function(variant) {
+    writeBin(variant, path)
+    identical(tryCatch(read_bytes(path)[1], condition = identity), charToRaw("X"))
+  })
+  expect_false(any(passed))
   expect_length(outcomes, 2000)
   expect_setequal(outcomes, c("same", "banditclust_error_state"))
 })

@@ -31,13 +31,6 @@ test_that("one group is split in at most delta of runs", {
   }
 })
 
-# Is the run free of faults, in its labels and its limits?
-is_faultless <- function(fit, inst) {
-  anchors <- inst$groups[fit$representatives]
-  means <- rbind(inst$mu_a, inst$mu_b)[cbind(anchors[fit$limits$group], fit$limits$task)]
-  no_wrong_label(fit, inst) && all(fit$limits$lower <= means & means <= fit$limits$upper)
-}
-
 test_that("labels and limits hold when answers go missing because they are low", {
   withr::local_seed(1)
   runs <- replicate(200, {
@@ -48,7 +41,7 @@ test_that("labels and limits hold when answers go missing because they are low",
       replace(value, value < -2.2 & expert > 6, NA)
     }
     bandit <- bandit_function(shy, 100, 3, sigma = 1)
-    fit <- cluster_experts(bandit, 0.1, method_sequential(0.3), 2e4)
+    fit <- cluster_experts(bandit, 0.1, unchecked(0.3), 2e4)
     c(is_faultless(fit, inst), sum(!is.na(fit$groups)), sum(is.na(raw_answers(fit)$value)))
   })
   expect_rate_at_most(sum(!runs[1, ]), 200, 0.1)
@@ -95,7 +88,7 @@ test_that("the core's limits and boundaries are those of the proof", {
   n <- 200
   delta_c <- 0.1 * 0.05
   answer <- gaussian_answers(sparse_instance(n, 1, 1, 1))
-  study <- start_study(n, 1, sigma = 1, delta = 0.1, budget = 1e6)
+  study <- start_study(n, 1, sigma = 1, delta = 0.1, method = unchecked(), budget = 1e6)
   slacks <- margins <- NULL
   while (nrow(owed <- study_ask(study)) > 0) {
     state <- study$state

@@ -7,15 +7,22 @@ midway <- function() {
   study
 }
 
+# Loads a stored study, which must show what it showed when it was saved.
+load_as_seen <- function(folder, name) {
+  study <- load_study(file.path(folder, paste0(name, ".rds")))
+  shown <- c(
+    list(owed = study_ask(study), answers = raw_answers(study)),
+    study_result(study)[c("groups", "queries")]
+  )
+  testthat::expect_identical(shown, readRDS(file.path(folder, paste0(name, "-seen.rds"))))
+  study
+}
+
 for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
   for (name in c("sequential-search", names(all_methods))) {
     test_that(paste("the", name, "study of", basename(folder), "opens whole and runs to its end"), {
       withr::local_seed(1)
-      study <- load_study(file.path(folder, paste0(name, ".rds")))
-      seen <- readRDS(file.path(folder, paste0(name, "-seen.rds")))
-      expect_identical(study_ask(study), seen$owed)
-      expect_identical(raw_answers(study), seen$answers)
-      expect_identical(study_result(study)[c("groups", "queries")], seen[c("groups", "queries")])
+      study <- load_as_seen(folder, name)
       expect_true(same_partition(study_result(finish_study(study, fixture_answer)), fixture_truth))
     })
   }
@@ -23,17 +30,14 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
   for (name in paste0(names(all_methods), "-troubled")) {
     test_that(paste("the", name, "study of", basename(folder), "keeps its losses and its sheet"), {
       withr::local_seed(1)
-      study <- load_study(file.path(folder, paste0(name, ".rds")))
-      seen <- readRDS(file.path(folder, paste0(name, "-seen.rds")))
-      expect_identical(study_ask(study), seen$owed)
-      expect_identical(raw_answers(study), seen$answers)
-      expect_identical(study_result(study)[c("groups", "queries")], seen[c("groups", "queries")])
-      again <- seen$answers[!is.na(seen$answers$answer_id), -1]
+      study <- load_as_seen(folder, name)
+      answers <- raw_answers(study)
+      again <- answers[!is.na(answers$answer_id), -1]
       expect_identical(study_tell(study, again), study)
 
       spy <- spy_on(fixture_patchy_answer)
       groups <- study_result(finish_study(study, spy$f))$groups
-      closed <- seen$answers[is.na(seen$answers$value), ]
+      closed <- answers[is.na(answers$value), ]
       asked <- paste(spy$pairs()[, 1], spy$pairs()[, 2])
       expect_false(any(asked %in% paste(closed$expert, closed$task)))
       expect_false(fixture_dropped %in% spy$pairs())
@@ -84,6 +88,26 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
   })
 }
 
+for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-1]) {
+  test_that(
+    paste("the studies of many groups and the run's checkpoint of", basename(folder), "go on"),
+    {
+      withr::local_seed(1)
+      for (name in paste0("many-", c("search", "trials", "check"))) {
+        study <- load_as_seen(folder, name)
+        expect_identical(
+          study_result(finish_study(study, fixture_three_answer))$groups,
+          fixture_three
+        )
+      }
+      copy <- withr::local_tempfile()
+      file.copy(file.path(folder, "run-checkpoint.rds"), copy)
+      expect_message(fit <- fixture_run(copy), "Resuming")
+      expect_identical(fit$groups, fixture_truth)
+    }
+  )
+}
+
 test_that("the current format has its fixtures", {
   expect_true(dir.exists(test_path("fixtures", paste0("format-", stored_format))))
 })
@@ -122,7 +146,13 @@ test_that("damage that gets past the checksum never crashes the core", {
   withr::local_seed(1)
   folder <- test_path("fixtures", paste0("format-", stored_format))
   outcomes <- character()
-  for (name in c("sequential-search", names(all_methods))) {
+  for (name in c(
+    "sequential-search",
+    "many-search",
+    "many-trials",
+    "many-check",
+    names(all_methods)
+  )) {
     whole <- load_study(file.path(folder, paste0(name, ".rds")))
     answers <- answers_to(study_ask(whole), fixture_answer)
     for (field in names(whole$state)) {
@@ -131,7 +161,9 @@ test_that("damage that gets past the checksum never crashes the core", {
       study <- whole
       study$state[[field]] <- if (runif(1) < 0.2) column[-1] else damaged
       outcome <- tryCatch(
-        class(suppressWarnings(study_result(study_tell(seal(study), answers))))[1],
+        class(suppressMessages(suppressWarnings(study_result(study_tell(seal(study), answers)))))[
+          1
+        ],
         error = function(problem) class(problem)[1]
       )
       outcomes <- c(outcomes, outcome)

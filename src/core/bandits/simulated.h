@@ -10,16 +10,17 @@
 
 namespace banditclust {
 
-// Either two rows and a group for each expert, or a full column-major matrix. Borrows its arrays.
+// A column-major matrix with a row for each expert or for each group, or a pair of rows. Borrows
+// its arrays.
 struct Means {
-  const int* groups = nullptr;  // 1 or 2
-  std::array<const double*, 2> rows{};
+  const int* groups = nullptr;  // each expert's row, from 1
+  std::array<const double*, 2> pair{};
   const double* matrix = nullptr;
-  std::size_t experts = 0;
+  std::size_t rows = 0;
 
   double at(Index expert, Index task) const {
-    if (matrix != nullptr) return matrix[experts * task + expert];
-    return rows[groups[expert] == 1 ? 0 : 1][task];
+    if (matrix == nullptr) return pair[groups[expert] == 1 ? 0 : 1][task];
+    return matrix[rows * task + (groups != nullptr ? groups[expert] - 1 : expert)];
   }
 };
 

@@ -35,6 +35,10 @@ struct Problem {
   Index tasks = 0;
   double delta = 0;
   Count budget = 0;
+  // The number of groups lies in this range.
+  Index fewest_groups = 2;
+  Index most_groups = 2;
+  std::vector<Label> labels;  // those known beforehand, if any
   std::vector<double> scale;  // what each task's answers have been divided by
 };
 

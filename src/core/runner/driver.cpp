@@ -1,42 +1,11 @@
 #include "core/runner/driver.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "core/bandits/raw_round.h"
 
 namespace banditclust {
-namespace {
-
-// What a batch costs if no request gets more than `cap`, unless that is above `most`.
-std::optional<Count> cost_within(const Batch& batch, Count cap, Count most) {
-  Count cost = 0;
-  for (const Request& request : batch) {
-    cost += std::min(request.count, cap);
-    if (cost > most) return std::nullopt;
-  }
-  return cost;
-}
-
-// Cuts a batch to `total` queries by capping its largest requests, so that none goes without while
-// another has more than one.
-void share_evenly(Batch& batch, Count total) {
-  Count cap = 0;
-  for (Count too_high = total + 1; too_high - cap > 1;) {
-    const Count middle = cap + (too_high - cap) / 2;
-    (cost_within(batch, middle, total) ? cap : too_high) = middle;
-  }
-  Count spare = total - cost_within(batch, cap, total).value_or(total);
-  for (Request& request : batch) {
-    if (request.count <= cap) continue;
-    request.count = spare > 0 ? cap + 1 : cap;
-    --spare;
-  }
-}
-
-}  // namespace
-
 Driver::Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> sigma, Count budget,
                std::uint64_t seed)
     : method_(std::move(method)),
@@ -81,9 +50,9 @@ void Driver::close_known_cells() {
 bool Driver::fit_to_budget() {
   const Count left = budget_ - ledger_.queries;
   if (left <= 0) return false;
-  if (cost_within(batch_, kMaxCount, left)) return true;
+  if (costs_at_most(batch_, left)) return true;
   if (!method_->takes_short_batches()) return false;
-  share_evenly(batch_, left);
+  cut_to(batch_, left);
   return true;
 }
 

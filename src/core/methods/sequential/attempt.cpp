@@ -5,19 +5,31 @@
 
 namespace banditclust {
 
-void Attempt::add(Label side, const Tally& draws, const ErrorBudget& error_budget) {
-  if (frozen || draws.count <= 0) return;
-  Side& own = sides[side];
-  own.pool.add(draws);
-  const double width = error_budget.half_width(number, rho, own.pool.count);
-  own.lower = std::max(own.lower, own.pool.mean - width);
-  own.upper = std::min(own.upper, own.pool.mean + width);
+void Side::tighten(Count number, double rho, const ErrorBudget& error_budget) {
+  if (pool.count <= 0) return;
+  const double width = error_budget.half_width(number, rho, pool.count);
+  lower = std::max(lower, pool.mean - width);
+  upper = std::min(upper, pool.mean + width);
 }
 
-void Attempt::add(Label side, const Request& request, const Answer& answer,
-                  const ErrorBudget& error_budget) {
-  if (answer.lost && request.count > 0) frozen = true;
-  add(side, {static_cast<double>(answer.count), answer.mean}, error_budget);
+void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side) {
+  limits.places["task"].push_back(task);
+  limits.places["label"].push_back(label);
+  limits.numbers["draws"].push_back(draws.count);
+  limits.numbers["mean"].push_back(draws.count > 0 ? draws.mean : std::nan(""));
+  limits.numbers["lower"].push_back(side.lower);
+  limits.numbers["upper"].push_back(side.upper);
+}
+
+void Attempt::add(Label side, const Tally& draws, const ErrorBudget& error_budget) {
+  if (frozen) return;
+  sides[side].pool.add(draws);
+  sides[side].tighten(number, rho, error_budget);
+}
+
+void Attempt::add(Label side, const Harvest& harvest, const ErrorBudget& error_budget) {
+  frozen = frozen || harvest.lost;
+  add(side, harvest.draws, error_budget);
 }
 
 double Attempt::gap() const {

@@ -21,6 +21,23 @@ struct Side {
   Tally pool;
   double lower = -std::numeric_limits<double>::infinity();
   double upper = std::numeric_limits<double>::infinity();
+
+  // Takes in what the pool now shows. `number` and `rho` were fixed before its first draw.
+  void tighten(Count number, double rho, const ErrorBudget& error_budget);
+};
+
+// Adds a row to the table of limits in an outcome.
+void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side);
+
+// What came of a round's requests for one pool.
+struct Harvest {
+  Tally draws;
+  bool lost = false;  // was an answer paid for and lost? Then none may join the pool.
+
+  void add(const Request& request, const Answer& answer) {
+    draws.add(answer);
+    lost = lost || (answer.lost && request.count > 0);
+  }
 };
 
 struct Attempt {
@@ -34,9 +51,8 @@ struct Attempt {
 
   // Adds fresh draws of one side, and tightens its limits.
   void add(Label side, const Tally& draws, const ErrorBudget& error_budget);
-  // Likewise for an answer. One that was paid for and lost freezes the attempt.
-  void add(Label side, const Request& request, const Answer& answer,
-           const ErrorBudget& error_budget);
+  // Likewise for a round's answers. A loss freezes the attempt.
+  void add(Label side, const Harvest& harvest, const ErrorBudget& error_budget);
 
   bool certified() const { return top() > bottom(); }
   Label high() const { return sides[1].lower > sides[0].upper ? 1 : 0; }

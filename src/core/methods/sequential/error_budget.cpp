@@ -10,20 +10,28 @@ namespace {
 constexpr double kLeastLimitsShare = 0.05;
 constexpr double kFirstTrialShare = 0.95;
 
-// log(1 / w) for the weights w = 1 / (m (m + 1)), which sum to 1.
-double log_inverse_weight(Count number) {
-  const auto m = static_cast<double>(number);
-  return std::log(m * (m + 1));
+// log(1 / w) for the weights w = s / ((m + s - 1) (m + s)), which sum to 1 over m = 1, 2, ...
+double log_inverse_weight(Count number, double spread = 1) {
+  const double m = static_cast<double>(number) + spread;
+  return std::log((m - 1) * m / spread);
 }
 
 }  // namespace
 
-ErrorBudget::ErrorBudget(double delta, Index experts) {
+// With two experts there is no trial, and the limits take all of delta.
+ErrorBudget::ErrorBudget(double delta, Index experts)
+    : ErrorBudget(delta, experts, std::max(kLeastLimitsShare, 2.0 / experts), 2, 1) {}
+
+ErrorBudget ErrorBudget::for_many_groups(double delta, Index experts) {
+  return {delta, experts, std::clamp(8.0 / experts, 0.1, 0.5), 1, 8};
+}
+
+ErrorBudget::ErrorBudget(double delta, Index experts, double limits_share, int sides, double spread)
+    : spread_(spread) {
   const double n = experts;
-  // With two experts there is no trial, and the limits take all of delta.
-  const double limits_share = std::max(kLeastLimitsShare, 2 / n);
-  limits_surprise_ = std::log(2 / limits_share) - std::log(delta);
-  expert_surprise_ = std::log(n) - std::log(delta) - (experts > 2 ? std::log1p(-limits_share) : 0);
+  limits_surprise_ = std::log(sides / limits_share) - std::log(delta);
+  expert_surprise_ =
+      std::log(n) - std::log(delta) - (limits_share < 1 ? std::log1p(-limits_share) : 0);
   const double eta = std::clamp(2 / std::sqrt(n), 0.05, 0.5);
   plain_penalty_ = -std::log1p(-eta);
   for (std::size_t place = 0; place < kPowers.size(); ++place) {
@@ -33,13 +41,17 @@ ErrorBudget::ErrorBudget(double delta, Index experts) {
 }
 
 double ErrorBudget::half_width(Count number, double rho, double draws) const {
-  const double surprise = limits_surprise_ + log_inverse_weight(number);
+  const double surprise = limits_surprise_ + log_inverse_weight(number, spread_);
   return std::sqrt((draws + rho) * (std::log1p(draws / rho) + 2 * surprise)) / draws;
 }
 
 double ErrorBudget::trial_surprise(int number) const {
-  if (number == 1) return expert_surprise_ - std::log(kFirstTrialShare);
-  return expert_surprise_ - std::log1p(-kFirstTrialShare) + log_inverse_weight(number - 1);
+  return expert_surprise_ + start_surprise(number);
+}
+
+double ErrorBudget::start_surprise(int number) {
+  if (number == 1) return -std::log(kFirstTrialShare);
+  return -std::log1p(-kFirstTrialShare) + log_inverse_weight(number - 1);
 }
 
 Rules ErrorBudget::rules(double surprise, Count number, double rho, double draws) const {

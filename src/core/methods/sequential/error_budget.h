@@ -24,7 +24,10 @@ struct Rules {
 
 class ErrorBudget {
  public:
+  // For two groups, limits come in pairs, numbered by attempt.
   ErrorBudget(double delta, Index experts);
+  // For more, each pool has a number of its own, and there are many.
+  static ErrorBudget for_many_groups(double delta, Index experts);
 
   // Half the width of the confidence sequence of attempt `number` (from 1) after `draws` draws.
   double half_width(Count number, double rho, double draws) const;
@@ -32,13 +35,19 @@ class ErrorBudget {
   // log(1 / alpha) for an expert's trial `number` (from 1).
   double trial_surprise(int number) const;
 
+  // What is added to that for fresh start `number` (from 1) of a wealth within the trial.
+  static double start_surprise(int number);
+
   // For a side of attempt `number` whose pool has `draws` draws. Give zero if it is frozen.
   Rules rules(double surprise, Count number, double rho, double draws) const;
 
  private:
-  double limits_surprise_;                           // log(2 / delta_c)
-  double expert_surprise_;                           // log(n / delta_e)
-  double plain_penalty_;                             // -log(1 - eta)
+  ErrorBudget(double delta, Index experts, double limits_share, int sides, double spread);
+
+  double spread_;           // about how many numbers share half of the limits' delta
+  double limits_surprise_;  // log(sides / delta_c)
+  double expert_surprise_;  // log(n / delta_e)
+  double plain_penalty_;    // -log(1 - eta)
   std::array<double, kPowers.size()> divergence_{};  // KL(p, eta) for each power p
 };
 

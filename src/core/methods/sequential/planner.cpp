@@ -63,7 +63,7 @@ std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) cons
     const Tally& pool = attempt_.sides[side].pool;
     const Count more = whole_draws(tuning.top_up * pool.count);
     Attempt tightened = attempt_;
-    tightened.add(side, {static_cast<double>(more), pool.mean}, error_budget_);
+    tightened.add(side, Tally{static_cast<double>(more), pool.mean}, error_budget_);
     const double saved = cost_ - Planner(tightened, error_budget_, shares_, surprise_).cost_;
     // The draws help until the waves have brought this side as many for free.
     const double helped = std::clamp(pool.count / (shares_[side] * cost_), wave, waiting);
@@ -73,6 +73,10 @@ std::array<Count, 2> Planner::top_ups(double waiting, const Tuning& tuning) cons
 }
 
 double trial_cost(double gap, double surprise) { return crossing_cost(surprise / gap, gap / 2); }
+
+double patience(double spent, double attempt_cost, const Tuning& tuning) {
+  return tuning.patience * std::sqrt(0.25 * std::log1p(spent / (2 * attempt_cost)));
+}
 
 double attempt_cost(double gap, const ErrorBudget& error_budget, Count number) {
   // Widths shrink about as 1 / sqrt(draws) near draws = 4 rho.

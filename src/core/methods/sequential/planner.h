@@ -50,4 +50,9 @@ class Planner {
 double trial_cost(double gap, double surprise);
 double attempt_cost(double gap, const ErrorBudget& error_budget, Count number);
 
+// An attempt is dropped when even its gap plus this many standard errors is too small. The number
+// grows with the queries `spent` so far. If real gaps were dropped at a fixed rate while each new
+// search cost more than the last, the mean cost would be infinite.
+double patience(double spent, double attempt_cost, const Tuning& tuning);
+
 }  // namespace banditclust

@@ -5,22 +5,6 @@
 #include "core/methods/sequential/sequential.h"
 
 namespace banditclust {
-namespace {
-
-void add_limits(Frame& limits, const Attempt& certificate) {
-  for (const Label label : {0, 1}) {
-    const Side& side = certificate.sides[label];
-    limits.places["task"].push_back(certificate.task);
-    limits.places["label"].push_back(label);
-    limits.numbers["draws"].push_back(side.pool.count);
-    limits.numbers["mean"].push_back(side.pool.mean);
-    limits.numbers["lower"].push_back(side.lower);
-    limits.numbers["upper"].push_back(side.upper);
-  }
-}
-
-}  // namespace
-
 Outcome Sequential::outcome() const {
   Outcome outcome;
   const std::vector<Record>& records = roster_.records();
@@ -52,7 +36,7 @@ Outcome Sequential::outcome() const {
   }
   outcome.reasons = usual_reasons(outcome.labels, !certificates_.empty());
   if (certificates_.empty()) return outcome;
-  outcome.representatives = {roster_.anchors()[0], roster_.anchors()[1]};
+  outcome.representatives = {roster_.members(0).front(), roster_.members(1).front()};
 
   // The deciding task is the one that labelled most, or the best so far if trials have not begun.
   std::size_t deciding = 0;
@@ -65,9 +49,15 @@ Outcome Sequential::outcome() const {
   }
   outcome.task = certificates_[deciding].task;
   Frame& limits = outcome.tables["limits"];
-  add_limits(limits, certificates_[deciding]);
+  const auto add = [&limits](const Attempt& certificate) {
+    for (const Label label : {0, 1}) {
+      add_limits(limits, certificate.task, label, certificate.sides[label].pool,
+                 certificate.sides[label]);
+    }
+  };
+  add(certificates_[deciding]);
   for (std::size_t place = 0; place < certificates_.size(); ++place) {
-    if (place != deciding) add_limits(limits, certificates_[place]);
+    if (place != deciding) add(certificates_[place]);
   }
   outcome.tables["costs"].numbers["expert"] = {
       trial_cost(certificates_[deciding].gap(), error_budget_.trial_surprise(1))};
@@ -79,7 +69,7 @@ void Sequential::persist(const Archive& archive, const Batch& pending) {
   Attempt::persist(archive.scope("certificates"), certificates_, tasks_);
   Attempt::persist(archive.scope("open"), open_, tasks_);
   const Index certificates = size_of(certificates_);
-  roster_.persist(archive.scope("roster"), certificates);
+  roster_.persist(archive.scope("roster"), certificates, 2);
   wave_.persist(archive.scope("wave"), experts, certificates);
   split_search_.persist(archive.scope("search"), experts, tasks_);
   task_search_.persist(archive.scope("scout"), tasks_);
@@ -102,7 +92,9 @@ void Sequential::persist(const Archive& archive, const Batch& pending) {
   const auto labelled = [this](const Request& request) {
     return roster_[request.expert].label != kUndecided;
   };
-  archive.require(phase_ != Phase::attempt || (!open_.empty() && pending.size() == 2), "asker");
+  const bool by_side = certificates > 0 ? std::all_of(pending.begin(), pending.end(), labelled)
+                                        : pending.size() == 2;
+  archive.require(phase_ != Phase::attempt || (!open_.empty() && by_side), "asker");
   archive.require(phase_ != Phase::wave || wave_.awaits(pending), "asker");
   archive.require(
       phase_ != Phase::top_up ||

@@ -6,9 +6,13 @@
 
 namespace banditclust {
 
-std::array<Index, 2> Roster::anchors() const {
-  if (members_[0].empty()) return {kNone, kNone};
-  return {members_[0].front(), members_[1].front()};
+std::vector<Index> evenly_spaced(const std::vector<Index>& experts, std::size_t size,
+                                 Stream& random) {
+  std::vector<Index> chosen(size);
+  const auto offset = random.below(experts.size());
+  for (std::size_t place = 0; place < size; ++place)
+    chosen[place] = experts[(place * experts.size() + offset) / size];
+  return chosen;
 }
 
 std::array<double, 2> Roster::shares() const {
@@ -17,7 +21,7 @@ std::array<double, 2> Roster::shares() const {
   return {first / (first + second), second / (first + second)};
 }
 
-Index Roster::member_to_ask(Label side, Index task, const Cells& cells) const {
+Index Roster::first_open(Label side, Index task, const Cells& cells) const {
   if (cells.all_open()) return members_[side].front();
   const bool by_member = size_of(members_[side]) <= cells.listed_on(task);
   const Index size = by_member ? size_of(members_[side]) : cells.listed_on(task);
@@ -26,6 +30,30 @@ Index Roster::member_to_ask(Label side, Index task, const Cells& cells) const {
     if (records_[expert].label == side && cells.open(expert, task)) return expert;
   }
   return kNone;
+}
+
+Index Roster::member_to_ask(Label side, Index task, const Context& context) const {
+  constexpr int kTries = 8;
+  const std::vector<Index>& members = members_[side];
+  for (int tried = 0; tried < kTries && members.size() > 1 && !context.cells.any_lost(); ++tried) {
+    const Index expert = members[context.random.below(members.size())];
+    if (context.cells.open(expert, task)) return expert;
+  }
+  return first_open(side, task, context.cells);
+}
+
+bool Roster::ask_members(Batch& batch, Label side, Index task, Count draws,
+                         const Context& context) const {
+  constexpr Count kLeastPiece = 4;
+  constexpr Count kMostPieces = 64;
+  const Count pieces = std::clamp<Count>(draws / kLeastPiece, 1,
+                                         std::min<Count>(kMostPieces, size_of(members_[side])));
+  for (Count piece = 0; piece < pieces; ++piece) {
+    const Index expert = member_to_ask(side, task, context);
+    if (expert == kNone) return false;
+    batch.push_back({expert, task, (draws + piece) / pieces});
+  }
+  return true;
 }
 
 void Roster::begin_trial(Index expert, Index certificate) {
@@ -89,14 +117,15 @@ void Roster::absorb_availability_check(const Batch& batch, const Answers& answer
   }
 }
 
-void Roster::persist(const Archive& archive, Index certificates) {
-  archive.field("label", records_, &Record::label, none_or_below(2));
+void Roster::persist(const Archive& archive, Index certificates, Index labels) {
+  archive.field("label", records_, &Record::label, none_or_below(labels));
   archive.tallies(records_, &Record::draws);
   archive.field("attempt", records_, &Record::attempt, none_or_below(certificates));
   archive.field("trials", records_, &Record::trials, kCounts);
   archive.field("silences", records_, &Record::silences, {kHeard, kMostSilences});
-  for (const Label side : {0, 1}) {
-    const char* name = side == 0 ? "first" : "second";
+  members_.resize(labels);
+  for (Label side = 0; side < labels; ++side) {
+    const std::string name = side == 0 ? "first" : side == 1 ? "second" : std::to_string(side + 1);
     archive.list(name, members_[side], below(size_of(records_)));
     archive.require(members_[side].empty() == (certificates == 0), name);
     for (const Index expert : members_[side]) archive.require(records_[expert].label == side, name);

@@ -12,12 +12,19 @@ namespace banditclust {
 
 struct Record {
   Tally draws;            // in the expert's latest trial
-  Index attempt = kNone;  // that trial's place among the certificates
+  Index attempt = kNone;  // the place of that trial's task, among those in use
   std::int16_t trials = 0;
-  std::int8_t silences = 0;  // unanswered roll calls, or kHeard
+  std::int8_t silences = 0;  // unanswered availability checks, or kHeard
   Label label = kUndecided;
 };
 constexpr std::int8_t kHeard = -1;
+
+// `size` of the `experts`: a fair sample of a list sorted by group, and in memory order.
+std::vector<Index> evenly_spaced(const std::vector<Index>& experts, std::size_t size,
+                                 Stream& random);
+
+// What may be spent on finding a task for stranded experts, after `spent` queries.
+inline double rescue_cost(double spent) { return std::max(2000.0, 4 * spent); }
 
 class Roster {
  public:
@@ -31,20 +38,28 @@ class Roster {
   void label(Index expert, Label label) {
     present_when_listed_ = kNone;
     records_[expert].label = label;
+    if (label >= size_of(members_)) members_.resize(label + 1);
     members_[label].push_back(expert);
   }
   // Counts a new trial, whose draws start from nothing.
   void begin_trial(Index expert, Index certificate);
 
-  // The first expert given each label.
-  std::array<Index, 2> anchors() const;
+  // Those who carry a label, its anchor first.
+  const std::vector<Index>& members(Label label) const { return members_[label]; }
   std::array<double, 2> shares() const;
 
-  // A labelled expert of `side` who can be asked `task`, or kNone.
-  Index member_to_ask(Label side, Index task, const Cells& cells) const;
+  // The first member of `side` who can be asked `task`, or kNone.
+  Index first_open(Label side, Index task, const Cells& cells) const;
   bool can_compare(Index task, const Cells& cells) const {
-    return member_to_ask(0, task, cells) != kNone && member_to_ask(1, task, cells) != kNone;
+    return first_open(0, task, cells) != kNone && first_open(1, task, cells) != kNone;
   }
+
+  // A random member of `side` who can be asked `task`, so that no one bears all of a group's draws.
+  // Once cells have been lost, a stranger to the task is a risk, and the first open one is asked.
+  Index member_to_ask(Label side, Index task, const Context& context) const;
+
+  // Asks for `draws` of a side, from several members if they are many. False if none can be asked.
+  bool ask_members(Batch& batch, Label side, Index task, Count draws, const Context& context) const;
 
   // Unlabelled experts who are still worth asking, ascending.
   const std::vector<Index>& waiting(const Cells& cells);
@@ -58,13 +73,14 @@ class Roster {
                                   const Context& context);
   void absorb_availability_check(const Batch& batch, const Answers& answers);
 
-  void persist(const Archive& archive, Index certificates);
+  // `labels` are in use once there are `certificates`.
+  void persist(const Archive& archive, Index certificates, Index labels);
 
  private:
   static constexpr std::int8_t kMostSilences = 24;
 
   std::vector<Record> records_;
-  std::array<std::vector<Index>, 2> members_;
+  std::vector<std::vector<Index>> members_{2};
   // Most rounds leave the waiting list as it was, so it is kept. It only ever shrinks.
   std::vector<Index> waiting_;
   Index present_when_listed_ = kNone;  // kNone once a record has changed

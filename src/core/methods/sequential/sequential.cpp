@@ -12,7 +12,7 @@ Step Sequential::propose(Batch& batch, const Context& context) {
     wave_.propose(batch, certificates_[wave_.certificate()], roster_, tuning_);
     return kClassifyStep;
   }
-  if (!open_.empty() && !propose_attempt(batch, context.cells)) drop_attempt();
+  if (!open_.empty() && !propose_attempt(batch, context)) drop_attempt();
   if (open_.empty()) {
     if (certificates_.empty()) {
       phase_ = Phase::split_search;
@@ -20,7 +20,7 @@ Step Sequential::propose(Batch& batch, const Context& context) {
     } else {
       plan(batch, context);
     }
-    if (!open_.empty()) propose_attempt(batch, context.cells);
+    if (!open_.empty()) propose_attempt(batch, context);
   }
   if (certificates_.empty()) return kSearchStep;
   return phase_ == Phase::wave || phase_ == Phase::top_up ? kClassifyStep : kTaskStep;
@@ -42,10 +42,7 @@ void Sequential::absorb(const Batch& batch, const Answers& answers) {
       roster_.absorb_availability_check(batch, answers);
       break;
     case Phase::top_up:
-      for (std::size_t entry = 0; entry < batch.size(); ++entry) {
-        certificates_[topped_up_].add(roster_[batch[entry].expert].label, batch[entry],
-                                      answers[entry], error_budget_);
-      }
+      add_by_side(certificates_[topped_up_], batch, answers);
       break;
     case Phase::wave:
       if (wave_.absorb(batch, answers, certificates_[wave_.certificate()], roster_,
@@ -67,29 +64,42 @@ void Sequential::open_attempt(const Lead& lead, double gap_to_beat) {
   open_ = {attempt};
 }
 
-bool Sequential::propose_attempt(Batch& batch, const Cells& cells) {
+bool Sequential::propose_attempt(Batch& batch, const Context& context) {
   const Attempt& attempt = open_.front();
-  std::array<Index, 2> experts = lead_.experts;
-  for (const Label side : {0, 1}) {
-    if (!certificates_.empty()) experts[side] = roster_.member_to_ask(side, attempt.task, cells);
-    if (experts[side] == kNone || !cells.open(experts[side], attempt.task)) return false;
-  }
+  const auto open = [&](Index expert) {
+    return expert != kNone && context.cells.open(expert, attempt.task);
+  };
+  const bool possible = certificates_.empty() ? open(lead_.experts[0]) && open(lead_.experts[1])
+                                              : roster_.can_compare(attempt.task, context.cells);
+  if (!possible) return false;
   phase_ = Phase::attempt;
   const double first =
       tuning_.attempt_start * attempt_cost(lead_.gap, error_budget_, attempt.number);
-  for (const int side : {0, 1}) {
+  for (const Label side : {0, 1}) {
     const double drawn = attempt.sides[side].pool.count;
-    const double wish = drawn > 0 ? tuning_.attempt_growth * drawn : first;
-    batch.push_back({experts[side], attempt.task, whole_draws(wish + 0.5)});
+    const Count draws = whole_draws((drawn > 0 ? tuning_.attempt_growth * drawn : first) + 0.5);
+    if (certificates_.empty()) {
+      batch.push_back({lead_.experts[side], attempt.task, draws});
+    } else {
+      roster_.ask_members(batch, side, attempt.task, draws, context);
+    }
   }
   return true;
 }
 
+// Until there are labels, a batch has one request for each side.
+void Sequential::add_by_side(Attempt& attempt, const Batch& batch, const Answers& answers) {
+  std::array<Harvest, 2> harvests;
+  for (Index entry = 0; entry < size_of(batch); ++entry) {
+    const Label side = certificates_.empty() ? entry : roster_[batch[entry].expert].label;
+    harvests[side].add(batch[entry], answers[entry]);
+  }
+  for (const Label side : {0, 1}) attempt.add(side, harvests[side], error_budget_);
+}
+
 void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
   Attempt& attempt = open_.front();
-  for (const Label side : {0, 1}) {
-    attempt.add(side, batch[side], answers[side], error_budget_);
-  }
+  add_by_side(attempt, batch, answers);
   if (attempt.certified()) {
     if (certificates_.empty()) {
       for (const Label side : {0, 1}) {
@@ -97,24 +107,21 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
         roster_[lead_.experts[side]].draws = attempt.sides[side].pool;
         roster_[lead_.experts[side]].attempt = 0;
       }
-      split_search_ = {};
+      split_search_ = SplitSearch();
     }
     certificates_.push_back(attempt);
     open_.clear();
     return;
   }
-  // An attempt is dropped when even a hopeful reading of its gap is too small. The reading grows
-  // more hopeful with the queries spent so far. If real gaps were dropped at a fixed rate while
-  // each new search cost more than the last, the mean cost would be infinite.
-  const double leads_worth = spent_ / (2 * attempt_cost(lead_.gap, error_budget_, attempt.number));
-  const double patience = tuning_.patience * std::sqrt(0.25 * std::log1p(leads_worth));
-  const double hoped = attempt.gap() + patience * std::sqrt(attempt.gap_variance());
+  const double doubt =
+      patience(spent_, attempt_cost(lead_.gap, error_budget_, attempt.number), tuning_);
+  const double hoped = attempt.gap() + doubt * std::sqrt(attempt.gap_variance());
   if (attempt.frozen || hoped < std::max(0.5 * lead_.gap, gap_to_beat_)) drop_attempt();
 }
 
 void Sequential::drop_attempt() {
   if (certificates_.empty()) {
-    split_search_.take_back(open_.front());
+    split_search_.take_back({open_.front().sides[0].pool, open_.front().sides[1].pool});
   } else {
     task_search_.take_back(open_.front());
   }
@@ -146,8 +153,18 @@ void Sequential::plan(Batch& batch, const Context& context) {
                  [&](Index expert) { return cells.open(expert, certificates_[best].task); });
   }
   const std::vector<Index>& served = cells.all_open() ? waiting : able;
-  improve(batch, best, served, context);
+  if (!members_are_overworked(certificates_[best], size_of(served)))
+    improve(batch, best, served, context);
   if (batch.empty() && open_.empty()) classify(batch, best, served, context);
+}
+
+// Should more experts be labelled before the search for a task goes on, to share its draws? A wave
+// that would take most of those who wait is better kept for the best task.
+bool Sequential::members_are_overworked(const Attempt& current, double waiting) const {
+  const double labelled = size_of(roster_.members(0)) + size_of(roster_.members(1));
+  const double trial = trial_cost(current.gap(), error_budget_.trial_surprise(1));
+  const bool small_wave = current.pooled && !current.frozen && labelled < 0.05 * waiting;
+  return small_wave && task_search_.spent() > tuning_.most_load * trial * labelled;
 }
 
 void Sequential::improve(Batch& batch, Index certificate, const std::vector<Index>& served,
@@ -170,8 +187,8 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
   // The most that a better task could save, since a trial takes at least one draw.
   const double savable = waiting * (trial_cost(current.gap(), surprise) - 1);
   const double to_beat = std::max(worthwhile, current.gap());
-  search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}}, served,
-               context);
+  search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}, {}},
+               served, context);
 }
 
 void Sequential::classify(Batch& batch, Index certificate, const std::vector<Index>& served,
@@ -187,21 +204,15 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
 
   const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);
   for (const Label side : {0, 1}) {
-    const Index expert =
-        top_ups[side] > 0 ? roster_.member_to_ask(side, current.task, context.cells) : kNone;
-    if (expert != kNone) batch.push_back({expert, current.task, top_ups[side]});
+    if (top_ups[side] > 0) roster_.ask_members(batch, side, current.task, top_ups[side], context);
   }
   if (!batch.empty()) {
     phase_ = Phase::top_up;
     topped_up_ = certificate;
     return;
   }
-  // Evenly spaced experts: a fair sample of a list sorted by group, and in memory order.
-  std::vector<Index> experts(static_cast<std::size_t>(planner.wave_size(waiting, tuning_)));
-  const auto offset = context.random.below(served.size());
-  for (std::size_t place = 0; place < experts.size(); ++place) {
-    experts[place] = served[(place * served.size() + offset) / experts.size()];
-  }
+  const auto size = static_cast<std::size_t>(planner.wave_size(waiting, tuning_));
+  std::vector<Index> experts = evenly_spaced(served, size, context.random);
   wave_.begin(std::move(experts), certificate, planner.best_test(2 * context.random.uniform() - 1),
               roster_);
   rescue_allowance_ = 0;
@@ -212,16 +223,14 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
 // These experts have lost their cells on every certified task. It cannot be known whether another
 // task would serve them, so the search for one may spend only a multiple of the run's cost so far.
 void Sequential::rescue(Batch& batch, const std::vector<Index>& stranded, const Context& context) {
-  constexpr double kMultiple = 4;
-  constexpr double kLeastAllowance = 2000;
   phase_ = Phase::availability_check;
   roster_.propose_availability_check(batch, stranded, context);
   if (!batch.empty()) return;
   if (rescue_allowance_ == 0) {
-    rescue_allowance_ = task_search_.spent() + std::max(kLeastAllowance, kMultiple * spent_);
+    rescue_allowance_ = task_search_.spent() + rescue_cost(spent_);
     task_search_.start_over();
   }
-  search_tasks(batch, {0, 0, rescue_allowance_, {}}, stranded, context);
+  search_tasks(batch, {0, 0, rescue_allowance_, {}, {}}, stranded, context);
 }
 
 void Sequential::search_tasks(Batch& batch, TaskGoal goal, const std::vector<Index>& experts,
@@ -232,15 +241,11 @@ void Sequential::search_tasks(Batch& batch, TaskGoal goal, const std::vector<Ind
     return context.cells.all_open() || (roster_.serves(task, experts, context.cells) &&
                                         roster_.can_compare(task, context.cells));
   };
+  goal.expert = [&](Label side, Index task) { return roster_.member_to_ask(side, task, context); };
   phase_ = Phase::task_search;
-  if (const auto lead = task_search_.propose(batch, goal, roster_, context, tuning_)) {
+  if (const auto lead = task_search_.propose(batch, goal, context, tuning_)) {
     open_attempt(*lead, goal.gap);
   }
-}
-
-std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& settings) {
-  return std::make_unique<Sequential>(problem.experts, problem.tasks, problem.delta,
-                                      Tuning(settings.number("haste")));
 }
 
 }  // namespace banditclust

@@ -28,8 +28,9 @@ class Sequential final : public Method {
   enum class Phase : int { split_search, attempt, task_search, top_up, wave, availability_check };
 
   void open_attempt(const Lead& lead, double gap_to_beat);
-  bool propose_attempt(Batch& batch, const Cells& cells);
+  bool propose_attempt(Batch& batch, const Context& context);
   void absorb_attempt(const Batch& batch, const Answers& answers);
+  void add_by_side(Attempt& attempt, const Batch& batch, const Answers& answers);
   void drop_attempt();
 
   // Each fills `batch` or opens an attempt, unless it has nothing to do.
@@ -42,6 +43,7 @@ class Sequential final : public Method {
   void search_tasks(Batch& batch, TaskGoal goal, const std::vector<Index>& experts,
                     const Context& context);
 
+  bool members_are_overworked(const Attempt& current, double waiting) const;
   Index best_certificate(const std::vector<Index>& waiting, const Cells& cells) const;
 
   Index tasks_;

@@ -22,10 +22,13 @@ double rest_mean(const Tally& total, const Tally& cell) {
 }  // namespace
 
 // Fills `z` with each cell's distance from the rest of its column, or NaN where there is none.
-std::vector<SplitSearch::Summary> SplitSearch::score(const Cells& cells, std::vector<double>& z) {
+std::vector<SplitSearch::Summary> SplitSearch::score(const Cells& cells, const ExpertSets* sets,
+                                                     std::vector<double>& z) {
   std::vector<Summary> summaries(columns_.size());
   for (Cell& cell : cells_) {
-    if (!cells.open(cell.expert, columns_[cell.column].task)) cell.draws = {};
+    const Column& column = columns_[cell.column];
+    const bool moved = sets != nullptr && sets->set_of(cell.expert) != column.set;
+    if (moved || !cells.open(cell.expert, column.task)) cell.draws = {};
     summaries[cell.column].total.add(cell.draws);
   }
   z.assign(cells_.size(), std::nan(""));
@@ -44,12 +47,12 @@ std::vector<SplitSearch::Summary> SplitSearch::score(const Cells& cells, std::ve
   return summaries;
 }
 
-std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context,
-                                         const Tuning& tuning) {
+std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context, const Tuning& tuning,
+                                         const ExpertSets* sets) {
   asked_.clear();
   if (context.cells.experts_present() < 2) return std::nullopt;
   std::vector<double> z;
-  const std::vector<Summary> summaries = score(context.cells, z);
+  const std::vector<Summary> summaries = score(context.cells, sets, z);
   std::vector<Candidate> candidates(cells_.size());
   std::vector<Index> promising;
   Index best = kNone;
@@ -72,14 +75,15 @@ std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context,
   }
   while (batch.empty() && width_ < kMaxWidth) {
     const bool full = size_of(cells_) >= kMaxCells;
-    if (!full) width_ = std::max({kFirstWidth, width_ + 1, width_ * tuning.search_growth});
+    if (!full) width_ = std::max({tuning.first_width, width_ + 1, width_ * tuning.search_growth});
     ask_again(batch, promotions(candidates, width_, tuning.search_quota), summaries, z, tuning);
     if (full && batch.empty()) {
       next_epoch(context.cells);
       candidates.clear();
     }
-    widen(batch, context, tuning);
-    if (best == kNone && batch.empty() && tasks_.done(context.cells.tasks())) break;
+    widen(batch, context, tuning, sets);
+    const bool exhausted = size_of(cells_) + 1 <= std::min<double>(width_, kMaxCells);
+    if (best == kNone && batch.empty() && exhausted) break;
   }
   return std::nullopt;
 }
@@ -119,31 +123,74 @@ void SplitSearch::ask_again(Batch& batch, const std::vector<Index>& promoted,
 }
 
 // Adds cells until there are `width_` of them: in new columns while tasks last, then in old ones.
-void SplitSearch::widen(Batch& batch, const Context& context, const Tuning& tuning) {
-  const Index tasks = context.cells.tasks();
-  if (columns_.empty() && tasks_.taken == 0) tasks_.begin(tasks, context.random);
+void SplitSearch::widen(Batch& batch, const Context& context, const Tuning& tuning,
+                        const ExpertSets* sets) {
   const auto target = static_cast<Index>(std::min<double>(width_, kMaxCells));
   const auto length =
       static_cast<Index>(std::max(kFirstWidth, std::pow(target, tuning.column_exponent)));
-  while (size_of(cells_) < target && !tasks_.done(tasks)) {
+  while (size_of(cells_) < target &&
+         (sets != nullptr ? add_column(context, *sets) : add_column(context))) {
+    add_cells(batch, size_of(columns_) - 1, length, context, sets);
+  }
+  for (Index barren = 0; size_of(cells_) < target && barren < size_of(columns_);) {
+    revisit_ = (revisit_ + 1) % size_of(columns_);
+    barren = add_cells(batch, revisit_, 1, context, sets) ? 0 : barren + 1;
+  }
+}
+
+bool SplitSearch::add_column(const Context& context) {
+  const Index tasks = context.cells.tasks();
+  if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
+  while (!tasks_.done(tasks)) {
     const Index task = tasks_.next(tasks);
     if (context.cells.listed_on(task) < 2) continue;
     columns_.push_back({task, {}});
     columns_.back().experts.begin(context.cells.listed_on(task), context.random);
-    add_cells(batch, size_of(columns_) - 1, length, context.cells);
+    return true;
   }
-  for (Index barren = 0; size_of(cells_) < target && barren < size_of(columns_);) {
-    revisit_ = (revisit_ + 1) % size_of(columns_);
-    barren = add_cells(batch, revisit_, 1, context.cells) ? 0 : barren + 1;
-  }
+  return false;
 }
 
-bool SplitSearch::add_cells(Batch& batch, Index column, Index wanted, const Cells& cells) {
-  auto& [task, experts] = columns_[column];
-  const Index listed = cells.listed_on(task);
+// A large set is the likelier to hide a group, and has more experts to see, so sets get columns in
+// proportion to a power of their sizes.
+bool SplitSearch::add_column(const Context& context, const ExpertSets& sets) {
+  const Index tasks = context.cells.tasks();
+  tasks_by_set_.resize(sets.count());
+  Label chosen = kUndecided;
+  double fewest = HUGE_VAL;
+  for (Label set = 0; set < sets.count(); ++set) {
+    const double columns_each = (tasks_by_set_[set].taken + 1.0) / std::pow(sets.size(set), 2.5);
+    const bool has_more =
+        sets.size(set) >= 2 && !sets.entered(set).empty() && !tasks_by_set_[set].done(tasks);
+    if (!has_more || columns_each >= fewest) continue;
+    fewest = columns_each;
+    chosen = set;
+  }
+  if (chosen == kUndecided) return false;
+  RandomOrder& order = tasks_by_set_[chosen];
+  if (order.taken == 0) order.begin(tasks, context.random);
+  columns_.push_back({order.next(tasks), {}, chosen, size_of(sets.entered(chosen))});
+  columns_.back().experts.begin(columns_.back().shuffled, context.random);
+  return true;
+}
+
+bool SplitSearch::add_cells(Batch& batch, Index column, Index wanted, const Context& context,
+                            const ExpertSets* sets) {
+  const Cells& cells = context.cells;
+  auto& [task, order, set, shuffled] = columns_[column];
+  const Index listed = sets != nullptr ? size_of(sets->entered(set)) : cells.listed_on(task);
+  // A set that has grown much is shuffled anew, at the price of meeting some of its cells twice.
+  if (sets != nullptr && listed > 1.3 * shuffled) order.begin(shuffled = listed, context.random);
   const std::size_t before = cells_.size();
-  while (wanted > 0 && !experts.done(listed)) {
-    const Index expert = cells.listed_expert(task, experts.next(listed));
+  while (wanted > 0 && !order.done(listed)) {
+    Index expert = kNone;
+    if (sets == nullptr) {
+      expert = cells.listed_expert(task, order.next(listed));
+    } else {
+      const Index place = order.done(shuffled) ? order.taken++ : order.next(shuffled) % listed;
+      expert = sets->entered(set)[place];
+      if (sets->set_of(expert) != set) continue;
+    }
     if (!cells.open(expert, task)) continue;
     batch.push_back({expert, task, whole_draws(unit_)});
     asked_.push_back(size_of(cells_));
@@ -165,6 +212,7 @@ void SplitSearch::next_epoch(const Cells& cells) {
   columns_.clear();
   cells_.clear();
   tasks_ = {};
+  tasks_by_set_.clear();
   lead_cells_ = {kNone, kNone};
 }
 
@@ -177,19 +225,26 @@ void SplitSearch::absorb(const Answers& answers) {
   asked_.clear();
 }
 
-void SplitSearch::take_back(const Attempt& attempt) {
+void SplitSearch::take_back(const std::array<Tally, 2>& draws) {
   for (const int side : {0, 1}) {
-    if (lead_cells_[side] != kNone) cells_[lead_cells_[side]].draws.add(attempt.sides[side].pool);
+    if (lead_cells_[side] != kNone) cells_[lead_cells_[side]].draws.add(draws[side]);
   }
   lead_cells_ = {kNone, kNone};
 }
 
-void SplitSearch::persist(const Archive& archive, Index experts, Index tasks) {
+void SplitSearch::persist(const Archive& archive, Index experts, Index tasks, Index sets) {
   if (!archive.same_revision(kRevision)) return;
   const Archive columns = archive.scope("columns");
   columns.length("task", columns_);
   columns.field("task", columns_, &Column::task, below(tasks));
   RandomOrder::persist(columns, columns_, &Column::experts);
+  if (sets > 0) {
+    columns.field("set", columns_, &Column::set, below(sets));
+    columns.field("shuffled", columns_, &Column::shuffled, {1, kCounts.high});
+    tasks_by_set_.resize(sets);
+    for (Label set = 0; set < sets; ++set)
+      tasks_by_set_[set].persist(archive.scope("tasks." + std::to_string(set)));
+  }
   const Archive cells = archive.scope("cells");
   cells.length("column", cells_);
   cells.field("column", cells_, &Cell::column, below(size_of(columns_)));
@@ -198,7 +253,7 @@ void SplitSearch::persist(const Archive& archive, Index experts, Index tasks) {
   archive.list("asked", asked_, below(size_of(cells_)));
   archive.fixed("lead", lead_cells_, none_or_below(size_of(cells_)));
   tasks_.persist(archive.scope("tasks"));
-  archive.value("revisit", revisit_, {0, static_cast<double>(tasks)});
+  archive.value("revisit", revisit_, kCounts);
   archive.value("width", width_, {0});
   archive.value("epoch", epoch_, kCounts);
   archive.value("unit", unit_, {1, kCounts.high});

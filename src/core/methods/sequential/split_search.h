@@ -1,10 +1,12 @@
-// Step 1: looks for a cell that stands out from the rest of its column. It spends no delta.
+// Looks for a cell that stands out from the rest of its column: a task's cells, over all experts or
+// within one set of them. It spends no delta.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "core/methods/sequential/attempt.h"
+#include "core/methods/sequential/expert_sets.h"
 #include "core/methods/sequential/ladder.h"
 #include "core/random/random_order.h"
 
@@ -12,19 +14,27 @@ namespace banditclust {
 
 class SplitSearch {
  public:
-  // Gives a lead, or fills `batch`, or does neither if no two experts share an open task.
-  std::optional<Lead> propose(Batch& batch, const Context& context, const Tuning& tuning);
+  // `unit` is the draws with which a cell begins.
+  explicit SplitSearch(double unit = 1) : unit_(unit) {}
+
+  // Gives a lead, or fills `batch`, or does neither if no two experts of a set share an open task.
+  // Without `sets`, all experts are one. They may gain and lose members between calls.
+  std::optional<Lead> propose(Batch& batch, const Context& context, const Tuning& tuning,
+                              const ExpertSets* sets = nullptr);
   void absorb(const Answers& answers);
 
-  // Takes over the draws of an attempt that failed on the last lead.
-  void take_back(const Attempt& attempt);
+  // Takes over further draws of the last lead's two experts, after its test has failed.
+  void take_back(const std::array<Tally, 2>& draws);
 
-  void persist(const Archive& archive, Index experts, Index tasks);
+  // `sets` is their number, or zero.
+  void persist(const Archive& archive, Index experts, Index tasks, Index sets = 0);
 
  private:
   struct Column {
     Index task = 0;
     RandomOrder experts;
+    Label set = kUndecided;
+    Index shuffled = 0;  // how many the set had at first; later members follow those
   };
   struct Cell {
     Index column = 0;
@@ -38,13 +48,17 @@ class SplitSearch {
     Index highest = kNone;
   };
 
-  std::vector<Summary> score(const Cells& cells, std::vector<double>& z);
+  std::vector<Summary> score(const Cells& cells, const ExpertSets* sets, std::vector<double>& z);
   Lead lead_from(Index cell, const Summary& column, double z);
   void ask_again(Batch& batch, const std::vector<Index>& promoted,
                  const std::vector<Summary>& summaries, const std::vector<double>& z,
                  const Tuning& tuning);
-  void widen(Batch& batch, const Context& context, const Tuning& tuning);
-  bool add_cells(Batch& batch, Index column, Index wanted, const Cells& cells);
+  void widen(Batch& batch, const Context& context, const Tuning& tuning, const ExpertSets* sets);
+  // Each is false once there is no column left to add.
+  bool add_column(const Context& context);
+  bool add_column(const Context& context, const ExpertSets& sets);
+  bool add_cells(Batch& batch, Index column, Index wanted, const Context& context,
+                 const ExpertSets* sets);
   void next_epoch(const Cells& cells);
 
   std::vector<Column> columns_;
@@ -52,10 +66,11 @@ class SplitSearch {
   std::vector<Index> asked_;  // the cell behind each request
   std::array<Index, 2> lead_cells_{kNone, kNone};
   RandomOrder tasks_;
+  std::vector<RandomOrder> tasks_by_set_;
   Index revisit_ = 0;  // the next column to lengthen, once every task has one
   double width_ = 0;
   Count epoch_ = 0;
-  double unit_ = 1;  // draws on the lowest rung
+  double unit_;  // draws on the lowest rung
 };
 
 }  // namespace banditclust

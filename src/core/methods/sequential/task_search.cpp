@@ -44,8 +44,8 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked,
   return found;
 }
 
-std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, const Roster& roster,
-                                        const Context& context, const Tuning& tuning) {
+std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, const Context& context,
+                                        const Tuning& tuning) {
   asked_.clear();
   // Near the end of the allowance, what is left would buy rounds too small to change anything.
   const bool allowed = spent_ < tuning.task_fill * goal.allowance;
@@ -55,7 +55,7 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
   if (found.lead.task != kNone && tuning.task_share * spent_ < goal.allowance) return found.lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
-    for (const Index place : places) ask(batch, place, arms_[place].draws(), roster, context.cells);
+    for (const Index place : places) ask(batch, place, arms_[place].draws(), goal);
   };
   if (!allowed) {
     // A promising task is followed up a little past the allowance.
@@ -78,7 +78,7 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
     std::sort(promoted.begin(), promoted.end());
     promoted.erase(std::unique(promoted.begin(), promoted.end()), promoted.end());
     ask_again(promoted);
-    if (found.usable < width_) widen(batch, found.usable, goal, roster, context);
+    if (found.usable < width_) widen(batch, found.usable, goal, context);
     if (!batch.empty()) break;
     if (tasks_.done(tasks) &&
         std::all_of(found.candidates.begin(), found.candidates.end(), hopeless))
@@ -87,8 +87,7 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
   return std::nullopt;
 }
 
-void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const Roster& roster,
-                       const Context& context) {
+void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const Context& context) {
   const Index tasks = context.cells.tasks();
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
   do {
@@ -96,16 +95,15 @@ void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const 
     arms_.push_back({tasks_.next(tasks), {}, {}});
     const Index task = arms_.back().task;
     if (!goal.useful(task)) continue;
-    ask(batch, size_of(arms_) - 1, 1, roster, context.cells);
+    ask(batch, size_of(arms_) - 1, 1, goal);
     ++usable;
   } while (usable < width_ || batch.empty());
 }
 
-void TaskSearch::ask(Batch& batch, Index arm, double draws, const Roster& roster,
-                     const Cells& cells) {
+void TaskSearch::ask(Batch& batch, Index arm, double draws, const TaskGoal& goal) {
   const Index task = arms_[arm].task;
-  batch.push_back({roster.member_to_ask(0, task, cells), task, whole_draws(draws)});
-  batch.push_back({roster.member_to_ask(1, task, cells), task, whole_draws(draws)});
+  batch.push_back({goal.expert(0, task), task, whole_draws(draws)});
+  batch.push_back({goal.expert(1, task), task, whole_draws(draws)});
   asked_.push_back(arm);
 }
 

@@ -8,7 +8,6 @@
 
 #include "core/methods/sequential/attempt.h"
 #include "core/methods/sequential/ladder.h"
-#include "core/methods/sequential/roster.h"
 #include "core/random/random_order.h"
 
 namespace banditclust {
@@ -18,14 +17,15 @@ struct TaskGoal {
   double gap = 0;                          // a task must beat this to pay for its certificate
   double gap_variance = 0;                 // the uncertainty of that figure
   double allowance = 0;                    // for all of the task search's queries so far
-  std::function<bool(Index task)> useful;  // implies a labelled expert of each side to ask
+  std::function<bool(Index task)> useful;  // implies an expert of each side to ask
+  std::function<Index(Label side, Index task)> expert;  // whom to ask
 };
 
 class TaskSearch {
  public:
   // Gives a lead, or fills `batch`, or does neither if more looking is not worth its price.
-  std::optional<Lead> propose(Batch& batch, const TaskGoal& goal, const Roster& roster,
-                              const Context& context, const Tuning& tuning);
+  std::optional<Lead> propose(Batch& batch, const TaskGoal& goal, const Context& context,
+                              const Tuning& tuning);
   void absorb(const Batch& batch, const Answers& answers);
 
   // Takes over the draws of an attempt that failed.
@@ -54,10 +54,9 @@ class TaskSearch {
   };
 
   Survey survey(const TaskGoal& goal, bool ranked, const Tuning& tuning) const;
-  void ask(Batch& batch, Index arm, double draws, const Roster& roster, const Cells& cells);
+  void ask(Batch& batch, Index arm, double draws, const TaskGoal& goal);
   // Adds tasks until the ladder is full. `usable` of those it has are of use to the goal.
-  void widen(Batch& batch, double usable, const TaskGoal& goal, const Roster& roster,
-             const Context& context);
+  void widen(Batch& batch, double usable, const TaskGoal& goal, const Context& context);
 
   std::vector<Arm> arms_;
   std::vector<Index> asked_;  // the arm behind each pair of requests

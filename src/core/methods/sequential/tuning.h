@@ -13,7 +13,8 @@ struct Quota {
 struct Tuning {
   // `haste` runs from 0 (fewest queries) to 1 (fewest rounds).
   explicit Tuning(double haste)
-      : search_growth(1.07 + 0.6 * haste),
+      : haste(haste),
+        search_growth(1.07 + 0.6 * haste),
         task_growth(1.3 + 3.7 * haste),
         attempt_growth(0.2 + 1.3 * haste),
         attempt_start(0.25 + 0.9 * haste),
@@ -22,6 +23,7 @@ struct Tuning {
         caution(1.2 - 2.2 * haste),
         straggler_growth(0.1 + 0.9 * haste) {}
 
+  double haste;
   double search_growth;     // of the search's width, in a round
   double task_growth;       // likewise for the task search
   double attempt_growth;    // an attempt's next draws, as a share of those so far
@@ -31,6 +33,7 @@ struct Tuning {
   double caution;           // standard deviations by which a trial's batch stops short
   double straggler_growth;  // least batch of a slow trial, as a share of its draws so far
 
+  double first_width = 3;  // of the split search, in cells
   Quota search_quota{0.17, 1};
   double column_exponent = 0.145;  // a new column gets width^exponent experts
   double backing = 0.75;  // draws in the rest of a column, for each draw of a promoted cell
@@ -44,12 +47,26 @@ struct Tuning {
 
   Quota task_quota{0.22, 1.1};
   double task_share = 0.12;  // of the classification cost that a better task could save
+  double most_load = 3;      // the task search's draws for each labelled expert, in trials' worth
   double task_fill = 0.85;   // of that allowance, past which the task search takes no new step
   // Standard errors by which a task must trail the best to be left, lead it to be followed up at
   // once, and lead it to be put to the test.
   double task_out = 1.45;
   double task_follow_up = 1.55;
   double task_lead = 2.75;
+
+  // For more than two groups.
+  double pilot = 15;                      // draws for a first belief, in units of 1 / gap^2
+  double first_evidence = 1 + 4 * haste;  // that a round seeks while an expert's group is open
+  double first_sample = 8;                // experts sorted before a further group is sought
+  double sorting_odds = 1;      // log odds at which an expert is sorted, in a sample of one
+  double sorting_share = 0.15;  // of the split search's cost, that sorting may take
+  // Of what could be saved, that the search for a group's own task and a pair's may spend.
+  double alone_share = 0.15;
+  double pair_share = 0.03;
+  // Of the run's projected cost, that is spent on looking for a group that may not exist.
+  double further_share = 0.9;
+  double further_draws = 35;  // or this many for each task, up to three times that cost
 };
 
 }  // namespace banditclust

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/methods/table/two_means.h"
+#include "core/methods/table/k_means.h"
 
 namespace banditclust {
 namespace {

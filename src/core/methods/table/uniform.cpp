@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/table/two_means.h"
+#include "core/methods/table/k_means.h"
 
 namespace banditclust {
 
@@ -76,29 +76,29 @@ void Uniform::cluster(const Context& context) {
   }
   // A copy, so that an interrupted fit leaves the stream where it was.
   Stream random = context.random;
-  labels_ = two_means(rows, table_.tasks(), random, context.poll);
+  labels_ = k_means(rows, table_.tasks(), groups_, random, context.poll);
   unclustered_ = false;
 }
 
 Outcome Uniform::outcome() const {
   Outcome outcome;
   outcome.labels = labels_;
-  outcome.reasons =
-      usual_reasons(labels_, std::find(labels_.begin(), labels_.end(), 1) != labels_.end());
+  outcome.reasons = usual_reasons(labels_, *std::max_element(labels_.begin(), labels_.end()) > 0);
   return outcome;
 }
 
 void Uniform::persist(const Archive& archive, const Batch& /*pending*/) {
   table_.persist(archive.scope("table"));
   archive.fixed("draws", draws_, kCounts);
-  archive.fixed("labels", labels_, none_or_below(2));
+  archive.fixed("labels", labels_, none_or_below(groups_));
   archive.value("spent", spent_, kCounts);
   archive.value("budget_spread", budget_spread_, kCounts);
   archive.value("unclustered", unclustered_);
 }
 
 std::unique_ptr<Method> make_uniform(const Problem& problem, const Settings& settings) {
-  return std::make_unique<Uniform>(problem.experts, problem.tasks, settings.flag("known_noise"));
+  return std::make_unique<Uniform>(problem.experts, problem.tasks, problem.most_groups,
+                                   settings.flag("known_noise"));
 }
 
 }  // namespace banditclust

@@ -9,10 +9,11 @@ namespace banditclust {
 class Uniform final : public Method {
  public:
   // With a known noise scale, tasks weigh by their precision. Otherwise each is standardised.
-  Uniform(Index experts, Index tasks, bool known_noise)
+  Uniform(Index experts, Index tasks, Index groups, bool known_noise)
       : table_(experts, tasks),
         draws_(tasks),
         labels_(experts, kUndecided),
+        groups_(groups),
         known_noise_(known_noise) {}
 
   Step propose(Batch& batch, const Context& context) override;
@@ -28,6 +29,7 @@ class Uniform final : public Method {
   Table table_;
   std::vector<Count> draws_;  // for each cell of a task
   std::vector<Label> labels_;
+  Index groups_;
   bool known_noise_;
   Count spent_ = 0;
   Count budget_spread_ = 0;

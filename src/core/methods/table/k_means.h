@@ -1,4 +1,4 @@
-// k-means with two centres, on rows that may have gaps.
+// k-means, on rows that may have gaps.
 #pragma once
 
 #include <optional>
@@ -13,6 +13,10 @@ namespace banditclust {
 // Every column of `rows` must be centred. An empty row stays undecided, and so do all rows if no
 // two of them differ.
 std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, const Poll& poll);
+
+// For more groups, the best of splitting in two again and again, and of starts from far-apart rows.
+std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
+                           const Poll& poll);
 
 // The two clumps of the task that falls apart most plainly, if a task with finely graded values
 // does. Among many idle tasks, k-means would miss it. Rows without that task stay undecided.

@@ -1,0 +1,129 @@
+// The sequential method as the user has it: for two groups or for many, and then, if asked, a check
+// of its model on further queries. The check changes no label and spends no delta.
+#include <algorithm>
+
+#include "core/methods/check/further_group.h"
+#include "core/methods/check/retest.h"
+#include "core/methods/many_groups/many_groups.h"
+#include "core/methods/sequential/sequential.h"
+
+namespace banditclust {
+namespace {
+
+constexpr Step kVerifyStep = 3;
+constexpr double kRetestShare = 0.15;  // of the allowance
+
+// The widest gap on the deciding task, which comes first in the table of limits.
+double deciding_gap(const Outcome& outcome) {
+  const Frame& limits = outcome.tables.at("limits");
+  const std::vector<double>& means = limits.numbers.at("mean");
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (std::size_t row = 0; row < outcome.representatives.size(); ++row) {
+    low = std::fmin(low, means[row]);
+    high = std::fmax(high, means[row]);
+  }
+  return high - low;
+}
+
+class Checked final : public Method {
+ public:
+  Checked(std::unique_ptr<Method> method, const Problem& problem, double share)
+      : method_(std::move(method)),
+        experts_(problem.experts),
+        tasks_(problem.tasks),
+        share_(share) {}
+
+  std::vector<std::string> steps() const override {
+    return {"search", "task", "classify", "verify"};
+  }
+
+  Step propose(Batch& batch, const Context& context) override {
+    if (phase_ == Phase::method) {
+      const Step step = method_->propose(batch, context);
+      if (!batch.empty()) return step;
+      const Outcome outcome = method_->outcome();
+      allowance_ = std::floor(std::min(share_ * spent_, static_cast<double>(context.budget_left)));
+      if (outcome.representatives.empty() || allowance_ < 2) return step;
+      spent_ = 0;
+      phase_ = Phase::retest;
+      retest_.propose(batch, outcome, std::floor(kRetestShare * allowance_), context.cells);
+      if (!batch.empty()) return kVerifyStep;
+    }
+    if (phase_ == Phase::retest) {
+      // One finding is enough, and the rest of the allowance is saved.
+      const bool found = retest_.experts_differ() || retest_.drifted();
+      const Outcome outcome = method_->outcome();
+      further_group_.begin(outcome.labels, found ? 0 : allowance_ - spent_, deciding_gap(outcome),
+                           context.random);
+      phase_ = Phase::further_group;
+    }
+    further_group_.propose(batch, context);
+    return kVerifyStep;
+  }
+
+  void absorb(const Batch& batch, const Answers& answers) override {
+    for (const Request& request : batch) spent_ += static_cast<double>(request.count);
+    if (phase_ == Phase::method) method_->absorb(batch, answers);
+    if (phase_ == Phase::retest) retest_.absorb(answers);
+    if (phase_ == Phase::further_group) further_group_.absorb(batch, answers);
+  }
+
+  // The check keeps within the budget by itself.
+  bool takes_short_batches() const override {
+    return phase_ == Phase::method && method_->takes_short_batches();
+  }
+
+  Outcome outcome() const override {
+    Outcome outcome = method_->outcome();
+    outcome.tables["retest"].numbers = {{"experts_differ", {retest_.experts_differ() ? 1.0 : 0.0}},
+                                        {"drifted", {retest_.drifted() ? 1.0 : 0.0}}};
+    outcome.tables["further_group"] = further_group_.finding();
+    return outcome;
+  }
+
+  void persist(const Archive& archive, const Batch& pending) override {
+    const Archive check = archive.scope("check");
+    check.value("phase", phase_, {0, static_cast<int>(Phase::further_group)});
+    check.value("spent", spent_, kCounts);
+    check.value("allowance", allowance_, {0, kCounts.high});
+    const auto pending_in = [&](Phase phase) { return phase_ == phase ? pending : Batch{}; };
+    method_->persist(archive, pending_in(Phase::method));
+    check.require(phase_ == Phase::method || !archive.reading() ||
+                      !method_->outcome().representatives.empty(),
+                  "phase");
+    retest_.persist(check.scope("retest"), pending_in(Phase::retest));
+    if (phase_ == Phase::further_group)
+      further_group_.persist(check.scope("further"), pending, experts_, tasks_);
+  }
+
+ private:
+  enum class Phase : int { method, retest, further_group };
+
+  std::unique_ptr<Method> method_;
+  Index experts_;
+  Index tasks_;
+  double share_;
+  Retest retest_;
+  FurtherGroup further_group_;
+  Phase phase_ = Phase::method;
+  double spent_ = 0;  // by the method, and then by the check
+  double allowance_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& settings) {
+  const Tuning tuning(settings.number("haste"));
+  std::unique_ptr<Method> method;
+  if (problem.most_groups == 2) {
+    method = std::make_unique<Sequential>(problem.experts, problem.tasks, problem.delta, tuning);
+  } else {
+    method = std::make_unique<ManyGroups>(problem, tuning);
+  }
+  const double share = settings.number("verify");
+  if (share > 0) return std::make_unique<Checked>(std::move(method), problem, share);
+  return method;
+}
+
+}  // namespace banditclust

@@ -1,0 +1,147 @@
+#include "core/methods/check/further_group.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace banditclust {
+namespace {
+
+constexpr int kMostRounds = 20;
+constexpr double kReserve = 0.15;  // of the allowance, kept for testing the last lead
+
+}  // namespace
+
+void FurtherGroup::begin(const std::vector<Label>& labels, double allowance, double gap,
+                         Stream& random) {
+  sets_ =
+      ExpertSets(size_of(labels), std::max(1, *std::max_element(labels.begin(), labels.end()) + 1));
+  for (const Index expert : random.permutation(size_of(labels))) sets_.move(expert, labels[expert]);
+  allowance_ = allowance;
+  // A vast allowance goes into depth, since the search's cells are limited.
+  unit_ = static_cast<double>(whole_draws(std::max(1.5 / gap / gap + 0.5, allowance / 1e6)));
+  search_ = SplitSearch(unit_);
+}
+
+double FurtherGroup::critical_value() const {
+  // Both tails of a sub-Gaussian z-score, with the weights 2 / ((m + 1) (m + 2)).
+  return std::sqrt(2 * std::log((tests_ + 2.0) * (tests_ + 3.0) / kLevel));
+}
+
+void FurtherGroup::propose(Batch& batch, const Context& context) {
+  const double left = std::min(allowance_ - spent_, static_cast<double>(context.budget_left));
+  if (found_ || left < 2 || rounds_ >= kMostRounds) return;
+  // Rounds are few, so the search starts wide and promotes many cells at once.
+  Tuning tuning(1);
+  tuning.first_width = 0.08 * allowance_ / unit_;
+  tuning.search_growth = 1.25;
+  tuning.search_follow_up = -1.5;
+  tuning.search_lead = 5;
+  tuning.backing = 0.4;
+  tuning.search_quota.first = 0.4;
+  tuning.column_exponent = 0.2;
+  std::optional<Lead> lead;
+  if (left > kReserve * allowance_ + 2 && rounds_ < kMostRounds - 1) {
+    lead = search_.propose(batch, context, tuning, &sets_);
+    cut_to(batch, whole_draws(left - kReserve * allowance_));
+  } else {
+    // The best cell so far is tested, however little it stands out.
+    tuning.search_lead = -HUGE_VAL;
+    lead = search_.propose(batch, context, tuning, &sets_);
+    batch.clear();
+  }
+  if (lead) propose_test(batch, *lead, left);
+}
+
+void FurtherGroup::propose_test(Batch& batch, const Lead& lead, double left) {
+  lead_ = lead;
+  // A cell that barely stands out has a gap of nothing, once that is allowed for.
+  lead_.gap = lead.gap > 0 ? lead.gap : 0;
+  const double hoped = (critical_value() + 1.5) / lead_.gap;
+  const Count draws = whole_draws(std::min(2 * hoped * hoped + 1, left / 2));
+  for (const Index expert : lead.experts) batch.push_back({expert, lead.task, draws});
+}
+
+void FurtherGroup::absorb(const Batch& batch, const Answers& answers) {
+  for (const Request& request : batch) spent_ += static_cast<double>(request.count);
+  ++rounds_;
+  if (lead_.task == kNone) {
+    search_.absorb(answers);
+    return;
+  }
+  std::array<Tally, 2> draws;
+  for (const int side : {0, 1}) draws[side].add(answers[side]);
+  lead_.gap = std::abs(draws[0].mean - draws[1].mean);
+  found_ = lead_.gap > critical_value() * std::sqrt(1 / draws[0].count + 1 / draws[1].count);
+  ++tests_;
+  if (found_) return;
+  search_.take_back(draws);
+  lead_ = {};
+}
+
+Frame FurtherGroup::finding() const {
+  if (!found_) return {};
+  return {{{"gap", {lead_.gap}}},
+          {{"task", {lead_.task}}, {"first", {lead_.experts[0]}}, {"second", {lead_.experts[1]}}}};
+}
+
+void FurtherGroup::persist(const Archive& archive, const Batch& pending, Index experts,
+                           Index tasks) {
+  Index sets = sets_.count();
+  archive.value("sets", sets, {1, static_cast<double>(experts)});
+  sets_.persist(archive.scope("sets"), experts, sets);
+  search_.persist(archive.scope("search"), experts, tasks, sets);
+  archive.value("allowance", allowance_, kCounts);
+  archive.value("unit", unit_, {1, kCounts.high});
+  archive.value("spent", spent_, kCounts);
+  archive.value("rounds", rounds_, {0, kMostRounds});
+  archive.value("tests", tests_, {0, kMostRounds});
+  archive.value("lead.task", lead_.task, none_or_below(tasks));
+  archive.value("lead.gap", lead_.gap, {0});
+  archive.fixed("lead.experts", lead_.experts, none_or_below(experts));
+  archive.value("found", found_);
+  archive.require(pending.empty() || lead_.task == kNone || pending.size() == 2, "lead");
+}
+
+namespace {
+
+// The search alone, on labels that are given: audit_groups() runs it.
+class Audit final : public Method {
+ public:
+  Audit(Problem problem, double gap) : problem_(std::move(problem)), gap_(gap) {}
+
+  Step propose(Batch& batch, const Context& context) override {
+    if (!std::exchange(begun_, true)) {
+      search_.begin(problem_.labels, static_cast<double>(problem_.budget), gap_, context.random);
+    }
+    search_.propose(batch, context);
+    return kSearchStep;
+  }
+  void absorb(const Batch& batch, const Answers& answers) override {
+    search_.absorb(batch, answers);
+  }
+  bool takes_short_batches() const override { return false; }
+  Outcome outcome() const override {
+    return {problem_.labels,
+            {"complete", "budget_spent"},
+            kNone,
+            {},
+            {{"further_group", search_.finding()}}};
+  }
+  // An audit is never stored.
+  void persist(const Archive& /*archive*/, const Batch& /*pending*/) override {}
+
+ private:
+  Problem problem_;
+  double gap_;
+  bool begun_ = false;
+  FurtherGroup search_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_further_group(const Problem& problem, const Settings& settings) {
+  if (size_of(problem.labels) != problem.experts) throw BadState("labels");
+  return std::make_unique<Audit>(problem, settings.number("gap"));
+}
+
+}  // namespace banditclust

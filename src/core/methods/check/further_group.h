@@ -1,0 +1,42 @@
+// Looks for two experts with the same label who differ, within an allowance of queries and in few
+// rounds. The split search proposes, and each lead is tested on fresh draws.
+#pragma once
+
+#include "core/methods/sequential/split_search.h"
+
+namespace banditclust {
+
+class FurtherGroup {
+ public:
+  // The chance that it reports a difference that is not there.
+  static constexpr double kLevel = 0.003;
+
+  // `gap` is one that the run has found, as a scale for those that it may have missed.
+  void begin(const std::vector<Label>& labels, double allowance, double gap, Stream& random);
+  // Leaves `batch` empty once it has found a difference or spent its allowance.
+  void propose(Batch& batch, const Context& context);
+  void absorb(const Batch& batch, const Answers& answers);
+
+  bool found() const { return found_; }
+  // With one row if a difference was found: its `task`, the experts `first` and `second`, and
+  // `gap`.
+  Frame finding() const;
+  void persist(const Archive& archive, const Batch& pending, Index experts, Index tasks);
+
+ private:
+  // The z-score that the next test must pass. The tests share kLevel.
+  double critical_value() const;
+  void propose_test(Batch& batch, const Lead& lead, double left);
+
+  ExpertSets sets_;
+  SplitSearch search_;
+  double allowance_ = 0;
+  double unit_ = 1;
+  double spent_ = 0;
+  int rounds_ = 0;
+  int tests_ = 0;
+  Lead lead_;  // under test, or found
+  bool found_ = false;
+};
+
+}  // namespace banditclust

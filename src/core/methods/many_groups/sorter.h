@@ -1,0 +1,52 @@
+// Sorts a growing sample of experts by their likeliest group, cheaply and with no guarantee, so
+// that the search for a further group can compare experts who would otherwise be alike.
+#pragma once
+
+#include <vector>
+
+#include "core/methods/many_groups/task_choice.h"
+#include "core/methods/sequential/expert_sets.h"
+#include "core/random/random_order.h"
+
+namespace banditclust {
+
+class Sorter {
+ public:
+  explicit Sorter(Index experts) : experts_(experts), sets_(experts, 1) {}
+
+  const ExpertSets& sets() const { return sets_; }
+  void move(Index expert, Label set) { sets_.move(expert, set); }
+  Index sampled() const { return size_of(sample_); }
+  bool has_all() const { return sampled() >= experts_; }
+
+  // Makes room for the tasks that have joined the table.
+  void widen(const GroupTable& table);
+  // Sorts the sample again, after the groups have changed. Its draws are kept.
+  void sort_again(const GroupTable& table);
+  void enlarge(Index size, Stream& random);
+
+  // Fills `batch` unless the whole sample is sorted.
+  void propose(Batch& batch, const GroupTable& table, const Cells& cells, const Tuning& tuning);
+  void absorb(const Answers& answers);
+
+  bool awaits(const Batch& pending) const { return pending.size() == asked_.size(); }
+  void persist(const Archive& archive, const GroupTable& table);
+
+ private:
+  struct Asked {
+    Index seat = 0;
+    Index place = 0;
+  };
+  Tally* draws_of(Index seat) { return &draws_[static_cast<std::size_t>(seat) * width_]; }
+
+  Index experts_;
+  ExpertSets sets_;
+  RandomOrder order_;
+  std::vector<Index> sample_;
+  std::vector<Index> unsorted_;  // seats in the sample
+  Index width_ = 0;
+  std::vector<Tally> draws_;  // by seat and column
+  std::vector<Asked> asked_;
+};
+
+}  // namespace banditclust

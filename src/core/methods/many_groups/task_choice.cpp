@@ -1,0 +1,181 @@
+#include "core/methods/many_groups/task_choice.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace banditclust {
+namespace {
+
+// A pool of N draws leaves a margin of about kMargin / sqrt(N), which a trial cannot use.
+constexpr double kMargin = 2.5;
+
+}  // namespace
+
+Likelihoods::Likelihoods(const GroupTable& table) : groups_(table.groups()), width_(table.width()) {
+  for (Index place = 0; place < width_; ++place) {
+    Tally all;
+    for (Label group = 0; group < groups_; ++group) all.add(table.at(group, place).belief);
+    const double gap = table.column(place).gap;
+    for (Label group = 0; group < groups_; ++group) {
+      // A group that could not be asked is taken to lie anywhere among the others.
+      const Tally& belief = table.at(group, place).belief;
+      means_.push_back(belief.count > 0 ? belief.mean : all.mean);
+      variances_.push_back(belief.count > 0 ? 1 / belief.count : gap * gap);
+    }
+  }
+}
+
+void Likelihoods::add(const Tally* draws, double* sums) const {
+  for (Index place = 0; place < width_; ++place) {
+    if (draws[place].count <= 0) continue;
+    const double own_variance = 1 / draws[place].count;
+    const std::size_t first = static_cast<std::size_t>(place) * groups_;
+    for (Label group = 0; group < groups_; ++group) {
+      const double off = draws[place].mean - means_[first + group];
+      sums[group] -= 0.5 * off * off / (own_variance + variances_[first + group]);
+    }
+  }
+}
+
+double Drifts::best(Label own, Label rival) const {
+  double best = 0;
+  for (Index place = 0; place < width_; ++place) best = std::max(best, at(own, rival, place));
+  return best;
+}
+
+Drifts::Choice Drifts::choose(Label own, const std::vector<double>& needed,
+                              const std::vector<char>& open) {
+  std::fill(best_.begin(), best_.end(), 0);
+  for (Index place = 0; place < width_; ++place) {
+    if (!open.empty() && open[place] == 0) continue;
+    const double* drifts = &drifts_[index(own, 0, place)];
+    for (Label rival = 0; rival < groups_; ++rival)
+      best_[rival] = std::max(best_[rival], drifts[rival]);
+  }
+  Label obstacle = kUndecided;
+  for (Label rival = 0; rival < groups_; ++rival) {
+    const bool alive = rival != own && needed[rival] > 0;
+    weights_[rival] = alive && best_[rival] > 0 ? needed[rival] / best_[rival] / best_[rival] : 0;
+    if (alive && best_[rival] <= 0) obstacle = rival;
+  }
+  const Choice choice = best_for(own, weights_, open);
+  return choice.place != kNone ? choice : Choice{kNone, obstacle};
+}
+
+Drifts::Choice Drifts::best_for(Label own, const std::vector<double>& weights,
+                                const std::vector<char>& open) const {
+  Choice choice;
+  double most_value = 0;
+  for (Index place = 0; place < width_; ++place) {
+    if (!open.empty() && open[place] == 0) continue;
+    const double value =
+        std::inner_product(weights.begin(), weights.end(), &drifts_[index(own, 0, place)], 0.0);
+    if (value <= most_value) continue;
+    most_value = value;
+    choice.place = place;
+  }
+  double most_gain = 0;
+  for (Label rival = 0; rival < groups_ && choice.place != kNone; ++rival) {
+    const double gain = weights[rival] * at(own, rival, choice.place);
+    if (gain <= most_gain) continue;
+    most_gain = gain;
+    choice.rival = rival;
+  }
+  return choice;
+}
+
+Drifts::Course Drifts::course(Label own, double evidence, Label spared) {
+  Course course;
+  std::vector<double> needed(groups_, evidence);
+  if (spared != kUndecided) needed[spared] = 0;
+  std::vector<double> draws(width_);
+  std::vector<Index> settled_on(groups_, kNone);
+  for (Choice choice; (choice = choose(own, needed, {})).place != kNone;) {
+    const double more = needed[choice.rival] / at(own, choice.rival, choice.place);
+    draws[choice.place] += more;
+    for (Label rival = 0; rival < groups_; ++rival) {
+      const double gain = more * at(own, rival, choice.place);
+      if (needed[rival] <= 0 || gain <= 0) continue;
+      if (gain > 0.3 * evidence || settled_on[rival] == kNone) settled_on[rival] = choice.place;
+      needed[rival] = rival == choice.rival ? 0 : needed[rival] - gain;
+    }
+  }
+  // The rivals that a task settles last are those whose pools decide its draws.
+  const auto tightness = [&](Label rival) {
+    const Index place = settled_on[rival];
+    return std::pow(std::min(1.0, evidence / (draws[place] * at(own, rival, place))), 3);
+  };
+  std::vector<double> totals(width_);
+  for (Label rival = 0; rival < groups_; ++rival) {
+    if (settled_on[rival] != kNone) totals[settled_on[rival]] += tightness(rival);
+  }
+  for (Label rival = 0; rival < groups_; ++rival) {
+    const Index place = settled_on[rival];
+    if (place == kNone) continue;
+    course.uses.push_back(
+        {rival, place, tightness(rival) / std::max(1.0, std::pow(totals[place], 0.5))});
+  }
+  for (const double count : draws) {
+    course.draws += count > 0 ? std::max(1.0, count) : 0;
+    course.tasks += count > 0 ? 1 : 0;
+  }
+  return course;
+}
+
+Drifts planned_drifts(const GroupTable& table) {
+  return {table, [&table](Label own, Label rival, Index place) {
+            const double gap = table.gap(own, rival, place, 0.7);
+            const double margin = kMargin / std::sqrt(table.at(rival, place).side.pool.count);
+            return table.gap(own, rival, place, 2) > 0 ? gap - std::min(margin, 0.1 * gap) : 0;
+          }};
+}
+
+Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts, double evidence) {
+  struct Demand {
+    double experts;
+    double gap;
+  };
+  Wanted wanted(table);
+  std::vector<std::vector<Demand>> demands(wanted.pools.size());
+  Drifts drifts = planned_drifts(table);
+  for (Label own = 0; own < table.groups(); ++own) {
+    if (experts[own] <= 0) continue;
+    for (const auto& [rival, place, share] : drifts.course(own, evidence).uses) {
+      const bool doubtful = table.at(own, place).error() > 0.25 * table.gap(own, rival, place);
+      if (doubtful) wanted.beliefs.emplace(own, place);
+      demands[static_cast<std::size_t>(rival) * table.width() + place].push_back(
+          {experts[own] * share, table.gap(own, rival, place)});
+    }
+  }
+  // A trial takes 2 evidence / (gap - margin)^2 draws. A pool should grow while one more draw in it
+  // saves more than one in the trials.
+  const auto saving = [evidence](const std::vector<Demand>& on_pool, double draws) {
+    const double margin = kMargin / std::sqrt(draws);
+    double saved = 0;
+    for (const auto& [users, gap] : on_pool) {
+      const double usable = std::max(gap - margin, 0.25 * gap);
+      const bool one_draw = 2 * evidence < 0.6 * usable * usable;
+      saved += one_draw ? 0 : users * 2 * evidence * margin / (draws * usable * usable * usable);
+    }
+    return saved;
+  };
+  for (std::size_t pool = 0; pool < demands.size(); ++pool) {
+    if (demands[pool].empty()) continue;
+    for (wanted.pools[pool] = 1;
+         saving(demands[pool], wanted.pools[pool]) > 1 && wanted.pools[pool] < 1e15;)
+      wanted.pools[pool] *= 1.15;
+  }
+  return wanted;
+}
+
+double projected_cost(const GroupTable& table, const std::vector<double>& experts,
+                      double evidence) {
+  const std::vector<double> pools = wanted_for(table, experts, evidence).pools;
+  double cost = std::accumulate(pools.begin(), pools.end(), 0.0);
+  Drifts drifts = planned_drifts(table);
+  for (Label own = 0; own < table.groups(); ++own)
+    cost += experts[own] * drifts.course(own, evidence).draws;
+  return cost;
+}
+
+}  // namespace banditclust

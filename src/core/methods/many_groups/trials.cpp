@@ -1,0 +1,255 @@
+#include "core/methods/many_groups/trials.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace banditclust {
+namespace {
+
+// A trial waits for its rival's pool while the margin takes more than this share of the gap.
+constexpr double kMostMargin = 0.55;
+// Odds against the likeliest group, above which the next task is chosen to settle which it is.
+constexpr double kDoubt = 0.1;
+
+}  // namespace
+
+Index Trials::most_experts(const GroupTable& table) {
+  constexpr double kMostNumbers = 2e6;
+  return static_cast<Index>(
+      std::max(100.0, kMostNumbers / (table.groups() + 2) / (table.width() + 2)));
+}
+
+void Trials::resize(Index seats) {
+  const auto size = static_cast<std::size_t>(seats);
+  experts_.resize(size);
+  next_.resize(size);
+  draws_.resize(size * width_);
+  wealths_.resize(size * groups_);
+  stakes_.resize(size * width_ * groups_);
+}
+
+void Trials::begin(std::vector<Index> experts, const GroupTable& table, Roster& roster) {
+  groups_ = table.groups();
+  width_ = table.width();
+  experts_ = std::move(experts);
+  resize(size_of(experts_));
+  finished_.assign(static_cast<std::size_t>(groups_) * width_, {});
+  spoilt_.assign(width_, 0);
+  for (const Index expert : experts_) roster.begin_trial(expert, kNone);
+}
+
+void Trials::prepare(const GroupTable& table, const Roster& roster) {
+  charges_.clear();
+  for (Index place = 0; place < width_; ++place) {
+    for (Label group = 0; group < groups_; ++group) {
+      charges_.emplace_back(table.at(group, place), table.column(place).origin);
+    }
+  }
+  log_shares_.resize(groups_);
+  for (Label group = 0; group < groups_; ++group)
+    log_shares_[group] = std::log(size_of(roster.members(group)) + 2);
+  needed_.resize(groups_);
+}
+
+Label Trials::weigh(Index seat, const Likelihoods& likelihoods) {
+  chances_ = log_shares_;
+  likelihoods.add(draws_of(seat), chances_.data());
+  Wealth* wealths = wealths_of(seat);
+  Label likeliest = 0;
+  for (Label group = 1; group < groups_; ++group) {
+    const bool likelier = wealths[likeliest].ruled_out || chances_[group] > chances_[likeliest];
+    if (!wealths[group].ruled_out && likelier) likeliest = group;
+  }
+  const double most = chances_[likeliest];
+  for (Label group = 0; group < groups_; ++group) {
+    const double behind = chances_[group] - most;
+    chances_[group] = wealths[group].ruled_out ? 0 : behind < -16 ? 1e-7 : std::exp(behind);
+    wealths[group].chance = chances_[group];
+  }
+  return likeliest;
+}
+
+void Trials::review(GroupTable& table, Roster& roster, std::vector<Verdict>& verdicts,
+                    Wanted& wanted, const Cells& cells, const Tuning& tuning) {
+  prepare(table, roster);
+  const auto margin_share = [&](Label own, Label rival, Index place) {
+    const double mean = table.at(own, place).belief.mean - table.column(place).origin;
+    return 1 - std::abs(charge(rival, place).beyond(mean)) / table.gap(own, rival, place);
+  };
+  // A task whose pool is still too small is a last resort, and only if that pool can grow.
+  Drifts drifts(table, [&](Label own, Label rival, Index place) {
+    if (table.gap(own, rival, place, 2) <= 0) return 0.0;
+    const double gap = table.gap(own, rival, place);
+    const double usable = gap * (1 - margin_share(own, rival, place));
+    if (usable >= (1 - kMostMargin) * gap || !table.can_ask(rival, place, &roster, cells)) {
+      return usable > 0.1 * gap ? usable * table.gap(own, rival, place, 1) / gap : 0;
+    }
+    return 0.9 * (1 - kMostMargin) * table.gap(own, rival, place, 2);
+  });
+  const Likelihoods likelihoods(table);
+  const double first_surprise = table.error_budget().trial_surprise(1);
+  std::vector<char> open(cells.all_open() ? 0 : width_);
+  Index kept = 0;
+  for (Index seat = 0; seat < size_of(experts_); ++seat) {
+    const Index expert = experts_[seat];
+    Label own = weigh(seat, likelihoods);
+    const int trial = roster[expert].trials;
+    const Index left = rule_out(
+        seat, own, trial == 1 ? first_surprise : table.error_budget().trial_surprise(trial), table);
+    if (left > 0 && wealths_of(seat)[own].ruled_out) own = weigh(seat, likelihoods);
+    record(seat, roster);
+    verdicts[expert] = {roster[expert].draws.count > 0 ? own : kUndecided, kUndecided, left == 0,
+                        0};
+    if (left <= 1) {
+      finish(seat, left == 1 ? own : kUndecided, table, roster);
+      continue;
+    }
+    for (Index place = 0; place < size_of(open); ++place)
+      open[place] = static_cast<char>(cells.open(expert, table.column(place).task));
+    const bool in_doubt = std::accumulate(chances_.begin(), chances_.end(), -1.0) > kDoubt;
+    Drifts::Choice choice = in_doubt ? drifts.best_for(own, chances_, open) : Drifts::Choice{};
+    if (choice.place == kNone || wealths_of(seat)[choice.rival].ruled_out)
+      choice = drifts.choose(own, needed_, open);
+    if (choice.place == kNone) {
+      verdicts[expert] = {own, choice.rival, false, width_};
+      finish(seat, kUndecided, table, roster);
+      continue;
+    }
+    const Tally& drawn = draws_of(seat)[choice.place];
+    const bool waits = margin_share(own, choice.rival, choice.place) > kMostMargin &&
+                       table.can_ask(choice.rival, choice.place, &roster, cells);
+    if (drawn.count > table.at(own, choice.place).belief.count)
+      wanted.beliefs.emplace(own, choice.place);
+    for (Label rival = 0; rival < groups_; ++rival) {
+      const double pool = table.at(rival, choice.place).side.pool.count;
+      // A pool that is not much larger than a trial limits what that trial can ever show.
+      const bool limiting =
+          needed_[rival] > 0 && pool < drawn.count &&
+          (rival == choice.rival ||
+           drifts.at(own, rival, choice.place) > 0.5 * drifts.at(own, choice.rival, choice.place));
+      if (wealths_of(seat)[rival].ruled_out || !(limiting || (waits && rival == choice.rival)))
+        continue;
+      double& size = wanted.pools[static_cast<std::size_t>(rival) * width_ + choice.place];
+      size = std::max({size, 1.5 * pool + 1, table.pilot(choice.place)});
+    }
+    const bool probes = cells.any_lost() && drawn.count == 0;
+    next_[seat] = waits    ? Next{}
+                  : probes ? Next{choice.place, 1, false}
+                           : plan(seat, own, choice, first_surprise, table, tuning);
+    move(seat, kept++);
+  }
+  resize(kept);
+  if (!running()) table.end_wave(finished_, spoilt_);
+}
+
+Trials::Next Trials::plan(Index seat, Label own, const Drifts::Choice& choice, double surprise,
+                          const GroupTable& table, const Tuning& tuning) {
+  const auto [place, rival] = choice;
+  const double gap = table.gap(own, rival, place);
+  const double usable =
+      charge(rival, place).beyond(table.at(own, place).belief.mean - table.column(place).origin);
+  const double drift = 0.5 * usable * usable;
+  // While the likeliest group is in doubt, a round goes only as far as it takes to doubt it more.
+  double others = 0;
+  for (Label group = 0; group < groups_; ++group) others += group == own ? 0 : chances_[group];
+  const double trusted =
+      draws_for(tuning.first_evidence + std::max(0.0, -std::log(others)), 0.5 * gap * gap);
+  const double needed = needed_[rival];
+  const double finishing = draws_for(
+      std::max(0.3 * needed, needed - 0.7 * tuning.caution * std::sqrt(2 * needed)), drift);
+  // The floor starts small and grows with the trial, which bounds a straggler's rounds.
+  const double drawn = draws_of(seat)[place].count;
+  const double usual = draws_for(surprise, drift);
+  const double least = tuning.straggler_growth * drawn * std::min(3.0, drawn / usual);
+  return {place, std::max(std::min(trusted, finishing), least), true};
+}
+
+void Trials::propose(Batch& batch, const GroupTable& table) const {
+  for (Index seat = 0; seat < size_of(experts_); ++seat) {
+    const Next& next = next_[seat];
+    if (next.place != kNone)
+      batch.push_back(
+          {experts_[seat], table.column(next.place).task, whole_draws(next.draws + 0.5)});
+  }
+}
+
+std::size_t Trials::requests() const {
+  return std::count_if(next_.begin(), next_.end(),
+                       [](const Next& next) { return next.place != kNone; });
+}
+
+void Trials::absorb(const Batch& batch, const Answers& answers, const GroupTable& table,
+                    Roster& roster) {
+  if (!running()) return;
+  prepare(table, roster);
+  std::size_t entry = batch.size() - requests();
+  for (Index seat = 0; seat < size_of(experts_); ++seat) {
+    const Next next = std::exchange(next_[seat], {});
+    if (next.place == kNone) continue;
+    const Answer& answer = answers[entry];
+    if (next.bets && batch[entry].count > 0)
+      bet(seat, next.place, batch[entry].count, answer, table);
+    draws_of(seat)[next.place].add(answer);
+    if (answer.lost && batch[entry].count > 0) spoilt_[next.place] = 1;
+    ++entry;
+  }
+}
+
+// An expert's evidence is its draws on the task that it was asked most.
+void Trials::record(Index seat, Roster& roster) {
+  const Tally* draws = draws_of(seat);
+  const Tally* most = std::max_element(
+      draws, draws + width_,
+      [](const Tally& one, const Tally& other) { return one.count < other.count; });
+  Record& record = roster[experts_[seat]];
+  record.draws = *most;
+  record.attempt = most->count > 0 ? static_cast<Index>(most - draws) : kNone;
+}
+
+void Trials::finish(Index seat, Label label, GroupTable& table, Roster& roster) {
+  if (label != kUndecided) roster.label(experts_[seat], label);
+  for (Index place = 0; place < width_; ++place) {
+    const Tally& draws = draws_of(seat)[place];
+    if (draws.count <= 0) continue;
+    if (label == kUndecided) {
+      spoilt_[place] = 1;
+    } else {
+      finished_[static_cast<std::size_t>(label) * width_ + place].add(draws);
+      table.note_answer(label, place, experts_[seat]);
+    }
+  }
+}
+
+void Trials::move(Index from, Index to) {
+  if (from == to) return;
+  experts_[to] = experts_[from];
+  next_[to] = next_[from];
+  std::copy_n(draws_of(from), width_, draws_of(to));
+  std::copy_n(wealths_of(from), groups_, wealths_of(to));
+  std::copy_n(stakes_of(from, 0), width_ * groups_, stakes_of(to, 0));
+}
+
+void Trials::persist(const Archive& archive, Index experts, const GroupTable& table) {
+  archive.list("experts", experts_, below(experts));
+  groups_ = table.groups();
+  width_ = table.width();
+  archive.require(
+      !running() || (groups_ > 0 && width_ > 0 && size_of(experts_) <= most_experts(table)),
+      "experts");
+  resize(size_of(experts_));
+  archive.field("next.place", next_, &Next::place, none_or_below(width_));
+  archive.field("next.bets", next_, &Next::bets);
+  archive.tallies(draws_);
+  finished_.resize(running() ? static_cast<std::size_t>(groups_) * width_ : 0);
+  spoilt_.resize(running() ? width_ : 0);
+  archive.scope("finished").tallies(finished_);
+  archive.fixed("spoilt", spoilt_, {0, 1});
+  archive.field("gain", wealths_, &Wealth::gain);
+  archive.field("number", wealths_, &Wealth::number, {1, kMostStarts});
+  archive.field("chance", wealths_, &Wealth::chance, {0, 1});
+  archive.field("ruled_out", wealths_, &Wealth::ruled_out);
+  archive.fixed("stakes", stakes_, kFinite);
+}
+
+}  // namespace banditclust

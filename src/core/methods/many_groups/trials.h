@@ -1,0 +1,98 @@
+// A wave of trials among any number of groups. Each expert bets against every group, and gets the
+// label of the last one that its wealths have not ruled out. vignette("proof") has the argument.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/methods/many_groups/task_choice.h"
+
+namespace banditclust {
+
+// What has become of an expert whose trial has ended or is under way.
+struct Verdict {
+  Label likeliest = kUndecided;
+  Label obstacle = kUndecided;  // a rival that no open task rules out
+  bool fits_none = false;       // every group was ruled out
+  Index tasks_tried = 0;        // the table's columns that are of no use against the obstacle
+};
+
+class Trials {
+ public:
+  bool running() const { return !experts_.empty(); }
+  // The most experts in a wave, which bounds its memory.
+  static Index most_experts(const GroupTable& table);
+
+  void begin(std::vector<Index> experts, const GroupTable& table, Roster& roster);
+
+  // Ends the trials that are decided or stuck, and plans the next draws of the others. Where a pool
+  // is too small for a trial to go on, or a belief too weak, it says so in `wanted`.
+  void review(GroupTable& table, Roster& roster, std::vector<Verdict>& verdicts, Wanted& wanted,
+              const Cells& cells, const Tuning& tuning);
+  // Appends those draws to the table's requests.
+  void propose(Batch& batch, const GroupTable& table) const;
+  // Must come before the table takes in the same round, so that the bets depend on the past alone.
+  void absorb(const Batch& batch, const Answers& answers, const GroupTable& table, Roster& roster);
+
+  std::size_t requests() const;
+  void persist(const Archive& archive, Index experts, const GroupTable& table);
+
+ private:
+  static constexpr int kMostStarts = INT16_MAX;
+
+  // One expert against one group.
+  struct Wealth {
+    double gain = 0;  // its logarithm, if the group's means were the columns' origins
+    int number = 1;   // of its starts in this trial
+    bool ruled_out = false;
+    double chance = 0;  // of the group, relative to the likeliest, before the pending draws
+  };
+  struct Next {
+    Index place = kNone;  // kNone if it waits for a pool
+    double draws = 0;
+    bool bets = true;  // not on a draw that only finds out whether the cell is there
+  };
+
+  void prepare(const GroupTable& table, const Roster& roster);
+  Tally* draws_of(Index seat) { return &draws_[static_cast<std::size_t>(seat) * width_]; }
+  Wealth* wealths_of(Index seat) { return &wealths_[static_cast<std::size_t>(seat) * groups_]; }
+  double* stakes_of(Index seat, Index place) {
+    return &stakes_[(static_cast<std::size_t>(seat) * width_ + place) * groups_];
+  }
+  const Charge& charge(Label group, Index place) const {
+    return charges_[static_cast<std::size_t>(place) * groups_ + group];
+  }
+
+  // Fills `chances_` with each group's, relative to the likeliest that is left, and returns that.
+  Label weigh(Index seat, const Likelihoods& likelihoods);
+  // Fills `needed_`, rules out what can be, and returns how many groups are left.
+  Index rule_out(Index seat, Label likeliest, double surprise, const GroupTable& table);
+  void start_afresh(Index seat, Label group);
+  void bet(Index seat, Index place, Count asked, const Answer& answer, const GroupTable& table);
+  Next plan(Index seat, Label own, const Drifts::Choice& choice, double surprise,
+            const GroupTable& table, const Tuning& tuning);
+  void record(Index seat, Roster& roster);
+  void finish(Index seat, Label label, GroupTable& table, Roster& roster);
+  void move(Index from, Index to);
+  void resize(Index seats);
+
+  Index groups_ = 0;
+  Index width_ = 0;
+  // By seat in the wave.
+  std::vector<Index> experts_;
+  std::vector<Next> next_;
+  std::vector<Tally> draws_;
+  std::vector<Wealth> wealths_;
+  std::vector<double> stakes_;  // the sum of the bets against each group in each column
+
+  std::vector<Tally> finished_;  // the draws of the trials that have ended, by label and column
+  std::vector<char> spoilt_;     // by column: was a draw lost, or left without a label?
+
+  // Made anew in each round.
+  std::vector<Charge> charges_;
+  std::vector<double> log_shares_;
+  std::vector<double> chances_;
+  std::vector<double> needed_;
+};
+
+}  // namespace banditclust

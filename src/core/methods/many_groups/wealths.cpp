@@ -1,0 +1,120 @@
+// The part of the trials that the proof concerns: bets, and ruling groups out.
+#include <algorithm>
+
+#include "core/methods/many_groups/trials.h"
+
+namespace banditclust {
+namespace {
+
+// A wealth this far below 1, in logarithms, is cheaper to begin again than to win back.
+constexpr double kSunk = 6;
+// A wealth this near its goal, in logarithms, is worked out exactly.
+constexpr double kNear = 1;
+
+}  // namespace
+
+// Against each group, the bet is on the mean that the expert is expected to have if it is not in
+// that group. The answer enters only the gain.
+void Trials::bet(Index seat, Index place, Count asked, const Answer& answer,
+                 const GroupTable& table) {
+  Label likeliest = 0;
+  chances_.resize(groups_);
+  for (Label group = 0; group < groups_; ++group) {
+    chances_[group] = wealths_of(seat)[group].chance;
+    if (chances_[group] > chances_[likeliest]) likeliest = group;
+  }
+  const double origin = table.column(place).origin;
+  // The likeliest group is summed apart, or the others would be lost in rounding.
+  double others = 0;
+  double others_sum = 0;
+  const auto belief = [&](Label group) {
+    const Tally& tally = table.at(group, place).belief;
+    return tally.count > 0 ? tally.mean - origin : 0;
+  };
+  for (Label group = 0; group < groups_; ++group) {
+    if (group == likeliest) continue;
+    others += chances_[group];
+    others_sum += chances_[group] * belief(group);
+  }
+  // The expert's own draws come to outweigh the beliefs, so that a trial ends even if they are
+  // wrong.
+  const Tally& drawn = draws_of(seat)[place];
+  const double own_share = drawn.count / (drawn.count + 4 * table.pilot(place));
+  const auto count = static_cast<double>(asked);
+  const double each = 1 / count;
+  for (Label group = 0; group < groups_; ++group) {
+    Wealth& wealth = wealths_of(seat)[group];
+    if (wealth.ruled_out) continue;
+    const double expected =
+        group == likeliest ? others_sum / others
+                           : (belief(likeliest) + others_sum - chances_[group] * belief(group)) /
+                                 (1 + others - chances_[group]);
+    const double mean = expected + own_share * (drawn.mean - origin - expected);
+    double& stake = stakes_of(seat, place)[group];
+    const double wish = charge(group, place).beyond(mean);
+    if (wish == 0) continue;
+    const double room =
+        charge(group, place).most_stake(mean - belief(group)) - (wish > 0 ? stake : -stake);
+    const double bet = std::copysign(std::clamp(room * each, 0.0, std::abs(wish)), wish);
+    // A group that is all but certain is not bet against, or it could never be ruled out later.
+    if (bet == 0 || !std::isfinite(bet) || (group == likeliest && others < 0.05)) continue;
+    if (answer.lost) {
+      start_afresh(seat, group);
+      continue;
+    }
+    wealth.gain += count * bet * (answer.mean - origin - 0.5 * bet);
+    stake += count * bet;
+  }
+}
+
+Index Trials::rule_out(Index seat, Label likeliest, double surprise, const GroupTable& table) {
+  Wealth* wealths = wealths_of(seat);
+  // The charges are first taken from the edges, which is quick and enough for planning.
+  std::fill(needed_.begin(), needed_.end(), 0);
+  for (Index place = 0; place < width_; ++place) {
+    if (draws_of(seat)[place].count <= 0) continue;
+    const double* stakes = stakes_of(seat, place);
+    for (Label group = 0; group < groups_; ++group) {
+      const double stake = stakes[group];
+      const Charge& cost = charge(group, place);
+      // Signs come at random, so there is no branch on them.
+      needed_[group] += std::max(stake * cost.edge(true), stake * cost.edge(false));
+    }
+  }
+  static const double first_start = ErrorBudget::start_surprise(1);
+  Index left = 0;
+  for (Label group = 0; group < groups_; ++group) {
+    Wealth& wealth = wealths[group];
+    if (wealth.ruled_out) {
+      needed_[group] = 0;
+      continue;
+    }
+    double evidence = wealth.gain - needed_[group];
+    // Only the true charges may rule a group out.
+    const bool near = evidence > surprise - kNear;
+    if (near) {
+      evidence = wealth.gain;
+      for (Index place = 0; place < width_; ++place)
+        evidence -= charge(group, place)(stakes_of(seat, place)[group]);
+    }
+    if (group != likeliest && !(evidence > -kSunk)) {
+      start_afresh(seat, group);
+      evidence = 0;
+    }
+    const double start =
+        wealth.number == 1 ? first_start : ErrorBudget::start_surprise(wealth.number);
+    needed_[group] = surprise + start + table.fee(group) - evidence;
+    wealth.ruled_out = near && needed_[group] <= 0 && wealth.number < kMostStarts;
+    left += wealth.ruled_out ? 0 : 1;
+  }
+  return left;
+}
+
+void Trials::start_afresh(Index seat, Label group) {
+  Wealth& wealth = wealths_of(seat)[group];
+  wealth.gain = 0;
+  wealth.number = std::min(wealth.number + 1, kMostStarts);
+  for (Index place = 0; place < width_; ++place) stakes_of(seat, place)[group] = 0;
+}
+
+}  // namespace banditclust
