@@ -21,7 +21,11 @@ flagged <- function(case, ...) {
   set.seed(1)
   passed <- vapply(seq_len(runs), FUN.VALUE = NA, function(run) {
     bandit <- world(...)
-    fit <- suppressWarnings(cluster_experts(bandit, method = method_sequential(0.5), budget = 1e6))
+    fit <- suppressWarnings(cluster_experts(
+      bandit,
+      method = method_sequential(0.5, verify = 0),
+      budget = 1e6
+    ))
     audit_groups(fit, bandit, 5000)$passed
   })
   data.frame(case = case, `flagged (%)` = round(100 * mean(!passed), 1), check.names = FALSE)

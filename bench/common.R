@@ -35,3 +35,24 @@ yardstick <- function(inst, delta, sigma) {
   trials <- facts$n * pmax(1, 2 * log(facts$n / delta) / squares)
   min(finding) / facts$theta + min(finding + trials)
 }
+
+# A fresh instance for a row of instances-groups.csv. docs/benchmarks.md describes the shapes.
+draw_groups <- function(n, d, groups, smallest, shape, s, h) {
+  centres <- matrix(0, groups, d)
+  tasks <- matrix(rep_len(sample(d), s * (groups + 1)), s)
+  signs <- function() sample(c(-1, 1), s, TRUE)
+  own <- switch(shape, own = 1:groups, tree = seq_len(groups)[-(1:2)])
+  for (group in own) {
+    centres[group, tasks[, group + 1]] <- h * signs()
+  }
+  centres[, tasks[, 1]] <- centres[, tasks[, 1]] +
+    switch(
+      shape,
+      own = 0,
+      levels = outer(h * (1:groups - 1), signs()),
+      tree = outer(2 * h * (1:groups %% 2 == 0), signs()),
+      scatter = stats::rnorm(groups * s, sd = h / sqrt(2))
+    )
+  members <- c(rep_len(seq_len(groups - 1), n - smallest), rep(groups, smallest))
+  many_groups(centres + rep(stats::rnorm(d, sd = 10), each = groups), sample(members))
+}

@@ -98,6 +98,10 @@ many <- function(n) {
   force(n)
   function() bandit_gaussian(sparse_instance(n, 1e4, 100, 1))
 }
+ten_groups <- function(n) {
+  inst <- draw_groups(n, 1000, 10, n / 10, "own", 20, 1.5)
+  function() bandit_gaussian(inst)
+}
 one_group <- function() bandit_gaussian(matrix(0, 1000, 1000))
 table <- function() bandit_replay(as.matrix(sparse_instance(1e4, 1000, 200, 1)) + rnorm(1e7))
 
@@ -134,6 +138,8 @@ show_table(
   rbind(
     large_job("n = 100,000, d = 10,000, s = 100, gap 1", run_on(many(1e5))),
     large_job("n = 1,000,000, likewise", run_on(many(1e6))),
+    large_job("n = 10,000, d = 1,000, k = 10", run_on(ten_groups(1e4), k = 10)),
+    large_job("n = 100,000, likewise", run_on(ten_groups(1e5), k = 10)),
     large_job("one group, n = d = 1,000: sequential", run_on(one_group)),
     large_job("likewise: three-step", run_on(one_group, method = method_three_step())),
     large_job(
