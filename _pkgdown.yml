@@ -4,7 +4,7 @@ template:
 
 reference:
   - title: The main job
-    contents: [banditclust-package, cluster_experts, resume_clustering, banditclust_fit, same_partition]
+    contents: [banditclust-package, cluster_experts, resume_clustering, banditclust_fit, separating_tasks, same_partition]
   - title: Methods
     contents: [starts_with("method_")]
   - title: Instances and bandits
@@ -23,7 +23,7 @@ reference:
 articles:
   - title: Using the package
     navbar: Using the package
-    contents: [banditclust, studies, tables]
+    contents: [banditclust, groups, studies, tables]
   - title: Theory
     navbar: Theory
     contents: [steps, bounds, paper, proof]
