@@ -11,7 +11,7 @@
 #' group found, and has a `guess` for others.
 #'
 #' With a range such as `k = 2:8`, [method_sequential()] adds groups until a search comes up empty.
-#' That search costs about as much as the rest of the run, or up to three times as much if the run
+#' That search costs about as much as the rest of the run, or up to four times as much if the run
 #' is cheap and the tasks are many. The fit then says that at least `fit$k` groups exist, which
 #' holds whatever their number, and that the labels are right if there are no more. No method can
 #' show that there are no more: a rare group may go unseen.

@@ -48,7 +48,7 @@ the run looks for the missing ones until its budget ends. It then labels only on
 group found, and has a \code{guess} for others.
 
 With a range such as \code{k = 2:8}, \code{\link[=method_sequential]{method_sequential()}} adds groups until a search comes up empty.
-That search costs about as much as the rest of the run, or up to three times as much if the run
+That search costs about as much as the rest of the run, or up to four times as much if the run
 is cheap and the tasks are many. The fit then says that at least \code{fit$k} groups exist, which
 holds whatever their number, and that the labels are right if there are no more. No method can
 show that there are no more: a rare group may go unseen.

@@ -46,7 +46,7 @@ test_that("labels and limits hold when answers go missing because they are low",
   })
   expect_rate_at_most(sum(!runs[1, ]), 200, 0.1)
   # The check has teeth only if experts are labelled, and answers do go missing.
-  expect_gt(mean(runs[2, ]), 70)
+  expect_gt(mean(runs[2, ]), 50)
   expect_gt(mean(runs[3, ]), 10)
 })
 

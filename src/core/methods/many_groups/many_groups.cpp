@@ -57,7 +57,8 @@ double ManyGroups::search_allowance() const {
   const double evidence = table_.error_budget().trial_surprise(1);
   const double run = so_far + projected_cost(table_, expected_sizes(experts_), evidence);
   // Wide gaps make a run cheap, and say little of how hard the next group is to find.
-  return std::clamp(tuning_.further_draws * tasks_, tuning_.further_share * run, 3 * run);
+  return std::clamp(tuning_.further_draws * tasks_ / table_.groups(), tuning_.further_share * run,
+                    4 * run);
 }
 
 std::vector<double> ManyGroups::expected_sizes(double experts) const {

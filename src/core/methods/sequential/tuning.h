@@ -65,8 +65,9 @@ struct Tuning {
   double alone_share = 0.15;
   double pair_share = 0.03;
   // Of the run's projected cost, that is spent on looking for a group that may not exist.
-  double further_share = 0.9;
-  double further_draws = 35;  // or this many for each task, up to three times that cost
+  double further_share = 0.8;
+  // Or this many for each task, over the groups found, up to four times that cost.
+  double further_draws = 100;
 };
 
 }  // namespace banditclust
