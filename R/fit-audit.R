@@ -11,7 +11,7 @@
 #' | `noise` | repeated draws of a cell vary more than `sigma` allows |
 #' | `deciding_task` | experts of a group differ on the deciding task |
 #' | `other_tasks` | they differ on the other tasks |
-#' | `third_group` | the search finds two who differ, or their differences line up (a spectral test) |
+#' | `third_group` | the search finds two who differ, or their differences line up (spectral test) |
 #' | `experts` | some expert is far from its own group |
 #'
 #' On a table with one value a cell, it reads no cell twice and may spend less than `budget`. It

@@ -147,13 +147,15 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
 }
 
 check_same_bandit <- function(fit, bandit) {
-  same <- identical(id_text(bandit$experts), names(fit$groups)) &&
-    identical(id_text(bandit$tasks), id_text(fit$tasks)) &&
-    identical(bandit$sigma, fit$sigma) &&
-    is_paid(bandit) == !is.null(fit$journal) &&
-    identical(bandit_traits(bandit$kind)$caveat, bandit_traits(fit$source)$caveat) &&
+  same <- c(
+    identical(id_text(bandit$experts), names(fit$groups)),
+    identical(id_text(bandit$tasks), id_text(fit$tasks)),
+    identical(bandit$sigma, fit$sigma),
+    is_paid(bandit) == !is.null(fit$journal),
+    identical(bandit_traits(bandit$kind)$caveat, bandit_traits(fit$source)$caveat),
     is_same_source(fit$resume$bandit, bandit)
-  if (!same) {
+  )
+  if (!all(same)) {
     fail(
       "argument",
       c(

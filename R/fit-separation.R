@@ -18,7 +18,8 @@ separating_tasks <- function(fit) {
   if (is.null(limits)) {
     fail(
       "argument",
-      "{.arg fit} has no confidence limits. {.fn method_sequential} gives them, once it has found two groups."
+      "{.arg fit} has no confidence limits. {.fn method_sequential} gives them, once it has
+       found two groups."
     )
   }
   pairs <- merge(limits, limits, by = "task", suffixes = c("", "_low"))

@@ -70,9 +70,11 @@ new_method_traits <- function(
 
 max_groups <- 100
 
+is_group_range <- function(k) is_row_numbers(k) && isTRUE(k[1] >= 2) && all(diff(k) == 1)
+
 # As the fewest and the most groups.
 check_k <- function(k, traits, experts = Inf) {
-  if (!is_row_numbers(k) || length(k) == 0 || k[1] < 2 || any(diff(k) != 1)) {
+  if (!is_group_range(k)) {
     refuse("k", "a number of groups from 2, or a range such as `2:8`", k)
   }
   if (k[1] > experts) {

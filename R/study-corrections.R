@@ -126,16 +126,19 @@ warn_of_wild <- function(study, wild) {
   inbox <- take(study$journal$inbox, wild)
   pending <- take(study$journal$pending, inbox$cell)
   shown <- sprintf(
-    # nolint: object_usage_linter. The message uses it.
     "%s from %s on %s (answer_id %s)",
     inbox$value,
     quoted(study$experts[pending$expert]),
     quoted(study$tasks[pending$task]),
     quoted(inbox$id)
   )
+  warn_of_answers(shown)
+}
+
+warn_of_answers <- function(shown) {
   caution(
     c(
-      "{counted(sum(wild), 'answer lies', 'answers lie')} far from all others on the same task,
+      "{counted(length(shown), 'answer lies', 'answers lie')} far from all others on the same task,
        given {.arg sigma}.",
       x = "{some(shown)}",
       i = "If one is a slip, tell its {.field answer_id} and the right {.field value} with

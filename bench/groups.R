@@ -41,6 +41,7 @@ has_wrong_label <- function(fit, truth) {
 
 costs <- function(rows) {
   found <- measure(rows)
+  loose <- measure(transform(rows, delta = 0.5))
   hasty <- measure(rows, method_sequential(haste = 1))
   forecast <- by_row(rows, function(row) {
     median(replicate(9, budget_forecast(instance_of(row), row$delta)))
@@ -51,10 +52,7 @@ costs <- function(rows) {
     se = round(found$se),
     rounds = round(found$mean_rounds),
     `errors (%)` = round(100 * (found$wrong + found$unfinished) / replicates, 1),
-    `at delta 0.5` = with(
-      measure(transform(rows, delta = 0.5)),
-      round(100 * (wrong + unfinished) / runs, 1)
-    ),
+    `at delta 0.5` = round(100 * (loose$wrong + loose$unfinished) / replicates, 1),
     `haste = 1` = round(hasty$mean),
     `its rounds` = round(hasty$mean_rounds),
     forecast = c(forecast),

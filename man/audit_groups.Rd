@@ -37,7 +37,7 @@ rest to the deciding task.
    \code{noise} \tab repeated draws of a cell vary more than \code{sigma} allows \cr
    \code{deciding_task} \tab experts of a group differ on the deciding task \cr
    \code{other_tasks} \tab they differ on the other tasks \cr
-   \code{third_group} \tab the search finds two who differ, or their differences line up (a spectral test) \cr
+   \code{third_group} \tab the search finds two who differ, or their differences line up (spectral test) \cr
    \code{experts} \tab some expert is far from its own group \cr
 }
 

@@ -4,9 +4,9 @@
 \name{banditclust-package}
 \alias{banditclust}
 \alias{banditclust-package}
-\title{banditclust: sort experts into two groups with few noisy queries}
+\title{banditclust: sort experts into groups with few noisy queries}
 \description{
-\code{n} experts fall into two hidden groups. A query shows one expert's noisy performance on one of
+\code{n} experts fall into a few hidden groups. A query shows one expert's noisy performance on one of
 \code{d} tasks. The package chooses the queries, stops by itself, and returns the exact groups with
 probability at least \code{1 - delta}. Start with \code{vignette("banditclust")}.
 }
@@ -25,7 +25,7 @@ else need be known: not the group sizes, the gaps between the groups, or a task'
 \code{\link[=method_once]{method_once()}}, \code{\link[=method_uniform]{method_uniform()}} or your own \code{\link[=method_function]{method_function()}}. It returns a
 \link[=banditclust_fit]{fit}.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
-\item Checking the model: \code{\link[=audit_groups]{audit_groups()}}.
+\item Explaining a fit, and checking its model: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
 \item Theory and simulation: \code{\link[=budget_lower_bound]{budget_lower_bound()}}, \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=run_experiment]{run_experiment()}}.
 }
 }
@@ -51,7 +51,7 @@ message of class \code{banditclust_message}.
 
 \section{Limits}{
 
-At most 10 million experts and 10 million tasks, and a budget of at most \code{2^53}.
+At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most \code{2^53}.
 \code{\link[=method_once]{method_once()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. Near that size an interrupt
 takes a few seconds, to keep what was read. A function bandit or a study keeps at most
 100 million raw answers.
