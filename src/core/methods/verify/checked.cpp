@@ -2,10 +2,10 @@
 // of its model on further queries. The check changes no label and spends no delta.
 #include <algorithm>
 
-#include "core/methods/check/further_group.h"
-#include "core/methods/check/retest.h"
 #include "core/methods/many_groups/many_groups.h"
 #include "core/methods/sequential/sequential.h"
+#include "core/methods/verify/further_group.h"
+#include "core/methods/verify/retest.h"
 
 namespace banditclust {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/methods/check/retest.h"
+#include "core/methods/verify/retest.h"
 
 #include <algorithm>
 #include <array>
