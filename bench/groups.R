@@ -99,7 +99,7 @@ section(
       fit <- quiet_fit(
         paid(means, sigma = 1),
         row$delta,
-        method_sequential(1, verify = 0),
+        method_sequential(0.3, verify = 0),
         k = row$groups
       )
       c(has_wrong_label(fit, inst$groups), mean(is.na(fit$groups)), fit$queries)
