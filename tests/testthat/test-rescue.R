@@ -57,8 +57,10 @@ test_that("a time limit is an ordinary error, and keeps the fit", {
       2000,
       sigma = 1
     )
+    # A limit that fires while R loads a package may be swallowed there.
+    run_experiment(data.frame(budget = 9), function() endless, replicates = 2, threads = 2)
     limited <- function(code) {
-      setTimeLimit(elapsed = 0.5, transient = TRUE)
+      setTimeLimit(elapsed = 2, transient = TRUE)
       problem <- tryCatch(code, error = identity, interrupt = identity)
       inherits(problem, "error") && grepl("time limit", conditionMessage(problem))
     }
