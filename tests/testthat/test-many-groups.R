@@ -42,6 +42,20 @@ test_that("a range finds the number of groups, and claims too many in at most de
   expect_match(printed(fit), "At least 4 groups exist. The labels are right if there are no more")
 })
 
+test_that("a run with too small a k ends, though its pools come to contradict their limits", {
+  bandit <- function() bandit_gaussian(groups_instance(100, 5, 1.4, "scatter", d = 5))
+  runs <- run_experiment(
+    data.frame(k = 3),
+    bandit,
+    method_sequential(),
+    1500,
+    budget = 3e6,
+    k = "k",
+    seed = 1
+  )
+  expect_false("budget_spent" %in% as.data.frame(runs)$status)
+})
+
 test_that("with fewer groups than k it ends at its budget, and reports what it has shown", {
   withr::local_seed(1)
   inst <- groups_instance(30, 3, 2)

@@ -37,9 +37,12 @@ class Charge {
   // About how far up or down the mean is taken to be. A bet pays only beyond that.
   double edge(bool up) const { return up ? upper_edge_ : lower_edge_; }
 
-  // From `mean` to the nearer edge, with a sign, or zero if it lies between the edges.
+  // From `mean` to the nearer edge, with a sign, or zero if it lies between the edges. The edges
+  // cross if the pool contradicts its own earlier limits, as when a group has been missed.
   double beyond(double mean) const {
-    return std::max(0.0, mean - upper_edge_) + std::min(0.0, mean - lower_edge_);
+    const double above = mean - upper_edge_;
+    const double below = lower_edge_ - mean;
+    return std::copysign(std::max({0.0, above, below}), above - below);
   }
 
   // The stake past which the pool's own error would eat the evidence, for a mean at this `gap`.

@@ -78,7 +78,8 @@ Index Trials::rule_out(Index seat, Label likeliest, double surprise, const Group
       const double stake = stakes[group];
       const Charge& cost = charge(group, place);
       // Signs come at random, so there is no branch on them.
-      needed_[group] += std::max(stake * cost.edge(true), stake * cost.edge(false));
+      needed_[group] +=
+          std::max(stake, 0.0) * cost.edge(true) + std::min(stake, 0.0) * cost.edge(false);
     }
   }
   static const double first_start = ErrorBudget::start_surprise(1);
