@@ -57,8 +57,13 @@ double ManyGroups::search_allowance() const {
   const double evidence = table_.error_budget().trial_surprise(1);
   const double run = so_far + projected_cost(table_, expected_sizes(experts_), evidence);
   // Wide gaps make a run cheap, and say little of how hard the next group is to find.
-  return std::clamp(tuning_.further_draws * tasks_ / table_.groups(), tuning_.further_share * run,
-                    4 * run);
+  const double usual = std::clamp(tuning_.further_draws * tasks_ / table_.groups(),
+                                  tuning_.further_share * run, 4 * run);
+  // A group that is much larger than any other is the likelier to be two.
+  std::vector<double> sizes = expected_sizes(experts_);
+  std::partial_sort(sizes.begin(), sizes.begin() + 2, sizes.end(), std::greater<>());
+  return usual *
+         std::clamp(sizes[0] / sizes[1] / tuning_.usual_imbalance, 1.0, tuning_.most_suspicion);
 }
 
 std::vector<double> ManyGroups::expected_sizes(double experts) const {

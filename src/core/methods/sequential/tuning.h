@@ -68,6 +68,9 @@ struct Tuning {
   double further_share = 0.8;
   // Or this many for each task, over the groups found, up to four times that cost.
   double further_draws = 100;
+  // It is stretched, by at most this much, as the two largest groups' ratio passes that.
+  double most_suspicion = 1.5;
+  double usual_imbalance = 1.15;
 };
 
 }  // namespace banditclust
