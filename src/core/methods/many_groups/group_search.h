@@ -24,7 +24,6 @@ class GroupSearch {
   void absorb(const Batch& batch, const Answers& answers, GroupTable& table);
 
   const ExpertSets& sets() const { return sorter_.sets(); }
-  double spent() const { return spent_; }
   double spent_in_vain() const { return spent_ - spent_when_found_; }
 
   void persist(const Archive& archive, const GroupTable& table, const Batch& pending, Index experts,

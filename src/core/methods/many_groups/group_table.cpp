@@ -48,7 +48,7 @@ double Charge::operator()(double stake) const {
   if (variance_ <= 0) return least;
   const double risk = 0.5 * stake * stake * variance_;
   for (std::size_t place = 0; place < kPowers.size(); ++place) {
-    least = std::min(least, stake * mean_ + risk / kPowers[place] + price_[place]);
+    least = std::min(least, stake * mean_ + risk * (1 / kPowers[place]) + price_[place]);
   }
   return least;
 }

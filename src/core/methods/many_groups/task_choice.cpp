@@ -37,45 +37,43 @@ void Likelihoods::add(const Tally* draws, double* sums) const {
   }
 }
 
-double Drifts::best(Label own, Label rival) const {
-  double best = 0;
-  for (Index place = 0; place < width_; ++place) best = std::max(best, at(own, rival, place));
-  return best;
-}
-
 Drifts::Choice Drifts::choose(Label own, const std::vector<double>& needed,
                               const std::vector<char>& open) {
-  std::fill(best_.begin(), best_.end(), 0);
-  for (Index place = 0; place < width_; ++place) {
-    if (!open.empty() && open[place] == 0) continue;
-    const double* drifts = &drifts_[index(own, 0, place)];
-    for (Label rival = 0; rival < groups_; ++rival)
-      best_[rival] = std::max(best_[rival], drifts[rival]);
-  }
   Label obstacle = kUndecided;
   for (Label rival = 0; rival < groups_; ++rival) {
-    const bool alive = rival != own && needed[rival] > 0;
-    weights_[rival] = alive && best_[rival] > 0 ? needed[rival] / best_[rival] / best_[rival] : 0;
-    if (alive && best_[rival] <= 0) obstacle = rival;
+    weights_[rival] = 0;
+    if (rival == own || needed[rival] <= 0) continue;
+    double most = open.empty() ? best(own, rival) : 0;
+    for (Index place = 0; place < size_of(open); ++place) {
+      if (open[place] != 0) most = std::max(most, at(own, rival, place));
+    }
+    if (most > 0) {
+      weights_[rival] = needed[rival] / (most * most);
+    } else {
+      obstacle = rival;
+    }
   }
   const Choice choice = best_for(own, weights_, open);
   return choice.place != kNone ? choice : Choice{kNone, obstacle};
 }
 
 Drifts::Choice Drifts::best_for(Label own, const std::vector<double>& weights,
-                                const std::vector<char>& open) const {
-  Choice choice;
-  double most_value = 0;
-  for (Index place = 0; place < width_; ++place) {
-    if (!open.empty() && open[place] == 0) continue;
-    const double value =
-        std::inner_product(weights.begin(), weights.end(), &drifts_[index(own, 0, place)], 0.0);
-    if (value <= most_value) continue;
-    most_value = value;
-    choice.place = place;
+                                const std::vector<char>& open) {
+  std::fill(values_.begin(), values_.end(), 0);
+  for (Label rival = 0; rival < groups_; ++rival) {
+    const double weight = weights[rival];
+    if (weight == 0 || rival == own) continue;
+    const double* drifts = &drifts_[index(own, rival, 0)];
+    const std::size_t pair = static_cast<std::size_t>(own) * groups_ + rival;
+    for (std::size_t entry = starts_[pair]; entry < starts_[pair + 1]; ++entry)
+      values_[useful_[entry]] += weight * drifts[useful_[entry]];
   }
+  for (Index place = 0; place < size_of(open); ++place) values_[place] *= open[place];
+  const auto most = std::max_element(values_.begin(), values_.end());
+  if (most == values_.end() || !(*most > 0)) return {};
+  Choice choice{static_cast<Index>(most - values_.begin())};
   double most_gain = 0;
-  for (Label rival = 0; rival < groups_ && choice.place != kNone; ++rival) {
+  for (Label rival = 0; rival < groups_; ++rival) {
     const double gain = weights[rival] * at(own, rival, choice.place);
     if (gain <= most_gain) continue;
     most_gain = gain;

@@ -39,20 +39,26 @@ class Drifts {
       : groups_(table.groups()),
         width_(table.width()),
         drifts_(static_cast<std::size_t>(groups_) * groups_ * width_),
-        best_(groups_) {
+        weights_(groups_),
+        values_(width_) {
     for (Label own = 0; own < groups_; ++own) {
-      for (Index place = 0; place < width_; ++place) {
-        for (Label rival = 0; rival < groups_; ++rival) {
+      for (Label rival = 0; rival < groups_; ++rival) {
+        best_.push_back(0);
+        starts_.push_back(useful_.size());
+        for (Index place = 0; place < width_; ++place) {
           const double usable = rival == own ? 0 : std::max(0.0, gap(own, rival, place));
           drifts_[index(own, rival, place)] = 0.5 * usable * usable;
+          best_.back() = std::max(best_.back(), 0.5 * usable * usable);
+          if (usable > 0) useful_.push_back(place);
         }
       }
     }
+    starts_.push_back(useful_.size());
   }
 
   double at(Label own, Label rival, Index place) const { return drifts_[index(own, rival, place)]; }
   // On the best task.
-  double best(Label own, Label rival) const;
+  double best(Label own, Label rival) const { return best_[own * groups_ + rival]; }
 
   // The open task that does most toward the evidence still `needed` against each rival. A rival
   // weighs by the draws that it would take alone, so the hardest comes first (Chernoff's rule),
@@ -61,8 +67,7 @@ class Drifts {
 
   // The open task with the most evidence against the rivals, each with its weight. With their
   // chances as the weights, it is the one that best shows whether the expert is in the group `own`.
-  Choice best_for(Label own, const std::vector<double>& weights,
-                  const std::vector<char>& open) const;
+  Choice best_for(Label own, const std::vector<double>& weights, const std::vector<char>& open);
 
   // One step of an expert's expected course: `draws` on a task, which settle a rival.
   struct Use {
@@ -80,14 +85,18 @@ class Drifts {
 
  private:
   std::size_t index(Label own, Label rival, Index place) const {
-    return (static_cast<std::size_t>(own) * width_ + place) * groups_ + rival;
+    return (static_cast<std::size_t>(own) * groups_ + rival) * width_ + place;
   }
 
   Index groups_;
   Index width_;
   std::vector<double> drifts_;
-  std::vector<double> best_;  // scratch, by rival
-  std::vector<double> weights_ = best_;
+  std::vector<double> best_;
+  // Pair by pair, the columns with any drift. They are few where each group has tasks of its own.
+  std::vector<Index> useful_;
+  std::vector<std::size_t> starts_;
+  std::vector<double> weights_;  // scratch, by rival
+  std::vector<double> values_;   // scratch, by column
 };
 
 // As they will be once the pools have grown. A task that has a large pool already is preferred.
