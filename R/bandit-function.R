@@ -14,21 +14,35 @@
 #' What `f` returned wrongly is in `rejected`. Those pairs, and those of a call that failed, are not
 #' counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
 #' nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
-#' `f` catch the failure and return `NA`. Use `NA` for nothing else that may pass, such as a spent
-#' quota: it closes the cell for good, and an expert with no useful cell left stays undecided.
+#' `f` catch the failure and return `NA`.
+#'
+#' @section What `NA` means:
+#' With `missing = "close"`, `NA` closes its cell for good, and the cell's other answers in that
+#' round are set aside. Use it when an expert cannot or will not do a task, and whenever failing may
+#' depend on the answer, as when poor answers are the ones that time out. The guarantee then assumes
+#' nothing about why. But a few passing failures can close every useful cell, and an expert with
+#' none left stays undecided. `fit$lost_cells` counts them.
+#'
+#' With `missing = "retry"`, `NA` is a failed query. It is counted, the cell's other answers are
+#' kept, and it is asked again. A cell is closed only once it has given no answer in 8 of its rounds
+#' in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
+#' outages. The guarantee then assumes that failing has nothing to do with the answer that would
+#' have come.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
-#'   number (or logical) for each pair, and a pair may come many times. `NA` marks the cell
-#'   unavailable for good; see [start_study()] for what the guarantee assumes of it.
+#'   number (or logical) for each pair, and a pair may come many times. `NA` is no answer; see
+#'   `missing`.
 #' @param experts,tasks A count, for the ids 1, 2, ..., or a vector of distinct ids.
 #' @param sigma `NULL`, one positive number, or one for each task, in order or named by task: the
 #'   noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
 #'   too small a value voids the guarantee. [method_sequential()] and [method_three_step()] need it,
-#'   or `bounds`.
+#'   or `bounds`, unless the noise is estimated.
 #' @param bounds `NULL`, or two numbers: the least and the greatest possible value. Values outside
-#'   are refused, and `sigma` defaults to half the distance between the two.
+#'   are refused, and `sigma` defaults to half the distance between the two. With no `sigma`,
+#'   [method_sequential()] takes the noise as `"bounded"`.
 #' @param chunk_size A whole number: the most pairs that `f` gets in one call, and so the most that
 #'   a failure or a kill can make you pay for twice.
+#' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
 #' @return A bandit, for [cluster_experts()] and [query_bandit()].
 #' @family bandits
 #' @examples
@@ -37,8 +51,16 @@
 #' bandit <- bandit_function(mark, names(skill), c("sums", "maps"), bounds = c(0, 1))
 #' cluster_experts(bandit, budget = 5000)
 #' @export
-bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chunk_size = 10000) {
-  check_given(missing(f), "f")
+bandit_function <- function(
+  f,
+  experts,
+  tasks,
+  sigma = NULL,
+  bounds = NULL,
+  chunk_size = 10000,
+  missing = c("close", "retry")
+) {
+  check_given(base::missing(f), "f")
   arguments <- if (is.function(f)) names(formals(args(f) %||% function(...) NULL))
   if (length(arguments) < 2 && !"..." %in% arguments) {
     refuse("f", "a function of two arguments, `expert` and `task`", f)
@@ -56,6 +78,8 @@ bandit_function <- function(f, experts, tasks, sigma = NULL, bounds = NULL, chun
     tasks,
     noise_scale(sigma, bounds, tasks),
     bounds = bounds,
+    only_bounded = is_only_bounded(sigma, bounds),
+    missing = check_missing(missing),
     f = f,
     chunk_size = check_count(chunk_size, "chunk_size", 1, max_size)
   )
@@ -148,7 +172,7 @@ refuse_returned <- function(rejected, bounds) {
     c(
       "{.arg f} returned {rejected$value[1]} for expert {quoted(rejected$expert[1])} on task
      {quoted(rejected$task[1])}.",
-      i = "Values must be {bounds_text(bounds)}, or NA for an unavailable cell."
+      i = "Values must be {bounds_text(bounds)}, or NA for no answer."
     )
   )
 }
@@ -172,6 +196,8 @@ raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
     "limit"
   } else if (inherits(problem, "banditclust_error_file")) {
     "file"
+  } else if (isTRUE(failure$of_run)) {
+    "data"
   } else {
     "callback"
   }
@@ -179,7 +205,7 @@ raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
     kind,
     c(
       if (isTRUE(failure$of_method)) "The method failed." else "The run stopped early.",
-      i = if (kind != "limit") remedy,
+      i = if (!kind %in% c("limit", "data")) remedy,
       i = repeated
     ),
     parent = problem,

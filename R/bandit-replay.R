@@ -65,6 +65,7 @@ bandit_replay <- function(
     )
   }
   record <- as_record(table)
+  only_bounded <- is_only_bounded(sigma, bounds)
   sigma <- noise_scale(sigma, bounds, table$tasks)
   new_bandit(
     "replay",
@@ -72,6 +73,7 @@ bandit_replay <- function(
     table$tasks,
     sigma %||% half_ranges(record),
     bounds = bounds,
+    only_bounded = only_bounded,
     sigma_from_range = is.null(sigma),
     record = record
   )

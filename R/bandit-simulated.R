@@ -5,6 +5,7 @@
 #'
 #' The noise scale that methods use is `sigma` for Gaussian noise, 1/2 for Bernoulli answers, and
 #' `half_width / sqrt(3)` for uniform noise, which is sub-Gaussian with its own standard deviation.
+#' [method_sequential()] takes Bernoulli answers as bounded, which costs less.
 #'
 #' @param means An [instance][two_groups()], or a numeric matrix with a row for each expert and a
 #'   column for each task. Its names, if any, are the ids. For `bandit_bernoulli()` the means are
@@ -38,6 +39,8 @@ bandit_bernoulli <- function(means) {
     )
   }
   bandit$sigma <- rep(0.5, length(bandit$tasks))
+  bandit$bounds <- c(0, 1)
+  bandit$only_bounded <- TRUE
   bandit
 }
 
@@ -67,16 +70,17 @@ simulated_bandit <- function(kind, means) {
   new_bandit(kind, experts, tasks, sigma = NULL, means = means)
 }
 
-gaussian_bandit_traits <- function() simulation_traits("Gaussian noise")
+gaussian_bandit_traits <- function() simulation_traits("Gaussian noise", gaussian = TRUE)
 
 bernoulli_bandit_traits <- function() simulation_traits("Bernoulli answers")
 
 uniform_bandit_traits <- function() simulation_traits("uniform noise")
 
-simulation_traits <- function(title) {
+simulation_traits <- function(title, gaussian = FALSE) {
   new_bandit_traits(
     title,
     simulated = TRUE,
+    may_be_gaussian = gaussian,
     checksum = means_checksum,
     truth = true_groups,
     groups_beyond = groups_beyond

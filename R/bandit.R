@@ -22,6 +22,7 @@ new_bandit_traits <- function(
   paid = FALSE,
   # Are its means known, and so the model's fit?
   simulated = FALSE,
+  may_be_gaussian = TRUE,
   # Why no guarantee carries over to this source, if none does.
   caveat = NULL,
   # The function that goes on with a run whose budget is spent.

@@ -6,8 +6,9 @@
 #'
 #' @section The model:
 #' Experts of one group have the same mean on every task. Each query returns that mean plus fresh
-#' noise that is sub-Gaussian with a known scale `sigma`, as Gaussian and bounded noise are. Nothing
-#' else need be known: not the group sizes, the gaps between the groups, or a task's baseline.
+#' noise. That is sub-Gaussian with a known scale `sigma`, or keeps the answers within known
+#' `bounds`, or is Gaussian with an unknown scale. Nothing else need be known: not the group sizes,
+#' the gaps between the groups, or a task's baseline.
 #'
 #' @section Where to look:
 #' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].

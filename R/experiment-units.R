@@ -106,7 +106,7 @@ prepare_run <- function(bandit, plan, random) {
   }
   set.seed(checksum(plan$seed) %% .Machine$integer.max)
   fresh <- globalenv()$.Random.seed
-  with_run(bandit, plan, NULL, function(run, setup) {
+  with_run(bandit, plan, NULL, setup = setup, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
     problem <- drive(run, setup, recorder)$problem
     if (inherits(problem, "interrupt")) {

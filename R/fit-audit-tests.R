@@ -8,8 +8,9 @@ sums_by <- function(x, key, size) {
   sums
 }
 
-# Reduces the values, each from its `cell`, to what the tests need.
-audit_sample <- function(values, cell, cells, groups, sigma) {
+# Reduces the values, each from its `cell`, to what the tests need. With `unequal`, the noise may
+# differ by group.
+audit_sample <- function(values, cell, cells, groups, sigma, unequal = FALSE) {
   columns <- max(cells$column)
   column <- cells$column[cell]
   # Taking a value off each column keeps the precision under a large baseline.
@@ -40,6 +41,10 @@ audit_sample <- function(values, cell, cells, groups, sigma) {
     sigma * max(1, sample$noise_ratio, na.rm = TRUE)
   }
   sample$scale <- scale[cells$column]
+  if (unequal) {
+    own <- function(power) group_sums(by_cell(values^power), sample) / group_sums(draws, sample)
+    sample$scale <- pmax(sample$scale, sqrt(pmax(0, own(2) - own(1)^2)), na.rm = TRUE)
+  }
   sample$z <- residuals_from(sample, sample$group, own = TRUE)
   # The share of a cell's noise that its residual keeps.
   sample$kept <- 1 - draws / group_sums(draws, sample)

@@ -18,8 +18,9 @@
 #' then cannot tell noise from differences between experts, so `noise` and `other_tasks` are not
 #' run.
 #' The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
-#' `sigma` is larger than the noise. A test that cannot be run, such as `noise` with no `sigma`, is
-#' `NA`. One fault often fails several tests. Passing shows only that this budget found no fault.
+#' `sigma` is larger than the noise. A test that cannot be run, such as `noise` with an unknown
+#' `sigma`, is `NA`. One fault often fails several tests. Passing shows only that this budget found
+#' no fault.
 #'
 #' @param fit A fit with at least two decided experts.
 #' @param bandit The bandit to query, with the fit's experts and tasks. The `sigma` under test is
@@ -69,24 +70,28 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
     fail("data", "All {count_text(length(values))} answers were NA, so nothing could be tested.")
   }
 
-  sigma <- if (repeats || !bandit$sigma_from_range) fit$sigma[chosen]
-  sample <- audit_sample(values, cell, cells, fit$groups[decided], sigma)
+  estimated <- fit$noise == "estimated"
+  sigma <- if (!estimated && (repeats || !bandit$sigma_from_range)) fit$sigma[chosen]
+  sample <- audit_sample(values, cell, cells, fit$groups[decided], sigma, estimated)
   new_audit(sample, fit$experts[decided], level, search, length(values) + sum(search$queries))
 }
 
 # Runs the sequential method's search for a further group. Returns its `queries` and, if it found
 # two experts of one group who differ, their `rows` among `experts` and the `task`.
 search_groups <- function(fit, bandit, experts, tasks, budget) {
-  if (is.null(fit$sigma) || length(tasks) < length(bandit$tasks) || budget < 2) {
+  noise <- if (fit$noise == "bounded" && is.null(bandit$bounds)) "known" else fit$noise
+  unscaled <- noise == "known" && is.null(fit$sigma)
+  if (unscaled || length(tasks) < length(bandit$tasks) || budget < 2) {
     return(NULL)
   }
-  bandit$sigma <- fit$sigma[order(tasks)]
-  deciding <- fit$limits$mean[fit$limits$task == fit$task] / fit$sigma[match(fit$task, fit$tasks)]
-  gap <- if (sum(!is.na(deciding)) > 1) diff(range(deciding, na.rm = TRUE)) else 1
+  bandit["sigma"] <- list(fit$sigma[order(tasks)])
   plan <- list(
-    method = new_method("further_group", gap = gap),
+    method = new_method("further_group", gap = deciding_gap(fit)),
     budget = budget,
     seed = new_seed(),
+    noise = noise,
+    bounds = if (noise == "bounded") bandit$bounds,
+    missing = bandit$missing,
     labels = replace(rep(NA, length(bandit$experts)), experts, fit$groups[!is.na(fit$groups)])
   )
   with_run(bandit, plan, NULL, function(run, setup) {
@@ -99,9 +104,22 @@ search_groups <- function(fit, bandit, experts, tasks, budget) {
     list(
       queries = report$queries,
       rows = match(c(found$first, found$second), experts),
-      task = bandit$tasks[found$task]
+      task = bandit$tasks[found$task],
+      level = found$level
     )
   })
+}
+
+# In units of the noise.
+deciding_gap <- function(fit) {
+  limits <- fit$limits[fit$limits$task == fit$task & !is.na(fit$limits$mean), ]
+  scale <- if (fit$noise == "estimated") {
+    max(limits$sigma, 0)
+  } else {
+    fit$sigma[match(fit$task, fit$tasks)]
+  }
+  gap <- if (NROW(limits) > 1) diff(range(limits$mean)) / scale
+  if (isTRUE(gap > 0)) gap else 1
 }
 
 # The cells that can be asked, on as many of `tasks` as `most` cells cover. Each has its `row` among
@@ -144,7 +162,7 @@ new_audit <- function(sample, experts, level, search, queries) {
     other_tasks_test(sample),
     # The two ways to find a further group share that test's level, one part to four.
     if (found) {
-      min(spectral$p / 0.8, further_group_level / 0.2 * (1 - 1e-9), na.rm = TRUE)
+      min(spectral$p / 0.8, search$level / 0.2 * (1 - 1e-9), na.rm = TRUE)
     } else {
       min(1, spectral$p / 0.8)
     },

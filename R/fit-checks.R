@@ -8,6 +8,11 @@ check_model <- function(fit, report, setup) {
     assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
     checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
   }
+  if (setup$noise == "estimated" && !is.null(fit$journal)) {
+    used <- report$tables$limits$task %||% utils::head(order(-report$by_task), 10)
+    found <- not_gaussian(fit$journal, fit$groups, used)
+    checks[names(found)] <- lapply(found, function(tasks) fit$tasks[tasks])
+  }
   checks
 }
 
@@ -20,6 +25,8 @@ misfit_notes <- function(checks) {
         checks$noise_ratio
       )
     },
+    task_note("Repeated answers are often tied on task %s, so they are not Gaussian.", checks$ties),
+    task_note("The answers have heavy or lopsided tails on task %s.", checks$tails),
     if (length(checks$misfits) > 0) {
       sprintf("Some experts fit no group: %s.", some(quoted(checks$misfits)))
     },
@@ -40,6 +47,10 @@ misfit_notes <- function(checks) {
   )
 }
 
+task_note <- function(note, tasks) {
+  if (length(tasks) > 0) sprintf(note, some(quoted(id_text(tasks))))
+}
+
 constant_note <- "Repeated answers never varied, so asking a cell again may add nothing."
 
 caveats <- function(fit, traits) {
@@ -57,6 +68,10 @@ remedies <- function(fit) {
   }
   c(
     i = if (isTRUE(checks$noisy)) "Give a larger {.arg sigma}.",
+    i = if (length(checks$ties) > 0) ties_remedy,
+    i = if (length(checks$tails) > 0) {
+      "Transform the answers, as by logarithms, or cap them and give {.arg bounds}."
+    },
     i = if (unequal) {
       sprintf("If there are more groups, give a larger {.arg k}, such as {.code k = %s}.", larger)
     },
@@ -68,6 +83,21 @@ remedies <- function(fit) {
     },
     i = "{.fn audit_groups} tests the assumptions on more queries."
   )
+}
+
+lost_text <- function(fit) {
+  if (fit$lost_cells == 0) {
+    return(NULL)
+  }
+  lost <- counted(fit$lost_cells, "cell was", "cells were")
+  if (fit$missing == "retry") {
+    paste(lost, "closed after failing round after round.")
+  } else {
+    paste(
+      lost,
+      "closed by NA. If NA means a failed query, such as a timeout, give missing = \"retry\"."
+    )
+  }
 }
 
 warn_of_misfit <- function(fit) {
@@ -83,6 +113,9 @@ warn_of_misfit <- function(fit) {
     )
   } else if (!is.null(constant)) {
     advise(c("!" = constant, i = "{.fn method_once} is made for answers that do not change."))
+  }
+  if (fit$status %in% c("data_exhausted", "budget_spent", "no_split") && fit$lost_cells > 0) {
+    advise("{lost_text(fit)}")
   }
   fit
 }

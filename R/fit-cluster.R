@@ -21,9 +21,9 @@
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
-#' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `delta`, `k` or
-#' `method` is refused. The function itself may have been mended, so give each real run its own
-#' file. Only `cluster_experts()` reads that file.
+#' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `missing`, `delta`,
+#' `k` or `method` is refused. The function itself may have been mended, so give each real run its
+#' own file. Only `cluster_experts()` reads that file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()].
@@ -143,6 +143,9 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   }
   check_storable(fit$method, "be resumed")
   stored <- stored_run(fit)
+  if (!agrees_with_plan(bandit, stored$plan)) {
+    fail("argument", "{.arg bandit} must have the {.arg bounds} and {.arg missing} of {.arg fit}.")
+  }
   run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
 }
 

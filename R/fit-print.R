@@ -39,6 +39,7 @@ print.banditclust_fit <- function(x, ...) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
+  lapply(lost_text(x), say)
   if (x$guaranteed) {
     say("Guarantee: the chance of any wrong label is at most ", format(x$delta), ".")
     say("It assumes ", assumption_text(x), " ", checked_text(x))
@@ -67,8 +68,15 @@ group_count_text <- function(fit) {
 
 assumption_text <- function(fit) {
   sprintf(
-    "at most %d groups, equal means within a group, and fresh noise within sigma.",
-    max(fit$k, fit$k_range[1])
+    "at most %d groups, equal means within a group, and %s%s.",
+    max(fit$k, fit$k_range[1]),
+    switch(
+      fit$noise,
+      known = "fresh noise within sigma",
+      bounded = "fresh answers within the bounds",
+      estimated = "fresh Gaussian noise"
+    ),
+    if (fit$missing == "retry") ", with failures unrelated to the answers" else ""
   )
 }
 

@@ -18,6 +18,7 @@
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
 #'   label given is wrong, whatever the status. If not, `caveats` says why.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
+#' * `lost_cells`: how many cells were closed by `NA` answers.
 #' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
 #'   `queries_by_expert`, `queries_by_task`.
 #' * `task`: the deciding task, which labelled the most experts.
@@ -26,7 +27,8 @@
 #'   With more than two groups, that is the task that the expert was asked most.
 #' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
 #'   confidence limits (`lower`, `upper`) on each `task` in use, the deciding one first. The
-#'   guarantee covers them all at once. [separating_tasks()] compares them.
+#'   guarantee covers them all at once. [separating_tasks()] compares them. With estimated noise it
+#'   also has the group's `sigma` on that task, and an upper limit for it (`sigma_upper`).
 #' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 #'   `NA` where there are no draws to guess from.
 #' * `confidence`, `log_odds`, `task_ranking`: for [method_once()], the model's chance that each
@@ -34,7 +36,8 @@
 #'   the `cells` read, the `gap` (group 2's mean minus group 1's, shrunk toward zero) and the
 #'   `separation` (its size in standard deviations within a group).
 #' * `checks`: see below.
-#' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`: what was run.
+#' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
+#'   was run.
 #'
 #' Other fields are internal.
 #'
@@ -44,7 +47,8 @@
 #' were seen, and `checks$noisy` the verdict. The other lists in `checks$misfits` the experts whose
 #' mean lies far from every group. A failure gives a warning and sets `guaranteed` to `FALSE`. They
 #' are set to fail about once in 10,000 sound runs, so they catch only gross faults.
-#' `checks$constant` says that repeated answers never varied.
+#' `checks$constant` says that repeated answers never varied. With estimated noise, `checks$ties`
+#' and `checks$tails` list the tasks in use whose answers are plainly not Gaussian.
 #'
 #' The [sequential method's check][method_sequential()] spends `checks$queries` more. Its findings
 #' are `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
@@ -93,6 +97,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
       caveats = character(),
       queries = report$queries,
       rounds = report$rounds,
+      lost_cells = report$lost,
       queries_by_step = report$by_step,
       queries_by_expert = `names<-`(report$by_expert, expert_names),
       queries_by_task = `names<-`(report$by_task, id_text(bandit$tasks)),
@@ -109,6 +114,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
       tasks = bandit$tasks,
       sigma = bandit$sigma,
       source = bandit$kind,
+      noise = setup$noise,
+      missing = plan$missing %||% "close",
       k_range = setup$k,
       format = stored_format,
       journal = journal

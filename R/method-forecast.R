@@ -13,16 +13,25 @@
 #' * [method_once()]: every cell, which is the most that it can read.
 #'
 #' @inheritParams budget_lower_bound
-#' @param sigma One positive number, or one for each task: the noise scale. It is 0.5 for answers
-#'   between 0 and 1.
+#' @param sigma One positive number, or one for each task: the noise scale.
 #' @param method A method.
+#' @param bounds `NULL`, or two numbers: the least and the greatest possible answer. As for
+#'   [bandit_function()], they stand in for a `sigma` that is not given. For pass/fail answers give
+#'   `0:1`, which is also the default under `method_sequential(noise = "bounded")`.
 #' @return One number of queries, `Inf` if the instance has one group.
 #' @examples
 #' inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
 #' budget_forecast(inst, delta = 0.05)
 #' budget_forecast(inst, delta = 0.05, method = method_three_step())
+#' budget_forecast(two_groups(0.99, 0.9, groups = rep(1:2, 50)), bounds = 0:1)
 #' @export
-budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_sequential()) {
+budget_forecast <- function(
+  inst,
+  delta = 0.05,
+  sigma = 1,
+  method = method_sequential(),
+  bounds = NULL
+) {
   delta <- check_between(delta, "delta")
   traits <- method_traits(check_method(method))
   if (is.null(traits$forecast)) {
@@ -33,6 +42,14 @@ budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_seque
         i = "{.fn run_experiment} measures it."
       )
     )
+  }
+  bounds <- check_bounds(bounds)
+  only_bounded <- missing(sigma) && !is.null(bounds)
+  if (traits$noise(list(only_bounded = only_bounded)) == "bounded") {
+    inst <- with_unit_variance(check_instance(inst), bounds %||% 0:1)
+    sigma <- 1
+  } else if (only_bounded) {
+    sigma <- diff(bounds) / 2
   }
   if (nrow(centres_of(check_instance(inst))) == 2) {
     return(ceiling(traits$forecast(instance_shape(inst, sigma), delta)))
@@ -50,4 +67,13 @@ budget_forecast <- function(inst, delta = 0.05, sigma = 1, method = method_seque
       traits$forecast_many(groups, delta)
     }
   )
+}
+
+# The means on the arcsine scale, where an answer at one of the bounds has a variance of about 1.
+with_unit_variance <- function(inst, bounds) {
+  shares <- (centres_of(inst) - bounds[1]) / diff(bounds)
+  if (any(shares < 0 | shares > 1)) {
+    fail("argument", "The means of {.arg inst} must be {bounds_text(bounds)}, the {.arg bounds}.")
+  }
+  many_groups(2 * asin(sqrt(shares)), inst$groups)
 }

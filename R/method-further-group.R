@@ -7,6 +7,3 @@ further_group_method_traits <- function(method) {
     scaled = function(bandit) TRUE
   )
 }
-
-# FurtherGroup::kLevel in the core.
-further_group_level <- 0.003

@@ -1,8 +1,7 @@
 #' The sequential method
 #'
-#' The default. It returns the exact groups with probability at least `1 - delta`, for any
-#' sub-Gaussian noise, knowing nothing of the group sizes, gaps or baselines.
-#' `vignette("proof")` has the proof.
+#' The default. It returns the exact groups with probability at least `1 - delta`, knowing nothing
+#' of the group sizes, gaps or baselines. `vignette("proof")` has the proof.
 #'
 #' It searches for a cell that stands out in its column, and certifies on fresh draws that two
 #' experts differ there. For more groups it repeats that among experts who have so far looked alike.
@@ -12,6 +11,19 @@
 #' An expert who cannot answer a task is tried on another that tells the groups apart. The hunt for
 #' such a task ends when it has cost four times the run so far (at least 2,000 queries), and an
 #' expert who leaves 24 random tasks unanswered is not asked again. These experts stay `NA`.
+#'
+#' @section Kinds of noise:
+#' * `"known"`: the noise is sub-Gaussian, with the bandit's `sigma`.
+#' * `"bounded"`: answers lie within the bandit's `bounds`, and nothing else is assumed. A mean near
+#'   a bound leaves little room for noise, and the method pays only for that. Answers that nearly
+#'   always pass, or nearly always fail, cost several times less than under `"known"`. Values that
+#'   are not near a bound and vary little are cheaper with a `sigma`, or estimated.
+#' * `"estimated"`: the noise is Gaussian, with a scale that is unknown and may differ by task and
+#'   group. Multiplying a task's values by a positive constant changes nothing. It takes about 1.2
+#'   to 2.5 times the queries of a known `sigma`, and `fit$limits` has the scales. The guarantee
+#'   needs Gaussian tails, so take logarithms of latencies. A run whose first answers are often tied
+#'   stops with an error, and a study warns. A fit with ties, or heavy or lopsided tails, on the
+#'   tasks that it used is not `guaranteed`. Rare outliers that the run has not met cannot be seen.
 #'
 #' @section Checking the model:
 #' The guarantee assumes that there are no more than `k` groups, and that a group's experts have
@@ -29,7 +41,8 @@
 #'   queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
 #'   typical instances, and about 100 for each further group. At 1 there are about a quarter as many
 #'   rounds, and 1.3 to 3 times the queries. The guarantee is the same.
-#' @param noise `NULL` or `"known"`: the noise is sub-Gaussian, with the bandit's `sigma`.
+#' @param noise `NULL`, `"known"`, `"bounded"` or `"estimated"`; see below. `NULL` is `"bounded"`
+#'   for [bandit_bernoulli()] and for `bounds` without a `sigma`, and otherwise `"known"`.
 #' @param verify `NULL`, or a number from 0 to 100: the queries for checking the model, as a share
 #'   of the run's. `NULL` is 0 on simulations and 0.3 elsewhere.
 #' @return A method, for [cluster_experts()], [start_study()] and [run_experiment()].
@@ -38,26 +51,34 @@
 #' bandit <- bandit_gaussian(sparse_instance(n = 200, d = 100, s = 10, gap = 1))
 #' glance(cluster_experts(bandit, method = method_sequential()))
 #' glance(cluster_experts(bandit, method = method_sequential(haste = 1)))
+#' cluster_experts(bandit, method = method_sequential(noise = "estimated"))$limits
+#'
+#' passes <- bandit_bernoulli(two_groups(c(0.99, 0.95), c(0.9, 0.95), groups = rep(1:2, 20)))
+#' cluster_experts(passes)$queries
+#' cluster_experts(passes, method = method_sequential(noise = "known"))$queries
 #' @export
 method_sequential <- function(haste = 0, noise = NULL, verify = NULL) {
-  if (!is.null(noise)) {
-    check_choice(noise, "noise", "known")
-  }
   new_method(
     "sequential",
     haste = check_between(haste, "haste", ends = TRUE),
+    noise = if (!is.null(noise)) check_choice(noise, "noise", c("known", "bounded", "estimated")),
     verify = if (!is.null(verify)) check_between(verify, "verify", 0, 100, ends = TRUE)
   )
 }
 
 sequential_method_traits <- function(method) {
-  extra <- (1 + 1.3 * method$haste) * (1 + (method$verify %||% 0))
+  extra <- (1 + 1.3 * method$haste) *
+    (1 + (method$verify %||% 0)) *
+    if (identical(method$noise, "estimated")) 1.6 else 1
   new_method_traits(
     "sequential method",
     "sequential",
     guarantee = TRUE,
     task_title = "Deciding task",
     groups = "range",
+    noise = function(bandit) {
+      method$noise %||% if (isTRUE(bandit$only_bounded)) "bounded" else "known"
+    },
     needs_sigma = TRUE,
     advice = repeats_advice,
     settings = function(bandit, plan) {
@@ -94,14 +115,18 @@ limits_frame <- function(limits, setup, numbering) {
   # The core lists the labels in turn for each certificate.
   rows <- seq_along(group)
   rows[rows - limits$label + group] <- rows
-  scale <- setup$scale[limits$task[rows]]
+  limits <- take(limits, rows)
+  shown <- function(values) on_own_scale(values, limits$task, setup)
+  estimated <- setup$noise == "estimated"
   new_frame(
-    task = setup$bandit$tasks[limits$task[rows]],
+    task = setup$bandit$tasks[limits$task],
     group = group[rows],
-    draws = limits$draws[rows],
-    mean = replace(limits$mean, limits$draws == 0, NA)[rows] * scale,
-    lower = limits$lower[rows] * scale,
-    upper = limits$upper[rows] * scale
+    draws = limits$draws,
+    mean = shown(replace(limits$mean, limits$draws == 0, NA)),
+    lower = shown(limits$lower),
+    upper = shown(limits$upper),
+    sigma = if (estimated) sqrt(limits$squares / replace(limits$draws - 1, limits$draws < 2, NA)),
+    sigma_upper = if (estimated) limits$scale
   )
 }
 
@@ -110,11 +135,11 @@ sequential_checks <- function(fit, report) {
   deciding <- seq_along(report$representatives)
   misfits <- c(
     report$tables$misfits$expert,
-    far_from_all(report, limits$lower[deciding], limits$upper[deciding])
+    far_from_all(report, limits$lower[deciding], limits$upper[deciding], limits$scale[deciding])
   )
   further <- report$tables$further_group
   c(
-    noise_check(report),
+    noise_check(report, fit$noise),
     list(
       misfits = fit$experts[sort.int(unique(misfits))],
       queries = sum(report$by_step[names(report$by_step) == "verify"]),

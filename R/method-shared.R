@@ -27,13 +27,19 @@ repeats_advice <- function(bandit) {
   }
 }
 
-# From the core's table of the draws behind each label, which are in units of sigma.
+# Takes the core's means on `tasks` back to the answers' own scale.
+on_own_scale <- function(means, tasks, setup) {
+  means <- setup$origin + means * setup$scale[tasks]
+  if (is.null(setup$bounds)) means else pmin(pmax(means, setup$bounds[1]), setup$bounds[2])
+}
+
+# From the core's table of the draws behind each label.
 evidence_frame <- function(experts, setup) {
   new_frame(
     expert = setup$bandit$experts,
     task = setup$bandit$tasks[experts$task],
     draws = experts$draws,
-    mean = experts$mean * setup$scale[experts$task]
+    mean = on_own_scale(experts$mean, experts$task, setup)
   )
 }
 
@@ -66,24 +72,26 @@ squares_limit <- function(freedom, strictness) {
 }
 
 # Do repeated draws vary more than sigma allows?
-noise_check <- function(report) {
+noise_check <- function(report, noise = "known") {
   # Simulations draw means directly, and their sigma is right by construction.
   if (sum(report$freedom) == 0) {
     return(list(noise_ratio = NA_real_, noisy = FALSE, constant = FALSE))
   }
-  squares <- report$squares[report$freedom > 0]
+  # The core has bounded answers from 0 to 1, whose sigma is a half.
+  squares <- report$squares[report$freedom > 0] * if (noise == "bounded") 4 else 1
   freedom <- report$freedom[report$freedom > 0]
+  noisy <- sum(squares) > squares_limit(sum(freedom), check_strictness) ||
+    any(squares > squares_limit(freedom, check_strictness + log(length(freedom))))
   list(
-    noise_ratio = sqrt(sum(squares) / sum(freedom)),
-    noisy = sum(squares) > squares_limit(sum(freedom), check_strictness) ||
-      any(squares > squares_limit(freedom, check_strictness + log(length(freedom)))),
+    noise_ratio = if (noise == "estimated") NA_real_ else sqrt(sum(squares) / sum(freedom)),
+    noisy = noise == "known" && noisy,
     constant = sum(squares) == 0 && sum(freedom) >= 20
   )
 }
 
 # Positions of the experts whose mean on the deciding task is too far from every group's. Each
-# group's mean lies from `lower` to `upper`.
-far_from_all <- function(report, lower, upper) {
+# group's mean lies from `lower` to `upper`, and its noise has at most this `scale`.
+far_from_all <- function(report, lower, upper, scale = rep(1, length(lower))) {
   experts <- report$tables$experts
   tried <- which(experts$task == report$task)
   if (length(tried) == 0 || anyNA(lower)) {
@@ -92,7 +100,8 @@ far_from_all <- function(report, lower, upper) {
   means <- experts$mean[tried]
   nearest <- Inf
   for (group in seq_along(lower)) {
-    nearest <- pmin.int(nearest, pmax.int(lower[group] - means, means - upper[group]))
+    beyond <- pmax.int(0, lower[group] - means, means - upper[group])
+    nearest <- pmin.int(nearest, beyond / scale[group])
   }
   # The 2 allows for the trials having stopped at a time of their own choosing.
   tried[nearest > sqrt(2 * (check_strictness + log(2 * length(tried)) + 2) / experts$draws[tried])]

@@ -25,6 +25,9 @@ new_method_traits <- function(
   task_title = "Best task",
   # How many groups it can be asked for: "two", any one "number", or a "range".
   groups = "two",
+  # What it assumes of this bandit's noise: "known", "bounded" or "estimated".
+  noise = function(bandit) "known",
+  # Where the noise is "known".
   needs_sigma = FALSE,
   needs_budget = FALSE,
   # Refuses a run that it cannot do.

@@ -84,6 +84,9 @@ check_same_run <- function(stored, wanted, path) {
       tasks = id_text(run$tasks),
       sigma = run$sigma,
       method = run$plan$method,
+      # A run that began with a known sigma goes on with it.
+      bounds = if (!is.null(stored$plan$bounds)) run$plan$bounds,
+      missing = run$plan$missing,
       delta = run$plan$delta,
       k = run$plan$k
     )

@@ -1,8 +1,7 @@
 # Takes a run to its end.
 
 # Calls `use(run, setup)` with a live driver, which is freed afterwards.
-with_run <- function(bandit, plan, state, use) {
-  setup <- core_setup(bandit, plan)
+with_run <- function(bandit, plan, state, use, setup = core_setup(bandit, plan)) {
   run <- with_core(run_open(setup, state %||% list()))
   on.exit(run_close(run))
   use(run, setup)
@@ -33,7 +32,7 @@ drive <- function(run, setup, recorder) {
   } else if (is.null(recorder)) {
     drive_builtin(run)
   } else {
-    drive_function(run, setup$bandit, recorder)
+    drive_function(run, setup, recorder)
   }
 }
 
@@ -47,7 +46,7 @@ drive_builtin <- function(run) {
   )
 }
 
-drive_function <- function(run, bandit, recorder, progress = query_progress()) {
+drive_function <- function(run, setup, recorder, progress = query_progress()) {
   force(progress)
   stopped <- function(problem) list(problem = problem)
   tryCatch(
@@ -59,7 +58,7 @@ drive_function <- function(run, bandit, recorder, progress = query_progress()) {
       }
       owed <- journal$pending$n - tabulate(journal$inbox$cell, length(journal$pending$n))
       queries <- journal$asked + length(journal$inbox$cell)
-      failure <- call_in_chunks(bandit, journal$pending, owed, function(cell, value) {
+      failure <- call_in_chunks(setup$bandit, journal$pending, owed, function(cell, value) {
         recorder$keep(cell, value)
         progress(queries <<- queries + length(cell))
       })
@@ -67,8 +66,10 @@ drive_function <- function(run, bandit, recorder, progress = query_progress()) {
         return(failure)
       }
       recorder$close_round(run)
+      if (shows_early_ties(recorder$journal(), setup)) refuse_ties()
     },
     interrupt = stopped,
+    banditclust_error_data = function(problem) list(problem = problem, of_run = TRUE),
     banditclust_error_limit = stopped,
     banditclust_error_file = stopped
   )
@@ -78,7 +79,7 @@ drive_function <- function(run, bandit, recorder, progress = query_progress()) {
 drive_script <- function(run, setup, recorder) {
   progress <- query_progress()
   paid_round <- if (!is.null(recorder)) {
-    function() drive_function(run, setup$bandit, recorder, progress)
+    function() drive_function(run, setup, recorder, progress)
   }
   stopped <- function(problem) list(problem = problem, of_method = TRUE)
   withRestarts(

@@ -38,13 +38,6 @@ receive <- function(journal, cell, value, id = NULL) {
   journal
 }
 
-# For each pending cell. One NA settles a cell.
-answers_owed <- function(journal) {
-  owed <- journal$pending$n - tabulate(journal$inbox$cell, length(journal$pending$n))
-  owed[journal$inbox$cell[is.na(journal$inbox$value)]] <- 0
-  owed
-}
-
 # The open round as the log keeps it: each cell once, then the values cell by cell.
 as_logged <- function(journal) {
   inbox <- journal$inbox

@@ -3,15 +3,7 @@
 new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed()) {
   traits <- method_traits(check_method(method))
   delta <- check_between(delta, "delta")
-  if (traits$needs_sigma && is.null(bandit$sigma)) {
-    fail(
-      "argument",
-      c(
-        "The {traits$title} needs the scale of the noise.",
-        i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_once}."
-      )
-    )
-  }
+  noise <- check_noise(traits$noise(bandit), bandit, traits)
   if (is.null(budget) && (traits$needs_budget || is_paid(bandit))) {
     fail("argument", c("{.arg budget} is missing.", i = "Give the most queries that may be spent."))
   }
@@ -19,8 +11,11 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed()) {
     method = method,
     delta = delta,
     budget = check_count(budget %||% 1e9, "budget"),
-    seed = seed
+    seed = seed,
+    noise = noise,
+    missing = bandit$missing %||% "close"
   )
+  plan$bounds <- if (noise == "bounded") bandit$bounds
   plan$k <- check_k(k, traits, length(bandit$experts))
   traits$check(bandit, plan)
   plan
@@ -50,16 +45,29 @@ check_storable <- function(method, use) {
 
 # What src/bind_setup.cpp reads.
 core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
-  list(
-    bandit = bandit,
-    core = traits$core,
-    settings = traits$settings(bandit, plan),
-    delta = plan$delta %||% NA_real_,
-    budget = plan$budget,
-    k = plan$k %||% c(2L, 2L),
-    labels = as.integer(plan$labels),
-    seed = plan$seed,
-    scale = if (traits$scaled(bandit)) bandit$sigma else rep(1, length(bandit$tasks)),
-    traits = traits
+  c(
+    list(
+      bandit = bandit,
+      core = traits$core,
+      settings = traits$settings(bandit, plan),
+      delta = plan$delta %||% NA_real_,
+      budget = plan$budget,
+      k = plan$k %||% c(2L, 2L),
+      labels = as.integer(plan$labels),
+      seed = plan$seed,
+      noise = plan$noise %||% "known",
+      bounds = plan$bounds,
+      retries = has_retries(plan),
+      traits = traits
+    ),
+    core_scale(bandit, plan, traits)
   )
+}
+
+has_retries <- function(plan) identical(plan$missing, "retry")
+
+# Can a run that began under `plan` go on with this bandit?
+agrees_with_plan <- function(bandit, plan) {
+  identical(bandit$missing %||% "close", plan$missing %||% "close") &&
+    (is.null(plan$bounds) || identical(bandit$bounds, plan$bounds))
 }

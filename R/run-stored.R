@@ -1,12 +1,26 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 2L
+stored_format <- 3L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
   run$plan$k <- c(2L, 2L)
   run$plan$method <- method_traits(run$plan$method)$from_format_1(run$plan$method)
   run
+}
+
+# Format 3 adds the kind of noise, and what NA means.
+run_from_format_2 <- function(run) {
+  run$plan[c("noise", "missing")] <- list("known", "close")
+  run
+}
+
+fit_from_format_2 <- function(fit) {
+  lost <- lapply(fit$journal$log, function(round) {
+    unique(rep(seq_along(round$count), round$count)[is.na(round$value)])
+  })
+  fit[c("noise", "missing", "lost_cells")] <- list("known", "close", sum(lengths(lost)))
+  fit
 }
 
 # Element v takes each kind of stored object from version v to v + 1.
@@ -19,6 +33,12 @@ upgrades <- list(
       fit
     },
     checkpoint = function(manifest) c(manifest, k = checksum(2))
+  ),
+  list(
+    study = run_from_format_2,
+    run = run_from_format_2,
+    fit = fit_from_format_2,
+    checkpoint = identity
   )
 )
 

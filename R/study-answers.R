@@ -1,5 +1,12 @@
 # Checks told answers against what a study has asked. `told` is a list of columns throughout.
 
+# For each pending cell. Unless failed queries are asked again, one NA settles a cell.
+answers_owed <- function(study) {
+  inbox <- study$journal$inbox
+  owed <- study$journal$pending$n - tabulate(inbox$cell, length(study$journal$pending$n))
+  if (has_retries(study$plan)) owed else replace(owed, inbox$cell[is.na(inbox$value)], 0)
+}
+
 # The table's answers, with `expert` and `task` as positions.
 read_answers <- function(answers, study, reading) {
   check_given(missing(answers), "answers")
@@ -101,6 +108,7 @@ new_answers <- function(told, study) {
   # The rest of a cell's rows may come after the NA that settled it.
   lost <- key(told) %in% (study$state$cells.lost + 1) | is.na(key(told))
   told <- take(told, !gone & !(is.na(told$cell) & is.na(told$value) & lost))
+  told <- without_late(told, study)
   reject_rows(
     told,
     told$stale,
@@ -123,7 +131,7 @@ new_answers <- function(told, study) {
     "study_ask() lists what is owed. Were these told before?",
     cell_text()
   )
-  if (sum(is.na(told$value)) > max(4, length(told$value) / 2)) {
+  if (!has_retries(study$plan) && sum(is.na(told$value)) > max(4, length(told$value) / 2)) {
     advise(c(
       "!" = "Most of these answers are NA, which closes their cells for good.",
       i = "If they are only blank, keep the study as it was, and read the sheet with
@@ -131,6 +139,28 @@ new_answers <- function(told, study) {
     ))
   }
   told[c("cell", "value", "id")]
+}
+
+# Leaves out the answers that a closed round counted as failed.
+without_late <- function(told, study) {
+  unasked <- which(is.na(told$cell))
+  if (!has_retries(study$plan) || length(unasked) == 0) {
+    return(told)
+  }
+  key <- function(cells) cells$expert + (cells$task - 1) * length(study$experts)
+  failed <- lapply(study$journal$log, function(round) {
+    rep(key(round), round$count)[is.na(round$value)]
+  })
+  round <- parse_sheet_ids(told$id)$round
+  late <- ifelse(
+    told$stale,
+    round %in% which(lengths(failed) > 0),
+    is.na(told$cell) & key(told) %in% unlist(failed)
+  )
+  if (any(late)) {
+    advise("Left out, as too late for a round that was closed: row {some(told$row[late])}.")
+  }
+  take(told, !late)
 }
 
 # `shown` is worked out only if some row is bad.

@@ -70,7 +70,7 @@ wild_on_task <- 15
 is_wild <- function(study) {
   journal <- study$journal
   inbox <- journal$inbox
-  if (is.null(study$sigma)) {
+  if (is.null(study$sigma) || study$plan$noise == "estimated") {
     return(logical(length(inbox$cell)))
   }
   seen <- list(

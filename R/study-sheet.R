@@ -39,7 +39,7 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL
     )
   }
   journal <- study$journal
-  owed <- answers_owed(journal)
+  owed <- answers_owed(study)
   if (!is.null(experts)) {
     owed[!journal$pending$expert %in% locate(experts, study$experts, "experts")] <- 0
   }

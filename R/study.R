@@ -9,15 +9,22 @@
 #' keep the result. [save_study()] stores it between R processes.
 #'
 #' @section Missing answers:
-#' An answer that has not come stays owed, and its round waits for it. `NA` marks the cell
-#' unavailable for good: it settles all that the cell owes, and the method sets that round's other
-#' values of the cell aside. `study_drop()` does so for all of an expert's cells, and their later
-#' answers are left out. Queries that were asked count, whether answered or settled this way.
+#' An answer that has not come stays owed, and its round waits for it. `study_drop()` closes all of
+#' an expert's cells, and their later answers are left out. Queries that were asked count, whether
+#' answered or not.
 #'
-#' The guarantee assumes that each query's answer is a fresh draw, and that it is either told as it
-#' came or replaced by `NA`. It assumes nothing about why a cell goes missing. It does not hold if
-#' you ask again until an answer comes or pleases, or go back to an earlier copy of the study for
-#' another try. Experts left undecided may well be untypical.
+#' With `missing = "close"`, `NA` closes its cell for good: it settles all that the cell owes, and
+#' the method sets that round's other values of the cell aside. The guarantee assumes that each
+#' query's answer is a fresh draw, and that it is either told as it came or replaced by `NA`. It
+#' assumes nothing about why a cell goes missing. It does not hold if you ask again until an answer
+#' comes or pleases, or go back to an earlier copy of the study for another try. Experts left
+#' undecided may well be untypical.
+#'
+#' With `missing = "retry"`, `NA` is one failed query, which the method may ask again.
+#' `study_close_round()` counts all that is still owed as failed and goes on, so that one slow
+#' worker does not hold up the rest. Answers that come too late for their round are left out. A cell
+#' with no answer in 8 of its rounds in a row is closed. The guarantee then assumes that failing or
+#' being late has nothing to do with the answer. If poor answers tend to be late, use `"close"`.
 #'
 #' @section Answer ids and corrections:
 #' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has
@@ -72,7 +79,8 @@ start_study <- function(
   delta = 0.05,
   method = method_sequential(),
   budget = NULL,
-  k = 2
+  k = 2,
+  missing = c("close", "retry")
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -85,7 +93,12 @@ start_study <- function(
     sigma = noise_scale(sigma, bounds, tasks),
     bounds = bounds
   )
-  study$plan <- new_plan(study, method, delta, budget, k)
+  source <- c(
+    study,
+    only_bounded = is_only_bounded(sigma, bounds),
+    missing = check_missing(missing)
+  )
+  study$plan <- new_plan(source, method, delta, budget, k)
   check_storable(method, "run a live study")
   study$journal <- new_journal()
   class(study) <- "banditclust_study"
@@ -100,8 +113,17 @@ study_bandit_traits <- function() {
 advance <- function(study, prepare = function(run) NULL) {
   with_run(study, study$plan, study$state, function(run, setup) {
     journal <- study$journal
-    if (length(journal$pending$n) > 0 && all(answers_owed(journal) == 0)) {
+    if (length(journal$pending$n) > 0 && all(answers_owed(study) == 0)) {
       journal <- close_round(journal, run)
+      if (shows_early_ties(journal, setup)) {
+        caution(
+          c(
+            "Repeated answers are often tied, so this study will have no guarantee.",
+            i = ties_remedy
+          ),
+          "model"
+        )
+      }
     }
     prepare(run)
     study$undo <- NULL
@@ -115,7 +137,7 @@ advance <- function(study, prepare = function(run) NULL) {
 #' @export
 study_ask <- function(study) {
   study <- check_study(study)
-  owed <- answers_owed(study$journal)
+  owed <- answers_owed(study)
   cell <- which(owed > 0)
   new_frame(
     expert = study$experts[study$journal$pending$expert[cell]],
@@ -159,7 +181,7 @@ study_tell <- function(
     study$journal <- name_wild_answers(study$journal, wild)
     warn_of_wild(study, wild)
   }
-  if (any(answers_owed(study$journal) > 0)) {
+  if (any(answers_owed(study) > 0)) {
     return(seal(study))
   }
   if (any(wild)) keep_for_reopening(advance(study), study) else advance(study)
@@ -170,9 +192,32 @@ study_tell <- function(
 study_drop <- function(study, dropped) {
   study <- check_study(study)
   gone <- locate(dropped, study$experts, "dropped")
-  cell <- which(study$journal$pending$expert %in% gone & answers_owed(study$journal) > 0)
-  study$journal <- receive(study$journal, cell, rep(NA_real_, length(cell)))
+  study <- give_up_on(study, study$journal$pending$expert %in% gone)
   advance(study, function(run) run_drop(run, gone))
+}
+
+#' @rdname start_study
+#' @export
+study_close_round <- function(study) {
+  study <- check_study(study)
+  if (!has_retries(study$plan)) {
+    fail(
+      "argument",
+      c(
+        "A round can be closed early only in a study with {.code missing = \"retry\"}.",
+        i = "In this one, tell NA for a cell that will never be answered, or use {.fn study_drop}."
+      )
+    )
+  }
+  advance(give_up_on(study, TRUE))
+}
+
+# Settles with NA what those of the pending `cells` still owe.
+give_up_on <- function(study, cells) {
+  owed <- answers_owed(study) * cells
+  cell <- rep(seq_along(owed), if (has_retries(study$plan)) owed else pmin(owed, 1))
+  study$journal <- receive(study$journal, cell, rep(NA_real_, length(cell)))
+  study
 }
 
 #' @rdname start_study
@@ -209,7 +254,7 @@ print.banditclust_study <- function(x, ...) {
   x <- check_study(x)
   report <- with_run(x, x$plan, x$state, function(run, setup) run_report(run))
   report <- add_open_round(report, x$journal)
-  owed <- sum(answers_owed(x$journal))
+  owed <- sum(answers_owed(x))
   traits <- method_traits(x$plan$method)
   say(
     "Study of ",

@@ -51,3 +51,8 @@ out_of_bounds <- function(values, bounds) {
 bounds_text <- function(bounds) {
   if (is.null(bounds)) "finite" else sprintf("from %s to %s", bounds[1], bounds[2])
 }
+
+# Is nothing known of the noise but the bounds?
+is_only_bounded <- function(sigma, bounds) is.null(sigma) && !is.null(bounds)
+
+check_missing <- function(missing) check_choice(missing, "missing", c("close", "retry"))

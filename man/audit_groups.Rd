@@ -46,8 +46,9 @@ On a table with one value a cell, it reads no cell twice and may spend less than
 then cannot tell noise from differences between experts, so \code{noise} and \code{other_tasks} are not
 run.
 The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
-\code{sigma} is larger than the noise. A test that cannot be run, such as \code{noise} with no \code{sigma}, is
-\code{NA}. One fault often fails several tests. Passing shows only that this budget found no fault.
+\code{sigma} is larger than the noise. A test that cannot be run, such as \code{noise} with an unknown
+\code{sigma}, is \code{NA}. One fault often fails several tests. Passing shows only that this budget found
+no fault.
 }
 \examples{
 set.seed(1)

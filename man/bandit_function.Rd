@@ -10,26 +10,30 @@ bandit_function(
   tasks,
   sigma = NULL,
   bounds = NULL,
-  chunk_size = 10000
+  chunk_size = 10000,
+  missing = c("close", "retry")
 )
 }
 \arguments{
 \item{f}{A function of two equally long vectors of ids, \code{expert} and \code{task}. It returns one
-number (or logical) for each pair, and a pair may come many times. \code{NA} marks the cell
-unavailable for good; see \code{\link[=start_study]{start_study()}} for what the guarantee assumes of it.}
+number (or logical) for each pair, and a pair may come many times. \code{NA} is no answer; see
+\code{missing}.}
 
 \item{experts, tasks}{A count, for the ids 1, 2, ..., or a vector of distinct ids.}
 
 \item{sigma}{\code{NULL}, one positive number, or one for each task, in order or named by task: the
 noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
 too small a value voids the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it,
-or \code{bounds}.}
+or \code{bounds}, unless the noise is estimated.}
 
 \item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible value. Values outside
-are refused, and \code{sigma} defaults to half the distance between the two.}
+are refused, and \code{sigma} defaults to half the distance between the two. With no \code{sigma},
+\code{\link[=method_sequential]{method_sequential()}} takes the noise as \code{"bounded"}.}
 
 \item{chunk_size}{A whole number: the most pairs that \code{f} gets in one call, and so the most that
 a failure or a kill can make you pay for twice.}
+
+\item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
@@ -50,8 +54,22 @@ answer so far, and \code{fit}, which \code{\link[=resume_clustering]{resume_clus
 What \code{f} returned wrongly is in \code{rejected}. Those pairs, and those of a call that failed, are not
 counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
 nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
-\code{f} catch the failure and return \code{NA}. Use \code{NA} for nothing else that may pass, such as a spent
-quota: it closes the cell for good, and an expert with no useful cell left stays undecided.
+\code{f} catch the failure and return \code{NA}.
+}
+
+\section{What \code{NA} means}{
+
+With \code{missing = "close"}, \code{NA} closes its cell for good, and the cell's other answers in that
+round are set aside. Use it when an expert cannot or will not do a task, and whenever failing may
+depend on the answer, as when poor answers are the ones that time out. The guarantee then assumes
+nothing about why. But a few passing failures can close every useful cell, and an expert with
+none left stays undecided. \code{fit$lost_cells} counts them.
+
+With \code{missing = "retry"}, \code{NA} is a failed query. It is counted, the cell's other answers are
+kept, and it is asked again. A cell is closed only once it has given no answer in 8 of its rounds
+in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
+outages. The guarantee then assumes that failing has nothing to do with the answer that would
+have come.
 }
 
 \examples{

@@ -31,6 +31,7 @@ once, so a run's time follows the cells that it visits, not its queries.
 \details{
 The noise scale that methods use is \code{sigma} for Gaussian noise, 1/2 for Bernoulli answers, and
 \code{half_width / sqrt(3)} for uniform noise, which is sub-Gaussian with its own standard deviation.
+\code{\link[=method_sequential]{method_sequential()}} takes Bernoulli answers as bounded, which costs less.
 }
 \examples{
 inst <- sparse_instance(n = 20, d = 10, s = 3, gap = 0.5, baseline = 0.25)

@@ -13,8 +13,9 @@ probability at least \code{1 - delta}. Start with \code{vignette("banditclust")}
 \section{The model}{
 
 Experts of one group have the same mean on every task. Each query returns that mean plus fresh
-noise that is sub-Gaussian with a known scale \code{sigma}, as Gaussian and bounded noise are. Nothing
-else need be known: not the group sizes, the gaps between the groups, or a task's baseline.
+noise. That is sub-Gaussian with a known scale \code{sigma}, or keeps the answers within known
+\code{bounds}, or is Gaussian with an unknown scale. Nothing else need be known: not the group sizes,
+the gaps between the groups, or a task's baseline.
 }
 
 \section{Where to look}{

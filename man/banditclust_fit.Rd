@@ -47,6 +47,7 @@ prove that there is one group.
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
 label given is wrong, whatever the status. If not, \code{caveats} says why.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
+\item \code{lost_cells}: how many cells were closed by \code{NA} answers.
 \item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
 \code{queries_by_expert}, \code{queries_by_task}.
 \item \code{task}: the deciding task, which labelled the most experts.
@@ -55,7 +56,8 @@ label given is wrong, whatever the status. If not, \code{caveats} says why.
 With more than two groups, that is the task that the expert was asked most.
 \item \code{limits}: for the sequential method, a data frame with each \code{group}'s \code{draws}, \code{mean} and
 confidence limits (\code{lower}, \code{upper}) on each \code{task} in use, the deciding one first. The
-guarantee covers them all at once. \code{\link[=separating_tasks]{separating_tasks()}} compares them.
+guarantee covers them all at once. \code{\link[=separating_tasks]{separating_tasks()}} compares them. With estimated noise it
+also has the group's \code{sigma} on that task, and an upper limit for it (\code{sigma_upper}).
 \item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 \code{NA} where there are no draws to guess from.
 \item \code{confidence}, \code{log_odds}, \code{task_ranking}: for \code{\link[=method_once]{method_once()}}, the model's chance that each
@@ -63,7 +65,8 @@ label is right, its log odds of group 2, and a data frame of the tasks, best fir
 the \code{cells} read, the \code{gap} (group 2's mean minus group 1's, shrunk toward zero) and the
 \code{separation} (its size in standard deviations within a group).
 \item \code{checks}: see below.
-\item \code{method}, \code{delta}, \code{budget}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}: what was run.
+\item \code{method}, \code{delta}, \code{budget}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
+was run.
 }
 
 Other fields are internal.
@@ -75,7 +78,8 @@ the spread of repeated draws with \code{sigma}; \code{checks$noise_ratio} is the
 were seen, and \code{checks$noisy} the verdict. The other lists in \code{checks$misfits} the experts whose
 mean lies far from every group. A failure gives a warning and sets \code{guaranteed} to \code{FALSE}. They
 are set to fail about once in 10,000 sound runs, so they catch only gross faults.
-\code{checks$constant} says that repeated answers never varied.
+\code{checks$constant} says that repeated answers never varied. With estimated noise, \code{checks$ties}
+and \code{checks$tails} list the tasks in use whose answers are plainly not Gaussian.
 
 The \link[=method_sequential]{sequential method's check} spends \code{checks$queries} more. Its findings
 are \code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two

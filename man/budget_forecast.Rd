@@ -4,17 +4,26 @@
 \alias{budget_forecast}
 \title{Forecast what a run will cost}
 \usage{
-budget_forecast(inst, delta = 0.05, sigma = 1, method = method_sequential())
+budget_forecast(
+  inst,
+  delta = 0.05,
+  sigma = 1,
+  method = method_sequential(),
+  bounds = NULL
+)
 }
 \arguments{
 \item{inst}{An \link[=two_groups]{instance}.}
 
 \item{delta}{A number between 0 and 1: the allowed chance of error.}
 
-\item{sigma}{One positive number, or one for each task: the noise scale. It is 0.5 for answers
-between 0 and 1.}
+\item{sigma}{One positive number, or one for each task: the noise scale.}
 
 \item{method}{A method.}
+
+\item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible answer. As for
+\code{\link[=bandit_function]{bandit_function()}}, they stand in for a \code{sigma} that is not given. For pass/fail answers give
+\code{0:1}, which is also the default under \code{method_sequential(noise = "bounded")}.}
 }
 \value{
 One number of queries, \code{Inf} if the instance has one group.
@@ -39,4 +48,5 @@ counts only if \code{verify} is given, so add 30\% for a function bandit or a st
 inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
 budget_forecast(inst, delta = 0.05)
 budget_forecast(inst, delta = 0.05, method = method_three_step())
+budget_forecast(two_groups(0.99, 0.9, groups = rep(1:2, 50)), bounds = 0:1)
 }

@@ -60,9 +60,9 @@ With \code{checkpoint}, each call's answers reach that file before the next call
 killed or the run fails, the same call goes on from there, and asks again at most the call in
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
-query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{delta}, \code{k} or
-\code{method} is refused. The function itself may have been mended, so give each real run its own
-file. Only \code{cluster_experts()} reads that file.
+query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{missing}, \code{delta},
+\code{k} or \code{method} is refused. The function itself may have been mended, so give each real run its
+own file. Only \code{cluster_experts()} reads that file.
 }
 
 \examples{

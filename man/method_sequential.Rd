@@ -12,7 +12,8 @@ queries, whose answers the next must await. At 0 the queries are fewest, in 60 t
 typical instances, and about 100 for each further group. At 1 there are about a quarter as many
 rounds, and 1.3 to 3 times the queries. The guarantee is the same.}
 
-\item{noise}{\code{NULL} or \code{"known"}: the noise is sub-Gaussian, with the bandit's \code{sigma}.}
+\item{noise}{\code{NULL}, \code{"known"}, \code{"bounded"} or \code{"estimated"}; see below. \code{NULL} is \code{"bounded"}
+for \code{\link[=bandit_bernoulli]{bandit_bernoulli()}} and for \code{bounds} without a \code{sigma}, and otherwise \code{"known"}.}
 
 \item{verify}{\code{NULL}, or a number from 0 to 100: the queries for checking the model, as a share
 of the run's. \code{NULL} is 0 on simulations and 0.3 elsewhere.}
@@ -21,9 +22,8 @@ of the run's. \code{NULL} is 0 on simulations and 0.3 elsewhere.}
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-The default. It returns the exact groups with probability at least \code{1 - delta}, for any
-sub-Gaussian noise, knowing nothing of the group sizes, gaps or baselines.
-\code{vignette("proof")} has the proof.
+The default. It returns the exact groups with probability at least \code{1 - delta}, knowing nothing
+of the group sizes, gaps or baselines. \code{vignette("proof")} has the proof.
 }
 \details{
 It searches for a cell that stands out in its column, and certifies on fresh draws that two
@@ -35,6 +35,23 @@ An expert who cannot answer a task is tried on another that tells the groups apa
 such a task ends when it has cost four times the run so far (at least 2,000 queries), and an
 expert who leaves 24 random tasks unanswered is not asked again. These experts stay \code{NA}.
 }
+\section{Kinds of noise}{
+
+\itemize{
+\item \code{"known"}: the noise is sub-Gaussian, with the bandit's \code{sigma}.
+\item \code{"bounded"}: answers lie within the bandit's \code{bounds}, and nothing else is assumed. A mean near
+a bound leaves little room for noise, and the method pays only for that. Answers that nearly
+always pass, or nearly always fail, cost several times less than under \code{"known"}. Values that
+are not near a bound and vary little are cheaper with a \code{sigma}, or estimated.
+\item \code{"estimated"}: the noise is Gaussian, with a scale that is unknown and may differ by task and
+group. Multiplying a task's values by a positive constant changes nothing. It takes about 1.2
+to 2.5 times the queries of a known \code{sigma}, and \code{fit$limits} has the scales. The guarantee
+needs Gaussian tails, so take logarithms of latencies. A run whose first answers are often tied
+stops with an error, and a study warns. A fit with ties, or heavy or lopsided tails, on the
+tasks that it used is not \code{guaranteed}. Rare outliers that the run has not met cannot be seen.
+}
+}
+
 \section{Checking the model}{
 
 The guarantee assumes that there are no more than \code{k} groups, and that a group's experts have
@@ -53,6 +70,11 @@ compared with the true means, after the run.
 bandit <- bandit_gaussian(sparse_instance(n = 200, d = 100, s = 10, gap = 1))
 glance(cluster_experts(bandit, method = method_sequential()))
 glance(cluster_experts(bandit, method = method_sequential(haste = 1)))
+cluster_experts(bandit, method = method_sequential(noise = "estimated"))$limits
+
+passes <- bandit_bernoulli(two_groups(c(0.99, 0.95), c(0.9, 0.95), groups = rep(1:2, 20)))
+cluster_experts(passes)$queries
+cluster_experts(passes, method = method_sequential(noise = "known"))$queries
 }
 \seealso{
 Other methods: 

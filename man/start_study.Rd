@@ -5,6 +5,7 @@
 \alias{study_ask}
 \alias{study_tell}
 \alias{study_drop}
+\alias{study_close_round}
 \alias{study_extend}
 \alias{study_result}
 \title{Live studies: ask, tell, and go on}
@@ -17,7 +18,8 @@ start_study(
   delta = 0.05,
   method = method_sequential(),
   budget = NULL,
-  k = 2
+  k = 2,
+  missing = c("close", "retry")
 )
 
 study_ask(study)
@@ -38,6 +40,8 @@ study_tell(
 
 study_drop(study, dropped)
 
+study_close_round(study)
+
 study_extend(study, extra_budget)
 
 study_result(study)
@@ -51,10 +55,11 @@ or the only tasks to read from \code{answers}.}
 \item{sigma}{\code{NULL}, one positive number, or one for each task, in order or named by task: the
 noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
 too small a value voids the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it,
-or \code{bounds}.}
+or \code{bounds}, unless the noise is estimated.}
 
 \item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible value. Values outside
-are refused, and \code{sigma} defaults to half the distance between the two.}
+are refused, and \code{sigma} defaults to half the distance between the two. With no \code{sigma},
+\code{\link[=method_sequential]{method_sequential()}} takes the noise as \code{"bounded"}.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
 Methods with no guarantee ignore it.}
@@ -65,6 +70,8 @@ Methods with no guarantee ignore it.}
 \item{budget}{A whole number: the most queries to ask. It is never exceeded.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
+
+\item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
 
 \item{study}{A study.}
 
@@ -109,15 +116,22 @@ keep the result. \code{\link[=save_study]{save_study()}} stores it between R pro
 }
 \section{Missing answers}{
 
-An answer that has not come stays owed, and its round waits for it. \code{NA} marks the cell
-unavailable for good: it settles all that the cell owes, and the method sets that round's other
-values of the cell aside. \code{study_drop()} does so for all of an expert's cells, and their later
-answers are left out. Queries that were asked count, whether answered or settled this way.
+An answer that has not come stays owed, and its round waits for it. \code{study_drop()} closes all of
+an expert's cells, and their later answers are left out. Queries that were asked count, whether
+answered or not.
 
-The guarantee assumes that each query's answer is a fresh draw, and that it is either told as it
-came or replaced by \code{NA}. It assumes nothing about why a cell goes missing. It does not hold if
-you ask again until an answer comes or pleases, or go back to an earlier copy of the study for
-another try. Experts left undecided may well be untypical.
+With \code{missing = "close"}, \code{NA} closes its cell for good: it settles all that the cell owes, and
+the method sets that round's other values of the cell aside. The guarantee assumes that each
+query's answer is a fresh draw, and that it is either told as it came or replaced by \code{NA}. It
+assumes nothing about why a cell goes missing. It does not hold if you ask again until an answer
+comes or pleases, or go back to an earlier copy of the study for another try. Experts left
+undecided may well be untypical.
+
+With \code{missing = "retry"}, \code{NA} is one failed query, which the method may ask again.
+\code{study_close_round()} counts all that is still owed as failed and goes on, so that one slow
+worker does not hold up the rest. Answers that come too late for their round are left out. A cell
+with no answer in 8 of its rounds in a row is closed. The guarantee then assumes that failing or
+being late has nothing to do with the answer. If poor answers tend to be late, use \code{"close"}.
 }
 
 \section{Answer ids and corrections}{

@@ -138,5 +138,6 @@ Rcpp::List run_report(SEXP pointer) {
       Named("requests") = static_cast<double>(ledger.requests),
       Named("by_step") = bc::named_by_step(ledger.by_step, driver.method().steps()),
       Named("by_expert") = ledger.by_expert, Named("by_task") = ledger.by_task,
-      Named("squares") = ledger.squares, Named("freedom") = ledger.freedom);
+      Named("lost") = driver.cells().lost(), Named("squares") = ledger.squares,
+      Named("freedom") = ledger.freedom);
 }

@@ -97,12 +97,15 @@ Job::Job(const Rcpp::List& setup) {
                         groups[0],
                         groups[1],
                         from_zero(Rcpp::as<std::vector<int>>(setup["labels"])),
-                        {scale, scale + tasks}};
+                        {scale, scale + tasks},
+                        Rcpp::as<double>(setup["origin"]),
+                        &noise_named(Rcpp::as<std::string>(setup["noise"])),
+                        Rcpp::as<bool>(setup["retries"])};
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
   start = [=, name = Rcpp::as<std::string>(setup["core"]),
            settings = settings_from(setup["settings"])] {
-    return Driver(make_method(name, problem, settings), cells, problem.scale, problem.budget, seed);
+    return Driver(make_method(name, problem, settings), cells, problem, seed);
   };
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what std::function owns
 

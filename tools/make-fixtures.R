@@ -88,6 +88,19 @@ if (!endsWith(folder, "format-1")) {
   fixture("run-checkpoint.rds", function(path) try(fixture_run(path, fails_at = 40), silent = TRUE))
 }
 
+if (!grepl("format-[12]$", folder)) {
+  for (name in names(fixture_noisy)) {
+    study_fixture(name, function() {
+      case <- fixture_noisy[[name]]
+      study <- do.call(
+        start_study,
+        c(list(fixture_experts, fixture_tasks, budget = 1e7), case$study)
+      )
+      run_until(study, case$is_midway, case$answer)
+    })
+  }
+}
+
 study_fixture("finished", function() {
   finish_study(new_study(method_sequential(), 1e5), fixture_answer)
 })

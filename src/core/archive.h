@@ -96,23 +96,39 @@ class Archive {
         name, one, [](auto& held) -> Number& { return held.get(); }, range);
   }
 
-  // The count and mean of records that are tallies.
+  // From here on, tallies are stored with their squares or without.
+  Archive with_squares(bool squares) const {
+    Archive changed = *this;
+    changed.squares_ = squares;
+    return changed;
+  }
+  bool has_squares() const { return squares_; }
+
+  // The tally that `tally` picks from each record.
+  template <class Records, class Pick>
+  void tallies(Records& records, Pick tally) const {
+    const auto part = [&tally](double Tally::*member) {
+      return
+          [&tally, member](auto& record) -> double& { return std::invoke(tally, record).*member; };
+    };
+    field("count", records, part(&Tally::count), kCounts);
+    field("mean", records, part(&Tally::mean));
+    if (squares_) field("squares", records, part(&Tally::squares), {0});
+  }
+
   template <class Records>
   void tallies(Records& records) const {
-    field("count", records, &Tally::count, kCounts);
-    field("mean", records, &Tally::mean);
+    tallies(records, [](Tally& tally) -> Tally& { return tally; });
   }
 
-  // Likewise for a tally that each record holds.
-  template <class Records, class Record>
-  void tallies(Records& records, Tally Record::*tally) const {
-    field(
-        "count", records, [tally](Record& record) -> double& { return (record.*tally).count; },
-        kCounts);
-    field("mean", records, [tally](Record& record) -> double& { return (record.*tally).mean; });
+  void requests(Batch& batch, Index experts, Index tasks, Range counts = kCounts) const {
+    length("expert", batch);
+    field("expert", batch, &Request::expert, below(experts));
+    field("task", batch, &Request::task, below(tasks));
+    field("count", batch, &Request::count, counts);
   }
 
-  // SplitSearch heuristics may change between releases. Their scratch carries a revision, and is
+  // Search heuristics may change between releases. Their scratch carries a revision, and is
   // skipped when another revision wrote it.
   bool same_revision(int current) const {
     int stored = current;
@@ -139,6 +155,7 @@ class Archive {
 
   Columns* columns_;
   Mode mode_;
+  bool squares_ = false;
   std::string prefix_;
 };
 

@@ -38,18 +38,25 @@ bool costs_at_most(const Batch& batch, Count total);
 // without while another has more than one.
 void cut_to(Batch& batch, Count total);
 
-// A running mean. It is updated by differences, so large baselines keep their precision.
+// A running mean and spread. They are updated by differences, so large baselines keep their
+// precision. `squares` is right, and is stored, only where the noise needs it.
 struct Tally {
   double count = 0;
   double mean = 0;
+  double squares = 0;  // sum of squared deviations from `mean`
 
-  void add(double more, double more_mean) {
+  void add(double more, double more_mean, double more_squares = 0) {
     if (more <= 0) return;
+    const double step = more_mean - mean;
+    const double moved = step * (more / (count + more));
+    squares += more_squares + count * moved * step;
     count += more;
-    mean += (more_mean - mean) * (more / count);
+    mean += moved;
   }
-  void add(const Tally& other) { add(other.count, other.mean); }
-  void add(const Answer& answer) { add(static_cast<double>(answer.count), answer.mean); }
+  void add(const Tally& other) { add(other.count, other.mean, other.squares); }
+  void add(const Answer& answer) {
+    add(static_cast<double>(answer.count), answer.mean, answer.squares);
+  }
 };
 
 // A wished-for number of draws as a valid request size.

@@ -35,6 +35,7 @@ class Cells {
   bool recorded() const { return pattern_.has_value(); }
   // Has a cell that seemed open turned out not to be?
   bool any_lost() const { return !lost_.empty(); }
+  Index lost() const { return size_of(lost_); }
   bool all_open() const { return !pattern_ && lost_.empty() && dropped_.empty(); }
 
   bool open(Index expert, Index task) const { return all_open() || look_up(expert, task); }

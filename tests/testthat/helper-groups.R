@@ -30,6 +30,6 @@ silent_fit <- function(bandit, method = method_sequential(), delta = 0.05, budge
   with_run(bandit, plan, NULL, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
     stopifnot(is.null(drive(run, setup, recorder)))
-    new_fit(run, setup, plan, NULL)
+    new_fit(run, setup, plan, if (!is.null(recorder)) recorder$journal())
   })
 }

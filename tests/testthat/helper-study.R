@@ -69,3 +69,30 @@ fixture_run <- function(checkpoint, fails_at = Inf) {
   bandit <- bandit_function(f, fixture_experts, fixture_tasks, 6, chunk_size = 5)
   cluster_experts(bandit, budget = 1e5, checkpoint = checkpoint)
 }
+
+# Studies with each kind of noise, and with retries.
+fixture_noisy <- local({
+  in_trials <- function(fit) sum(!is.na(fit$groups)) > 4
+  passes <- function(expert, task) 1 * (fixture_three_answer(expert, task) > 3)
+  flaky <- function(expert, task) {
+    replace(fixture_answer(expert, task), stats::runif(length(expert)) < 0.3, NA)
+  }
+  estimated <- method_sequential(noise = "estimated")
+  case <- function(answer, truth, ..., is_midway = in_trials) {
+    list(answer = answer, truth = truth, study = list(...), is_midway = is_midway)
+  }
+  list(
+    bounded = case(passes, fixture_three, bounds = 0:1, k = 3),
+    estimated = case(fixture_answer, fixture_truth, method = estimated),
+    `estimated-many` = case(fixture_three_answer, fixture_three, method = estimated, k = 3),
+    retry = case(flaky, fixture_truth, sigma = 4, missing = "retry"),
+    `retry-three_step` = case(
+      flaky,
+      fixture_truth,
+      sigma = 1,
+      method = method_three_step(),
+      missing = "retry",
+      is_midway = function(fit) fit$rounds >= 11
+    )
+  )
+})

@@ -108,6 +108,27 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-1]) {
   )
 }
 
+for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:2)]) {
+  test_that(paste("the studies with other noise and with retries of", basename(folder), "go on"), {
+    withr::local_seed(1)
+    for (name in names(fixture_noisy)) {
+      study <- finish_study(load_as_seen(folder, name), fixture_noisy[[name]]$answer)
+      expect_identical(study_result(study)$groups, fixture_noisy[[name]]$truth)
+    }
+  })
+}
+
+test_that("a run begun under format 1 goes on with a known sigma, though its answers are bounded", {
+  fit <- readRDS(test_path("fixtures", "format-1", "simulated-fit.rds"))
+  expect_identical(resume_clustering(fit, fixture_simulation(), 1e5)$noise, "known")
+  expect_identical(cluster_experts(fixture_simulation())$noise, "bounded")
+
+  # The same study as that release would have stored, had it been given bounds.
+  study <- readRDS(test_path("fixtures", "format-1", "sequential.rds"))
+  study$bounds <- c(-100, 100)
+  expect_identical(study_result(finish_study(seal(study), fixture_answer))$noise, "known")
+})
+
 test_that("the current format has its fixtures", {
   expect_true(dir.exists(test_path("fixtures", paste0("format-", stored_format))))
 })
@@ -151,6 +172,8 @@ test_that("damage that gets past the checksum never crashes the core", {
     "many-search",
     "many-trials",
     "many-check",
+    "estimated",
+    "retry-three_step",
     names(all_methods)
   )) {
     whole <- load_study(file.path(folder, paste0(name, ".rds")))

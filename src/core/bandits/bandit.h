@@ -17,6 +17,10 @@ class Bandit {
   // Such requests name recorded cells only. Safe to call from several threads at once.
   virtual void draw(const Batch& batch, Answers& answers, Stream& noise) const = 0;
 
+  // Completes those answers with their `squares`, if `draw` leaves them out.
+  virtual void draw_squares(const Batch& /*batch*/, Answers& /*answers*/, Stream& /*noise*/) const {
+  }
+
   // The recorded cells, if some may be missing.
   virtual std::optional<Pattern> pattern() const { return std::nullopt; }
 };

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+#include <functional>
 #include <tuple>
 
 namespace banditclust {
 namespace {
 
-Answer summarise(const double* values, Count count) {
+bool has_failed(double value) { return std::isnan(value); }
+
+Answer summarise(double* values, Count asked) {
+  const Count count = std::remove_if(values, values + asked, has_failed) - values;
+  if (count == 0) return {};
   double shift = 0;
   for (Count place = 0; place < count; ++place) shift += values[place] - values[0];
   Answer answer{count, values[0] + shift / static_cast<double>(count)};
@@ -39,7 +43,7 @@ RawRound::RawRound(const Batch& batch) {
   }
 }
 
-void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& answers,
+void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& answers, bool retries,
                     Stream& random) const {
   Count owed = 0;
   for (const Request& cell : cells_) owed += cell.count;
@@ -49,9 +53,10 @@ void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& ans
   auto entry = entries_.begin();
   for (const Request& cell : cells_) {
     double* const last = next + cell.count;
-    const bool lost = std::any_of(next, last, [](double value) { return std::isnan(value); });
+    double* const failed = std::partition(next, last, std::not_fn(has_failed));
+    const bool lost = failed != last && !retries;
     if (!lost) {
-      std::sort(next, last);
+      std::sort(next, failed);
       if (batch[*entry].count < cell.count) random.shuffle(next, last);
     }
     for (; next != last; next += batch[*entry].count, ++entry) {

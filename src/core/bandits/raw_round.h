@@ -18,9 +18,10 @@ class RawRound {
   const Batch& cells() const { return cells_; }
 
   // `values` holds each cell's full count in turn. A cell with a NaN is lost and none of its
-  // values is used. The rest are sorted and then dealt at random, so the order of arrival
-  // changes nothing and no entry is favoured.
-  void deal(std::vector<double> values, const Batch& batch, Answers& answers, Stream& random) const;
+  // values is used, unless it `retries`: then only that answer is missing. The values are sorted
+  // and then dealt at random, so the order of arrival changes nothing and no entry is favoured.
+  void deal(std::vector<double> values, const Batch& batch, Answers& answers, bool retries,
+            Stream& random) const;
 
  private:
   std::vector<std::size_t> entries_;  // those with a positive count, in the order of cells_

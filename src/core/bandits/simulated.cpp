@@ -1,5 +1,6 @@
 #include "core/bandits/simulated.h"
 
+#include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
 
@@ -10,7 +11,7 @@ namespace {
 
 // `Sample(mean, task, count, noise)` returns the mean of `count` observations.
 template <class Sample>
-class Simulated final : public Bandit {
+class Simulated : public Bandit {
  public:
   Simulated(Means means, Sample sample) : means_(means), sample_(sample) {}
 
@@ -57,16 +58,42 @@ double mean_of_uniforms(Count count, Stream& noise) {
   return sum / static_cast<double>(count);
 }
 
-}  // namespace
-
-std::unique_ptr<Bandit> gaussian_bandit(Means means, const double* sigma) {
+struct GaussianMean {
+  const double* sigma;
   // Halving asks one count over and over, so its root is kept.
-  return simulate(means, [sigma, last = Count{1}, shrink = 1.0](
-                             double mean, Index task, Count count, Stream& noise) mutable {
+  Count last = 1;
+  double shrink = 1;
+
+  double operator()(double mean, Index task, Count count, Stream& noise) {
     if (count != last) shrink = 1 / std::sqrt(static_cast<double>(count));
     last = count;
     return mean + sigma[task] * shrink * standard_normal(noise);
-  });
+  }
+};
+
+class Gaussian final : public Simulated<GaussianMean> {
+ public:
+  Gaussian(Means means, const double* sigma) : Simulated(means, {sigma}), sigma_(sigma) {}
+
+  // They are chi-square, and independent of the mean.
+  void draw_squares(const Batch& batch, Answers& answers, Stream& noise) const override {
+    for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+      if (batch[entry].count < 2) continue;
+      const double sigma = sigma_[batch[entry].task];
+      const double shape = 0.5 * static_cast<double>(batch[entry].count - 1);
+      answers[entry].squares =
+          sigma * sigma * boost::random::gamma_distribution<double>(shape, 2)(noise);
+    }
+  }
+
+ private:
+  const double* sigma_;
+};
+
+}  // namespace
+
+std::unique_ptr<Bandit> gaussian_bandit(Means means, const double* sigma) {
+  return std::make_unique<Gaussian>(means, sigma);
 }
 
 std::unique_ptr<Bandit> bernoulli_bandit(Means means) {

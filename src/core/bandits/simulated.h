@@ -1,5 +1,5 @@
 // Simulated noise around known means. A request costs the same whatever its count, because its
-// mean is drawn directly. The noise scale is right by construction, so `squares` is left at zero.
+// mean is drawn directly. Only Gaussian noise has `squares`, and only on request.
 #pragma once
 
 #include <array>

@@ -1,5 +1,5 @@
 // A method is a state machine: it proposes a batch, absorbs the answers, and so on until it
-// proposes nothing. Answers come divided by their task's sigma, so the noise scale is 1.
+// proposes nothing. Answers come on the scale that the problem's `Noise` expects.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "core/archive.h"
 #include "core/batch.h"
 #include "core/cells.h"
+#include "core/noise/noise.h"
 #include "core/random/stream.h"
 
 namespace banditclust {
@@ -40,6 +41,9 @@ struct Problem {
   Index most_groups = 2;
   std::vector<Label> labels;  // those known beforehand, if any
   std::vector<double> scale;  // what each task's answers have been divided by
+  double origin = 0;          // what was taken off them first
+  const Noise* noise = &known_noise();
+  bool retries = false;  // is an NA a failed query, rather than a lost cell?
 };
 
 // A method's own arguments, by name.
@@ -62,6 +66,7 @@ struct Settings {
 // All that a method may know of the world while it runs.
 struct Context {
   const Cells& cells;
+  const Noise& noise;
   Stream& random;
   Count budget_left;
   // May be called by `propose` while the method's state is whole.
@@ -109,6 +114,10 @@ class Method {
 
   // May the driver cut a batch down to the budget? If not, a batch that does not fit waits.
   virtual bool takes_short_batches() const = 0;
+
+  // Can it do with fewer answers than it asked for, or none, when queries have failed? If not, the
+  // driver asks again until they are whole.
+  virtual bool takes_short_answers() const { return true; }
 
   // What is known so far; callable at any time.
   virtual Outcome outcome() const = 0;

@@ -6,13 +6,17 @@
 #include "core/bandits/raw_round.h"
 
 namespace banditclust {
-Driver::Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> sigma, Count budget,
+Driver::Driver(std::unique_ptr<Method> method, Cells cells, const Problem& problem,
                std::uint64_t seed)
     : method_(std::move(method)),
       cells_(std::move(cells)),
-      sigma_(std::move(sigma)),
-      scaled_(std::any_of(sigma_.begin(), sigma_.end(), [](double one) { return one != 1; })),
-      budget_(budget),
+      scale_(problem.scale),
+      origin_(problem.origin),
+      scaled_(origin_ != 0 ||
+              std::any_of(scale_.begin(), scale_.end(), [](double one) { return one != 1; })),
+      noise_model_(problem.noise),
+      retries_(problem.retries ? std::optional(Retries()) : std::nullopt),
+      budget_(problem.budget),
       method_random_(seed, Role::method),
       noise_(seed, Role::noise),
       dealing_(seed, Role::dealing),
@@ -23,11 +27,14 @@ bool Driver::ask(const Poll& poll) {
     if (stage_ == Stage::idle) {
       poll();
       batch_.clear();
-      step_ = method_->propose(batch_, {cells_, method_random_, budget_ - ledger_.queries, poll});
+      step_ = method_->propose(
+          batch_, {cells_, *noise_model_, method_random_, budget_ - ledger_.queries, poll});
       stage_ = batch_.empty() ? Stage::ended : Stage::held;
+      if (gathers()) retries_->expect(batch_);
       continue;
     }
     close_known_cells();
+    if (retries_) retries_->spare(batch_);
     if (std::all_of(batch_.begin(), batch_.end(), [](const Request& r) { return r.count == 0; })) {
       prepare_answers();
       settle(false);
@@ -68,6 +75,7 @@ void Driver::prepare_answers() {
 void Driver::answer_from(const Bandit& bandit) {
   prepare_answers();
   bandit.draw(batch_, answers_, noise_);
+  if (noise_model_->needs_squares()) bandit.draw_squares(batch_, answers_, noise_);
   settle(cells_.recorded());
 }
 
@@ -78,19 +86,22 @@ Batch Driver::pending_cells() const {
 void Driver::answer_with(std::vector<double> values) {
   if (stage_ != Stage::asked) throw BadState("stage");
   prepare_answers();
-  RawRound(batch_).deal(std::move(values), batch_, answers_, dealing_);
+  RawRound(batch_).deal(std::move(values), batch_, answers_, retries_.has_value(), dealing_);
+  if (retries_) retries_->count_failures(batch_, answers_);
   cells_.note_losses(batch_, answers_);
   settle(true);
 }
 
 void Driver::settle(bool raw) {
   for (std::size_t entry = 0; scaled_ && entry < batch_.size(); ++entry) {
-    const double sigma = sigma_[batch_[entry].task];
-    answers_[entry].mean /= sigma;
-    answers_[entry].squares = answers_[entry].squares / sigma / sigma;
+    const double scale = scale_[batch_[entry].task];
+    answers_[entry].mean = (answers_[entry].mean - origin_) / scale;
+    answers_[entry].squares = answers_[entry].squares / scale / scale;
   }
   ledger_.book(batch_, step_);
   if (raw) ledger_.book_spread(batch_, answers_);
+  stage_ = Stage::held;
+  if (gathers() && !retries_->gather(batch_, answers_)) return;
   method_->absorb(batch_, answers_);
   batch_.clear();
   stage_ = Stage::idle;
@@ -109,11 +120,9 @@ void Driver::persist(const Archive& archive) {
   dealing_.persist(archive.scope("dealing"));
   cells_.persist(archive.scope("cells"));
   ledger_.persist(archive.scope("ledger"));
-  const Archive batch = archive.scope("batch");
-  batch.length("expert", batch_);
-  batch.field("expert", batch_, &Request::expert, below(cells_.experts()));
-  batch.field("task", batch_, &Request::task, below(cells_.tasks()));
-  batch.field("count", batch_, &Request::count, kCounts);
+  archive.scope("batch").requests(batch_, cells_.experts(), cells_.tasks());
+  if (retries_) retries_->persist(archive.scope("retries"), cells_.experts(), cells_.tasks());
+  archive.require(!gathers() || retries_->proposal().size() == batch_.size(), "retries");
   const bool has_batch = stage_ == Stage::held || stage_ == Stage::asked;
   archive.require(stage_ == Stage::idle || has_batch != batch_.empty(), "stage");
   auto committed = static_cast<double>(ledger_.queries);
@@ -121,7 +130,8 @@ void Driver::persist(const Archive& archive) {
     for (const Request& request : batch_) committed += static_cast<double>(request.count);
   }
   archive.require(committed <= static_cast<double>(budget_), "ledger.queries");
-  method_->persist(archive.scope("method"), batch_);
+  method_->persist(archive.scope("method").with_squares(noise_model_->needs_squares()),
+                   gathers() ? retries_->proposal() : batch_);
 }
 
 }  // namespace banditclust

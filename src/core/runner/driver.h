@@ -1,5 +1,5 @@
 // The one loop. It stands between a method and its source of answers: it counts the queries,
-// enforces the budget, never asks a closed cell, and scales the answers to unit noise.
+// enforces the budget, never asks a closed cell, asks again after failures, and scales the answers.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +10,13 @@
 #include "core/bandits/bandit.h"
 #include "core/methods/method.h"
 #include "core/runner/ledger.h"
+#include "core/runner/retries.h"
 
 namespace banditclust {
 
 class Driver {
  public:
-  Driver(std::unique_ptr<Method> method, Cells cells, std::vector<double> sigma, Count budget,
-         std::uint64_t seed);
+  Driver(std::unique_ptr<Method> method, Cells cells, const Problem& problem, std::uint64_t seed);
 
   // Makes sure that a batch is pending. False if the method has ended or the budget has.
   bool ask(const Poll& poll);
@@ -50,6 +50,7 @@ class Driver {
   enum class Stage : int { idle, held, asked, ended };
 
   void close_known_cells();
+  bool gathers() const { return retries_ && !method_->takes_short_answers(); }
   bool fit_to_budget();
   void prepare_answers();
   // `raw`: were the answers made of single values? A simulation draws only their mean.
@@ -57,8 +58,11 @@ class Driver {
 
   std::unique_ptr<Method> method_;
   Cells cells_;
-  std::vector<double> sigma_;
+  std::vector<double> scale_;
+  double origin_;
   bool scaled_;
+  const Noise* noise_model_;
+  std::optional<Retries> retries_;
   Count budget_;
   Stream method_random_;
   Stream noise_;

@@ -63,14 +63,14 @@ void GroupSearch::propose_pilot(Batch& batch, const GroupTable& table) {
   phase_ = Phase::pilot;
   home_ = table.groups() < 2 ? 0 : sets().set_of(lead_.experts[0]);
   pilots_ = {};
-  const Count draws = whole_draws(tuning_.pilot / lead_.gap / lead_.gap + 0.5);
+  const Count draws = pilot_draws(lead_.gap, table.noise(), tuning_);
   for (const Index expert : lead_.experts) batch.push_back({expert, lead_.task, draws});
   if (table.groups() > 0) batch.push_back({table.row(home_).anchor, lead_.task, draws});
 }
 
 void GroupSearch::nominate(GroupTable& table, const Cells& cells) {
   const auto [first, second, anchor] = pilots_;
-  const double seen = std::abs(first.mean - second.mean);
+  const double seen = table.noise().gap(first, second);
   const double doubt = patience(spent_, attempt_cost(lead_.gap, table.error_budget(), 1), tuning_);
   const bool answered = first.count > 0 && second.count > 0 && lead_.experts[0] != lead_.experts[1];
   if (!answered || seen + 0.5 * doubt * std::sqrt(2 / first.count) < 0.6 * lead_.gap) {
@@ -125,15 +125,15 @@ Index GroupSearch::best_place(const GroupTable& table, Label rival, double doubt
       // The limits of an anchor who no longer answers stay as they are.
       const Side& side = table.at(rival, place).side;
       const Estimate& own = table.at(candidate, place);
-      gap = std::max(side.lower - own.belief.mean, own.belief.mean - side.upper) -
-            std::max(doubt, 0.0) * own.error();
+      const double apart = std::max(side.lower - own.belief.mean, own.belief.mean - side.upper);
+      gap = apart / table.noise().deviation(own.belief) - std::max(doubt, 0.0) * own.error();
     }
     // Among many tasks some look wide by noise. The candidate was sorted with its home, so those
     // that tell the home from the rival are the more credible.
     const double credible =
         table.column(place).task == lead_.task ? gap : table.gap(home_, rival, place, 1);
     const double promise = gap + (doubt > 0 ? 0.5 * std::min(credible, 2 * gap) : 0);
-    if (gap <= least || promise <= most_promise) continue;
+    if (!(gap > least) || promise <= most_promise) continue;
     most_promise = promise;
     best = place;
   }

@@ -8,49 +8,81 @@ namespace {
 
 constexpr double kWeight = 0.3;  // a group's s-th pool has eta = kWeight / (s + 1)
 
+constexpr double kMostReach = 0.8;  // of a gap, that the pool's error may be made to span
+constexpr double kMostInflation = 2;
 constexpr double kFar =
     1e150;  // for an edge with no limit; infinity would make NaN of a zero stake
 
 double x_log_x(double x) { return x > 0 ? x * std::log(x) : 0; }
+
+// A pool is not read while it awaits a wave, so the limit for its variance must be tight already.
+bool can_await(const Estimate& estimate, const Noise& noise) {
+  const double deviation = noise.deviation(estimate.belief);
+  return estimate.number > 0 && noise.primed(estimate.side) &&
+         noise.variance(estimate.side, noise.expected(estimate.belief)) <=
+             kMostInflation * deviation * deviation;
+}
 
 // Its limits stay, since they held at all times.
 void close_pool(Estimate& estimate) {
   estimate.number = 0;
   estimate.weight = 0;
   estimate.takes_wave = false;
-  estimate.side.pool = {};
+  estimate.side.pool = estimate.side.primer = {};
 }
 
 }  // namespace
 
-Charge::Charge(const Estimate& estimate, double origin)
-    : lower_(estimate.side.lower - origin),
-      upper_(estimate.side.upper - origin),
-      lower_edge_(std::max(lower_, -kFar)),
-      upper_edge_(std::min(upper_, kFar)) {
-  const double draws = estimate.side.pool.count;
-  if (estimate.weight <= 0 || draws <= 0) return;
-  mean_ = estimate.side.pool.mean - origin;
-  variance_ = (draws + estimate.rho) / (draws * draws);
-  const double price = std::log(1 / estimate.weight - 1) + 0.5 * std::log1p(draws / estimate.rho);
-  for (std::size_t place = 0; place < kPowers.size(); ++place) {
-    const double p = kPowers[place];
-    price_[place] = p * price + x_log_x(p) + x_log_x(1 - p);
-  }
-  const double margin = std::sqrt(2 * variance_ * std::max(0.5, price - 0.5));
-  lower_edge_ = std::max(lower_, mean_ - margin);
-  upper_edge_ = std::min(upper_, mean_ + margin);
+Charge::Charge(const Estimate& estimate, double origin, const Noise& noise)
+    : edges_{std::max(estimate.side.lower, -kFar), std::min(estimate.side.upper, kFar)},
+      origin_(origin),
+      noise_(&noise),
+      side_(&estimate.side),
+      believed_(estimate.belief.mean),
+      rho_(estimate.rho) {
+  if (estimate.weight > 0) price_ = std::log(1 / estimate.weight - 1) + noise.regret(*side_, rho_);
+  if (!std::isfinite(price_)) return;
+  const Interval likely = noise.within(*side_, rho_, std::max(0.5, price_ - 0.5));
+  edges_ = {std::max(edges_.lower, likely.lower), std::min(edges_.upper, likely.upper)};
 }
 
 double Charge::operator()(double stake) const {
   if (stake == 0) return 0;
-  double least = stake * (stake > 0 ? upper_ : lower_);
-  if (variance_ <= 0) return least;
-  const double risk = 0.5 * stake * stake * variance_;
+  const double least = stake * ((stake > 0 ? side_->upper : side_->lower) - origin_);
+  if (!std::isfinite(price_)) return least;
+  static const auto entropies = [] {
+    auto each = kPowers;
+    for (double& p : each) p = x_log_x(p) + x_log_x(1 - p);
+    return each;
+  }();
+  // The sum is convex in p, so the walk stops where it turns up.
+  double joint = HUGE_VAL;
   for (std::size_t place = 0; place < kPowers.size(); ++place) {
-    least = std::min(least, stake * mean_ + risk * (1 / kPowers[place]) + price_[place]);
+    const double p = kPowers[place];
+    const double sum = p * (noise_->risk(*side_, rho_, stake / p) + price_) + entropies[place];
+    if (sum > joint) break;
+    joint = sum;
   }
-  return least;
+  return std::min(least, stake * (side_->pool.mean - origin_) + joint);
+}
+
+double Charge::stake_for(double mean) const {
+  const double step = beyond(mean);
+  if (step == 0) return 0;
+  return noise_->safe_step(edge(step), step) / noise_->variance(*side_, edge(step));
+}
+
+double Charge::drift(double mean) const {
+  const double stake = stake_for(mean);
+  return stake == 0 ? 0 : noise_->log_factor(*side_, edge(stake), stake, mean);
+}
+
+double Charge::most_stake(double mean) const {
+  if (!std::isfinite(price_)) return HUGE_VAL;
+  const double reach = kMostReach * (mean - believed_);
+  const double draws = side_->pool.count;
+  return std::abs(reach) * draws * draws /
+         ((draws + rho_) * noise_->variance(*side_, believed_ + reach));
 }
 
 Index GroupTable::find(Index task) const {
@@ -93,7 +125,7 @@ void GroupTable::begin_wave(bool pooled) {
     Tally all;
     for (Row& row : rows_) {
       all.add(row.on[place].belief);
-      row.on[place].takes_wave = pooled && row.on[place].number > 0;
+      row.on[place].takes_wave = pooled && can_await(row.on[place], noise());
     }
     columns_[place].origin = all.mean;
   }
@@ -110,7 +142,7 @@ void GroupTable::end_wave(const std::vector<Tally>& draws, const std::vector<cha
         close_pool(estimate);
       } else {
         estimate.side.pool.add(*next);
-        estimate.side.tighten(estimate.number, estimate.rho, error_budget_);
+        read_pool(estimate);
       }
     }
   }
@@ -120,8 +152,9 @@ double GroupTable::gap(Label one, Label other, Index place, double doubt) const 
   const Tally& first = at(one, place).belief;
   const Tally& second = at(other, place).belief;
   if (first.count <= 0 || second.count <= 0) return 0;
-  const double error = std::sqrt(1 / first.count + 1 / second.count);
-  return std::max(0.0, std::abs(first.mean - second.mean) - doubt * error);
+  const double gap = noise().gap(first, second);
+  return doubt == 0 ? gap
+                    : std::max(0.0, gap - doubt * std::sqrt(1 / first.count + 1 / second.count));
 }
 
 double GroupTable::widest_gap(Label one, Label other, double doubt) const {
@@ -141,8 +174,7 @@ bool GroupTable::limits_are_disjoint(Label one, Label other) const {
 }
 
 double GroupTable::pilot(Index place) const {
-  return static_cast<double>(
-      whole_draws(tuning_.pilot / columns_[place].gap / columns_[place].gap + 0.5));
+  return static_cast<double>(pilot_draws(columns_[place].gap, noise(), tuning_));
 }
 
 bool GroupTable::can_ask(Label group, Index place, const Roster* members,
@@ -198,10 +230,15 @@ void GroupTable::ask(Batch& batch, const Asked& asked, double draws, const Roste
   asked_.resize(batch.size(), asked);
 }
 
+void GroupTable::read_pool(Estimate& estimate) const {
+  noise().tighten(estimate.side, estimate.rho, error_budget_.limits_surprise(estimate.number));
+}
+
 void GroupTable::open_pool(Label group, Index place) {
   Row& row = rows_[group];
   Estimate& estimate = row.on[place];
   estimate.number = ++pools_;
+  if (!noise().primed(estimate.side)) estimate.side.primer = estimate.belief;
   estimate.rho =
       std::clamp(tuning_.precision / columns_[place].gap / columns_[place].gap, 0.1, 1e15);
   estimate.weight = kWeight / (++row.pools + 1);
@@ -228,9 +265,9 @@ void GroupTable::absorb(const Batch& batch, const Answers& answers) {
       close_pool(estimate);
       continue;
     }
-    estimate.side.pool.add(harvest.draws);
+    noise().add(estimate.side, harvest.draws);
     // A pool that awaits a wave's draws is not yet all that it should be.
-    if (!estimate.takes_wave) estimate.side.tighten(estimate.number, estimate.rho, error_budget_);
+    if (!estimate.takes_wave) read_pool(estimate);
   }
   asked_.clear();
 }
@@ -253,16 +290,12 @@ void GroupTable::persist(const Archive& archive, Index experts, Index tasks) {
     all.insert(all.end(), row.on.begin(), row.on.end());
   }
   const Archive estimates = archive.scope("estimates");
-  estimates.field(
-      "belief.count", all, [](Estimate& e) -> double& { return e.belief.count; }, kCounts);
-  estimates.field(
-      "belief.mean", all, [](Estimate& e) -> double& { return e.belief.mean; }, kFinite);
-  estimates.field(
-      "count", all, [](Estimate& e) -> double& { return e.side.pool.count; }, kCounts);
-  estimates.field(
-      "mean", all, [](Estimate& e) -> double& { return e.side.pool.mean; }, kFinite);
-  estimates.field("lower", all, [](Estimate& e) -> double& { return e.side.lower; });
-  estimates.field("upper", all, [](Estimate& e) -> double& { return e.side.upper; });
+  estimates.scope("belief").tallies(all, [](Estimate& e) -> Tally& { return e.belief; });
+  persist_sides(estimates, all, [](Estimate& e) -> Side& { return e.side; });
+  const auto finite = [](const Estimate& e) {
+    return std::isfinite(e.belief.mean) && std::isfinite(e.side.pool.mean);
+  };
+  estimates.require(std::all_of(all.begin(), all.end(), finite), "mean");
   estimates.field("number", all, &Estimate::number, kCounts);
   estimates.field("rho", all, &Estimate::rho, kPositive);
   estimates.field("weight", all, &Estimate::weight, {0, kWeight});

@@ -29,38 +29,54 @@ struct Estimate {
 // What a trial pays for not knowing one mean, if its bets on the task add up to a `stake`.
 class Charge {
  public:
-  Charge(const Estimate& estimate, double origin);
+  // It borrows `estimate`. Stakes are measured from `origin`.
+  Charge(const Estimate& estimate, double origin, const Noise& noise);
 
   // At least stake * (mean - origin), up to the pool's own factor in the proof.
   double operator()(double stake) const;
-
-  // About how far up or down the mean is taken to be. A bet pays only beyond that.
-  double edge(bool up) const { return up ? upper_edge_ : lower_edge_; }
+  // A quick guess at that. Signs come at random, so there is no branch on them.
+  double guess(double stake) const {
+    const double up = 0.5 * (stake + std::abs(stake));
+    return up * (edges_.upper - origin_) + (stake - up) * (edges_.lower - origin_);
+  }
 
   // From `mean` to the nearer edge, with a sign, or zero if it lies between the edges. The edges
   // cross if the pool contradicts its own earlier limits, as when a group has been missed.
   double beyond(double mean) const {
-    const double above = mean - upper_edge_;
-    const double below = lower_edge_ - mean;
+    const double above = mean - edges_.upper;
+    const double below = edges_.lower - mean;
     return std::copysign(std::max({0.0, above, below}), above - below);
   }
-
-  // The stake past which the pool's own error would eat the evidence, for a mean at this `gap`.
-  double most_stake(double gap) const {
-    return variance_ > 0 ? 0.8 * std::abs(gap) / variance_ : HUGE_VAL;
+  // The stake of a draw that is expected to have this mean.
+  double stake_for(double mean) const;
+  // What a draw of this `value` adds to the gain.
+  double gain(double stake, double value) const {
+    return noise_->log_factor(*side_, edge(stake), stake, value) + stake * (edge(stake) - origin_);
   }
+  // The evidence that such a draw is expected to give.
+  double drift(double mean) const;
+  // The stake past which the pool's own error would eat the evidence for `mean`.
+  double most_stake(double mean) const;
 
  private:
   static constexpr std::array<double, 8> kPowers{0.002, 0.008, 0.03, 0.08, 0.2, 0.4, 0.7, 1};
 
-  double lower_;
-  double upper_;
-  double lower_edge_;
-  double upper_edge_;
-  double mean_ = 0;
-  double variance_ = 0;  // zero where the joint rule does not apply
-  std::array<double, kPowers.size()> price_{};
+  double edge(double sign) const { return sign > 0 ? edges_.upper : edges_.lower; }
+
+  // About how far down and up the group's mean is taken to be. A bet pays only beyond them.
+  Interval edges_;
+  double origin_;
+  const Noise* noise_;
+  const Side* side_;
+  double believed_;
+  double rho_;
+  double price_ = HUGE_VAL;  // infinite where the joint rule does not apply
 };
+
+// The draws for a first belief about a mean, where a gap of this size matters.
+inline Count pilot_draws(double gap, const Noise& noise, const Tuning& tuning) {
+  return whole_draws(tuning.pilot / gap / gap + 0.5 + 3 * (noise.least_draws() - 1));
+}
 
 class GroupTable {
  public:
@@ -88,6 +104,7 @@ class GroupTable {
   const Row& row(Label group) const { return rows_[group]; }
   const Estimate& at(Label group, Index place) const { return rows_[group].on[place]; }
   const ErrorBudget& error_budget() const { return error_budget_; }
+  const Noise& noise() const { return error_budget_.noise(); }
   Count pools() const { return pools_; }
 
   // The task's column, or kNone.
@@ -145,6 +162,7 @@ class GroupTable {
 
   void ask(Batch& batch, const Asked& asked, double draws, const Roster* members,
            const Context& context);
+  void read_pool(Estimate& estimate) const;
   void open_pool(Label group, Index place);
 
   ErrorBudget error_budget_;

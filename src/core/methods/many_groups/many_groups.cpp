@@ -11,7 +11,7 @@ ManyGroups::ManyGroups(const Problem& problem, const Tuning& tuning)
       fewest_(problem.fewest_groups),
       most_(problem.most_groups),
       tuning_(tuning),
-      table_(ErrorBudget::for_many_groups(problem.delta, problem.experts), tuning),
+      table_(ErrorBudget::for_many_groups(problem), tuning),
       group_search_(problem.experts, tuning),
       roster_(problem.experts),
       verdicts_(problem.experts) {}
@@ -110,6 +110,7 @@ bool ManyGroups::run_wave(Batch& batch, const Context& context) {
 bool ManyGroups::prepare_wave(Batch& batch, const Context& context) {
   std::vector<Index> ready;
   std::vector<Index> stranded;
+  ready.reserve(roster_.waiting(context.cells).size());
   for (const Index expert : roster_.waiting(context.cells)) {
     Verdict& verdict = verdicts_[expert];
     // A task that has joined the table since an expert was stranded may serve it.

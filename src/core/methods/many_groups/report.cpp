@@ -17,7 +17,8 @@ Frame limits_of(const GroupTable& table, const std::vector<double>& labelled) {
   for (const Index place : places) {
     for (Label group = 0; group < table.groups(); ++group) {
       const Estimate& estimate = table.at(group, place);
-      add_limits(limits, table.column(place).task, group, estimate.belief, estimate.side);
+      add_limits(limits, table.column(place).task, group, estimate.belief, estimate.side,
+                 table.noise());
     }
   }
   return limits;

@@ -54,7 +54,8 @@ void Sorter::propose(Batch& batch, const GroupTable& table, const Cells& cells,
     if (cells.dropped(expert) || (before != kUndecided && table.row(before).anchor == expert))
       continue;
     fits.assign(table.groups(), 0);
-    likelihoods.add(draws_of(seat), fits.data());
+    for (Index place = 0; place < width_; ++place)
+      likelihoods.add(place, draws_of(seat)[place], fits.data());
     const auto own = static_cast<Label>(std::max_element(fits.begin(), fits.end()) - fits.begin());
     for (Label rival = 0; rival < table.groups(); ++rival)
       needed[rival] = wanted_odds - (fits[own] - fits[rival]);

@@ -6,34 +6,35 @@
 namespace banditclust {
 namespace {
 
-// A pool of N draws leaves a margin of about kMargin / sqrt(N), which a trial cannot use.
-constexpr double kMargin = 2.5;
+// The part of a gap that a trial cannot use, against a pool of so many draws.
+double margin_of(double gap, double draws, const Noise& noise) {
+  constexpr double kMargin = 2.5;
+  return (kMargin + noise.scale_doubt() * gap) / std::sqrt(draws);
+}
 
 }  // namespace
 
-Likelihoods::Likelihoods(const GroupTable& table) : groups_(table.groups()), width_(table.width()) {
-  for (Index place = 0; place < width_; ++place) {
+Likelihoods::Likelihoods(const GroupTable& table) : groups_(table.groups()), noise_(table.noise()) {
+  for (Index place = 0; place < table.width(); ++place) {
     Tally all;
     for (Label group = 0; group < groups_; ++group) all.add(table.at(group, place).belief);
     const double gap = table.column(place).gap;
     for (Label group = 0; group < groups_; ++group) {
       // A group that could not be asked is taken to lie anywhere among the others.
       const Tally& belief = table.at(group, place).belief;
-      means_.push_back(belief.count > 0 ? belief.mean : all.mean);
+      beliefs_.push_back(belief.count >= noise_.least_draws() ? belief : all);
       variances_.push_back(belief.count > 0 ? 1 / belief.count : gap * gap);
     }
   }
 }
 
-void Likelihoods::add(const Tally* draws, double* sums) const {
-  for (Index place = 0; place < width_; ++place) {
-    if (draws[place].count <= 0) continue;
-    const double own_variance = 1 / draws[place].count;
-    const std::size_t first = static_cast<std::size_t>(place) * groups_;
-    for (Label group = 0; group < groups_; ++group) {
-      const double off = draws[place].mean - means_[first + group];
-      sums[group] -= 0.5 * off * off / (own_variance + variances_[first + group]);
-    }
+void Likelihoods::add(Index place, const Tally& draws, double* sums) const {
+  if (draws.count <= 0) return;
+  const double own_variance = 1 / draws.count;
+  const std::size_t first = static_cast<std::size_t>(place) * groups_;
+  for (Label group = 0; group < groups_; ++group) {
+    sums[group] -= noise_.divergence(draws.mean, beliefs_[first + group]) /
+                   (own_variance + variances_[first + group]);
   }
 }
 
@@ -123,7 +124,8 @@ Drifts::Course Drifts::course(Label own, double evidence, Label spared) {
 Drifts planned_drifts(const GroupTable& table) {
   return {table, [&table](Label own, Label rival, Index place) {
             const double gap = table.gap(own, rival, place, 0.7);
-            const double margin = kMargin / std::sqrt(table.at(rival, place).side.pool.count);
+            const double margin =
+                margin_of(gap, table.at(rival, place).side.pool.count, table.noise());
             return table.gap(own, rival, place, 2) > 0 ? gap - std::min(margin, 0.1 * gap) : 0;
           }};
 }
@@ -147,10 +149,10 @@ Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts, d
   }
   // A trial takes 2 evidence / (gap - margin)^2 draws. A pool should grow while one more draw in it
   // saves more than one in the trials.
-  const auto saving = [evidence](const std::vector<Demand>& on_pool, double draws) {
-    const double margin = kMargin / std::sqrt(draws);
+  const auto saving = [&](const std::vector<Demand>& on_pool, double draws) {
     double saved = 0;
     for (const auto& [users, gap] : on_pool) {
+      const double margin = margin_of(gap, draws, table.noise());
       const double usable = std::max(gap - margin, 0.25 * gap);
       const bool one_draw = 2 * evidence < 0.6 * usable * usable;
       saved += one_draw ? 0 : users * 2 * evidence * margin / (draws * usable * usable * usable);

@@ -13,14 +13,14 @@ class Likelihoods {
  public:
   explicit Likelihoods(const GroupTable& table);
 
-  // Adds each group's log likelihood, up to a constant, given an expert's draws in each column.
-  void add(const Tally* draws, double* sums) const;
+  // Adds each group's log likelihood, up to a constant, given an expert's draws in one column.
+  void add(Index place, const Tally& draws, double* sums) const;
 
  private:
   Index groups_;
-  Index width_;
-  std::vector<double> means_;  // column by column
-  std::vector<double> variances_;
+  const Noise& noise_;
+  std::vector<Tally> beliefs_;     // column by column
+  std::vector<double> variances_;  // of their means, in those of a draw
 };
 
 // The draws that gain this much `evidence`, at a given mean gain a draw.

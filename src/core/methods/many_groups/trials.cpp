@@ -12,6 +12,16 @@ constexpr double kMostMargin = 0.55;
 // Odds against the likeliest group, above which the next task is chosen to settle which it is.
 constexpr double kDoubt = 0.1;
 
+// A large wave does not fit in the cache, so later seats are fetched while this one is worked on.
+template <class Item>
+[[gnu::always_inline]] inline void prefetch(const Item* items, Index count) {
+  constexpr std::size_t kLine = 64;
+  const auto* bytes = static_cast<const char*>(static_cast<const void*>(items));
+  const std::size_t size = count * sizeof(Item);
+  for (std::size_t offset = 0; offset < size; offset += kLine) __builtin_prefetch(bytes + offset);
+  __builtin_prefetch(bytes + size - 1);
+}
+
 }  // namespace
 
 Index Trials::most_experts(const GroupTable& table) {
@@ -41,9 +51,14 @@ void Trials::begin(std::vector<Index> experts, const GroupTable& table, Roster& 
 
 void Trials::prepare(const GroupTable& table, const Roster& roster) {
   charges_.clear();
+  expected_.clear();
   for (Index place = 0; place < width_; ++place) {
     for (Label group = 0; group < groups_; ++group) {
-      charges_.emplace_back(table.at(group, place), table.column(place).origin);
+      const Estimate& estimate = table.at(group, place);
+      const double origin = table.column(place).origin;
+      charges_.emplace_back(estimate, origin, table.noise());
+      expected_.push_back(estimate.belief.count > 0 ? table.noise().expected(estimate.belief)
+                                                    : origin);
     }
   }
   log_shares_.resize(groups_);
@@ -52,9 +67,19 @@ void Trials::prepare(const GroupTable& table, const Roster& roster) {
   needed_.resize(groups_);
 }
 
+void Trials::list_asked(Index seat) {
+  asked_.resize(width_);
+  std::size_t kept = 0;
+  for (Index place = 0; place < width_; ++place) {
+    asked_[kept] = place;  // written either way, to spare an unpredictable branch
+    kept += draws_of(seat)[place].count > 0 ? 1 : 0;
+  }
+  asked_.resize(kept);
+}
+
 Label Trials::weigh(Index seat, const Likelihoods& likelihoods) {
   chances_ = log_shares_;
-  likelihoods.add(draws_of(seat), chances_.data());
+  for (const Index place : asked_) likelihoods.add(place, draws_of(seat)[place], chances_.data());
   Wealth* wealths = wealths_of(seat);
   Label likeliest = 0;
   for (Label group = 1; group < groups_; ++group) {
@@ -73,19 +98,22 @@ Label Trials::weigh(Index seat, const Likelihoods& likelihoods) {
 void Trials::review(GroupTable& table, Roster& roster, std::vector<Verdict>& verdicts,
                     Wanted& wanted, const Cells& cells, const Tuning& tuning) {
   prepare(table, roster);
-  const auto margin_share = [&](Label own, Label rival, Index place) {
-    const double mean = table.at(own, place).belief.mean - table.column(place).origin;
-    return 1 - std::abs(charge(rival, place).beyond(mean)) / table.gap(own, rival, place);
+  // The gap that a trial can use, and the one that it could if the rival's mean were known.
+  const auto gaps = [&](Label own, Label rival, Index place) {
+    const double mean = expected(own, place);
+    return std::pair{std::sqrt(2 * charge(rival, place).drift(mean)),
+                     std::sqrt(2 * table.noise().divergence(mean, table.at(rival, place).belief))};
   };
   // A task whose pool is still too small is a last resort, and only if that pool can grow.
   Drifts drifts(table, [&](Label own, Label rival, Index place) {
-    if (table.gap(own, rival, place, 2) <= 0) return 0.0;
+    const double sure = table.gap(own, rival, place, 2);
+    if (sure <= 0) return 0.0;
     const double gap = table.gap(own, rival, place);
-    const double usable = gap * (1 - margin_share(own, rival, place));
-    if (usable >= (1 - kMostMargin) * gap || !table.can_ask(rival, place, &roster, cells)) {
-      return usable > 0.1 * gap ? usable * table.gap(own, rival, place, 1) / gap : 0;
+    const auto [usable, ideal] = gaps(own, rival, place);
+    if (usable >= (1 - kMostMargin) * ideal || !table.can_ask(rival, place, &roster, cells)) {
+      return usable > 0.1 * ideal ? usable * 0.5 * (1 + sure / gap) : 0;
     }
-    return 0.9 * (1 - kMostMargin) * table.gap(own, rival, place, 2);
+    return 0.9 * (1 - kMostMargin) * ideal * sure / gap;
   });
   const Likelihoods likelihoods(table);
   const double first_surprise = table.error_budget().trial_surprise(1);
@@ -93,6 +121,14 @@ void Trials::review(GroupTable& table, Roster& roster, std::vector<Verdict>& ver
   Index kept = 0;
   for (Index seat = 0; seat < size_of(experts_); ++seat) {
     const Index expert = experts_[seat];
+    if (seat + 2 < size_of(experts_)) {
+      prefetch(draws_of(seat + 2), width_);
+      prefetch(wealths_of(seat + 2), groups_);
+      prefetch(&roster[experts_[seat + 2]], 1);
+      prefetch(&verdicts[experts_[seat + 2]], 1);
+      prefetch(stakes_of(seat + 1, 0), width_ * groups_);
+    }
+    list_asked(seat);
     Label own = weigh(seat, likelihoods);
     const int trial = roster[expert].trials;
     const Index left = rule_out(
@@ -117,7 +153,8 @@ void Trials::review(GroupTable& table, Roster& roster, std::vector<Verdict>& ver
       continue;
     }
     const Tally& drawn = draws_of(seat)[choice.place];
-    const bool waits = margin_share(own, choice.rival, choice.place) > kMostMargin &&
+    const auto [usable, ideal] = gaps(own, choice.rival, choice.place);
+    const bool waits = usable < (1 - kMostMargin) * ideal &&
                        table.can_ask(choice.rival, choice.place, &roster, cells);
     if (drawn.count > table.at(own, choice.place).belief.count)
       wanted.beliefs.emplace(own, choice.place);
@@ -134,22 +171,20 @@ void Trials::review(GroupTable& table, Roster& roster, std::vector<Verdict>& ver
       size = std::max({size, 1.5 * pool + 1, table.pilot(choice.place)});
     }
     const bool probes = cells.any_lost() && drawn.count == 0;
-    next_[seat] = waits    ? Next{}
-                  : probes ? Next{choice.place, 1, false}
-                           : plan(seat, own, choice, first_surprise, table, tuning);
+    next_[seat] =
+        waits    ? Next{}
+        : probes ? Next{choice.place, 1, false}
+                 : plan(seat, own, choice, 0.5 * usable * usable, first_surprise, table, tuning);
     move(seat, kept++);
   }
   resize(kept);
   if (!running()) table.end_wave(finished_, spoilt_);
 }
 
-Trials::Next Trials::plan(Index seat, Label own, const Drifts::Choice& choice, double surprise,
-                          const GroupTable& table, const Tuning& tuning) {
+Trials::Next Trials::plan(Index seat, Label own, const Drifts::Choice& choice, double drift,
+                          double surprise, const GroupTable& table, const Tuning& tuning) {
   const auto [place, rival] = choice;
   const double gap = table.gap(own, rival, place);
-  const double usable =
-      charge(rival, place).beyond(table.at(own, place).belief.mean - table.column(place).origin);
-  const double drift = 0.5 * usable * usable;
   // While the likeliest group is in doubt, a round goes only as far as it takes to doubt it more.
   double others = 0;
   for (Label group = 0; group < groups_; ++group) others += group == own ? 0 : chances_[group];
@@ -185,6 +220,11 @@ void Trials::absorb(const Batch& batch, const Answers& answers, const GroupTable
   prepare(table, roster);
   std::size_t entry = batch.size() - requests();
   for (Index seat = 0; seat < size_of(experts_); ++seat) {
+    if (const Index later = seat + 2; later < size_of(experts_) && next_[later].place != kNone) {
+      prefetch(wealths_of(later), groups_);
+      prefetch(stakes_of(later, next_[later].place), groups_);
+      prefetch(draws_of(later) + next_[later].place, 1);
+    }
     const Next next = std::exchange(next_[seat], {});
     if (next.place == kNone) continue;
     const Answer& answer = answers[entry];
@@ -199,12 +239,12 @@ void Trials::absorb(const Batch& batch, const Answers& answers, const GroupTable
 // An expert's evidence is its draws on the task that it was asked most.
 void Trials::record(Index seat, Roster& roster) {
   const Tally* draws = draws_of(seat);
-  const Tally* most = std::max_element(
-      draws, draws + width_,
-      [](const Tally& one, const Tally& other) { return one.count < other.count; });
+  const auto most = std::max_element(asked_.begin(), asked_.end(), [draws](Index one, Index other) {
+    return draws[one].count < draws[other].count;
+  });
   Record& record = roster[experts_[seat]];
-  record.draws = *most;
-  record.attempt = most->count > 0 ? static_cast<Index>(most - draws) : kNone;
+  record.attempt = asked_.empty() ? kNone : *most;
+  record.draws = asked_.empty() ? Tally{} : draws[*most];
 }
 
 void Trials::finish(Index seat, Label label, GroupTable& table, Roster& roster) {

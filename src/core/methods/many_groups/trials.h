@@ -63,13 +63,18 @@ class Trials {
     return charges_[static_cast<std::size_t>(place) * groups_ + group];
   }
 
+  double expected(Label group, Index place) const {
+    return expected_[static_cast<std::size_t>(place) * groups_ + group];
+  }
+  // Fills `asked_` with the columns in which the seat has draws.
+  void list_asked(Index seat);
   // Fills `chances_` with each group's, relative to the likeliest that is left, and returns that.
   Label weigh(Index seat, const Likelihoods& likelihoods);
   // Fills `needed_`, rules out what can be, and returns how many groups are left.
   Index rule_out(Index seat, Label likeliest, double surprise, const GroupTable& table);
   void start_afresh(Index seat, Label group);
   void bet(Index seat, Index place, Count asked, const Answer& answer, const GroupTable& table);
-  Next plan(Index seat, Label own, const Drifts::Choice& choice, double surprise,
+  Next plan(Index seat, Label own, const Drifts::Choice& choice, double drift, double surprise,
             const GroupTable& table, const Tuning& tuning);
   void record(Index seat, Roster& roster);
   void finish(Index seat, Label label, GroupTable& table, Roster& roster);
@@ -90,7 +95,9 @@ class Trials {
 
   // Made anew in each round.
   std::vector<Charge> charges_;
+  std::vector<double> expected_;  // each group's mean, column by column
   std::vector<double> log_shares_;
+  std::vector<Index> asked_;
   std::vector<double> chances_;
   std::vector<double> needed_;
 };

@@ -9,7 +9,7 @@ namespace {
 // A wealth this far below 1, in logarithms, is cheaper to begin again than to win back.
 constexpr double kSunk = 6;
 // A wealth this near its goal, in logarithms, is worked out exactly.
-constexpr double kNear = 1;
+constexpr double kNear = 1.3;
 
 }  // namespace
 
@@ -27,10 +27,7 @@ void Trials::bet(Index seat, Index place, Count asked, const Answer& answer,
   // The likeliest group is summed apart, or the others would be lost in rounding.
   double others = 0;
   double others_sum = 0;
-  const auto belief = [&](Label group) {
-    const Tally& tally = table.at(group, place).belief;
-    return tally.count > 0 ? tally.mean - origin : 0;
-  };
+  const auto belief = [&](Label group) { return expected(group, place) - origin; };
   for (Label group = 0; group < groups_; ++group) {
     if (group == likeliest) continue;
     others += chances_[group];
@@ -40,30 +37,32 @@ void Trials::bet(Index seat, Index place, Count asked, const Answer& answer,
   // wrong.
   const Tally& drawn = draws_of(seat)[place];
   const double own_share = drawn.count / (drawn.count + 4 * table.pilot(place));
-  const auto count = static_cast<double>(asked);
-  const double each = 1 / count;
+  const double own_mean = table.noise().expected(drawn) - origin;
+  const double each = 1 / static_cast<double>(asked);
+  const auto count = static_cast<double>(answer.count);
   for (Label group = 0; group < groups_; ++group) {
     Wealth& wealth = wealths_of(seat)[group];
     if (wealth.ruled_out) continue;
-    const double expected =
+    // A group that is all but certain is not bet against, or it could never be ruled out later.
+    if (group == likeliest && others < 0.05) continue;
+    const double believed =
         group == likeliest ? others_sum / others
                            : (belief(likeliest) + others_sum - chances_[group] * belief(group)) /
                                  (1 + others - chances_[group]);
-    const double mean = expected + own_share * (drawn.mean - origin - expected);
+    const double mean = origin + believed + own_share * (own_mean - believed);
+    const Charge& rival = charge(group, place);
+    if (rival.beyond(mean) == 0) continue;
+    const double wish = rival.stake_for(mean);
     double& stake = stakes_of(seat, place)[group];
-    const double wish = charge(group, place).beyond(mean);
-    if (wish == 0) continue;
-    const double room =
-        charge(group, place).most_stake(mean - belief(group)) - (wish > 0 ? stake : -stake);
+    const double room = rival.most_stake(mean) - (wish > 0 ? stake : -stake);
     const double bet = std::copysign(std::clamp(room * each, 0.0, std::abs(wish)), wish);
-    // A group that is all but certain is not bet against, or it could never be ruled out later.
-    if (bet == 0 || !std::isfinite(bet) || (group == likeliest && others < 0.05)) continue;
+    if (bet == 0 || !std::isfinite(bet)) continue;
     if (answer.lost) {
       start_afresh(seat, group);
-      continue;
+    } else if (count > 0) {
+      wealth.gain += count * rival.gain(bet, answer.mean);
+      stake += count * bet;
     }
-    wealth.gain += count * bet * (answer.mean - origin - 0.5 * bet);
-    stake += count * bet;
   }
 }
 
@@ -71,16 +70,10 @@ Index Trials::rule_out(Index seat, Label likeliest, double surprise, const Group
   Wealth* wealths = wealths_of(seat);
   // The charges are first taken from the edges, which is quick and enough for planning.
   std::fill(needed_.begin(), needed_.end(), 0);
-  for (Index place = 0; place < width_; ++place) {
-    if (draws_of(seat)[place].count <= 0) continue;
+  for (const Index place : asked_) {
     const double* stakes = stakes_of(seat, place);
-    for (Label group = 0; group < groups_; ++group) {
-      const double stake = stakes[group];
-      const Charge& cost = charge(group, place);
-      // Signs come at random, so there is no branch on them.
-      needed_[group] +=
-          std::max(stake, 0.0) * cost.edge(true) + std::min(stake, 0.0) * cost.edge(false);
-    }
+    for (Label group = 0; group < groups_; ++group)
+      needed_[group] += charge(group, place).guess(stakes[group]);
   }
   static const double first_start = ErrorBudget::start_surprise(1);
   Index left = 0;
@@ -92,11 +85,13 @@ Index Trials::rule_out(Index seat, Label likeliest, double surprise, const Group
     }
     double evidence = wealth.gain - needed_[group];
     // Only the true charges may rule a group out.
-    const bool near = evidence > surprise - kNear;
+    const bool near = evidence > surprise + table.fee(group) - kNear;
     if (near) {
       evidence = wealth.gain;
-      for (Index place = 0; place < width_; ++place)
-        evidence -= charge(group, place)(stakes_of(seat, place)[group]);
+      for (const Index place : asked_) {
+        const double stake = stakes_of(seat, place)[group];
+        if (stake != 0) evidence -= charge(group, place)(stake);
+      }
     }
     if (group != likeliest && !(evidence > -kSunk)) {
       start_afresh(seat, group);

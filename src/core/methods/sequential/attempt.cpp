@@ -5,26 +5,30 @@
 
 namespace banditclust {
 
-void Side::tighten(Count number, double rho, const ErrorBudget& error_budget) {
-  if (pool.count <= 0) return;
-  const double width = error_budget.half_width(number, rho, pool.count);
-  lower = std::max(lower, pool.mean - width);
-  upper = std::min(upper, pool.mean + width);
-}
-
-void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side) {
+void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side,
+                const Noise& noise) {
   limits.places["task"].push_back(task);
   limits.places["label"].push_back(label);
   limits.numbers["draws"].push_back(draws.count);
   limits.numbers["mean"].push_back(draws.count > 0 ? draws.mean : std::nan(""));
   limits.numbers["lower"].push_back(side.lower);
   limits.numbers["upper"].push_back(side.upper);
+  limits.numbers["squares"].push_back(draws.squares);
+  // The scale with which a draw is sub-Gaussian, at the most.
+  limits.numbers["scale"].push_back(std::sqrt(noise.variance(side, 0.5)));
+}
+
+Tally draws_in(const Frame& limits, std::size_t row) {
+  Tally draws;
+  draws.add(limits.numbers.at("draws")[row], limits.numbers.at("mean")[row],
+            limits.numbers.at("squares")[row]);
+  return draws;
 }
 
 void Attempt::add(Label side, const Tally& draws, const ErrorBudget& error_budget) {
   if (frozen) return;
-  sides[side].pool.add(draws);
-  sides[side].tighten(number, rho, error_budget);
+  error_budget.noise().add(sides[side], draws);
+  error_budget.noise().tighten(sides[side], rho, error_budget.limits_surprise(number));
 }
 
 void Attempt::add(Label side, const Harvest& harvest, const ErrorBudget& error_budget) {
@@ -32,8 +36,20 @@ void Attempt::add(Label side, const Harvest& harvest, const ErrorBudget& error_b
   add(side, harvest.draws, error_budget);
 }
 
-double Attempt::gap() const {
-  return std::max(top() - bottom(), std::abs(sides[0].pool.mean - sides[1].pool.mean));
+double Attempt::gap(const Noise& noise) const {
+  Tally higher = sides[high()].seen();
+  Tally lower = sides[low()].seen();
+  if (certified()) {
+    higher.mean = std::max(higher.mean, top());
+    lower.mean = std::min(lower.mean, bottom());
+  }
+  return noise.gap(higher, lower);
+}
+
+double Attempt::usable_gap(const Noise& noise) const {
+  if (!frozen) return gap(noise);
+  const double between = top() - bottom();
+  return gap(noise) * between / std::max(between, sides[high()].pool.mean - sides[low()].pool.mean);
 }
 
 void Attempt::persist(const Archive& archive, std::vector<Attempt>& attempts, Index tasks) {
@@ -45,13 +61,8 @@ void Attempt::persist(const Archive& archive, std::vector<Attempt>& attempts, In
   archive.field("frozen", attempts, &Attempt::frozen);
   archive.field("renewed", attempts, &Attempt::renewed);
   for (const int side : {0, 1}) {
-    const Archive own = archive.scope(side == 0 ? "first" : "second");
-    own.field(
-        "count", attempts, [side](Attempt& a) -> double& { return a.sides[side].pool.count; },
-        kCounts);
-    own.field("mean", attempts, [side](Attempt& a) -> double& { return a.sides[side].pool.mean; });
-    own.field("lower", attempts, [side](Attempt& a) -> double& { return a.sides[side].lower; });
-    own.field("upper", attempts, [side](Attempt& a) -> double& { return a.sides[side].upper; });
+    persist_sides(archive.scope(side == 0 ? "first" : "second"), attempts,
+                  [side](Attempt& attempt) -> Side& { return attempt.sides[side]; });
   }
 }
 

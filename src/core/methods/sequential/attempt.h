@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <vector>
 
 #include "core/methods/method.h"
@@ -17,17 +16,25 @@ struct Lead {
   std::array<Index, 2> experts{kNone, kNone};  // set by the search only
 };
 
-struct Side {
-  Tally pool;
-  double lower = -std::numeric_limits<double>::infinity();
-  double upper = std::numeric_limits<double>::infinity();
-
-  // Takes in what the pool now shows. `number` and `rho` were fixed before its first draw.
-  void tighten(Count number, double rho, const ErrorBudget& error_budget);
-};
-
 // Adds a row to the table of limits in an outcome.
-void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side);
+void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side,
+                const Noise& noise);
+
+// The draws behind a row of that table.
+Tally draws_in(const Frame& limits, std::size_t row);
+
+// The side that `pick` takes from each record.
+template <class Records, class Pick>
+void persist_sides(const Archive& archive, Records& records, Pick pick) {
+  archive.tallies(records, [&](auto& record) -> Tally& { return pick(record).pool; });
+  archive.field("lower", records, [&](auto& record) -> double& { return pick(record).lower; });
+  archive.field("upper", records, [&](auto& record) -> double& { return pick(record).upper; });
+  if (!archive.has_squares()) return;
+  archive.scope("primer").tallies(records,
+                                  [&](auto& record) -> Tally& { return pick(record).primer; });
+  archive.field("most_variance", records,
+                [&](auto& record) -> double& { return pick(record).most_variance; }, {0});
+}
 
 // What came of a round's requests for one pool.
 struct Harvest {
@@ -61,9 +68,9 @@ struct Attempt {
   double bottom() const { return sides[low()].upper; }
 
   // The gap as estimated, and as far as trials can still come to use it.
-  double gap() const;
-  double usable_gap() const { return frozen ? top() - bottom() : gap(); }
-  double gap_variance() const { return 1 / sides[0].pool.count + 1 / sides[1].pool.count; }
+  double gap(const Noise& noise) const;
+  double usable_gap(const Noise& noise) const;
+  double gap_variance() const { return 1 / sides[0].seen().count + 1 / sides[1].seen().count; }
 
   static void persist(const Archive& archive, std::vector<Attempt>& attempts, Index tasks);
 };

@@ -37,7 +37,7 @@ class Planner {
   double wave_size(double waiting, const Tuning& tuning) const;
 
  private:
-  Test test_at(double mid, const std::array<Rules, 2>& rules) const;
+  Test test_at(double mid, const Terms& terms) const;
 
   Attempt attempt_;
   const ErrorBudget& error_budget_;

@@ -42,17 +42,17 @@ Outcome Sequential::outcome() const {
   std::size_t deciding = 0;
   decided.front() -= 2;
   const auto merit = [&](std::size_t place) {
-    return std::make_pair(decided[place], certificates_[place].usable_gap());
+    return std::make_pair(decided[place], certificates_[place].usable_gap(noise()));
   };
   for (std::size_t place = 0; place < certificates_.size(); ++place) {
     if (merit(place) > merit(deciding)) deciding = place;
   }
   outcome.task = certificates_[deciding].task;
   Frame& limits = outcome.tables["limits"];
-  const auto add = [&limits](const Attempt& certificate) {
+  const auto add = [&](const Attempt& certificate) {
     for (const Label label : {0, 1}) {
       add_limits(limits, certificate.task, label, certificate.sides[label].pool,
-                 certificate.sides[label]);
+                 certificate.sides[label], noise());
     }
   };
   add(certificates_[deciding]);
@@ -60,7 +60,7 @@ Outcome Sequential::outcome() const {
     if (place != deciding) add(certificates_[place]);
   }
   outcome.tables["costs"].numbers["expert"] = {
-      trial_cost(certificates_[deciding].gap(), error_budget_.trial_surprise(1))};
+      trial_cost(certificates_[deciding].gap(noise()), error_budget_.trial_surprise(1))};
   return outcome;
 }
 

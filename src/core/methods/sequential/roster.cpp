@@ -113,7 +113,8 @@ void Roster::absorb_availability_check(const Batch& batch, const Answers& answer
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     std::int8_t& silences = records_[batch[entry].expert].silences;
     if (answers[entry].count > 0) silences = kHeard;
-    if (answers[entry].lost && silences != kHeard && silences < kMostSilences) ++silences;
+    const bool silent = answers[entry].lost || batch[entry].count > 0;
+    if (silent && silences != kHeard && silences < kMostSilences) ++silences;
   }
 }
 

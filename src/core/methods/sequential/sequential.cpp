@@ -9,7 +9,7 @@ namespace banditclust {
 Step Sequential::propose(Batch& batch, const Context& context) {
   if (wave_.running()) {
     phase_ = Phase::wave;
-    wave_.propose(batch, certificates_[wave_.certificate()], roster_, tuning_);
+    wave_.propose(batch, certificates_[wave_.certificate()], roster_, noise(), tuning_);
     return kClassifyStep;
   }
   if (!open_.empty() && !propose_attempt(batch, context)) drop_attempt();
@@ -77,7 +77,10 @@ bool Sequential::propose_attempt(Batch& batch, const Context& context) {
       tuning_.attempt_start * attempt_cost(lead_.gap, error_budget_, attempt.number);
   for (const Label side : {0, 1}) {
     const double drawn = attempt.sides[side].pool.count;
-    const Count draws = whole_draws((drawn > 0 ? tuning_.attempt_growth * drawn : first) + 0.5);
+    const double wish = !noise().primed(attempt.sides[side]) ? tuning_.primer * first + 2
+                        : drawn > 0                          ? tuning_.attempt_growth * drawn
+                                                             : first;
+    const Count draws = whole_draws(std::max(noise().least_draws(), wish + 0.5));
     if (certificates_.empty()) {
       batch.push_back({lead_.experts[side], attempt.task, draws});
     } else {
@@ -104,7 +107,7 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
     if (certificates_.empty()) {
       for (const Label side : {0, 1}) {
         roster_.label(lead_.experts[side], side);
-        roster_[lead_.experts[side]].draws = attempt.sides[side].pool;
+        roster_[lead_.experts[side]].draws = attempt.sides[side].seen();
         roster_[lead_.experts[side]].attempt = 0;
       }
       split_search_ = SplitSearch();
@@ -115,13 +118,13 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
   }
   const double doubt =
       patience(spent_, attempt_cost(lead_.gap, error_budget_, attempt.number), tuning_);
-  const double hoped = attempt.gap() + doubt * std::sqrt(attempt.gap_variance());
+  const double hoped = attempt.gap(noise()) + doubt * std::sqrt(attempt.gap_variance());
   if (attempt.frozen || hoped < std::max(0.5 * lead_.gap, gap_to_beat_)) drop_attempt();
 }
 
 void Sequential::drop_attempt() {
   if (certificates_.empty()) {
-    split_search_.take_back({open_.front().sides[0].pool, open_.front().sides[1].pool});
+    split_search_.take_back({open_.front().sides[0].seen(), open_.front().sides[1].seen()});
   } else {
     task_search_.take_back(open_.front());
   }
@@ -132,7 +135,8 @@ Index Sequential::best_certificate(const std::vector<Index>& waiting, const Cell
   Index best = kNone;
   for (Index place = 0; place < size_of(certificates_); ++place) {
     const Attempt& certificate = certificates_[place];
-    if (best != kNone && certificate.usable_gap() <= certificates_[best].usable_gap()) continue;
+    if (best != kNone && certificate.usable_gap(noise()) <= certificates_[best].usable_gap(noise()))
+      continue;
     if (roster_.serves(certificate.task, waiting, cells)) best = place;
   }
   return best;
@@ -162,7 +166,7 @@ void Sequential::plan(Batch& batch, const Context& context) {
 // that would take most of those who wait is better kept for the best task.
 bool Sequential::members_are_overworked(const Attempt& current, double waiting) const {
   const double labelled = size_of(roster_.members(0)) + size_of(roster_.members(1));
-  const double trial = trial_cost(current.gap(), error_budget_.trial_surprise(1));
+  const double trial = trial_cost(current.gap(noise()), error_budget_.trial_surprise(1));
   const bool small_wave = current.pooled && !current.frozen && labelled < 0.05 * waiting;
   return small_wave && task_search_.spent() > tuning_.most_load * trial * labelled;
 }
@@ -177,16 +181,16 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
   // cheaper trials of the waiting experts would repay it, with 5% to spare.
   const double overhead =
       3 * attempt_cost(1e-3, error_budget_, attempts_ + 1) / trial_cost(1e-3, surprise);
-  const double worthwhile = current.usable_gap() * std::sqrt(1.05 + overhead / waiting);
-  if (current.frozen && !current.renewed && current.gap() > worthwhile &&
+  const double worthwhile = current.usable_gap(noise()) * std::sqrt(1.05 + overhead / waiting);
+  if (current.frozen && !current.renewed && current.gap(noise()) > worthwhile &&
       roster_.can_compare(current.task, context.cells)) {
     current.renewed = true;
-    open_attempt({current.task, current.gap(), {kNone, kNone}}, current.usable_gap());
+    open_attempt({current.task, current.gap(noise()), {kNone, kNone}}, current.usable_gap(noise()));
     return;
   }
   // The most that a better task could save, since a trial takes at least one draw.
-  const double savable = waiting * (trial_cost(current.gap(), surprise) - 1);
-  const double to_beat = std::max(worthwhile, current.gap());
+  const double savable = waiting * (trial_cost(current.gap(noise()), surprise) - 1);
+  const double to_beat = std::max(worthwhile, current.gap(noise()));
   search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}, {}},
                served, context);
 }
@@ -217,7 +221,7 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
               roster_);
   rescue_allowance_ = 0;
   phase_ = Phase::wave;
-  wave_.propose(batch, current, roster_, tuning_);
+  wave_.propose(batch, current, roster_, noise(), tuning_);
 }
 
 // These experts have lost their cells on every certified task. It cannot be known whether another

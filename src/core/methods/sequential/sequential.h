@@ -13,8 +13,8 @@ namespace banditclust {
 
 class Sequential final : public Method {
  public:
-  Sequential(Index experts, Index tasks, double delta, const Tuning& tuning)
-      : tasks_(tasks), tuning_(tuning), error_budget_(delta, experts), roster_(experts) {}
+  Sequential(const Problem& problem, const Tuning& tuning)
+      : tasks_(problem.tasks), tuning_(tuning), error_budget_(problem), roster_(problem.experts) {}
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
@@ -26,6 +26,8 @@ class Sequential final : public Method {
  private:
   // Who made the pending batch.
   enum class Phase : int { split_search, attempt, task_search, top_up, wave, availability_check };
+
+  const Noise& noise() const { return error_budget_.noise(); }
 
   void open_attempt(const Lead& lead, double gap_to_beat);
   bool propose_attempt(Batch& batch, const Context& context);

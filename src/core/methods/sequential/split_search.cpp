@@ -14,21 +14,22 @@ constexpr Index kMaxCells = 1 << 18;
 constexpr double kFirstWidth = 3;
 constexpr double kMaxWidth = 1e20;  // enough to fill every rung
 
-// The mean of a column without one of its cells.
-double rest_mean(const Tally& total, const Tally& cell) {
-  return total.mean + (total.mean - cell.mean) * cell.count / (total.count - cell.count);
-}
-
 }  // namespace
 
 // Fills `z` with each cell's distance from the rest of its column, or NaN where there is none.
-std::vector<SplitSearch::Summary> SplitSearch::score(const Cells& cells, const ExpertSets* sets,
-                                                     std::vector<double>& z) {
+// `unanswered` gets the cells whose queries have all failed.
+std::vector<SplitSearch::Summary> SplitSearch::score(const Context& context, const ExpertSets* sets,
+                                                     std::vector<double>& z,
+                                                     std::vector<Index>& unanswered) {
   std::vector<Summary> summaries(columns_.size());
   for (Cell& cell : cells_) {
     const Column& column = columns_[cell.column];
     const bool moved = sets != nullptr && sets->set_of(cell.expert) != column.set;
-    if (moved || !cells.open(cell.expert, column.task)) cell.draws = {};
+    if (moved || !context.cells.open(cell.expert, column.task)) {
+      cell.draws = {};
+    } else if (cell.draws.count == 0) {
+      unanswered.push_back(static_cast<Index>(&cell - cells_.data()));
+    }
     summaries[cell.column].total.add(cell.draws);
   }
   z.assign(cells_.size(), std::nan(""));
@@ -37,8 +38,7 @@ std::vector<SplitSearch::Summary> SplitSearch::score(const Cells& cells, const E
     Summary& column = summaries[cells_[place].column];
     const double rest = column.total.count - draws.count;
     if (draws.count <= 0 || rest <= 0) continue;
-    z[place] =
-        (draws.mean - column.total.mean) * std::sqrt(draws.count * column.total.count / rest);
+    z[place] = context.noise.z_score(draws, column.total);
     if (column.highest == kNone) column.highest = column.lowest = place;
     // Selections rather than branches, which noise would make unpredictable.
     column.highest += (place - column.highest) * static_cast<Index>(z[place] > z[column.highest]);
@@ -52,7 +52,8 @@ std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context, c
   asked_.clear();
   if (context.cells.experts_present() < 2) return std::nullopt;
   std::vector<double> z;
-  const std::vector<Summary> summaries = score(context.cells, sets, z);
+  std::vector<Index> unanswered;
+  const std::vector<Summary> summaries = score(context, sets, z, unanswered);
   std::vector<Candidate> candidates(cells_.size());
   std::vector<Index> promising;
   Index best = kNone;
@@ -69,10 +70,7 @@ std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context, c
   if (best != kNone && candidates[best].score > noise + tuning.search_lead) {
     return lead_from(best, summaries[cells_[best].column], z[best]);
   }
-  if (!promising.empty()) {
-    ask_again(batch, promising, summaries, z, tuning);
-    return std::nullopt;
-  }
+  ask_again(batch, promising, summaries, z, tuning);
   while (batch.empty() && width_ < kMaxWidth) {
     const bool full = size_of(cells_) >= kMaxCells;
     if (!full) width_ = std::max({tuning.first_width, width_ + 1, width_ * tuning.search_growth});
@@ -80,11 +78,13 @@ std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context, c
     if (full && batch.empty()) {
       next_epoch(context.cells);
       candidates.clear();
+      unanswered.clear();
     }
     widen(batch, context, tuning, sets);
     const bool exhausted = size_of(cells_) + 1 <= std::min<double>(width_, kMaxCells);
     if (best == kNone && batch.empty() && exhausted) break;
   }
+  for (const Index cell : unanswered) ask(batch, cell, unit_);
   return std::nullopt;
 }
 
@@ -92,10 +92,16 @@ Lead SplitSearch::lead_from(Index cell, const Summary& column, double z) {
   const Index partner = column.highest == cell ? column.lowest : column.highest;
   lead_cells_ = {cell, partner};
   const Tally& draws = cells_[cell].draws;
-  const double seen = std::abs(draws.mean - rest_mean(column.total, draws));
+  const double seen =
+      std::abs(z) * std::sqrt(1 / draws.count + 1 / (column.total.count - draws.count));
   // The best of many overstates its gap.
   const double gap = seen * (1 - 0.7 / std::abs(z));
   return {columns_[cells_[cell].column].task, gap, {cells_[cell].expert, cells_[partner].expert}};
+}
+
+void SplitSearch::ask(Batch& batch, Index cell, double draws) {
+  batch.push_back({cells_[cell].expert, columns_[cells_[cell].column].task, whole_draws(draws)});
+  asked_.push_back(cell);
 }
 
 // Doubles the draws of the promoted cells. A column's rest must keep up with them, and the draws
@@ -105,20 +111,18 @@ void SplitSearch::ask_again(Batch& batch, const std::vector<Index>& promoted,
                             const Tuning& tuning) {
   if (promoted.empty()) return;
   std::vector<double> planned(columns_.size());
-  const auto ask = [&](Index place, double draws) {
-    const Cell& cell = cells_[place];
-    batch.push_back({cell.expert, columns_[cell.column].task, whole_draws(draws)});
-    asked_.push_back(place);
-    planned[cell.column] += draws;
+  const auto plan = [&](Index place, double draws) {
+    ask(batch, place, draws);
+    planned[cells_[place].column] += draws;
   };
-  for (const Index place : promoted) ask(place, cells_[place].draws.count);
+  for (const Index place : promoted) plan(place, cells_[place].draws.count);
   for (const Index place : promoted) {
     const Cell& cell = cells_[place];
     const Summary& column = summaries[cell.column];
     const double lacking =
         2 * (1 + tuning.backing) * cell.draws.count - column.total.count - planned[cell.column];
     const Index partner = z[place] > 0 || place == column.highest ? column.lowest : column.highest;
-    if (lacking >= 1) ask(partner, lacking);
+    if (lacking >= 1) plan(partner, lacking);
   }
 }
 
@@ -192,9 +196,8 @@ bool SplitSearch::add_cells(Batch& batch, Index column, Index wanted, const Cont
       if (sets->set_of(expert) != set) continue;
     }
     if (!cells.open(expert, task)) continue;
-    batch.push_back({expert, task, whole_draws(unit_)});
-    asked_.push_back(size_of(cells_));
     cells_.push_back({column, expert, {}});
+    ask(batch, size_of(cells_) - 1, unit_);
     --wanted;
   }
   return cells_.size() > before;

@@ -48,11 +48,13 @@ class SplitSearch {
     Index highest = kNone;
   };
 
-  std::vector<Summary> score(const Cells& cells, const ExpertSets* sets, std::vector<double>& z);
+  std::vector<Summary> score(const Context& context, const ExpertSets* sets, std::vector<double>& z,
+                             std::vector<Index>& unanswered);
   Lead lead_from(Index cell, const Summary& column, double z);
   void ask_again(Batch& batch, const std::vector<Index>& promoted,
                  const std::vector<Summary>& summaries, const std::vector<double>& z,
                  const Tuning& tuning);
+  void ask(Batch& batch, Index cell, double draws);
   void widen(Batch& batch, const Context& context, const Tuning& tuning, const ExpertSets* sets);
   // Each is false once there is no column left to add.
   bool add_column(const Context& context);

@@ -15,14 +15,14 @@ constexpr double kMaxWidth = 1e20;  // enough to fill every rung
 }  // namespace
 
 // With `ranked` off, only the arms that beat the goal's gap are looked at.
-TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked,
+TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked, const Noise& noise,
                                       const Tuning& tuning) const {
   Survey found;
   if (ranked) found.candidates.resize(arms_.size());
   double lead_floor = goal.gap;
   for (Index place = 0; place < size_of(arms_); ++place) {
     const auto& [task, first, second] = arms_[place];
-    const double gap = std::abs(first.mean - second.mean);
+    const double gap = noise.gap(first, second);
     if ((!ranked && gap <= goal.gap) || !goal.useful(task)) continue;
     ++found.usable;
     if (first.count <= 0 || second.count <= 0) {
@@ -32,7 +32,9 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked,
     const double variance = (first.count + second.count) / (first.count * second.count);
     const double error = std::sqrt(variance + goal.gap_variance);
     const bool trails = gap + tuning.task_out * error < goal.gap;
-    if (ranked) found.candidates[place] = {arms_[place].draws(), trails ? kWorst : gap};
+    if (ranked)
+      found.candidates[place] = {std::max(1.0, arms_[place].draws() / noise.least_draws()),
+                                 trails ? kWorst : gap};
     if (gap - tuning.task_follow_up * error > goal.gap) found.promising.push_back(place);
     // With no gap to beat, any task may lead by noise alone, so a wider margin is asked.
     const double doubt = tuning.task_lead + (goal.gap > 0 ? 0 : 1);
@@ -49,7 +51,7 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
   asked_.clear();
   // Near the end of the allowance, what is left would buy rounds too small to change anything.
   const bool allowed = spent_ < tuning.task_fill * goal.allowance;
-  const Survey found = survey(goal, allowed, tuning);
+  const Survey found = survey(goal, allowed, context.noise, tuning);
   // A lead is tested only while the search has cost less than a better task could save. Failed
   // attempts count as spent, so their number is bounded.
   if (found.lead.task != kNone && tuning.task_share * spent_ < goal.allowance) return found.lead;
@@ -70,7 +72,8 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
   while (width_ < kMaxWidth) {
     // Widening the ladder by one task costs about 6 queries over all its rungs, so `room` is the
     // widening that the rest of the allowance pays for.
-    const double room = std::max(1.0, (goal.allowance - spent_) / 6);
+    const double room =
+        std::max(1.0, (goal.allowance - spent_) / (6 * context.noise.least_draws()));
     const double step = std::max(kFirstWidth, width_ * (tuning.task_growth - 1));
     width_ += batch.empty() && tasks_.done(tasks) ? step : std::min(step, room);
     std::vector<Index> promoted = promotions(found.candidates, width_, tuning.task_quota);
@@ -95,7 +98,7 @@ void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const 
     arms_.push_back({tasks_.next(tasks), {}, {}});
     const Index task = arms_.back().task;
     if (!goal.useful(task)) continue;
-    ask(batch, size_of(arms_) - 1, 1, goal);
+    ask(batch, size_of(arms_) - 1, context.noise.least_draws(), goal);
     ++usable;
   } while (usable < width_ || batch.empty());
 }
@@ -119,11 +122,11 @@ void TaskSearch::absorb(const Batch& batch, const Answers& answers) {
 }
 
 void TaskSearch::take_back(const Attempt& attempt) {
-  spent_ += attempt.sides[0].pool.count + attempt.sides[1].pool.count;
+  spent_ += attempt.sides[0].seen().count + attempt.sides[1].seen().count;
   for (Arm& arm : arms_) {
     if (arm.task != attempt.task) continue;
-    arm.first.add(attempt.sides[0].pool);
-    arm.second.add(attempt.sides[1].pool);
+    arm.first.add(attempt.sides[0].seen());
+    arm.second.add(attempt.sides[1].seen());
   }
 }
 

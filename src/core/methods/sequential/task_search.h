@@ -53,7 +53,7 @@ class TaskSearch {
     double usable = 0;
   };
 
-  Survey survey(const TaskGoal& goal, bool ranked, const Tuning& tuning) const;
+  Survey survey(const TaskGoal& goal, bool ranked, const Noise& noise, const Tuning& tuning) const;
   void ask(Batch& batch, Index arm, double draws, const TaskGoal& goal);
   // Adds tasks until the ladder is full. `usable` of those it has are of use to the goal.
   void widen(Batch& batch, double usable, const TaskGoal& goal, const Context& context);

@@ -23,15 +23,17 @@ void Wave::begin(std::vector<Index> experts, Index certificate, const Test& test
   for (const Index expert : active_) roster.begin_trial(expert, certificate);
 }
 
-void Wave::propose(Batch& batch, const Attempt& attempt, const Roster& roster,
+void Wave::propose(Batch& batch, const Attempt& attempt, const Roster& roster, const Noise& noise,
                    const Tuning& tuning) const {
+  const std::array<double, 2> caution{tuning.caution * noise.deviation(attempt.sides[0].pool),
+                                      tuning.caution * noise.deviation(attempt.sides[1].pool)};
   batch.resize(active_.size());
   for (std::size_t place = 0; place < active_.size(); ++place) {
     const Tally& draws = roster.records()[active_[place]].draws;
     const double moved = sum(draws, attempt);
     const std::array<double, 2> left{test_.boundary[0] + moved, test_.boundary[1] - moved};
     const int nearer = left[1] * test_.drift[0] < left[0] * test_.drift[1] ? 1 : 0;
-    const double wish = draws_to_reach(left[nearer], test_.drift[nearer], tuning.caution);
+    const double wish = draws_to_reach(left[nearer], test_.drift[nearer], caution[nearer]);
     // The floor starts small and grows with the trial, which bounds a straggler's rounds.
     const double least =
         tuning.straggler_growth * draws.count * std::min(3.0, draws.count / test_.cost);

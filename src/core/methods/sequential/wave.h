@@ -15,7 +15,7 @@ class Wave {
   Index certificate() const { return certificate_; }
 
   void begin(std::vector<Index> experts, Index certificate, const Test& test, Roster& roster);
-  void propose(Batch& batch, const Attempt& attempt, const Roster& roster,
+  void propose(Batch& batch, const Attempt& attempt, const Roster& roster, const Noise& noise,
                const Tuning& tuning) const;
 
   // Labels the experts whose sums have crossed. A pooled `attempt` takes the draws once every

@@ -55,9 +55,10 @@ void Uniform::absorb(const Batch& batch, const Answers& answers) {
     const auto [expert, task, count] = batch[entry];
     spent_ += count;
     if (answers[entry].count == 0) continue;
-    more[task] = count;
+    more[task] = std::max(more[task], count);
+    const auto answered = static_cast<double>(answers[entry].count);
     table_.blend(expert, task, answers[entry].mean,
-                 static_cast<double>(count) / static_cast<double>(draws_[task] + count));
+                 answered / (static_cast<double>(draws_[task]) + answered));
   }
   for (std::size_t task = 0; task < more.size(); ++task) draws_[task] += more[task];
   unclustered_ = true;

@@ -14,16 +14,14 @@ constexpr Step kVerifyStep = 3;
 constexpr double kRetestShare = 0.15;  // of the allowance
 
 // The widest gap on the deciding task, which comes first in the table of limits.
-double deciding_gap(const Outcome& outcome) {
+double deciding_gap(const Outcome& outcome, const Noise& noise) {
   const Frame& limits = outcome.tables.at("limits");
-  const std::vector<double>& means = limits.numbers.at("mean");
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  for (std::size_t row = 0; row < outcome.representatives.size(); ++row) {
-    low = std::fmin(low, means[row]);
-    high = std::fmax(high, means[row]);
+  double widest = 0;
+  for (std::size_t one = 0; one < outcome.representatives.size(); ++one) {
+    for (std::size_t other = 0; other < one; ++other)
+      widest = std::max(widest, noise.gap(draws_in(limits, one), draws_in(limits, other)));
   }
-  return high - low;
+  return widest;
 }
 
 class Checked final : public Method {
@@ -32,7 +30,8 @@ class Checked final : public Method {
       : method_(std::move(method)),
         experts_(problem.experts),
         tasks_(problem.tasks),
-        share_(share) {}
+        share_(share),
+        noise_(problem.noise) {}
 
   std::vector<std::string> steps() const override {
     return {"search", "task", "classify", "verify"};
@@ -54,8 +53,8 @@ class Checked final : public Method {
       // One finding is enough, and the rest of the allowance is saved.
       const bool found = retest_.experts_differ() || retest_.drifted();
       const Outcome outcome = method_->outcome();
-      further_group_.begin(outcome.labels, found ? 0 : allowance_ - spent_, deciding_gap(outcome),
-                           context.random);
+      further_group_.begin(outcome.labels, found ? 0 : allowance_ - spent_,
+                           deciding_gap(outcome, *noise_), context.random);
       phase_ = Phase::further_group;
     }
     further_group_.propose(batch, context);
@@ -65,8 +64,8 @@ class Checked final : public Method {
   void absorb(const Batch& batch, const Answers& answers) override {
     for (const Request& request : batch) spent_ += static_cast<double>(request.count);
     if (phase_ == Phase::method) method_->absorb(batch, answers);
-    if (phase_ == Phase::retest) retest_.absorb(answers);
-    if (phase_ == Phase::further_group) further_group_.absorb(batch, answers);
+    if (phase_ == Phase::retest) retest_.absorb(answers, *noise_);
+    if (phase_ == Phase::further_group) further_group_.absorb(batch, answers, *noise_);
   }
 
   // The check keeps within the budget by itself.
@@ -104,6 +103,7 @@ class Checked final : public Method {
   Index experts_;
   Index tasks_;
   double share_;
+  const Noise* noise_;
   Retest retest_;
   FurtherGroup further_group_;
   Phase phase_ = Phase::method;
@@ -117,7 +117,7 @@ std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& 
   const Tuning tuning(settings.number("haste"));
   std::unique_ptr<Method> method;
   if (problem.most_groups == 2) {
-    method = std::make_unique<Sequential>(problem.experts, problem.tasks, problem.delta, tuning);
+    method = std::make_unique<Sequential>(problem, tuning);
   } else {
     method = std::make_unique<ManyGroups>(problem, tuning);
   }

@@ -61,7 +61,7 @@ void FurtherGroup::propose_test(Batch& batch, const Lead& lead, double left) {
   for (const Index expert : lead.experts) batch.push_back({expert, lead.task, draws});
 }
 
-void FurtherGroup::absorb(const Batch& batch, const Answers& answers) {
+void FurtherGroup::absorb(const Batch& batch, const Answers& answers, const Noise& noise) {
   for (const Request& request : batch) spent_ += static_cast<double>(request.count);
   ++rounds_;
   if (lead_.task == kNone) {
@@ -70,7 +70,7 @@ void FurtherGroup::absorb(const Batch& batch, const Answers& answers) {
   }
   std::array<Tally, 2> draws;
   for (const int side : {0, 1}) draws[side].add(answers[side]);
-  lead_.gap = std::abs(draws[0].mean - draws[1].mean);
+  lead_.gap = noise.gap(draws[0], draws[1]);
   found_ = lead_.gap > critical_value() * std::sqrt(1 / draws[0].count + 1 / draws[1].count);
   ++tests_;
   if (found_) return;
@@ -80,7 +80,7 @@ void FurtherGroup::absorb(const Batch& batch, const Answers& answers) {
 
 Frame FurtherGroup::finding() const {
   if (!found_) return {};
-  return {{{"gap", {lead_.gap}}},
+  return {{{"level", {kLevel}}},
           {{"task", {lead_.task}}, {"first", {lead_.experts[0]}}, {"second", {lead_.experts[1]}}}};
 }
 
@@ -117,7 +117,7 @@ class Audit final : public Method {
     return kSearchStep;
   }
   void absorb(const Batch& batch, const Answers& answers) override {
-    search_.absorb(batch, answers);
+    search_.absorb(batch, answers, *problem_.noise);
   }
   bool takes_short_batches() const override { return false; }
   Outcome outcome() const override {

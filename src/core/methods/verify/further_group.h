@@ -15,11 +15,11 @@ class FurtherGroup {
   void begin(const std::vector<Label>& labels, double allowance, double gap, Stream& random);
   // Leaves `batch` empty once it has found a difference or spent its allowance.
   void propose(Batch& batch, const Context& context);
-  void absorb(const Batch& batch, const Answers& answers);
+  void absorb(const Batch& batch, const Answers& answers, const Noise& noise);
 
   bool found() const { return found_; }
   // With one row if a difference was found: its `task`, the experts `first` and `second`, and
-  // `gap`.
+  // the test's `level`.
   Frame finding() const;
   void persist(const Archive& archive, const Batch& pending, Index experts, Index tasks);
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/methods/sequential/attempt.h"
+
 namespace banditclust {
 
 void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, const Cells& cells) {
@@ -45,13 +47,13 @@ void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, con
     strata_.emplace_back();
     for (std::size_t row = 0; row < limits.places.at("task").size(); ++row) {
       if (std::pair{limits.places.at("label")[row], limits.places.at("task")[row]} != key) continue;
-      strata_.back().before.add(limits.numbers.at("draws")[row], limits.numbers.at("mean")[row]);
+      strata_.back().before.add(draws_in(limits, row));
     }
   }
   cut_to(batch, static_cast<Count>(allowance));
 }
 
-void Retest::absorb(const Answers& answers) {
+void Retest::absorb(const Answers& answers, const Noise& noise) {
   std::vector<std::array<Tally, 2>> halves(strata_.size());
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     halves[asked_[entry].stratum][asked_[entry].high ? 1 : 0].add(answers[entry]);
@@ -63,12 +65,12 @@ void Retest::absorb(const Answers& answers) {
   for (std::size_t stratum = 0; stratum < strata_.size(); ++stratum) {
     const auto& [low, high] = halves[stratum];
     const double weight = 1 / (1 / low.count + 1 / high.count);
-    contrast += weight * (high.mean - low.mean);
+    contrast += weight * noise.difference(high, low);
     precision += weight;
     Tally now = low;
     now.add(high);
     const Tally& before = strata_[stratum].before;
-    const double moved = now.mean - before.mean;
+    const double moved = noise.gap(now, before);
     drifted_ = drifted_ || moved * moved > most_drift * (1 / now.count + 1 / before.count);
   }
   experts_differ_ = contrast > std::sqrt(-2 * std::log(kSpreadLevel) * precision);

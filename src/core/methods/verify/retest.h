@@ -17,7 +17,7 @@ class Retest {
 
   // `outcome` is the sequential method's. It may leave `batch` empty.
   void propose(Batch& batch, const Outcome& outcome, double allowance, const Cells& cells);
-  void absorb(const Answers& answers);
+  void absorb(const Answers& answers, const Noise& noise);
 
   bool experts_differ() const { return experts_differ_; }
   bool drifted() const { return drifted_; }

@@ -1,0 +1,130 @@
+retrying <- function(f, inst) {
+  bandit_function(f, nrow(as.matrix(inst)), ncol(as.matrix(inst)), 1, missing = "retry")
+}
+
+test_that("every method sorts experts through failed queries, and counts them", {
+  withr::local_seed(1)
+  inst <- two_groups(c(0, 0, 0), c(9, 9, 9), rep(1:2, 5))
+  own <- method_function(function(query, n, d, ...) query(1:n, 1, 3) > 4.5)
+  for (method in c(all_methods, list(own))) {
+    spy <- spy_on(failing(gaussian_answers(inst), 0.2))
+    fit <- cluster_experts(retrying(spy$f, inst), method = method, budget = 1e5)
+    expect_true(same_partition(fit, inst))
+    expect_equal(c(fit$queries, fit$lost_cells), c(nrow(spy$pairs()), 0))
+    expect_true(anyNA(raw_answers(fit)$value))
+  }
+})
+
+test_that("a method that needs whole answers gets just so many, and their mean", {
+  withr::local_seed(1)
+  f <- failing(function(expert, task) ifelse(expert == 3, NA, rnorm(length(expert))), 0.5)
+  means <- NULL
+  own <- method_function(function(query, n, d) {
+    means <<- query(1:3, 1, 40)
+    1:3
+  })
+  fit <- cluster_experts(bandit_function(f, 3, 1, missing = "retry"), method = own, budget = 1e3)
+  answers <- stats::na.omit(raw_answers(fit))
+  expect_identical(tabulate(answers$expert), c(40L, 40L))
+  expect_equal(means, c(unname(tapply(answers$value, answers$expert, mean)), NA))
+  # Two whole tries, and then six single ones.
+  expect_identical(fit$queries_by_expert[[3]], 86)
+  expect_match(printed(fit), "1 cell was closed after failing")
+})
+
+test_that("labels and limits hold through failures, which cost about their share", {
+  withr::local_seed(1)
+  for (k in 2:3) {
+    inst <- groups_instance(20, k, 1.2, d = 6)
+    runs <- function(share) {
+      replicate(50, {
+        bandit <- retrying(failing(gaussian_answers(inst), share), inst)
+        fit <- silent_fit(bandit, unchecked(0.3), 0.2, k = k)
+        c(is_faultless(fit, inst) && fit$status == "complete", fit$queries)
+      })
+    }
+    flaky <- runs(0.2)
+    expect_rate_at_most(sum(!flaky[1, ]), 50, 0.2)
+    expect_lt(mean(flaky[2, ]), 1.6 * mean(runs(0)[2, ]))
+  }
+})
+
+test_that("experts who never answer are given up, and the rest are sorted", {
+  withr::local_seed(1)
+  for (k in 2:3) {
+    inst <- groups_instance(15, k, 3, d = 40)
+    answer <- gaussian_answers(inst, missing = row(as.matrix(inst)) <= 2)
+    expect_message(fit <- cluster_experts(retrying(answer, inst), budget = 1e5, k = k), "closed")
+    expect_identical(which(is.na(unname(fit$groups))), 1:2)
+    expect_true(fit$status == "data_exhausted" && no_wrong_label(fit, inst))
+  }
+  silent <- bandit_function(function(expert, task) expert * NA, 3, 2, 1, missing = "retry")
+  expect_identical(suppressMessages(cluster_experts(silent, budget = 1e5))$queries, 48)
+})
+
+test_that("under \"close\", a fit counts the cells that it lost, and points to \"retry\"", {
+  withr::local_seed(1)
+  inst <- two_groups(0, 0.3, rep(1:2, 5))
+  bandit <- bandit_function(failing(gaussian_answers(inst), 0.02), 10, 1, 1)
+  expect_message(fit <- cluster_experts(bandit, budget = 1e5), "retry")
+  answers <- raw_answers(fit)
+  expect_identical(fit$lost_cells, length(unique(answers$expert[is.na(answers$value)])))
+  expect_match(printed(fit), "cells were closed by NA.*retry")
+  expect_refusal(resume_clustering(fit, retrying(bandit$f, inst)), "argument", "missing")
+  expect_refusal(bandit_function(bandit$f, 10, 1, missing = "skip"), "argument", "retry")
+})
+
+test_that("with failures, a study equals a run, also one that is stopped again and again", {
+  inst <- two_groups(c(0, 0), c(3, 0), rep(1:2, 3))
+  answer <- failing(gaussian_answers(inst), 0.3)
+  for (method in list(unchecked(0.5), method_three_step())) {
+    whole <- withr::with_seed(
+      1,
+      cluster_experts(retrying(answer, inst), method = method, budget = 1e6)
+    )
+    withr::local_seed(1)
+    study <- start_study(6, 2, 1, method = method, budget = 1e6, missing = "retry")
+    fit <- study_result(finish_study(study, answer))
+    expect_identical(raw_answers(fit), raw_answers(whole))
+    expect_identical(fit$groups, whole$groups)
+
+    fit <- cluster_experts(retrying(answer, inst), method = method, budget = 5)
+    while (fit$status != "complete") {
+      fit <- resume_clustering(fit, retrying(answer, inst), 1 + fit$budget %/% 3)
+    }
+    expect_true(same_partition(fit, inst) && fit$queries <= fit$budget)
+  }
+})
+
+test_that("a round can be closed without a slow worker, whose late answers are left out", {
+  withr::local_seed(1)
+  answer <- gaussian_answers(two_groups(0, 3, rep(1:2, 4)))
+  study <- start_study(8, 1, 1, method = unchecked(0.5), budget = 1e4, missing = "retry")
+  late <- 0
+  while (nrow(study_ask(study)) > 0) {
+    sheet <- read_responses(write_queries(study, tempfile()), blank = "NA")
+    sheet$value <- answer(as.integer(sheet$expert), 1)
+    slow <- sheet$expert == 5 & runif(1) < 0.6
+    rounds <- length(study$journal$log)
+    study <- study_tell(study, sheet[!slow, ])
+    if (any(slow)) {
+      expect_identical(sum(study_ask(study)$n), sum(slow))
+      study <- study_close_round(study)
+      expect_message(expect_identical(study_tell(study, sheet[slow, ]), study), "too late")
+      late <- late + sum(slow)
+    }
+    expect_length(study$journal$log, rounds + 1)
+  }
+  expect_gt(late, 0)
+  expect_equal(sum(is.na(raw_answers(study)$value)), late)
+  expect_identical(unname(study_result(study)$groups), rep(1:2, 4))
+  expect_identical(study_close_round(study), study)
+  expect_refusal(study_close_round(start_study(2, 1, 1, budget = 9)), "argument", "retry")
+})
+
+test_that("an NA settles only itself, and dropping an expert settles the rest", {
+  study <- start_study(2, 1, 1, method = method_uniform(), budget = 10, missing = "retry")
+  study <- study_tell(study, data.frame(expert = 1, task = 1, value = c(NA, 2)))
+  expect_identical(study_ask(study)$n, c(3L, 5L))
+  expect_identical(study_ask(study_drop(study, 1))$expert, 2L)
+})
