@@ -12,6 +12,31 @@ show_table <- function(title, table) {
   writeLines(knitr::kable(table, row.names = FALSE, format.args = list(big.mark = ",")))
 }
 
+# Shows a table if its title has the text of the second argument.
+section <- function(title, table) {
+  if (grepl(c(commandArgs(trailingOnly = TRUE), "", "")[2], title)) {
+    set.seed(1)
+    show_table(title, table)
+  }
+}
+percent <- function(x) round(100 * mean(x), 1)
+by_row <- function(rows, measure) do.call(rbind, lapply(split(rows, seq_len(nrow(rows))), measure))
+
+# cluster_experts() without its warning, which takes longer to format than a run takes.
+quiet_fit <- function(bandit, delta = 0.05, method = method_sequential(), k = 2, budget = 1e7) {
+  core <- asNamespace("banditclust")
+  plan <- core$new_plan(bandit, method, delta, budget, k)
+  core$with_run(bandit, plan, NULL, function(run, setup) {
+    recorder <- if (core$is_paid(bandit)) core$new_recorder()
+    core$drive(run, setup, recorder)
+    core$new_fit(run, setup, plan, if (!is.null(recorder)) recorder$journal())
+  })
+}
+has_wrong_label <- function(fit, truth) {
+  decided <- !is.na(fit$groups)
+  any(decided) && !same_partition(unname(fit$groups[decided]), truth[decided])
+}
+
 geometric_mean <- function(x) exp(mean(log(x)))
 
 # A fresh instance for a row of instances.csv: `s` random tasks have a gap of random sign.
@@ -55,4 +80,13 @@ draw_groups <- function(n, d, groups, smallest, shape, s, h) {
     )
   members <- c(rep_len(seq_len(groups - 1), n - smallest), rep(groups, smallest))
   many_groups(centres + rep(stats::rnorm(d, sd = 10), each = groups), sample(members))
+}
+
+# A fresh instance for a row of instances-pass-fail.csv: on `s` random tasks the majority passes
+# with chance `p` and the minority with `q`. Each other task has one chance for all.
+draw_pass_fail <- function(n, d, minority, s, p, q, rest_low, rest_high) {
+  rest <- stats::runif(d, rest_low, rest_high)
+  tasks <- sample(d, s)
+  groups <- sample(rep(1:2, c(n - minority, minority)))
+  two_groups(replace(rest, tasks, p), replace(rest, tasks, q), groups)
 }

@@ -4,14 +4,6 @@ replicates <- setting(1, 300)
 instances <- read.csv("bench/instances-groups.csv")
 shape <- names(formals(draw_groups))
 
-section <- function(title, table) {
-  if (grepl(c(commandArgs(trailingOnly = TRUE), "", "")[2], title)) {
-    set.seed(1)
-    show_table(title, table)
-  }
-}
-percent <- function(x) round(100 * mean(x), 1)
-by_row <- function(rows, measure) do.call(rbind, lapply(split(rows, seq_len(nrow(rows))), measure))
 instance_of <- function(row) do.call(draw_groups, row[shape])
 simulated <- function(n, d, groups, smallest, shape, s, h) {
   bandit_gaussian(draw_groups(n, d, groups, smallest, shape, s, h))
@@ -25,20 +17,6 @@ paid <- function(means, noise = 1, ...) {
   f <- function(expert, task) means[cbind(expert, task)] + stats::rnorm(length(expert), sd = noise)
   bandit_function(f, nrow(means), ncol(means), ..., chunk_size = 1e6)
 }
-# cluster_experts() without its warning, which takes longer to format than a run takes.
-quiet_fit <- function(bandit, delta = 0.05, method = method_sequential(), k = 2) {
-  core <- asNamespace("banditclust")
-  plan <- core$new_plan(bandit, method, delta, 1e7, k)
-  core$with_run(bandit, plan, NULL, function(run, setup) {
-    core$drive(run, setup, if (core$is_paid(bandit)) core$new_recorder())
-    core$new_fit(run, setup, plan, NULL)
-  })
-}
-has_wrong_label <- function(fit, truth) {
-  decided <- !is.na(fit$groups)
-  any(decided) && !same_partition(unname(fit$groups[decided]), truth[decided])
-}
-
 costs <- function(rows) {
   found <- measure(rows)
   loose <- measure(transform(rows, delta = 0.5))
