@@ -26,8 +26,8 @@
 #' With `missing = "retry"`, `NA` is a failed query. It is counted, the cell's other answers are
 #' kept, and it is asked again. A cell is closed only once it has given no answer in 8 of its rounds
 #' in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
-#' outages. The guarantee then assumes that failing has nothing to do with the answer that would
-#' have come.
+#' outages. The guarantee then assumes that failing has nothing to do with any answer of that
+#' round, its own or another's.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` is no answer; see

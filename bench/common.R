@@ -61,7 +61,7 @@ yardstick <- function(inst, delta, sigma) {
   min(finding) / facts$theta + min(finding + trials)
 }
 
-# A fresh instance for a row of instances-groups.csv. docs/benchmarks.md describes the shapes.
+# A fresh instance for a row of instances-groups.csv. docs/groups.md describes the shapes.
 draw_groups <- function(n, d, groups, smallest, shape, s, h) {
   centres <- matrix(0, groups, d)
   tasks <- matrix(rep_len(sample(d), s * (groups + 1)), s)

@@ -1,5 +1,6 @@
-# Sorts 50 endpoints that serve four language models.   Rscript bench/cruxeval.R counts.csv [runs =
-# 300] The file has each model's `correct` answers in ten `samples` on each question of CRUXEval.
+# Sorts 50 endpoints that serve four language models.
+#   Rscript bench/cruxeval.R counts.csv [runs = 300]
+# The file has each model's `correct` answers in ten `samples` on each question of CRUXEval.
 source("bench/common.R")
 counts <- read.csv(commandArgs(trailingOnly = TRUE)[1])
 chances <- tapply(counts$correct / counts$samples, counts[c("expert", "task")], mean)

@@ -1,5 +1,5 @@
-# Bounded and estimated noise, and retries.   Rscript bench/noise.R [replicates = 300] [part of a
-# title]
+# Bounded and estimated noise, and retries.
+#   Rscript bench/noise.R [replicates = 300] [part of a title]
 source("bench/common.R")
 replicates <- setting(1, 300)
 
