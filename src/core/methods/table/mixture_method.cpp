@@ -1,4 +1,4 @@
-#include "core/methods/table/once.h"
+#include "core/methods/table/mixture_method.h"
 
 #include <algorithm>
 #include <cmath>
