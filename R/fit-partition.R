@@ -37,3 +37,47 @@ as_labels <- function(x, arg) {
   }
   x
 }
+
+# How far `groups` are from the `truth`. In the adjusted Rand index (Hubert and Arabie, 1985), each
+# undecided expert is a group of its own.
+partition_scores <- function(groups, truth) {
+  decided <- !is.na(groups)
+  scores <- list(misplaced = 0, undecided = sum(!decided), ari = 1)
+  if (all(decided) && grouped_alike(groups, truth)) {
+    return(scores)
+  }
+  truth <- match(truth, unique(truth))
+  found <- match(groups, unique(groups[decided]))[decided]
+  pair <- (found - 1) * max(truth) + truth[decided]
+  first <- !duplicated(pair)
+  overlaps <- list(
+    found = found[first],
+    truth = truth[decided][first],
+    size = tabulate(match(pair, pair[first]), sum(first))
+  )
+  pairs <- function(sizes) sum(choose(sizes, 2))
+  together <- c(pairs(tabulate(found)), pairs(tabulate(truth)))
+  by_chance <- prod(together) / pairs(length(truth))
+  scores$ari <- if (any(together > 0)) {
+    (pairs(overlaps$size) - by_chance) / (mean(together) - by_chance)
+  } else {
+    0
+  }
+  scores$misplaced <- sum(decided) - best_matching(overlaps)
+  scores
+}
+
+# The most experts that are rightly placed, if each group found stands for another true group.
+best_matching <- function(overlaps) {
+  k <- max(0, overlaps$found)
+  if (k == 0) {
+    return(0)
+  }
+  # A group's match is among its k largest overlaps, however many true groups there are.
+  overlaps <- take(overlaps, order(-overlaps$size))
+  overlaps <- take(overlaps, data.table::rowid(overlaps$found) <= k)
+  column <- match(overlaps$truth, unique(overlaps$truth))
+  sizes <- matrix(0, k, max(k, column))
+  sizes[cbind(overlaps$found, column)] <- overlaps$size
+  sum(sizes[cbind(seq_len(k), clue::solve_LSAP(sizes, maximum = TRUE))])
+}
