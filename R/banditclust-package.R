@@ -13,7 +13,7 @@
 #' @section Where to look:
 #' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].
 #' * The main job: [cluster_experts()], with [method_sequential()], [method_three_step()],
-#'   [method_once()], [method_uniform()] or your own [method_function()]. It returns a
+#'   [method_mixture()], [method_uniform()] or your own [method_function()]. It returns a
 #'   [fit][banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
 #' * Explaining a fit, and checking its model: [separating_tasks()], [audit_groups()].
@@ -36,8 +36,9 @@
 #'
 #' @section Limits:
 #' At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most `2^53`.
-#' [method_once()] and [method_uniform()] read at most 10 million cells. Near that size an interrupt
-#' takes a few seconds, to keep what was read. A function bandit or a study keeps at most
+#' [method_mixture()] and [method_uniform()] read at most 10 million cells. Near that size an
+#' interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
+#' and its experts times `k`, and tasks times `k^2`, may be at most 100 million. A function bandit or a study keeps at most
 #' 100 million raw answers.
 #'
 #' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit

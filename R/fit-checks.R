@@ -43,7 +43,11 @@ misfit_notes <- function(checks) {
         quoted(id_text(further$task))
       )
     },
-    if (isTRUE(checks$drifted)) "A group's mean has drifted since it was measured."
+    if (isTRUE(checks$drifted)) "A group's mean has drifted since it was measured.",
+    if (isTRUE(checks$one_group)) "The groups predict the answers no better than one group does.",
+    if (isTRUE(checks$continuum)) {
+      "The experts do not thin out between the groups, which may be slices of a continuum."
+    }
   )
 }
 
@@ -61,6 +65,9 @@ caveats <- function(fit, traits) {
 # What to do about each kind of finding, as cli's bullets.
 remedies <- function(fit) {
   checks <- fit$checks
+  if (isTRUE(checks$one_group) || isTRUE(checks$continuum)) {
+    return(c(i = "Do not rely on the labels or their confidence. More queries may show groups."))
+  }
   unequal <- length(c(checks$misfits, checks$true_groups, checks$further_group)) > 0 ||
     isTRUE(checks$experts_differ)
   larger <- if (fit$k < max_groups) {
@@ -76,7 +83,7 @@ remedies <- function(fit) {
       sprintf("If there are more groups, give a larger {.arg k}, such as {.code k = %s}.", larger)
     },
     i = if (unequal || isTRUE(checks$constant)) {
-      "If experts vary within a group, use the mixture model of {.fn method_once}."
+      "If experts vary within a group, use {.fn method_mixture}."
     },
     i = if (isTRUE(checks$drifted)) {
       "If the answers changed during the run, run it again once they are stable."
@@ -107,10 +114,12 @@ warn_of_misfit <- function(fit) {
   if (length(notes) > 0) {
     notes <- c(notes, constant)
     bullets <- stats::setNames(sprintf("{notes[%d]}", seq_along(notes)), rep("x", length(notes)))
-    caution(
-      c("The data contradict the model, so the guarantee does not apply.", bullets, remedies(fit)),
-      "model"
-    )
+    headline <- if (method_traits(fit$method)$guarantee) {
+      "The data contradict the model, so the guarantee does not apply."
+    } else {
+      "The data do not bear out these groups."
+    }
+    caution(c(headline, bullets, remedies(fit)), "model")
   } else if (!is.null(constant)) {
     advise(c("!" = constant, i = "{.fn method_once} is made for answers that do not change."))
   }

@@ -14,7 +14,8 @@
 #' That search costs about as much as the rest of the run, or up to four times as much if the run
 #' is cheap and the tasks are many. The fit then says that at least `fit$k` groups exist, which
 #' holds whatever their number, and that the labels are right if there are no more. No method can
-#' show that there are no more: a rare group may go unseen.
+#' show that there are no more: a rare group may go unseen. [method_mixture()] takes the number that
+#' fits best, with no guarantee.
 #'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
@@ -29,8 +30,8 @@
 #'   [bandit_function()] and [bandit_replay()].
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong.
 #'   Methods with no guarantee ignore it.
-#' @param method A method: [method_sequential()], [method_three_step()], [method_once()],
-#'   [method_uniform()], or your own from [method_function()].
+#' @param method A method: [method_sequential()], [method_mixture()], [method_once()],
+#'   [method_three_step()], [method_uniform()], or your own from [method_function()].
 #' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded, and
 #'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
 #'   be given for a function bandit and for [method_uniform()].

@@ -108,9 +108,20 @@ summary.banditclust_fit <- function(object, ...) {
     ),
     limits = object$limits,
     separating_tasks = if (!is.null(object$limits) && object$k > 2) separating_tasks(object),
-    best_tasks = utils::head(object$task_ranking, 5)
+    best_tasks = utils::head(object$task_ranking, 5),
+    profiles = profile_table(object$profiles, 5)
   )
   structure(c(list(fit = object), tables), class = "banditclust_fit_summary")
+}
+
+# The first `tasks` of a fit's profiles, with a column for each group.
+profile_table <- function(profiles, tasks) {
+  if (NROW(profiles) == 0) {
+    return(NULL)
+  }
+  shown <- utils::head(unique(profiles$task), tasks)
+  means <- lapply(split(profiles, profiles$group), function(own) own$mean[match(shown, own$task)])
+  do.call(new_frame, c(list(task = shown), stats::setNames(means, paste0("group_", names(means)))))
 }
 
 #' @export
@@ -127,7 +138,8 @@ print.banditclust_fit_summary <- function(x, ...) {
     busiest_tasks = "Most queried tasks",
     limits = "Group means, with confidence limits",
     separating_tasks = "Tasks that tell groups apart",
-    best_tasks = "Best tasks"
+    best_tasks = "Best tasks",
+    profiles = "Group means on the tasks that matter most"
   )
   for (table in names(titles)) {
     if (NROW(x[[table]]) == 0) {

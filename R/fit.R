@@ -31,10 +31,16 @@
 #'   also has the group's `sigma` on that task, and an upper limit for it (`sigma_upper`).
 #' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 #'   `NA` where there are no draws to guess from.
-#' * `confidence`, `log_odds`, `task_ranking`: for [method_once()], the model's chance that each
-#'   label is right, its log odds of group 2, and a data frame of the tasks, best first. That has
-#'   the `cells` read, the `gap` (group 2's mean minus group 1's, shrunk toward zero) and the
-#'   `separation` (its size in standard deviations within a group).
+#' * `chances`, `confidence`, `log_odds`: for [method_mixture()], the model's chance of each group
+#'   (a matrix with a row for each expert), that of the label given and, with two groups, the log
+#'   odds of group 2.
+#' * `profiles`: for it and [method_uniform()], a data frame with each `group`'s `mean` on each
+#'   `task` that was read, and the `cells` behind it. The tasks that matter most come first.
+#' * `task_ranking`: for the mixture, a data frame of the tasks, best first. It has the `cells`
+#'   read, the `gap` (group 2's mean minus group 1's or, with more groups, the range of the means,
+#'   shrunk toward zero) and the `separation` (a typical gap, in standard deviations within a
+#'   group). If cells may be repeated, that deviation is split into the noise (`sigma`) and the
+#'   experts' own differences (`tau`).
 #' * `checks`: see below.
 #' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
 #'   was run.
@@ -54,6 +60,8 @@
 #' are `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
 #' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
 #' number. [audit_groups()] looks harder.
+#'
+#' A [mixture's][method_mixture()] checks are `checks$one_group` and `checks$continuum`.
 #'
 #' @param x,object A fit.
 #' @param ... Not used.

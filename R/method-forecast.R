@@ -10,7 +10,8 @@
 #'   counts only if `verify` is given, so add 30% for a function bandit or a study.
 #' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
 #'   [least_budget()] measures it.
-#' * [method_once()]: every cell, which is the most that it can read.
+#' * [method_once()], and [method_mixture()] with `per_expert` or `repeats`: the most that it can
+#'   ask within those caps.
 #'
 #' @inheritParams budget_lower_bound
 #' @param sigma One positive number, or one for each task: the noise scale.

@@ -90,7 +90,12 @@ sequential_method_traits <- function(method) {
     forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,
     forecast_many = function(groups, delta) forecast_sequential_many(groups, delta) * extra,
     # A run that began without the check goes on without it.
-    from_format_1 = function(method) method_sequential(method$haste, verify = 0),
+    upgrade = function(run, format) {
+      if (format == 1) {
+        run$plan$method <- method_sequential(method$haste, verify = 0)
+      }
+      run
+    },
     remaining = function(report, plan, owed) {
       if (names(report$by_step)[report$step] == "verify") {
         return("all labels are given, and the check takes a few more rounds")

@@ -43,6 +43,26 @@ evidence_frame <- function(experts, setup) {
   )
 }
 
+# From the core's table of each group's mean on each task, with the tasks in the order of `ranking`.
+profiles_frame <- function(profiles, setup, numbering, ranking) {
+  group <- numbering[profiles$label]
+  rows <- order(match(profiles$task, ranking), group)
+  rows <- rows[!is.na(group[rows])]
+  task <- profiles$task[rows]
+  new_frame(
+    task = setup$bandit$tasks[task],
+    group = group[rows],
+    cells = profiles$cells[rows],
+    mean = on_own_scale(profiles$mean[rows], task, setup)
+  )
+}
+
+# Until format 3 a table's cells did not say how many draws they had.
+table_from_format_3 <- function(run, draws = rep(1, length(run$state$method.table.task))) {
+  run$state$method.table.draws <- draws
+  run
+}
+
 # What a study still needs, if an expert takes about `each` draws.
 remaining_trials <- function(report, plan, owed, each) {
   undecided <- is.na(report$groups)

@@ -3,8 +3,8 @@
 #' Spends a given budget evenly in one round, on whole random tasks if it does not cover the matrix,
 #' and leaves unspent what would not cover a task. It then runs k-means (Hartigan's rule) from a
 #' spectral start and several others, for any one number of groups. Tasks weigh by their precision
-#' if `sigma` is known, and are standardised if not. It has no guarantee; [least_budget()] finds
-#' what it needs.
+#' if `sigma` is known, and are standardised if not. `fit$profiles` has the groups' means. It has
+#' no guarantee; [least_budget()] finds what it needs.
 #'
 #' @inherit method_sequential return
 #' @family methods
@@ -25,9 +25,22 @@ uniform_method_traits <- function(method) {
     check = check_cells_read,
     settings = function(bandit, plan) list(known_noise = has_known_noise(bandit)),
     scaled = has_known_noise,
+    evidence = uniform_evidence,
     forecast = forecast_uniform,
-    forecast_many = forecast_uniform_many
+    forecast_many = forecast_uniform_many,
+    upgrade = function(run, format) {
+      if (format != 3) {
+        return(run)
+      }
+      table_from_format_3(run, pmax(1, run$state$method.draws[run$state$method.table.task + 1]))
+    }
   )
+}
+
+# The tasks whose variance the groups best explain come first.
+uniform_evidence <- function(report, setup, numbering) {
+  ranking <- order(-report$tables$tasks$explained)
+  list(profiles = profiles_frame(report$tables$profiles, setup, numbering, ranking))
 }
 
 # The draws a cell at which the distance between the two centres outweighs the noise in an expert's

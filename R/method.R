@@ -55,8 +55,8 @@ new_method_traits <- function(
     classify = "Step 3 of 3, classifying",
     verify = "Checking the model"
   ),
-  # Its settings under today's format, if it was stored under format 1.
-  from_format_1 = identity,
+  # Its own part in taking a stored run's `plan` and `state` from this `format` to the next.
+  upgrade = function(run, format) run,
   # What a study still needs, in words.
   remaining = function(report, plan, owed) {
     paste(

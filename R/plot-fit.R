@@ -1,15 +1,17 @@
 #' Plot a fit
 #'
 #' `type = "experts"` shows each expert's mean on the deciding task against its draws. For the
-#' sequential method, the shaded band is certified to lie between the two groups' means. For
-#' [method_once()] it shows each expert's log odds instead. With more than two groups, it has a
-#' panel for each of the six tasks that labelled most. `type = "groups"` shows each group's mean and
-#' confidence limits on those tasks. `type = "queries"` shows where the queries went: by step, by
-#' task and by group.
+#' sequential method, the shaded band is certified to lie between the two groups' means. With more
+#' than two groups, it has a panel for each of the six tasks that labelled most. For
+#' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`.
+#'
+#' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
+#' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.
+#' `type = "queries"` shows where the queries went: by step, by task and by group.
 #'
 #' @param x A [fit][banditclust_fit].
-#' @param type `"experts"`, `"queries"` or `"groups"`. A fit with no evidence on experts, as from
-#'   [method_uniform()], always shows its queries.
+#' @param type `"experts"`, `"queries"`, `"groups"` or `"mixture"`. In place of the first, a fit
+#'   with no evidence on experts, as from [method_uniform()], shows its queries.
 #' @param label A flag: name the experts, on the y axis? The default does for up to 30. Of more
 #'   than 110, only the least clear are named.
 #' @inherit plot.banditclust_instance params return
@@ -21,21 +23,31 @@
 #' @export
 plot.banditclust_fit <- function(
   x,
-  type = c("experts", "queries", "groups"),
+  type = c("experts", "queries", "groups", "mixture"),
   label = length(x$groups) <= 30,
   ...
 ) {
-  type <- check_choice(type, "type", c("experts", "queries", "groups"))
+  type <- check_choice(type, "type", c("experts", "queries", "groups", "mixture"))
   label <- check_flag(label, "label")
   x <- check_fit(x)
-  if (type == "groups") {
-    plot_limits(x)
-  } else if (type == "experts" && any(!is.na(x$log_odds))) {
-    plot_log_odds(x, label)
-  } else if (type == "experts" && any(x$evidence$draws > 0)) {
-    if (x$k > 2) plot_evidence_by_task(x, label) else plot_evidence(x, label)
+  switch(
+    type,
+    experts = plot_each_expert(x, label),
+    queries = plot_queries(x),
+    groups = if (NROW(x$profiles) > 0) plot_profiles(x) else plot_limits(x),
+    mixture = plot_mixture(x)
+  )
+}
+
+plot_each_expert <- function(fit, label) {
+  if (any(!is.na(fit$log_odds))) {
+    plot_log_odds(fit, label)
+  } else if (any(!is.na(fit$chances))) {
+    plot_mixture(fit)
+  } else if (any(fit$evidence$draws > 0)) {
+    if (fit$k > 2) plot_evidence_by_task(fit, label) else plot_evidence(fit, label)
   } else {
-    plot_queries(x)
+    plot_queries(fit)
   }
 }
 
@@ -127,54 +139,21 @@ plot_limits <- function(fit) {
   limits <- limits[!duplicated(limits[c("task", "group")]), ]
   limits$panel <- task_panels(limits$task, shown)
   limits$name <- group_factor(limits$group)
-  ggplot2::ggplot(limits, ggplot2::aes(.data$mean, factor(.data$group), colour = .data$name)) +
-    ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper)) +
-    ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
-    group_scales(limits$name) +
-    ggplot2::scale_y_discrete(limits = rev) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
-    ggplot2::labs(
-      title = "The tasks that tell the groups apart",
-      x = "Mean, with confidence limits",
-      y = "Group"
-    ) +
-    plot_theme() +
-    ggplot2::theme(legend.position = "none")
+  ranges <- ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper))
+  group_means_plot(limits, ranges) + ggplot2::labs(x = "Mean, with confidence limits")
 }
 
-plot_log_odds <- function(fit, label) {
-  read <- !is.na(fit$log_odds)
-  experts <- take(
-    list(
-      expert = fit$experts,
-      group = fit$groups,
-      x = fit$log_odds,
-      y = fit$queries_by_expert,
-      clarity = abs(fit$log_odds)
-    ),
-    read
-  )
-  y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
-  backdrop <- ggplot2::annotate(
-    "rect",
-    xmin = -log(19),
-    xmax = log(19),
-    ymin = -Inf,
-    ymax = Inf,
-    alpha = 0.15
-  )
-  plot_experts(
-    do.call(new_frame, lapply(experts, unname)),
-    label,
-    y_scale,
-    "Cells read",
-    backdrop
-  ) +
-    ggplot2::labs(
-      title = paste(counted(sum(read), "expert"), "under the fitted mixture"),
-      subtitle = "In the shaded band, the model's confidence is under 95%",
-      x = "Log odds of group 2"
-    )
+# `means` has `mean`, `group`, its `name` and a `panel`.
+group_means_plot <- function(means, backdrop) {
+  ggplot2::ggplot(means, ggplot2::aes(.data$mean, factor(.data$group), colour = .data$name)) +
+    backdrop +
+    ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
+    group_scales(means$name) +
+    ggplot2::scale_y_discrete(limits = rev) +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
+    ggplot2::labs(title = "The tasks that tell the groups apart", y = "Group") +
+    plot_theme() +
+    ggplot2::theme(legend.position = "none")
 }
 
 plot_queries <- function(fit) {

@@ -24,7 +24,7 @@ refuse_no_sigma <- function(traits) {
     "argument",
     c(
       "The {traits$title} needs the scale of the noise.",
-      i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_once}.",
+      i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_mixture}.",
       i = "For Gaussian noise of unknown scale, use
            {.code method_sequential(noise = \"estimated\")}."
     )

@@ -1,11 +1,10 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 3L
+stored_format <- 4L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
   run$plan$k <- c(2L, 2L)
-  run$plan$method <- method_traits(run$plan$method)$from_format_1(run$plan$method)
   run
 }
 
@@ -39,7 +38,9 @@ upgrades <- list(
     run = run_from_format_2,
     fit = fit_from_format_2,
     checkpoint = identity
-  )
+  ),
+  # Format 4 changes only the states of methods.
+  list(study = identity, run = identity, fit = identity, checkpoint = identity)
 )
 
 # Checks `stored` as of its own version, with `is_intact(stored)`, and brings it up to today's.
@@ -58,8 +59,11 @@ upgrade <- function(stored, what, is_intact = function(stored) TRUE, seal = iden
   if (stored$format == stored_format) {
     return(stored)
   }
-  for (step in upgrades[stored$format:(stored_format - 1)]) {
-    stored <- step[[what]](stored)
+  for (format in stored$format:(stored_format - 1)) {
+    stored <- upgrades[[format]][[what]](stored)
+    if (!is.null(stored[["plan"]])) {
+      stored <- method_traits(stored$plan$method)$upgrade(stored, format)
+    }
   }
   stored$format <- stored_format
   seal(stored)

@@ -16,3 +16,7 @@ new_frame <- function(...) {
 take <- function(columns, rows) {
   lapply(columns, function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])
 }
+
+row_maxima <- function(x) {
+  stats::setNames(x[cbind(seq_len(nrow(x)), max.col(x, "first"))], rownames(x))
+}

@@ -22,6 +22,15 @@ section <- function(title, table) {
 percent <- function(x) round(100 * mean(x), 1)
 by_row <- function(rows, measure) do.call(rbind, lapply(split(rows, seq_len(nrow(rows))), measure))
 
+# A row of `measure()` for each seed.
+over_seeds <- function(seeds, measure) {
+  rows <- parallel::mclapply(seq_len(seeds), function(seed) withr::with_seed(seed, measure()))
+  as.data.frame(do.call(rbind, rows))
+}
+with_error <- function(x, digits = 1) {
+  sprintf("%.*f (%.*f)", digits, mean(x), digits, sd(x) / sqrt(length(x)))
+}
+
 # cluster_experts() without its warning, which takes longer to format than a run takes.
 quiet_fit <- function(bandit, delta = 0.05, method = method_sequential(), k = 2, budget = 1e7) {
   core <- asNamespace("banditclust")
@@ -32,6 +41,7 @@ quiet_fit <- function(bandit, delta = 0.05, method = method_sequential(), k = 2,
     core$new_fit(run, setup, plan, if (!is.null(recorder)) recorder$journal())
   })
 }
+is_flagged <- function(fit) fit$checks$one_group || fit$checks$continuum
 has_wrong_label <- function(fit, truth) {
   decided <- !is.na(fit$groups)
   any(decided) && !same_partition(unname(fit$groups[decided]), truth[decided])

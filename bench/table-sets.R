@@ -1,27 +1,33 @@
-# Tables for bench/tables.R. Each is a function that returns the `data`, the `truth`, and the
-# `cells` to read for each expert. The help pages of mlbench and dslabs credit the real ones.
+# Tables for bench/tables.R and bench/mixture.R. Each is a function that returns the `data`, the
+# `truth`, and the `cells` to read for each expert. docs/tables.md credits the real ones.
 
 fixed_table <- function(data, truth, cells) {
   table <- list(data = unname(as.matrix(data)), truth = unname(truth), cells = cells)
   function() table
 }
 
-# The rows of `classes` in an mlbench table. The first `first` of them make one group.
-mlbench_table <- function(name, column, cells, classes = NULL, first = 1, without = NULL) {
+# The rows of `classes` in an mlbench table, with their class as the truth.
+mlbench_classes <- function(name, column, cells, classes = NULL, without = NULL) {
   frame <- get(data(list = name, package = "mlbench", envir = environment()))
-  classes <- if (is.null(classes)) unique(frame[[column]]) else classes
-  frame <- frame[frame[[column]] %in% classes, ]
+  frame <- frame[is.null(classes) | frame[[column]] %in% classes, ]
   as_number <- function(x) as.numeric(if (nlevels(x) > 2) as.character(x) else x)
   data <- vapply(frame[setdiff(names(frame), c(column, without))], as_number, numeric(nrow(frame)))
-  fixed_table(data, frame[[column]] %in% classes[seq_len(first)], cells)
+  fixed_table(data, frame[[column]], cells)
+}
+
+# The same in two groups: the first `first` of the classes, and the others.
+mlbench_table <- function(name, column, cells, classes = NULL, first = 1, without = NULL) {
+  table <- mlbench_classes(name, column, cells, classes, without)()
+  classes <- if (is.null(classes)) unique(table$truth) else classes
+  fixed_table(table$data, table$truth %in% classes[seq_len(first)], cells)
 }
 
 # A folder with long.csv (expert, task, value) and truth.csv (expert, group).
-folder_table <- function(folder, cells) {
+folder_table <- function(folder, cells, column = "group") {
   long <- read_responses(file.path(folder, "long.csv"))
   truth <- read.csv(file.path(folder, "truth.csv"), colClasses = "character")
   data <- tapply(long$value, long[c("expert", "task")], mean)
-  fixed_table(data, truth$group[match(rownames(data), truth$expert)], cells)
+  fixed_table(data, truth[[column]][match(rownames(data), truth$expert)], cells)
 }
 
 # A mixture whose first tasks have the gaps `gaps`. With `shared`, a factor of that weight runs
@@ -109,5 +115,30 @@ held_out_tables <- function() {
       binary = TRUE,
       shared = 0.4
     )
+  )
+}
+
+# Tables with more groups. `folder` has a folder for each table that is in no package, or is NA.
+tuning_group_tables <- function(folder) {
+  tissue <- dslabs::tissue_gene_expression
+  c(
+    iris = fixed_table(iris[1:4], iris$Species, 3),
+    Zoo = mlbench_classes("Zoo", "type", 8),
+    tissue = fixed_table(tissue$x, tissue$y, 25),
+    `olive (region)` = fixed_table(dslabs::olive[-(1:2)], dslabs::olive$region, 4),
+    Satellite = mlbench_classes("Satellite", "classes", 6),
+    vowels = if (!is.na(folder)) folder_table(file.path(folder, "vowels"), 8, "group3")
+  )
+}
+
+held_out_group_tables <- function(folder) {
+  c(
+    `olive (area)` = fixed_table(dslabs::olive[-(1:2)], dslabs::olive$area, 5),
+    Glass = mlbench_classes("Glass", "Type", 5),
+    Vehicle = mlbench_classes("Vehicle", "Class", 6),
+    Soybean = mlbench_classes("Soybean", "Class", 15),
+    DNA = mlbench_classes("DNA", "Class", 20),
+    `LetterRecognition (A to E)` = mlbench_classes("LetterRecognition", "lettr", 6, LETTERS[1:5]),
+    sentiment = if (!is.na(folder)) folder_table(file.path(folder, "sentiment"), 6)
   )
 }

@@ -12,12 +12,11 @@ is_right <- function(groups, truth) {
   (right %in% TRUE)[!is.na(truth)]
 }
 
-one_seed <- function(seed, make_table) {
-  set.seed(seed)
+one_run <- function(make_table) {
   table <- make_table()
   bandit <- bandit_replay(table$data)
   run <- function(method) {
-    cluster_experts(bandit, method = method, budget = table$cells * nrow(table$data))
+    quiet_fit(bandit, method = method, budget = table$cells * nrow(table$data))
   }
   once <- run(method_once())
   right <- is_right(once$groups, table$truth)
@@ -27,14 +26,14 @@ one_seed <- function(seed, make_table) {
     uniform = sum(!is_right(run(method_uniform())$groups, table$truth)),
     sure = sum(sure),
     sure_right = sum(right[sure]),
-    judged = length(right)
+    judged = length(right),
+    flagged = is_flagged(once)
   )
 }
 
 compare <- function(tables) {
   rows <- lapply(names(tables), function(name) {
-    runs <- as.data.frame(t(vapply(seq_len(seeds), one_seed, numeric(5), tables[[name]])))
-    with_error <- function(x) sprintf("%.1f (%.1f)", mean(x), sd(x) / sqrt(seeds))
+    runs <- over_seeds(seeds, function() one_run(tables[[name]]))
     table <- tables[[name]]()
     data.frame(
       table = name,
@@ -44,6 +43,7 @@ compare <- function(tables) {
       uniform = with_error(runs$uniform),
       `sure (%)` = round(100 * sum(runs$sure) / sum(runs$judged)),
       `of those right (%)` = round(100 * sum(runs$sure_right) / sum(runs$sure), 1),
+      `flagged (%)` = percent(runs$flagged),
       check.names = FALSE
     )
   })

@@ -68,8 +68,8 @@ none left stays undecided. \code{fit$lost_cells} counts them.
 With \code{missing = "retry"}, \code{NA} is a failed query. It is counted, the cell's other answers are
 kept, and it is asked again. A cell is closed only once it has given no answer in 8 of its rounds
 in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
-outages. The guarantee then assumes that failing has nothing to do with the answer that would
-have come.
+outages. The guarantee then assumes that failing has nothing to do with any answer of that
+round, its own or another's.
 }
 
 \examples{

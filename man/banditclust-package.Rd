@@ -23,7 +23,7 @@ the gaps between the groups, or a task's baseline.
 \itemize{
 \item Sources of answers: \code{\link[=bandit_gaussian]{bandit_gaussian()}}, \code{\link[=bandit_function]{bandit_function()}}, \code{\link[=bandit_replay]{bandit_replay()}}.
 \item The main job: \code{\link[=cluster_experts]{cluster_experts()}}, with \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_three_step]{method_three_step()}},
-\code{\link[=method_once]{method_once()}}, \code{\link[=method_uniform]{method_uniform()}} or your own \code{\link[=method_function]{method_function()}}. It returns a
+\code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_uniform]{method_uniform()}} or your own \code{\link[=method_function]{method_function()}}. It returns a
 \link[=banditclust_fit]{fit}.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
 \item Explaining a fit, and checking its model: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
@@ -53,8 +53,9 @@ message of class \code{banditclust_message}.
 \section{Limits}{
 
 At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most \code{2^53}.
-\code{\link[=method_once]{method_once()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. Near that size an interrupt
-takes a few seconds, to keep what was read. A function bandit or a study keeps at most
+\code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. Near that size an
+interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
+and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 million. A function bandit or a study keeps at most
 100 million raw answers.
 }
 

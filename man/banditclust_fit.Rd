@@ -60,10 +60,16 @@ guarantee covers them all at once. \code{\link[=separating_tasks]{separating_tas
 also has the group's \code{sigma} on that task, and an upper limit for it (\code{sigma_upper}).
 \item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 \code{NA} where there are no draws to guess from.
-\item \code{confidence}, \code{log_odds}, \code{task_ranking}: for \code{\link[=method_once]{method_once()}}, the model's chance that each
-label is right, its log odds of group 2, and a data frame of the tasks, best first. That has
-the \code{cells} read, the \code{gap} (group 2's mean minus group 1's, shrunk toward zero) and the
-\code{separation} (its size in standard deviations within a group).
+\item \code{chances}, \code{confidence}, \code{log_odds}: for \code{\link[=method_mixture]{method_mixture()}}, the model's chance of each group
+(a matrix with a row for each expert), that of the label given and, with two groups, the log
+odds of group 2.
+\item \code{profiles}: for it and \code{\link[=method_uniform]{method_uniform()}}, a data frame with each \code{group}'s \code{mean} on each
+\code{task} that was read, and the \code{cells} behind it. The tasks that matter most come first.
+\item \code{task_ranking}: for the mixture, a data frame of the tasks, best first. It has the \code{cells}
+read, the \code{gap} (group 2's mean minus group 1's or, with more groups, the range of the means,
+shrunk toward zero) and the \code{separation} (a typical gap, in standard deviations within a
+group). If cells may be repeated, that deviation is split into the noise (\code{sigma}) and the
+experts' own differences (\code{tau}).
 \item \code{checks}: see below.
 \item \code{method}, \code{delta}, \code{budget}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
 was run.
@@ -85,6 +91,8 @@ The \link[=method_sequential]{sequential method's check} spends \code{checks$que
 are \code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
 \code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
 number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
+
+A \link[=method_mixture]{mixture's} checks are \code{checks$one_group} and \code{checks$continuum}.
 }
 
 \examples{

@@ -41,7 +41,8 @@ within a factor of 2. With more than two groups, it is for a known \code{k}. The
 counts only if \code{verify} is given, so add 30\% for a function bandit or a study.
 \item \code{\link[=method_uniform]{method_uniform()}}: the budget at which it errs in about \code{delta} of runs, more roughly.
 \code{\link[=least_budget]{least_budget()}} measures it.
-\item \code{\link[=method_once]{method_once()}}: every cell, which is the most that it can read.
+\item \code{\link[=method_once]{method_once()}}, and \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}: the most that it can
+ask within those caps.
 }
 }
 \examples{

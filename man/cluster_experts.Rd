@@ -20,8 +20,8 @@ cluster_experts(
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
 Methods with no guarantee ignore it.}
 
-\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_once]{method_once()}},
-\code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
+\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}},
+\code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
 \item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
 a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
@@ -51,7 +51,8 @@ With a range such as \code{k = 2:8}, \code{\link[=method_sequential]{method_sequ
 That search costs about as much as the rest of the run, or up to four times as much if the run
 is cheap and the tasks are many. The fit then says that at least \code{fit$k} groups exist, which
 holds whatever their number, and that the labels are right if there are no more. No method can
-show that there are no more: a rare group may go unseen.
+show that there are no more: a rare group may go unseen. \code{\link[=method_mixture]{method_mixture()}} takes the number that
+fits best, with no guarantee.
 }
 
 \section{Checkpoints}{

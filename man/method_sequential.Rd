@@ -44,8 +44,8 @@ a bound leaves little room for noise, and the method pays only for that. Answers
 always pass, or nearly always fail, cost several times less than under \code{"known"}. Values that
 are not near a bound and vary little are cheaper with a \code{sigma}, or estimated.
 \item \code{"estimated"}: the noise is Gaussian, with a scale that is unknown and may differ by task and
-group. Multiplying a task's values by a positive constant changes nothing. It takes about 1.2
-to 2.5 times the queries of a known \code{sigma}, and \code{fit$limits} has the scales. The guarantee
+group. Multiplying a task's values by a positive constant changes nothing. It takes about 1.1
+to 2.6 times the queries of a known \code{sigma}, and \code{fit$limits} has the scales. The guarantee
 needs Gaussian tails, so take logarithms of latencies. A run whose first answers are often tied
 stops with an error, and a study warns. A fit with ties, or heavy or lopsided tails, on the
 tasks that it used is not \code{guaranteed}. Rare outliers that the run has not met cannot be seen.
@@ -79,7 +79,7 @@ cluster_experts(passes, method = method_sequential(noise = "known"))$queries
 \seealso{
 Other methods: 
 \code{\link{method_function}()},
-\code{\link{method_once}()},
+\code{\link{method_mixture}()},
 \code{\link{method_three_step}()},
 \code{\link{method_uniform}()}
 }

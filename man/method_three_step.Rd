@@ -35,7 +35,7 @@ Learning}. arXiv:2503.11209.
 \seealso{
 Other methods: 
 \code{\link{method_function}()},
-\code{\link{method_once}()},
+\code{\link{method_mixture}()},
 \code{\link{method_sequential}()},
 \code{\link{method_uniform}()}
 }

@@ -13,8 +13,8 @@ A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=st
 Spends a given budget evenly in one round, on whole random tasks if it does not cover the matrix,
 and leaves unspent what would not cover a task. It then runs k-means (Hartigan's rule) from a
 spectral start and several others, for any one number of groups. Tasks weigh by their precision
-if \code{sigma} is known, and are standardised if not. It has no guarantee; \code{\link[=least_budget]{least_budget()}} finds
-what it needs.
+if \code{sigma} is known, and are standardised if not. \code{fit$profiles} has the groups' means. It has
+no guarantee; \code{\link[=least_budget]{least_budget()}} finds what it needs.
 }
 \examples{
 inst <- sparse_instance(n = 50, d = 20, s = 10, gap = 1)
@@ -24,7 +24,7 @@ same_partition(fit$groups, inst$groups)
 \seealso{
 Other methods: 
 \code{\link{method_function}()},
-\code{\link{method_once}()},
+\code{\link{method_mixture}()},
 \code{\link{method_sequential}()},
 \code{\link{method_three_step}()}
 }

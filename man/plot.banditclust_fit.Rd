@@ -6,7 +6,7 @@
 \usage{
 \method{plot}{banditclust_fit}(
   x,
-  type = c("experts", "queries", "groups"),
+  type = c("experts", "queries", "groups", "mixture"),
   label = length(x$groups) <= 30,
   ...
 )
@@ -14,8 +14,8 @@
 \arguments{
 \item{x}{A \link[=banditclust_fit]{fit}.}
 
-\item{type}{\code{"experts"}, \code{"queries"} or \code{"groups"}. A fit with no evidence on experts, as from
-\code{\link[=method_uniform]{method_uniform()}}, always shows its queries.}
+\item{type}{\code{"experts"}, \code{"queries"}, \code{"groups"} or \code{"mixture"}. In place of the first, a fit
+with no evidence on experts, as from \code{\link[=method_uniform]{method_uniform()}}, shows its queries.}
 
 \item{label}{A flag: name the experts, on the y axis? The default does for up to 30. Of more
 than 110, only the least clear are named.}
@@ -27,11 +27,14 @@ A ggplot object.
 }
 \description{
 \code{type = "experts"} shows each expert's mean on the deciding task against its draws. For the
-sequential method, the shaded band is certified to lie between the two groups' means. For
-\code{\link[=method_once]{method_once()}} it shows each expert's log odds instead. With more than two groups, it has a
-panel for each of the six tasks that labelled most. \code{type = "groups"} shows each group's mean and
-confidence limits on those tasks. \code{type = "queries"} shows where the queries went: by step, by
-task and by group.
+sequential method, the shaded band is certified to lie between the two groups' means. With more
+than two groups, it has a panel for each of the six tasks that labelled most. For
+\code{\link[=method_mixture]{method_mixture()}} it shows each expert's log odds or, with more groups, is \code{"mixture"}.
+}
+\details{
+\code{type = "groups"} shows each group's mean on the tasks that matter most, with confidence limits
+for the sequential method. \code{type = "mixture"} shows a mixture's chances and means together.
+\code{type = "queries"} shows where the queries went: by step, by task and by group.
 }
 \examples{
 set.seed(1)

@@ -64,8 +64,8 @@ are refused, and \code{sigma} defaults to half the distance between the two. Wit
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
 Methods with no guarantee ignore it.}
 
-\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_once]{method_once()}},
-\code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
+\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}},
+\code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
 \item{budget}{A whole number: the most queries to ask. It is never exceeded.}
 
@@ -130,8 +130,9 @@ undecided may well be untypical.
 With \code{missing = "retry"}, \code{NA} is one failed query, which the method may ask again.
 \code{study_close_round()} counts all that is still owed as failed and goes on, so that one slow
 worker does not hold up the rest. Answers that come too late for their round are left out. A cell
-with no answer in 8 of its rounds in a row is closed. The guarantee then assumes that failing or
-being late has nothing to do with the answer. If poor answers tend to be late, use \code{"close"}.
+with no answer in 8 of its rounds in a row is closed. The guarantee then assumes that failing, being
+late or dropping out has nothing to do with any answer of that round. So close rounds by the
+clock, not by what has come. If poor answers tend to be late, use \code{"close"}.
 }
 
 \section{Answer ids and corrections}{

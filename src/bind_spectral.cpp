@@ -11,7 +11,7 @@ std::vector<double> leading_vector(const std::vector<int>& row, const std::vecto
   constexpr int kMostSteps = 300;
   bc::Rows cells(rows);
   for (std::size_t cell = 0; cell < value.size(); ++cell) {
-    cells.at(row[cell] - 1).push_back({column[cell] - 1, value[cell]});
+    cells.at(row[cell] - 1).push_back({column[cell] - 1, 1, value[cell]});
   }
   bc::Stream start(1, bc::Role::method);
   return bc::spectral_scores(cells, columns, kMostSteps, start, bc::poll_r);

@@ -101,6 +101,11 @@ if (!grepl("format-[12]$", folder)) {
   }
 }
 
+if (!grepl("format-[123]$", folder)) {
+  midway("mixture", method_mixture(per_expert = 12), 100, function(fit) fit$rounds >= 3)
+  troubled("mixture", method_mixture(), 200, lost_some)
+}
+
 study_fixture("finished", function() {
   finish_study(new_study(method_sequential(), 1e5), fixture_answer)
 })

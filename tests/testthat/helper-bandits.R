@@ -2,6 +2,7 @@ all_methods <- list(
   sequential = method_sequential(),
   three_step = method_three_step(),
   once = method_once(),
+  mixture = method_mixture(),
   uniform = method_uniform()
 )
 pac_methods <- all_methods[c("sequential", "three_step")]
@@ -50,3 +51,6 @@ expect_refusal <- function(code, kind, pattern = NULL) {
 }
 
 printed <- function(x) gsub("\\s+", " ", paste(utils::capture.output(print(x)), collapse = " "))
+
+# For runs with too little in them for a mixture to find groups.
+unwarned <- function(code) suppressWarnings(code, classes = "banditclust_warning_model")

@@ -41,7 +41,7 @@ for (method in all_methods) {
       expect_sound_accounts(fit, budget)
 
       for (short in c(1, 7, 40)) {
-        stopped <- run(short)
+        stopped <- unwarned(run(short))
         expect_sound_accounts(stopped, short)
         resumed <- withr::with_seed(2, resume_clustering(stopped, bandits[[kind]], budget))
         expect_true(same_partition(resumed, inst))
@@ -61,7 +61,9 @@ for (method in all_methods) {
       spy <- spy_on(gaussian_answers(world, missing = missing))
       budget <- round(10^runif(1, 0, 4))
       bandit <- bandit_function(spy$f, length(world$groups), d, sigma = 1)
-      fit <- cluster_experts(bandit, 1e-3, method, budget)
+      fit <- (if (method_traits(method)$guarantee) identity else unwarned)(
+        cluster_experts(bandit, 1e-3, method, budget)
+      )
       expect_equal(fit$queries, NROW(spy$pairs()))
       expect_sound_accounts(fit, budget)
       lost <- do.call(

@@ -250,7 +250,6 @@ test_that("what is for two groups only says so, and a bad k is refused", {
   inst <- groups_instance(9, 3, 1)
   run <- function(...) cluster_experts(bandit_gaussian(inst), ..., budget = 99)
   expect_refusal(run(k = 3, method = method_three_step()), "argument", "two groups only")
-  expect_refusal(run(k = 3, method = method_once()), "argument", "two groups only")
   expect_refusal(budget_lower_bound(inst), "argument", "two groups only")
   expect_refusal(budget_forecast(inst, method = method_three_step()), "argument", "two groups only")
   expect_refusal(run(k = 2:3, method = method_uniform()), "argument", "one number")

@@ -23,7 +23,7 @@ test_that("ten votes a member sort the Senate", {
   withr::local_seed(1)
   party <- senate109$members$party
   wrong <- replicate(50, {
-    groups <- read_once(senate109$votes, 1020)$groups
+    groups <- unwarned(read_once(senate109$votes, 1020))$groups
     count_wrong(groups[party != "Indep"] == 1, party[party != "Indep"] == "D")
   })
   expect_lte(mean(wrong), 3.4)
@@ -33,7 +33,7 @@ test_that("labels of 95% confidence are right at least 93% of the time", {
   withr::local_seed(1)
   counts <- replicate(40, {
     inst <- sparse_instance(150, 40, 30, runif(30, 0.3, 1.5), theta = 0.35)
-    fit <- read_once(noisy_table(inst), 1500)
+    fit <- unwarned(read_once(noisy_table(inst), 1500))
     sure <- fit$confidence >= 0.95
     c(count_wrong(fit$groups[sure], inst$groups[sure]), sum(sure))
   })
@@ -65,7 +65,7 @@ test_that("constant columns, empty rows and sparse tables are handled", {
   expect_identical(unname(which(is.na(fit$groups))), 3L)
   expect_lte(count_wrong(fit$groups[-3], inst$groups[-3]), 2)
   expect_equal(fit$task_ranking$separation[fit$task_ranking$task == 151], 0, tolerance = 1e-6)
-  expect_equal(unname(read_once(matrix(1, 4, 3))$confidence), rep(0.5, 4))
+  expect_equal(unname(unwarned(read_once(matrix(1, 4, 3)))$confidence), rep(0.5, 4))
 })
 
 test_that("a requested confidence stops the run early", {
@@ -85,4 +85,138 @@ test_that("plain splits are found in small tables, and among many idle tasks", {
     })
     expect_rate_at_most(sum(!exact), 20, 0.05)
   }
+})
+
+mixed <- function(bandit, budget, k = 2, ...) {
+  silent_fit(bandit, method_mixture(...), budget = budget, k = k)
+}
+misplaced <- function(fit, truth) partition_scores(unname(fit$groups), truth)$misplaced
+
+scattered_table <- function(k, n = 200, d = 20) {
+  truth <- sample(rep_len(seq_len(k), n))
+  list(truth = truth, data = matrix(rnorm(k * d, sd = 1.5), k)[truth, ] + rnorm(n * d))
+}
+
+test_that("method_once() is the mixture method with one read a cell", {
+  bandit <- bandit_gaussian(withr::with_seed(1, sparse_instance(50, 20, 10, 2)))
+  run <- function(method) withr::with_seed(1, cluster_experts(bandit, 0.05, method, 400))
+  fields <- c("chances", "queries_by_task", "task_ranking")
+  expect_identical(run(method_once())[fields], run(method_mixture(repeats = 1))[fields])
+})
+
+test_that("the caps are never passed, with failed queries and extensions too", {
+  withr::local_seed(1)
+  for (case in 1:40) {
+    inst <- sparse_instance(n <- sample(4:30, 1), d <- sample(8, 1), 1, 2)
+    caps <- list(rounds = sample(6, 1), per_expert = sample(30, 1), repeats = sample(12, 1))
+    caps[runif(3) < 0.3] <- Inf
+    answer <- gaussian_answers(inst)
+    failing <- function(expert, task) replace(answer(expert, task), runif(length(task)) < 0.1, NA)
+    bandit <- bandit_function(failing, n, d, missing = "retry")
+    method <- do.call(method_mixture, Filter(is.finite, caps))
+    fit <- silent_fit(bandit, method, budget = sample(600, 1), k = 2:sample(2:4, 1))
+    fit <- suppressMessages(suppressWarnings(resume_clustering(fit, bandit, 200)))
+    answers <- stats::na.omit(raw_answers(fit)[c("expert", "task", "value")])
+    expect_lte(fit$rounds, caps$rounds)
+    expect_lte(max(fit$queries_by_expert), caps$per_expert)
+    expect_lte(max(0, table(answers$expert, answers$task)), caps$repeats)
+  }
+  for (cap in c("rounds", "per_expert", "repeats")) {
+    for (bad in list(0, 1.5, NA, "2", 1:2)) {
+      expect_refusal(do.call(method_mixture, setNames(list(bad), cap)), "argument", cap)
+    }
+  }
+})
+
+test_that("five rounds sort workers who vary, and one round reads everyone evenly", {
+  withr::local_seed(1)
+  accuracy <- function() c(runif(240, 0.8, 0.95), runif(60, 0.45, 0.6))
+  wrong <- replicate(20, {
+    fit <- mixed(bandit_bernoulli(matrix(accuracy(), 300, 20)), 6000, rounds = 5, per_expert = 60)
+    misplaced(fit, rep(1:2, c(240, 60)))
+  })
+  expect_lte(mean(wrong), 5)
+  fit <- mixed(bandit_bernoulli(matrix(accuracy(), 300, 20)), 12000, rounds = 1)
+  expect_equal(range(fit$queries_by_expert), c(40, 40))
+})
+
+test_that("it learns noise and deviations, and repeats only while that pays", {
+  withr::local_seed(1)
+  run <- function(sigma, tau) {
+    means <- as.matrix(sparse_instance(300, 30, 30, 0.6 * sqrt(sigma^2 + tau^2)))
+    spy <- spy_on(gaussian_answers(means + rnorm(9000, sd = tau), sigma))
+    fit <- mixed(bandit_function(spy$f, 300, 30), 6000)
+    c(colMeans(fit$task_ranking[c("sigma", "tau")]), again = mean(duplicated(spy$pairs())))
+  }
+  noisy <- run(2, 1)
+  expect_equal(noisy[1:2], c(sigma = 2, tau = 1), tolerance = 0.25)
+  expect_gt(noisy[["again"]], 0.1)
+  fixed <- run(0, 1)
+  expect_equal(fixed[1:2], c(sigma = 0, tau = 1), tolerance = 0.1)
+  expect_lt(fixed[["again"]], 0.01)
+})
+
+test_that("repeats find groups that single reads would not", {
+  withr::local_seed(1)
+  inst <- sparse_instance(100, 20, 5, 0.4)
+  expect_lte(misplaced(mixed(bandit_gaussian(inst), 4e4), inst$groups), 2)
+})
+
+test_that("a table of nearly all passes is sorted", {
+  withr::local_seed(1)
+  means <- as.matrix(two_groups(rep(0.97, 200), rep(c(0.3, 0.97), c(5, 195)), rep(1:2, 30)))
+  wrong <- replicate(10, {
+    misplaced(mixed(bandit_replay(matrix(rbinom(12000, 1, means), 60)), 12000), rep(1:2, 30))
+  })
+  expect_lte(mean(wrong), 3)
+})
+
+test_that("it picks the number of groups, and does not flag them", {
+  withr::local_seed(1)
+  found <- vapply(rep(2:6, 4), FUN.VALUE = logical(2), function(k) {
+    fit <- mixed(bandit_replay(scattered_table(k)$data), 2000, 2:8)
+    c(fit$k != k, fit$checks$one_group || fit$checks$continuum)
+  })
+  expect_rate_at_most(sum(found[1, ]), 20, 0.1)
+  expect_rate_at_most(sum(found[2, ]), 20, 0.05)
+})
+
+test_that("one group and a continuum draw a warning", {
+  withr::local_seed(1)
+  one_factor <- function(loading) outer(rnorm(500), rep(loading, 20)) + rnorm(1e4)
+  warned <- function(data, pattern) {
+    expect_warning(fit <- read_once(data), pattern, class = "banditclust_warning_model")
+    expect_match(printed(fit), pattern)
+  }
+  warned(one_factor(0), "no better than one group")
+  warned(one_factor(1), "continuum")
+  missed <- replicate(20, !mixed(bandit_replay(one_factor(1)), 5000)$checks$continuum)
+  expect_rate_at_most(sum(missed), 20, 0.1)
+})
+
+test_that("chances and profiles follow the fit's numbering of the groups", {
+  withr::local_seed(1)
+  table <- scattered_table(4)
+  table$data[7, ] <- NA
+  bandit <- bandit_replay(table$data)
+  fit <- cluster_experts(bandit, method = method_mixture(), k = 4)
+  expect_identical(max.col(fit$chances), unname(fit$groups))
+  expect_equal(unname(rowSums(fit$chances)), replace(rep(1, 200), 7, NA))
+  expect_identical(fit$confidence, apply(fit$chances, 1, max))
+  expect_identical(unique(fit$profiles$task), fit$task_ranking$task)
+  uniform <- cluster_experts(bandit, method = method_uniform(), k = 4, budget = 4000)
+  for (one in list(fit, uniform)) {
+    means <- apply(table$data, 2, tapply, one$groups, mean)
+    expected <- means[cbind(one$profiles$group, one$profiles$task)]
+    expect_equal(one$profiles$mean, expected, tolerance = 0.01)
+    expect_equal(nrow(ggplot2::layer_data(plot(one, "groups"))), 24)
+    expect_match(printed(summary(one)), "group_4")
+  }
+  expect_equal(nrow(ggplot2::layer_data(plot(fit, "mixture"))), 4 * 199)
+  expect_refusal(plot(uniform, "mixture"), "argument", "method_mixture")
+})
+
+test_that("a mixture that is too large is refused", {
+  wide <- bandit_gaussian(sparse_instance(100, 2e4, 1, 1))
+  expect_refusal(cluster_experts(wide, method = method_mixture(), k = 100), "limit", "square")
 })

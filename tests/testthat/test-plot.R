@@ -24,7 +24,7 @@ test_that("a fit shows its experts, its certified band and its queries", {
 test_that("fits with little in them can be drawn", {
   withr::local_seed(1)
   for (method in all_methods) {
-    fit <- cluster_experts(bandit_gaussian(matrix(0, 5, 2)), method = method, budget = 4)
+    fit <- unwarned(cluster_experts(bandit_gaussian(matrix(0, 5, 2)), method = method, budget = 4))
     expect_equal(sum(drawn(plot(fit, "queries"), "GeomCol")$x), 3 * fit$queries)
   }
 })

@@ -122,7 +122,7 @@ test_that("another simulation or table of the same size is refused", {
   expect_refusal(resume_clustering(fit, bandit_gaussian(other), 1e4), "argument", "not the one")
   expect_true(same_partition(resume_clustering(fit, bandit_gaussian(as.matrix(inst)), 1e4), inst))
   table <- function(inst) bandit_replay(as.matrix(inst), sigma = 1)
-  fit <- cluster_experts(table(inst), method = method_once(), budget = 30)
+  fit <- unwarned(cluster_experts(table(inst), method = method_once(), budget = 30))
   expect_refusal(resume_clustering(fit, table(other), 10), "argument", "not the one")
   pair <- find_representatives(bandit_gaussian(inst))
   expect_refusal(find_task(bandit_gaussian(other), pair), "argument", "another bandit")

@@ -41,8 +41,8 @@ test_that("every method goes on after a failure, and a finished run asks nothing
     run <- function(path, ...) checkpointed(path, ..., method = method, budget = 3000)
     expect_refusal(run(path, failing_at(5)), "callback", "same call goes on")
     expect_refusal(run(path, failing_at(3)), "callback")
-    expect_identical(run(path), run(NULL))
-    expect_identical(run(path, failing_at(0)), run(NULL))
+    unwarned(expect_identical(run(path), run(NULL)))
+    unwarned(expect_identical(run(path, failing_at(0)), run(NULL)))
   }
 })
 

@@ -19,7 +19,8 @@ load_as_seen <- function(folder, name) {
 }
 
 for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
-  for (name in c("sequential-search", names(all_methods))) {
+  methods <- setdiff(names(all_methods), if (basename(folder) < "format-4") "mixture")
+  for (name in c("sequential-search", methods)) {
     test_that(paste("the", name, "study of", basename(folder), "opens whole and runs to its end"), {
       withr::local_seed(1)
       study <- load_as_seen(folder, name)
@@ -27,7 +28,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
     })
   }
 
-  for (name in paste0(names(all_methods), "-troubled")) {
+  for (name in paste0(methods, "-troubled")) {
     test_that(paste("the", name, "study of", basename(folder), "keeps its losses and its sheet"), {
       withr::local_seed(1)
       study <- load_as_seen(folder, name)

@@ -7,7 +7,7 @@ namespace banditclust {
 #define BANDITCLUST_METHODS(METHOD) \
   METHOD(further_group) \
   METHOD(halving) \
-  METHOD(once) \
+  METHOD(mixture) \
   METHOD(relay) \
   METHOD(sequential) \
   METHOD(three_step) \

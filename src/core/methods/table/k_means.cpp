@@ -40,7 +40,8 @@ std::vector<Label> split(const std::vector<double>& scores) {
 std::vector<double> projection(const Rows& rows, const std::vector<double>& direction) {
   std::vector<double> scores(rows.size());
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const auto& [task, value] : rows[expert]) scores[expert] += value * direction[task];
+    for (const auto& [task, weight, value] : rows[expert])
+      scores[expert] += value * direction[task];
   }
   return scores;
 }
@@ -53,7 +54,7 @@ double improve(const Rows& rows, Index tasks, Index groups, std::vector<Label>& 
   std::vector<Tally> centres(static_cast<std::size_t>(tasks) * groups);
   const auto on = [&](Index task) { return &centres[static_cast<std::size_t>(task) * groups]; };
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const auto& [task, value] : rows[expert]) on(task)[labels[expert]].add(1, value);
+    for (const auto& [task, weight, value] : rows[expert]) on(task)[labels[expert]].add(1, value);
   }
   bool moved = true;
   for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
@@ -66,7 +67,7 @@ double improve(const Rows& rows, Index tasks, Index groups, std::vector<Label>& 
       for (Label group = 0; group < groups; ++group) {
         if (group == from) continue;
         double gain = 0;
-        for (const auto& [task, value] : rows[expert]) {
+        for (const auto& [task, weight, value] : rows[expert]) {
           const Tally& own = on(task)[from];
           const Tally& other = on(task)[group];
           gain +=
@@ -78,7 +79,7 @@ double improve(const Rows& rows, Index tasks, Index groups, std::vector<Label>& 
         to = group;
       }
       if (to == from) continue;
-      for (const auto& [task, value] : rows[expert]) {
+      for (const auto& [task, weight, value] : rows[expert]) {
         Tally& own = on(task)[from];
         own.count -= 1;
         own.mean = own.count > 0 ? own.mean - (value - own.mean) / own.count : 0;
@@ -108,10 +109,10 @@ Division divide(const Rows& rows, Index tasks, const std::vector<Label>& labels,
     if (labels[expert] != group || rows[expert].empty()) continue;
     members.push_back(expert);
     own.push_back(rows[expert]);
-    for (const auto& [task, value] : rows[expert]) centre[task].add(1, value);
+    for (const auto& [task, weight, value] : rows[expert]) centre[task].add(1, value);
   }
   for (Row& row : own) {
-    for (auto& [task, value] : row) value -= centre[task].mean;
+    for (auto& [task, weight, value] : row) value -= centre[task].mean;
   }
   Division division;
   std::vector<Label> halves = two_means(own, tasks, random, poll);
@@ -146,11 +147,11 @@ std::vector<Label> by_seeds(const Rows& rows, Index tasks, Index groups, Stream&
   std::size_t seed = random.below(rows.size());
   for (Label group = 0; group < groups; ++group) {
     std::vector<double> centre(tasks);
-    for (const auto& [task, value] : rows[seed]) centre[task] = value;
+    for (const auto& [task, weight, value] : rows[seed]) centre[task] = value;
     double total = 0;
     for (std::size_t expert = 0; expert < rows.size(); ++expert) {
       double distance = 0;
-      for (const auto& [task, value] : rows[expert])
+      for (const auto& [task, weight, value] : rows[expert])
         distance += (value - centre[task]) * (value - centre[task]);
       if (distance < distances[expert]) labels[expert] = group;
       distances[expert] = std::min(distances[expert], distance);
@@ -169,7 +170,7 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
   std::vector<Label> best(rows.size(), kUndecided);
   std::vector<double> widths(tasks);
   for (const Row& row : rows) {
-    for (const auto& [task, value] : row) widths[task] += value * value;
+    for (const auto& [task, weight, value] : row) widths[task] += value * value;
   }
   const auto widest = std::max_element(widths.begin(), widths.end());
   if (!(*widest > 0)) return best;
@@ -188,7 +189,8 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
   start_from(projection(rows, direction));
   for (int start = 0; start < kRandomStarts; ++start) {
     direction.assign(tasks, 0);
-    for (const auto& [task, value] : rows[random.below(rows.size())]) direction[task] = value;
+    for (const auto& [task, weight, value] : rows[random.below(rows.size())])
+      direction[task] = value;
     start_from(projection(rows, direction));
   }
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
@@ -216,13 +218,24 @@ std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& 
   return best;
 }
 
+std::vector<Label> with_one_more(const Rows& rows, Index tasks, std::vector<Label> labels,
+                                 Index groups, Stream& random, const Poll& poll) {
+  Division best;
+  for (Label group = 0; group < groups; ++group) {
+    Division division = divide(rows, tasks, labels, group, random, poll);
+    if (division.gain > best.gain) best = std::move(division);
+  }
+  for (const Index expert : best.leaving) labels[expert] = groups;
+  return labels;
+}
+
 std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks) {
   constexpr double kPlain = 0.85;  // of the variance; a cut explains 0.64 of a normal's
   std::vector<std::vector<double>> columns(tasks);
   for (const Row& row : rows) {
-    for (const auto& [task, value] : row) columns[task].push_back(value);
+    for (const auto& [task, weight, value] : row) columns[task].push_back(value);
   }
-  Entry cut{kNone, 0};
+  Entry cut{kNone};
   double most_evidence = 0;
   for (Index task = 0; task < tasks; ++task) {
     std::vector<double>& values = columns[task];
@@ -237,12 +250,12 @@ std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks) 
     const double evidence = size * (share - kPlain);
     if (2 * distinct <= size || !(evidence > most_evidence)) continue;
     most_evidence = evidence;
-    cut = {task, best.at};
+    cut = {task, 1, best.at};
   }
   if (cut.task == kNone) return std::nullopt;
   std::vector<Label> labels(rows.size(), kUndecided);
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const auto& [task, value] : rows[expert]) {
+    for (const auto& [task, weight, value] : rows[expert]) {
       if (task == cut.task) labels[expert] = value > cut.value ? 1 : 0;
     }
   }

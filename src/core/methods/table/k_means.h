@@ -18,6 +18,10 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
 std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
                            const Poll& poll);
 
+// Gives label `groups` to one half of the group that gains most from a cut in two.
+std::vector<Label> with_one_more(const Rows& rows, Index tasks, std::vector<Label> labels,
+                                 Index groups, Stream& random, const Poll& poll);
+
 // The two clumps of the task that falls apart most plainly, if a task with finely graded values
 // does. Among many idle tasks, k-means would miss it. Rows without that task stay undecided.
 std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks);

@@ -12,7 +12,7 @@ std::vector<double> spectral_scores(const Rows& rows, Index tasks, int most_step
   std::vector<int> columns;
   std::vector<double> values;
   for (const Row& row : rows) {
-    for (const auto& [task, value] : row) {
+    for (const auto& [task, weight, value] : row) {
       columns.push_back(task);
       values.push_back(value);
     }

@@ -16,46 +16,58 @@ auto place_of(SomeRow& row, Index task) {
 
 }  // namespace
 
-double Profile::spread() const { return values.count > 0 ? std::sqrt(squares / values.count) : 0; }
-
-bool Table::has(Index expert, Index task) const {
+double Table::draws(Index expert, Index task) const {
   const auto found = place_of(rows_[expert], task);
-  return found != rows_[expert].end() && found->task == task;
+  return found != rows_[expert].end() && found->task == task ? found->weight : 0;
 }
 
-void Table::blend(Index expert, Index task, double value, double share) {
+std::optional<double> Table::add(Index expert, Index task, double count, double mean) {
   Row& row = rows_[expert];
   const auto found = place_of(row, task);
-  if (found != row.end() && found->task == task) {
-    found->value += share * (value - found->value);
-  } else {
-    row.insert(found, {task, value});
+  if (found == row.end() || found->task != task) {
+    row.insert(found, {task, static_cast<float>(count), mean});
+    return std::nullopt;
   }
+  Tally cell{found->weight, found->value};
+  cell.add(count, mean);
+  *found = {task, static_cast<float>(cell.count), cell.mean};
+  return cell.squares;
 }
 
-std::vector<Profile> Table::profiles() const {
-  std::vector<Profile> profiles(tasks_);
+std::vector<Tally> Table::columns() const {
+  std::vector<Tally> columns(tasks_);
   for (const Row& row : rows_) {
-    for (const auto& [task, value] : row) {
-      Profile& profile = profiles[task];
-      if (profile.values.count == 0) profile.low = profile.high = profile.values.mean = value;
-      if (profile.low < profile.high && value != profile.low && value != profile.high) {
-        profile.two_valued = false;
-      }
-      profile.low = std::min(profile.low, value);
-      profile.high = std::max(profile.high, value);
-      const double step = value - profile.values.mean;
-      profile.values.add(1, value);
-      profile.squares += step * (value - profile.values.mean);
+    for (const Entry& entry : row) columns[entry.task].add(1, entry.value);
+  }
+  return columns;
+}
+
+Frame Table::group_means(Index groups, const std::function<double(Index, Label)>& share) const {
+  constexpr double kLeastCells = 0.5;
+  Frame frame{{{"cells", {}}, {"mean", {}}}, {{"task", {}}, {"label", {}}}};
+  for (Label label = 0; label < groups; ++label) {
+    std::vector<Tally> means(tasks_);
+    for (Index expert = 0; expert < size_of(rows_); ++expert) {
+      const double part = share(expert, label);
+      if (!(part > 0)) continue;
+      for (const Entry& entry : rows_[expert]) means[entry.task].add(part, entry.value);
+    }
+    for (Index task = 0; task < tasks_; ++task) {
+      if (means[task].count < kLeastCells) continue;
+      frame.places["task"].push_back(task);
+      frame.places["label"].push_back(label);
+      frame.numbers["cells"].push_back(means[task].count);
+      frame.numbers["mean"].push_back(means[task].mean);
     }
   }
-  return profiles;
+  return frame;
 }
 
 void Table::persist(const Archive& archive) {
   struct Stored {
     Index expert = 0;
     Index task = 0;
+    double draws = 0;
     double value = 0;
   };
   std::size_t filled = 0;
@@ -63,14 +75,16 @@ void Table::persist(const Archive& archive) {
   std::vector<Stored> cells;
   cells.reserve(filled);
   for (Index expert = 0; expert < size_of(rows_); ++expert) {
-    for (const auto& [task, value] : rows_[expert]) cells.push_back({expert, task, value});
+    for (const auto& [task, draws, value] : rows_[expert])
+      cells.push_back({expert, task, draws, value});
   }
   archive.length("expert", cells);
   archive.field("expert", cells, &Stored::expert, below(size_of(rows_)));
   archive.field("task", cells, &Stored::task, below(tasks_));
+  archive.field("draws", cells, &Stored::draws, {1, kCounts.high});
   archive.field("value", cells, &Stored::value, kFinite);
   if (!archive.reading()) return;
-  for (const auto& [expert, task, value] : cells) blend(expert, task, value);
+  for (const auto& [expert, task, draws, value] : cells) add(expert, task, draws, value);
 }
 
 }  // namespace banditclust

@@ -1,30 +1,26 @@
-// The cells that a method has read, one value each, expert by expert.
+// The cells that a method has read, one mean each, expert by expert.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
-#include "core/archive.h"
-#include "core/batch.h"
+#include "core/methods/method.h"
 
 namespace banditclust {
 
 struct Entry {
   Index task = 0;
+  float weight = 1;  // the draws behind `value`, or what they are worth
   double value = 0;
 };
 using Row = std::vector<Entry>;  // by ascending task
 using Rows = std::vector<Row>;
 
-// What the values read so far say of one task.
-struct Profile {
-  Tally values;
-  double squares = 0;  // sum of squared deviations
-  double low = 0;
-  double high = 0;
-  bool two_valued = true;
-
-  double spread() const;
-};
+// The standard deviation of a tally's values.
+inline double spread_of(const Tally& values) {
+  return values.count > 0 ? std::sqrt(values.squares / values.count) : 0;
+}
 
 class Table {
  public:
@@ -32,12 +28,19 @@ class Table {
 
   const Rows& rows() const { return rows_; }
   Index tasks() const { return tasks_; }
-  bool has(Index expert, Index task) const;
+  double draws(Index expert, Index task) const;
 
-  // Moves a cell's value `share` of the way to `value`. A new cell takes `value` whole.
-  void blend(Index expert, Index task, double value, double share = 1);
+  // Adds the mean of `count` more draws. Returns how far it lies from the cell's earlier mean, as a
+  // square that estimates a draw's variance, or nothing if the cell is new.
+  std::optional<double> add(Index expert, Index task, double count, double mean);
 
-  std::vector<Profile> profiles() const;
+  // Each task's cells, as one observation each.
+  std::vector<Tally> columns() const;
+
+  // Each group's mean on each task that its members have answered. `share(expert, label)` is how
+  // far an expert counts toward a group.
+  Frame group_means(Index groups, const std::function<double(Index, Label)>& share) const;
+
   void persist(const Archive& archive);
 
  private:

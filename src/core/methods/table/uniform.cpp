@@ -56,23 +56,21 @@ void Uniform::absorb(const Batch& batch, const Answers& answers) {
     spent_ += count;
     if (answers[entry].count == 0) continue;
     more[task] = std::max(more[task], count);
-    const auto answered = static_cast<double>(answers[entry].count);
-    table_.blend(expert, task, answers[entry].mean,
-                 answered / (static_cast<double>(draws_[task]) + answered));
+    table_.add(expert, task, static_cast<double>(answers[entry].count), answers[entry].mean);
   }
   for (std::size_t task = 0; task < more.size(); ++task) draws_[task] += more[task];
   unclustered_ = true;
 }
 
 void Uniform::cluster(const Context& context) {
-  const std::vector<Profile> profiles = table_.profiles();
+  const std::vector<Tally> columns = table_.columns();
   Rows rows = table_.rows();
   for (Row& row : rows) {
-    for (auto& [task, value] : row) {
-      const Profile& profile = profiles[task];
+    for (auto& [task, weight, value] : row) {
+      const Tally& column = columns[task];
       const double unit =
-          known_noise_ ? 1 / std::sqrt(static_cast<double>(draws_[task])) : profile.spread();
-      value = unit > 0 ? (value - profile.values.mean) / unit : 0;
+          known_noise_ ? 1 / std::sqrt(static_cast<double>(draws_[task])) : spread_of(column);
+      value = unit > 0 ? (value - column.mean) / unit : 0;
     }
   }
   // A copy, so that an interrupted fit leaves the stream where it was.
@@ -85,6 +83,17 @@ Outcome Uniform::outcome() const {
   Outcome outcome;
   outcome.labels = labels_;
   outcome.reasons = usual_reasons(labels_, *std::max_element(labels_.begin(), labels_.end()) > 0);
+  Frame& profiles = outcome.tables["profiles"] = table_.group_means(
+      groups_, [this](Index expert, Label label) { return labels_[expert] == label ? 1.0 : 0.0; });
+  const std::vector<Tally> columns = table_.columns();
+  std::vector<double>& explained = outcome.tables["tasks"].numbers["explained"];
+  explained.resize(columns.size());
+  for (std::size_t row = 0; row < profiles.places["task"].size(); ++row) {
+    const Index task = profiles.places["task"][row];
+    const double gap = profiles.numbers["mean"][row] - columns[task].mean;
+    if (columns[task].squares > 0)
+      explained[task] += profiles.numbers["cells"][row] * gap * gap / columns[task].squares;
+  }
   return outcome;
 }
 

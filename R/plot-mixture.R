@@ -1,0 +1,107 @@
+# Figures of a fit with `chances` or `profiles`.
+
+plot_log_odds <- function(fit, label) {
+  read <- !is.na(fit$log_odds)
+  experts <- take(
+    list(
+      expert = fit$experts,
+      group = fit$groups,
+      x = fit$log_odds,
+      y = fit$queries_by_expert,
+      clarity = abs(fit$log_odds)
+    ),
+    read
+  )
+  y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
+  backdrop <- ggplot2::annotate(
+    "rect",
+    xmin = -log(19),
+    xmax = log(19),
+    ymin = -Inf,
+    ymax = Inf,
+    alpha = 0.15
+  )
+  plot_experts(
+    do.call(new_frame, lapply(experts, unname)),
+    label,
+    y_scale,
+    "Queries",
+    backdrop
+  ) +
+    ggplot2::labs(
+      title = paste(counted(sum(read), "expert"), "under the fitted mixture"),
+      subtitle = "In the shaded band, the model's confidence is under 95%",
+      x = "Log odds of group 2"
+    )
+}
+
+# Each group's means on the best tasks.
+profile_points <- function(fit, most_tasks) {
+  shown <- utils::head(unique(fit$profiles$task), most_tasks)
+  points <- fit$profiles[fit$profiles$task %in% shown, ]
+  points$panel <- task_panels(points$task, shown)
+  points$name <- group_factor(c(points$group, fit$k))[seq_len(nrow(points))]
+  points
+}
+
+plot_profiles <- function(fit) {
+  group_means_plot(profile_points(fit, most_panels), NULL) + ggplot2::labs(x = "Mean")
+}
+
+plot_mixture <- function(fit) {
+  if (!any(!is.na(fit$chances))) {
+    fail("argument", "{.arg x} has no chances to plot. {.fn method_mixture} gives them.")
+  }
+  most_bars <- 1000
+  experts <- order(fit$groups, -fit$confidence, na.last = NA)
+  experts <- experts[unique(round(seq(1, length(experts), length.out = most_bars)))]
+  k <- ncol(fit$chances)
+  names <- paste("Group", seq_len(k))
+  panels <- c("Each expert's chances", "Each group's means, in standard deviations")
+  panel <- function(place) factor(panels[place], panels)
+  tops <- c(apply(fit$chances[experts, , drop = FALSE], 1, cumsum))
+  bars <- new_frame(
+    panel = rep(panel(1), length(tops)),
+    x = rep(seq_along(experts), each = k),
+    bottom = tops - c(t(fit$chances[experts, ])),
+    top = tops,
+    name = factor(rep(names, length(experts)), names)
+  )
+  points <- profile_points(fit, 8)
+  tasks <- short_id(unique(points$task))
+  spread <- sqrt(fit$model$tasks$variance[match(points$task, fit$tasks)])
+  points$y <- (points$mean - stats::ave(points$mean, points$panel)) / ifelse(spread > 0, spread, 1)
+  points$x <- 1 + as.integer(points$panel)
+  points$name <- factor(names[points$group], names)
+  points$panel <- panel(2)
+  colours <- rep_len(safe_colours, k)
+  look <- ggplot2::aes(.data$x, .data$y, colour = .data$name, shape = .data$name)
+  ggplot2::ggplot() +
+    ggplot2::geom_rect(
+      ggplot2::aes(
+        xmin = (.data$x - 1) / length(experts),
+        xmax = .data$x / length(experts),
+        ymin = .data$bottom,
+        ymax = .data$top,
+        fill = .data$name
+      ),
+      bars,
+      show.legend = FALSE
+    ) +
+    ggplot2::geom_line(look[1:3], points, alpha = 0.5) +
+    ggplot2::geom_point(look, points, size = 2) +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 1, scales = "free") +
+    # The experts lie from 0 to 1, and the tasks from 2 on.
+    ggplot2::scale_x_continuous(breaks = 1 + seq_along(tasks), labels = tasks, expand = c(0.1, 0)) +
+    ggplot2::scale_fill_manual(values = stats::setNames(colours, names)) +
+    group_scales(factor(names, c(names, "Undecided"))) +
+    ggplot2::labs(
+      title = paste(counted(sum(!is.na(fit$groups)), "expert"), "under the fitted mixture"),
+      x = "Task, the best first",
+      y = NULL,
+      colour = NULL,
+      shape = NULL
+    ) +
+    plot_theme() +
+    ggplot2::guides(x = ggplot2::guide_axis(n.dodge = if (sum(nchar(tasks)) > 30) 2 else 1))
+}

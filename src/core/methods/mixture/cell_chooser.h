@@ -1,0 +1,52 @@
+// Chooses one round's cells for the mixture method. Each call adds about `size` queries to the
+// batch, the most useful first, or fewer if the cells or the caps run out.
+#pragma once
+
+#include <vector>
+
+#include "core/methods/mixture/mixture_fit.h"
+#include "core/methods/mixture/round.h"
+
+namespace banditclust {
+
+class CellChooser {
+ public:
+  CellChooser(Round& round, const MixtureFit& fit, const Memberships& memberships, Stream& random)
+      : round_(round),
+        fit_(fit),
+        memberships_(memberships),
+        cells_(round.cells()),
+        random_(random) {}
+
+  // A block of random experts and at most `most_tasks` random tasks, or of all the experts.
+  void pilot(double size, double most_tasks, bool everyone);
+
+  // Repeats the cells of the experts who have most.
+  void deepen(double size);
+
+  // More cells of the tasks that might prove best, on a panel drawn from all classes.
+  void try_tasks(double size);
+
+  // The best tasks, for the experts who are least clear and whose log odds are short of `sure`.
+  void settle_experts(double size, double sure);
+
+ private:
+  // All experts in some order, and each one's place in it.
+  struct Queue {
+    explicit Queue(std::vector<Index> experts);
+    std::vector<Index> order;
+    std::vector<Index> rank;
+  };
+
+  // Asks `task` of the first `wanted` experts who have not had it.
+  void ask_first(Index task, const Queue& queue, double wanted);
+  Queue clearest_first();
+
+  Round& round_;
+  const MixtureFit& fit_;
+  const Memberships& memberships_;
+  const Cells& cells_;
+  Stream& random_;
+};
+
+}  // namespace banditclust

@@ -1,0 +1,216 @@
+#include "core/methods/mixture/mixture_method.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/methods/mixture/continuum.h"
+#include "core/methods/mixture/mixture_report.h"
+
+namespace banditclust {
+namespace {
+
+// Shares of the planned spending.
+constexpr double kPilot = 0.3;
+constexpr double kMostPilot = 0.8;
+constexpr double kRound = 0.04;
+constexpr double kTryUntil = 0.6;
+
+constexpr double kTrying = 0.4;     // share of the rounds until then that try tasks
+constexpr double kLateShare = 0.1;  // past the plan: a round's size, and the share that tries tasks
+constexpr double kRestartGrowth = 1.15;  // of the cells read, between fits from a fresh start
+constexpr double kFirstRepeats = 40;     // in the pilot, which show what repeats are worth
+constexpr double kUsualRepeats = 100;    // the most that a plan counts on
+constexpr double kFrontLoad = 1.5;       // a round over an even share, when rounds are few
+constexpr double kSurveyGrowth = 0.25;   // of the queries, in each round until groups show
+
+// A sparse table needs more cells before its structure shows.
+double pilot_share(const Cells& cells) {
+  const double density = static_cast<double>(cells.listed()) / cells.experts() / cells.tasks();
+  return std::min(kMostPilot, kPilot / std::sqrt(density));
+}
+
+}  // namespace
+
+MixtureMethod::MixtureMethod(const Problem& problem, double confidence, const Caps& caps,
+                             double most_queries)
+    : readings_(problem.experts, problem.tasks),
+      memberships_(problem.experts, problem.fewest_groups),
+      fewest_groups_(problem.fewest_groups),
+      most_groups_(problem.most_groups),
+      sure_(confidence < 1 ? std::log(confidence / (1 - confidence)) : HUGE_VAL),
+      caps_(caps),
+      most_queries_(most_queries),
+      asked_(problem.experts) {}
+
+void MixtureMethod::refit(const Context& context, bool restart) {
+  // A copy, so that an interrupted fit leaves the stream where it was.
+  Stream random = context.random;
+  memberships_ = fit_mixture(weighed(), memberships_, fewest_groups_, most_groups_, restart, random,
+                             context.poll);
+  context.random = random;
+  spent_at_fit_ = spent_;
+  if (restart) spent_at_restart_ = spent_;
+}
+
+// Asks whether there are groups at all.
+void MixtureMethod::conclude(const Context& context) {
+  if (shape_ != Shape::unchecked) return;
+  const Weighed scores = weighed();
+  Stream random = context.random;
+  if (!beats_one_group(scores, memberships_, context.poll)) {
+    shape_ = Shape::one_group;
+  } else {
+    shape_ =
+        shows_gap(scores, memberships_, random, context.poll) ? Shape::groups : Shape::continuum;
+  }
+}
+
+// What the run is likely to spend. A vast budget is no reason for a vast pilot, unless rounds are
+// few.
+double MixtureMethod::plan(const Cells& cells, double budget) const {
+  const double experts = cells.experts();
+  const double room =
+      std::min({budget, experts * caps_.per_expert,
+                static_cast<double>(cells.listed()) * std::min(caps_.repeats, kUsualRepeats)});
+  const double usual = (std::isfinite(sure_) ? 10 : 60) * std::max(experts, 50.0);
+  return std::isfinite(caps_.rounds) ? room
+                                     : std::min(room, std::max(usual, spent_unsplit_ / kPilot));
+}
+
+void MixtureMethod::pilot(CellChooser& chooser, const Round& round, double planned) const {
+  // It leaves a cell for each of the other experts, if the budget has one.
+  const bool only = caps_.rounds == 1;
+  const double size = only ? planned
+                           : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
+                                                    planned - round.cells().experts()));
+  chooser.pilot(size, std::max(1.0, caps_.per_expert / 2), only);
+  const bool few_cells = round.size() < 0.8 * size;
+  chooser.deepen(few_cells || only ? size - round.size() : std::min(kFirstRepeats, 0.03 * size));
+}
+
+// Too few tasks, or noise, may be all that hides the groups.
+void MixtureMethod::survey(CellChooser& chooser, const Round& round, const MixtureFit& fit,
+                           double size) {
+  const double lasting =
+      caps_.repeats == 1
+          ? 1
+          : std::accumulate(fit.lasting.begin(), fit.lasting.end(), 0.0) / size_of(fit.lasting);
+  chooser.try_tasks(std::max(0.5, lasting) * size);
+  if (lasting < 0.5) chooser.deepen(size - round.size());
+  if (round.size() > 0) spent_unsplit_ = spent_ + round.size();
+}
+
+bool MixtureMethod::any_unsure() const {
+  for (Index expert = 0; expert < memberships_.experts(); ++expert) {
+    if (memberships_.clarity(expert) < sure_) return true;
+  }
+  return false;
+}
+
+Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
+  if (!any_unsure()) return kClassifyStep;
+  const Weighed scores = weighed();
+  const MixtureFit fit(scores, memberships_);
+  Round round(readings_.table(), caps_, asked_, context.cells, batch);
+  CellChooser chooser(round, fit, memberships_, context.random);
+  const double planned = plan(context.cells, spent_ + left);
+  if (spent_ == 0) pilot(chooser, round, planned);
+  if (!batch.empty()) return kSearchStep;
+
+  const double rounds_left = caps_.rounds - rounds_;
+  const double usual = std::ceil(spent_ > planned ? kLateShare * spent_ : kRound * planned);
+  const double share = rounds_left == 1 ? 1 : std::min(0.7, kFrontLoad / rounds_left);
+  const double size = std::min(left, std::max(usual, std::ceil(share * (planned - spent_))));
+  const Rows& rows = readings_.table().rows();
+  const double spare =
+      left - static_cast<double>(std::count_if(rows.begin(), rows.end(),
+                                               [](const Row& row) { return row.empty(); }));
+
+  const double surveyed = std::max(0.7 * size, std::ceil(kSurveyGrowth * spent_));
+  if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kTryUntil * (spent_ + left) &&
+      !beats_one_group(scores, memberships_, context.poll)) {
+    survey(chooser, round, fit, surveyed);
+    if (!batch.empty()) return kSearchStep;
+  }
+
+  const double searched = std::max(pilot_share(context.cells) * planned, spent_unsplit_);
+  const double due = kTrying * (std::min(spent_ + size, kTryUntil * planned) - searched) +
+                     kLateShare * std::max(0.0, spent_ - planned) - spent_on_tasks_;
+  // When rounds are few, one must both try tasks and settle experts.
+  const bool crowded = size > usual;
+  if (rounds_left > 1 && spare > size && due >= (crowded ? 1 : 0.5 * size)) {
+    const double trying = crowded ? std::ceil(std::min(due, kTrying * size)) : size;
+    chooser.try_tasks(trying);
+    spent_on_tasks_ += trying;
+    if (!crowded && !batch.empty()) return kTaskStep;
+  }
+  chooser.settle_experts(size - round.size(), sure_);
+  return kClassifyStep;
+}
+
+Step MixtureMethod::propose(Batch& batch, const Context& context) {
+  const double left = std::min(static_cast<double>(context.budget_left), most_queries_ - spent_);
+  const bool capped = rounds_ >= caps_.rounds || spent_ >= most_queries_;
+  if (spent_ > spent_at_fit_)
+    refit(context, spent_ >= kRestartGrowth * spent_at_restart_ || left == 0 || capped);
+  if (left == 0 || capped) conclude(context);
+  if (capped) return kClassifyStep;
+  // With no budget left, a batch that waits shows that the method would go on.
+  const auto choose_some = [&] {
+    const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRound * spent_));
+    if (left > 0) cut_to(batch, whole_draws(most_queries_ - spent_));
+    return step;
+  };
+  Step step = choose_some();
+  if (batch.empty() && spent_ > spent_at_restart_) {
+    refit(context, true);
+    step = choose_some();
+  }
+  if (batch.empty()) conclude(context);
+  return step;
+}
+
+void MixtureMethod::absorb(const Batch& batch, const Answers& answers) {
+  const double before = spent_;
+  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+    const auto [expert, task, count] = batch[entry];
+    spent_ += static_cast<double>(count);
+    asked_[expert] += static_cast<double>(count);
+    if (answers[entry].count > 0)
+      readings_.add(expert, task, static_cast<double>(answers[entry].count), answers[entry].mean);
+  }
+  if (spent_ == before) return;
+  ++rounds_;
+  shape_ = Shape::unchecked;
+}
+
+Outcome MixtureMethod::outcome() const {
+  Outcome outcome = mixture_report(readings_.table(), memberships_, {weighed(), memberships_});
+  outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},
+                                     {"continuum", {shape_ == Shape::continuum ? 1.0 : 0.0}}};
+  return outcome;
+}
+
+void MixtureMethod::persist(const Archive& archive, const Batch& /*pending*/) {
+  readings_.persist(archive);
+  memberships_.persist(archive,
+                       {static_cast<double>(fewest_groups_), static_cast<double>(most_groups_)});
+  archive.fixed("asked", asked_, kCounts);
+  archive.value("rounds", rounds_, kCounts);
+  archive.value("spent", spent_, kCounts);
+  archive.value("spent_at_fit", spent_at_fit_, kCounts);
+  archive.value("spent_at_restart", spent_at_restart_, kCounts);
+  archive.value("spent_on_tasks", spent_on_tasks_, kCounts);
+  archive.value("spent_unsplit", spent_unsplit_, kCounts);
+  archive.value("shape", shape_, {0, static_cast<int>(Shape::continuum)});
+}
+
+std::unique_ptr<Method> make_mixture(const Problem& problem, const Settings& settings) {
+  const Caps caps{settings.number("rounds"), settings.number("per_expert"),
+                  settings.number("repeats")};
+  return std::make_unique<MixtureMethod>(problem, settings.number("confidence"), caps,
+                                         settings.number("most_queries"));
+}
+
+}  // namespace banditclust

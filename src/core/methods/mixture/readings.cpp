@@ -1,0 +1,80 @@
+#include "core/methods/mixture/readings.h"
+
+#include <algorithm>
+
+namespace banditclust {
+
+void Readings::Seen::note(double answer) {
+  if (low < high && answer != low && answer != high) graded = true;
+  low = std::min(low, answer);
+  high = std::max(high, answer);
+}
+
+void Readings::add(Index expert, Index task, double count, double mean) {
+  Seen& seen = tasks_[task];
+  if (count == 1) {
+    seen.note(mean);
+  } else if (mean < seen.low || mean > seen.high) {
+    // A mean does not show its answers, but one of them lies at least so far out.
+    seen.note(mean);
+  }
+  if (const auto squares = table_.add(expert, task, count, mean)) {
+    seen.squares += *squares;
+    seen.freedom += 1;
+  }
+}
+
+Standardised Readings::standardised(Index groups) const {
+  // Standard deviations from a task's mean. A skewed task's tail would otherwise pass for a class.
+  const double farthest = 2.5 * std::sqrt(groups / 2.0);
+  const std::vector<Tally> columns = table_.columns();
+  std::vector<double> averaged(columns.size());  // how much of the noise the cells' means have lost
+  for (const Row& row : table_.rows()) {
+    for (const Entry& entry : row) averaged[entry.task] += 1 - 1 / entry.weight;
+  }
+  Standardised scores{Rows(table_.rows().size()), {}};
+  for (std::size_t task = 0; task < columns.size(); ++task) {
+    const Seen& seen = tasks_[task];
+    const Tally& column = columns[task];
+    const double noise = seen.squares / std::max(1.0, seen.freedom);
+    const double variance = (column.squares + noise * averaged[task]) / std::max(1.0, column.count);
+    Scale scale{column.count, column.mean};
+    if (variance > 0 && std::isfinite(variance)) {
+      scale.spread = std::sqrt(variance);
+      scale.two_valued = !seen.graded && seen.low < seen.high;
+      scale.low = scale.two_valued ? seen.low : scale.centre - farthest * scale.spread;
+      scale.high = scale.two_valued ? seen.high : scale.centre + farthest * scale.spread;
+      scale.noise = noise / variance;
+    }
+    scores.scales.push_back(scale);
+  }
+  for (std::size_t expert = 0; expert < scores.rows.size(); ++expert) {
+    scores.rows[expert].reserve(table_.rows()[expert].size());
+    for (const auto& [task, draws, value] : table_.rows()[expert]) {
+      const Scale& scale = scores.scales[task];
+      if (scale.spread == 0) continue;
+      const double kept = std::clamp(value, scale.low, scale.high);
+      scores.rows[expert].push_back({task, draws, (kept - scale.centre) / scale.spread});
+    }
+  }
+  return scores;
+}
+
+void Readings::persist(const Archive& archive) {
+  table_.persist(archive.scope("table"));
+  const Archive seen = archive.scope("seen");
+  seen.field("low", tasks_, &Seen::low);
+  seen.field("high", tasks_, &Seen::high);
+  seen.field("graded", tasks_, &Seen::graded);
+  seen.field("squares", tasks_, &Seen::squares, {0});
+  seen.field("freedom", tasks_, &Seen::freedom, kCounts);
+  if (!archive.reading()) return;
+  // An upgraded state has only its cells.
+  for (const Row& row : table_.rows()) {
+    for (const auto& [task, draws, value] : row) {
+      if (draws == 1) tasks_[task].note(value);
+    }
+  }
+}
+
+}  // namespace banditclust

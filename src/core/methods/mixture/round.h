@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "core/methods/table/table.h"
+
+namespace banditclust {
+
+struct Caps {
+  double rounds = HUGE_VAL;
+  double per_expert = HUGE_VAL;  // queries, answered or not
+  double repeats = HUGE_VAL;     // answers of one cell
+};
+
+// A batch as it is filled, within the caps.
+class Round {
+ public:
+  Round(const Table& table, const Caps& caps, std::vector<double> asked, const Cells& cells,
+        Batch& batch);
+
+  // What the cell will have, once the batch is answered.
+  double draws(Index expert, Index task) const {
+    return table_.draws(expert, task) + planned_.draws(expert, task);
+  }
+  bool has_room(Index expert) const {
+    return asked_[expert] < caps_.per_expert && !cells_.dropped(expert);
+  }
+  bool may_ask(Index expert, Index task) const {
+    return has_room(expert) && cells_.open(expert, task) && draws(expert, task) < caps_.repeats;
+  }
+  // Asks a cell again, and more at a time once it has many draws, up to `most`. Returns how many.
+  double ask(Index expert, Index task, double most = HUGE_VAL);
+
+  double size() const { return size_; }
+  const Caps& caps() const { return caps_; }
+  const Table& table() const { return table_; }
+  const Table& planned() const { return planned_; }
+  const Cells& cells() const { return cells_; }
+
+ private:
+  const Table& table_;
+  const Caps& caps_;
+  std::vector<double> asked_;
+  const Cells& cells_;
+  Batch& batch_;
+  Table planned_;
+  double size_ = 0;
+};
+
+}  // namespace banditclust
