@@ -65,6 +65,10 @@ run_tell <- function(pointer, values) {
     invisible(.Call(`_banditclust_run_tell`, pointer, values))
 }
 
+run_remember <- function(pointer, expert, task, value) {
+    invisible(.Call(`_banditclust_run_remember`, pointer, expert, task, value))
+}
+
 run_drop <- function(pointer, experts) {
     invisible(.Call(`_banditclust_run_drop`, pointer, experts))
 }
@@ -81,7 +85,7 @@ run_report <- function(pointer) {
     .Call(`_banditclust_run_report`, pointer)
 }
 
-leading_vector <- function(row, column, value, rows, columns) {
-    .Call(`_banditclust_leading_vector`, row, column, value, rows, columns)
+leading_vector <- function(row, column, value, rows, columns, most_steps) {
+    .Call(`_banditclust_leading_vector`, row, column, value, rows, columns, most_steps)
 }
 

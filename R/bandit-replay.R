@@ -55,15 +55,7 @@ bandit_replay <- function(
                   {counted(length(table$experts), 'expert')}."
     )
   }
-  bad <- which(out_of_bounds(table$value, bounds))[1]
-  if (!is.na(bad)) {
-    fail(
-      "data",
-      "{.arg data} has {table$value[bad]} for expert
-                  {quoted(table$experts[table$expert[bad]])} on task
-                  {quoted(table$tasks[table$task[bad]])}. Values must be {bounds_text(bounds)}."
-    )
-  }
+  check_within_bounds(table, bounds, "data")
   record <- as_record(table)
   only_bounded <- is_only_bounded(sigma, bounds)
   sigma <- noise_scale(sigma, bounds, table$tasks)

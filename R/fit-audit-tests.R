@@ -118,7 +118,7 @@ third_group_test <- function(sample) {
   if (min(size) < 2 || all(residuals == 0)) {
     return(list(p = NA_real_))
   }
-  leading <- leading_vector(sample$row, sample$column, residuals, rows, size[2])
+  leading <- leading_vector(sample$row, sample$column, residuals, rows, size[2], 300)
   largest_square <- sum(sums_by(residuals * leading[sample$row], sample$column, size[2])^2)
   roots <- sqrt(size - 0.5)
   statistic <- (largest_square - sum(roots)^2) / (sum(roots) * sum(1 / roots)^(1 / 3))

@@ -17,6 +17,14 @@
 #' show that there are no more: a rare group may go unseen. [method_mixture()] takes the number that
 #' fits best, with no guarantee.
 #'
+#' @section Starting from earlier answers:
+#' [method_sequential()] uses a `history` only to decide where to look. It tries first the tasks on
+#' which the history's experts differ most, and certifies on fresh answers as always. So a stale or
+#' hand-picked log can cost queries, about a quarter more, but never `delta`. [method_mixture()]
+#' takes the history as data: a wrong one misleads it, and its answers count toward `repeats`.
+#' Neither counts it in `fit$queries`. A run that goes on from a checkpoint keeps the history that
+#' it began with.
+#'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
@@ -37,6 +45,9 @@
 #'   be given for a function bandit and for [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`.
+#' @param history `NULL`, or a table of earlier answers, as for [bandit_replay()], with at most 10
+#'   million rows (or cells, if it is wide). Answers of unknown experts or tasks are left out, with
+#'   a message.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -54,17 +65,19 @@ cluster_experts <- function(
   method = method_sequential(),
   budget = NULL,
   checkpoint = NULL,
-  k = 2
+  k = 2,
+  history = NULL
 ) {
   check_bandit(bandit)
   plan <- new_plan(bandit, method, delta, budget, k)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)
   }
+  start <- start_from_history(history, bandit, plan)
   if (is.null(checkpoint)) {
-    return(run_plan(bandit, plan))
+    return(run_plan(bandit, start$plan, start$state))
   }
-  kept <- open_run_checkpoint(checkpoint, bandit, plan)
+  kept <- open_run_checkpoint(checkpoint, bandit, start)
   run_plan(bandit, kept$plan, kept$state, kept$journal, kept)
 }
 

@@ -182,3 +182,38 @@ frame_as_table <- function(data, reading) {
     value = long$value[present]
   )
 }
+
+# A table's observations, by their positions among the known `ids`: `tasks`, and perhaps `experts`.
+# The others are left out, with a message.
+on_known_ids <- function(table, ids, arg) {
+  known <- table[c("expert", "task", "value")]
+  unknown <- character()
+  for (role in intersect(c("experts", "tasks"), names(ids))) {
+    found <- match_ids(table[[role]], ids[[role]])
+    column <- sub("s$", "", role)
+    known[[column]] <- found[known[[column]]]
+    if (anyNA(found)) {
+      unknown <- c(unknown, paste(role, some(quoted(id_text(table[[role]][is.na(found)])))))
+    }
+  }
+  kept <- !is.na(known$expert) & !is.na(known$task)
+  if (all(kept)) {
+    return(known)
+  }
+  advise(
+    "Leaving out {counted(sum(!kept), 'answer')} of the {count_text(length(kept))} in {.arg {arg}},
+     for the unknown {paste(unknown, collapse = '; ')}."
+  )
+  take(known, kept)
+}
+
+check_within_bounds <- function(table, bounds, arg) {
+  bad <- which(out_of_bounds(table$value, bounds))[1]
+  if (!is.na(bad)) {
+    fail(
+      "data",
+      "{.arg {arg}} has {table$value[bad]} for expert {quoted(table$experts[table$expert[bad]])} on
+       task {quoted(table$tasks[table$task[bad]])}. Values must be {bounds_text(bounds)}."
+    )
+  }
+}

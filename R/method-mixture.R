@@ -93,6 +93,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
         most_queries = max_cells_read
       )
     },
+    remembers = TRUE,
     evidence = mixture_evidence,
     checks = function(fit, report) lapply(report$tables$shape, as.logical),
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),

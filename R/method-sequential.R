@@ -85,6 +85,7 @@ sequential_method_traits <- function(method) {
       list(haste = method$haste, verify = method$verify %||% if (is_simulated(bandit)) 0 else 0.3)
     },
     scaled = function(bandit) TRUE,
+    likely_tasks = likely_tasks,
     evidence = sequential_evidence,
     checks = sequential_checks,
     forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,

@@ -38,6 +38,10 @@ new_method_traits <- function(
   settings = function(bandit, plan) list(),
   # Are the answers divided by sigma before it sees them?
   scaled = function(bandit) FALSE,
+  # How it uses earlier answers, if it can. A `history` has the positions of each `expert` and
+  # `task`, and the `value`. Either it gives `likely_tasks(history, bandit)`, or the core takes them.
+  likely_tasks = NULL,
+  remembers = FALSE,
   # Fields for the fit, from the core's tables. `numbering` gives each label its group.
   evidence = function(report, setup, numbering) list(),
   # Checks of the model, for `fit$checks`.

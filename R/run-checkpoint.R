@@ -2,7 +2,7 @@
 # a call's answers, or the method's state at the start of a round, so no answer is ever replayed.
 
 # Returns the run to go on with (`plan`, `state`, `journal`), and functions that save what follows.
-open_run_checkpoint <- function(path, bandit, plan) {
+open_run_checkpoint <- function(path, bandit, start) {
   check_string(path, "checkpoint")
   if (!is_paid(bandit)) {
     fail(
@@ -13,8 +13,8 @@ open_run_checkpoint <- function(path, bandit, plan) {
       )
     )
   }
-  check_storable(plan$method, "take a checkpoint")
-  run <- c(list(format = stored_format, plan = plan), unclass(bandit)[run_identity])
+  check_storable(start$plan$method, "take a checkpoint")
+  run <- c(list(format = stored_format), start, unclass(bandit)[run_identity])
   if (file.exists(path)) {
     check_readable(path, "checkpoint")
     run <- check_same_run(merge_records(read_records(path)), run, path)

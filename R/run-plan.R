@@ -58,6 +58,7 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       noise = plan$noise %||% "known",
       bounds = plan$bounds,
       retries = has_retries(plan),
+      likely_tasks = as.integer(plan$likely_tasks),
       traits = traits
     ),
     core_scale(bandit, plan, traits)

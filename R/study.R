@@ -81,7 +81,8 @@ start_study <- function(
   method = method_sequential(),
   budget = NULL,
   k = 2,
-  missing = c("close", "retry")
+  missing = c("close", "retry"),
+  history = NULL
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -99,8 +100,9 @@ start_study <- function(
     only_bounded = is_only_bounded(sigma, bounds),
     missing = check_missing(missing)
   )
-  study$plan <- new_plan(source, method, delta, budget, k)
+  plan <- new_plan(source, method, delta, budget, k)
   check_storable(method, "run a live study")
+  study <- c(study, start_from_history(history, source, plan))
   study$journal <- new_journal()
   class(study) <- "banditclust_study"
   advance(study)

@@ -10,7 +10,8 @@ cluster_experts(
   method = method_sequential(),
   budget = NULL,
   checkpoint = NULL,
-  k = 2
+  k = 2,
+  history = NULL
 )
 }
 \arguments{
@@ -30,6 +31,10 @@ be given for a function bandit and for \code{\link[=method_uniform]{method_unifo
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
+
+\item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
+million rows (or cells, if it is wide). Answers of unknown experts or tasks are left out, with
+a message.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -53,6 +58,16 @@ is cheap and the tasks are many. The fit then says that at least \code{fit$k} gr
 holds whatever their number, and that the labels are right if there are no more. No method can
 show that there are no more: a rare group may go unseen. \code{\link[=method_mixture]{method_mixture()}} takes the number that
 fits best, with no guarantee.
+}
+
+\section{Starting from earlier answers}{
+
+\code{\link[=method_sequential]{method_sequential()}} uses a \code{history} only to decide where to look. It tries first the tasks on
+which the history's experts differ most, and certifies on fresh answers as always. So a stale or
+hand-picked log can cost queries, about a quarter more, but never \code{delta}. \code{\link[=method_mixture]{method_mixture()}}
+takes the history as data: a wrong one misleads it, and its answers count toward \code{repeats}.
+Neither counts it in \code{fit$queries}. A run that goes on from a checkpoint keeps the history that
+it began with.
 }
 
 \section{Checkpoints}{

@@ -19,7 +19,8 @@ start_study(
   method = method_sequential(),
   budget = NULL,
   k = 2,
-  missing = c("close", "retry")
+  missing = c("close", "retry"),
+  history = NULL
 )
 
 study_ask(study)
@@ -72,6 +73,10 @@ Methods with no guarantee ignore it.}
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
 
 \item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
+
+\item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
+million rows (or cells, if it is wide). Answers of unknown experts or tasks are left out, with
+a message.}
 
 \item{study}{A study.}
 

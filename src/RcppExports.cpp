@@ -182,6 +182,18 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// run_remember
+void run_remember(SEXP pointer, const Rcpp::IntegerVector& expert, const Rcpp::IntegerVector& task, const Rcpp::NumericVector& value);
+RcppExport SEXP _banditclust_run_remember(SEXP pointerSEXP, SEXP expertSEXP, SEXP taskSEXP, SEXP valueSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type expert(expertSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type task(taskSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type value(valueSEXP);
+    run_remember(pointer, expert, task, value);
+    return R_NilValue;
+END_RCPP
+}
 // run_drop
 void run_drop(SEXP pointer, const std::vector<int>& experts);
 RcppExport SEXP _banditclust_run_drop(SEXP pointerSEXP, SEXP expertsSEXP) {
@@ -222,8 +234,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // leading_vector
-std::vector<double> leading_vector(const std::vector<int>& row, const std::vector<int>& column, const std::vector<double>& value, int rows, int columns);
-RcppExport SEXP _banditclust_leading_vector(SEXP rowSEXP, SEXP columnSEXP, SEXP valueSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
+std::vector<double> leading_vector(const std::vector<int>& row, const std::vector<int>& column, const std::vector<double>& value, int rows, int columns, int most_steps);
+RcppExport SEXP _banditclust_leading_vector(SEXP rowSEXP, SEXP columnSEXP, SEXP valueSEXP, SEXP rowsSEXP, SEXP columnsSEXP, SEXP most_stepsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<int>& >::type row(rowSEXP);
@@ -231,7 +243,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<double>& >::type value(valueSEXP);
     Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(leading_vector(row, column, value, rows, columns));
+    Rcpp::traits::input_parameter< int >::type most_steps(most_stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(leading_vector(row, column, value, rows, columns, most_steps));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -253,11 +266,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_advance", (DL_FUNC) &_banditclust_run_advance, 2},
     {"_banditclust_run_ask", (DL_FUNC) &_banditclust_run_ask, 1},
     {"_banditclust_run_tell", (DL_FUNC) &_banditclust_run_tell, 2},
+    {"_banditclust_run_remember", (DL_FUNC) &_banditclust_run_remember, 4},
     {"_banditclust_run_drop", (DL_FUNC) &_banditclust_run_drop, 2},
     {"_banditclust_run_reopen", (DL_FUNC) &_banditclust_run_reopen, 1},
     {"_banditclust_run_state", (DL_FUNC) &_banditclust_run_state, 1},
     {"_banditclust_run_report", (DL_FUNC) &_banditclust_run_report, 1},
-    {"_banditclust_leading_vector", (DL_FUNC) &_banditclust_leading_vector, 5},
+    {"_banditclust_leading_vector", (DL_FUNC) &_banditclust_leading_vector, 6},
     {NULL, NULL, 0}
 };
 

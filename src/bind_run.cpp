@@ -107,6 +107,14 @@ void run_tell(SEXP pointer, std::vector<double> values) {
 }
 
 // [[Rcpp::export(rng = false)]]
+void run_remember(SEXP pointer, const Rcpp::IntegerVector& expert, const Rcpp::IntegerVector& task,
+                  const Rcpp::NumericVector& value) {
+  bc::Method& method = Run::at(pointer).driver.method();
+  for (R_xlen_t row = 0; row < value.size(); ++row)
+    method.remember(expert[row] - 1, task[row] - 1, value[row]);
+}
+
+// [[Rcpp::export(rng = false)]]
 void run_drop(SEXP pointer, const std::vector<int>& experts) {
   for (const int expert : experts) Run::at(pointer).driver.drop(expert - 1);
 }

@@ -56,6 +56,14 @@ std::unique_ptr<Bandit> replay_from(const Rcpp::List& record, Index experts, Ind
                                   doubles(record, "value", value_start[cells]));
 }
 
+// Places that R counts from 1, each from `least` (which may be kNone) to below `size`.
+std::vector<Index> places_from(SEXP counted, Index least, Index size) {
+  std::vector<Index> places = from_zero(Rcpp::as<std::vector<int>>(counted));
+  const auto is_place = [=](Index place) { return place >= least && place < size; };
+  if (!std::all_of(places.begin(), places.end(), is_place)) throw BadState("plan");
+  return places;
+}
+
 Settings settings_from(const Rcpp::List& list) {
   Settings settings;
   if (list.size() == 0) return settings;
@@ -100,7 +108,8 @@ Job::Job(const Rcpp::List& setup) {
                         {scale, scale + tasks},
                         Rcpp::as<double>(setup["origin"]),
                         &noise_named(Rcpp::as<std::string>(setup["noise"])),
-                        Rcpp::as<bool>(setup["retries"])};
+                        Rcpp::as<bool>(setup["retries"]),
+                        places_from(setup["likely_tasks"], 0, tasks)};
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
   start = [=, name = Rcpp::as<std::string>(setup["core"]),

@@ -45,6 +45,8 @@ class Archive {
     return inner;
   }
 
+  bool has(const std::string& name) const { return columns_->count(prefix_ + name) > 0; }
+
   void require(bool holds, const std::string& name) const {
     if (!holds) throw BadState(prefix_ + name);
   }

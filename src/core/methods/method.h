@@ -43,7 +43,8 @@ struct Problem {
   std::vector<double> scale;  // what each task's answers have been divided by
   double origin = 0;          // what was taken off them first
   const Noise* noise = &known_noise();
-  bool retries = false;  // is an NA a failed query, rather than a lost cell?
+  bool retries = false;             // is an NA a failed query, rather than a lost cell?
+  std::vector<Index> likely_tasks;  // where earlier answers suggest looking first, the best first
 };
 
 // A method's own arguments, by name.
@@ -71,6 +72,7 @@ struct Context {
   Count budget_left;
   // May be called by `propose` while the method's state is whole.
   const Poll& poll;
+  const std::vector<Index>& likely_tasks;
 };
 
 // Named columns of equal length. Experts, tasks and labels are `places`, which R counts from 1.
@@ -111,6 +113,11 @@ class Method {
   // Takes the answers to the last proposal, entry for entry. A closed cell comes back lost, with
   // the request's count set to zero if it was known to be closed beforehand.
   virtual void absorb(const Batch& batch, const Answers& answers) = 0;
+
+  // Takes an answer from before the run, if it is a method that uses such answers as data.
+  virtual void remember(Index /*expert*/, Index /*task*/, double /*value*/) {
+    throw BadState("history");
+  }
 
   // May the driver cut a batch down to the budget? If not, a batch that does not fit waits.
   virtual bool takes_short_batches() const = 0;

@@ -11,6 +11,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, const Problem& probl
     : method_(std::move(method)),
       cells_(std::move(cells)),
       scale_(problem.scale),
+      likely_tasks_(problem.likely_tasks),
       origin_(problem.origin),
       scaled_(origin_ != 0 ||
               std::any_of(scale_.begin(), scale_.end(), [](double one) { return one != 1; })),
@@ -27,8 +28,8 @@ bool Driver::ask(const Poll& poll) {
     if (stage_ == Stage::idle) {
       poll();
       batch_.clear();
-      step_ = method_->propose(
-          batch_, {cells_, *noise_model_, method_random_, budget_ - ledger_.queries, poll});
+      step_ = method_->propose(batch_, {cells_, *noise_model_, method_random_,
+                                        budget_ - ledger_.queries, poll, likely_tasks_});
       stage_ = batch_.empty() ? Stage::ended : Stage::held;
       if (gathers()) retries_->expect(batch_);
       continue;

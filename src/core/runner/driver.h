@@ -59,6 +59,7 @@ class Driver {
   std::unique_ptr<Method> method_;
   Cells cells_;
   std::vector<double> scale_;
+  std::vector<Index> likely_tasks_;
   double origin_;
   bool scaled_;
   const Noise* noise_model_;

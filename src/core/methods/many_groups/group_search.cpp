@@ -169,8 +169,9 @@ void GroupSearch::test_candidate(Batch& batch, GroupTable& table, const Context&
     spent_when_found_ = spent_;
     spent_searching_ = spent_sorting_ = 0;
     sort_again(table);
+    split_search_.confirm();
     // Later searches go on where the last stopped, but the first knew no sets.
-    if (table.groups() == 2) split_search_ = SplitSearch();
+    if (table.groups() == 2) split_search_ = GuidedSearch();
   } else {
     // The lead stands, and will now be compared with an anchor who can answer.
     sorter_.move(table.row(replaced_).anchor, replaced_);

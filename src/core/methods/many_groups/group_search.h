@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/methods/many_groups/sorter.h"
-#include "core/methods/sequential/split_search.h"
+#include "core/methods/sequential/guided_search.h"
 
 namespace banditclust {
 
@@ -58,7 +58,7 @@ class GroupSearch {
 
   Tuning tuning_;
   Sorter sorter_;
-  SplitSearch split_search_;
+  GuidedSearch split_search_;
   Phase phase_ = Phase::table;
 
   Lead lead_;                    // under test, if it has a task

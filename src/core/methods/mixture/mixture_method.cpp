@@ -71,7 +71,7 @@ void MixtureMethod::conclude(const Context& context) {
 double MixtureMethod::plan(const Cells& cells, double budget) const {
   const double experts = cells.experts();
   const double room =
-      std::min({budget, experts * caps_.per_expert,
+      std::min({budget, experts * caps_.per_expert + spent_ - queries(),
                 static_cast<double>(cells.listed()) * std::min(caps_.repeats, kUsualRepeats)});
   const double usual = (std::isfinite(sure_) ? 10 : 60) * std::max(experts, 50.0);
   return std::isfinite(caps_.rounds) ? room
@@ -115,7 +115,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   Round round(readings_.table(), caps_, asked_, context.cells, batch);
   CellChooser chooser(round, fit, memberships_, context.random);
   const double planned = plan(context.cells, spent_ + left);
-  if (spent_ == 0) pilot(chooser, round, planned);
+  // A history may stand in for the pilot.
+  if (rounds_ == 0 && spent_ < 0.5 * pilot_share(context.cells) * planned)
+    pilot(chooser, round, planned - spent_);
   if (!batch.empty()) return kSearchStep;
 
   const double rounds_left = caps_.rounds - rounds_;
@@ -150,8 +152,8 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 }
 
 Step MixtureMethod::propose(Batch& batch, const Context& context) {
-  const double left = std::min(static_cast<double>(context.budget_left), most_queries_ - spent_);
-  const bool capped = rounds_ >= caps_.rounds || spent_ >= most_queries_;
+  const double left = std::min(static_cast<double>(context.budget_left), most_queries_ - queries());
+  const bool capped = rounds_ >= caps_.rounds || queries() >= most_queries_;
   if (spent_ > spent_at_fit_)
     refit(context, spent_ >= kRestartGrowth * spent_at_restart_ || left == 0 || capped);
   if (left == 0 || capped) conclude(context);
@@ -159,7 +161,7 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
     const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRound * spent_));
-    if (left > 0) cut_to(batch, whole_draws(most_queries_ - spent_));
+    if (left > 0) cut_to(batch, whole_draws(most_queries_ - queries()));
     return step;
   };
   Step step = choose_some();

@@ -2,6 +2,8 @@
 // certain experts the tasks or the repeats that would tell most. No guarantee.
 #pragma once
 
+#include <numeric>
+
 #include "core/methods/mixture/cell_chooser.h"
 
 namespace banditclust {
@@ -13,6 +15,10 @@ class MixtureMethod final : public Method {
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
+  void remember(Index expert, Index task, double value) override {
+    readings_.add(expert, task, 1, value);
+    ++spent_;
+  }
   bool takes_short_batches() const override { return true; }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
@@ -24,6 +30,7 @@ class MixtureMethod final : public Method {
   void refit(const Context& context, bool restart);
   void conclude(const Context& context);
   double plan(const Cells& cells, double budget) const;
+  double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
   bool any_unsure() const;
   void pilot(CellChooser& chooser, const Round& round, double planned) const;
   void survey(CellChooser& chooser, const Round& round, const MixtureFit& fit, double size);
@@ -38,7 +45,7 @@ class MixtureMethod final : public Method {
   double most_queries_;
   std::vector<double> asked_;  // of each expert
   double rounds_ = 0;
-  double spent_ = 0;
+  double spent_ = 0;  // with the answers from before the run
   double spent_at_fit_ = 0;
   double spent_at_restart_ = 0;
   double spent_on_tasks_ = 0;

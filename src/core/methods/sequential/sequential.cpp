@@ -110,7 +110,7 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
         roster_[lead_.experts[side]].draws = attempt.sides[side].seen();
         roster_[lead_.experts[side]].attempt = 0;
       }
-      split_search_ = SplitSearch();
+      split_search_ = GuidedSearch();
     }
     certificates_.push_back(attempt);
     open_.clear();

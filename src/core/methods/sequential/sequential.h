@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "core/methods/sequential/split_search.h"
+#include "core/methods/sequential/guided_search.h"
 #include "core/methods/sequential/task_search.h"
 #include "core/methods/sequential/wave.h"
 
@@ -53,7 +53,7 @@ class Sequential final : public Method {
   ErrorBudget error_budget_;
 
   Roster roster_;
-  SplitSearch split_search_;
+  GuidedSearch split_search_;
   TaskSearch task_search_;
   Wave wave_;
   std::vector<Attempt> certificates_;

@@ -14,6 +14,13 @@ constexpr Index kMaxCells = 1 << 18;
 constexpr double kFirstWidth = 3;
 constexpr double kMaxWidth = 1e20;  // enough to fill every rung
 
+Index task_count(const Context& context, const std::vector<Index>* only) {
+  return only != nullptr ? size_of(*only) : context.cells.tasks();
+}
+Index task_at(Index place, const std::vector<Index>* only) {
+  return only != nullptr ? (*only)[place] : place;
+}
+
 }  // namespace
 
 // Fills `z` with each cell's distance from the rest of its column, or NaN where there is none.
@@ -48,7 +55,7 @@ std::vector<SplitSearch::Summary> SplitSearch::score(const Context& context, con
 }
 
 std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context, const Tuning& tuning,
-                                         const ExpertSets* sets) {
+                                         const ExpertSets* sets, const std::vector<Index>* only) {
   asked_.clear();
   if (context.cells.experts_present() < 2) return std::nullopt;
   std::vector<double> z;
@@ -80,7 +87,7 @@ std::optional<Lead> SplitSearch::propose(Batch& batch, const Context& context, c
       candidates.clear();
       unanswered.clear();
     }
-    widen(batch, context, tuning, sets);
+    widen(batch, context, tuning, sets, only);
     const bool exhausted = size_of(cells_) + 1 <= std::min<double>(width_, kMaxCells);
     if (best == kNone && batch.empty() && exhausted) break;
   }
@@ -128,12 +135,12 @@ void SplitSearch::ask_again(Batch& batch, const std::vector<Index>& promoted,
 
 // Adds cells until there are `width_` of them: in new columns while tasks last, then in old ones.
 void SplitSearch::widen(Batch& batch, const Context& context, const Tuning& tuning,
-                        const ExpertSets* sets) {
+                        const ExpertSets* sets, const std::vector<Index>* only) {
   const auto target = static_cast<Index>(std::min<double>(width_, kMaxCells));
   const auto length =
       static_cast<Index>(std::max(kFirstWidth, std::pow(target, tuning.column_exponent)));
   while (size_of(cells_) < target &&
-         (sets != nullptr ? add_column(context, *sets) : add_column(context))) {
+         (sets != nullptr ? add_column(context, *sets, only) : add_column(context, only))) {
     add_cells(batch, size_of(columns_) - 1, length, context, sets);
   }
   for (Index barren = 0; size_of(cells_) < target && barren < size_of(columns_);) {
@@ -142,11 +149,11 @@ void SplitSearch::widen(Batch& batch, const Context& context, const Tuning& tuni
   }
 }
 
-bool SplitSearch::add_column(const Context& context) {
-  const Index tasks = context.cells.tasks();
+bool SplitSearch::add_column(const Context& context, const std::vector<Index>* only) {
+  const Index tasks = task_count(context, only);
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
   while (!tasks_.done(tasks)) {
-    const Index task = tasks_.next(tasks);
+    const Index task = task_at(tasks_.next(tasks), only);
     if (context.cells.listed_on(task) < 2) continue;
     columns_.push_back({task, {}});
     columns_.back().experts.begin(context.cells.listed_on(task), context.random);
@@ -157,8 +164,9 @@ bool SplitSearch::add_column(const Context& context) {
 
 // A large set is the likelier to hide a group, and has more experts to see, so sets get columns in
 // proportion to a power of their sizes.
-bool SplitSearch::add_column(const Context& context, const ExpertSets& sets) {
-  const Index tasks = context.cells.tasks();
+bool SplitSearch::add_column(const Context& context, const ExpertSets& sets,
+                             const std::vector<Index>* only) {
+  const Index tasks = task_count(context, only);
   tasks_by_set_.resize(sets.count());
   Label chosen = kUndecided;
   double fewest = HUGE_VAL;
@@ -173,7 +181,7 @@ bool SplitSearch::add_column(const Context& context, const ExpertSets& sets) {
   if (chosen == kUndecided) return false;
   RandomOrder& order = tasks_by_set_[chosen];
   if (order.taken == 0) order.begin(tasks, context.random);
-  columns_.push_back({order.next(tasks), {}, chosen, size_of(sets.entered(chosen))});
+  columns_.push_back({task_at(order.next(tasks), only), {}, chosen, size_of(sets.entered(chosen))});
   columns_.back().experts.begin(columns_.back().shuffled, context.random);
   return true;
 }

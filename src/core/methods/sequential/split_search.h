@@ -18,9 +18,11 @@ class SplitSearch {
   explicit SplitSearch(double unit = 1) : unit_(unit) {}
 
   // Gives a lead, or fills `batch`, or does neither if no two experts of a set share an open task.
-  // Without `sets`, all experts are one. They may gain and lose members between calls.
+  // Without `sets`, all experts are one. They may gain and lose members between calls. It looks
+  // at all tasks, or at `only` these.
   std::optional<Lead> propose(Batch& batch, const Context& context, const Tuning& tuning,
-                              const ExpertSets* sets = nullptr);
+                              const ExpertSets* sets = nullptr,
+                              const std::vector<Index>* only = nullptr);
   void absorb(const Answers& answers);
 
   // Takes over further draws of the last lead's two experts, after its test has failed.
@@ -55,10 +57,11 @@ class SplitSearch {
                  const std::vector<Summary>& summaries, const std::vector<double>& z,
                  const Tuning& tuning);
   void ask(Batch& batch, Index cell, double draws);
-  void widen(Batch& batch, const Context& context, const Tuning& tuning, const ExpertSets* sets);
+  void widen(Batch& batch, const Context& context, const Tuning& tuning, const ExpertSets* sets,
+             const std::vector<Index>* only);
   // Each is false once there is no column left to add.
-  bool add_column(const Context& context);
-  bool add_column(const Context& context, const ExpertSets& sets);
+  bool add_column(const Context& context, const std::vector<Index>* only);
+  bool add_column(const Context& context, const ExpertSets& sets, const std::vector<Index>* only);
   bool add_cells(Batch& batch, Index column, Index wanted, const Context& context,
                  const ExpertSets* sets);
   void next_epoch(const Cells& cells);

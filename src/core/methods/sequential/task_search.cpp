@@ -92,11 +92,14 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
 
 void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const Context& context) {
   const Index tasks = context.cells.tasks();
+  const std::vector<Index>& likely = context.likely_tasks;
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
   do {
     if (tasks_.done(tasks)) return;
-    arms_.push_back({tasks_.next(tasks), {}, {}});
-    const Index task = arms_.back().task;
+    const bool advised = arms_.size() < likely.size();
+    const Index task = advised ? likely[arms_.size()] : tasks_.next(tasks);
+    if (!advised && std::find(likely.begin(), likely.end(), task) != likely.end()) continue;
+    arms_.push_back({task, {}, {}});
     if (!goal.useful(task)) continue;
     ask(batch, size_of(arms_) - 1, context.noise.least_draws(), goal);
     ++usable;

@@ -45,6 +45,11 @@ struct Tuning {
   double patience = 1.5;         // scales the doubt that an attempt is allowed before it is dropped
   double precision = 17;         // rho, in units of 1 / gap^2
 
+  // The search among the tasks that a history suggests: its first queries, and then its queries for
+  // each of the other search's.
+  double guide_start = 250;
+  double guide_share = 0.2;
+
   double primer = 0.4;  // draws that set a pool's prior, as a share of its first
   Quota task_quota{0.22, 1.1};
   double task_share = 0.12;  // of the classification cost that a better task could save
