@@ -58,9 +58,9 @@ test_that("a study equals a run on a function, and a checkpoint keeps the histor
       cluster_experts(function_bandit(inst), 0.05, method, ..., checkpoint = path)
     }
     kept <- function(fit) list(fit$resume$plan$likely_tasks, sum(fit$task_ranking$cells))
-    first <- kept(run(1, history = log))
+    first <- kept(unwarned(run(1, history = log)))
     expect_gt(sum(unlist(first)), 0)
-    expect_identical(kept(suppressMessages(run(2))), first)
+    expect_identical(kept(suppressMessages(unwarned(run(2)))), first)
 
     fit <- withr::with_seed(
       3,
