@@ -79,6 +79,18 @@ replay_bandit_traits <- function() {
       "and its rows may differ within a group."
     ),
     checksum = function(bandit) checksum(bandit$record),
+    reordered = function(bandit, order) {
+      record <- bandit$record
+      sizes <- diff(record$value_start)
+      task <- rep(seq_along(bandit$tasks), diff(record$task_start))
+      table <- list(
+        tasks = bandit$tasks,
+        expert = rep(order(order)[record$expert + 1L], sizes),
+        task = rep(task, sizes),
+        value = record$value
+      )
+      list(record = as_record(table))
+    },
     details = function(bandit) {
       paste(
         counted(length(bandit$record$value), "value"),

@@ -83,7 +83,15 @@ simulation_traits <- function(title, gaussian = FALSE) {
     may_be_gaussian = gaussian,
     checksum = means_checksum,
     truth = true_groups,
-    groups_beyond = groups_beyond
+    groups_beyond = groups_beyond,
+    reordered = function(bandit, order) {
+      means <- bandit$means
+      if (is.matrix(means)) {
+        return(list(means = means[order, , drop = FALSE]))
+      }
+      means$groups <- means$groups[order]
+      list(means = means)
+    }
   )
 }
 

@@ -35,6 +35,8 @@ new_bandit_traits <- function(
   truth = function(bandit) NULL,
   # How many groups its means have, if that is known to be more than `k`.
   groups_beyond = function(bandit, k) NULL,
+  # The parts that change, besides the ids, if its experts are put in this `order`.
+  reordered = function(bandit, order) list(),
   # A further line for print().
   details = function(bandit) NULL
 ) {
@@ -46,6 +48,16 @@ is_simulated <- function(bandit) bandit_traits(bandit$kind)$simulated
 is_paid <- function(bandit) bandit_traits(bandit$kind)$paid
 
 bandit_checksum <- function(bandit) bandit_traits(bandit$kind)$checksum(bandit)
+
+# The same bandit, with the `experts` that it has in common with these first, in their order.
+with_experts_first <- function(bandit, experts) {
+  order <- order(match(id_text(bandit$experts), id_text(experts)))
+  if (!is.unsorted(order)) {
+    return(bandit)
+  }
+  parts <- bandit_traits(bandit$kind)$reordered(bandit, order)
+  replace(bandit, c("experts", names(parts)), c(list(bandit$experts[order]), parts))
+}
 
 # Fits and steps of the first release have no `stored` checksum.
 is_same_source <- function(stored, bandit) {

@@ -16,6 +16,7 @@
 #'   [method_mixture()], [method_uniform()] or your own [method_function()]. It returns a
 #'   [fit][banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
+#' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit].
 #' * Explaining a fit, and checking its model: [separating_tasks()], [audit_groups()].
 #' * Theory and simulation: [budget_lower_bound()], [budget_forecast()], [run_experiment()].
 #'
@@ -47,6 +48,7 @@
 #' @keywords internal
 #' @useDynLib banditclust, .registration = TRUE
 #' @importFrom Rcpp evalCpp
+#' @importFrom stats predict
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 

@@ -16,6 +16,20 @@ check_model <- function(fit, report, setup) {
   checks
 }
 
+# What the `earlier` part of a run found still stands.
+with_findings <- function(checks, earlier) {
+  for (name in intersect(c("noisy", "experts_differ", "drifted"), names(earlier))) {
+    checks[[name]] <- isTRUE(checks[[name]]) || earlier[[name]]
+  }
+  for (name in intersect(c("misfits", "ties", "tails"), names(earlier))) {
+    checks[[name]] <- union(earlier[[name]], checks[[name]])
+  }
+  if (!is.null(earlier$further_group)) {
+    checks$further_group <- earlier$further_group
+  }
+  checks
+}
+
 misfit_notes <- function(checks) {
   further <- checks$further_group
   c(

@@ -149,7 +149,7 @@ how_to_go_on <- function(checkpoint) {
 #' @export
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
   fit <- check_fit(fit)
-  check_bandit(bandit)
+  bandit <- as_seen_by(check_bandit(bandit), fit)
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {
     check_count(extra_budget, "extra_budget", 0)
@@ -163,16 +163,33 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
 }
 
-check_same_bandit <- function(fit, bandit) {
-  same <- c(
-    identical(id_text(bandit$experts), names(fit$groups)),
+# A fit that was given more experts lists them after its own, wherever the bandit has them.
+as_seen_by <- function(bandit, fit) {
+  if (is.null(fit$added)) {
+    return(bandit)
+  }
+  # A scale that was read off a table would change with its new rows.
+  if (isTRUE(bandit$sigma_from_range) && length(bandit$sigma) == length(fit$sigma)) {
+    bandit$sigma <- fit$sigma
+  }
+  with_experts_first(bandit, fit$experts)
+}
+
+# Besides its experts and its answers.
+is_same_kind <- function(fit, bandit) {
+  all(
     identical(id_text(bandit$tasks), id_text(fit$tasks)),
     identical(bandit$sigma, fit$sigma),
     is_paid(bandit) == !is.null(fit$journal),
-    identical(bandit_traits(bandit$kind)$caveat, bandit_traits(fit$source)$caveat),
-    is_same_source(fit$resume$bandit, bandit)
+    identical(bandit_traits(bandit$kind)$caveat, bandit_traits(fit$source)$caveat)
   )
-  if (!all(same)) {
+}
+
+check_same_bandit <- function(fit, bandit) {
+  same <- identical(id_text(bandit$experts), names(fit$groups)) &&
+    is_same_kind(fit, bandit) &&
+    is_same_source(fit$resume$bandit, bandit)
+  if (!same) {
     fail(
       "argument",
       c(

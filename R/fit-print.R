@@ -2,7 +2,11 @@ status_text <- function(fit, resumable = TRUE) {
   more <- bandit_traits(fit$source)$extender
   switch(
     fit$status,
-    data_exhausted = "data_exhausted (missing cells left experts undecided)",
+    data_exhausted = if (length(fit$checks$misfits) > 0) {
+      "data_exhausted (experts who fit no group are undecided)"
+    } else {
+      "data_exhausted (missing cells left experts undecided)"
+    },
     budget_spent = paste0("budget_spent", if (resumable) paste0(" (", more, " can go on)")),
     no_split = paste(
       "no_split (the budget ended before any two experts were shown to differ,",

@@ -9,7 +9,8 @@
 #'   most asked for.
 #' * `status`: one of
 #'     * `"complete"`: the method reached its end.
-#'     * `"data_exhausted"`: it did, but missing cells left experts undecided.
+#'     * `"data_exhausted"`: it did, but experts are undecided, because of missing cells or
+#'       because they fit no group.
 #'     * `"no_split"`: the budget ended before any two experts were shown to differ. This does not
 #'       prove that there is one group.
 #'     * `"budget_spent"`: the budget ended later.
@@ -41,6 +42,7 @@
 #'   shrunk toward zero) and the `separation` (a typical gap, in standard deviations within a
 #'   group). If cells may be repeated, that deviation is split into the noise (`sigma`) and the
 #'   experts' own differences (`tau`).
+#' * `added`: the experts who came by [add_experts()], if any did.
 #' * `checks`: see below.
 #' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
 #'   was run.
@@ -129,7 +131,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
       journal = journal
     )
   )
-  fit$checks <- check_model(fit, report, setup)
+  fit$added <- if (!is.null(plan$added)) bandit$experts[-seq_len(plan$added)]
+  fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
   fit$caveats <- caveats(fit, traits)
   fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
   if (fit$status != "complete") {

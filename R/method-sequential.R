@@ -86,6 +86,10 @@ sequential_method_traits <- function(method) {
     },
     scaled = function(bandit) TRUE,
     likely_tasks = likely_tasks,
+    # A fit of format 1 had no check, and goes on without one.
+    extended = function(fit) {
+      if (is.null(fit$checks$queries)) method_sequential(method$haste, verify = 0) else method
+    },
     evidence = sequential_evidence,
     checks = sequential_checks,
     forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,

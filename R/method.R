@@ -42,6 +42,8 @@ new_method_traits <- function(
   # `task`, and the `value`. Either it gives `likely_tasks(history, bandit)`, or the core takes them.
   likely_tasks = NULL,
   remembers = FALSE,
+  # For add_experts(): the method with which a fit goes on, if it can.
+  extended = NULL,
   # Fields for the fit, from the core's tables. `numbering` gives each label its group.
   evidence = function(report, setup, numbering) list(),
   # Checks of the model, for `fit$checks`.

@@ -59,6 +59,8 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       bounds = plan$bounds,
       retries = has_retries(plan),
       likely_tasks = as.integer(plan$likely_tasks),
+      additions = as.list(plan$additions),
+      settled = as.list(plan$settled),
       traits = traits
     ),
     core_scale(bandit, plan, traits)

@@ -233,11 +233,12 @@ study_extend <- function(study, extra_budget) {
 
 #' @rdname start_study
 #' @export
-study_result <- function(study) {
-  study <- check_study(study)
-  warn_of_misfit(with_run(study, study$plan, study$state, function(run, setup) {
+study_result <- function(study) warn_of_misfit(study_fit(check_study(study)))
+
+study_fit <- function(study) {
+  with_run(study, study$plan, study$state, function(run, setup) {
     new_fit(run, setup, study$plan, study$journal)
-  }))
+  })
 }
 
 #' @export

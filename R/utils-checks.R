@@ -97,3 +97,13 @@ check_finite <- function(x, arg) {
   storage.mode(x) <- "double"
   x
 }
+
+check_unused <- function(...) {
+  if (...length() > 0) {
+    unused <- setdiff(...names(), "")
+    fail(
+      "argument",
+      c("There are unused arguments.", i = if (length(unused) > 0) "{.arg {unused}}")
+    )
+  }
+}

@@ -66,3 +66,52 @@ section("A log of ten million rows", {
     )
   })
 })
+
+# Ten experts join the 60. With `odd`, the last of them has this mean on group 2's tasks.
+newcomers <- function(k, odd = NA) {
+  found <- over_seeds(runs, function() {
+    inst <- world(k, 70)
+    means <- as.matrix(inst)
+    if (!is.na(odd)) {
+      means[70, ] <- inst$centres[1, ] + odd / 1.5 * (inst$centres[2, ] - inst$centres[1, ])
+    }
+    fit <- cluster_experts(bandit_gaussian(means[1:60, ]), k = k)
+    more <- suppressWarnings(add_experts(fit, bandit_gaussian(means)))
+    sound <- seq_len(70 - !is.na(odd))
+    c(
+      queries = more$queries - fit$queries,
+      rounds = more$rounds - fit$rounds,
+      error = !same_partition(unname(more$groups[sound]), inst$groups[sound]),
+      flagged = 70 %in% more$checks$misfits
+    )
+  })
+  data.frame(
+    k = k,
+    `the last's mean` = if (is.na(odd)) "a group's" else odd,
+    mean = round(mean(found$queries)),
+    most = max(found$queries),
+    rounds = round(mean(found$rounds)),
+    `errors (%)` = percent(found$error),
+    `last flagged (%)` = percent(found$flagged),
+    check.names = FALSE
+  )
+}
+section(
+  "Ten newcomers",
+  rbind(newcomers(2), newcomers(2, 0.75), newcomers(2, 3), newcomers(4), newcomers(4, 3))
+)
+
+section("80 senators predict the other 22", {
+  party <- senate109$members$party
+  by_row(data.frame(cells = c(10, 20)), function(row) {
+    wrong <- over_seeds(runs, function() {
+      known <- sample(102, 80)
+      bandit <- bandit_replay(senate109$votes[known, ])
+      fit <- quiet_fit(bandit, method = method_once(), budget = 80 * row$cells)
+      republican <- which.max(tapply(party[known] == "R", fit$groups, mean))
+      found <- predict(fit, senate109$votes[-known, ])$group
+      sum(((found == republican) != (party[-known] == "R"))[party[-known] != "Indep"])
+    })
+    cbind(row, wrong = with_error(wrong[[1]], 2))
+  })
+})

@@ -26,6 +26,7 @@ the gaps between the groups, or a task's baseline.
 \code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_uniform]{method_uniform()}} or your own \code{\link[=method_function]{method_function()}}. It returns a
 \link[=banditclust_fit]{fit}.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
+\item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}.
 \item Explaining a fit, and checking its model: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
 \item Theory and simulation: \code{\link[=budget_lower_bound]{budget_lower_bound()}}, \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=run_experiment]{run_experiment()}}.
 }

@@ -37,7 +37,8 @@ most asked for.
 \item \code{status}: one of
 \itemize{
 \item \code{"complete"}: the method reached its end.
-\item \code{"data_exhausted"}: it did, but missing cells left experts undecided.
+\item \code{"data_exhausted"}: it did, but experts are undecided, because of missing cells or
+because they fit no group.
 \item \code{"no_split"}: the budget ended before any two experts were shown to differ. This does not
 prove that there is one group.
 \item \code{"budget_spent"}: the budget ended later.
@@ -70,6 +71,7 @@ read, the \code{gap} (group 2's mean minus group 1's or, with more groups, the r
 shrunk toward zero) and the \code{separation} (a typical gap, in standard deviations within a
 group). If cells may be repeated, that deviation is split into the noise (\code{sigma}) and the
 experts' own differences (\code{tau}).
+\item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
 \item \code{checks}: see below.
 \item \code{method}, \code{delta}, \code{budget}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
 was run.

@@ -64,6 +64,45 @@ std::vector<Index> places_from(SEXP counted, Index least, Index size) {
   return places;
 }
 
+std::vector<Addition> additions_from(const Rcpp::List& list, Index experts) {
+  std::vector<Addition> additions;
+  if (list.size() == 0) return additions;
+  const std::vector<Index> firsts = places_from(list["first"], 2, experts);
+  const double* deltas = doubles(list, "delta", size_of(firsts));
+  for (std::size_t place = 0; place < firsts.size(); ++place) {
+    if (place > 0 && firsts[place] <= firsts[place - 1]) throw BadState("additions");
+    additions.push_back({firsts[place], deltas[place]});
+  }
+  return additions;
+}
+
+// What R/fit-add-experts.R keeps of a run that had ended.
+std::optional<Outcome> settled_from(const Rcpp::List& list, const std::vector<Addition>& additions,
+                                    Index tasks) {
+  if (list.size() == 0 || additions.empty()) return std::nullopt;
+  const Index experts = additions.front().first;
+  Outcome outcome;
+  outcome.representatives = places_from(list["representatives"], 0, experts);
+  const Index groups = size_of(outcome.representatives);
+  outcome.labels = places_from(list["labels"], kNone, groups);
+  if (size_of(outcome.labels) != experts) throw BadState("settled");
+  const auto read = [&](const char* table, R_xlen_t rows, Index least_place, const char* label,
+                        std::initializer_list<const char*> numbers) {
+    const Rcpp::List columns = list[table];
+    Frame& frame = outcome.tables[table];
+    frame.places["task"] = places_from(array(columns, "task", INTSXP, rows), least_place, tasks);
+    frame.places[label] = places_from(array(columns, label, INTSXP, rows), least_place, groups);
+    for (const char* name : numbers)
+      frame.numbers[name] = Rcpp::as<std::vector<double>>(array(columns, name, REALSXP, rows));
+  };
+  const R_xlen_t rows = Rf_xlength(Rcpp::List(list["limits"])["task"]);
+  if (groups < 2 || rows < groups) throw BadState("settled");
+  read("experts", experts, kNone, "guess", {"draws", "mean"});
+  read("limits", rows, 0, "label", {"draws", "mean", "lower", "upper", "squares", "scale"});
+  outcome.task = outcome.tables["limits"].places["task"].front();
+  return outcome;
+}
+
 Settings settings_from(const Rcpp::List& list) {
   Settings settings;
   if (list.size() == 0) return settings;
@@ -98,6 +137,7 @@ Job::Job(const Rcpp::List& setup) {
   const double* scale = doubles(setup, "scale", tasks);
   const int* groups = integers(setup, "k", 2);
   if (groups[0] < 2 || groups[0] > groups[1]) throw BadState("k");
+  const std::vector<Addition> additions = additions_from(setup["additions"], experts);
   const Problem problem{experts,
                         tasks,
                         Rcpp::as<double>(setup["delta"]),
@@ -109,7 +149,9 @@ Job::Job(const Rcpp::List& setup) {
                         Rcpp::as<double>(setup["origin"]),
                         &noise_named(Rcpp::as<std::string>(setup["noise"])),
                         Rcpp::as<bool>(setup["retries"]),
-                        places_from(setup["likely_tasks"], 0, tasks)};
+                        places_from(setup["likely_tasks"], 0, tasks),
+                        additions,
+                        settled_from(setup["settled"], additions, tasks)};
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
   start = [=, name = Rcpp::as<std::string>(setup["core"]),

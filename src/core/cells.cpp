@@ -2,6 +2,21 @@
 
 namespace banditclust {
 
+Cells Cells::of_first(Index experts) const {
+  Cells fewer = *this;
+  fewer.experts_ = experts;
+  fewer.dropped_.erase(std::lower_bound(fewer.dropped_.begin(), fewer.dropped_.end(), experts),
+                       fewer.dropped_.end());
+  return fewer;
+}
+
+Count Cells::listed() const {
+  if (!pattern_) return static_cast<Count>(experts_) * tasks_;
+  Count listed = 0;
+  for (Index task = 0; task < tasks_; ++task) listed += listed_on(task);
+  return listed;
+}
+
 bool Cells::look_up(Index expert, Index task) const {
   if (pattern_ && pattern_->find(expert, task) == kNone) return false;
   return !dropped(expert) && !std::binary_search(lost_.begin(), lost_.end(), key(expert, task));

@@ -27,7 +27,10 @@ struct Pattern {
 class Cells {
  public:
   Cells(Index experts, Index tasks, std::optional<Pattern> pattern = std::nullopt)
-      : experts_(experts), tasks_(tasks), pattern_(pattern) {}
+      : experts_(experts), all_experts_(experts), tasks_(tasks), pattern_(pattern) {}
+
+  // As seen by a method that knows only the first `experts`.
+  Cells of_first(Index experts) const;
 
   Index experts() const { return experts_; }
   Index tasks() const { return tasks_; }
@@ -45,11 +48,13 @@ class Cells {
 
   // The experts recorded on a task, some of whom may have been lost since.
   Index listed_on(Index task) const {
-    return pattern_ ? pattern_->task_start[task + 1] - pattern_->task_start[task] : experts_;
+    if (!pattern_) return experts_;
+    const Index* first = pattern_->experts + pattern_->task_start[task];
+    const Index* last = pattern_->experts + pattern_->task_start[task + 1];
+    if (experts_ < all_experts_) last = std::lower_bound(first, last, experts_);
+    return static_cast<Index>(last - first);
   }
-  Count listed() const {
-    return pattern_ ? pattern_->task_start[tasks_] : static_cast<Count>(experts_) * tasks_;
-  }
+  Count listed() const;
   Index listed_expert(Index task, Index place) const {
     return pattern_ ? pattern_->experts[pattern_->task_start[task] + place] : place;
   }
@@ -62,11 +67,12 @@ class Cells {
 
  private:
   std::int64_t key(Index expert, Index task) const {
-    return static_cast<std::int64_t>(task) * experts_ + expert;
+    return static_cast<std::int64_t>(task) * all_experts_ + expert;
   }
   bool look_up(Index expert, Index task) const;
 
   Index experts_;
+  Index all_experts_;
   Index tasks_;
   std::optional<Pattern> pattern_;
   std::vector<std::int64_t> lost_;  // ascending keys

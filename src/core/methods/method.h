@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,38 @@ constexpr Step kClassifyStep = 2;
 // Returns when work may go on, and throws when it must stop.
 using Poll = std::function<void()>;
 
+// Named columns of equal length. Experts, tasks and labels are `places`, which R counts from 1.
+struct Frame {
+  std::map<std::string, std::vector<double>> numbers;
+  std::map<std::string, std::vector<Index>> places;
+};
+
+// A fit's status, for each way in which a run can stop.
+struct Reasons {
+  std::string at_end;     // the method proposes nothing more
+  std::string at_budget;  // it does, but the budget is short
+};
+
+// `split`: were two experts shown to differ?
+inline Reasons usual_reasons(const std::vector<Label>& labels, bool split) {
+  const bool all_labelled = std::find(labels.begin(), labels.end(), kUndecided) == labels.end();
+  return {all_labelled ? "complete" : "data_exhausted", split ? "budget_spent" : "no_split"};
+}
+
+struct Outcome {
+  std::vector<Label> labels;
+  Reasons reasons;
+  Index task = kNone;                  // the one that mattered most
+  std::vector<Index> representatives;  // by label
+  std::map<std::string, Frame> tables;
+};
+
+// Experts who joined later: from `first` up to the next addition's, or to the last.
+struct Addition {
+  Index first = 0;
+  double delta = 0;  // for their labels together
+};
+
 // What a method is asked to do.
 struct Problem {
   Index experts = 0;
@@ -45,6 +78,9 @@ struct Problem {
   const Noise* noise = &known_noise();
   bool retries = false;             // is an NA a failed query, rather than a lost cell?
   std::vector<Index> likely_tasks;  // where earlier answers suggest looking first, the best first
+  std::vector<Addition> additions;
+  std::optional<Outcome>
+      settled;  // of the experts before the first addition, if their run had ended
 };
 
 // A method's own arguments, by name.
@@ -73,32 +109,6 @@ struct Context {
   // May be called by `propose` while the method's state is whole.
   const Poll& poll;
   const std::vector<Index>& likely_tasks;
-};
-
-// Named columns of equal length. Experts, tasks and labels are `places`, which R counts from 1.
-struct Frame {
-  std::map<std::string, std::vector<double>> numbers;
-  std::map<std::string, std::vector<Index>> places;
-};
-
-// A fit's status, for each way in which a run can stop.
-struct Reasons {
-  std::string at_end;     // the method proposes nothing more
-  std::string at_budget;  // it does, but the budget is short
-};
-
-// `split`: were two experts shown to differ?
-inline Reasons usual_reasons(const std::vector<Label>& labels, bool split) {
-  const bool all_labelled = std::find(labels.begin(), labels.end(), kUndecided) == labels.end();
-  return {all_labelled ? "complete" : "data_exhausted", split ? "budget_spent" : "no_split"};
-}
-
-struct Outcome {
-  std::vector<Label> labels;
-  Reasons reasons;
-  Index task = kNone;                  // the one that mattered most
-  std::vector<Index> representatives;  // by label
-  std::map<std::string, Frame> tables;
 };
 
 class Method {

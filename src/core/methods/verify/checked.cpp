@@ -1,9 +1,9 @@
-// The sequential method as the user has it: for two groups or for many, and then, if asked, a check
-// of its model on further queries. The check changes no label and spends no delta.
-#include <algorithm>
+#include "core/methods/verify/checked.h"
 
-#include "core/methods/many_groups/many_groups.h"
-#include "core/methods/sequential/sequential.h"
+#include <algorithm>
+#include <utility>
+
+#include "core/methods/sequential/attempt.h"
 #include "core/methods/verify/further_group.h"
 #include "core/methods/verify/retest.h"
 
@@ -26,8 +26,9 @@ double deciding_gap(const Outcome& outcome, const Noise& noise) {
 
 class Checked final : public Method {
  public:
-  Checked(std::unique_ptr<Method> method, const Problem& problem, double share)
+  Checked(std::unique_ptr<Method> method, const Problem& problem, double share, std::string scope)
       : method_(std::move(method)),
+        scope_(std::move(scope)),
         experts_(problem.experts),
         tasks_(problem.tasks),
         share_(share),
@@ -75,14 +76,19 @@ class Checked final : public Method {
 
   Outcome outcome() const override {
     Outcome outcome = method_->outcome();
-    outcome.tables["retest"].numbers = {{"experts_differ", {retest_.experts_differ() ? 1.0 : 0.0}},
-                                        {"drifted", {retest_.drifted() ? 1.0 : 0.0}}};
-    outcome.tables["further_group"] = further_group_.finding();
+    // The method may have had a check of its own, whose findings stand.
+    auto& found = outcome.tables["retest"].numbers;
+    for (const auto& [name, finding] : {std::pair{"experts_differ", retest_.experts_differ()},
+                                        std::pair{"drifted", retest_.drifted()}}) {
+      if (finding || found[name].empty()) found[name] = {finding ? 1.0 : 0.0};
+    }
+    Frame& further = outcome.tables["further_group"];
+    if (further.places.empty()) further = further_group_.finding();
     return outcome;
   }
 
   void persist(const Archive& archive, const Batch& pending) override {
-    const Archive check = archive.scope("check");
+    const Archive check = archive.scope(scope_);
     check.value("phase", phase_, {0, static_cast<int>(Phase::further_group)});
     check.value("spent", spent_, kCounts);
     check.value("allowance", allowance_, {0, kCounts.high});
@@ -100,6 +106,7 @@ class Checked final : public Method {
   enum class Phase : int { method, retest, further_group };
 
   std::unique_ptr<Method> method_;
+  std::string scope_;
   Index experts_;
   Index tasks_;
   double share_;
@@ -113,17 +120,10 @@ class Checked final : public Method {
 
 }  // namespace
 
-std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& settings) {
-  const Tuning tuning(settings.number("haste"));
-  std::unique_ptr<Method> method;
-  if (problem.most_groups == 2) {
-    method = std::make_unique<Sequential>(problem, tuning);
-  } else {
-    method = std::make_unique<ManyGroups>(problem, tuning);
-  }
-  const double share = settings.number("verify");
-  if (share > 0) return std::make_unique<Checked>(std::move(method), problem, share);
-  return method;
+std::unique_ptr<Method> with_check(std::unique_ptr<Method> method, const Problem& problem,
+                                   double share, const std::string& scope) {
+  if (share <= 0) return method;
+  return std::make_unique<Checked>(std::move(method), problem, share, scope);
 }
 
 }  // namespace banditclust
