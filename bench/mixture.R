@@ -22,7 +22,7 @@ job <- function(title, world, method, budget) {
   })
   data.frame(
     job = title,
-    queries = budget,
+    queries = as.integer(budget),
     mixture = with_error(runs$mixture),
     uniform = with_error(runs$uniform),
     rounds = round(mean(runs$rounds)),

@@ -101,7 +101,7 @@ void CellChooser::try_tasks(double size) {
   }
 }
 
-void CellChooser::settle_experts(double size, double sure) {
+void CellChooser::settle_experts(double size, double sure, bool few_rounds) {
   struct Turn {
     double settled;  // the least comes first
     Index tie;
@@ -114,7 +114,7 @@ void CellChooser::settle_experts(double size, double sure) {
   const auto settled = [](double log_odds, double draws) {
     return log_odds / std::pow(std::max(1.0, draws), 0.3) + 0.4 * std::log(draws + 1e-3);
   };
-  TaskPicker picker(round_, fit_, random_);
+  TaskPicker picker(round_, fit_, few_rounds ? 0.5 : 1, random_);
   std::priority_queue<Turn> turns;
   std::vector<TaskPicker::Doubts> doubts(cells_.experts());
   std::vector<double> draws(cells_.experts());

@@ -28,7 +28,8 @@ class CellChooser {
   void try_tasks(double size);
 
   // The best tasks, for the experts who are least clear and whose log odds are short of `sure`.
-  void settle_experts(double size, double sure);
+  // With `few_rounds` an expert is given more at once, in case its answers go badly.
+  void settle_experts(double size, double sure, bool few_rounds);
 
  private:
   // All experts in some order, and each one's place in it.

@@ -15,7 +15,7 @@ constexpr double kLeastChance = 0.01;   // of either value of a two-valued task
 constexpr int kMostSweeps = 8;          // of one fit; the next round's goes on from it
 constexpr int kPriorSteps = 6;          // of learning the prior, before the first sweep
 constexpr double kOccam = 0.7;          // of the log Occam factor; the score has paid the rest
-constexpr double kStandsOut = 6;        // squared standard errors, below which offsets are dropped
+constexpr double kStandsOut = 20;       // squared standard errors, below which offsets are dropped
 constexpr double kLeastScatter = 0.05;  // of the gaps about the offsets
 constexpr double kTiny = 1e-9;
 

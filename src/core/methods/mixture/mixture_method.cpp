@@ -147,7 +147,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
     spent_on_tasks_ += trying;
     if (!crowded && !batch.empty()) return kTaskStep;
   }
-  chooser.settle_experts(size - round.size(), sure_);
+  chooser.settle_experts(size - round.size(), sure_, crowded);
   return kClassifyStep;
 }
 

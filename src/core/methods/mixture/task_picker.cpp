@@ -13,7 +13,6 @@ constexpr double kCertain = 25;        // log odds past which no cell is asked a
 constexpr double kLeastWorth = 0.02;   // of a repeat, beside a first answer
 constexpr double kLeastGain = 0.3;     // log odds expected of an answer, so that experts take turns
 constexpr double kRepeatGain = 0.3;    // of that, for a repeat
-constexpr double kProgress = 0.5;      // of the expected log odds: the rate at which errors fall
 constexpr Index kMostRepeatable = 64;  // of the best tasks, looked at for a repeat
 constexpr std::size_t kShortlist = 6;
 
@@ -30,8 +29,8 @@ std::vector<Index> best_first(const std::vector<double>& scores, Stream& random)
   return order;
 }
 
-TaskPicker::TaskPicker(const Round& round, const MixtureFit& fit, Stream& random)
-    : round_(round), fit_(fit), random_(random) {
+TaskPicker::TaskPicker(const Round& round, const MixtureFit& fit, double progress, Stream& random)
+    : round_(round), fit_(fit), progress_(progress), random_(random) {
   const Cells& cells = round.cells();
   if (static_cast<double>(cells.listed()) >= kSparse * cells.experts() * cells.tasks()) return;
   listed_.resize(cells.experts());
@@ -130,7 +129,7 @@ void TaskPicker::expect(Doubts& doubts, Index task, double had, double count) co
   const double added = added_worth(task, had, count);
   const double least = kLeastGain * (had > 0 ? kRepeatGain : 1);
   for (Pair& pair : doubts)
-    pair.odds += kProgress * std::max(least * count, added * pair.tasks->divergence[task]);
+    pair.odds += progress_ * std::max(least * count, added * pair.tasks->divergence[task]);
 }
 
 }  // namespace banditclust

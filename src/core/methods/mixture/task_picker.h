@@ -33,7 +33,8 @@ class TaskPicker {
   };
   using Doubts = std::vector<Pair>;
 
-  TaskPicker(const Round& round, const MixtureFit& fit, Stream& random);
+  // It counts on this share of the log odds that an answer is expected to add.
+  TaskPicker(const Round& round, const MixtureFit& fit, double progress, Stream& random);
 
   Doubts doubts(const double* log_chances);
   // The log odds between the expert's two likeliest classes.
@@ -50,6 +51,7 @@ class TaskPicker {
 
   const Round& round_;
   const MixtureFit& fit_;
+  double progress_;
   Stream& random_;
   std::map<std::pair<Label, Label>, Ranking> rankings_;
   std::vector<std::vector<Index>> listed_;  // each expert's tasks, if the table is sparse
