@@ -16,14 +16,14 @@ reference:
   - title: Theory and building blocks
     contents: [budget_lower_bound, budget_forecast, find_representatives, sequential_halving]
   - title: Experiments
-    contents: [run_experiment, summary.banditclust_experiment, least_budget]
+    contents: [run_experiment, summary.banditclust_experiment, run_again, least_budget]
   - title: Plots
     contents: [starts_with("plot.")]
 
 articles:
   - title: Using the package
     navbar: Using the package
-    contents: [banditclust, groups, studies, tables]
+    contents: [banditclust, groups, studies, tables, comparisons]
   - title: Theory
     navbar: Theory
     contents: [steps, bounds, paper, proof]

@@ -1,7 +1,8 @@
 #' Summarise an experiment
 #'
 #' @param object An experiment, from [run_experiment()].
-#' @param level A number between 0 and 1: the confidence level of the error rate's interval.
+#' @param level A number between 0 and 1: the confidence level of the intervals.
+#' @param short A flag: give only the main figures, rounded and titled for [knitr::kable()]?
 #' @param ... Not used.
 #' @return A data frame with a row for each design row and method. After the design's columns and
 #'   `method` come:
@@ -16,6 +17,14 @@
 #'     runs.
 #'   * `mean_search`, `mean_task`, `mean_classify`, `mean_rounds`: means by step, and of rounds.
 #'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated.
+#'   * `exact_rate`: the share of all runs that found the exact groups, with an interval from
+#'     `exact_lower` to `exact_upper`. A run that failed, or left an expert undecided, counts
+#'     against it. Compare methods by this: one that gives no labels has an `error_rate` of 0.
+#'   * `mean_misplaced`, `mean_undecided`, `mean_ari`: means of the [measures][run_experiment()].
+#'
+#'   The short form has the design's columns that vary, and then the method, the exact runs in per
+#'   cent with their interval, the mean queries with their standard error, and the mean measures.
+#'   It has the failed runs if there are any.
 #' @examples
 #' experiment <- run_experiment(
 #'   data.frame(delta = c(0.2, 0.01)),
@@ -23,10 +32,35 @@
 #'   replicates = 50
 #' )
 #' summary(experiment)
+#' summary(experiment, short = TRUE)
 #' @export
-summary.banditclust_experiment <- function(object, level = 0.95, ...) {
-  level <- check_between(level, "level")
-  runs <- object$runs
+summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, ...) {
+  figures <- experiment_figures(object, check_between(level, "level"))
+  rows <- rep(seq_len(nrow(object$design)), each = length(object$methods))
+  if (check_flag(short, "short")) {
+    design <- object$design[varying_columns(object$design)]
+    return(beside_design(design, rows, short_figures(figures), character()))
+  }
+  later <- c(paste0("exact_", c("rate", "lower", "upper")), paste0("mean_", measures))
+  summary <- beside_design(
+    object$design,
+    rows,
+    figures[c(setdiff(names(figures), later), later)],
+    later
+  )
+  # A design column such as `mean` gives way to the summary's.
+  clashing <- duplicated(names(summary), fromLast = TRUE)
+  names(summary)[clashing] <- paste0("design_", names(summary)[clashing])
+  summary
+}
+
+varying_columns <- function(design) {
+  names(Filter(function(column) is.atomic(column) && length(unique(column)) > 1, design))
+}
+
+# A row for each design row and method.
+experiment_figures <- function(object, level = 0.95) {
+  runs <- with_measures(object$runs)
   # The runs are sorted by row, method and replicate.
   first <- seq(1, nrow(runs), by = object$replicates)
   rows <- runs$row[first]
@@ -39,11 +73,31 @@ summary.banditclust_experiment <- function(object, level = 0.95, ...) {
     figures,
     list(lower_bound = object$bounds$lower[rows], upper_bound = object$bounds$upper[rows])
   )
-  summary <- beside_design(object$design, rows, columns)
-  # A design column such as `mean` gives way to the summary's.
-  clashing <- duplicated(names(summary), fromLast = TRUE)
-  names(summary)[clashing] <- paste0("design_", names(summary)[clashing])
-  summary
+  do.call(new_frame, columns)
+}
+
+short_figures <- function(figures) {
+  percent <- function(rate) formatC(100 * rate, format = "f", digits = 1, decimal.mark = ".")
+  exact <- lapply(figures[paste0("exact_", c("rate", "lower", "upper"))], percent)
+  error <- ifelse(is.na(figures$se), "", paste0(" (", count_text(figures$se), ")"))
+  new_frame(
+    Method = figures$method,
+    `Exact (%)` = replace(do.call(sprintf, c("%s [%s, %s]", exact)), is.na(figures$exact_rate), NA),
+    Queries = replace(paste0(count_text(figures$mean), error), is.na(figures$mean), NA),
+    Misplaced = round(figures$mean_misplaced, 1),
+    Undecided = round(figures$mean_undecided, 1),
+    ARI = round(figures$mean_ari, 2),
+    Failed = if (any(figures$failed > 0)) figures$failed
+  )
+}
+
+# Clopper and Pearson's interval.
+rate_with_interval <- function(count, runs, level) {
+  list(
+    rate = count / runs,
+    lower = stats::qbeta((1 - level) / 2, count, runs - count + 1),
+    upper = stats::qbeta((1 + level) / 2, count + 1, runs - count)
+  )
 }
 
 summarise_runs <- function(runs, delta, level) {
@@ -54,15 +108,17 @@ summarise_runs <- function(runs, delta, level) {
   standard_error <- function(x) stats::sd(x) / sqrt(length(x))
   quantiles <- stats::quantile(queries, c(0.05, 0.5, 0.95, 1 - delta), names = FALSE, type = 1)
   wrong <- if (any(ran)) sum(runs$wrong[ran]) else NA_integer_
+  error <- rate_with_interval(wrong, sum(ran), level)
+  exact <- rate_with_interval(sum(runs$correct[ran]), length(ran), level)
   list(
     runs = length(ran),
     completed = sum(completed),
     unfinished = sum(ran & !completed),
     failed = sum(!ran),
     wrong = wrong,
-    error_rate = wrong / sum(ran),
-    error_lower = stats::qbeta((1 - level) / 2, wrong, sum(ran) - wrong + 1),
-    error_upper = stats::qbeta((1 + level) / 2, wrong + 1, sum(ran) - wrong),
+    error_rate = error$rate,
+    error_lower = error$lower,
+    error_upper = error$upper,
     mean = average(queries),
     se = standard_error(queries),
     mean_completed = average(runs$queries[completed]),
@@ -74,7 +130,13 @@ summarise_runs <- function(runs, delta, level) {
     mean_search = average(runs$queries_search[ran]),
     mean_task = average(runs$queries_task[ran]),
     mean_classify = average(runs$queries_classify[ran]),
-    mean_rounds = average(runs$rounds[ran])
+    mean_rounds = average(runs$rounds[ran]),
+    exact_rate = exact$rate,
+    exact_lower = exact$lower,
+    exact_upper = exact$upper,
+    mean_misplaced = average(runs$misplaced[ran]),
+    mean_undecided = average(runs$undecided[ran]),
+    mean_ari = average(runs$ari[ran])
   )
 }
 
@@ -88,16 +150,6 @@ print.banditclust_experiment <- function(x, ...) {
     ", ",
     counted(x$replicates, "replicate")
   )
-  full <- summary(x)
-  shown <- c(
-    "method",
-    "mean",
-    "se",
-    "q95",
-    "wrong",
-    "unfinished",
-    if (any(full$failed > 0)) "failed"
-  )
-  print(full[c(names(full)[seq_along(x$design)], shown)], digits = 3, row.names = FALSE)
+  print(summary(x, short = TRUE), row.names = FALSE)
   invisible(x)
 }

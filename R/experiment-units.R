@@ -6,6 +6,31 @@ unit_replicate <- function(unit, spec) (unit - 1L) %/% nrow(spec$design) + 1L
 
 row_k <- function(spec, row) if (is.character(spec$k)) spec$design[[spec$k]][[row]] else spec$k
 
+# A method's own budget comes first, then the design's, then the one for all.
+row_budget <- function(spec, row, method) {
+  own <- spec$budget[names(spec$budget) %in% names(spec$methods)[method]]
+  common <- spec$budget[rlang::names2(spec$budget) == ""]
+  budgets <- c(own, spec$design[["budget"]][row], common)
+  if (length(budgets) > 0) budgets[[1]]
+}
+
+row_delta <- function(spec, row) spec$design[["delta"]][row] %||% spec$delta
+
+# Sets R's generator for making the unit's bandit, and returns the seed of its runs.
+seed_unit <- function(unit, spec) {
+  seed <- checksum(c(spec$seed, unit))
+  set.seed(seed %% .Machine$integer.max)
+  seed
+}
+
+# For a function that simulates its answers.
+seed_answers <- function(plan) set.seed(checksum(plan$seed) %% .Machine$integer.max)
+
+unit_plan <- function(bandit, spec, row, method, seed) {
+  budget <- row_budget(spec, row, method)
+  new_plan(bandit, spec$methods[[method]], row_delta(spec, row), budget, row_k(spec, row), seed)
+}
+
 run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
 
 run_units <- function(units, spec, threads) {
@@ -56,8 +81,7 @@ failed_run <- function(problem) {
 # Builds a unit's bandit. Each of its `runs` is a setup for the threads, or already a result.
 prepare_unit <- function(unit, methods, spec, arguments) {
   row <- unit_row(unit, spec)
-  seed <- checksum(c(spec$seed, unit))
-  set.seed(seed %% .Machine$integer.max)
+  seed <- seed_unit(unit, spec)
   fresh <- globalenv()$.Random.seed
   trial <- list(
     unit = unit,
@@ -66,8 +90,7 @@ prepare_unit <- function(unit, methods, spec, arguments) {
     bounds = c(NA_real_, NA_real_),
     witness = NA_real_
   )
-  delta <- spec$design[["delta"]][row] %||% spec$delta
-  budget <- spec$design[["budget"]][row] %||% spec$budget
+  delta <- row_delta(spec, row)
   made <- tryCatch(make_bandit(spec$bandit, lapply(arguments, `[[`, row)), error = identity)
   if (inherits(made, "error")) {
     failed <- failed_run(made)
@@ -89,9 +112,9 @@ prepare_unit <- function(unit, methods, spec, arguments) {
     trial$witness <- bandit_witness(bandit, made$truth)
   }
   random <- !identical(globalenv()$.Random.seed, fresh)
-  trial$runs <- lapply(unname(spec$methods[methods]), function(method) {
+  trial$runs <- lapply(methods, function(method) {
     tryCatch(
-      prepare_run(bandit, new_plan(bandit, method, delta, budget, row_k(spec, row), seed), random),
+      prepare_run(bandit, unit_plan(bandit, spec, row, method, seed), random),
       error = failed_run
     )
   })
@@ -104,7 +127,7 @@ prepare_run <- function(bandit, plan, random) {
   if (is.null(setup$traits$script) && !is_paid(bandit)) {
     return(setup)
   }
-  set.seed(checksum(plan$seed) %% .Machine$integer.max)
+  seed_answers(plan)
   fresh <- globalenv()$.Random.seed
   with_run(bandit, plan, NULL, setup = setup, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
@@ -155,7 +178,7 @@ finish_units <- function(trials, threads) {
   scores <- vapply(
     seq_along(runs),
     function(i) score(runs[[i]], trials[[each[i]]]$truth),
-    c(NA, NA)
+    numeric(5)
   )
   bounds <- vapply(trials, `[[`, numeric(2), "bounds")
   message <- vapply(runs, `[[`, "", "message")
@@ -165,8 +188,11 @@ finish_units <- function(trials, threads) {
     list(
       rounds = vapply(runs, `[[`, 0, "rounds"),
       status = vapply(runs, `[[`, "", "status"),
-      correct = scores[1, ],
-      wrong = scores[2, ],
+      correct = scores[1, ] == 1,
+      wrong = scores[2, ] == 1,
+      misplaced = scores[3, ],
+      undecided = scores[4, ],
+      ari = scores[5, ],
       message = replace(message, message == "", NA),
       lower = bounds[1, each],
       upper = bounds[2, each],

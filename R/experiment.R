@@ -31,6 +31,9 @@
 #' @param methods A method, or a list of them, named as they should appear in the results.
 #' @param replicates A whole number: the runs of each method on each row. At most 10 million in all.
 #' @inheritParams cluster_experts
+#' @param budget `NULL`, a whole number, or whole numbers named by method, such as
+#'   `c(uniform = 5000)`. A method's own budget comes before the design's column, and that before
+#'   an unnamed number. A method with none has that of [cluster_experts()].
 #' @param threads A whole number: C++ threads, in each worker if there are workers.
 #' @param checkpoint `NULL`, or a string: a folder for finished work.
 #' @param seed `NULL` to draw one from R's generator, or a whole number.
@@ -39,10 +42,17 @@
 #' @param k As for [cluster_experts()], or a string: the name of the design column that gives it.
 #' @return An experiment. `as.data.frame()` gives a row for each run: the design's columns,
 #'   `method`, `replicate`, `queries` (and `queries_search` and so on, by step),
-#'   `rounds`, `status`, `correct` (the exact groups), `wrong` (some label given is wrong), and
-#'   `message`. A run that fails has the status `"failed"` and its error in `message`. Without a
-#'   truth, `correct` and `wrong` are `NA`.
-#' @seealso [summary.banditclust_experiment()], [plot.banditclust_experiment()], [least_budget()]
+#'   `rounds`, `status`, `correct` (the exact groups), `wrong` (some label given is wrong),
+#'   `message`, and three measures:
+#'   * `misplaced`: the labelled experts in the wrong group, under the best matching of the groups.
+#'     It is `NA` if that would take matching more than 500 of them.
+#'   * `undecided`: the experts with no label.
+#'   * `ari`: the adjusted Rand index, in which each undecided expert is a group of its own.
+#'
+#'   A run that fails has the status `"failed"` and its error in `message`. Without a truth, only
+#'   `undecided` is scored.
+#' @seealso [summary.banditclust_experiment()], [plot.banditclust_experiment()], [run_again()],
+#'   [least_budget()], `vignette("comparisons")`
 #' @examples
 #' set.seed(1)
 #' experiment <- run_experiment(
@@ -70,22 +80,16 @@ run_experiment <- function(
     design = check_design(design),
     methods = check_methods(methods),
     delta = check_between(delta, "delta"),
-    budget = if (!is.null(budget)) check_count(budget, "budget"),
     globals = check_globals(globals, parent.frame()),
     witnessed = !is.null(checkpoint) || !is_local()
   )
+  spec$budget <- check_budgets(budget, spec)
   spec$k <- check_design_k(k, spec)
   spec$bandit <- check_factory(bandit, spec$design)
   rows <- nrow(spec$design)
   replicates <- check_count(replicates, "replicates")
   check_size(replicates * rows * length(spec$methods), "replicates * rows * methods")
   threads <- check_count(threads, "threads", 1, 1024)
-  for (method in spec$methods) {
-    traits <- method_traits(method)
-    if (traits$needs_budget && is.null(spec$design[["budget"]] %||% budget)) {
-      fail("argument", "For {traits$title}, give a {.arg budget}, as an argument or design column.")
-    }
-  }
   spec$seed <- if (is.null(seed)) new_seed() else check_count(seed, "seed", 0)
   store <- open_checkpoint(checkpoint, spec, seed_given = !is.null(seed))
   spec$seed <- store$seed
@@ -148,6 +152,39 @@ check_methods <- function(methods) {
   )
   given <- rlang::names2(methods)
   stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
+}
+
+# Numbers, named by method except the one for all.
+check_budgets <- function(budget, spec) {
+  methods <- names(spec$methods)
+  given <- rlang::names2(budget)
+  if (length(budget) == 1 && !given %in% c("", methods)) {
+    advise("No method is named {quoted(given)}, so {.arg budget} is for them all.")
+    given <- ""
+  }
+  if (anyDuplicated(given) || !all(given %in% c("", methods))) {
+    fail(
+      "argument",
+      c(
+        "{.arg budget} must be one number, or be named by method, with at most one for the rest.",
+        i = "The methods are {some(quoted(methods), 10)}."
+      )
+    )
+  }
+  spec$budget <- if (!is.null(budget)) {
+    counts <- vapply(unname(as.list(budget)), check_count, 0, "budget")
+    if (length(counts) == 0) {
+      refuse("budget", "a whole number", budget)
+    }
+    `names<-`(counts, if (any(nzchar(given))) given)
+  }
+  for (method in seq_along(methods)) {
+    traits <- method_traits(spec$methods[[method]])
+    if (traits$needs_budget && is.null(row_budget(spec, 1, method))) {
+      fail("argument", "For {traits$title}, give a {.arg budget}, as an argument or design column.")
+    }
+  }
+  spec$budget
 }
 
 # Numbers, or the name of a design column.
@@ -214,7 +251,8 @@ new_experiment <- function(runs, spec, replicates) {
       seed = spec$seed,
       delta = spec$design[["delta"]] %||% rep(spec$delta, nrow(spec$design)),
       bounds = new_frame(lower = first$lower, upper = first$upper),
-      runs = runs[c("row", run_columns(steps))]
+      runs = with_measures(runs)[c("row", run_columns(steps), measures)],
+      spec = spec[c("design", "methods", "bandit", "delta", "budget", "k", "seed")]
     ),
     class = "banditclust_experiment"
   )
@@ -222,9 +260,12 @@ new_experiment <- function(runs, spec, replicates) {
 
 #' @export
 as.data.frame.banditclust_experiment <- function(x, ...) {
-  beside_design(x$design, x$runs$row, x$runs[-1])
+  beside_design(x$design, x$runs$row, with_measures(x$runs)[-1], measures)
 }
 
-beside_design <- function(design, rows, columns) {
+# A column that came after the first release gives way to a design column of its name.
+beside_design <- function(design, rows, columns, yielding) {
+  clashing <- names(columns) %in% intersect(yielding, names(design))
+  names(columns)[clashing] <- paste0("result_", names(columns)[clashing])
   do.call(new_frame, c(lapply(design, `[`, rows), columns))
 }

@@ -69,14 +69,21 @@ partition_scores <- function(groups, truth) {
 
 # The most experts that are rightly placed, if each group found stands for another true group.
 best_matching <- function(overlaps) {
-  k <- max(0, overlaps$found)
-  if (k == 0) {
+  if (length(overlaps$size) == 0) {
     return(0)
   }
+  if (max(overlaps$found) > max(overlaps$truth)) {
+    overlaps[c("found", "truth")] <- overlaps[c("truth", "found")]
+  }
+  k <- max(overlaps$found)
   # A group's match is among its k largest overlaps, however many true groups there are.
   overlaps <- take(overlaps, order(-overlaps$size))
   overlaps <- take(overlaps, data.table::rowid(overlaps$found) <= k)
   column <- match(overlaps$truth, unique(overlaps$truth))
+  # The matching takes cubic time.
+  if (max(k, column) > 500) {
+    return(NA_real_)
+  }
   sizes <- matrix(0, k, max(k, column))
   sizes[cbind(overlaps$found, column)] <- overlaps$size
   sum(sizes[cbind(seq_len(k), clue::solve_LSAP(sizes, maximum = TRUE))])

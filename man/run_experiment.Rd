@@ -35,9 +35,9 @@ Methods with no guarantee ignore it.}
 
 \item{threads}{A whole number: C++ threads, in each worker if there are workers.}
 
-\item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
-a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
-be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
+\item{budget}{\code{NULL}, a whole number, or whole numbers named by method, such as
+\code{c(uniform = 5000)}. A method's own budget comes before the design's column, and that before
+an unnamed number. A method with none has that of \code{\link[=cluster_experts]{cluster_experts()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a folder for finished work.}
 
@@ -51,9 +51,17 @@ those that the code of \code{bandit} names, such as one that it finds with \code
 \value{
 An experiment. \code{as.data.frame()} gives a row for each run: the design's columns,
 \code{method}, \code{replicate}, \code{queries} (and \code{queries_search} and so on, by step),
-\code{rounds}, \code{status}, \code{correct} (the exact groups), \code{wrong} (some label given is wrong), and
-\code{message}. A run that fails has the status \code{"failed"} and its error in \code{message}. Without a
-truth, \code{correct} and \code{wrong} are \code{NA}.
+\code{rounds}, \code{status}, \code{correct} (the exact groups), \code{wrong} (some label given is wrong),
+\code{message}, and three measures:
+\itemize{
+\item \code{misplaced}: the labelled experts in the wrong group, under the best matching of the groups.
+It is \code{NA} if that would take matching more than 500 of them.
+\item \code{undecided}: the experts with no label.
+\item \code{ari}: the adjusted Rand index, in which each undecided expert is a group of its own.
+}
+
+A run that fails has the status \code{"failed"} and its error in \code{message}. Without a truth, only
+\code{undecided} is scored.
 }
 \description{
 Runs every method on \code{replicates} fresh bandits for each row of a design. Within a replicate the
@@ -94,5 +102,6 @@ experiment
 head(as.data.frame(experiment))
 }
 \seealso{
-\code{\link[=summary.banditclust_experiment]{summary.banditclust_experiment()}}, \code{\link[=plot.banditclust_experiment]{plot.banditclust_experiment()}}, \code{\link[=least_budget]{least_budget()}}
+\code{\link[=summary.banditclust_experiment]{summary.banditclust_experiment()}}, \code{\link[=plot.banditclust_experiment]{plot.banditclust_experiment()}}, \code{\link[=run_again]{run_again()}},
+\code{\link[=least_budget]{least_budget()}}, \code{vignette("comparisons")}
 }

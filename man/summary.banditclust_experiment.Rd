@@ -4,12 +4,14 @@
 \alias{summary.banditclust_experiment}
 \title{Summarise an experiment}
 \usage{
-\method{summary}{banditclust_experiment}(object, level = 0.95, ...)
+\method{summary}{banditclust_experiment}(object, level = 0.95, short = FALSE, ...)
 }
 \arguments{
 \item{object}{An experiment, from \code{\link[=run_experiment]{run_experiment()}}.}
 
-\item{level}{A number between 0 and 1: the confidence level of the error rate's interval.}
+\item{level}{A number between 0 and 1: the confidence level of the intervals.}
+
+\item{short}{A flag: give only the main figures, rounded and titled for \code{\link[knitr:kable]{knitr::kable()}}?}
 
 \item{...}{Not used.}
 }
@@ -28,7 +30,15 @@ which the \link[=budget_lower_bound]{bounds} speak; it means little with fewer t
 runs.
 \item \code{mean_search}, \code{mean_task}, \code{mean_classify}, \code{mean_rounds}: means by step, and of rounds.
 \item \code{lower_bound}, \code{upper_bound}: the bounds for the row's first instance, if it is simulated.
+\item \code{exact_rate}: the share of all runs that found the exact groups, with an interval from
+\code{exact_lower} to \code{exact_upper}. A run that failed, or left an expert undecided, counts
+against it. Compare methods by this: one that gives no labels has an \code{error_rate} of 0.
+\item \code{mean_misplaced}, \code{mean_undecided}, \code{mean_ari}: means of the \link[=run_experiment]{measures}.
 }
+
+The short form has the design's columns that vary, and then the method, the exact runs in per
+cent with their interval, the mean queries with their standard error, and the mean measures.
+It has the failed runs if there are any.
 }
 \description{
 Summarise an experiment
@@ -40,4 +50,5 @@ experiment <- run_experiment(
   replicates = 50
 )
 summary(experiment)
+summary(experiment, short = TRUE)
 }
