@@ -11,8 +11,8 @@
 #' can be noticed only by the method's check, which runs again, as `verify` says.
 #'
 #' A run that has not ended first goes on among its earlier experts, with any round that is out. One
-#' that stopped with no split searches afresh among all experts, and raises `delta` by at least a
-#' quarter.
+#' that stopped before it had found `k` groups searches afresh among all experts, which labels its few
+#' representatives anew and raises `delta` by at least a quarter.
 #'
 #' @param x A [fit][banditclust_fit] or a study of [method_sequential()]. For a mixture, see
 #'   [predict()][predict.banditclust_fit], or start anew with its answers as the `history`.
@@ -119,7 +119,9 @@ widen_run <- function(run, fit, bandit) {
   state <- run$state
   state$ledger.by_expert <- c(state$ledger.by_expert, numeric(after - before))
   state$cells.lost <- state$cells.lost %/% before * after + state$cells.lost %% before
-  unsplit <- is.null(fit$limits) && fit$status != "in_progress"
+  anchors <- match(stats::na.omit(fit$representatives), fit$experts)
+  unsplit <- length(anchors) < plan$k[1] && fit$status != "in_progress"
+  plan$numbered_by <- anchors
   ended <- fit$status %in% c("complete", "data_exhausted")
   extra <- min(fit$delta * max(1 - before / after, if (unsplit) 1 / 4), (1 - fit$delta) / 2)
   if (unsplit || ended) {
@@ -131,6 +133,7 @@ widen_run <- function(run, fit, bandit) {
   }
   if (unsplit) {
     plan$delta <- extra
+    plan$likely_tasks <- union(match(fit$limits$task, fit$tasks), plan$likely_tasks)
   } else {
     plan$settled <- if (ended) settled_outcome(fit, core_setup(bandit, plan)) else plan$settled
     plan$additions <- list(

@@ -3,7 +3,7 @@
 #' [cluster_experts()] and [study_result()] return a fit: a list with these fields.
 #'
 #' * `groups`: an integer vector named by expert: 1 to `k` in order of first appearance, or `NA` for
-#'   undecided.
+#'   undecided. [add_experts()] keeps the numbers that the groups had.
 #' * `k`: the groups found. For a method with the guarantee, at least so many exist, with
 #'   probability at least `1 - delta` and whatever their true number. `k_range` is the fewest and
 #'   most asked for.
@@ -93,8 +93,11 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
   traits <- setup$traits
   report <- add_accounts(add_open_round(report, journal), plan$earlier)
   expert_names <- id_text(bandit$experts)
-  # The core's labels, in the order of their groups.
+  # The core's labels, in the order of their groups. Added experts change no group's number.
   labels <- report$labels
+  if (length(plan$numbered_by) > 0) {
+    labels <- setdiff(c(report$groups[plan$numbered_by], labels), NA)
+  }
   numbering <- match(seq_along(labels), labels)
   groups <- `names<-`(numbering[report$groups], expert_names)
   evidence <- traits$evidence(report, setup, numbering)

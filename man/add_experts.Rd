@@ -42,8 +42,8 @@ groups, and that their means have not changed. A newcomer whose answers plainly 
 can be noticed only by the method's check, which runs again, as \code{verify} says.
 
 A run that has not ended first goes on among its earlier experts, with any round that is out. One
-that stopped with no split searches afresh among all experts, and raises \code{delta} by at least a
-quarter.
+that stopped before it had found \code{k} groups searches afresh among all experts, which labels its few
+representatives anew and raises \code{delta} by at least a quarter.
 }
 \examples{
 set.seed(1)

@@ -30,7 +30,7 @@ as a report.
 \details{
 \itemize{
 \item \code{groups}: an integer vector named by expert: 1 to \code{k} in order of first appearance, or \code{NA} for
-undecided.
+undecided. \code{\link[=add_experts]{add_experts()}} keeps the numbers that the groups had.
 \item \code{k}: the groups found. For a method with the guarantee, at least so many exist, with
 probability at least \code{1 - delta} and whatever their true number. \code{k_range} is the fewest and
 most asked for.

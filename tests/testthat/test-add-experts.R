@@ -183,3 +183,26 @@ test_that("what cannot be extended is refused", {
   mixture <- start_study(10, 6, method = method_mixture(), budget = 99)
   expect_refusal(add_experts(mixture, 11), "argument", "predict")
 })
+
+test_that("group numbers stay, though a run that was cut short had left the first expert undecided", {
+  withr::local_seed(1)
+  means <- as.matrix(joining(2, 40, 1))
+  late <- replicate(30, {
+    fit <- cluster_experts(bandit_gaussian(means[1:30, ]), budget = 700)
+    more <- add_experts(fit, bandit_gaussian(means))
+    expect_true(all(more$groups[1:30] == fit$groups, na.rm = TRUE))
+    more$groups[[1]] == 2
+  })
+  expect_true(any(late))
+})
+
+test_that("newcomers can be the third group, and one with no useful cell costs little", {
+  withr::local_seed(1)
+  inst <- many_groups(3 * diag(3), c(rep(1:2, 5), 3, 3, 1))
+  fit <- cluster_experts(first_of(inst, 10), method = unchecked, budget = 1000, k = 3)
+  more <- add_experts(fit, first_of(inst, 12), 1e4)
+  expect_true(fit$k == 2 && same_partition(unname(more$groups), inst$groups[1:12]))
+  patchy <- gaussian_answers(inst, missing = cbind(13, 1:2))
+  last <- suppressMessages(add_experts(more, first_of(inst, 13, patchy), 1e6))
+  expect_true(is.na(last$groups[13]) && last$queries - more$queries < 200)
+})

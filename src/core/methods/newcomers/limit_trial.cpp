@@ -11,6 +11,7 @@ constexpr double kFirstLook = 2.5;  // evidence that a task must have had the ch
 constexpr double kDoubtful = 0.9;   // misfit at which a label waits for more draws
 constexpr double kMisfit = 2;       // beyond a trial's surprise, at which an expert fits no group
 constexpr double kLongest = 300;    // times the usual length, at which a trial is given up
+constexpr double kFaintest = 0.01;  // of the best task's drift, below which a task is not asked
 
 }  // namespace
 
@@ -76,22 +77,28 @@ std::optional<Request> LimitTrial::rule_out(const Limits& limits, Index expert, 
                                             const Cells& cells, double haste) const {
   const Label leader = likeliest(limits);
   const Label rival = likeliest(limits, leader);
+  std::vector<double> usual(limits.width());
+  for (Index place = 0; place < limits.width(); ++place) {
+    const Tally& belief = limits.at(leader, place).belief;
+    if (belief.count > 0) usual[place] = limits.drift(rival, place, belief.mean);
+  }
+  const double loudest = *std::max_element(usual.begin(), usual.end());
   Index best = kNone;
   double most = 0;
   for (Index place = 0; place < limits.width(); ++place) {
-    if (!cells.open(expert, limits.task(place)) || limits.at(leader, place).belief.count == 0)
-      continue;
+    // So faint a gap may be no gap at all.
+    if (!cells.open(expert, limits.task(place)) || !(usual[place] > kFaintest * loudest)) continue;
     const double drift = limits.drift(rival, place, expected(limits, place, rival));
     if (!(drift > most)) continue;
     most = drift;
     best = place;
   }
-  if (best == kNone) return std::nullopt;
-  const double usual = limits.drift(rival, best, limits.at(leader, best).belief.mean);
-  if (draws_[best].count * usual > kLongest * surprise) return std::nullopt;
+  if (best == kNone || draws_[best].count * loudest > kLongest * surprise) return std::nullopt;
   const double need = surprise + ErrorBudget::start_surprise(starts_) - gains_[rival];
   const double share = limits.groups() > 2 && draws_[best].count == 0 ? 0.3 : 0.6;
-  return Request{expert, best, whole_draws((share + haste) * need / std::max(most, usual) + 0.5)};
+  const double wish = (share + haste) * need / std::max(most, usual[best]);
+  const double most_draws = std::max(draws_[best].count, 2 * surprise / loudest);
+  return Request{expert, best, whole_draws(std::min(wish, most_draws) + 0.5)};
 }
 
 // With one group left, the tasks that mark it out must not speak against it.
