@@ -1,76 +1,113 @@
 #' Plot an experiment
 #'
-#' `type = "queries"` shows each method's mean queries against a design variable, in a band from
-#' the 5% to the 95% quantile, beside the [bounds][budget_lower_bound()]. `type = "error"` shows the
-#' error rate with its exact 95% interval, and `delta` as a dashed line. Other design variables get
-#' panels, unless they move with the one on the axis.
+#' * `type = "queries"` shows each method's mean queries against a design variable, in a band from
+#'   the 5% to the 95% quantile, beside the [bounds][budget_lower_bound()]. A ring marks a mean
+#'   that unfinished runs may have lowered.
+#' * `type = "error"` shows the share of runs without the exact groups, with its exact 95% interval,
+#'   and `delta` as a dashed line. An unfinished run counts as an error. Where there are any, a cross
+#'   shows the share with a wrong label, which is what `delta` bounds.
+#' * `type = "recovery"` shows the share of runs with the exact groups against the budget. A method
+#'   that was given several budgets, by a design column `budget`, has a point for each. One that has
+#'   a single budget and stops short of it has a curve: the share of runs that were exact and over
+#'   within so many queries.
+#'
+#' Other design variables get panels. In the first two, those that move with the one on the axis do
+#' not.
 #'
 #' @param x An experiment, from [run_experiment()].
-#' @param against `NULL` or a string: the design column for the x axis. The default is the first
-#'   that varies, or `delta` for the error rate.
-#' @param type `"queries"` or `"error"`.
+#' @param against `NULL` or a string: the design column for the x axis of the first two types. The
+#'   default is the first that varies, or `delta` for the error rate.
+#' @param type `"queries"`, `"error"` or `"recovery"`.
 #' @param bounds A flag: draw the bounds?
 #' @inherit plot.banditclust_instance params return
 #' @examples
 #' bandit <- function(n = 20) bandit_gaussian(sparse_instance(n, d = 50, s = 10, gap = 1))
 #' plot(run_experiment(data.frame(n = c(10, 30, 100)), bandit, replicates = 30))
 #' plot(run_experiment(data.frame(delta = c(0.05, 0.2, 0.5)), bandit), type = "error")
+#'
+#' methods <- list(method_sequential(), method_uniform())
+#' budgets <- data.frame(budget = 500 * 2^(0:4))
+#' plot(run_experiment(budgets, bandit, methods, 30, budget = c(sequential = 1e6)), type = "recovery")
 #' @export
 plot.banditclust_experiment <- function(
   x,
   against = NULL,
-  type = c("queries", "error"),
+  type = c("queries", "error", "recovery"),
   bounds = TRUE,
   ...
 ) {
-  type <- check_choice(type, "type", c("queries", "error"))
+  type <- check_choice(type, "type", c("queries", "error", "recovery"))
   bounds <- check_flag(bounds, "bounds")
   design <- Filter(is.atomic, x$design)
   design$delta <- x$delta
-  varying <- names(Filter(function(column) length(unique(column)) > 1, design))
+  if (type == "recovery") {
+    return(plot_recovery(x, design))
+  }
+  varying <- varying_columns(design)
   if (type == "error" && "delta" %in% varying) {
     varying <- union("delta", varying)
   }
   against <- check_choice(against %||% c(varying, names(design))[1], "against", names(design))
 
   rows <- rep(seq_len(nrow(design)), each = length(x$methods))
-  figures <- summary(x)
-  figures <- figures[seq(ncol(x$design) + 1, ncol(figures))]
+  figures <- experiment_figures(x)
   figures$x <- design[[against]][rows]
   figures$delta <- x$delta[rows]
+  # A run that gave every label has not been cut short, whatever its status.
+  short <- x$runs$status != "complete" & !with_measures(x$runs)$undecided %in% 0
+  figures$cut_short <- colSums(matrix(short, x$replicates))
   figures$method <- factor(figures$method, names(x$methods))
   figures$panel <- panel_titles(design, against, setdiff(varying, against))[rows]
   if (!is.numeric(figures$x)) {
     figures$x <- factor(figures$x, unique(figures$x))
   }
-  figures <- figures[figures$failed < figures$runs, ]
+  if (type == "queries") {
+    figures <- figures[figures$failed < figures$runs, ]
+  }
 
   plot <- ggplot2::ggplot(figures, ggplot2::aes(.data$x, group = .data$method))
-  plot <- if (type == "queries") draw_queries(plot, figures, bounds) else draw_errors(plot)
-  colours <- rep_len(safe_colours, length(x$methods))
+  plot <- if (type == "queries") draw_queries(plot, figures, bounds) else draw_errors(plot, figures)
   plot +
-    ggplot2::scale_colour_manual(values = colours, aesthetics = c("colour", "fill")) +
-    ggplot2::scale_shape_manual(values = rep_len(c(16, 17, 15, 18, 1, 2), length(x$methods))) +
     design_axis(figures$x) +
-    ggplot2::labs(x = against, colour = NULL, fill = NULL, shape = NULL, linetype = NULL) +
-    ggplot2::labs(caption = unfinished_caption(figures)) +
-    plot_theme() +
-    ggplot2::theme(legend.box = "vertical", legend.margin = ggplot2::margin()) +
-    if (nlevels(figures$panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$panel))
+    ggplot2::labs(x = against, caption = unfinished_caption(figures, type)) +
+    method_look(figures)
 }
 
-unfinished_caption <- function(figures) {
-  if (any(figures$unfinished > 0)) {
-    sprintf(
-      "%s of %s runs were unfinished. They count at their cost, and err only if a label is wrong.",
-      count_text(sum(figures$unfinished)),
-      count_text(sum(figures$runs))
-    )
+# `figures` has each row's `method` and `panel`.
+method_look <- function(figures) {
+  methods <- levels(figures$method)
+  by_method <- function(values) stats::setNames(rep_len(values, length(methods)), methods)
+  legend <- fitting_legend(methods, order = 1)
+  panels <- nlevels(figures$panel)
+  list(
+    ggplot2::scale_colour_manual(values = by_method(safe_colours), guide = legend, drop = FALSE),
+    ggplot2::scale_shape_manual(values = by_method(safe_shapes), guide = legend, drop = FALSE),
+    ggplot2::scale_fill_manual(values = by_method(safe_colours), guide = "none"),
+    ggplot2::labs(colour = NULL, shape = NULL, linetype = NULL),
+    plot_theme(),
+    if (panels > 1) {
+      ggplot2::facet_wrap(
+        ggplot2::vars(.data$panel),
+        ncol = if (panels > 3) ceiling(sqrt(panels / 2))
+      )
+    }
+  )
+}
+
+unfinished_caption <- function(figures, type) {
+  unfinished <- sum(figures$cut_short)
+  if (unfinished > 0) {
+    wrapped(sprintf(
+      "%s of %s runs were unfinished. %s",
+      count_text(unfinished),
+      count_text(sum(figures$runs)),
+      if (type == "queries") "Rings mark their means." else "Crosses count only wrong labels."
+    ))
   }
 }
 
 panel_titles <- function(design, against, others) {
-  settings <- length(unique(design[[against]]))
+  settings <- max(1, nrow(unique(design[against])))
   free <- Filter(function(name) nrow(unique(design[c(against, name)])) > settings, others)
   titles <- vapply(
     seq_len(nrow(design)),
@@ -86,10 +123,23 @@ panel_titles <- function(design, against, others) {
   factor(titles, unique(titles))
 }
 
-design_axis <- function(x) {
-  if (is.numeric(x) && length(x) > 0 && min(x) > 0 && max(x) >= 8 * min(x)) {
-    ggplot2::scale_x_log10(labels = axis_numbers)
-  }
+is_wide_range <- function(x) is.numeric(x) && length(x) > 0 && min(x) > 0 && max(x) >= 8 * min(x)
+
+design_axis <- function(x) if (is_wide_range(x)) ggplot2::scale_x_log10(labels = short_numbers)
+
+# Sets the methods side by side, so that no interval hides another.
+side_by_side <- function(x, logged = is_wide_range(x)) {
+  places <- sort(unique(if (logged) log10(x) else as.numeric(x)))
+  ggplot2::position_dodge(
+    0.3 *
+      if (length(places) > 1) {
+        min(diff(places))
+      } else if (logged) {
+        0.1
+      } else {
+        1
+      }
+  )
 }
 
 draw_queries <- function(plot, figures, bounds) {
@@ -111,8 +161,14 @@ draw_queries <- function(plot, figures, bounds) {
       position = dodge,
       size = 2
     ) +
+    ggplot2::geom_point(
+      ggplot2::aes(y = .data$mean, alpha = I(1 * (.data$cut_short > 0))),
+      position = dodge,
+      shape = 1,
+      size = 4
+    ) +
     ggplot2::scale_y_log10(labels = axis_numbers) +
-    ggplot2::labs(y = "Queries (mean, 5% to 95%)")
+    ggplot2::labs(y = "Mean queries")
 }
 
 bound_layers <- function(figures, joined) {
@@ -144,23 +200,32 @@ bound_layers <- function(figures, joined) {
   )
 }
 
-draw_errors <- function(plot) {
+draw_errors <- function(plot, figures) {
+  dodge <- side_by_side(figures$x)
+  allowed <- ggplot2::aes(y = .data$delta, group = 1, linetype = "allowed (delta)")
+  level <- ggplot2::aes(yintercept = .data$delta, linetype = "allowed (delta)")
   plot +
-    ggplot2::geom_line(
-      ggplot2::aes(y = .data$delta, group = 1, linetype = "allowed (delta)"),
-      colour = "grey30"
-    ) +
+    (if (length(unique(figures$x)) > 1) {
+      ggplot2::geom_line(allowed, colour = "grey30")
+    } else {
+      ggplot2::geom_hline(level, colour = "grey30")
+    }) +
     ggplot2::geom_pointrange(
       ggplot2::aes(
-        y = .data$error_rate,
-        ymin = .data$error_lower,
-        ymax = .data$error_upper,
+        y = 1 - .data$exact_rate,
+        ymin = 1 - .data$exact_upper,
+        ymax = 1 - .data$exact_lower,
         colour = .data$method,
         shape = .data$method
       ),
-      size = 0.35
+      position = dodge,
+      size = 0.3
     ) +
+    (if (any(figures$cut_short > 0)) {
+      crosses <- ggplot2::aes(y = .data$error_rate)
+      ggplot2::geom_point(crosses, position = dodge, shape = 4, na.rm = TRUE)
+    }) +
     ggplot2::scale_linetype_manual(values = "dashed") +
     ggplot2::expand_limits(y = 0) +
-    ggplot2::labs(y = "Error rate (exact 95% interval)")
+    ggplot2::labs(y = "Runs not exact")
 }

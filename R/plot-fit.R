@@ -102,10 +102,10 @@ plot_evidence <- function(fit, label) {
   }
   plot_experts(experts, label, y_scale, "Draws", backdrop) +
     ggplot2::labs(
-      title = paste(counted(nrow(experts), "expert"), "on task", short_id(task)),
+      title = wrapped(paste(counted(nrow(experts), "expert"), "on task", short_id(task)), 42),
       x = "Mean of the expert's draws",
       subtitle = if (!is.null(band)) {
-        "The confidence limits put the shaded band between the groups' means"
+        "The band is certified to lie between the groups"
       }
     )
 }
@@ -124,11 +124,20 @@ plot_evidence_by_task <- function(fit, label) {
   experts$x <- experts$mean
   experts$y <- experts$draws
   experts$clarity <- -experts$draws
-  y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
+  y_scale <- ggplot2::scale_y_continuous(
+    limits = c(0, NA),
+    breaks = few_breaks,
+    labels = axis_numbers
+  )
   plot_experts(experts, label, y_scale, "Draws", NULL) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = if (label) "free" else "free_x") +
+    ggplot2::facet_wrap(
+      ggplot2::vars(.data$panel),
+      ncol = 2,
+      scales = if (label) "free" else "free_x"
+    ) +
+    ggplot2::scale_x_continuous(breaks = few_breaks) +
     ggplot2::labs(
-      title = paste(counted(nrow(experts), "expert"), "on the task that each was asked most"),
+      title = paste(counted(nrow(experts), "expert"), "on their most asked tasks"),
       x = "Mean of the expert's draws"
     )
 }
@@ -150,7 +159,8 @@ group_means_plot <- function(means, backdrop) {
     ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
     group_scales(means$name) +
     ggplot2::scale_y_discrete(limits = rev) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 2, scales = "free_x") +
+    ggplot2::scale_x_continuous(breaks = few_breaks) +
     ggplot2::labs(title = "The tasks that tell the groups apart", y = "Group") +
     plot_theme() +
     ggplot2::theme(legend.position = "none")
@@ -180,7 +190,7 @@ plot_queries <- function(fit) {
       switch = "y"
     ) +
     ggplot2::scale_y_discrete(labels = function(bar) names[as.integer(bar)]) +
-    ggplot2::scale_x_continuous(labels = axis_numbers) +
+    ggplot2::scale_x_continuous(breaks = few_breaks, labels = axis_numbers) +
     ggplot2::labs(
       title = paste("Where", counted(fit$queries, "query", "queries"), "went"),
       x = "Queries",

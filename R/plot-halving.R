@@ -31,7 +31,7 @@ plot.banditclust_halving <- function(x, ...) {
     ggplot2::geom_path(data = rounds[rounds$arm == x$best, ], colour = safe_colours[2]) +
     ggplot2::scale_colour_manual(
       values = c(kept = safe_colours[1], dropped = muted),
-      guide = solid_legend()
+      guide = solid_legend(levels(rounds$fate))
     ) +
     ggplot2::scale_x_continuous(
       breaks = breaks,

@@ -16,7 +16,8 @@ plot.banditclust_instance <- function(x, ...) {
   gaps <- if (two) rbind(facts$gaps) else sweep(centres, 2, apply(centres, 2, stats::median))
   shown <- which(gaps != 0)
   points <- new_frame(
-    task = col(gaps)[shown],
+    # Groups that share a mean stand side by side.
+    task = col(gaps)[shown] + 0.7 * (row(gaps)[shown] - (nrow(gaps) + 1) / 2) / nrow(gaps),
     gap = gaps[shown],
     group = group_factor(row(gaps))[shown]
   )
@@ -36,15 +37,15 @@ plot.banditclust_instance <- function(x, ...) {
     ) +
     group_scales(points$group) +
     ggplot2::scale_x_continuous(
-      limits = c(1, facts$d),
+      limits = c(0.6, facts$d + 0.4),
       labels = axis_numbers,
       breaks = function(ends) unique(round(pretty(ends)))
     ) +
     ggplot2::labs(
       title = sprintf("Gaps on %s of %s", count_text(facts$s), counted(facts$d, "task")),
-      subtitle = sprintf("Groups of %s experts", in_words(count_text(facts$sizes))),
+      subtitle = wrapped(sprintf("Groups of %s experts", in_words(count_text(facts$sizes)))),
       x = "Task",
-      y = if (two) "Group 2 minus group 1" else "Mean minus the task's median",
+      y = if (two) "Group 2 minus group 1" else "Mean minus the median",
       colour = NULL,
       shape = NULL
     ) +

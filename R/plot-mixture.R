@@ -30,7 +30,7 @@ plot_log_odds <- function(fit, label) {
   ) +
     ggplot2::labs(
       title = paste(counted(sum(read), "expert"), "under the fitted mixture"),
-      subtitle = "In the shaded band, the model's confidence is under 95%",
+      subtitle = "In the band, its confidence is under 95%",
       x = "Log odds of group 2"
     )
 }
@@ -57,7 +57,7 @@ plot_mixture <- function(fit) {
   experts <- experts[unique(round(seq(1, length(experts), length.out = most_bars)))]
   k <- ncol(fit$chances)
   names <- paste("Group", seq_len(k))
-  panels <- c("Each expert's chances", "Each group's means, in standard deviations")
+  panels <- c("Each expert's chances", "Group means, in standard deviations")
   panel <- function(place) factor(panels[place], panels)
   tops <- c(apply(fit$chances[experts, , drop = FALSE], 1, cumsum))
   bars <- new_frame(
@@ -80,7 +80,8 @@ plot_mixture <- function(fit) {
     ggplot2::geom_rect(
       ggplot2::aes(
         xmin = (.data$x - 1) / length(experts),
-        xmax = .data$x / length(experts),
+        # Bars overlap, or seams would show between them.
+        xmax = pmin(1, (.data$x + 0.5) / length(experts)),
         ymin = .data$bottom,
         ymax = .data$top,
         fill = .data$name
@@ -103,5 +104,7 @@ plot_mixture <- function(fit) {
       shape = NULL
     ) +
     plot_theme() +
-    ggplot2::guides(x = ggplot2::guide_axis(n.dodge = if (sum(nchar(tasks)) > 30) 2 else 1))
+    ggplot2::guides(
+      x = ggplot2::guide_axis(n.dodge = min(3, ceiling(max(nchar(tasks) + 1) * length(tasks) / 36)))
+    )
 }

@@ -15,7 +15,11 @@ probability at least \code{1 - delta}. Start with \code{vignette("banditclust")}
 Experts of one group have the same mean on every task. Each query returns that mean plus fresh
 noise. That is sub-Gaussian with a known scale \code{sigma}, or keeps the answers within known
 \code{bounds}, or is Gaussian with an unknown scale. Nothing else need be known: not the group sizes,
-the gaps between the groups, or a task's baseline.
+the gaps between the groups, a task's baseline or, within a range, the number of groups. A run on
+real answers checks these assumptions on further queries.
+
+Where experts vary within a group, or asking again gives the same answer, no proof applies.
+\code{\link[=method_mixture]{method_mixture()}} is made for that, and gives each label a confidence instead.
 }
 
 \section{Where to look}{
@@ -28,7 +32,8 @@ the gaps between the groups, or a task's baseline.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
 \item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}.
 \item Explaining a fit, and checking its model: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
-\item Theory and simulation: \code{\link[=budget_lower_bound]{budget_lower_bound()}}, \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=run_experiment]{run_experiment()}}.
+\item Planning and theory: \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=budget_lower_bound]{budget_lower_bound()}}.
+\item Comparing methods: \code{\link[=run_experiment]{run_experiment()}}, \code{\link[=run_again]{run_again()}}, \code{\link[=least_budget]{least_budget()}}.
 }
 }
 
@@ -57,7 +62,7 @@ At most 10 million experts, 10 million tasks and 100 groups, and a budget of at 
 \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. Near that size an
 interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
 and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 million. A function bandit or a study keeps at most
-100 million raw answers.
+100 million raw answers, and a \code{history} may have 10 million.
 }
 
 \references{

@@ -4,15 +4,21 @@
 \alias{plot.banditclust_experiment}
 \title{Plot an experiment}
 \usage{
-\method{plot}{banditclust_experiment}(x, against = NULL, type = c("queries", "error"), bounds = TRUE, ...)
+\method{plot}{banditclust_experiment}(
+  x,
+  against = NULL,
+  type = c("queries", "error", "recovery"),
+  bounds = TRUE,
+  ...
+)
 }
 \arguments{
 \item{x}{An experiment, from \code{\link[=run_experiment]{run_experiment()}}.}
 
-\item{against}{\code{NULL} or a string: the design column for the x axis. The default is the first
-that varies, or \code{delta} for the error rate.}
+\item{against}{\code{NULL} or a string: the design column for the x axis of the first two types. The
+default is the first that varies, or \code{delta} for the error rate.}
 
-\item{type}{\code{"queries"} or \code{"error"}.}
+\item{type}{\code{"queries"}, \code{"error"} or \code{"recovery"}.}
 
 \item{bounds}{A flag: draw the bounds?}
 
@@ -22,13 +28,29 @@ that varies, or \code{delta} for the error rate.}
 A ggplot object.
 }
 \description{
-\code{type = "queries"} shows each method's mean queries against a design variable, in a band from
-the 5\% to the 95\% quantile, beside the \link[=budget_lower_bound]{bounds}. \code{type = "error"} shows the
-error rate with its exact 95\% interval, and \code{delta} as a dashed line. Other design variables get
-panels, unless they move with the one on the axis.
+\itemize{
+\item \code{type = "queries"} shows each method's mean queries against a design variable, in a band from
+the 5\% to the 95\% quantile, beside the \link[=budget_lower_bound]{bounds}. A ring marks a mean
+that unfinished runs may have lowered.
+\item \code{type = "error"} shows the share of runs without the exact groups, with its exact 95\% interval,
+and \code{delta} as a dashed line. An unfinished run counts as an error. Where there are any, a cross
+shows the share with a wrong label, which is what \code{delta} bounds.
+\item \code{type = "recovery"} shows the share of runs with the exact groups against the budget. A method
+that was given several budgets, by a design column \code{budget}, has a point for each. One that has
+a single budget and stops short of it has a curve: the share of runs that were exact and over
+within so many queries.
+}
+}
+\details{
+Other design variables get panels. In the first two, those that move with the one on the axis do
+not.
 }
 \examples{
 bandit <- function(n = 20) bandit_gaussian(sparse_instance(n, d = 50, s = 10, gap = 1))
 plot(run_experiment(data.frame(n = c(10, 30, 100)), bandit, replicates = 30))
 plot(run_experiment(data.frame(delta = c(0.05, 0.2, 0.5)), bandit), type = "error")
+
+methods <- list(method_sequential(), method_uniform())
+budgets <- data.frame(budget = 500 * 2^(0:4))
+plot(run_experiment(budgets, bandit, methods, 30, budget = c(sequential = 1e6)), type = "recovery")
 }

@@ -42,9 +42,35 @@ test_that("an experiment shows its means and error rates", {
   expect_equal(sort(10^drawn(plot(experiment))$y), sort(found$mean))
   expect_equal(
     sort(drawn(plot(experiment, type = "error"), "GeomPointrange")$ymax),
-    sort(found$error_upper)
+    sort(1 - found$exact_lower)
   )
   capped <- run_experiment(data.frame(n = 4, budget = 3), bandit, replicates = 2, seed = 1)
   expect_match(plot(capped)$labels$caption, "2 of 2 runs were unfinished")
+  expect_equal(drawn(plot(capped, type = "error"), "GeomPointrange")$y, 1)
+  expect_equal(
+    anyDuplicated(drawn(plot(experiment, "n", "error"), "GeomPointrange")[c("x", "PANEL")]),
+    0
+  )
   expect_refusal(plot(experiment, "m"), "argument", "against")
+})
+
+test_that("recovery is a point for each budget, or a curve for a method that stops by itself", {
+  bandit <- function(k) bandit_gaussian(many_groups(2 * diag(k), rep(seq_len(k), 4)))
+  methods <- list(method_sequential(), method_uniform())
+  design <- expand.grid(budget = c(50, 400), k = 2:3)
+  run <- function(...) run_experiment(design, bandit, methods, 10, ..., seed = 1, k = "k")
+  capped <- run()
+  expect_equal(sort(drawn(plot(capped, type = "recovery"))$y), sort(summary(capped)$exact_rate))
+
+  free <- run(budget = c(sequential = 1e6))
+  runs <- subset(as.data.frame(free), k == 3 & method == "sequential")
+  curve <- subset(drawn(plot(free, type = "recovery"), "GeomStep"), PANEL == 2)
+  within <- vapply(10^curve$x + 1e-6, function(x) mean(runs$correct & runs$queries <= x), 0)
+  expect_equal(ave(curve$y, curve$x, FUN = max), within)
+
+  alone <- run_experiment(data.frame(k = 2), bandit, replicates = 3, seed = 1)
+  expect_equal(max(drawn(plot(alone, type = "recovery"), "GeomStep")$y), 1)
+  blind <- function() bandit_replay(diag(3))
+  unscored <- run_experiment(data.frame(x = 1), blind, method_uniform(), 2, budget = 9, seed = 1)
+  expect_refusal(plot(unscored, type = "recovery"), "argument", "truth")
 })
