@@ -51,42 +51,6 @@ plot_each_expert <- function(fit, label) {
   }
 }
 
-short_id <- function(ids) {
-  text <- encodeString(id_text(ids))
-  long <- nchar(text) > 30
-  text[long] <- paste0(substr(text[long], 1, 27), "...")
-  make.unique(text)
-}
-
-# `experts` has `expert`, `group`, `x`, `y` and `clarity`. With `label`, names take the y axis.
-plot_experts <- function(experts, label, y_scale, y_title, backdrop) {
-  most_named <- 110
-  if (label) {
-    experts <- experts[utils::head(order(experts$clarity), most_named), ]
-    experts <- experts[order(experts$x), ]
-    experts$y <- seq_len(nrow(experts))
-    y_scale <- ggplot2::scale_y_continuous(
-      breaks = experts$y,
-      labels = short_id(experts$expert),
-      expand = ggplot2::expansion(add = 1)
-    )
-  }
-  experts$group <- group_factor(experts$group)
-  look <- point_look(nrow(experts))
-  ggplot2::ggplot(experts, ggplot2::aes(.data$x, .data$y)) +
-    backdrop +
-    ggplot2::geom_point(
-      ggplot2::aes(colour = .data$group, shape = .data$group),
-      size = look$size,
-      alpha = if (label) 1 else look$alpha
-    ) +
-    y_scale +
-    group_scales(experts$group) +
-    ggplot2::labs(y = if (label) "Expert" else y_title, colour = NULL, shape = NULL) +
-    plot_theme() +
-    if (label && nrow(experts) > 40) ggplot2::theme(axis.text.y = ggplot2::element_text(size = 6))
-}
-
 plot_evidence <- function(fit, label) {
   experts <- tidy(fit)
   task <- if (fit$task %in% experts$task) fit$task else stats::na.omit(experts$task)[1]
@@ -108,12 +72,6 @@ plot_evidence <- function(fit, label) {
         "The band is certified to lie between the groups"
       }
     )
-}
-
-most_panels <- 6
-
-task_panels <- function(task, shown) {
-  factor(match(task, shown), seq_along(shown), paste("Task", short_id(shown)))
 }
 
 plot_evidence_by_task <- function(fit, label) {
@@ -150,20 +108,6 @@ plot_limits <- function(fit) {
   limits$name <- group_factor(limits$group)
   ranges <- ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper))
   group_means_plot(limits, ranges) + ggplot2::labs(x = "Mean, with confidence limits")
-}
-
-# `means` has `mean`, `group`, its `name` and a `panel`.
-group_means_plot <- function(means, backdrop) {
-  ggplot2::ggplot(means, ggplot2::aes(.data$mean, factor(.data$group), colour = .data$name)) +
-    backdrop +
-    ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
-    group_scales(means$name) +
-    ggplot2::scale_y_discrete(limits = rev) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 2, scales = "free_x") +
-    ggplot2::scale_x_continuous(breaks = few_breaks) +
-    ggplot2::labs(title = "The tasks that tell the groups apart", y = "Group") +
-    plot_theme() +
-    ggplot2::theme(legend.position = "none")
 }
 
 plot_queries <- function(fit) {

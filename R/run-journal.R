@@ -132,3 +132,10 @@ answers_in <- function(journal, x) {
     answer_id = if (has_ids) gather(function(round) round$id[seq_along(round$value)])
   )
 }
+
+# For each pending cell. Unless failed queries are asked again, one NA settles a cell.
+answers_owed <- function(study) {
+  inbox <- study$journal$inbox
+  owed <- study$journal$pending$n - tabulate(inbox$cell, length(study$journal$pending$n))
+  if (has_retries(study$plan)) owed else replace(owed, inbox$cell[is.na(inbox$value)], 0)
+}

@@ -1,12 +1,5 @@
 # Checks told answers against what a study has asked. `told` is a list of columns throughout.
 
-# For each pending cell. Unless failed queries are asked again, one NA settles a cell.
-answers_owed <- function(study) {
-  inbox <- study$journal$inbox
-  owed <- study$journal$pending$n - tabulate(inbox$cell, length(study$journal$pending$n))
-  if (has_retries(study$plan)) owed else replace(owed, inbox$cell[is.na(inbox$value)], 0)
-}
-
 # The table's answers, with `expert` and `task` as positions.
 read_answers <- function(answers, study, reading) {
   check_given(missing(answers), "answers")

@@ -1,0 +1,56 @@
+# Parts that the figures of an experiment share.
+
+# `figures` has each row's `method` and `panel`.
+method_look <- function(figures) {
+  methods <- levels(figures$method)
+  by_method <- function(values) stats::setNames(rep_len(values, length(methods)), methods)
+  legend <- fitting_legend(methods, order = 1)
+  panels <- nlevels(figures$panel)
+  list(
+    ggplot2::scale_colour_manual(values = by_method(safe_colours), guide = legend, drop = FALSE),
+    ggplot2::scale_shape_manual(values = by_method(safe_shapes), guide = legend, drop = FALSE),
+    ggplot2::scale_fill_manual(values = by_method(safe_colours), guide = "none"),
+    ggplot2::labs(colour = NULL, shape = NULL, linetype = NULL),
+    plot_theme(),
+    if (panels > 1) {
+      ggplot2::facet_wrap(
+        ggplot2::vars(.data$panel),
+        ncol = if (panels > 3) ceiling(sqrt(panels / 2))
+      )
+    }
+  )
+}
+
+panel_titles <- function(design, against, others) {
+  settings <- max(1, nrow(unique(design[against])))
+  free <- Filter(function(name) nrow(unique(design[c(against, name)])) > settings, others)
+  titles <- vapply(
+    seq_len(nrow(design)),
+    function(row) {
+      toString(sprintf(
+        "%s = %s",
+        free,
+        vapply(design[row, free, drop = FALSE], format, "", digits = 3)
+      ))
+    },
+    ""
+  )
+  factor(titles, unique(titles))
+}
+
+is_wide_range <- function(x) is.numeric(x) && length(x) > 0 && min(x) > 0 && max(x) >= 8 * min(x)
+
+# Sets the methods side by side, so that no interval hides another.
+side_by_side <- function(x, logged = is_wide_range(x)) {
+  places <- sort(unique(if (logged) log10(x) else as.numeric(x)))
+  ggplot2::position_dodge(
+    0.3 *
+      if (length(places) > 1) {
+        min(diff(places))
+      } else if (logged) {
+        0.1
+      } else {
+        1
+      }
+  )
+}
