@@ -8,7 +8,11 @@
 #' Experts of one group have the same mean on every task. Each query returns that mean plus fresh
 #' noise. That is sub-Gaussian with a known scale `sigma`, or keeps the answers within known
 #' `bounds`, or is Gaussian with an unknown scale. Nothing else need be known: not the group sizes,
-#' the gaps between the groups, or a task's baseline.
+#' the gaps between the groups, a task's baseline or, within a range, the number of groups. A run on
+#' real answers checks these assumptions on further queries.
+#'
+#' Where experts vary within a group, or asking again gives the same answer, no proof applies.
+#' [method_mixture()] is made for that, and gives each label a confidence instead.
 #'
 #' @section Where to look:
 #' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].
@@ -18,7 +22,8 @@
 #' * Answers that arrive over days: [start_study()].
 #' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit].
 #' * Explaining a fit, and checking its model: [separating_tasks()], [audit_groups()].
-#' * Theory and simulation: [budget_lower_bound()], [budget_forecast()], [run_experiment()].
+#' * Planning and theory: [budget_forecast()], [budget_lower_bound()].
+#' * Comparing methods: [run_experiment()], [run_again()], [least_budget()].
 #'
 #' @section Conditions:
 #' Errors have the class `banditclust_error` and one of these:
@@ -39,8 +44,8 @@
 #' At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most `2^53`.
 #' [method_mixture()] and [method_uniform()] read at most 10 million cells. Near that size an
 #' interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
-#' and its experts times `k`, and tasks times `k^2`, may be at most 100 million. A function bandit or a study keeps at most
-#' 100 million raw answers.
+#' and its experts times `k`, and tasks times `k^2`, may be at most 100 million. A function bandit
+#' or a study keeps at most 100 million raw answers, and a `history` may have 10 million.
 #'
 #' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit
 #'   Feedback: Finding the Right Feature out of Many. *International Conference on Machine

@@ -84,6 +84,7 @@ run_experiment <- function(
     witnessed = !is.null(checkpoint) || !is_local()
   )
   spec$budget <- check_budgets(budget, spec)
+  check_budgets_given(spec)
   spec$k <- check_design_k(k, spec)
   spec$bandit <- check_factory(bandit, spec$design)
   rows <- nrow(spec$design)
@@ -171,20 +172,22 @@ check_budgets <- function(budget, spec) {
       )
     )
   }
-  spec$budget <- if (!is.null(budget)) {
+  if (!is.null(budget)) {
     counts <- vapply(unname(as.list(budget)), check_count, 0, "budget")
     if (length(counts) == 0) {
       refuse("budget", "a whole number", budget)
     }
     `names<-`(counts, if (any(nzchar(given))) given)
   }
-  for (method in seq_along(methods)) {
+}
+
+check_budgets_given <- function(spec) {
+  for (method in seq_along(spec$methods)) {
     traits <- method_traits(spec$methods[[method]])
     if (traits$needs_budget && is.null(row_budget(spec, 1, method))) {
       fail("argument", "For {traits$title}, give a {.arg budget}, as an argument or design column.")
     }
   }
-  spec$budget
 }
 
 # Numbers, or the name of a design column.

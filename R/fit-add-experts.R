@@ -6,13 +6,13 @@
 #'
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
 #' all its labels, old and new. As before, the guarantee assumes that every expert is in one of the
-#' groups, and that their means have not changed. A newcomer whose answers plainly fit no group stays
-#' `NA` and is listed in `fit$checks$misfits`, with a warning. One who differs only on other tasks
-#' can be noticed only by the method's check, which runs again, as `verify` says.
+#' groups, and that their means have not changed. A newcomer whose answers plainly fit no group
+#' stays `NA` and is listed in `fit$checks$misfits`, with a warning. One who differs only on other
+#' tasks can be noticed only by the method's check, which runs again, as `verify` says.
 #'
 #' A run that has not ended first goes on among its earlier experts, with any round that is out. One
-#' that stopped before it had found `k` groups searches afresh among all experts, which labels its few
-#' representatives anew and raises `delta` by at least a quarter.
+#' that stopped before it had found `k` groups searches afresh among all experts, which labels its
+#' few representatives anew and raises `delta` by at least a quarter.
 #'
 #' @param x A [fit][banditclust_fit] or a study of [method_sequential()]. For a mixture, see
 #'   [predict()][predict.banditclust_fit], or start anew with its answers as the `history`.

@@ -79,9 +79,8 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
 # Runs the sequential method's search for a further group. Returns its `queries` and, if it found
 # two experts of one group who differ, their `rows` among `experts` and the `task`.
 search_groups <- function(fit, bandit, experts, tasks, budget) {
-  noise <- if (fit$noise == "bounded" && is.null(bandit$bounds)) "known" else fit$noise
-  unscaled <- noise == "known" && is.null(fit$sigma)
-  if (unscaled || length(tasks) < length(bandit$tasks) || budget < 2) {
+  noise <- usable_noise(fit, bandit)
+  if (is.null(noise) || length(tasks) < length(bandit$tasks) || budget < 2) {
     return(NULL)
   }
   bandit["sigma"] <- list(fit$sigma[order(tasks)])
@@ -108,6 +107,12 @@ search_groups <- function(fit, bandit, experts, tasks, budget) {
       level = found$level
     )
   })
+}
+
+# The fit's kind of noise, as far as this bandit has what that needs.
+usable_noise <- function(fit, bandit) {
+  noise <- if (fit$noise == "bounded" && is.null(bandit$bounds)) "known" else fit$noise
+  if (noise != "known" || !is.null(fit$sigma)) noise
 }
 
 # In units of the noise.

@@ -50,7 +50,7 @@ mixture_model <- function(fit) {
     fail(
       "argument",
       c(
-        "{.fn predict} needs a mixture, but this is a fit of the {method_traits(fit$method)$title}.",
+        "{.fn predict} needs a mixture, not a fit of the {method_traits(fit$method)$title}.",
         i = "To label more experts with the guarantee, use {.fn add_experts}.",
         i = "To label recorded answers, fit {.fn method_mixture}."
       )

@@ -39,7 +39,8 @@ new_method_traits <- function(
   # Are the answers divided by sigma before it sees them?
   scaled = function(bandit) FALSE,
   # How it uses earlier answers, if it can. A `history` has the positions of each `expert` and
-  # `task`, and the `value`. Either it gives `likely_tasks(history, bandit)`, or the core takes them.
+  # `task`, and the `value`. Either it gives `likely_tasks(history, bandit)`, or the core takes
+  # them.
   likely_tasks = NULL,
   remembers = FALSE,
   # For add_experts(): the method with which a fit goes on, if it can.

@@ -4,8 +4,8 @@
 #'   the 5% to the 95% quantile, beside the [bounds][budget_lower_bound()]. A ring marks a mean
 #'   that unfinished runs may have lowered.
 #' * `type = "error"` shows the share of runs without the exact groups, with its exact 95% interval,
-#'   and `delta` as a dashed line. An unfinished run counts as an error. Where there are any, a cross
-#'   shows the share with a wrong label, which is what `delta` bounds.
+#'   and `delta` as a dashed line. An unfinished run counts as an error. Where there are any, a
+#'   cross shows the share with a wrong label, which is what `delta` bounds.
 #' * `type = "recovery"` shows the share of runs with the exact groups against the budget. A method
 #'   that was given several budgets, by a design column `budget`, has a point for each. One that has
 #'   a single budget and stops short of it has a curve: the share of runs that were exact and over
@@ -27,7 +27,8 @@
 #'
 #' methods <- list(method_sequential(), method_uniform())
 #' budgets <- data.frame(budget = 500 * 2^(0:4))
-#' plot(run_experiment(budgets, bandit, methods, 30, budget = c(sequential = 1e6)), type = "recovery")
+#' compared <- run_experiment(budgets, bandit, methods, 30, budget = c(sequential = 1e6))
+#' plot(compared, type = "recovery")
 #' @export
 plot.banditclust_experiment <- function(
   x,

@@ -1,6 +1,9 @@
+# lintr knows only the generics of the same file.
+# nolint start: object_name_linter.
 #' @rdname add_experts
 #' @export
 add_experts.banditclust_study <- function(x, experts, ...) {
+  # nolint end
   check_unused(...)
   study <- check_study(x)
   fit <- study_fit(study)

@@ -54,7 +54,6 @@ show_table(
     sequential = round(default$mean),
     `haste = 1` = round(hasty$mean),
     `its rounds` = round(hasty$mean_rounds),
-    prototype = default$prototype,
     authors = default$authors,
     `authors / sequential` = round(default$authors / default$mean),
     check.names = FALSE

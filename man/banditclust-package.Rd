@@ -61,8 +61,8 @@ message of class \code{banditclust_message}.
 At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most \code{2^53}.
 \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_uniform]{method_uniform()}} read at most 10 million cells. Near that size an
 interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
-and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 million. A function bandit or a study keeps at most
-100 million raw answers, and a \code{history} may have 10 million.
+and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 million. A function bandit
+or a study keeps at most 100 million raw answers, and a \code{history} may have 10 million.
 }
 
 \references{

@@ -33,8 +33,8 @@ A ggplot object.
 the 5\% to the 95\% quantile, beside the \link[=budget_lower_bound]{bounds}. A ring marks a mean
 that unfinished runs may have lowered.
 \item \code{type = "error"} shows the share of runs without the exact groups, with its exact 95\% interval,
-and \code{delta} as a dashed line. An unfinished run counts as an error. Where there are any, a cross
-shows the share with a wrong label, which is what \code{delta} bounds.
+and \code{delta} as a dashed line. An unfinished run counts as an error. Where there are any, a
+cross shows the share with a wrong label, which is what \code{delta} bounds.
 \item \code{type = "recovery"} shows the share of runs with the exact groups against the budget. A method
 that was given several budgets, by a design column \code{budget}, has a point for each. One that has
 a single budget and stops short of it has a curve: the share of runs that were exact and over
@@ -52,5 +52,6 @@ plot(run_experiment(data.frame(delta = c(0.05, 0.2, 0.5)), bandit), type = "erro
 
 methods <- list(method_sequential(), method_uniform())
 budgets <- data.frame(budget = 500 * 2^(0:4))
-plot(run_experiment(budgets, bandit, methods, 30, budget = c(sequential = 1e6)), type = "recovery")
+compared <- run_experiment(budgets, bandit, methods, 30, budget = c(sequential = 1e6))
+plot(compared, type = "recovery")
 }

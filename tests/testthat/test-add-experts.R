@@ -184,7 +184,7 @@ test_that("what cannot be extended is refused", {
   expect_refusal(add_experts(mixture, 11), "argument", "predict")
 })
 
-test_that("group numbers stay, though a run that was cut short had left the first expert undecided", {
+test_that("group numbers stay, though a short run had left the first expert undecided", {
   withr::local_seed(1)
   means <- as.matrix(joining(2, 40, 1))
   late <- replicate(30, {

@@ -89,6 +89,18 @@ world_study <- function(world, n, k) {
   )
 }
 
+# The rate at which a wrong label's chance falls with the boundary, for each `theta`.
+safe_rates <- function(noise, side, mid, theta) {
+  if (noise == "estimated") {
+    return(2 * abs(mid - theta$mu) / theta$v)
+  }
+  z <- if (side$mean > mid) 1 - mid else mid
+  vapply(abs((side$mean > mid) - theta$mu), FUN.VALUE = 0, function(mu) {
+    growth <- function(rate) log(1 - mu + mu * exp(rate)) - rate * z
+    if (mu == 0) Inf else uniroot(growth, c(1e-6, 700), tol = 1e-12)$root
+  })
+}
+
 for (name in names(worlds)) {
   test_that(paste("two groups' limits and boundaries are those of the proof:", name), {
     withr::local_seed(1)
@@ -106,15 +118,7 @@ for (name in names(worlds)) {
       Map(c("first.", "second."), rev(of("wave.boundary")), f = function(prefix, b) {
         side <- read_side(of, paste0("certificates.", prefix))
         theta <- within_limits(side)
-        rate <- if (noise == "estimated") {
-          2 * abs(mid - theta$mu) / theta$v
-        } else {
-          z <- if (side$mean > mid) 1 - mid else mid
-          vapply(abs((side$mean > mid) - theta$mu), FUN.VALUE = 0, function(mu) {
-            growth <- function(rate) log(1 - mu + mu * exp(rate)) - rate * z
-            if (mu == 0) Inf else uniroot(growth, c(1e-6, 700), tol = 1e-12)$root
-          })
-        }
+        rate <- safe_rates(noise, side, mid, theta)
         pool <- log(0.9 + 0.1 * weight * exp(log_martingale[[noise]](side, theta$mu, theta$v)))
         list(
           limits = limit_excess(noise, side, log(2 / (weight * delta_c))),

@@ -85,7 +85,7 @@ test_that("multiplying a task's values by a constant changes nothing but the sca
   }
 })
 
-test_that("bounded noise is the default where only bounds are known, and is far cheaper near them", {
+test_that("bounded noise is the default with bounds alone, and is far cheaper near them", {
   withr::local_seed(1)
   inst <- two_groups(0.01, 0.08, rep(1:2, 10))
   noise_of <- function(bandit) suppressMessages(cluster_experts(bandit, budget = 50)$noise)
