@@ -17,7 +17,8 @@ constexpr std::size_t kMostExperts = 1000;
 constexpr std::size_t kMostCells = 50000;
 constexpr int kSteps = 60;
 
-constexpr double kWidest = 1.4;  // a wider hump of binary answers is two clumps
+constexpr double kWidest = 1.4;      // a wider hump of binary answers is two clumps
+constexpr double kNearlyAsGood = 4;  // in log likelihood
 constexpr double kNever = 1e-300;
 
 using Grid = std::array<double, kPoints>;
@@ -193,9 +194,9 @@ bool shows_gap(const Standardised& scores, const Memberships& memberships, Strea
       if (!beyond) experts.push_back(grid);
     }
     const double hump = best_hump(experts);
-    // Noisy places hide a valley, but two points may still fit as well as any hump.
+    // Noisy places hide a valley, but two points may still fit about as well as any hump.
     const double misfit = hump - best_weights(experts, ends);
-    if (misfit < 1) return true;
+    if (misfit < kNearlyAsGood) return true;
     // Free weights gain more by chance if the places are many, sharp, or far from two points. The
     // constants were set on simulated continua.
     const double by_chance = 1.5 + 2 * resolution(experts) + 0.37 * std::sqrt(misfit);

@@ -12,12 +12,8 @@ void Readings::Seen::note(double answer) {
 
 void Readings::add(Index expert, Index task, double count, double mean) {
   Seen& seen = tasks_[task];
-  if (count == 1) {
-    seen.note(mean);
-  } else if (mean < seen.low || mean > seen.high) {
-    // A mean does not show its answers, but one of them lies at least so far out.
-    seen.note(mean);
-  }
+  // A mean does not show its answers, but one of them lies at least as far out.
+  if (count == 1 || mean < seen.low || mean > seen.high) seen.note(mean);
   if (const auto squares = table_.add(expert, task, count, mean)) {
     seen.squares += *squares;
     seen.freedom += 1;
