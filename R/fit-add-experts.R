@@ -5,10 +5,14 @@
 #' counting. The result can be saved, resumed and added to like any other.
 #'
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
-#' all its labels, old and new. As before, the guarantee assumes that every expert is in one of the
-#' groups, and that their means have not changed. A newcomer whose answers plainly fit no group
-#' stays `NA` and is listed in `fit$checks$misfits`, with a warning. One who differs only on other
-#' tasks can be noticed only by the method's check, which runs again, as `verify` says.
+#' all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
+#' found, also if `k` was a range, and that the groups' means have not changed.
+#'
+#' A newcomer whose answers on the certified tasks plainly fit no group stays `NA` and is listed in
+#' `fit$checks$misfits`, with a warning. One who differs only on other tasks can be noticed only by
+#' the method's check. That runs again, on `verify` times the queries of the whole run, and so costs
+#' more than the newcomers do. If they may well form a new group, start anew, with the earlier
+#' answers as the `history`.
 #'
 #' A run that has not ended first goes on among its earlier experts, with any round that is out. One
 #' that stopped before it had found `k` groups searches afresh among all experts, which labels its
@@ -138,7 +142,8 @@ widen_run <- function(run, fit, bandit) {
     plan$settled <- if (ended) settled_outcome(fit, core_setup(bandit, plan)) else plan$settled
     plan$additions <- list(
       first = c(plan$additions$first, before + 1L),
-      delta = c(plan$additions$delta, extra)
+      delta = c(plan$additions$delta, extra),
+      queries = c(plan$additions$queries, fit$queries - sum(fit$checks$queries))
     )
     check_addition_size(plan, after - before, NROW(fit$limits))
   }

@@ -15,14 +15,18 @@ add_experts.banditclust_study <- function(x, experts, ...) {
 
 joined_ids <- function(known, experts) {
   check_given(missing(experts), "experts")
+  if (!is.atomic(experts) || anyNA(experts) || length(experts) == 0) {
+    refuse("experts", "a vector of ids", experts)
+  }
   experts <- check_id_vector(experts, "experts")
+  check_not_a_count(experts, known)
   old <- !is.na(match_ids(experts, known))
   if (all(old) || !sum(old) %in% c(0, length(known))) {
     fail(
       "argument",
       c(
         "The study already has the expert {some(quoted(id_text(experts[old])))}.",
-        i = "{.arg experts} takes the ids of the new ones, not their number."
+        i = "Give the ids of the new ones, alone or with all of the study's."
       )
     )
   }
@@ -31,4 +35,19 @@ joined_ids <- function(known, experts) {
     parts <- lapply(parts, id_text)
   }
   check_id_vector(unlist(parts), "experts")
+}
+
+# start_study() reads a lone number as a count.
+check_not_a_count <- function(experts, known) {
+  counted_ids <- is.character(known) || identical(known, seq_along(known))
+  next_id <- is.numeric(known) && isTRUE(experts[1] == length(known) + 1)
+  if (is_number(experts) && counted_ids && !next_id) {
+    fail(
+      "argument",
+      c(
+        "{.arg experts} takes the ids of the new experts, not their number.",
+        i = "If {id_text(experts)} is one new id, give it as text, or together with all the study's."
+      )
+    )
+  }
 }

@@ -36,10 +36,14 @@ counting. The result can be saved, resumed and added to like any other.
 }
 \details{
 Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The result's \code{delta} covers
-all its labels, old and new. As before, the guarantee assumes that every expert is in one of the
-groups, and that their means have not changed. A newcomer whose answers plainly fit no group
-stays \code{NA} and is listed in \code{fit$checks$misfits}, with a warning. One who differs only on other
-tasks can be noticed only by the method's check, which runs again, as \code{verify} says.
+all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
+found, also if \code{k} was a range, and that the groups' means have not changed.
+
+A newcomer whose answers on the certified tasks plainly fit no group stays \code{NA} and is listed in
+\code{fit$checks$misfits}, with a warning. One who differs only on other tasks can be noticed only by
+the method's check. That runs again, on \code{verify} times the queries of the whole run, and so costs
+more than the newcomers do. If they may well form a new group, start anew, with the earlier
+answers as the \code{history}.
 
 A run that has not ended first goes on among its earlier experts, with any round that is out. One
 that stopped before it had found \code{k} groups searches afresh among all experts, which labels its

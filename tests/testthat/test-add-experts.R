@@ -177,7 +177,11 @@ test_that("what cannot be extended is refused", {
   expect_refusal(add_experts(fit, first_of(inst, 20), 99, delta = 0.1), "argument", "delta")
   expect_refusal(add_experts(inst, 1), "argument", "a fit or a study")
   study <- start_study(10, 6, 1, budget = 99)
-  expect_refusal(add_experts(study, 5), "argument", "not their number")
+  for (count in c(5, 20)) {
+    expect_refusal(add_experts(study, count), "argument", "not their number")
+  }
+  expect_refusal(add_experts(study, 10:12), "argument", "already has")
+  expect_identical(add_experts(study, 11L)$experts, 1:11)
   expect_refusal(add_experts(study, c("a", "a")), "argument", "repeats")
   expect_identical(add_experts(study, "a")$experts, c(1:10, "a"))
   mixture <- start_study(10, 6, method = method_mixture(), budget = 99)
@@ -205,4 +209,14 @@ test_that("newcomers can be the third group, and one with no useful cell costs l
   patchy <- gaussian_answers(inst, missing = cbind(13, 1:2))
   last <- suppressMessages(add_experts(more, first_of(inst, 13, patchy), 1e6))
   expect_true(is.na(last$groups[13]) && last$queries - more$queries < 200)
+})
+
+test_that("the check sees newcomers who differ on a task that was not certified", {
+  withr::local_seed(1)
+  inst <- many_groups(rbind(0, c(1.5, 0, 0, 0, 0), c(0, 0, 3, 0, 0)), c(rep(1:2, 20), rep(3, 15)))
+  missed <- replicate(30, {
+    fit <- silent_fit(first_of(inst, 40))
+    unwarned(add_experts(fit, first_of(inst, 55), 1e5))$guaranteed
+  })
+  expect_rate_at_most(sum(missed), 30, 0.1)
 })

@@ -60,7 +60,8 @@ struct Outcome {
 // Experts who joined later: from `first` up to the next addition's, or to the last.
 struct Addition {
   Index first = 0;
-  double delta = 0;  // for their labels together
+  double delta = 0;    // for their labels together
+  double queries = 0;  // that the labels before them had cost
 };
 
 // What a method is asked to do.

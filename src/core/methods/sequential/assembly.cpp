@@ -47,7 +47,8 @@ std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& 
     const std::string scope = "added." + std::to_string(place);
     method =
         std::make_unique<Newcomers>(std::move(method), so_far, additions[place], tuning, scope);
-    method = with_check(std::move(method), so_far, share, scope + ".check");
+    method =
+        with_check(std::move(method), so_far, share, scope + ".check", additions[place].queries);
   }
   return method;
 }

@@ -26,13 +26,15 @@ double deciding_gap(const Outcome& outcome, const Noise& noise) {
 
 class Checked final : public Method {
  public:
-  Checked(std::unique_ptr<Method> method, const Problem& problem, double share, std::string scope)
+  Checked(std::unique_ptr<Method> method, const Problem& problem, double share, std::string scope,
+          double earlier)
       : method_(std::move(method)),
         scope_(std::move(scope)),
         experts_(problem.experts),
         tasks_(problem.tasks),
         share_(share),
-        noise_(problem.noise) {}
+        noise_(problem.noise),
+        spent_(earlier) {}
 
   std::vector<std::string> steps() const override {
     return {"search", "task", "classify", "verify"};
@@ -114,16 +116,16 @@ class Checked final : public Method {
   Retest retest_;
   FurtherGroup further_group_;
   Phase phase_ = Phase::method;
-  double spent_ = 0;  // by the method, and then by the check
+  double spent_;  // by the method, and then by the check
   double allowance_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Method> with_check(std::unique_ptr<Method> method, const Problem& problem,
-                                   double share, const std::string& scope) {
+                                   double share, const std::string& scope, double earlier) {
   if (share <= 0) return method;
-  return std::make_unique<Checked>(std::move(method), problem, share, scope);
+  return std::make_unique<Checked>(std::move(method), problem, share, scope, earlier);
 }
 
 }  // namespace banditclust
