@@ -80,15 +80,8 @@ replay_bandit_traits <- function() {
     ),
     checksum = function(bandit) checksum(bandit$record),
     reordered = function(bandit, order) {
-      record <- bandit$record
-      sizes <- diff(record$value_start)
-      task <- rep(seq_along(bandit$tasks), diff(record$task_start))
-      table <- list(
-        tasks = bandit$tasks,
-        expert = rep(order(order)[record$expert + 1L], sizes),
-        task = rep(task, sizes),
-        value = record$value
-      )
+      table <- recorded_table(bandit)
+      table$expert <- order(order)[table$expert]
       list(record = as_record(table))
     },
     details = function(bandit) {
@@ -113,6 +106,41 @@ as_record <- function(table) {
     value_start = c(first - 1L, length(sorted)),
     value = table$value[sorted]
   )
+}
+
+# The other way round.
+recorded_table <- function(bandit) {
+  record <- bandit$record
+  sizes <- diff(record$value_start)
+  list(
+    experts = bandit$experts,
+    tasks = bandit$tasks,
+    expert = rep(record$expert + 1L, sizes),
+    task = rep(rep(seq_along(bandit$tasks), diff(record$task_start)), sizes),
+    value = record$value
+  )
+}
+
+is_recorded <- function(x) inherits(x, "banditclust_bandit") && !is.null(x$record)
+
+# For an argument that takes a table, but has no options for reading it.
+answers_table <- function(x, arg) {
+  if (is_recorded(x)) {
+    return(recorded_table(x))
+  }
+  if (!is.data.frame(x) && !is.matrix(x)) {
+    refuse(arg, "a data frame, a matrix or a table from `bandit_replay()`", x)
+  }
+  withCallingHandlers(as_table(x, new_reading()), banditclust_error_data = function(problem) {
+    fail(
+      "data",
+      c(
+        "{.arg {arg}} cannot be read as it is.",
+        i = "For options such as {.arg expert} or {.arg codes}, give it through {.fn bandit_replay}."
+      ),
+      parent = problem
+    )
+  })
 }
 
 half_ranges <- function(record) {

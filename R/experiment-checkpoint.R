@@ -26,7 +26,7 @@ open_checkpoint <- function(folder, spec, seed_given) {
     fail(
       "checkpoint",
       c(
-        "{.file {folder}} belongs to another experiment, with another {differing}.",
+        "{.file {folder}} belongs to another experiment, which differs in its {differing}.",
         i = "Give a new folder, or delete this one to start again."
       )
     )

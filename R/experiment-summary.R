@@ -38,7 +38,7 @@ summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, 
   figures <- experiment_figures(object, check_between(level, "level"))
   rows <- rep(seq_len(nrow(object$design)), each = length(object$methods))
   if (check_flag(short, "short")) {
-    design <- object$design[varying_columns(object$design)]
+    design <- lapply(object$design[varying_columns(object$design)], as_printable)
     return(beside_design(design, rows, short_figures(figures), character()))
   }
   later <- c(paste0("exact_", c("rate", "lower", "upper")), paste0("mean_", measures))
@@ -52,6 +52,12 @@ summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, 
   clashing <- duplicated(names(summary), fromLast = TRUE)
   names(summary)[clashing] <- paste0("design_", names(summary)[clashing])
   summary
+}
+
+# A table would show a double's 100000 as 1e+05.
+as_printable <- function(x) {
+  whole <- is.double(x) && !is.object(x) && isTRUE(all(x == round(x) & abs(x) < 2^31))
+  if (whole) as.integer(x) else x
 }
 
 varying_columns <- function(design) {

@@ -85,6 +85,9 @@ run_experiment <- function(
   )
   spec$budget <- check_budgets(budget, spec)
   check_budgets_given(spec)
+  if (missing(k) && isTRUE(any(spec$design[["k"]] != 2))) {
+    advise("The methods look for 2 groups. To use the design's column, give {.code k = \"k\"}.")
+  }
   spec$k <- check_design_k(k, spec)
   spec$bandit <- check_factory(bandit, spec$design)
   rows <- nrow(spec$design)
@@ -146,6 +149,15 @@ check_methods <- function(methods) {
   if (!is.list(methods) || length(methods) == 0) {
     refuse("methods", "a list of methods", methods)
   }
+  if (any(vapply(methods, is.function, NA))) {
+    fail(
+      "argument",
+      c(
+        "{.arg methods} holds a function, which is not yet a method.",
+        i = "Call a built-in one with its brackets, and wrap your own in {.fn method_function}."
+      )
+    )
+  }
   own <- vapply(
     methods,
     function(method) method_traits(check_method(method, "methods[[i]]"))$label,
@@ -160,7 +172,7 @@ check_budgets <- function(budget, spec) {
   methods <- names(spec$methods)
   given <- rlang::names2(budget)
   if (length(budget) == 1 && !given %in% c("", methods)) {
-    advise("No method is named {quoted(given)}, so {.arg budget} is for them all.")
+    advise("No method is named {quoted(given)}, so {.arg budget} is taken as one for them all.")
     given <- ""
   }
   if (anyDuplicated(given) || !all(given %in% c("", methods))) {

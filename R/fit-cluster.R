@@ -46,8 +46,8 @@
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`.
 #' @param history `NULL`, or a table of earlier answers, as for [bandit_replay()], with at most 10
-#'   million rows (or cells, if it is wide). Answers of unknown experts or tasks are left out, with
-#'   a message.
+#'   million rows (or cells, if it is wide). If it needs that function's options for reading, give
+#'   its result. Answers of unknown experts or tasks are left out, with a message.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)

@@ -4,8 +4,9 @@
 #' fit does not learn from them. As in the fit, the confidence is the model's, and has no guarantee.
 #'
 #' @param object A [fit][banditclust_fit] of a mixture.
-#' @param newdata A table of answers, long or wide, as for [bandit_replay()]. Tasks are matched by
-#'   id, and unknown ones are left out with a message. Cells may be missing or repeated.
+#' @param newdata A table of answers, long or wide, as for [bandit_replay()], or that function's
+#'   result. Tasks are matched by id, and unknown ones are left out with a message. Cells may be
+#'   missing or repeated. A value far beyond those that the fit has seen draws a warning.
 #' @param ... Not used.
 #' @return A data frame with each `expert`, its `group` and the `confidence` in that. Both are `NA`
 #'   for an expert with no answer on a task that the fit has seen vary.
@@ -21,15 +22,13 @@ predict.banditclust_fit <- function(object, newdata, ...) {
   fit <- check_fit(object)
   model <- mixture_model(fit)
   check_given(missing(newdata), "newdata")
-  if (!is.data.frame(newdata) && !is.matrix(newdata)) {
-    refuse("newdata", "a data frame or a matrix", newdata)
-  }
-  table <- as_table(newdata, new_reading())
+  table <- answers_table(newdata, "newdata")
   if (all(is.na(match_ids(table$tasks, fit$tasks)))) {
     fail("data", "{.arg newdata} has none of the fit's tasks: {some(quoted(id_text(fit$tasks)))}.")
   }
   answers <- on_known_ids(table, fit["tasks"], "newdata")
   answers <- take(answers, model$tasks$high[answers$task] > model$tasks$low[answers$task])
+  warn_of_strange(answers, model$tasks, table$experts, fit$tasks)
   scores <- matrix(NA_real_, length(table$experts), fit$k)
   if (length(answers$value) > 0) {
     cells <- cell_means(take(answers, order(answers$task, answers$expert, method = "radix")))
@@ -43,6 +42,24 @@ predict.banditclust_fit <- function(object, newdata, ...) {
     group = max.col(scores, "first"),
     confidence = 1 / rowSums(exp(scores - row_maxima(scores)))
   )
+}
+
+warn_of_strange <- function(answers, ranges, experts, tasks) {
+  low <- ranges$low[answers$task]
+  high <- ranges$high[answers$task]
+  at <- which(pmax(low - answers$value, answers$value - high) > 2 * (high - low))
+  if (length(at) > 0) {
+    first <- take(answers, at[1]) # nolint: object_usage_linter. The message uses it.
+    caution(
+      c(
+        "{.arg newdata} has {counted(length(at), 'value')} far beyond what the fit has seen.",
+        x = "Expert {quoted(experts[first$expert])} has {first$value} on task
+             {quoted(tasks[first$task])}.",
+        i = "Each counts as the nearest likely value. If it means no answer, make it NA."
+      ),
+      "wild"
+    )
+  }
 }
 
 mixture_model <- function(fit) {

@@ -43,7 +43,7 @@ print.banditclust_fit <- function(x, ...) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
-  lapply(lost_text(x), say)
+  lapply(c(lost_text(x), traits$notes(x)), say)
   if (x$guaranteed) {
     say("Guarantee: the chance of any wrong label is at most ", format(x$delta), ".")
     say("It assumes ", assumption_text(x), " ", checked_text(x))

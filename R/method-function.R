@@ -18,9 +18,10 @@
 #' [study][start_study()], take a run's `checkpoint` or be resumed. If it fails, [rescued_fit()]
 #' still holds a function bandit's answers.
 #'
-#' @param f A function of `query`, `n` (the experts) and `d` (the tasks). If it takes `...` or those
-#'   names, it also gets `delta`, `budget`, `k` (the groups) and `sigma` (one for each task, or
-#'   `NULL`). It returns a label of any type for each expert, in their order, or `NA` for none.
+#' @param f A function of `query`, `n` (the experts) and `d` (the tasks), in that order. If it takes
+#'   `...` or those names, it also gets `delta`, `budget`, `k` (the groups) and `sigma` (one for
+#'   each task, or `NULL`). It returns a label of any type for each expert, in their order, or `NA`
+#'   for none.
 #' @param name `NULL` or a string: the method's name in results. It defaults to the name of the
 #'   variable `f`. In an experiment, a name in the list of methods comes first.
 #' @inherit method_sequential return

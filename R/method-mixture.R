@@ -96,9 +96,19 @@ mixture_method_traits <- function(method, title = "mixture method") {
     remembers = TRUE,
     evidence = mixture_evidence,
     checks = function(fit, report) lapply(report$tables$shape, as.logical),
+    notes = function(fit) mixture_notes(fit, method),
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),
     forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres)),
     upgrade = function(run, format) if (format == 3) mixture_from_format_3(run) else run
+  )
+}
+
+mixture_notes <- function(fit, method) {
+  wanted <- method$confidence %||% 1
+  unsure <- if (wanted < 1) sum(fit$confidence < wanted, na.rm = TRUE) else 0
+  c(
+    if (fit$rounds >= (method$rounds %||% Inf)) "It has used all its rounds, and will ask no more.",
+    if (unsure > 0) paste(counted(unsure, "label is", "labels are"), "less sure than was asked.")
   )
 }
 

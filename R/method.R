@@ -49,6 +49,8 @@ new_method_traits <- function(
   evidence = function(report, setup, numbering) list(),
   # Checks of the model, for `fit$checks`.
   checks = function(fit, report) NULL,
+  # Further lines for a fit's print().
+  notes = function(fit) NULL,
   # What the run returns, if not a fit.
   result = function(report, setup, plan) NULL,
   # The queries that it needs on an instance_shape(), if that can be forecast.

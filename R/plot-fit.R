@@ -34,7 +34,7 @@ plot.banditclust_fit <- function(
     type,
     experts = plot_each_expert(x, label),
     queries = plot_queries(x),
-    groups = if (NROW(x$profiles) > 0) plot_profiles(x) else plot_limits(x),
+    groups = if (!is.null(x$profiles)) plot_profiles(x) else plot_limits(x),
     mixture = plot_mixture(x)
   )
 }

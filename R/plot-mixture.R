@@ -37,6 +37,9 @@ plot_log_odds <- function(fit, label) {
 
 # Each group's means on the best tasks.
 profile_points <- function(fit, most_tasks) {
+  if (nrow(fit$profiles) == 0) {
+    fail("argument", "{.arg x} has no answers to plot yet.")
+  }
   shown <- utils::head(unique(fit$profiles$task), most_tasks)
   points <- fit$profiles[fit$profiles$task %in% shown, ]
   points$panel <- task_panels(points$task, shown)
@@ -49,9 +52,10 @@ plot_profiles <- function(fit) {
 }
 
 plot_mixture <- function(fit) {
-  if (!any(!is.na(fit$chances))) {
+  if (is.null(fit$chances)) {
     fail("argument", "{.arg x} has no chances to plot. {.fn method_mixture} gives them.")
   }
+  points <- profile_points(fit, 8)
   most_bars <- 1000
   experts <- order(fit$groups, -fit$confidence, na.last = NA)
   experts <- experts[unique(round(seq(1, length(experts), length.out = most_bars)))]
@@ -67,7 +71,6 @@ plot_mixture <- function(fit) {
     top = tops,
     name = factor(rep(names, length(experts)), names)
   )
-  points <- profile_points(fit, 8)
   tasks <- short_id(unique(points$task))
   spread <- sqrt(fit$model$tasks$variance[match(points$task, fit$tasks)])
   points$y <- (points$mean - stats::ave(points$mean, points$panel)) / ifelse(spread > 0, spread, 1)

@@ -13,7 +13,7 @@ start_from_history <- function(history, bandit, plan) {
     fail(
       "argument",
       c(
-        "The {traits$title} cannot use a {.arg history}.",
+        "This method ({traits$title}) cannot use a {.arg history}.",
         i = "{.fn method_sequential} and {.fn method_mixture} can."
       )
     )
@@ -35,12 +35,12 @@ start_from_history <- function(history, bandit, plan) {
 
 # Positions and values, sorted by task, expert and value, so that the rows' order changes nothing.
 read_history <- function(history, bandit) {
-  if (!is.data.frame(history) && !is.matrix(history)) {
-    refuse("history", "a data frame or a matrix of earlier answers", history)
+  wide <- is.matrix(history) || is.data.frame(history) && is_wide(history, new_reading())
+  size <- if (is_recorded(history)) {
+    length(history$record$value)
+  } else {
+    as.double(NROW(history)) * if (wide) ncol(history) - !is.matrix(history) else 1
   }
-  reading <- new_reading()
-  wide <- is.matrix(history) || is_wide(history, reading)
-  size <- as.double(nrow(history)) * if (wide) ncol(history) - !is.matrix(history) else 1
   if (size > max_history_rows) {
     fail(
       "limit",
@@ -51,10 +51,10 @@ read_history <- function(history, bandit) {
       )
     )
   }
-  if (size == 0) {
+  if (size == 0 && is.data.frame(history)) {
     return(NULL)
   }
-  table <- as_table(history, reading)
+  table <- answers_table(history, "history")
   known <- on_known_ids(table, bandit[c("experts", "tasks")], "history")
   check_within_bounds(c(bandit[c("experts", "tasks")], known), bandit$bounds, "history")
   take(known, order(known$task, known$expert, known$value, method = "radix"))

@@ -33,8 +33,8 @@ be given for a function bandit and for \code{\link[=method_uniform]{method_unifo
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
 
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
-million rows (or cells, if it is wide). Answers of unknown experts or tasks are left out, with
-a message.}
+million rows (or cells, if it is wide). If it needs that function's options for reading, give
+its result. Answers of unknown experts or tasks are left out, with a message.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.

@@ -9,8 +9,9 @@
 \arguments{
 \item{object}{A \link[=banditclust_fit]{fit} of a mixture.}
 
-\item{newdata}{A table of answers, long or wide, as for \code{\link[=bandit_replay]{bandit_replay()}}. Tasks are matched by
-id, and unknown ones are left out with a message. Cells may be missing or repeated.}
+\item{newdata}{A table of answers, long or wide, as for \code{\link[=bandit_replay]{bandit_replay()}}, or that function's
+result. Tasks are matched by id, and unknown ones are left out with a message. Cells may be
+missing or repeated. A value far beyond those that the fit has seen draws a warning.}
 
 \item{...}{Not used.}
 }

@@ -75,8 +75,8 @@ Methods with no guarantee ignore it.}
 \item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
 
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
-million rows (or cells, if it is wide). Answers of unknown experts or tasks are left out, with
-a message.}
+million rows (or cells, if it is wide). If it needs that function's options for reading, give
+its result. Answers of unknown experts or tasks are left out, with a message.}
 
 \item{study}{A study.}
 

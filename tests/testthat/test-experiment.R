@@ -86,6 +86,8 @@ test_that("bad experiments are refused before they start", {
   expect_refusal(run_experiment(data.frame(delta = 2), small), "argument", "delta")
   expect_refusal(run_experiment(data.frame(method = 1), small), "argument", "Rename")
   expect_refusal(run_experiment(design, small, method_uniform()), "argument", "budget")
+  expect_refusal(run_experiment(design, small, list(mean)), "argument", "method_function")
+  expect_message(run_experiment(data.frame(k = 3), small, replicates = 1, seed = 1), "2 groups")
   expect_refusal(run_experiment(design, small, replicates = 1e9), "limit")
 })
 
@@ -131,7 +133,7 @@ test_that("a method's own budget comes before the design's, and that before the 
   expect_equal(spent(plain, c(b = 48, a = 24)), c(24, 48))
   expect_equal(spent(plain, list(96, b = 48)), c(96, 48))
   expect_equal(spent(data.frame(budget = 72), c(96, b = 48)), c(72, 48))
-  expect_message(expect_equal(spent(plain, c(total = 24)), c(24, 24)), "for them all")
+  expect_message(expect_equal(spent(plain, c(total = 24)), c(24, 24)), "No method is named")
   for (bad in list(c(a = 24), c(24, 48), c(a = 24, c = 24), c(a = 1, b = 0), "24", numeric())) {
     expect_refusal(spent(plain, bad), "argument", "budget")
   }

@@ -102,3 +102,14 @@ test_that("unknown ids are left out, and a bad history is refused", {
   expect_refusal(run(log, method = method_uniform()), "argument", "cannot use")
   expect_refusal(run(data.frame(value = seq_len(1e7 + 1))), "limit", "10,000,000")
 })
+
+test_that("a log that needs options is given as a replayed table", {
+  withr::local_seed(1)
+  log <- log_of(sparse_instance(20, 40, 3, 3))
+  likely <- function(history) {
+    start_study(20, 40, 1, budget = 9, history = history)$plan$likely_tasks
+  }
+  renamed <- setNames(log, c("worker", "task", "value"))
+  expect_refusal(likely(renamed), "data", "bandit_replay.*no expert column")
+  expect_identical(likely(bandit_replay(renamed, expert = "worker")), likely(log))
+})

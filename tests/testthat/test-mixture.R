@@ -220,3 +220,13 @@ test_that("a mixture that is too large is refused", {
   wide <- bandit_gaussian(sparse_instance(100, 2e4, 1, 1))
   expect_refusal(cluster_experts(wide, method = method_mixture(), k = 100), "limit", "square")
 })
+
+test_that("a fit says that its caps stopped it short, and one with no answers has no figure", {
+  withr::local_seed(1)
+  fit <- mixed(bandit_gaussian(sparse_instance(50, 5, 5, 1)), 300, confidence = 0.99, rounds = 2)
+  expect_match(printed(fit), "all its rounds.*labels are less sure")
+  study <- start_study(10, 3, method = method_mixture(), budget = 200)
+  for (type in c("groups", "mixture")) {
+    expect_refusal(plot(study, type), "argument", "no answers")
+  }
+})
