@@ -102,13 +102,13 @@ std::vector<Index> TaskPicker::shortlist(Index expert, Pair& pair,
 
 std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts) const {
   Pair& hardest = *std::min_element(doubts.begin(), doubts.end(), less_settled);
-  const std::vector<Index> tasks =
-      listed_.empty() ? shortlist(expert, hardest, doubts.size() > 1 ? kShortlist : 1)
-                      : listed_[expert];
+  std::vector<Index> shortlisted;
+  if (listed_.empty()) shortlisted = shortlist(expert, hardest, doubts.size() > 1 ? kShortlist : 1);
   std::optional<Index> best;
   double most = -1;
-  for (const Index task : tasks) {
-    if (!round_.may_ask(expert, task)) continue;
+  double to_beat = -1;  // with one pair, a task of less divergence need not be looked up
+  for (const Index task : listed_.empty() ? shortlisted : listed_[expert]) {
+    if (hardest.tasks->divergence[task] <= to_beat || !round_.may_ask(expert, task)) continue;
     const double had = round_.draws(expert, task);
     const double added = added_worth(task, had, 1);
     if (had > 0 && (added < kLeastWorth || hardest.odds > kCertain)) continue;
@@ -121,6 +121,7 @@ std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts) const {
     if (gain <= most) continue;
     most = gain;
     best = task;
+    if (doubts.size() == 1) to_beat = added * hardest.tasks->divergence[task];
   }
   return best;
 }
