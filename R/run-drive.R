@@ -16,6 +16,8 @@ query_progress <- function(frame = parent.frame()) {
     if (proc.time()[[3]] < due) {
       return()
     }
+    # An update costs as much as ten cheap rounds.
+    due <<- proc.time()[[3]] + 0.1
     bar <<- bar %||%
       cli::cli_progress_bar(
         format = "{cli::pb_spin} {cli::pb_status}queries in {cli::pb_elapsed}",
@@ -60,7 +62,8 @@ drive_function <- function(run, setup, recorder, progress = query_progress()) {
       queries <- journal$asked + length(journal$inbox$cell)
       failure <- call_in_chunks(setup$bandit, journal$pending, owed, function(cell, value) {
         recorder$keep(cell, value)
-        progress(queries <<- queries + length(cell))
+        queries <<- queries + length(cell)
+        progress(queries)
       })
       if (!is.null(failure)) {
         return(failure)
@@ -109,7 +112,8 @@ new_asker <- function(run, paid_round, progress) {
     }
     if (is.null(paid_round)) {
       run_advance(run, Inf)
-      progress(queries <<- queries + sum(times))
+      queries <<- queries + sum(times)
+      progress(queries)
     } else if (!is.null(failure <- paid_round())) {
       # No condition, so that the method's own handlers cannot swallow it.
       invokeRestart("banditclust_failure", failure)

@@ -166,3 +166,17 @@ test_that("a checkpoint knows the method's code and what it reads", {
   cfg$times <- 3
   expect_refusal(run(reading), "checkpoint", "another experiment")
 })
+
+test_that("progress counts the queries made before it first shows", {
+  bandit <- bandit_gaussian(two_groups(0, 1, 1:2))
+  plan <- new_plan(bandit, method_function(function(...) 1:2), 0.05, 100, 2)
+  showing <- FALSE
+  shown <- NULL
+  with_run(bandit, plan, NULL, function(run, setup) {
+    ask <- new_asker(run, NULL, function(queries) if (showing) shown <<- queries)
+    ask(1, 1, 5)
+    showing <<- TRUE
+    ask(2, 1, 2)
+  })
+  expect_equal(shown, 7)
+})
