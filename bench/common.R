@@ -9,7 +9,8 @@ setting <- function(place, default) {
 
 show_table <- function(title, table) {
   cat("\n## ", title, "\n\n", sep = "")
-  writeLines(knitr::kable(table, row.names = FALSE, format.args = list(big.mark = ",")))
+  numbers <- list(big.mark = ",", scientific = FALSE)
+  writeLines(knitr::kable(table, row.names = FALSE, format.args = numbers))
 }
 
 # Shows a table if its title has the text of the second argument.
@@ -25,6 +26,9 @@ by_row <- function(rows, measure) do.call(rbind, lapply(split(rows, seq_len(nrow
 # A row of `measure()` for each seed.
 over_seeds <- function(seeds, measure) {
   rows <- parallel::mclapply(seq_len(seeds), function(seed) withr::with_seed(seed, measure()))
+  for (failure in Filter(function(row) inherits(row, "try-error"), rows)) {
+    stop(attr(failure, "condition"))
+  }
   as.data.frame(do.call(rbind, rows))
 }
 with_error <- function(x, digits = 1) {

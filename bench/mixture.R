@@ -22,7 +22,7 @@ job <- function(title, world, method, budget) {
   })
   data.frame(
     job = title,
-    queries = as.integer(budget),
+    queries = budget,
     mixture = with_error(runs$mixture),
     uniform = with_error(runs$uniform),
     rounds = round(mean(runs$rounds)),
