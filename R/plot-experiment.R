@@ -78,9 +78,10 @@ unfinished_caption <- function(figures, type) {
   unfinished <- sum(figures$cut_short)
   if (unfinished > 0) {
     wrapped(sprintf(
-      "%s of %s runs were unfinished. %s",
+      "%s of %s runs %s unfinished. %s",
       count_text(unfinished),
       count_text(sum(figures$runs)),
+      if (unfinished == 1) "was" else "were",
       if (type == "queries") "Rings mark their means." else "Crosses count only wrong labels."
     ))
   }
