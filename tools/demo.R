@@ -10,6 +10,12 @@ fit <- cluster_experts(bandit_gaussian(inst), delta = 0.05)
 print(fit)
 cat("The exact groups:", same_partition(fit$groups, inst$groups), "\n")
 
+cat("\n== 100 simulated experts in four groups, when it knows only that there are 2 to 8 ==\n")
+inst <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
+fit <- cluster_experts(bandit_gaussian(inst), k = 2:8)
+print(fit)
+cat("The exact groups:", same_partition(fit, inst), "\n")
+
 cat("\n== The 109th Senate, from ten votes a member ==\n")
 fit <- cluster_experts(bandit_replay(senate109$votes), method = method_once(), budget = 1020)
 print(fit)
