@@ -136,7 +136,7 @@ answers_table <- function(x, arg) {
       "data",
       c(
         "{.arg {arg}} cannot be read as it is.",
-        i = "For options such as {.arg expert} or {.arg codes}, give it through {.fn bandit_replay}."
+        i = "For options such as {.arg expert} or {.arg codes}, use {.fn bandit_replay}."
       ),
       parent = problem
     )

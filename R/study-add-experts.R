@@ -46,7 +46,7 @@ check_not_a_count <- function(experts, known) {
       "argument",
       c(
         "{.arg experts} takes the ids of the new experts, not their number.",
-        i = "If {id_text(experts)} is one new id, give it as text, or together with all the study's."
+        i = "If {id_text(experts)} is one new id, give it as text, or along with all the study's."
       )
     )
   }
