@@ -3,13 +3,15 @@
 # `figures` has each row's `method` and `panel`.
 method_look <- function(figures) {
   methods <- levels(figures$method)
-  by_method <- function(values) stats::setNames(rep_len(values, length(methods)), methods)
-  legend <- fitting_legend(methods, order = 1)
+  # With `limits`, ggplot2 does not warn of a scale that no layer has data for.
+  by_method <- function(scale, values, guide = fitting_legend(methods, order = 1)) {
+    scale(values = rep_len(values, length(methods)), limits = methods, guide = guide)
+  }
   panels <- nlevels(figures$panel)
   list(
-    ggplot2::scale_colour_manual(values = by_method(safe_colours), guide = legend, drop = FALSE),
-    ggplot2::scale_shape_manual(values = by_method(safe_shapes), guide = legend, drop = FALSE),
-    ggplot2::scale_fill_manual(values = by_method(safe_colours), guide = "none"),
+    by_method(ggplot2::scale_colour_manual, safe_colours),
+    by_method(ggplot2::scale_shape_manual, safe_shapes),
+    by_method(ggplot2::scale_fill_manual, safe_colours, "none"),
     ggplot2::labs(colour = NULL, shape = NULL, linetype = NULL),
     plot_theme(),
     if (panels > 1) {
