@@ -101,6 +101,15 @@ plot_evidence_by_task <- function(fit, label) {
 }
 
 plot_limits <- function(fit) {
+  if (is.null(fit$limits)) {
+    fail(
+      "argument",
+      c(
+        "{.arg x} has no group means to plot.",
+        i = "{.fn method_sequential} gives them once it has found two groups."
+      )
+    )
+  }
   shown <- utils::head(intersect(fit$limits$task, separating_tasks(fit)$task), most_panels)
   limits <- fit$limits[fit$limits$task %in% shown & !is.na(fit$limits$mean), ]
   limits <- limits[!duplicated(limits[c("task", "group")]), ]

@@ -34,6 +34,13 @@ test_that("halving shows every arm of every round", {
   expect_equal(nrow(drawn(plot(sequential_halving(1:16, 200, history = TRUE)))), 16 + 8 + 4 + 2)
 })
 
+test_that("a fit without group means says so", {
+  bandit <- bandit_gaussian(two_groups(0, 2, c(1, 2, 2)))
+  for (fit in list(silent_fit(bandit, budget = 1), silent_fit(bandit, method_three_step()))) {
+    expect_refusal(plot(fit, "groups"), "argument", "no group means")
+  }
+})
+
 test_that("an experiment shows its means and error rates", {
   bandit <- function(n) bandit_gaussian(sparse_instance(n, 4, 2, 2))
   design <- expand.grid(n = c(4, 40), delta = c(0.01, 0.1))
