@@ -85,9 +85,7 @@ mixture_model <- function(fit) {
   }
   run <- stored_run(fit)
   source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma)
-  with_run(source, run$plan, run$state, function(live, setup) {
-    new_fit(live, setup, run$plan, fit$journal)$model
-  })
+  stored_fit(source, run$plan, run$state, fit$journal)$model
 }
 
 # As log_density() in src/core/methods/mixture/mixture.cpp, up to a constant.

@@ -147,6 +147,11 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
   fit
 }
 
+# The fit of a run as its `state` stands, without going on.
+stored_fit <- function(bandit, plan, state, journal) {
+  with_run(bandit, plan, state, function(run, setup) new_fit(run, setup, plan, journal))
+}
+
 seal_resume <- function(resume, journal) {
   resume$checksum <- checksum(list(resume$plan, resume$state, journal$pending, journal$inbox))
   resume

@@ -235,11 +235,7 @@ study_extend <- function(study, extra_budget) {
 #' @export
 study_result <- function(study) warn_of_misfit(study_fit(check_study(study)))
 
-study_fit <- function(study) {
-  with_run(study, study$plan, study$state, function(run, setup) {
-    new_fit(run, setup, study$plan, study$journal)
-  })
-}
+study_fit <- function(study) stored_fit(study, study$plan, study$state, study$journal)
 
 #' @export
 summary.banditclust_study <- function(object, ...) summary(study_result(object))
