@@ -47,7 +47,7 @@ run_again <- function(experiment, row = 1, replicate = 1, method = 1) {
   })
   runs <- experiment$runs
   first <- runs[runs$row == row & runs$replicate == replicate & runs$method == names[method], ]
-  seen <- c(fit$queries, fit$rounds, score(fit, fit[["truth"]])[5])
+  seen <- c(fit$queries, fit$rounds, score(fit, fit[["truth"]])[["ari"]])
   recorded <- c(first$queries, first$rounds, first$ari)
   if (first$status != fit$status || any(seen != recorded, na.rm = TRUE)) {
     caution(c(

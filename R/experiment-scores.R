@@ -2,21 +2,20 @@
 
 measures <- c("misplaced", "undecided", "ari")
 
+unscored <- c(correct = NA_real_, wrong = NA, misplaced = NA, undecided = NA, ari = NA)
+
 # Whether a run is correct, whether it is wrong, and its measures. An unfinished one may be neither.
 score <- function(run, truth) {
   if (run$status == "failed") {
-    return(rep(NA_real_, 5))
+    return(unscored)
   }
-  undecided <- sum(is.na(run$groups))
-  if (is.null(truth)) {
-    return(c(NA, NA, NA, undecided, NA))
+  judged <- !is.na(truth)
+  scores <- unscored
+  if (!is.null(truth)) {
+    scores <- unlist(partition_scores(run$groups[judged], truth[judged]))
   }
-  groups <- run$groups[!is.na(truth)]
-  truth <- truth[!is.na(truth)]
-  decided <- !is.na(groups)
-  alike <- grouped_alike(groups[decided], truth[decided])
-  scores <- partition_scores(groups, truth)
-  c(alike && all(decided), !alike, scores$misplaced, undecided, scores$ari)
+  # Experts without a truth count too.
+  replace(scores, "undecided", sum(is.na(run$groups)))
 }
 
 # Runs of release 0.1.0 have no measures, but those of a correct run are known.

@@ -178,8 +178,9 @@ finish_units <- function(trials, threads) {
   scores <- vapply(
     seq_along(runs),
     function(i) score(runs[[i]], trials[[each[i]]]$truth),
-    numeric(5)
+    unscored
   )
+  scored <- function(name) unname(scores[name, ])
   bounds <- vapply(trials, `[[`, numeric(2), "bounds")
   message <- vapply(runs, `[[`, "", "message")
   c(
@@ -188,11 +189,11 @@ finish_units <- function(trials, threads) {
     list(
       rounds = vapply(runs, `[[`, 0, "rounds"),
       status = vapply(runs, `[[`, "", "status"),
-      correct = scores[1, ] == 1,
-      wrong = scores[2, ] == 1,
-      misplaced = scores[3, ],
-      undecided = scores[4, ],
-      ari = scores[5, ],
+      correct = scored("correct") == 1,
+      wrong = scored("wrong") == 1,
+      misplaced = scored("misplaced"),
+      undecided = scored("undecided"),
+      ari = scored("ari"),
       message = replace(message, message == "", NA),
       lower = bounds[1, each],
       upper = bounds[2, each],

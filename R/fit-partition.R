@@ -42,8 +42,15 @@ as_labels <- function(x, arg) {
 # undecided expert is a group of its own.
 partition_scores <- function(groups, truth) {
   decided <- !is.na(groups)
-  scores <- list(misplaced = 0, undecided = sum(!decided), ari = 1)
-  if (all(decided) && grouped_alike(groups, truth)) {
+  wrong <- !grouped_alike(groups[decided], truth[decided])
+  scores <- list(
+    correct = !wrong && all(decided),
+    wrong = wrong,
+    misplaced = 0,
+    undecided = sum(!decided),
+    ari = 1
+  )
+  if (scores$correct) {
     return(scores)
   }
   truth <- match(truth, unique(truth))
