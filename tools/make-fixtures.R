@@ -2,6 +2,7 @@
 # A fixture is made once: one that exists is left as it is, and later releases must read it.
 library(banditclust)
 source("tests/testthat/helper-study.R")
+source("tests/testthat/helper-fixture-runs.R")
 folder <- sprintf("tests/testthat/fixtures/format-%d", start_study(2, 1, 1, budget = 1)$format)
 dir.create(folder, showWarnings = FALSE, recursive = TRUE)
 
@@ -132,3 +133,77 @@ fit_fixture("rescued-fit", {
 })
 fixture("checkpoint", function(path) fixture_experiment(3, path))
 fixture("checkpoint-methods", function(path) fixture_comparison(2, path))
+
+# The ways in which a study and a fit start, go one step, and take in experts.
+as_study <- list(
+  start = function(world, ...) start_study(world$experts, fixture_tasks, 4, ...),
+  step = function(x, world) study_tell(x, answers_to(study_ask(x), world$answer)),
+  add = function(x, world) add_experts(x, world$experts),
+  fit = study_result,
+  ended = function(x) nrow(study_ask(x)) == 0
+)
+as_fit <- list(
+  start = function(world, ...) {
+    interrupted(world, 1, function(bandit) cluster_experts(bandit, ...))
+  },
+  step = function(x, world) interrupted(world, 1, function(bandit) resume_clustering(x, bandit)),
+  add = function(x, world) interrupted(world, 0, function(bandit) add_experts(x, bandit, 1e5)),
+  fit = identity,
+  ended = function(x) x$status != "in_progress"
+)
+
+# The fit of `run(bandit)`, whose function fails after so many `calls`.
+interrupted <- function(world, calls, run) {
+  f <- function(expert, task) {
+    stopifnot("down" = (calls <<- calls - 1) >= 0)
+    world$answer(expert, task)
+  }
+  tryCatch(run(fixture_world_bandit(world, f)), banditclust_error_callback = function(e) e$fit)
+}
+
+# The case at its start, after half of its last stretch, and at its end.
+stages_of <- function(case, way) {
+  world <- fixture_world(case$groups)
+  history <- if (case$history) {
+    answers_to(expand.grid(expert = world$experts, task = fixture_tasks, n = 2), function(...) {
+      do.call(world$answer, lapply(list(...), as.character))
+    })
+  }
+  budget <- if (is.null(case$method$rounds)) 1e5 else 900
+  method <- if (is.null(case$method)) method_sequential() else case$method
+  x <- way$start(world, method = method, budget = budget, k = case$k, history = history)
+  for (number in seq_along(case$added)) {
+    when <- case$added[[number]]
+    while (!way$ended(x) && (when == "end" || sum(!is.na(way$fit(x)$groups)) < when)) {
+      x <- way$step(x, world)
+    }
+    stopifnot(way$ended(x) == (when == "end"))
+    world <- fixture_world(case$groups, 2 * number)
+    x <- way$add(x, world)
+  }
+  steps <- list(x)
+  while (!way$ended(x)) {
+    steps <- c(steps, list(x <- way$step(x, world)))
+  }
+  # Midway is before the check, which takes the last rounds.
+  labelling <- vapply(steps, function(x) anyNA(way$fit(x)$groups), NA)
+  midway <- max(2, if (any(labelling)) max(which(labelling)) - 1 else length(steps) %/% 2)
+  stats::setNames(steps[c(1, midway, length(steps))], fixture_stages)
+}
+
+if (!grepl("format-[123]$", folder)) {
+  made <- file.exists(file.path(folder, paste0(names(fixture_runs), "-end-fit.rds")))
+  for (name in names(fixture_runs)[!made]) {
+    set.seed(1)
+    studies <- stages_of(fixture_runs[[name]], as_study)
+    fits <- stages_of(fixture_runs[[name]], as_fit)
+    for (stage in fixture_stages) {
+      study_fixture(paste0(name, "-", stage), function() studies[[stage]])
+      fit_fixture(paste0(name, "-", stage, "-fit"), fits[[stage]])
+    }
+  }
+  # A sheet that was sent out for a stored study.
+  fixture("sequential-sheet.csv", function(path) {
+    write_queries(load_study(file.path(folder, "sequential.rds")), path)
+  })
+}

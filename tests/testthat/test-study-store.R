@@ -7,17 +7,6 @@ midway <- function() {
   study
 }
 
-# Loads a stored study, which must show what it showed when it was saved.
-load_as_seen <- function(folder, name) {
-  study <- load_study(file.path(folder, paste0(name, ".rds")))
-  shown <- c(
-    list(owed = study_ask(study), answers = raw_answers(study)),
-    study_result(study)[c("groups", "queries")]
-  )
-  testthat::expect_identical(shown, readRDS(file.path(folder, paste0(name, "-seen.rds"))))
-  study
-}
-
 for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
   methods <- setdiff(names(all_methods), if (basename(folder) < "format-4") "mixture")
   for (name in c("sequential-search", methods)) {
