@@ -23,7 +23,7 @@ run_in_batches <- function(units, spec, threads, save) {
       },
       checkpointed = !is.null(save)
     )
-    runs <- as.list(data.table::rbindlist(lapply(parts, `[[`, "runs"), fill = TRUE))
+    runs <- stack_rows(lapply(parts, `[[`, "runs"))
     if (!local) {
       unchecked <- setdiff(unchecked, check_workers(runs, spec, unchecked))
     }

@@ -59,7 +59,7 @@ finished_runs <- function(files) {
   if (length(files) == 0) {
     return(NULL)
   }
-  runs <- as.list(data.table::rbindlist(lapply(files, read_batch), fill = TRUE))
+  runs <- stack_rows(lapply(files, read_batch))
   for (column in setdiff(c("witness", "answers"), names(runs))) {
     runs[[column]] <- rep(NA_real_, length(runs$unit))
   }

@@ -70,7 +70,7 @@ experiment_figures <- function(object, level = 0.95) {
   # The runs are sorted by row, method and replicate.
   first <- seq(1, nrow(runs), by = object$replicates)
   rows <- runs$row[first]
-  figures <- data.table::rbindlist(lapply(seq_along(first), function(cell) {
+  figures <- stack_rows(lapply(seq_along(first), function(cell) {
     own <- take(runs, first[cell] - 1 + seq_len(object$replicates))
     summarise_runs(own, object$delta[rows[cell]], level)
   }))

@@ -55,7 +55,7 @@ run_units <- function(units, spec, threads) {
       }
     }
   )
-  list(runs = data.table::rbindlist(parts, fill = TRUE), seconds = proc.time()[[3]] - start)
+  list(runs = stack_rows(parts), seconds = proc.time()[[3]] - start)
 }
 
 design_arguments <- function(spec) {

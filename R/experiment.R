@@ -105,7 +105,7 @@ run_experiment <- function(
   whole <- tabulate(as.integer(kept$unit[!duplicated(keys)]), length(units)) == length(spec$methods)
   spec$finished <- keys[kept$unit %in% units[!whole]]
   runs <- c(list(kept), run_in_batches(units[!whole], spec, threads, store$save))
-  new_experiment(data.table::rbindlist(runs, fill = TRUE), spec, replicates)
+  new_experiment(stack_rows(runs), spec, replicates)
 }
 
 # A method with steps of its own adds a column for each, after those of the usual steps.

@@ -21,7 +21,7 @@ audit_sample <- function(values, cell, cells, groups, sigma, unequal = FALSE) {
   by_column <- function(x) sums_by(x, cells$column, columns)
   draws <- tabulate(cell, length(cells$row))
   means <- by_cell(values) / draws
-  odd <- data.table::rowid(cell) %% 2 == 1
+  odd <- occurrence(cell) %% 2 == 1
   sample <- c(
     cells,
     list(

@@ -85,7 +85,7 @@ best_matching <- function(overlaps) {
   k <- max(overlaps$found)
   # A group's match is among its k largest overlaps, however many true groups there are.
   overlaps <- take(overlaps, order(-overlaps$size))
-  overlaps <- take(overlaps, data.table::rowid(overlaps$found) <= k)
+  overlaps <- take(overlaps, occurrence(overlaps$found) <= k)
   column <- match(overlaps$truth, unique(overlaps$truth))
   # The matching takes cubic time.
   if (max(k, column) > 500) {

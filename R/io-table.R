@@ -100,10 +100,10 @@ is_repeated <- function(long, reading) {
   if (is.null(long$answer_id)) {
     return(logical(length(long$value)))
   }
-  cell <- data.table::frankv(long[c("expert", "task")], ties.method = "dense")
+  cell <- row_key(long$expert, long$task)
   key <- long$answer_id
   if (!"answer_id" %in% names(reading$columns)) {
-    key <- replace(paste(cell, key), is.na(key), NA)
+    key <- replace(row_key(cell, key), is.na(key), NA)
   }
   filled_first <- order(long$blank)
   first <- filled_first[match(key, key[filled_first], incomparables = NA)]

@@ -23,7 +23,7 @@ likely_tasks <- function(history, bandit) {
 
 # `history` is sorted by task and expert.
 cell_means <- function(history) {
-  cell <- data.table::rleid(history$task, history$expert)
+  cell <- cumsum(c(TRUE, diff(history$task) != 0 | diff(history$expert) != 0))
   draws <- tabulate(cell)
   first <- cumsum(draws) - draws + 1L
   # rowsum() would name ten million rows.

@@ -6,11 +6,11 @@ fewest_judged <- 30
 
 # The chance that two values of one cell are equal, or 0 if too few can be compared.
 tie_rate <- function(value, cell) {
-  earlier <- data.table::rowid(cell) - 1
+  earlier <- occurrence(cell) - 1
   if (sum(earlier > 0) < fewest_judged) {
     return(0)
   }
-  sum(data.table::rowid(cell, value) - 1) / sum(earlier)
+  sum(occurrence(cell, value) - 1) / sum(earlier)
 }
 
 # The answers of the closed rounds, by position.

@@ -47,7 +47,7 @@ check_may_be_gaussian <- function(bandit) {
   if (!is.null(record)) {
     sizes <- as.double(diff(record$value_start))
     cell <- rep(seq_along(sizes), sizes)
-    ties <- sum((2 * data.table::rowid(cell, record$value) - 1) / sizes[cell]^2) / length(sizes)
+    ties <- sum((2 * occurrence(cell, record$value) - 1) / sizes[cell]^2) / length(sizes)
     if (ties > most_ties) refuse_ties()
   }
 }

@@ -119,7 +119,7 @@ new_answers <- function(told, study) {
   room <- pending$n - tabulate(study$journal$inbox$cell, length(pending$n))
   reject_rows(
     told,
-    data.table::rowid(told$cell) > room[told$cell],
+    occurrence(told$cell) > room[told$cell],
     "more answers than were asked",
     "study_ask() lists what is owed. Were these told before?",
     cell_text()

@@ -20,3 +20,17 @@ take <- function(columns, rows) {
 row_maxima <- function(x) {
   stats::setNames(x[cbind(seq_len(nrow(x)), max.col(x, "first"))], rownames(x))
 }
+
+# Lists of columns, one below another. A column that some lack is filled with NA.
+stack_rows <- function(parts) {
+  as.list(vctrs::vec_rbind(!!!lapply(Filter(length, unname(parts)), vctrs::new_data_frame)))
+}
+
+# Numbers the distinct rows of these vectors, in order of first appearance.
+row_key <- function(...) as.vector(vctrs::vec_group_id(vctrs::new_data_frame(list(...))))
+
+# How many times each row has come so far, itself included.
+occurrence <- function(...) {
+  key <- row_key(...)
+  replace(key, order(key, method = "radix"), sequence(tabulate(key, max(key, 0))))
+}
