@@ -62,7 +62,8 @@ id_text <- function(ids) {
     return(time_text(as.POSIXct(ids)))
   }
   if (inherits(ids, "integer64")) {
-    return(bit64::as.character.integer64(ids))
+    # Ids that were read from a file may come without their methods.
+    loadNamespace("bit64")
   }
   if (!is.double(ids) || is.object(ids)) {
     return(as.character(ids))
