@@ -89,3 +89,11 @@ leading_vector <- function(row, column, value, rows, columns, most_steps) {
     .Call(`_banditclust_leading_vector`, row, column, value, rows, columns, most_steps)
 }
 
+may_be_padded <- function(texts) {
+    .Call(`_banditclust_may_be_padded`, texts)
+}
+
+is_number_text <- function(texts, marks) {
+    .Call(`_banditclust_is_number_text`, texts, marks)
+}
+

@@ -7,13 +7,18 @@
 #' A **long** file has the columns `expert`, `task` and `value`, and optionally `answer_id`, in any
 #' order and letter case. Other columns are ignored, and for [study_tell()] `answer_id` and `value`
 #' are enough. A **wide** file has a row for each expert and a column for each task. The ids are in
-#' the `expert` column, or else in the one that plainly holds ids, which a message then names.
+#' the `expert` column, or else in the one that plainly holds ids, which a message then names. With
+#' `layout = "wide"` and a `task` column instead, it has a row for each task.
 #'
 #' Values are numbers, `TRUE` or `FALSE`, or words that `codes` explains. `NA` (also `N/A`, `#N/A`
 #' and `NaN`) marks a cell unavailable. A blank value is no answer: its row is left out, so a study
 #' still awaits it. A row that repeats another's `answer_id` counts once. Ids stay text as written,
 #' such as `04` or `NA`, without surrounding spaces and without the apostrophe that
 #' [write_queries()] puts before a formula sign.
+#'
+#' `1.250` may be 1250, and `1,3` may be two ticked boxes. If the other values make that likely, the
+#' file is refused until you give `dec`. If they only leave it open, a message says so. A message
+#' also names a further column of a long table that seems to list each answer several times.
 #'
 #' @param file A string: the file's path.
 #' @param expert,task,value,answer_id `NULL` or a string: the name of that column, if it is not the
@@ -22,7 +27,8 @@
 #'   long. Say `"wide"` to let an expert have several rows.
 #' @param sep,dec `NULL` to find them from the file, or a string: the separator (`","`, `";"`,
 #'   `"\t"` or `"|"`) and the decimal mark (`"."` or `","`).
-#' @param encoding `"UTF-8"` or `"Latin-1"`.
+#' @param encoding `"UTF-8"`, `"Latin-1"` (older CSV files from Windows) or `"UTF-16"` (Excel's
+#'   "Unicode Text"; also `"UTF-16LE"`, and `"UTF-16BE"` for the other byte order).
 #' @param blank `"skip"` to leave blank values out, or `"NA"` to return them as `NA`, which keeps an
 #'   expert with no values in a table for [bandit_replay()].
 #' @param na `NULL`, or numbers or strings that stand for a missing value, such as `-99`. A value
@@ -31,8 +37,8 @@
 #'   in `c(yes = 1, no = 0)`.
 #' @param skip_rows `NULL`, or whole numbers: rows to leave out, such as a survey's further header
 #'   rows. They count as in messages.
-#' @param tasks `NULL`, or a vector of ids: the only tasks to read. In a wide table these are the
-#'   names of columns.
+#' @param tasks `NULL`, or a vector of ids: the only tasks to read. In a wide table of experts these
+#'   are the names of columns.
 #' @return A data frame with `expert` and `task` (character), `value` (double) and, if the file has
 #'   it, `answer_id` (character). Rows in messages count the file's rows from 1, as a spreadsheet
 #'   does. A file may have at most 200 million cells.
@@ -53,7 +59,7 @@ read_responses <- function(
   layout = c("auto", "long", "wide"),
   sep = NULL,
   dec = NULL,
-  encoding = c("UTF-8", "Latin-1"),
+  encoding = "UTF-8",
   blank = c("skip", "NA"),
   na = NULL,
   codes = NULL,
@@ -66,10 +72,11 @@ read_responses <- function(
   reading$layout <- check_choice(layout, "layout", c("auto", "long", "wide"))
   reading$dec <- if (!is.null(dec)) check_choice(dec, "dec", c(".", ","))
   blank <- check_choice(blank, "blank", c("skip", "NA"))
-  text <- read_text(file, check_choice(encoding, "encoding", c("UTF-8", "Latin-1")))
+  text <- read_text(file, check_choice(encoding, "encoding", names(encodings)))
+  check_not_json(text, file)
   reading$sep <- check_choice(sep %||% find_separator(text, reading), "sep", separators)
   cells <- split_cells(text, reading$sep)
-  check_cells(cells, file)
+  check_quotes(cells, file)
   check_skipped(reading$skip_rows, nrow(cells))
   sheet <- below_header(without_skipped(cells, reading), reading)
   long <- as_long(sheet$data, reading, sheet$rows)
@@ -84,17 +91,23 @@ read_responses <- function(
 }
 
 without_skipped <- function(cells, reading) {
-  cells[intersect(reading$skip_rows, seq_len(nrow(cells))), ] <- ""
+  skipped <- reading$skip_rows[reading$skip_rows <= nrow(cells)]
+  if (length(skipped) > 0) {
+    cells[skipped, ] <- ""
+  }
   cells
 }
-
-header_depth <- 100
 
 # The separator under which the header names most of the columns sought, or else under which most
 # rows are as wide as the header.
 find_separator <- function(text, reading) {
-  merits <- vapply(separators, FUN.VALUE = numeric(2), function(sep) {
-    top <- without_skipped(split_cells(substr(text, 1, 1e6), sep, header_depth), reading)
+  text <- opening_of(text)
+  present <- Filter(function(sep) grepl(sep, text, fixed = TRUE, useBytes = TRUE), separators)
+  if (length(present) < 2) {
+    return(c(present, ",")[1])
+  }
+  merits <- vapply(present, FUN.VALUE = numeric(2), function(sep) {
+    top <- without_skipped(split_cells(text, sep, header_depth), reading)
     header <- find_header(top, reading)
     if (is.na(header)) {
       return(c(0, 0))
@@ -102,7 +115,7 @@ find_separator <- function(text, reading) {
     filled <- rowSums(top != "")
     c(count_sought(top, reading)[header], sum(filled >= 2 & filled <= filled[header] + 1))
   })
-  separators[order(-merits[1, ], -merits[2, ])[1]]
+  present[order(-merits[1, ], -merits[2, ])[1]]
 }
 
 count_sought <- function(cells, reading) {
@@ -136,15 +149,16 @@ below_header <- function(cells, reading) {
       )
     )
   }
-  used <- colSums(cells[header_row:nrow(cells), , drop = FALSE] != "") > 0
+  filled <- `dim<-`(nzchar(cells), dim(cells))
+  filled[seq_len(header_row - 1), ] <- FALSE
+  used <- colSums(filled) > 0
   header <- cells[header_row, used]
   point_out_rows_above(cells[seq_len(header_row - 1), , drop = FALSE], header)
-  rows <- which(rowSums(cells != "") > 0 & seq_len(nrow(cells)) > header_row)
-  body <- cells[rows, used, drop = FALSE]
   # Sheets that were pasted together repeat the header.
-  fresh <- colSums(t(body) != header) > 0
-  rows <- rows[fresh]
-  body <- body[fresh, , drop = FALSE]
+  headers <- which(cells[, which.max(used)] == header[1])
+  headers <- headers[colSums(t(cells[headers, used, drop = FALSE]) != header) == 0]
+  rows <- which(replace(rowSums(filled) > 0, headers, FALSE))
+  body <- cells[rows, used, drop = FALSE]
   check_unnamed_columns(body, header, rows)
   point_out_swallowed_rows(body, rows, reading$sep)
   if (count_sought(rbind(header), reading) == 0) {
@@ -185,7 +199,7 @@ point_out_missing_header <- function(body, header, row) {
 
 # Two stray quotes make one cell of all the rows between them, and that is valid CSV.
 point_out_swallowed_rows <- function(body, rows, sep) {
-  long <- which(grepl("\n", body, fixed = TRUE))
+  long <- which(grepl("\n", body, fixed = TRUE, useBytes = TRUE))
   lines <- lapply(strsplit(body[long], "\n", fixed = TRUE), `[`, -1)
   fields <- strsplit(paste0(unlist(lines), sep), sep, fixed = TRUE)
   like_row <- lengths(fields) == ncol(body) &

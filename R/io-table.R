@@ -41,6 +41,8 @@ is_wide <- function(data, reading) {
 # A data frame that the user gave, as for as_long().
 frame_as_long <- function(data, reading) {
   data <- as.data.frame(data)
+  labelled <- vapply(data, inherits, NA, "haven_labelled")
+  data[labelled] <- lapply(data[labelled], without_labels)
   check_skipped(reading$skip_rows, nrow(data))
   rows <- setdiff(seq_len(nrow(data)), reading$skip_rows)
   as_long(if (length(rows) < nrow(data)) data[rows, , drop = FALSE] else data, reading, rows)
@@ -72,13 +74,19 @@ as_long <- function(data, reading, rows) {
   }
   long <- list(expert = ids("expert"), task = ids("task"), row = rows)
   long$answer_id <- answer_id
-  values <- data[columns[["value"]]]
-  if (!is.null(reading$tasks) && !by_id_alone) {
+  if (!is.null(reading$tasks)) {
+    if (by_id_alone) {
+      fail("argument", "{.arg tasks} picks rows by their {.field task} column, but there is none.")
+    }
     kept <- on_tasks(long$task, reading$tasks)
     long <- take(long, kept)
-    values <- values[kept, , drop = FALSE]
+    data <- data[kept, , drop = FALSE]
   }
-  c(long, read_values(values, long$row, reading))
+  long <- c(long, read_values(data[columns[["value"]]], long$row, reading))
+  if (is.null(answer_id)) {
+    point_out_copies(long, data[-columns[!is.na(columns)]])
+  }
+  long
 }
 
 on_tasks <- function(task, wanted) {
@@ -93,40 +101,12 @@ on_tasks <- function(task, wanted) {
   !is.na(found)
 }
 
-# Which rows repeat an answer by its id? A blank row gives way to a filled one. A column that
-# merely has the usual name may number something else, such as a form with many tasks, so there an
-# id counts within its cell.
-is_repeated <- function(long, reading) {
-  if (is.null(long$answer_id)) {
-    return(logical(length(long$value)))
-  }
-  cell <- row_key(long$expert, long$task)
-  key <- long$answer_id
-  if (!"answer_id" %in% names(reading$columns)) {
-    key <- replace(row_key(cell, key), is.na(key), NA)
-  }
-  filled_first <- order(long$blank)
-  first <- filled_first[match(key, key[filled_first], incomparables = NA)]
-  repeated <- !is.na(first) & first != seq_along(key)
-  clash <- repeated &
-    !long$blank &
-    (cell != cell[first] | !same_value(long$value, long$value[first]))
-  if (any(clash)) {
-    at <- which.max(clash) # nolint: object_usage_linter. The message uses it.
-    fail(
-      "data",
-      c(
-        "The answer id {quoted(long$answer_id[at])} has one answer in row {long$row[first[at]]} and
-         another in row {long$row[at]}.",
-        i = "Keep one of them, or give each its own id."
-      )
-    )
-  }
-  repeated
-}
-
 # The ids, and the positions and values of the observations that are not missing.
 as_table <- function(data, reading) {
+  # A matrix whose columns are named by argument is read as a data frame.
+  if (is.matrix(data) && is.atomic(data) && length(reading$columns) > 0) {
+    data <- as.data.frame(data)
+  }
   table <- if (is.matrix(data) && is.atomic(data)) {
     matrix_as_table(data, reading)
   } else if (is.data.frame(data)) {

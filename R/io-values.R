@@ -2,11 +2,18 @@
 
 spelled_values <- c("true" = 1, "false" = 0, "na" = NA, "n/a" = NA, "#n/a" = NA, "nan" = NA)
 
-tidy_number_text <- function(x) gsub("\u2212", "-", tolower(as_utf8(trim(x))), fixed = TRUE)
+tidy_number_text <- function(x) {
+  x <- as.character(x)
+  untidy <- which(!is_number_text(x, ".,"))
+  tidied <- on_distinct(x[untidy], function(text) {
+    gsub("\u2212", "-", tolower(as_utf8(trim(text))), fixed = TRUE)
+  })
+  replace(x, untidy, tidied)
+}
 
 is_text <- function(x) is.character(x) || is.factor(x)
 
-is_blank <- function(x) if (is_text(x)) trim(x) %in% "" else logical(length(x))
+is_blank <- function(x) if (is_text(x)) !nzchar(trim(x)) else logical(length(x))
 
 # A spreadsheet keeps 15 digits.
 same_value <- function(x, y) {
@@ -37,10 +44,6 @@ known_words <- function(reading) {
   c(stats::setNames(rep(NA, length(reading$na)), reading$na), reading$codes, spelled_values)
 }
 
-is_number_text <- function(text, marks) {
-  grepl(sprintf("^[+-]?([0-9]+[%1$s]?[0-9]*|[%1$s][0-9]+)(e[+-]?[0-9]+)?$", marks), text)
-}
-
 holds_no_numbers <- function(x, reading) {
   if (!is_text(x)) {
     return(!is.numeric(x) && !is.logical(x))
@@ -55,28 +58,37 @@ holds_no_numbers <- function(x, reading) {
 
 # A data frame's columns, one after another: each `value`, and whether it was `blank`.
 read_values <- function(columns, rows, reading) {
-  reading$dec <- reading$dec %||%
-    decimal_mark(unlist(columns, use.names = FALSE), rep(rows, length(columns)), reading$sep)
+  texts <- lapply(unname(columns), function(x) if (is_text(x)) tidy_number_text(x))
+  reading$dec <- reading$dec %||% decimal_mark(texts, names(columns), rows, reading$sep)
   values <- lapply(seq_along(columns), function(j) {
-    as_values(columns[[j]], rows, names(columns)[j], reading)
+    as_values(columns[[j]], rows, names(columns)[j], reading, texts[[j]])
   })
-  list(value = unlist(values), blank = unlist(lapply(columns, is_blank), use.names = FALSE))
+  blank <- lapply(texts, function(text) if (is.null(text)) logical(length(rows)) else !nzchar(text))
+  list(value = unlist(values), blank = unlist(blank))
+}
+
+# A column from haven as a plain one. SPSS's codes for no answer hold even if haven is not loaded.
+without_labels <- function(x) {
+  plain <- as.vector(unclass(x))
+  range <- attr(x, "na_range") %||% c(NA, NA)
+  replace(plain, which(plain %in% attr(x, "na_values") | plain >= range[1] & plain <= range[2]), NA)
 }
 
 # A column as doubles. Blank text becomes NA.
-as_values <- function(x, rows, column, reading) {
+as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
   # scale() leaves a matrix of one column.
   if (NCOL(x) == 1 && (is.numeric(x) || is.logical(x))) {
     values <- if (inherits(x, "integer64")) as.double(id_text(x)) else as.double(x)
-    return(recode_numbers(values, reading))
+    # A class may take more for missing than its numbers show.
+    return(recode_numbers(if (is.object(x)) replace(values, c(is.na(x)), NA) else values, reading))
   }
   if (!is_text(x)) {
     fail("data", "Column {quoted(column)} must hold numbers, not {describe(x)}.")
   }
-  text <- tidy_number_text(x)
-  words <- known_words(reading)
-  number <- is_number_text(text, reading$dec) & !text %in% names(words)
-  bad <- !number & !text %in% c(NA, "", names(words))
+  words <- c(known_words(reading), NA, NA)
+  word <- match(text, c(utils::head(names(words), -2), "", NA))
+  number <- is.na(word) & is_number_text(text, reading$dec)
+  bad <- !number & is.na(word)
   if (any(bad)) {
     fail(
       "data",
@@ -91,8 +103,9 @@ as_values <- function(x, rows, column, reading) {
       rows = rows[bad]
     )
   }
-  values <- unname(words[match(text, names(words))])
-  values[number] <- recode_numbers(as.double(chartr(",", ".", text[number])), reading)
+  values <- unname(words)[word]
+  digits <- if (reading$dec == ",") sub(",", ".", text[number], fixed = TRUE) else text[number]
+  values[number] <- recode_numbers(as.double(digits), reading)
   values
 }
 
@@ -105,72 +118,4 @@ recode_numbers <- function(values, reading) {
     values[!is.na(code)] <- words[code[!is.na(code)]]
   }
   replace(values, is.nan(values), NA)
-}
-
-usual_missing_codes <- c(outer(c(-1, 1), c(9, 77, 88, 97:99, 777, 888, 997:999, 9998:9999, 99999)))
-
-# Warns of a usual code for a missing value that lies far outside its tasks' other values.
-warn_of_missing_codes <- function(values, tasks, reading) {
-  suspect <- values %in% usual_missing_codes
-  if (!any(suspect) || identical(reading$na, character())) {
-    return()
-  }
-  rest <- !suspect & !is.na(values) & tasks %in% tasks[suspect]
-  by_task <- split(values[rest], match(tasks[rest], unique(tasks[suspect])))
-  ends <- vapply(by_task, range, numeric(2))
-  own <- match(match(tasks[suspect], unique(tasks[suspect])), names(by_task))
-  code <- values[suspect]
-  width <- ends[2, own] - ends[1, own]
-  # Few values say little of a task's range, so the range of all such tasks counts then.
-  few <- lengths(by_task)[own] < 10 | width == 0
-  width[few %in% TRUE] <- diff(range(ends, 0, 1))
-  far <- pmax(ends[1, own] - code, code - ends[2, own]) > width * ifelse(abs(code) == 9, 1.5, 0.9)
-  # A code is far wherever it occurs. A plain value is so only by chance.
-  codes <- unique(code)
-  codes <- codes[vapply(
-    codes,
-    function(one) isTRUE(mean(far[code == one], na.rm = TRUE) > 0.5),
-    NA
-  )]
-  if (length(codes) > 0) {
-    caution(c(
-      "The value {some(codes)} lies far from all others, like a code for a missing answer.",
-      i = "If it is one, give {.code na = {deparse(codes)}}. If not, give {.code na = numeric()}."
-    ))
-  }
-}
-
-# The decimal mark of a file's values. A mark that might as well group thousands is not guessed.
-decimal_mark <- function(text, rows, sep) {
-  text <- tidy_number_text(text)
-  marked <- lapply(c("." = ".", "," = ","), function(mark) {
-    which(grepl(mark, text, fixed = TRUE) & is_number_text(text, mark))
-  })
-  marked <- marked[lengths(marked) > 0]
-  if (length(marked) == 0) {
-    return(".")
-  }
-  first <- vapply(marked, `[`, 1L, 1) # nolint: object_usage_linter. The messages use it.
-  if (length(marked) == 2) {
-    fail(
-      "data",
-      c(
-        "The values mix decimal marks: {quoted(text[first[1]])} in row {rows[first[1]]}
-                    and {quoted(text[first[2]])} in row {rows[first[2]]}.",
-        i = "Use one mark throughout, and no thousands separator."
-      )
-    )
-  }
-  usual <- if (sep == ";") "," else "."
-  if (names(marked) != usual && all(grepl("^[+-]?[1-9][0-9]{0,2}.[0-9]{3}$", text[marked[[1]]]))) {
-    fail(
-      "data",
-      c(
-        "{quoted(text[first])} in row {rows[first]} may have a decimal mark or a
-                    thousands separator.",
-        i = "Give the decimal mark as {.arg dec}, and remove any thousands separators."
-      )
-    )
-  }
-  names(marked)
 }

@@ -1,6 +1,32 @@
 # Wide tables: which column holds the ids, and which are tasks.
 
 wide_to_long <- function(data, columns, reading, rows) {
+  given <- names(reading$columns)
+  if ("value" %in% given || "task" %in% given && !is.na(columns[["expert"]])) {
+    fail(
+      "argument",
+      c(
+        "A wide table has no column of values, and one column of ids: of experts or of tasks.",
+        i = "Give only {.arg expert} or only {.arg task}, or else {.code layout = \"long\"}."
+      )
+    )
+  }
+  if (is.na(columns[["task"]]) || !is.na(columns[["expert"]])) {
+    return(by_expert_to_long(data, columns, reading, rows))
+  }
+  # It has a row for each task.
+  if (!is.null(reading$tasks)) {
+    kept <- on_tasks(data[[columns[["task"]]]], reading$tasks)
+    data <- data[kept, , drop = FALSE]
+    rows <- rows[kept]
+    reading$tasks <- NULL
+  }
+  as_id_column(data[[columns[["task"]]]], rows, "task")
+  long <- by_expert_to_long(data, replace(columns, "expert", columns[["task"]]), reading, rows)
+  replace(long, c("expert", "task"), long[c("task", "expert")])
+}
+
+by_expert_to_long <- function(data, columns, reading, rows) {
   answer_id <- columns[["answer_id"]]
   if (!is.na(answer_id)) {
     fresh <- !duplicated(data) | is.na(as_answer_ids(data[[answer_id]]))

@@ -21,7 +21,17 @@ as_utf8 <- function(text) {
 
 trim <- function(text) {
   text <- as.character(text)
-  marked <- as_utf8(text)
+  doubtful <- which(may_be_padded(text))
+  marked <- as_utf8(text[doubtful])
   padded <- grepl("^[\\h\\v]|[\\h\\v]$", marked, perl = TRUE)
-  if (any(padded)) replace(text, padded, trimws(marked[padded], whitespace = "[\\h\\v]")) else text
+  if (any(padded)) {
+    text[doubtful[padded]] <- trimws(marked[padded], whitespace = "[\\h\\v]")
+  }
+  text
+}
+
+# `f(x)`, for an `f` that works element by element. Columns repeat themselves a great deal.
+on_distinct <- function(x, f) {
+  distinct <- unique(x)
+  f(distinct)[match(x, distinct)]
 }

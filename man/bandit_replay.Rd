@@ -47,8 +47,8 @@ in \code{c(yes = 1, no = 0)}.}
 \item{skip_rows}{\code{NULL}, or whole numbers: rows to leave out, such as a survey's further header
 rows. They count as in messages.}
 
-\item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table these are the
-names of columns.}
+\item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table of experts these
+are the names of columns.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.

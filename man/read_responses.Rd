@@ -12,7 +12,7 @@ read_responses(
   layout = c("auto", "long", "wide"),
   sep = NULL,
   dec = NULL,
-  encoding = c("UTF-8", "Latin-1"),
+  encoding = "UTF-8",
   blank = c("skip", "NA"),
   na = NULL,
   codes = NULL,
@@ -33,7 +33,8 @@ long. Say \code{"wide"} to let an expert have several rows.}
 \item{sep, dec}{\code{NULL} to find them from the file, or a string: the separator (\code{","}, \code{";"},
 \code{"\\t"} or \code{"|"}) and the decimal mark (\code{"."} or \code{","}).}
 
-\item{encoding}{\code{"UTF-8"} or \code{"Latin-1"}.}
+\item{encoding}{\code{"UTF-8"}, \code{"Latin-1"} (older CSV files from Windows) or \code{"UTF-16"} (Excel's
+"Unicode Text"; also \code{"UTF-16LE"}, and \code{"UTF-16BE"} for the other byte order).}
 
 \item{blank}{\code{"skip"} to leave blank values out, or \code{"NA"} to return them as \code{NA}, which keeps an
 expert with no values in a table for \code{\link[=bandit_replay]{bandit_replay()}}.}
@@ -47,8 +48,8 @@ in \code{c(yes = 1, no = 0)}.}
 \item{skip_rows}{\code{NULL}, or whole numbers: rows to leave out, such as a survey's further header
 rows. They count as in messages.}
 
-\item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table these are the
-names of columns.}
+\item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table of experts these
+are the names of columns.}
 }
 \value{
 A data frame with \code{expert} and \code{task} (character), \code{value} (double) and, if the file has
@@ -64,13 +65,18 @@ ends, empty rows, or a title above the header. What is ambiguous is refused, not
 A \strong{long} file has the columns \code{expert}, \code{task} and \code{value}, and optionally \code{answer_id}, in any
 order and letter case. Other columns are ignored, and for \code{\link[=study_tell]{study_tell()}} \code{answer_id} and \code{value}
 are enough. A \strong{wide} file has a row for each expert and a column for each task. The ids are in
-the \code{expert} column, or else in the one that plainly holds ids, which a message then names.
+the \code{expert} column, or else in the one that plainly holds ids, which a message then names. With
+\code{layout = "wide"} and a \code{task} column instead, it has a row for each task.
 
 Values are numbers, \code{TRUE} or \code{FALSE}, or words that \code{codes} explains. \code{NA} (also \code{N/A}, \verb{#N/A}
 and \code{NaN}) marks a cell unavailable. A blank value is no answer: its row is left out, so a study
 still awaits it. A row that repeats another's \code{answer_id} counts once. Ids stay text as written,
 such as \code{04} or \code{NA}, without surrounding spaces and without the apostrophe that
 \code{\link[=write_queries]{write_queries()}} puts before a formula sign.
+
+\code{1.250} may be 1250, and \verb{1,3} may be two ticked boxes. If the other values make that likely, the
+file is refused until you give \code{dec}. If they only leave it open, a message says so. A message
+also names a further column of a long table that seems to list each answer several times.
 }
 \examples{
 file <- tempfile(fileext = ".csv")

@@ -248,6 +248,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// may_be_padded
+Rcpp::LogicalVector may_be_padded(const Rcpp::CharacterVector& texts);
+RcppExport SEXP _banditclust_may_be_padded(SEXP textsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type texts(textsSEXP);
+    rcpp_result_gen = Rcpp::wrap(may_be_padded(texts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// is_number_text
+Rcpp::LogicalVector is_number_text(const Rcpp::CharacterVector& texts, const std::string& marks);
+RcppExport SEXP _banditclust_is_number_text(SEXP textsSEXP, SEXP marksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type texts(textsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type marks(marksSEXP);
+    rcpp_result_gen = Rcpp::wrap(is_number_text(texts, marks));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_batch", (DL_FUNC) &_banditclust_run_batch, 2},
@@ -272,6 +293,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_state", (DL_FUNC) &_banditclust_run_state, 1},
     {"_banditclust_run_report", (DL_FUNC) &_banditclust_run_report, 1},
     {"_banditclust_leading_vector", (DL_FUNC) &_banditclust_leading_vector, 6},
+    {"_banditclust_may_be_padded", (DL_FUNC) &_banditclust_may_be_padded, 1},
+    {"_banditclust_is_number_text", (DL_FUNC) &_banditclust_is_number_text, 2},
     {NULL, NULL, 0}
 };
 

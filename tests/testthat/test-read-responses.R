@@ -96,3 +96,81 @@ test_that("a sheet can come back in parts, and twice", {
   rest <- read_responses(write_queries(study, file, overwrite = TRUE), blank = "NA")
   expect_setequal(c(part$answer_id, rest$answer_id), paste0("r1-", 1:16))
 })
+
+test_that("UTF-16 is read with its encoding, and refused with that advice without it", {
+  experts <- c("\u0141ukasz", "\u4e00", "N")
+  text <- paste0("\ufeffexpert\tu\r\n", paste0(experts, "\t", 1:3, "\r\n", collapse = ""))
+  in_bytes <- function(encoding) iconv(text, "UTF-8", encoding, toRaw = TRUE)[[1]]
+  expect_refusal(read_csv_text(in_bytes("UTF-16LE")), "file", "encoding = \"UTF-16\"")
+  expect_identical(read_csv_text(in_bytes("UTF-16LE"), encoding = "UTF-16")$expert, experts)
+  expect_identical(read_csv_text(in_bytes("UTF-16BE"), encoding = "UTF-16BE")$expert, experts)
+  expect_refusal(read_csv_text(in_bytes("UTF-16LE"), encoding = "Latin-1"), "file", "UTF-16")
+})
+
+test_that("a zero byte never ends a file silently", {
+  bytes <- c(charToRaw("expert,u\np,1"), as.raw(0), charToRaw("\nq,0\n"))
+  expect_refusal(read_csv_text(bytes), "file", "zero bytes")
+})
+
+test_that("a mark that may group thousands is not guessed", {
+  with_values <- function(sep, values, ...) {
+    lines <- paste(c("expert", letters[seq_along(values)]), c("u", values), sep = sep)
+    read_csv_text(lines, ...)$value
+  }
+  expect_refusal(with_values("\t", c("1.250", "980", "1.100")), "data", "thousands.*`dec`")
+  expect_refusal(with_values(";", c("1,250", "980")), "data", "thousands.*`dec`")
+  expect_refusal(with_values("|", c("1.250", "7")), "data", "thousands.*`dec`")
+  expect_identical(with_values("\t", c("1.250", "980"), dec = "."), c(1.25, 980))
+  expect_message(expect_identical(with_values("\t", c("1.125", "2")), c(1.125, 2)), "`dec`")
+  for (values in list(c("1.250", "0.980"), c("1.250", "2.5"), c("1.250", "1980"))) {
+    expect_identical(expect_silent(with_values("\t", values)), as.double(values))
+  }
+  expect_identical(expect_silent(with_values(",", c("1.250", "980"))), c(1.25, 980))
+})
+
+test_that("several ticked boxes are not taken for a decimal", {
+  lines <- c("id,Q1,Q2", "a,4,\"1,3\"", "b,5,2", "c,2,\"1,10\"")
+  read <- function(lines, ...) read_csv_text(lines, expert = "id", ...)$value
+  expect_refusal(read(lines), "data", "Q2.*several choices")
+  expect_refusal(read(c("id;Q1;Q2", "a;4;1,3", "c;2;1,10")), "data", "Q2.*several choices")
+  expect_message(read(lines[1:3]), "Q2.*several\\s+choices")
+  expect_identical(expect_silent(read(lines, tasks = "Q1")), c(4, 5, 2))
+  expect_identical(expect_silent(read(lines[1:2], dec = ",")), c(4, 1.3))
+})
+
+test_that("a wide file may have a row for each task, and no argument is ignored", {
+  lines <- c("question,alpha,beta", "q1,1,0", "q2,1,1")
+  read <- function(...) read_csv_text(lines, layout = "wide", ...)
+  expected <- data.frame(
+    expert = rep(c("alpha", "beta"), each = 2),
+    task = c("q1", "q2"),
+    value = c(1, 1, 0, 1)
+  )
+  expect_identical(read(task = "question"), expected)
+  expect_identical(read(task = "question", tasks = "q1")$value, c(1, 0))
+  expect_refusal(read(task = "question", expert = "alpha"), "argument", "only `expert`")
+  expect_refusal(read(value = "alpha"), "argument", "no column of values")
+  expect_refusal(read_csv_text(c("answer_id,value", "x,1"), tasks = "u"), "argument", "`tasks`")
+  numbers <- cbind(badge = c(7, 3), u = 0:1)
+  expect_identical(bandit_replay(numbers, expert = "badge")$experts, c(7, 3))
+  expect_refusal(bandit_replay(numbers, value = "mark"), "data", "No column is named \"mark\"")
+})
+
+test_that("a word that a parser might keep for itself is read", {
+  lines <- c("expert,task,value", "[EMPTY],u,[EMPTY]", "q,u,yes")
+  read <- read_csv_text(lines, codes = c("[EMPTY]" = 0, yes = 1))
+  expect_identical(read, data.frame(expert = c("[EMPTY]", "q"), task = "u", value = c(0, 1)))
+})
+
+test_that("JSON is named, with the call that reads it", {
+  records <- sprintf("{\"expert\": \"%s\", \"task\": \"u\", \"value\": 1}", c("p", "q"))
+  expect_refusal(read_csv_text(records), "file", "JSON.*jsonlite::stream_in")
+  expect_refusal(read_csv_text(c("[", toString(records), "]")), "file", "jsonlite::fromJSON")
+})
+
+test_that("a long file with accents, Windows line ends and a late wide row is read whole", {
+  rows <- sprintf("Zo\u00eb %d,u,%d", 1:4e4, 1:4e4)
+  read <- read_csv_text(paste0(c("expert,task,value", replace(rows, 3e4, "x,u,30000,,")), "\r"))
+  expect_identical(read$value, as.double(1:4e4))
+  expect_identical(read$expert[4e4], "Zo\u00eb 40000")
+})

@@ -176,3 +176,39 @@ test_that("NaN is missing, and a scaled column is numbers", {
   scaled$value <- scale(c(10, 20, 30))
   expect_identical(bandit_replay(scaled), bandit_replay(long))
 })
+
+test_that("-1 beside passes or ratings draws that warning too, and beside 1 alone does not", {
+  withr::local_seed(1)
+  table_of <- function(values) matrix(sample(values, 200, TRUE), 20)
+  expect_warning(bandit_replay(table_of(-1:1)), "na = -1", class = "banditclust_warning")
+  expect_warning(bandit_replay(table_of(c(-1, 1:5))), "na = -1")
+  expect_silent(bandit_replay(table_of(-1:1), na = numeric()))
+  expect_silent(bandit_replay(table_of(c(-1, 1))))
+  expect_silent(bandit_replay(table_of(-2:2)))
+})
+
+test_that("what SPSS declares missing is missing", {
+  labelled <- function(x, ...) {
+    structure(x, ..., class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", typeof(x)))
+  }
+  table <- data.frame(expert = c("p", "q", "r"))
+  table$u <- labelled(c(1, 8, 2), na_values = 8)
+  table$v <- labelled(c(91, 3, 2), na_range = c(90, Inf))
+  table$w <- labelled(c("1", "2", "x"), na_values = "x")
+  plain <- data.frame(expert = table$expert, u = c(1, NA, 2), v = c(NA, 3, 2), w = c(1, 2, NA))
+  expect_identical(bandit_replay(table), bandit_replay(plain))
+})
+
+test_that("a column that lists each answer again is named, and one that numbers repeats is not", {
+  withr::local_seed(1)
+  once <- expand.grid(expert = 1:6, task = 1:5)
+  once$value <- rbinom(30, 1, 0.5)
+  twice <- rbind(cbind(once, filter = "strict"), cbind(once, filter = "flexible"))
+  expect_message(bandit_replay(twice), "column \"filter\"")
+  expect_message(bandit_replay(transform(twice, filter = rep(1:2, each = 30))), "\"filter\"")
+  twice$value[31:60] <- rbinom(30, 1, 0.5)
+  expect_message(bandit_replay(rbind(twice, twice)), "column \"filter\"")
+  expect_silent(bandit_replay(cbind(twice[1:3], trial = rep(c("a", "b"), each = 30))))
+  expect_silent(bandit_replay(cbind(twice[1:3], day = rep(1:2, each = 30), note = 1:60)))
+  expect_silent(bandit_replay(cbind(twice[1:3], team = twice$expert %% 2)))
+})
