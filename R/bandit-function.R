@@ -160,10 +160,12 @@ is_shuffled <- function(names, expert, task) {
   if (is.null(names)) {
     return(FALSE)
   }
-  asked <- list(id_text(expert), id_text(task))
-  sorted <- function(text) sort(text, method = "radix")
-  !any(vapply(asked, identical, NA, names)) &&
-    any(vapply(lapply(asked, sorted), identical, NA, sorted(names)))
+  names <- as_utf8(names)
+  asked <- list(as_utf8(id_text(expert)), as_utf8(id_text(task)))
+  is_permutation <- function(ids) {
+    identical(tabulate(match(names, ids), length(ids)), tabulate(match(ids, ids), length(ids)))
+  }
+  !any(vapply(asked, identical, NA, names)) && any(vapply(asked, is_permutation, NA))
 }
 
 refuse_returned <- function(rejected, bounds) {

@@ -119,7 +119,8 @@ code_and_variables <- function(f) {
   changed <- unlist(lapply(Filter(rlang::is_closure, c(f, read)), function(f) {
     assigned_outside(body(f))
   }))
-  as_plain(c(f, read[sort(setdiff(names(read), changed), method = "radix")]))
+  read <- read[!names(read) %in% changed & !duplicated(names(read))]
+  as_plain(c(f, read[order(as_utf8(as.character(names(read))), method = "radix")]))
 }
 
 assigned_outside <- function(code) {

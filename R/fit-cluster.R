@@ -90,12 +90,15 @@ run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NU
     }
     # A warning that the caller catches, or a time limit, may end this call at any point.
     delivered <- FALSE
-    on.exit(if (!delivered) suspendInterrupts(last_stop$fit <- fit_so_far()))
+    rescue <- function(fit) last_stop$fit <- fit
+    on.exit(if (!delivered) {
+      suspendInterrupts(try(rescue(fit_so_far(keep = rescue)), silent = TRUE))
+    })
     # The budget may have been raised since the method ended.
     run_reopen(run)
     failure <- drive(run, setup, recorder)
     if (!is.null(failure)) {
-      fit <- last_stop$fit <- fit_so_far()
+      fit <- rescue(fit_so_far())
       delivered <- TRUE
       remedy <- if (is.null(setup$traits$script)) how_to_go_on(checkpoint)
       raise_failure(failure, if (!is.null(recorder)) raw_answers(fit), fit, remedy)

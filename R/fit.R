@@ -88,7 +88,8 @@ check_fit <- function(fit) {
   upgrade(fit, "fit")
 }
 
-new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
+# `keep(fit)` gets the fit before its answers are checked, so that no check can lose them.
+new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = identity) {
   bandit <- setup$bandit
   traits <- setup$traits
   report <- add_accounts(add_open_round(report, journal), plan$earlier)
@@ -135,15 +136,16 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run)) {
     )
   )
   fit$added <- if (!is.null(plan$added)) bandit$experts[-seq_len(plan$added)]
-  fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
-  fit$caveats <- caveats(fit, traits)
-  fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
   if (fit$status != "complete") {
     resume <- list(format = stored_format, plan = plan, state = run_state(run))
     resume$bandit <- bandit_checksum(bandit)
     fit$resume <- seal_resume(resume, journal)
   }
   class(fit) <- "banditclust_fit"
+  keep(fit)
+  fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
+  fit$caveats <- caveats(fit, traits)
+  fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
   fit
 }
 

@@ -118,3 +118,13 @@ test_that("runs that failed in an outage are tried again, and no others", {
   expect_identical(resumed, run(FALSE, NULL))
   expect_identical(run(TRUE, folder), resumed)
 })
+
+test_that("a bandit function may read a variable with an accent in its name", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  code <- "\u00e9cart <- 2; n <- 4; function() bandit_gaussian(sparse_instance(n, 4, 2, \u00e9cart))"
+  bandit <- eval(parse(text = code), new.env())
+  folder <- withr::local_tempdir()
+  run <- function() run_experiment(data.frame(x = 1), bandit, replicates = 2, checkpoint = folder)
+  first <- as.data.frame(run())
+  expect_message(expect_identical(as.data.frame(run()), first), "Resuming")
+})

@@ -127,3 +127,32 @@ test_that("another simulation or table of the same size is refused", {
   pair <- find_representatives(bandit_gaussian(inst))
   expect_refusal(find_task(bandit_gaussian(other), pair), "argument", "another bandit")
 })
+
+test_that("answers named by accented text are taken, however that text was read", {
+  withr::local_seed(1)
+  file <- withr::local_tempfile()
+  writeBin(charToRaw(enc2utf8("caf\u00e9\n\u00e9t\u00e9\n")), file)
+  latin <- rawToChar(as.raw(c(0x63, 0xe9)))
+  for (prompts in list(readLines(file), c(latin, "plain"))) {
+    for (locale in c("C", Sys.getlocale("LC_CTYPE"))) {
+      withr::local_locale(c(LC_CTYPE = locale))
+      f <- function(expert, task) {
+        sapply(prompts[task], function(prompt) stats::rnorm(1)) + 4 * (expert %% 2)
+      }
+      fit <- cluster_experts(bandit_function(f, 6, 2, sigma = 1), budget = 1e4)
+      expect_identical(unname(fit$groups), rep(1:2, 3))
+    }
+  }
+})
+
+test_that("a check that fails after the last answer loses none", {
+  withr::local_seed(1)
+  spy <- spy_on(gaussian_answers(inst))
+  bandit <- bandit_function(spy$f, length(inst$groups), length(inst$mu_a), sigma = 1)
+  package <- asNamespace("banditclust")
+  suppressMessages(trace("check_model", quote(stop("broken")), print = FALSE, where = package))
+  withr::defer(suppressMessages(untrace("check_model", where = package)))
+  expect_error(cluster_experts(bandit, budget = 1e5), "broken")
+  expect_equal(nrow(raw_answers(rescued_fit())), nrow(spy$pairs()))
+  expect_false(rescued_fit()$guaranteed)
+})
