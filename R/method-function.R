@@ -1,8 +1,8 @@
 #' A method of your own
 #'
 #' Makes a method of an ordinary R function, for [cluster_experts()] and [run_experiment()]. The
-#' package counts its queries and rounds, enforces the budget, seeds R's generator for it, and gives
-#' it no access to the true means. Its fits claim no guarantee.
+#' package counts its queries and rounds, enforces the budget, gives it a random stream apart from
+#' the bandit's, and no access to the true means. Its fits claim no guarantee.
 #'
 #' `f` asks through `query(expert, task, times = 1)`. That takes positions, from 1 to `n` and from 1
 #' to `d`, and returns the mean of `times` fresh draws for each pair, or `NA` where the cell is

@@ -20,7 +20,7 @@ open_run_checkpoint <- function(path, bandit, start) {
     run <- check_same_run(merge_records(read_records(path)), run, path)
     advise("Resuming from {.file {path}}.")
     # A function that simulates its answers must not draw the same numbers twice.
-    assign(".Random.seed", run$generator, globalenv()) # nolint: object_name_linter.
+    set_generator(run$generator)
   }
   c(list(plan = run$plan, state = run$state, journal = run$journal), checkpoint_writer(path, run))
 }

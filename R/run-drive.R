@@ -82,7 +82,10 @@ drive_function <- function(run, setup, recorder, progress = query_progress()) {
 drive_script <- function(run, setup, recorder) {
   progress <- query_progress()
   paid_round <- if (!is.null(recorder)) {
-    function() drive_function(run, setup, recorder, progress)
+    # The method has R's generator to itself, and may even set its seed.
+    bandits_stream <- own_stream()
+    on.exit(set_generator(environment(bandits_stream)$state))
+    function() bandits_stream(drive_function(run, setup, recorder, progress))
   }
   stopped <- function(problem) list(problem = problem, of_method = TRUE)
   withRestarts(

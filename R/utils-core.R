@@ -27,6 +27,21 @@ with_own_seed <- function(seed, code) {
   withr::with_seed(seed %% .Machine$integer.max, code, "Mersenne-Twister", "Inversion", "Rejection")
 }
 
+set_generator <- function(state) {
+  assign(".Random.seed", state, globalenv()) # nolint: object_name_linter.
+}
+
+# A function that runs code with R's generator as it stands now, or as its last call left it.
+own_stream <- function() {
+  state <- globalenv()$.Random.seed
+  function(code) {
+    withr::local_preserve_seed()
+    set_generator(state)
+    on.exit(state <<- globalenv()$.Random.seed, add = TRUE, after = FALSE)
+    code
+  }
+}
+
 known_traits <- list(method = new.env(parent = emptyenv()), bandit = new.env(parent = emptyenv()))
 
 # Calls the package's function `<name>_<family>_traits()`. Stored objects hold only that name. The

@@ -180,3 +180,20 @@ test_that("progress counts the queries made before it first shows", {
   })
   expect_equal(shown, 7)
 })
+
+test_that("a method that sets the seed does not fix a simulating function's answers", {
+  seen <- NULL
+  own <- method_function(function(query, n, d) {
+    set.seed(1)
+    first <- query(1, 1)
+    set.seed(1)
+    seen <<- c(seen, first, query(1, 1), stats::runif(1))
+    seq_len(n)
+  })
+  bandit <- function() bandit_function(function(expert, task) stats::rnorm(length(expert)), 2, 1)
+  run_experiment(data.frame(budget = 9), bandit, own, replicates = 10, seed = 1)
+  withr::with_seed(1, replicate(2, cluster_experts(bandit(), method = own, budget = 9)))
+  seen <- matrix(seen, 3)
+  expect_length(unique(c(seen[1:2, ])), 24)
+  expect_identical(unique(seen[3, ]), withr::with_seed(1, stats::runif(1)))
+})
