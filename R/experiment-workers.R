@@ -68,7 +68,8 @@ contents <- function(x) {
 # search path, or NA if it is not there.
 variables_read <- function(x, attached) {
   names <- if (is.function(x)) {
-    codetools::findGlobals(x)
+    # The search that future itself uses.
+    globals::findGlobals(x, environment(x), method = "ordered", dotdotdot = "ignore")
   } else if (inherits(x, "formula")) {
     all.names(x)
   }

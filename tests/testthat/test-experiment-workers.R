@@ -53,6 +53,13 @@ test_that("workers give the same results or an error, whatever the bandit functi
           function(n) bandit_gaussian(inst(n), sigma = gap / 5)
         }),
         held = function(n) bandit_gaussian(cfg$make(n)),
+        reassigned = function(n) {
+          gap <- gap * 2
+          bandit_gaussian(sparse_instance(n, 10, 3, gap))
+        },
+        in_formula = function(n) {
+          bandit_gaussian(sparse_instance(n, 10, 3, rlang::as_function(~ .x * hidden)(1)))
+        },
         option = function(n) bandit_gaussian(sparse_instance(n, 10, 3, getOption("own_gap", 1))),
         by_name = function(n) {
           bandit_gaussian(sparse_instance(n, 10, 3, get0("hidden", ifnotfound = 1)))
@@ -73,7 +80,7 @@ test_that("workers give the same results or an error, whatever the bandit functi
     })
   })
   expect_s3_class(outcomes$plain$shadowed, "data.frame")
-  expect_identical(outcomes$parallel[1:2], outcomes$plain[1:2])
+  expect_identical(outcomes$parallel[1:4], outcomes$plain[1:4])
   expect_identical(outcomes$named, outcomes$plain$by_name)
-  expect_setequal(c(outcomes$parallel[3:4], outcomes$dead), list("banditclust_error_worker"))
+  expect_setequal(c(outcomes$parallel[5:6], outcomes$dead), list("banditclust_error_worker"))
 })
