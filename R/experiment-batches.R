@@ -52,7 +52,7 @@ with_resources <- function(code, checkpointed) {
   }
   withCallingHandlers(
     code,
-    `std::system_error` = function(problem) {
+    `banditclust::NoThreads` = function(problem) {
       fail(
         "limit",
         c(

@@ -9,7 +9,7 @@ with_core <- function(code) {
     if (inherits(problem, "std::bad_alloc")) {
       fail("limit", "There is not enough memory for this run.")
     }
-    if (inherits(problem, "std::system_error")) {
+    if (inherits(problem, "banditclust::NoThreads")) {
       return()
     }
     fail(

@@ -27,9 +27,10 @@ test_that("threads that cannot start are named as the cause", {
         run_experiment(data.frame(x = 1), bandit, threads = 256),
         error = identity
       )
-      c(class(problem)[1], conditionMessage(problem))
+      c(class(problem)[1], conditionMessage(problem), class(problem$parent)[1])
     }
   )
   expect_identical(outcome[1], "banditclust_error_limit")
   expect_match(outcome[2], "fewer `threads`.*checkpoint")
+  expect_identical(outcome[3], "banditclust::NoThreads")
 })

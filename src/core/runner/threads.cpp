@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <future>
+#include <system_error>
 #include <vector>
 
 namespace banditclust {
@@ -30,6 +31,9 @@ void run_jobs(std::size_t jobs, int threads,
       while (worker.wait_for(kPollEvery) != std::future_status::ready) poll();
       worker.get();
     }
+  } catch (const std::system_error& failure) {
+    stop = true;
+    throw NoThreads(failure.what());
   } catch (...) {
     stop = true;
     throw;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <stdexcept>
 
 #include "core/methods/method.h"
 
@@ -11,6 +12,12 @@ namespace banditclust {
 // What a job's poll throws once the threads are told to stop. It is no std::exception, so that a
 // job which records its own failures lets it pass.
 struct Cancelled {};
+
+// The system could not start another thread. The standard libraries name their own error
+// differently, and R goes by the name.
+struct NoThreads : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 // Calls `job(number, poll)` once for each number below `jobs`. The calling thread only waits, and
 // calls `poll` now and then; if that throws, the jobs are stopped and the exception goes on.
