@@ -27,6 +27,7 @@ predict.banditclust_fit <- function(object, newdata, ...) {
     fail("data", "{.arg newdata} has none of the fit's tasks: {some(quoted(id_text(fit$tasks)))}.")
   }
   answers <- on_known_ids(table, fit["tasks"], "newdata")
+  check_within_bounds(c(table["experts"], fit["tasks"], answers), NULL, "newdata")
   answers <- take(answers, model$tasks$high[answers$task] > model$tasks$low[answers$task])
   warn_of_strange(answers, model$tasks, table$experts, fit$tasks)
   scores <- matrix(NA_real_, length(table$experts), fit$k)

@@ -13,7 +13,7 @@ new_reading <- function(
 ) {
   given <- list(expert = expert, task = task, value = value, answer_id = answer_id)
   given <- Filter(Negate(is.null), given)
-  if (!is.null(skip_rows) && !is_row_numbers(skip_rows)) {
+  if (!is.null(skip_rows) && !is_row_numbers(skip_rows, "skip_rows")) {
     refuse("skip_rows", "row numbers, from 1", skip_rows)
   }
   list(

@@ -82,7 +82,7 @@ new_method_traits <- function(
 
 max_groups <- 100
 
-is_group_range <- function(k) is_row_numbers(k) && isTRUE(k[1] >= 2) && all(diff(k) == 1)
+is_group_range <- function(k) is_row_numbers(k, "k") && isTRUE(k[1] >= 2) && all(diff(c(k)) == 1)
 
 # As the fewest and the most groups.
 check_k <- function(k, traits, experts = Inf) {

@@ -64,7 +64,7 @@ byte_order_mark <- as.raw(c(0xef, 0xbb, 0xbf))
 max_sheet_rows <- 2^20 - 1
 
 check_sheet_rows <- function(rows, owed) {
-  if (!is.null(rows) && !is_row_numbers(rows)) {
+  if (!is.null(rows) && !is_row_numbers(rows, "rows")) {
     refuse("rows", "row numbers, from 1", rows)
   }
   rows <- if (is.null(rows)) seq_len(owed) else unique(rows[rows <= owed])

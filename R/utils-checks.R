@@ -13,7 +13,11 @@ check_given <- function(absent, arg) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
 
-is_row_numbers <- function(x) is.numeric(x) && all(is.finite(x) & x >= 1 & x == floor(x))
+# R holds a range such as 1:1e9 in no memory, until it is looked at.
+is_row_numbers <- function(x, arg) {
+  check_size(length(x), paste0("length(", arg, ")"), 0)
+  is.numeric(x) && all(is.finite(x) & x >= 1 & x == floor(x))
+}
 
 check_count <- function(x, arg, low = 1, high = max_count) {
   check_given(missing(x), arg)

@@ -104,6 +104,9 @@ loose_id <- function(text) sub(" 00:00:00$", "", gsub("\r\n?", "\n", trim(text))
 
 locate <- function(x, ids, arg, distinct = FALSE) {
   check_given(missing(x), arg)
+  if (length(x) > max_raw_answers) {
+    fail("limit", "{.arg {arg}} may have at most {count_text(max_raw_answers)} ids.")
+  }
   x <- as_ids(x)
   if (!is.atomic(x) || is.logical(x)) {
     refuse(arg, "a vector of ids", x)

@@ -27,7 +27,8 @@ check_bounds <- function(bounds) {
   if (is.null(bounds)) {
     return(NULL)
   }
-  if (!is.numeric(bounds) || length(bounds) != 2 || !is.finite(diff(bounds)) || diff(bounds) <= 0) {
+  is_pair <- is.numeric(bounds) && length(bounds) == 2 && NROW(bounds) == 2
+  if (!is_pair || !is.finite(diff(bounds)) || diff(bounds) <= 0) {
     refuse("bounds", "two finite numbers, the lower first", bounds)
   }
   as.double(bounds)

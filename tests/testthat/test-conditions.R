@@ -14,3 +14,17 @@ test_that("a method has the guarantee only if it claims it", {
   expect_identical(new_method("sequential", haste = 0, later = NULL), method_sequential())
   expect_refusal(cluster_experts(bandit_gaussian(diag(2)), method = new_method("unknown")), "state")
 })
+
+test_that("vast ranges, odd shapes and infinite values get classed errors", {
+  bandit <- bandit_gaussian(two_groups(0, 1, rep(1:2, 3)))
+  study <- start_study(4, 2, bounds = 0:1, budget = 9)
+  expect_refusal(cluster_experts(bandit, k = 2:1e9), "limit", "length\\(k\\)")
+  expect_refusal(run_experiment(data.frame(x = 1), function() bandit, k = 2:1e9), "limit")
+  expect_refusal(write_queries(study, tempfile(), rows = 1:1e9), "limit")
+  expect_refusal(bandit_replay(diag(2), skip_rows = 1:1e9), "limit")
+  expect_refusal(study_drop(study, 1:1e9), "limit")
+  expect_refusal(start_study(4, 2, bounds = cbind(0, 1), budget = 9), "argument", "`bounds`")
+  table <- cbind(u = rep(c(0, 9), 10) + 1:20 / 20, v = 1:20)
+  fit <- unwarned(cluster_experts(bandit_replay(table), method = method_once(), budget = 40))
+  expect_refusal(predict(fit, cbind(u = Inf, v = 1)), "data", "Inf.*finite")
+})
