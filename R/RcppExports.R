@@ -65,6 +65,10 @@ run_tell <- function(pointer, values) {
     invisible(.Call(`_banditclust_run_tell`, pointer, values))
 }
 
+run_in_outage <- function(pointer) {
+    .Call(`_banditclust_run_in_outage`, pointer)
+}
+
 run_remember <- function(pointer, expert, task, value) {
     invisible(.Call(`_banditclust_run_remember`, pointer, expert, task, value))
 }

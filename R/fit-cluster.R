@@ -101,6 +101,10 @@ run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NU
       fit <- rescue(fit_so_far())
       delivered <- TRUE
       remedy <- if (is.null(setup$traits$script)) how_to_go_on(checkpoint)
+      if (isTRUE(failure$is_outage) && !is.null(remedy)) {
+        caution(c(outage_text, i = "No cell was closed for that.", i = remedy), "outage")
+        return(fit)
+      }
       raise_failure(failure, if (!is.null(recorder)) raw_answers(fit), fit, remedy)
     }
     report <- run_report(run)

@@ -8,6 +8,7 @@ status_text <- function(fit, resumable = TRUE) {
       "data_exhausted (missing cells left experts undecided)"
     },
     budget_spent = paste0("budget_spent", if (resumable) paste0(" (", more, " can go on)")),
+    outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
     no_split = paste(
       "no_split (the budget ended before any two experts were shown to differ,",
       "which does not prove that there is one group)"

@@ -14,6 +14,7 @@
 #'     * `"no_split"`: the budget ended before any two experts were shown to differ. This does not
 #'       prove that there is one group.
 #'     * `"budget_spent"`: the budget ended later.
+#'     * `"outage"`: with `missing = "retry"`, no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no

@@ -48,6 +48,8 @@ drive_builtin <- function(run) {
   )
 }
 
+outage_text <- "No query has been answered for 8 rounds, so the service seems to be down."
+
 drive_function <- function(run, setup, recorder, progress = query_progress()) {
   force(progress)
   stopped <- function(problem) list(problem = problem)
@@ -69,7 +71,13 @@ drive_function <- function(run, setup, recorder, progress = query_progress()) {
         return(failure)
       }
       recorder$close_round(run)
-      if (shows_early_ties(recorder$journal(), setup)) refuse_ties()
+      if (shows_early_ties(recorder$journal(), setup)) {
+        refuse_ties()
+      }
+      # A checkpoint may hold the whole round at which an outage stopped the run.
+      if (any(owed > 0) && run_in_outage(run)) {
+        return(list(problem = rlang::error_cnd(message = outage_text), is_outage = TRUE))
+      }
     },
     interrupt = stopped,
     banditclust_error_data = function(problem) list(problem = problem, of_run = TRUE),

@@ -1,6 +1,6 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 4L
+stored_format <- 5L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
@@ -22,6 +22,17 @@ fit_from_format_2 <- function(fit) {
   fit
 }
 
+# Format 5 adds the watch for outages, and a round that outlives the method that asked it.
+run_from_format_4 <- function(run) {
+  run$state$inherited <- 0
+  if (has_retries(run$plan)) {
+    lists <- outer(c("controls", "heard"), c("expert", "task", "count"), paste, sep = ".")
+    run$state[paste0("outage.", lists)] <- list(double())
+    run$state[c("outage.silent_rounds", "outage.in_doubt")] <- 0
+  }
+  run
+}
+
 # Element v takes each kind of stored object from version v to v + 1.
 upgrades <- list(
   list(
@@ -40,7 +51,8 @@ upgrades <- list(
     checkpoint = identity
   ),
   # Format 4 changes only the states of methods.
-  list(study = identity, run = identity, fit = identity, checkpoint = identity)
+  list(study = identity, run = identity, fit = identity, checkpoint = identity),
+  list(study = run_from_format_4, run = run_from_format_4, fit = identity, checkpoint = identity)
 )
 
 # Checks `stored` as of its own version, with `is_intact(stored)`, and brings it up to today's.

@@ -182,6 +182,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// run_in_outage
+bool run_in_outage(SEXP pointer);
+RcppExport SEXP _banditclust_run_in_outage(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(run_in_outage(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
 // run_remember
 void run_remember(SEXP pointer, const Rcpp::IntegerVector& expert, const Rcpp::IntegerVector& task, const Rcpp::NumericVector& value);
 RcppExport SEXP _banditclust_run_remember(SEXP pointerSEXP, SEXP expertSEXP, SEXP taskSEXP, SEXP valueSEXP) {
@@ -287,6 +297,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_advance", (DL_FUNC) &_banditclust_run_advance, 2},
     {"_banditclust_run_ask", (DL_FUNC) &_banditclust_run_ask, 1},
     {"_banditclust_run_tell", (DL_FUNC) &_banditclust_run_tell, 2},
+    {"_banditclust_run_in_outage", (DL_FUNC) &_banditclust_run_in_outage, 1},
     {"_banditclust_run_remember", (DL_FUNC) &_banditclust_run_remember, 4},
     {"_banditclust_run_drop", (DL_FUNC) &_banditclust_run_drop, 2},
     {"_banditclust_run_reopen", (DL_FUNC) &_banditclust_run_reopen, 1},

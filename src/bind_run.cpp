@@ -107,6 +107,9 @@ void run_tell(SEXP pointer, std::vector<double> values) {
 }
 
 // [[Rcpp::export(rng = false)]]
+bool run_in_outage(SEXP pointer) { return Run::at(pointer).driver.in_outage(); }
+
+// [[Rcpp::export(rng = false)]]
 void run_remember(SEXP pointer, const Rcpp::IntegerVector& expert, const Rcpp::IntegerVector& task,
                   const Rcpp::NumericVector& value) {
   bc::Method& method = Run::at(pointer).driver.method();

@@ -17,6 +17,8 @@ Count capped_cost(const Batch& batch, Count cap, Count most) {
 
 }  // namespace
 
+Count size_in_queries(const Batch& batch) { return capped_cost(batch, kMaxCount, kMaxCount); }
+
 bool costs_at_most(const Batch& batch, Count total) {
   return capped_cost(batch, kMaxCount, total) <= total;
 }

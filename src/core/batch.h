@@ -32,6 +32,9 @@ struct Answer {
 using Batch = std::vector<Request>;
 using Answers = std::vector<Answer>;
 
+// For a batch that is known to fit some budget.
+Count size_in_queries(const Batch& batch);
+
 bool costs_at_most(const Batch& batch, Count total);
 
 // Cuts a batch to at most `total` queries by capping its largest requests, so that none goes

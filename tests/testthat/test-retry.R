@@ -24,11 +24,13 @@ test_that("a method that needs whole answers gets just so many, and their mean",
     1:3
   })
   fit <- cluster_experts(bandit_function(f, 3, 1, missing = "retry"), method = own, budget = 1e3)
+  # Controls come on top, once only the third expert is still asked.
   answers <- stats::na.omit(raw_answers(fit))
-  expect_identical(tabulate(answers$expert), c(40L, 40L))
-  expect_equal(means, c(unname(tapply(answers$value, answers$expert, mean)), NA))
-  # Two whole tries, and then six single ones.
-  expect_identical(fit$queries_by_expert[[3]], 86)
+  first <- lapply(split(answers$value, answers$expert), utils::head, 40)
+  expect_equal(means, c(unname(vapply(first, mean, 0)), NA))
+  expect_lte(nrow(answers), 80 + 12)
+  # Two whole tries, and then single ones.
+  expect_lte(fit$queries_by_expert[[3]], 86 + 12)
   expect_match(printed(fit), "1 cell was closed after failing")
 })
 
@@ -58,8 +60,57 @@ test_that("experts who never answer are given up, and the rest are sorted", {
     expect_identical(which(is.na(unname(fit$groups))), 1:2)
     expect_true(fit$status == "data_exhausted" && no_wrong_label(fit, inst))
   }
-  silent <- bandit_function(function(expert, task) expert * NA, 3, 2, 1, missing = "retry")
-  expect_identical(suppressMessages(cluster_experts(silent, budget = 1e5))$queries, 48)
+})
+
+test_that("an outage closes no cell, spends little, and can be resumed", {
+  withr::local_seed(1)
+  inst <- groups_instance(18, 2, 2)
+  for (method in all_methods[c("sequential", "three_step", "mixture")]) {
+    for (begins in c(0, if (method$name != "mixture") c(2, 12))) {
+      calls <- failed <- 0
+      f <- function(expert, task) {
+        down <- (calls <<- calls + 1) > begins && calls <= begins + 60
+        failed <<- failed + down * length(expert)
+        replace(gaussian_answers(inst)(expert, task), down, NA)
+      }
+      budget <- if (method$name == "mixture") 2000 else 1e7
+      expect_warning(
+        fit <- cluster_experts(retrying(f, inst), method = method, budget = budget),
+        class = "banditclust_warning_outage"
+      )
+      expect_match(printed(fit), "Status: outage.*resume_clustering")
+      sizes <- table(raw_answers(fit)$round)
+      expect_lte(failed - sum(sizes[begins + 1:2]), 36)
+      while (fit$status == "outage") {
+        fit <- suppressWarnings(resume_clustering(fit, retrying(f, inst)))
+      }
+      expect_true(same_partition(fit, inst))
+      expect_equal(c(fit$lost_cells, fit$queries), c(0, nrow(raw_answers(fit))))
+    }
+  }
+})
+
+test_that("an outage keeps a checkpoint, a study and a cap, and fails a run of an experiment", {
+  withr::local_seed(1)
+  inst <- groups_instance(8, 2, 3)
+  down <- retrying(function(expert, task) expert * NA, inst)
+  up <- retrying(gaussian_answers(inst), inst)
+  path <- withr::local_tempfile()
+  run <- function(bandit) suppressMessages(cluster_experts(bandit, budget = 1e4, checkpoint = path))
+  expect_warning(run(down), "checkpoint")
+  expect_true(same_partition(run(up), inst))
+
+  study <- start_study(8, 6, 1, budget = 1e4, missing = "retry")
+  for (round in 1:20) {
+    study <- study_close_round(study)
+  }
+  fit <- study_result(finish_study(study, up$f))
+  expect_true(same_partition(fit, inst) && fit$lost_cells == 0)
+
+  capped <- method_mixture(per_expert = 4)
+  fit <- suppressWarnings(cluster_experts(down, method = capped, budget = 999))
+  expect_lte(max(fit$queries_by_expert), 4)
+  expect_warning(run_experiment(data.frame(budget = 999), function() down, replicates = 1), "down")
 })
 
 test_that("under \"close\", a fit counts the cells that it lost, and points to \"retry\"", {

@@ -137,6 +137,9 @@ class Method {
   // driver asks again until they are whole.
   virtual bool takes_short_answers() const { return true; }
 
+  // May the driver ask this expert once, besides the `pending` batch, to see if anyone answers?
+  virtual bool admits_control(Index /*expert*/, const Batch& /*pending*/) { return true; }
+
   // What is known so far; callable at any time.
   virtual Outcome outcome() const = 0;
 

@@ -37,9 +37,11 @@ bool Driver::ask(const Poll& poll) {
     close_known_cells();
     if (retries_) retries_->spare(batch_);
     if (std::all_of(batch_.begin(), batch_.end(), [](const Request& r) { return r.count == 0; })) {
-      prepare_answers();
-      settle(false);
+      prepare_answers(batch_);
+      book(batch_, false);
+      pass_on_answers();
     } else if (fit_to_budget()) {
+      outage_.choose_controls(batch_, budget_left(), cells_, *method_, dealing_);
       stage_ = Stage::asked;
     } else {
       return false;
@@ -64,51 +66,70 @@ bool Driver::fit_to_budget() {
   return true;
 }
 
-void Driver::prepare_answers() {
-  answers_.assign(batch_.size(), Answer{});
+void Driver::prepare_answers(const Batch& asked) {
+  answers_.assign(asked.size(), Answer{});
   if (cells_.all_open()) return;
-  for (std::size_t entry = 0; entry < batch_.size(); ++entry) {
-    const Request& request = batch_[entry];
+  for (std::size_t entry = 0; entry < asked.size(); ++entry) {
+    const Request& request = asked[entry];
     answers_[entry].lost = request.count == 0 && !cells_.open(request.expert, request.task);
   }
 }
 
 void Driver::answer_from(const Bandit& bandit) {
-  prepare_answers();
+  prepare_answers(batch_);
   bandit.draw(batch_, answers_, noise_);
   if (noise_model_->needs_squares()) bandit.draw_squares(batch_, answers_, noise_);
-  settle(cells_.recorded());
+  book(batch_, cells_.recorded());
+  pass_on_answers();
+}
+
+Batch Driver::asked() const {
+  Batch asked = outage_.holds_back() ? Batch{} : batch_;
+  asked.insert(asked.end(), outage_.controls().begin(), outage_.controls().end());
+  return asked;
 }
 
 Batch Driver::pending_cells() const {
-  return stage_ == Stage::asked ? RawRound(batch_).cells() : Batch{};
+  return stage_ == Stage::asked ? RawRound(asked()).cells() : Batch{};
 }
 
 void Driver::answer_with(std::vector<double> values) {
   if (stage_ != Stage::asked) throw BadState("stage");
-  prepare_answers();
-  RawRound(batch_).deal(std::move(values), batch_, answers_, retries_.has_value(), dealing_);
-  if (retries_) retries_->count_failures(batch_, answers_);
-  cells_.note_losses(batch_, answers_);
-  settle(true);
+  const Batch asked = this->asked();
+  const std::size_t own = asked.size() - outage_.controls().size();
+  prepare_answers(asked);
+  RawRound(asked).deal(std::move(values), asked, answers_, retries_.has_value(), dealing_);
+  if (retries_) {
+    retries_->count_failures(asked, answers_, own);
+    outage_.absorb(asked, answers_);
+  }
+  cells_.note_losses(asked, answers_);
+  book(asked, true);
+  answers_.resize(own);
+  stage_ = Stage::held;
+  if (own > 0) pass_on_answers();
 }
 
-void Driver::settle(bool raw) {
-  for (std::size_t entry = 0; scaled_ && entry < batch_.size(); ++entry) {
-    const double scale = scale_[batch_[entry].task];
+void Driver::book(const Batch& asked, bool raw) {
+  for (std::size_t entry = 0; scaled_ && entry < asked.size(); ++entry) {
+    const double scale = scale_[asked[entry].task];
     answers_[entry].mean = (answers_[entry].mean - origin_) / scale;
     answers_[entry].squares = answers_[entry].squares / scale / scale;
   }
-  ledger_.book(batch_, step_);
-  if (raw) ledger_.book_spread(batch_, answers_);
+  ledger_.book(asked, step_);
+  if (raw) ledger_.book_spread(asked, answers_);
+}
+
+void Driver::pass_on_answers() {
   stage_ = Stage::held;
   if (gathers() && !retries_->gather(batch_, answers_)) return;
-  method_->absorb(batch_, answers_);
+  if (!std::exchange(inherited_, false)) method_->absorb(batch_, answers_);
   batch_.clear();
   stage_ = Stage::idle;
 }
 
 std::string Driver::status(const Outcome& outcome) const {
+  if (in_outage()) return "outage";
   if (stage_ == Stage::held) return outcome.reasons.at_budget;
   return stage_ == Stage::ended ? outcome.reasons.at_end : "in_progress";
 }
@@ -122,17 +143,23 @@ void Driver::persist(const Archive& archive) {
   cells_.persist(archive.scope("cells"));
   ledger_.persist(archive.scope("ledger"));
   archive.scope("batch").requests(batch_, cells_.experts(), cells_.tasks());
-  if (retries_) retries_->persist(archive.scope("retries"), cells_.experts(), cells_.tasks());
+  archive.value("inherited", inherited_);
+  if (retries_) {
+    retries_->persist(archive.scope("retries"), cells_.experts(), cells_.tasks());
+    outage_.persist(archive.scope("outage"), cells_.experts(), cells_.tasks());
+  }
   archive.require(!gathers() || retries_->proposal().size() == batch_.size(), "retries");
   const bool has_batch = stage_ == Stage::held || stage_ == Stage::asked;
   archive.require(stage_ == Stage::idle || has_batch != batch_.empty(), "stage");
   auto committed = static_cast<double>(ledger_.queries);
   if (stage_ == Stage::asked) {
-    for (const Request& request : batch_) committed += static_cast<double>(request.count);
+    for (const Request& request : asked()) committed += static_cast<double>(request.count);
   }
   archive.require(committed <= static_cast<double>(budget_), "ledger.queries");
+  const Batch none;
+  const Batch& pending = gathers() ? retries_->proposal() : batch_;
   method_->persist(archive.scope("method").with_squares(noise_model_->needs_squares()),
-                   gathers() ? retries_->proposal() : batch_);
+                   inherited_ ? none : pending);
 }
 
 }  // namespace banditclust

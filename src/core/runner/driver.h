@@ -10,6 +10,7 @@
 #include "core/bandits/bandit.h"
 #include "core/methods/method.h"
 #include "core/runner/ledger.h"
+#include "core/runner/outage.h"
 #include "core/runner/retries.h"
 
 namespace banditclust {
@@ -38,6 +39,7 @@ class Driver {
 
   Outcome outcome() const { return method_->outcome(); }
   std::string status(const Outcome& outcome) const;
+  bool in_outage() const { return stage_ != Stage::asked && outage_.has_lasted(); }
   const Cells& cells() const { return cells_; }
   Method& method() const { return *method_; }
   Count budget_left() const { return budget_ - ledger_.queries; }
@@ -52,9 +54,12 @@ class Driver {
   void close_known_cells();
   bool gathers() const { return retries_ && !method_->takes_short_answers(); }
   bool fit_to_budget();
-  void prepare_answers();
+  // The method's batch, unless it is held back, and any controls.
+  Batch asked() const;
+  void prepare_answers(const Batch& asked);
   // `raw`: were the answers made of single values? A simulation draws only their mean.
-  void settle(bool raw);
+  void book(const Batch& asked, bool raw);
+  void pass_on_answers();
 
   std::unique_ptr<Method> method_;
   Cells cells_;
@@ -64,6 +69,7 @@ class Driver {
   bool scaled_;
   const Noise* noise_model_;
   std::optional<Retries> retries_;
+  OutageWatch outage_;
   Count budget_;
   Stream method_random_;
   Stream noise_;
@@ -72,6 +78,8 @@ class Driver {
   Stage stage_ = Stage::idle;  // `held`: proposed, but not yet paid for
   Step step_ = kSearchStep;
   Batch batch_;
+  // Was the pending batch asked by a method that has since been replaced? It gets no answers.
+  bool inherited_ = false;
   Answers answers_;
 };
 

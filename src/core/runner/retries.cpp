@@ -5,23 +5,27 @@
 
 namespace banditclust {
 
-void Retries::count_failures(const Batch& batch, Answers& answers) {
+void Retries::count_failures(const Batch& batch, Answers& answers, std::size_t own) {
   // A batch may name a cell many times, and one answer speaks for all.
   std::set<Cell> failed;
   const auto cell = [&batch](std::size_t entry) {
     return Cell{batch[entry].expert, batch[entry].task};
   };
-  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+  for (std::size_t entry = 0; entry < own; ++entry) {
     if (batch[entry].count > 0 && answers[entry].count == 0) failed.insert(cell(entry));
   }
+  bool silent = true;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     if (answers[entry].count == 0) continue;
+    silent = false;
     failed.erase(cell(entry));
     failures_.erase(cell(entry));
   }
   std::set<Cell> lost;
   for (const Cell& one : failed) {
-    if (++failures_[one] < kMostFailures) continue;
+    int& failures = failures_[one];
+    failures = std::min(failures + 1, silent ? kMostFailures - 1 : kMostFailures);
+    if (failures < kMostFailures) continue;
     failures_.erase(one);
     lost.insert(one);
   }

@@ -15,8 +15,9 @@ class Retries {
   // A cell is lost once it has given no answer in this many of its rounds in a row.
   static constexpr int kMostFailures = 8;
 
-  // Marks the answers of the cells that this round has lost.
-  void count_failures(const Batch& batch, Answers& answers);
+  // Marks the answers of the cells that this round has lost, among its first `own` entries. A round
+  // with no answer at all may be an outage, and loses none.
+  void count_failures(const Batch& batch, Answers& answers, std::size_t own);
 
   // Asks only once of a cell that seems to have gone, so that finding out costs little.
   void spare(Batch& batch) const;

@@ -187,6 +187,15 @@ void MixtureMethod::absorb(const Batch& batch, const Answers& answers) {
   shape_ = Shape::unchecked;
 }
 
+bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
+  double asked = asked_[expert];
+  for (const Request& request : pending)
+    asked += request.expert == expert ? static_cast<double>(request.count) : 0;
+  if (asked >= caps_.per_expert) return false;
+  ++asked_[expert];
+  return true;
+}
+
 Outcome MixtureMethod::outcome() const {
   Outcome outcome = mixture_report(readings_.table(), memberships_, {weighed(), memberships_});
   outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},

@@ -20,6 +20,7 @@ class MixtureMethod final : public Method {
     ++spent_;
   }
   bool takes_short_batches() const override { return true; }
+  bool admits_control(Index expert, const Batch& pending) override;
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 

@@ -1,0 +1,54 @@
+#include "core/runner/outage.h"
+
+#include <algorithm>
+
+namespace banditclust {
+namespace {
+
+constexpr std::size_t kMostHeard = 8;
+constexpr Count kMostControls = 6;
+constexpr int kTries = 20;  // for each control
+
+}  // namespace
+
+void OutageWatch::choose_controls(const Batch& batch, Count budget, const Cells& cells,
+                                  Method& method, Stream& random) {
+  controls_.clear();
+  if (!in_doubt_) return;
+  if (silent_rounds_ < 2) budget -= size_in_queries(batch);
+  const Count wanted = std::min({silent_rounds_ + 1, kMostControls, budget});
+  for (Count tried = 0; size_of(controls_) < wanted && tried < kTries * wanted; ++tried) {
+    // Those who answered may have left since, so every other control is a cell at random.
+    const Request control =
+        tried % 2 == 0 && !heard_.empty()
+            ? heard_[random.below(heard_.size())]
+            : Request{random.below(cells.experts()), random.below(cells.tasks()), 1};
+    if (cells.open(control.expert, control.task) && method.admits_control(control.expert, batch))
+      controls_.push_back(control);
+  }
+}
+
+void OutageWatch::absorb(const Batch& asked, const Answers& answers) {
+  const std::size_t own = asked.size() - controls_.size();
+  const auto answered = [](const Answer& answer) { return answer.count > 0; };
+  const auto first = std::find_if(answers.begin(), answers.end(), answered);
+  const auto entry = static_cast<std::size_t>(first - answers.begin());
+  controls_.clear();
+  in_doubt_ = entry >= own;
+  silent_rounds_ = first == answers.end() ? silent_rounds_ + 1 : 0;
+  if (first == answers.end()) return;
+  const Request heard{asked[entry].expert, asked[entry].task, 1};
+  const auto same = [&heard](const Request& other) { return other.expert == heard.expert; };
+  heard_.erase(std::remove_if(heard_.begin(), heard_.end(), same), heard_.end());
+  if (heard_.size() >= kMostHeard) heard_.erase(heard_.begin());
+  heard_.push_back(heard);
+}
+
+void OutageWatch::persist(const Archive& archive, Index experts, Index tasks) {
+  archive.scope("controls").requests(controls_, experts, tasks, {1, 1});
+  archive.scope("heard").requests(heard_, experts, tasks, {1, 1});
+  archive.value("silent_rounds", silent_rounds_, kCounts);
+  archive.value("in_doubt", in_doubt_);
+}
+
+}  // namespace banditclust

@@ -1,0 +1,35 @@
+// Tells an outage from cells that cannot answer. After a round with no answer at all, a few other
+// cells are asked as controls. Their answers reach no method.
+#pragma once
+
+#include "core/methods/method.h"
+
+namespace banditclust {
+
+class OutageWatch {
+ public:
+  // The controls of the pending round.
+  const Batch& controls() const { return controls_; }
+  // Have the controls failed too? Then the method's batch waits, and only they are asked.
+  bool holds_back() const { return silent_rounds_ >= 2 && !controls_.empty(); }
+  // Has it gone on long enough to stop a run? Each resumption gets as many rounds again.
+  bool has_lasted() const { return silent_rounds_ > 0 && silent_rounds_ % kMostSilentRounds == 0; }
+
+  // For a round that would ask `batch`, with `budget` left.
+  void choose_controls(const Batch& batch, Count budget, const Cells& cells, Method& method,
+                       Stream& random);
+  // Takes a round's `answers`, of which the last are the controls'.
+  void absorb(const Batch& asked, const Answers& answers);
+
+  void persist(const Archive& archive, Index experts, Index tasks);
+
+ private:
+  static constexpr Count kMostSilentRounds = 8;
+
+  Batch controls_;
+  Batch heard_;              // some cells that have answered, the latest last
+  Count silent_rounds_ = 0;  // in a row
+  bool in_doubt_ = false;    // did the method's last batch get no answer?
+};
+
+}  // namespace banditclust
