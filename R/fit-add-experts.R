@@ -14,7 +14,8 @@
 #' more than the newcomers do. If they may well form a new group, start anew, with the earlier
 #' answers as the `history`.
 #'
-#' A run that has not ended first goes on among its earlier experts, with any round that is out. One
+#' Before the first round has ended, newcomers simply join the others. A run that is further on
+#' first goes on among its earlier experts, with any round that is out. One
 #' that stopped before it had found `k` groups searches afresh among all experts, which labels its
 #' few representatives anew and raises `delta` by at least a quarter.
 #'
@@ -124,19 +125,22 @@ widen_run <- function(run, fit, bandit) {
   state$ledger.by_expert <- c(state$ledger.by_expert, numeric(after - before))
   state$cells.lost <- state$cells.lost %/% before * after + state$cells.lost %% before
   anchors <- match(stats::na.omit(fit$representatives), fit$experts)
-  unsplit <- length(anchors) < plan$k[1] && fit$status != "in_progress"
+  unbegun <- fit$rounds == 0
+  unsplit <- length(anchors) < plan$k[1] && !fit$status %in% c("in_progress", "outage")
   plan$numbered_by <- anchors
   ended <- fit$status %in% c("complete", "data_exhausted")
-  extra <- min(fit$delta * max(1 - before / after, if (unsplit) 1 / 4), (1 - fit$delta) / 2)
-  if (unsplit || ended) {
-    # Nothing of the method's state is needed any more.
-    state <- state[grepl("^(ledger|cells)[.]", names(state))]
+  extra <- min(fit$delta * max(1 - before / after, if (unsplit && !unbegun) 1 / 4), (1 - fit$delta) / 2)
+  if (unbegun || unsplit || ended) {
+    # Nothing of the method's state is needed any more, but a round that is out stays out.
+    state$inherited <- as.double(length(fit$journal$pending$n) > 0)
+    round <- if (state$inherited == 1) "|stage|step|batch|inherited"
+    state <- state[grepl(paste0("^(ledger|cells", round, ")\\b"), names(state))]
     plan[c("additions", "settled")] <- NULL
     plan$seed <- new_seed()
     plan$earlier$checks <- fit$checks
   }
-  if (unsplit) {
-    plan$delta <- extra
+  if (unbegun || unsplit) {
+    plan$delta <- extra + if (unbegun) fit$delta else 0
     plan$likely_tasks <- union(match(fit$limits$task, fit$tasks), plan$likely_tasks)
   } else {
     plan$settled <- if (ended) settled_outcome(fit, core_setup(bandit, plan)) else plan$settled

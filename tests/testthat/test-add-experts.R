@@ -220,3 +220,16 @@ test_that("the check sees newcomers who differ on a task that was not certified"
   })
   expect_rate_at_most(sum(missed), 30, 0.1)
 })
+
+test_that("a group that joins before any answer costs what it would have at the start", {
+  withr::local_seed(1)
+  inst <- many_groups(4 * diag(3), c(1, 2, 1, 2, 1, 2, 3, 3, 3))
+  cost <- function(start) {
+    fit <- study_result(finish_study(start, gaussian_answers(inst)))
+    expect_true(same_partition(fit, inst))
+    fit$queries
+  }
+  begin <- function(n) start_study(n, 3, 1, method = method_sequential(1), budget = 2e4, k = 3)
+  joined <- replicate(4, cost(add_experts(begin(6), 7:9)))
+  expect_lt(mean(joined), 1.5 * mean(replicate(4, cost(begin(9)))))
+})
