@@ -30,6 +30,28 @@ with_findings <- function(checks, earlier) {
   checks
 }
 
+check_outcome <- function(checks, begun, whole) {
+  if (length(misfit_notes(checks)) > 0) {
+    "failed"
+  } else if (!begun) {
+    "skipped"
+  } else if (whole) {
+    "passed"
+  } else {
+    "cut short"
+  }
+}
+
+# Such a fit does not say, but its accounts show whether the budget had room for the check.
+check_outcome_before_format_5 <- function(fit) {
+  spent <- fit$checks$queries %||% 0
+  labelling <- fit$queries - spent
+  had_room <- fit$budget - labelling >= floor((fit$method$verify %||% 0.3) * labelling)
+  ended <- fit$status != "in_progress"
+  mixture <- !is.null(fit$checks$one_group)
+  check_outcome(fit$checks, spent > 0 || mixture && ended, ended && (mixture || had_room))
+}
+
 misfit_notes <- function(checks) {
   further <- checks$further_group
   c(

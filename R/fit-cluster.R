@@ -140,8 +140,9 @@ how_to_go_on <- function(checkpoint) {
 #' @param bandit The run's bandit. A function may have been mended, but ids, `sigma`, a simulation's
 #'   means and a table's values must be the same.
 #' @param extra_budget A whole number: queries to add to the budget.
-#' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged, and
-#'   a run of [sequential_halving()] or of [one step][find_representatives()] gives that result.
+#' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
+#'   unless there is now room for a check that the budget had cut short. A run of
+#'   [sequential_halving()] or of [one step][find_representatives()] gives that result.
 #'   `rescued_fit()` returns `NULL` if no run has stopped early.
 #' @examples
 #' answer <- function(expert, task) rnorm(length(expert), mean = expert %% 2)

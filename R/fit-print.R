@@ -86,11 +86,20 @@ assumption_text <- function(fit) {
 }
 
 checked_text <- function(fit) {
-  spent <- fit$checks$queries %||% 0
-  if (spent > 0) {
-    paste("That was checked on", counted(spent, "query", "queries"), "and no fault was found.")
+  spent <- counted(fit$checks$queries %||% 0, "query", "queries")
+  wanted <- fit$checks$wanted
+  remedy <- if (!is.null(wanted) && fit$status %in% c("complete", "data_exhausted")) {
+    more <- bandit_traits(fit$source)$extender
+    paste0(" With ", count_text(wanted), " more in the budget, ", more, " makes it in full.")
+  }
+  if (fit$checked == "passed") {
+    paste("That was checked on", spent, "and no fault was found.")
+  } else if (fit$checked == "cut short") {
+    paste0("The check of that was cut short after ", spent, ", and shows little.", remedy)
+  } else if (!is.null(remedy)) {
+    paste0("That was not checked: the budget ended before the check.", remedy)
   } else if (bandit_traits(fit$source)$simulated && !is.null(fit$checks$constant)) {
-    "That was checked against the simulation's means."
+    "That was checked against the simulation's means, not on queries."
   } else {
     "That was not checked."
   }

@@ -19,6 +19,9 @@
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
 #'   label given is wrong, whatever the status. If not, `caveats` says why.
+#' * `checked`: what became of the model's check (see below): `"passed"`; `"failed"`, if any check
+#'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
+#'   `"skipped"`, if none was asked for or the run has not come to it.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
 #' * `lost_cells`: how many cells were closed by `NA` answers.
 #' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
@@ -59,8 +62,9 @@
 #' `checks$constant` says that repeated answers never varied. With estimated noise, `checks$ties`
 #' and `checks$tails` list the tasks in use whose answers are plainly not Gaussian.
 #'
-#' The [sequential method's check][method_sequential()] spends `checks$queries` more. Its findings
-#' are `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
+#' The [sequential method's check][method_sequential()] spends `checks$queries` more, of the
+#' `checks$wanted` that it may. Its findings are
+#' `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
 #' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
 #' number. [audit_groups()] looks harder.
 #'
@@ -86,7 +90,9 @@ NULL
 check_fit <- function(fit) {
   check_class(fit, "fit", "fit", "a fit, as from `cluster_experts()`")
   fit$format <- fit[["format"]] %||% 1L
-  upgrade(fit, "fit")
+  fit <- upgrade(fit, "fit")
+  fit$checked <- fit[["checked"]] %||% check_outcome_before_format_5(fit)
+  fit
 }
 
 # `keep(fit)` gets the fit before its answers are checked, so that no check can lose them.
@@ -110,6 +116,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       status = report$status,
       guaranteed = FALSE,
       caveats = character(),
+      checked = "skipped",
       queries = report$queries,
       rounds = report$rounds,
       lost_cells = report$lost,
@@ -137,7 +144,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
     )
   )
   fit$added <- if (!is.null(plan$added)) bandit$experts[-seq_len(plan$added)]
-  if (fit$status != "complete") {
+  check <- report$tables$check
+  if (fit$status != "complete" || isTRUE(check$whole == 0 && check$wanted >= 2)) {
     resume <- list(format = stored_format, plan = plan, state = run_state(run))
     resume$bandit <- bandit_checksum(bandit)
     fit$resume <- seal_resume(resume, journal)
@@ -145,6 +153,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   class(fit) <- "banditclust_fit"
   keep(fit)
   fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
+  fit$checks$wanted <- if (isTRUE(check$wanted >= 2)) check$wanted
+  fit$checked <- check_outcome(fit$checks, isTRUE(check$begun == 1), isTRUE(check$whole == 1))
   fit$caveats <- caveats(fit, traits)
   fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
   fit
@@ -225,7 +235,8 @@ glance.banditclust_fit <- function(x, ...) {
         task = x$task,
         queries = x$queries,
         rounds = x$rounds,
-        k = x$k
+        k = x$k,
+        checked = x$checked
       )
     )
   )

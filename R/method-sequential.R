@@ -34,13 +34,16 @@
 #'
 #' A finding ends the check, gives a warning of class `banditclust_warning_model`, and sets
 #' `guaranteed` to `FALSE`. A sound model is flagged in under 1% of runs. Passing shows only that
-#' these queries found no fault: a rare group can escape them. On a simulation, the fit is instead
+#' these queries found no fault. A further group, even a large one, can escape them: with three
+#' equal groups that each differ on a tenth of the tasks, `k = 2` passed in 39% of runs, and in none
+#' with `verify = 2`. `fit$checked` says whether the budget had room for the check. On a simulation, the fit is instead
 #' compared with the true means, after the run.
 #'
 #' @param haste A number from 0 to 1 that trades queries for rounds. A round is one batch of
 #'   queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
 #'   typical instances, and about 100 for each further group. At 1 there are about a quarter as many
-#'   rounds, and 1.3 to 3 times the queries. The guarantee is the same.
+#'   rounds, and mostly 1.2 to 3.5 times the queries. Where one task is far better than the rest it
+#'   may be missed, which has cost 25 times. The guarantee is the same.
 #' @param noise `NULL`, `"known"`, `"bounded"` or `"estimated"`; see below. `NULL` is `"bounded"`
 #'   for [bandit_bernoulli()] and for `bounds` without a `sigma`, and otherwise `"known"`.
 #' @param verify `NULL`, or a number from 0 to 100: the queries for checking the model, as a share
@@ -99,7 +102,7 @@ sequential_method_traits <- function(method) {
       if (format == 1) {
         run$plan$method <- method_sequential(method$haste, verify = 0)
       }
-      run
+      if (format == 4) check_from_format_4(run, method$verify %||% 0.3) else run
     },
     remaining = function(report, plan, owed) {
       if (names(report$by_step)[report$step] == "verify") {
@@ -108,6 +111,22 @@ sequential_method_traits <- function(method) {
       remaining_trials(report, plan, owed, report$tables$costs$expert)
     }
   )
+}
+
+# Until format 4 a check kept only what the budget had allowed it.
+check_from_format_4 <- function(run, share) {
+  state <- run$state
+  labelling <- sum(state$ledger.by_step[1:3])
+  scopes <- sub("allowance$", "", grep("check[.]allowance$", names(state), value = TRUE))
+  additions <- length(run$plan$additions$first)
+  last <- if (additions == 0) "method.check." else sprintf("method.added.%d.check.", additions - 1)
+  for (scope in scopes) {
+    begun <- state[[paste0(scope, "phase")]] > 0
+    owed <- if (begun && scope == last) floor(share * labelling)
+    wanted <- max(state[[paste0(scope, "allowance")]], owed)
+    run$state[paste0(scope, c("wanted", "done"))] <- list(wanted, 1 * (begun && state$stage == 3))
+  }
+  run
 }
 
 sequential_evidence <- function(report, setup, numbering) {

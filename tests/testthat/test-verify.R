@@ -52,6 +52,7 @@ test_that("a finding warns, and says what to do next", {
     class = "banditclust_warning_model"
   )
   expect_false(fit$guaranteed)
+  expect_identical(fit$checked, "failed")
   expect_true(diff(inst$groups[fit$checks$further_group$experts]) != 0)
   expect_warning(fit <- cluster_experts(bandit_gaussian(inst)), "means form 3 groups")
   expect_false(fit$guaranteed)
@@ -97,7 +98,15 @@ test_that("the check keeps to its share, its rounds and the budget, and print() 
   for (spare in c(0, 1, 5, 40)) {
     short <- run(NULL, plain$queries + spare)
     expect_true(short$status == "complete" && short$queries <= plain$queries + spare)
+    expect_identical(glance(short)$checked, if (spare < 2) "skipped" else "cut short")
+    expect_match(printed(short), if (spare < 2) "ended before the check" else "cut short")
+    expect_no_match(printed(short), "no fault")
+    expect_identical(resume_clustering(short, bandit)$checked, short$checked)
+    whole <- withr::with_seed(1, resume_clustering(short, bandit, short$checks$wanted))
+    expect_identical(whole[c("groups", "checked")], checked[c("groups", "checked")])
   }
+  expect_identical(c(plain$checked, checked$checked), c("skipped", "passed"))
+  expect_identical(run(NULL, plain$queries %/% 2)$checked, "skipped")
   expect_refusal(method_sequential(verify = -1), "argument", "verify")
 })
 
@@ -126,4 +135,14 @@ test_that("what was begun under format 1 goes on without the check", {
     expect_named(result$queries_by_step, c("search", "task", "classify"))
     expect_match(printed(result), "not checked")
   }
+})
+
+test_that("stored runs say what became of their check", {
+  folder <- test_path("fixtures", "format-4")
+  checked <- function(name) glance(readRDS(file.path(folder, paste0(name, ".rds"))))$checked
+  found <- lapply(c("rescued-fit", "finished-fit", "finished", "many-check"), checked)
+  expect_identical(unlist(found), c("skipped", "passed", "passed", "cut short"))
+  short <- readRDS(file.path(folder, "finished-fit.rds"))
+  short$budget <- short$queries - 1
+  expect_match(printed(short), "cut short")
 })

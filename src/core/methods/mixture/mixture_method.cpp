@@ -200,6 +200,8 @@ Outcome MixtureMethod::outcome() const {
   Outcome outcome = mixture_report(readings_.table(), memberships_, {weighed(), memberships_});
   outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},
                                      {"continuum", {shape_ == Shape::continuum ? 1.0 : 0.0}}};
+  const double checked = shape_ != Shape::unchecked ? 1 : 0;
+  outcome.tables["check"].numbers = {{"begun", {checked}}, {"whole", {checked}}, {"wanted", {0}}};
   return outcome;
 }
 

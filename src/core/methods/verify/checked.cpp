@@ -41,12 +41,22 @@ class Checked final : public Method {
   }
 
   Step propose(Batch& batch, const Context& context) override {
+    // A check that the budget cut short is made again, once there is room for all of it.
+    const bool again =
+        done_ && allowance_ < wanted_ && static_cast<double>(context.budget_left) >= wanted_;
+    if (again && !found()) {
+      phase_ = Phase::method;
+      further_group_ = {};
+      done_ = false;
+    }
     if (phase_ == Phase::method) {
       const Step step = method_->propose(batch, context);
       if (!batch.empty()) return step;
       const Outcome outcome = method_->outcome();
-      allowance_ = std::floor(std::min(share_ * spent_, static_cast<double>(context.budget_left)));
-      if (outcome.representatives.empty() || allowance_ < 2) return step;
+      if (outcome.representatives.empty()) return step;
+      if (!again) wanted_ = std::floor(share_ * spent_);
+      allowance_ = std::min(wanted_, static_cast<double>(context.budget_left));
+      if (allowance_ < 2) return step;
       spent_ = 0;
       phase_ = Phase::retest;
       retest_.propose(batch, outcome, std::floor(kRetestShare * allowance_), context.cells);
@@ -54,13 +64,13 @@ class Checked final : public Method {
     }
     if (phase_ == Phase::retest) {
       // One finding is enough, and the rest of the allowance is saved.
-      const bool found = retest_.experts_differ() || retest_.drifted();
       const Outcome outcome = method_->outcome();
-      further_group_.begin(outcome.labels, found ? 0 : allowance_ - spent_,
+      further_group_.begin(outcome.labels, found() ? 0 : allowance_ - spent_,
                            deciding_gap(outcome, *noise_), context.random);
       phase_ = Phase::further_group;
     }
     further_group_.propose(batch, context);
+    done_ = batch.empty();
     return kVerifyStep;
   }
 
@@ -79,19 +89,25 @@ class Checked final : public Method {
   Outcome outcome() const override {
     Outcome outcome = method_->outcome();
     // The method may have had a check of its own, whose findings stand.
-    auto& found = outcome.tables["retest"].numbers;
+    auto& findings = outcome.tables["retest"].numbers;
     for (const auto& [name, finding] : {std::pair{"experts_differ", retest_.experts_differ()},
                                         std::pair{"drifted", retest_.drifted()}}) {
-      if (finding || found[name].empty()) found[name] = {finding ? 1.0 : 0.0};
+      if (finding || findings[name].empty()) findings[name] = {finding ? 1.0 : 0.0};
     }
     Frame& further = outcome.tables["further_group"];
     if (further.places.empty()) further = further_group_.finding();
+    const bool whole = done_ && allowance_ >= wanted_;
+    outcome.tables["check"].numbers = {{"begun", {phase_ != Phase::method ? 1.0 : 0.0}},
+                                       {"whole", {whole ? 1.0 : 0.0}},
+                                       {"wanted", {wanted_}}};
     return outcome;
   }
 
   void persist(const Archive& archive, const Batch& pending) override {
     const Archive check = archive.scope(scope_);
     check.value("phase", phase_, {0, static_cast<int>(Phase::further_group)});
+    check.value("wanted", wanted_, kCounts);
+    check.value("done", done_);
     check.value("spent", spent_, kCounts);
     check.value("allowance", allowance_, {0, kCounts.high});
     const auto pending_in = [&](Phase phase) { return phase_ == phase ? pending : Batch{}; };
@@ -107,6 +123,10 @@ class Checked final : public Method {
  private:
   enum class Phase : int { method, retest, further_group };
 
+  bool found() const {
+    return retest_.experts_differ() || retest_.drifted() || further_group_.found();
+  }
+
   std::unique_ptr<Method> method_;
   std::string scope_;
   Index experts_;
@@ -117,7 +137,9 @@ class Checked final : public Method {
   FurtherGroup further_group_;
   Phase phase_ = Phase::method;
   double spent_;  // by the method, and then by the check
-  double allowance_ = 0;
+  double wanted_ = 0;
+  double allowance_ = 0;  // what the budget had room for
+  bool done_ = false;
 };
 
 }  // namespace
