@@ -8,6 +8,11 @@ check_model <- function(fit, report, setup) {
     assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
     checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
   }
+  if (setup$traits$guarantee && !is.null(fit$journal)) {
+    size <- lengths(fit[c("experts", "tasks")])
+    replayed <- find_replays(fit$journal, size[1], size[2], setup$bandit$chunk_size %||% Inf)
+    checks$replayed <- if (!is.null(replayed)) fit$experts[replayed]
+  }
   if (setup$noise == "estimated" && !is.null(fit$journal)) {
     used <- report$tables$limits$task %||% utils::head(order(-report$by_task), 10)
     found <- not_gaussian(fit$journal, fit$groups, used)
@@ -55,14 +60,18 @@ check_outcome_before_format_5 <- function(fit) {
 misfit_notes <- function(checks) {
   further <- checks$further_group
   c(
+    note_on(
+      "Answers of expert %s are replayed, as from a cache: a cell repeats its earlier ones.",
+      checks$replayed
+    ),
     if (isTRUE(checks$noisy)) {
       sprintf(
         "Repeated draws vary more than sigma allows (over all tasks, %.2f times sigma).",
         checks$noise_ratio
       )
     },
-    task_note("Repeated answers are often tied on task %s, so they are not Gaussian.", checks$ties),
-    task_note("The answers have heavy or lopsided tails on task %s.", checks$tails),
+    note_on("Repeated answers are often tied on task %s, so they are not Gaussian.", checks$ties),
+    note_on("The answers have heavy or lopsided tails on task %s.", checks$tails),
     if (length(checks$misfits) > 0) {
       sprintf("Some experts fit no group: %s.", some(quoted(checks$misfits)))
     },
@@ -87,8 +96,8 @@ misfit_notes <- function(checks) {
   )
 }
 
-task_note <- function(note, tasks) {
-  if (length(tasks) > 0) sprintf(note, some(quoted(id_text(tasks))))
+note_on <- function(note, ids) {
+  if (length(ids) > 0) sprintf(note, some(quoted(id_text(ids))))
 }
 
 constant_note <- "Repeated answers never varied, so asking a cell again may add nothing."
@@ -103,6 +112,9 @@ remedies <- function(fit) {
   checks <- fit$checks
   if (isTRUE(checks$one_group) || isTRUE(checks$continuum)) {
     return(c(i = "Do not rely on the labels or their confidence. More queries may show groups."))
+  }
+  if (length(checks$replayed) > 0) {
+    return(c(i = "Turn the cache off, or put a count of all a cell's queries so far in its key."))
   }
   unequal <- length(c(checks$misfits, checks$true_groups, checks$further_group)) > 0 ||
     isTRUE(checks$experts_differ)

@@ -13,18 +13,6 @@ tie_rate <- function(value, cell) {
   sum(occurrence(cell, value) - 1) / sum(earlier)
 }
 
-# The answers of the closed rounds, by position.
-logged_answers <- function(journal, experts) {
-  gather <- function(take) unlist(lapply(journal$log, take), use.names = FALSE)
-  answers <- list(
-    expert = gather(function(round) rep(round$expert, round$count)),
-    task = gather(function(round) rep(round$task, round$count)),
-    value = gather(function(round) round$value)
-  )
-  answers$cell <- answers$expert + (answers$task - 1) * as.double(experts)
-  take(answers, !is.na(answers$value))
-}
-
 ties_remedy <- "For pass/fail answers, ratings and counts, give {.arg bounds} and use
                 {.code noise = \"bounded\"}."
 
