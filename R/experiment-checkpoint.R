@@ -27,7 +27,7 @@ open_checkpoint <- function(folder, spec, seed_given) {
       "checkpoint",
       c(
         "{.file {folder}} belongs to another experiment, which differs in its {differing}.",
-        i = "Give a new folder, or delete this one to start again."
+        i = "It holds that experiment's runs. Give this one a new folder."
       )
     )
   }

@@ -24,8 +24,8 @@ write_bytes <- function(bytes, connection) {
 }
 
 # Fills a file beside the target. Once that reads back whole, it takes the target's place in one
-# step.
-write_atomically <- function(path, bytes, compress = FALSE) {
+# step. `before_replacing(target)` comes just before that, while no other such writer can.
+write_atomically <- function(path, bytes, compress = FALSE, before_replacing = NULL) {
   force(bytes)
   target <- if (file.exists(path)) normalizePath(path) else path
   draft <- tempfile(paste0(".", basename(target), "-"), dirname(target))
@@ -33,18 +33,47 @@ write_atomically <- function(path, bytes, compress = FALSE) {
   problem <- rlang::catch_cnd(classes = c("error", "warning"), {
     # The fastest level: a study is saved after every round.
     write_bytes(bytes, if (compress) gzfile(draft, "wb", compression = 1) else file(draft, "wb"))
-    if (!identical(read_bytes(draft), bytes)) {
+    written <- if (compress) read_bytes(draft) else readBin(draft, "raw", length(bytes) + 1)
+    if (!identical(written, bytes)) {
       stop("It did not read back as it was written.", call. = FALSE)
     }
     if (file.exists(target)) {
       Sys.chmod(draft, file.mode(target), use_umask = FALSE)
     }
-    file.rename(draft, target)
+    if (is.null(before_replacing)) {
+      file.rename(draft, target)
+    } else {
+      in_turn(target, {
+        before_replacing(target)
+        file.rename(draft, target)
+      })
+    }
   })
   if (!is.null(problem)) {
     unwritable(path, problem)
   }
   invisible(path)
+}
+
+# Runs `code` while holding a hidden folder beside `path`, which only one process can make. Unlike
+# a file lock, it works between users and on shared drives. One that has stood for seconds was left
+# by a process that was killed.
+in_turn <- function(path, code) {
+  lock <- file.path(dirname(path), paste0(".lock-", basename(path)))
+  patience <- 3 + sum(file.size(path), na.rm = TRUE) / 2e6
+  held_since <- NULL
+  while (!dir.create(lock, showWarnings = FALSE)) {
+    if (!identical(held_since, file.mtime(lock))) {
+      held_since <- file.mtime(lock)
+      waited <- 0
+    }
+    if ((waited <- waited + 0.02) > patience) {
+      break
+    }
+    Sys.sleep(0.02)
+  }
+  on.exit(unlink(lock, recursive = TRUE))
+  code
 }
 
 # All of a file's contents, uncompressed. R warns if a compressed file fails its own checksum.
@@ -72,8 +101,8 @@ is_cut_short <- function(path, size) {
 }
 
 # An ordinary .rds file.
-write_saved <- function(object, path) {
-  write_atomically(path, serialize(object, NULL, version = 3), compress = TRUE)
+write_saved <- function(object, path, ...) {
+  write_atomically(path, serialize(object, NULL, version = 3), compress = TRUE, ...)
 }
 
 # readRDS() unserialises as it reads, and damage can crash it before it reaches the checksum.

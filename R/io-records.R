@@ -48,7 +48,7 @@ read_from <- function(path, start, size) {
 # All whole records. A last one that is cut short was in flight, and is left out.
 read_records <- function(path) {
   refuse_file <- function(why) {
-    fail("checkpoint", c("{.file {path}} {why}.", i = "Give another path, or an earlier copy."))
+    fail("checkpoint", c("{.file {path}} {why}.", i = "Keep it, and give another path."))
   }
   connection <- file(path, "rb", raw = TRUE)
   on.exit(close(connection))

@@ -97,7 +97,7 @@ check_same_run <- function(stored, wanted, path) {
       "checkpoint",
       c(
         "{.file {path}} belongs to another run, which differs in {.arg {names(which(!alike))}}.",
-        i = "Give another path, or delete the file to start again."
+        i = "It holds that run's answers. Give this one another path."
       )
     )
   }

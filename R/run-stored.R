@@ -64,7 +64,7 @@ upgrade <- function(stored, what, is_intact = function(stored) TRUE, seal = iden
       "state",
       c(
         "The {what} is inconsistent: it was damaged, or edited by hand.",
-        i = "Load an earlier copy, and change it only with the package's functions."
+        i = "Keep its file. If an earlier copy opens, tell that the later answers again."
       )
     )
   }

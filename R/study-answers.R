@@ -2,12 +2,12 @@
 
 # The table's answers, with `expert` and `task` as positions.
 read_answers <- function(answers, study, reading) {
-  check_given(missing(answers), "answers")
   if (!is.data.frame(answers)) {
     refuse("answers", "a data frame with the columns expert, task and value", answers)
   }
   told <- frame_as_long(answers, reading)
   told$id <- told$answer_id %||% rep(NA_character_, length(told$value))
+  told$id <- with_one_id_a_slot(told$id, study)
   told$wide <- rep(is_wide(answers, reading), length(told$value))
   told <- take(told, !told$blank)
   told$earlier <- earlier_answers(told$id, study$journal)
@@ -45,8 +45,22 @@ earlier_answers <- function(ids, journal) {
 place_answers <- function(told, study) {
   journal <- study$journal
   sheet <- parse_sheet_ids(told$id)
-  open <- sheet$round %in% open_round_number(journal) & sheet$slot <= sum(journal$pending$n)
-  told$stale <- !is.na(sheet$round) & !open & is.na(told$earlier[, "round"])
+  issued <- is_issued(sheet, study)
+  fresh <- !is.na(sheet$round) & is.na(told$earlier[, "round"])
+  number <- open_round_number(journal)
+  open <- issued & sheet$round %in% number & sheet$slot <= sum(journal$pending$n)
+  told$stale <- fresh & !open
+  # A closed round that had no retries keeps too little to know its ids again.
+  unknowable <- !has_retries(study$plan) & sheet$round < number
+  reject_rows(
+    told,
+    fresh & !issued & !unknowable,
+    "an answer id that this study has not given out",
+    "The sheet is for another study or another copy of this one, or a correction has planned its
+     round anew. Keep it, and tell it to the study that wrote it. write_queries() gives what this
+     one asks.",
+    quoted(told$id)
+  )
   cell <- cell_of_slot(journal, ifelse(open, sheet$slot, NA))
   for (role in c("expert", "task")) {
     ids <- study[[paste0(role, "s")]]
@@ -56,14 +70,15 @@ place_answers <- function(told, study) {
     decided[is.na(decided)] <- journal$pending[[role]][cell[is.na(decided)]]
     doubted <- !is.na(decided) & !is.na(shown) & !(named == decided) %in% TRUE
     if (any(doubted)) {
-      doubted[doubted] <- !is_mangled(id_text(shown[doubted]), id_text(ids)[decided[doubted]])
+      true <- id_text(ids)[decided[doubted]]
+      doubted[doubted] <- !is_mangled(id_text(shown[doubted]), true, !is.na(named[doubted]))
     }
     reject_rows(
       told,
       doubted,
       paste("an answer id that belongs to another", role),
-      "Each id stays with its row. If a spreadsheet has changed the names, tell answer_id and value
-       alone.",
+      "Each id stays with its row. If only some columns were sorted or moved, put them back.
+       write_queries() shows the rows as they were.",
       paste(
         quoted(told$id),
         "is for",
@@ -106,7 +121,7 @@ new_answers <- function(told, study) {
     told,
     told$stale,
     "an answer id that is not asked for in the open round",
-    "Is the sheet from an earlier round, or from another copy of the study?",
+    "Is the sheet from an earlier round, or from another study?",
     quoted(told$id)
   )
   reject_rows(

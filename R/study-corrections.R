@@ -1,5 +1,14 @@
 # Wild values, and correcting answers that were told.
 
+# A study keeps the values that were corrected, which tells a copy that is behind from one ahead.
+no_corrections <- list(
+  round = double(),
+  expert = integer(),
+  task = integer(),
+  value = double(),
+  id = character()
+)
+
 # Takes the corrected values among `told`. Returns the `study`, and `told` as if they had always
 # been so.
 correct_answers <- function(study, told) {
@@ -18,7 +27,8 @@ correct_answers <- function(study, told) {
     told,
     changed & round < open_round_number(study$journal),
     "a correction to a closed round",
-    "The method has built on it. Go back to a copy of the study from before that round ended.",
+    "The method has built on it, so go on with this study as it is. The guarantee does not cover a
+     slip. To have it again, give the corrected raw_answers() as the `history` of a new study.",
     quoted(told$id)
   )
   inbox <- study$journal$inbox
@@ -30,6 +40,9 @@ correct_answers <- function(study, told) {
     "Their answers are left out.",
     quoted(told$id[changed])
   )
+  outdated <- c(take(told[c("expert", "task", "id")], changed), list(value = inbox$value[at]))
+  outdated$round <- as.double(round[changed])
+  study$corrected <- Map(c, study$corrected, outdated[names(study$corrected)])
   study$journal$inbox$value[at] <- told$value[changed]
   told$earlier[changed, "value"] <- told$value[changed]
   list(study = study, told = told)

@@ -2,11 +2,13 @@
 #'
 #' Writes a CSV file in UTF-8 with one row for each answer still owed, and the columns `answer_id`,
 #' `expert`, `task` and an empty `value`. Read it back with [read_responses()], whole or in part.
-#' The answer ids make it harmless to tell the same sheet twice.
+#' An answer id names its study and its request. So it is harmless to tell the same sheet twice, and
+#' a sheet of another study is refused.
 #'
 #' An id that a spreadsheet would run as a formula (it begins with `=`, `+`, `-` or `@`) gets a
 #' leading apostrophe, which [read_responses()] removes. Spreadsheets also turn ids such as `04` or
-#' `1.10` into numbers. That does no harm, since [study_tell()] goes by the answer id.
+#' `1.10` into numbers, and `1-2` into dates. That does no harm, since [study_tell()] goes by the
+#' answer id.
 #'
 #' A sheet has at most 1,048,576 rows, a spreadsheet's limit. Write a larger round in parts.
 #'
@@ -34,7 +36,7 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL
       "file",
       c(
         "{.file {file}} exists, and may hold answers.",
-        i = "Choose another name, or give {.code overwrite = TRUE}."
+        i = "Choose another name. Give {.code overwrite = TRUE} only once they are told and saved."
       )
     )
   }
@@ -50,7 +52,7 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL
     guard(as_utf8(id_text(ids)[used]))[match(places, used)]
   }
   sheet <- new_frame(
-    answer_id = sprintf("r%d-%d", open_round_number(journal), slots),
+    answer_id = sheet_ids(study, slots),
     expert = shown(study$experts, journal$pending$expert[cell]),
     task = shown(study$tasks, journal$pending$task[cell]),
     value = rep(NA, length(cell))
@@ -81,17 +83,6 @@ check_sheet_rows <- function(rows, owed) {
   rows
 }
 
-# A round's answers are numbered cell by cell, and a sheet's id "r3-7" names slot 7 of round 3.
-open_round_number <- function(journal) length(journal$log) + 1L
-
-cell_of_slot <- function(journal, slots) findInterval(slots - 1, c(0, cumsum(journal$pending$n)))
-
-# The `round` and `slot` of each id, NA for an id that is no sheet's.
-parse_sheet_ids <- function(ids) {
-  ids[!grepl("^r[1-9][0-9]*-[1-9][0-9]*$", ids)] <- NA
-  list(round = as.double(sub("r(.*)-.*", "\\1", ids)), slot = as.double(sub(".*-", "", ids)))
-}
-
 # The slots of the `rows` among the answers that the cells owe. Answers that came without a sheet's
 # id are taken to be their cell's first, so a cell owes the last of its untold slots.
 owed_slots <- function(journal, owed, rows) {
@@ -101,22 +92,4 @@ owed_slots <- function(journal, owed, rows) {
   last <- cumsum(journal$pending$n)[cell]
   among_untold <- last - findInterval(last, told) - (cumsum(owed)[cell] - rows)
   among_untold + findInterval(among_untold - 1, told - seq_along(told))
-}
-
-# Could a spreadsheet have made the text `shown` of the id `true`?
-is_mangled <- function(shown, true) {
-  as_number <- function(text) {
-    as.double(ifelse(is_number_text(text, ".,"), chartr(",", ".", text), NA))
-  }
-  shown <- tidy_number_text(gsub("\\s+", " ", shown))
-  true <- tidy_number_text(gsub("\\s+", " ", true))
-  number <- as_number(shown)
-  wanted <- as_number(true)
-  # A long number is rounded, or cut to 15 digits, and then written with zeros or an exponent.
-  digits <- nchar(gsub("^0+|0+$", "", gsub("e.*|[^0-9]", "", shown)))
-  long <- abs(wanted) >= 1e11 | nchar(true) > 15 | grepl("e", shown, fixed = TRUE)
-  slack <- ifelse(long, 10^(floor(log10(abs(number))) + 1 - digits), 0)
-  rounded <- digits <= 15 &
-    (number == wanted | abs(number - wanted) < slack * ifelse(digits == 15, 1, 0.51))
-  tolower(unguard(shown)) == unguard(true) | rounded %in% TRUE
 }

@@ -30,14 +30,15 @@
 #'
 #' @section Answer ids and corrections:
 #' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has
-#' turned into numbers do no harm. A row that names another cell, or comes from another round's
-#' sheet, is refused. Your own answer ids serve too, unless they look like a sheet's (`"r3-7"`). A
-#' row whose id was told before is skipped.
+#' turned into numbers or dates do no harm. A row that names another cell, or comes from the sheet
+#' of another round or study, is refused. Your own answer ids serve too, unless they look like a
+#' sheet's (`"r3-7"` or `"r3-7-kqxmzbt"`). A row whose id was told before is skipped.
 #'
 #' With `replace = TRUE`, such a row corrects the value instead, if its round is still open. Where
 #' `sigma` is known, a value far from all others on its task draws a warning of class
 #' `banditclust_warning_wild`. A round that ends with such a value can still be corrected until the
-#' next round's first answer, and that round is then planned anew. Correct only slips in recording:
+#' next round's first answer, and that round is then planned anew, which outdates its sheet.
+#' Correct only slips in recording:
 #' changing answers that you dislike voids the guarantee.
 #'
 #' @inheritParams bandit_function
@@ -48,7 +49,8 @@
 #' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
 #'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide
 #'   table neither is `NA` in a cell that was not asked. If any row is bad, the error names it,
-#'   and nothing is taken.
+#'   and nothing is taken. Or a copy of the study, to take the answers and corrections that only it
+#'   has; see [save_study()].
 #' @param replace A flag: may rows correct the answers that their ids were told with?
 #' @param tasks For `start_study()`, a count or a vector of distinct ids. For `study_tell()`, `NULL`
 #'   or the only tasks to read from `answers`.
@@ -105,6 +107,8 @@ start_study <- function(
   check_storable(method, "run a live study")
   study <- c(study, start_from_history(history, source, plan))
   study$journal <- new_journal()
+  study$corrected <- no_corrections
+  study$key <- study_key(study)
   class(study) <- "banditclust_study"
   advance(study)
 }
@@ -167,9 +171,21 @@ study_tell <- function(
 ) {
   study <- check_study(study)
   reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks)
+  replace <- check_flag(replace, "replace")
+  check_given(missing(answers), "answers")
+  if (!inherits(answers, "banditclust_study")) {
+    return(tell_table(study, answers, replace, reading))
+  }
+  if (replace || !identical(reading, new_reading())) {
+    fail("argument", "If {.arg answers} is a copy of the study, give no further argument.")
+  }
+  merge_copy(study, check_study(answers, whole = TRUE), tell_table)
+}
+
+tell_table <- function(study, answers, replace, reading = new_reading()) {
   told <- read_answers(answers, study, reading)
   given <- study
-  if (check_flag(replace, "replace")) {
+  if (replace) {
     corrected <- correct_answers(study, told)
     study <- corrected$study
     told <- corrected$told
@@ -188,7 +204,13 @@ study_tell <- function(
   if (any(answers_owed(study) > 0)) {
     return(seal(study))
   }
-  if (any(wild)) keep_for_reopening(advance(study), study) else advance(study)
+  study <- if (any(wild)) keep_for_reopening(advance(study), study) else advance(study)
+  round <- open_round_number(given$journal)
+  reopened <- open_round_number(study$journal) == round
+  if (reopened && round_tags(study, round) != round_tags(given, round)) {
+    advise("The correction has planned round {round} anew. If its sheet is out, send a new one.")
+  }
+  study
 }
 
 #' @rdname start_study

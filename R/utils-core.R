@@ -16,7 +16,7 @@ with_core <- function(code) {
       "state",
       c(
         "The bandit, fit or study is damaged, at {quoted(conditionMessage(problem))}.",
-        i = "Build it anew, or load an earlier copy."
+        i = "Keep its file. If an earlier copy opens, tell that the later answers again."
       )
     )
   })

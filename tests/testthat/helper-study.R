@@ -107,3 +107,25 @@ load_as_seen <- function(folder, name) {
   testthat::expect_identical(shown, readRDS(file.path(folder, paste0(name, "-seen.rds"))))
   study
 }
+
+uniform_study <- function(experts, tasks, each = 1, ...) {
+  withr::local_seed(1)
+  budget <- each * length(check_ids(experts, "")) * length(check_ids(tasks, ""))
+  start_study(experts, tasks, method = method_uniform(), budget = budget, ...)
+}
+
+blank_sheet <- function(study, ...) {
+  read_responses(write_queries(study, withr::local_tempfile(), ...), blank = "NA")
+}
+
+filled_sheet <- function(study, value = seq_len(nrow(sheet))) {
+  sheet <- blank_sheet(study)
+  sheet$value <- value
+  sheet
+}
+
+# The two are the same but for the record of corrections.
+expect_as_if <- function(corrected, right) {
+  corrected$corrected <- right$corrected
+  testthat::expect_identical(seal(corrected), right)
+}

@@ -94,7 +94,7 @@ test_that("a sheet can come back in parts, and twice", {
   study <- study_tell(study_tell(study, part), part)
   expect_equal(study_ask(study)$n, rep(1, 8))
   rest <- read_responses(write_queries(study, file, overwrite = TRUE), blank = "NA")
-  expect_setequal(c(part$answer_id, rest$answer_id), paste0("r1-", 1:16))
+  expect_setequal(c(part$answer_id, rest$answer_id), sheet_ids(study, 1:16))
 })
 
 test_that("UTF-16 is read with its encoding, and refused with that advice without it", {

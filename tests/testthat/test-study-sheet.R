@@ -1,19 +1,3 @@
-uniform_study <- function(experts, tasks, each = 1, ...) {
-  withr::local_seed(1)
-  budget <- each * length(check_ids(experts, "")) * length(check_ids(tasks, ""))
-  start_study(experts, tasks, method = method_uniform(), budget = budget, ...)
-}
-
-blank_sheet <- function(study, ...) {
-  read_responses(write_queries(study, withr::local_tempfile(), ...), blank = "NA")
-}
-
-filled_sheet <- function(study, value = seq_len(nrow(sheet))) {
-  sheet <- blank_sheet(study)
-  sheet$value <- value
-  sheet
-}
-
 test_that("the answer id decides the cell when a spreadsheet has changed the ids", {
   study <- uniform_study(c("9912140000000001", "9912141234567891", "04", "TRUE"), c("1.1", "1.10"))
   sheet <- filled_sheet(study)
@@ -44,8 +28,9 @@ test_that("a row that contradicts its answer id is refused", {
   refused("expert", 1, "nobody", "another expert")
   refused("expert", 5, "9912140000000002", "another expert")
   refused("task", 1, "2", "another task")
-  refused("answer_id", 2, "r2-2", "not asked for in the open round")
-  refused("answer_id", 2, "r1-99", "not asked for in the open round")
+  refused("answer_id", 2, sub("r1", "r2", sheet$answer_id[2]), "not given out")
+  refused("answer_id", 2, "r1-2", "not given out")
+  refused("answer_id", 2, sub("-2-", "-99-", sheet$answer_id[2]), "not asked for in the open round")
 })
 
 test_that("an earlier round's sheet is never credited to the open round", {
@@ -61,13 +46,10 @@ test_that("answers of the open round can be corrected, and those of a closed one
   slip <- transform(sheet, value = replace(value, 1:2, c(2.5, NA)))
   open <- study_tell(study, slip[1:4, ])
   expect_refusal(study_tell(open, sheet), "data", "replace = TRUE")
-  expect_identical(study_tell(open, sheet, replace = TRUE), study_tell(study, sheet))
-  expect_identical(
-    study_tell(open, sheet[1:2, 3:4], replace = TRUE),
-    study_tell(study, sheet[1:4, ])
-  )
+  expect_as_if(study_tell(open, sheet, replace = TRUE), study_tell(study, sheet))
+  expect_as_if(study_tell(open, sheet[1:2, 3:4], replace = TRUE), study_tell(study, sheet[1:4, ]))
   expect_refusal(study_tell(open, sheet[1, 1:3], replace = TRUE), "data", "answer_id")
-  expect_refusal(study_tell(study_tell(study, slip), sheet, replace = TRUE), "data", "closed round")
+  expect_refusal(study_tell(study_tell(study, slip), sheet, TRUE), "data", "closed round.*go on")
 })
 
 test_that("a wild value draws a warning while it can be corrected, in any round", {
@@ -81,7 +63,7 @@ test_that("a wild value draws a warning while it can be corrected, in any round"
     right <- expect_silent(study_tell(study, sheet))
     expect_warning(wrong <- study_tell(study, slip), "85 from", class = "banditclust_warning_wild")
     wrong <- load_study(save_study(wrong, withr::local_tempfile()))
-    expect_identical(study_tell(wrong, sheet, replace = TRUE), right)
+    expect_as_if(suppressMessages(study_tell(wrong, sheet, replace = TRUE)), right)
     study <- right
     rounds <- rounds + 1
   }
@@ -94,7 +76,7 @@ test_that("a wild value with no id is given one, and the next round's first answ
   answers <- answers_to(study_ask(study), function(expert, task) c(85, 8, 9))
   expect_warning(wrong <- study_tell(study, answers), "wild-1-1")
   fix <- data.frame(answer_id = "wild-1-1", value = 8.5)
-  expect_equal(raw_answers(study_tell(wrong, fix, replace = TRUE))$value, c(8.5, 8, 9))
+  expect_equal(raw_answers(suppressMessages(study_tell(wrong, fix, TRUE)))$value, c(8.5, 8, 9))
   later <- suppressWarnings(study_tell(wrong, filled_sheet(wrong, 8)[1, ]))
   expect_refusal(study_tell(later, fix, replace = TRUE), "data", "closed round")
 })
@@ -114,8 +96,9 @@ test_that("an export is told as it comes", {
 test_that("a round past a spreadsheet's size is refused, and can be written in parts", {
   study <- uniform_study(2, 5, each = 1e6)
   expect_refusal(write_queries(study, withr::local_tempfile()), "limit", "1,048,576.*rows =")
-  expect_identical(blank_sheet(study, rows = 1e7 + -1:5)$answer_id, c("r1-9999999", "r1-10000000"))
-  expect_identical(blank_sheet(study, rows = 1, experts = 2)$answer_id, "r1-5000001")
+  slots <- function(...) parse_sheet_ids(blank_sheet(study, ...)$answer_id)$slot
+  expect_identical(slots(rows = 1e7 + -1:5), c(9999999, 1e7))
+  expect_identical(slots(rows = 1, experts = 2), 5000001)
   expect_refusal(blank_sheet(study, rows = 0), "argument", "rows")
 })
 
@@ -164,7 +147,7 @@ test_that("awkward ids and comments pass through sheets, and no answer is lost o
         encoding = "UTF-8"
       )
       names(sheet)[1] <- "answer_id"
-      sheet$value <- expected$value[as.integer(sub("r1-", "", sheet$answer_id))]
+      sheet$value <- expected$value[parse_sheet_ids(sheet$answer_id)$slot]
       sheet$comment <- awkward(nrow(sheet), 12)
       sheet <- sheet[sample(nrow(sheet)), sample(5)]
       readr::write_delim(sheet, file, sep, eol = sample(c("\n", "\r\n"), 1))
@@ -176,4 +159,57 @@ test_that("awkward ids and comments pass through sheets, and no answer is lost o
     told <- raw_answers(study)
     expect_equal(told[order(told$value), names(expected)], expected, ignore_attr = TRUE)
   }
+})
+
+test_that("a sheet of another study is refused, though its slots exist here", {
+  study <- uniform_study(c("p", "q"), 2)
+  withr::local_seed(2)
+  others <- list(
+    uniform_study(c("q", "p"), 2),
+    start_study(c("p", "q"), 2, method = method_uniform(), budget = 4),
+    load_study(test_path("fixtures", "format-4", "sequential.rds"))
+  )
+  for (other in others) {
+    sheet <- filled_sheet(other)[1, c("answer_id", "value")]
+    problem <- expect_refusal(study_tell(study, sheet), "data", "not given out")
+    expect_no_match(conditionMessage(problem), "alone")
+    expect_refusal(study_tell(other, filled_sheet(study)[1, 3:4]), "data", "another study")
+  }
+})
+
+test_that("a sheet that was out before a correction planned its round anew is refused", {
+  withr::local_seed(1)
+  f <- function(expert, task) stats::rnorm(length(expert), 7 + 1.5 * (expert %% 2))
+  study <- start_study(10, 3, sigma = 1, budget = 1e4)
+  sheet <- filled_sheet(study, answers_to(study_ask(study), f)$value)
+  wrong <- suppressWarnings(study_tell(study, transform(sheet, value = replace(value, 1, 85))))
+  outdated <- filled_sheet(wrong, 7)
+  expect_message(right <- study_tell(wrong, sheet, replace = TRUE), "send a new one")
+  expect_refusal(study_tell(right, outdated[3:4]), "data", "planned its round anew")
+})
+
+test_that("a stored study counts a slot once, whichever of its two ids it comes with", {
+  study <- load_study(test_path("fixtures", "format-4", "sequential.rds"))
+  old <- read_responses(test_path("fixtures", "format-4", "sequential-sheet.csv"), blank = "NA")
+  old$value <- 5
+  new <- filled_sheet(study, 5)
+  expect_false(any(new$answer_id %in% old$answer_id))
+  for (pair in list(list(old[1, ], new[1, ]), list(new, old))) {
+    once <- suppressWarnings(study_tell(study, pair[[1]]))
+    expect_identical(study_tell(once, pair[[2]]), once)
+  }
+})
+
+test_that("ids that a spreadsheet made dates or times of do no harm", {
+  study <- uniform_study(c("1-2", "3/4", "SEPT2", "x"), c("9:30", "14:05"))
+  sheet <- filled_sheet(study)
+  for (shown in list(
+    c("2-Jan", "04.03.2026", "2-Sep", "9:30:00 AM", "2:05 PM"),
+    c("46024", "2026-03-04", "02. Sep", "0.395833333", "14:05:00")
+  )) {
+    mangled <- transform(sheet, expert = rep(c(shown[1:3], "x"), each = 2), task = shown[4:5])
+    expect_identical(study_tell(study, mangled), study_tell(study, sheet))
+  }
+  expect_refusal(study_tell(study, transform(sheet, task = rev(task))), "data", "another task")
+  expect_refusal(study_tell(study, transform(sheet, expert = "2-Jan")), "data", "row 7, 8")
 })

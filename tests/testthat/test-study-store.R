@@ -185,27 +185,31 @@ test_that("damage that gets past the checksum never crashes the core", {
   expect_setequal(outcomes, c("banditclust_fit", "banditclust_error_state"))
 })
 
-test_that("a kill during a save leaves the old study or the new one, 100 times in 100", {
+test_that("a kill at any step of a save leaves the old study or the new one", {
   skip_on_cran()
   skip_on_os("windows")
   withr::local_seed(1)
-  old <- start_study(5000, 5, sigma = 1, method = method_uniform(), budget = 25000)
+  old <- start_study(500, 5, sigma = 1, method = method_uniform(), budget = 2500)
   new <- study_tell(old, answers_to(study_ask(old)[-1, ], function(expert, task) rnorm(expert)))
   folder <- withr::local_tempdir()
-  path <- save_study(old, file.path(folder, "study.rds"))
-  whole <- replicate(100, {
-    saver <- parallel::mcparallel(
-      repeat {
-        lapply(list(new, old), save_study, path)
-      }
-    )
-    Sys.sleep(runif(1, 0.01, 0.06))
-    tools::pskill(saver$pid, tools::SIGKILL)
-    suppressWarnings(parallel::mccollect(saver))
-    found <- load_study(path)
-    identical(found, old) || identical(found, new)
-  })
-  expect_true(all(whole))
-  # Drafts left behind show that kills did land in the middle of a save.
-  expect_gt(length(list.files(folder, "^[.]study", all.files = TRUE)), 10)
+  steps <- list(
+    list("writeBin", exit = TRUE, leaves = old),
+    list("Sys.chmod", exit = FALSE, leaves = old),
+    list("file.rename", exit = FALSE, leaves = old),
+    list("file.rename", exit = TRUE, leaves = new)
+  )
+  for (number in seq_along(steps)) {
+    step <- steps[[number]]
+    path <- save_study(old, file.path(folder, paste0("study", number)))
+    saver <- parallel::mcparallel({
+      kill <- quote(tools::pskill(Sys.getpid(), tools::SIGKILL))
+      moment <- stats::setNames(list(kill), if (step$exit) "exit" else "tracer")
+      suppressMessages(do.call(trace, c(step[[1]], moment, print = FALSE), quote = TRUE))
+      save_study(new, path)
+    })
+    expect_null(suppressWarnings(parallel::mccollect(saver))[[1]])
+    expect_identical(load_study(path), step$leaves)
+  }
+  # The turn that the last of them held is taken over.
+  expect_identical(load_study(save_study(new, path)), new)
 })

@@ -1,0 +1,102 @@
+# Copies of one study that were told different answers.
+
+# Round by round, with the open one last.
+all_rounds <- function(study) c(study$journal$log, list(as_logged(study$journal)))
+
+# A round's answers. An id that a warning gave differs from copy to copy, and counts as none.
+round_answers <- function(round) {
+  id <- as.character(round$id)[seq_along(round$value)]
+  list(
+    expert = rep(round$expert, round$count),
+    task = rep(round$task, round$count),
+    value = as.double(round$value),
+    id = replace(id, grepl("^wild-", id), NA)
+  )
+}
+
+# Which of the `theirs` have no like among the `ours`? Each of ours stands for one of theirs.
+is_unmatched <- function(theirs, ours) {
+  key <- do.call(row_key, unname(Map(c, ours[names(theirs)], theirs)))
+  count <- length(ours$value)
+  own <- tabulate(key[seq_len(count)], max(key, 0))
+  key <- key[count + seq_along(theirs$value)]
+  occurrence(key) > own[key]
+}
+
+# The answers that `other` has in this round and `study` lacks, and never had before a correction.
+lacking_answers <- function(study, other, round) {
+  answers_of <- function(x) {
+    journal <- x$journal
+    number <- sign(round - open_round_number(journal))
+    now <- round_answers(switch(number + 2, journal$log[[round]], as_logged(journal), no_round))
+    outdated <- x$corrected
+    outdated$id[grepl("^wild-", outdated$id)] <- NA
+    now$current <- rep(TRUE, length(now$value))
+    outdated$current <- logical(length(outdated$value))
+    Map(c, now, take(outdated[names(now)], outdated$round == round))
+  }
+  theirs <- answers_of(other)
+  take(theirs, is_unmatched(theirs[1:4], answers_of(study)) & theirs$current)
+}
+
+no_round <- list(expert = integer(), task = integer(), count = integer())
+
+# The rounds in which `other` has answers that `study` lacks.
+rounds_ahead <- function(study, other) {
+  ours <- all_rounds(study)
+  theirs <- all_rounds(other)
+  sums <- function(rounds) vapply(rounds, function(round) round$checksum %||% NA_real_, 0)
+  differing <- which(!(sums(theirs) == sums(ours)[seq_along(theirs)]) %in% TRUE)
+  Filter(function(round) length(lacking_answers(study, other, round)$value) > 0, differing)
+}
+
+holds_other_answers <- function(other, study) {
+  if (identical(other$key, study$key)) {
+    length(rounds_ahead(study, other)) > 0
+  } else {
+    length(other$journal$log) + length(other$journal$inbox$value) > 0
+  }
+}
+
+# Tells `study` what only its copy was told, round by round, by `tell(study, answers, replace)`.
+merge_copy <- function(study, other, tell) {
+  if (!identical(other$key, study$key)) {
+    fail("data", "{.arg answers} is another study, not a copy of this one. Nothing was taken.")
+  }
+  for (round in rounds_ahead(study, other)) {
+    lacking <- lacking_answers(study, other, round)
+    asked <- all_rounds(other)[[round]][c("expert", "task")]
+    open <- round == open_round_number(study$journal)
+    if (!open || !identical(asked, study$journal$pending[c("expert", "task")])) {
+      refuse_parted(round)
+    }
+    answers <- new_frame(
+      expert = study$experts[lacking$expert],
+      task = study$tasks[lacking$task],
+      value = lacking$value,
+      answer_id = lacking$id
+    )
+    # Only a value that the copy has itself corrected gives way.
+    inbox <- study$journal$inbox
+    held <- list(id = lacking$id, value = inbox$value[match(lacking$id, inbox$id)])
+    corrects <- !is.na(lacking$id) & !is_unmatched(held, other$corrected)
+    if (any(corrects)) {
+      study <- tell(study, answers[corrects, ], TRUE)
+    }
+    if (!all(corrects)) {
+      study <- tell(study, answers[!corrects, ], FALSE)
+    }
+  }
+  study
+}
+
+refuse_parted <- function(round) {
+  fail(
+    "data",
+    c(
+      "The two copies went separate ways at round {round}, so they cannot be merged.",
+      i = "Nothing was taken. Go on with the one whose sheets are out, and keep the other: its
+           {.fn raw_answers} can be the {.arg history} of a later study."
+    )
+  )
+}
