@@ -37,6 +37,7 @@ no_wrong_label <- function(fit, inst) {
 }
 
 # Fails if `count` events in `runs` would happen less than once in 1,000 at a true rate of `rate`.
+# Few runs let a higher rate pass. A test's name gives the rate that it would catch 9 times in 10.
 expect_rate_at_most <- function(count, runs, rate) {
   testthat::expect_lte(count, stats::qbinom(0.999, runs, rate))
 }

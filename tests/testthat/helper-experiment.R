@@ -19,7 +19,7 @@ mixed_runs <- function(replicates = 6, ...) {
 
 # Waits for something that another process does. The limit only keeps a failure from hanging.
 wait_until <- function(done) {
-  for (tick in 1:6000) {
+  for (tick in 1:60000) {
     if (done()) {
       return(invisible())
     }

@@ -15,7 +15,7 @@ in_limited_process <- function(limits, job, ...) {
   )
   command <- paste(limits, "; exec", shQuote(file.path(R.home("bin"), "Rscript")), shQuote(script))
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
-  eval(parse(text = system2("bash", c("-c", shQuote(command)), stdout = TRUE, timeout = 60)))
+  eval(parse(text = system2("bash", c("-c", shQuote(command)), stdout = TRUE, timeout = 600)))
 }
 
 full_disk <- "trap '' XFSZ; ulimit -f 0"

@@ -7,12 +7,12 @@ audit_of <- function(shift = 0, sd = 1) {
 }
 third_group <- outer(1:60 <= 10, 1:40 <= 10)
 
-test_that("a sound model is flagged in at most 5% of runs", {
+test_that("a sound model is not flagged in 10% of runs, where 3% is allowed", {
   withr::local_seed(1)
-  expect_rate_at_most(sum(!replicate(200, audit_of()$passed)), 200, 0.05)
+  expect_rate_at_most(sum(!replicate(200, audit_of()$passed)), 200, 0.03)
 })
 
-test_that("each fault is flagged in at least 90% of runs, by its own test", {
+test_that("no fault escapes its own test in 36% of runs; bench/audit.R measures the power", {
   withr::local_seed(1)
   misses <- function(test, audit) sum(!replicate(50, test %in% audit()$failed))
   expect_rate_at_most(misses("noise", function() audit_of(sd = 2)), 50, 0.1)
@@ -42,7 +42,7 @@ test_that("the audit spends exactly its budget", {
   expect_refusal(audit_groups(unsplit, bandit_gaussian(inst), 100), "argument", "no groups")
 })
 
-test_that("on single values, a sound table passes and the Senate fails", {
+test_that("on single values, a sound table does not fail in 20% of runs, and the Senate fails", {
   withr::local_seed(1)
   audit_table <- function(table) {
     fit <- cluster_experts(bandit_replay(table), method = method_once(), budget = 1020)

@@ -1,13 +1,16 @@
 test_that("a killed run resumes without redoing or losing finished work", {
   skip_on_cran()
   folder <- withr::local_tempdir()
-  run <- function(folder, pause) {
+  run <- function(folder, doomed) {
     library(banditclust)
-    Sys.setenv(PAUSE = pause)
+    Sys.setenv(DOOMED = if (doomed) folder else "")
     made <- 0
     bandit <- function() {
       made <<- made + 1
-      Sys.sleep(as.numeric(Sys.getenv("PAUSE")))
+      # A batch is at most eight times the one before, so three of them leave work undone.
+      if (length(list.files(Sys.getenv("DOOMED"), "^runs")) >= 3) {
+        tools::pskill(Sys.getpid(), tools::SIGKILL)
+      }
       bandit_gaussian(sparse_instance(6, 4, 2, 2))
     }
     runs <- run_experiment(
@@ -20,15 +23,13 @@ test_that("a killed run resumes without redoing or losing finished work", {
     list(runs = as.data.frame(runs), made = made)
   }
   batches <- function() list.files(folder, "^runs", full.names = TRUE)
-  process <- callr::r_bg(run, list(folder, 0.05))
-  wait_until(function() length(batches()) >= 3)
-  process$kill()
+  expect_error(callr::r(run, list(folder, TRUE)))
   saved <- sum(vapply(batches(), function(file) length(readRDS(file)$runs$unit), 0))
-  resumed <- callr::r(run, list(folder, 0))
+  resumed <- callr::r(run, list(folder, FALSE))
   expect_true(saved > 0 && saved < 500)
   # One finished replicate is made again, to see that the settings are the same.
   expect_equal(resumed$made, 500 - saved + 1)
-  expect_identical(resumed$runs, callr::r(run, list(NULL, 0))$runs)
+  expect_identical(resumed$runs, callr::r(run, list(NULL, FALSE))$runs)
 })
 
 test_that("a finished experiment can be given more replicates", {

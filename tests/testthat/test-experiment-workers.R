@@ -19,7 +19,9 @@ test_that("long runs can be interrupted, with or without threads", {
       library(banditclust)
       endless <- bandit_gaussian(matrix(0, 2000, 2000))
       factory <- function() endless
-      file.create(started)
+      core <- if (threaded) "run_batch" else "run_advance"
+      package <- asNamespace("banditclust")
+      trace(core, bquote(file.create(.(started))), print = FALSE, where = package)
       tryCatch(
         if (threaded) {
           run_experiment(data.frame(budget = 1e15), factory, threads = 2)
@@ -30,7 +32,6 @@ test_that("long runs can be interrupted, with or without threads", {
       )
     })
     wait_until(function() file.exists(started))
-    Sys.sleep(1)
     process$interrupt()
     wait_until(function() !process$is_alive())
     expect_identical(process$get_result(), c("interrupted", if (!threaded) "in_progress"))

@@ -19,7 +19,7 @@ test_that("an expert far from both groups is named", {
   expect_identical(fit$checks$misfits, "{odd}")
 })
 
-test_that("sound runs pass the checks", {
+test_that("sound runs do not fail the checks in 4% of runs", {
   withr::local_seed(1)
   passed <- replicate(150, {
     bandit <- function_bandit(sparse_instance(30, 4, 2, 1.5))

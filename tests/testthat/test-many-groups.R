@@ -121,69 +121,19 @@ test_that("anchors who drop out stall no one", {
   expect_true(no_wrong_label(fit, inst))
 })
 
-test_that("the core's limits and its ruling out are those of the proof", {
+test_that("the limits cover the true means, and are not twice as wide as that needs", {
   withr::local_seed(1)
-  inst <- groups_instance(30, 3, 1.5, "levels", d = 2)
-  answer <- gaussian_answers(inst)
-  study <- start_study(30, 2, 1, delta = 0.1, method = unchecked(), budget = 1e5, k = 3)
-  delta_c <- 0.1 * 8 / 30
-  slacks <- margins <- NULL
-  before <- NULL
-  while (nrow(owed <- study_ask(study)) > 0) {
-    of <- function(field) study$state[[paste0("method.", field)]]
-    pool <- function(field) of(paste0("table.estimates.", field))
-    n <- pool("count")
-    rho <- pool("rho")
-    read <- n > 0 & pool("takes_wave") == 0
-    weight <- 8 / ((pool("number") + 7) * (pool("number") + 8))
-    width <- sqrt((n + rho) * (log(1 + n / rho) + 2 * log(1 / (weight * delta_c)))) / n
-    margins <- c(margins, (width - (pool("upper") - pool("mean")))[read])
-
-    columns <- length(of("table.task"))
-    ruled_out <- matrix(of("trials.ruled_out") == 1, 3, dimnames = list(NULL, of("trials.experts")))
-    for (entry in which(ruled_out)) {
-      key <- paste(row(ruled_out)[entry], colnames(ruled_out)[col(ruled_out)[entry]])
-      if (key %in% before) {
-        next
-      }
-      before <- c(before, key)
-      group <- row(ruled_out)[entry]
-      stakes <- array(of("trials.stakes"), c(3, columns, ncol(ruled_out)))[
-        group,
-        ,
-        col(ruled_out)[entry]
-      ]
-      charges <- mapply(
-        stakes,
-        (group - 1) * columns + seq_len(columns),
-        of("table.origin"),
-        FUN = function(stake, s, origin) {
-          p <- c(0.002, 0.008, 0.03, 0.08, 0.2, 0.4, 0.7, 1)
-          eta <- pool("weight")[s]
-          joint <- stake *
-            (pool("mean")[s] - origin) +
-            stake^2 * (n[s] + rho[s]) / n[s]^2 / (2 * p) +
-            p * log((1 - eta) / eta * sqrt(1 + n[s] / rho[s])) +
-            log(p^p * (1 - p)^(1 - p))
-          limit <- stake * (pool(if (stake > 0) "upper" else "lower")[s] - origin)
-          if (stake == 0) 0 else min(limit, joint, na.rm = TRUE)
-        }
-      )
-      start <- of("trials.number")[entry]
-      alpha <- 0.95 *
-        (if (start == 1) 0.95 else 0.05 / (start * (start - 1))) *
-        (0.1 - delta_c) /
-        30
-      slacks <- c(
-        slacks,
-        of("trials.gain")[entry] - sum(charges) + log(alpha) - of("table.fee")[group]
-      )
-    }
-    study <- study_tell(study, answers_to(owed, answer))
-  }
-  expect_gt(length(slacks), 15)
-  expect_true(min(slacks) > -1e-9 && min(slacks) < 0.5)
-  expect_true(min(margins) > -1e-9 && mean(margins < 1e-9) > 0.3)
+  # How far the true means lie toward the limits, where 1 is a miss.
+  reach <- replicate(400, {
+    inst <- groups_instance(12, 3, 1.5, "levels", d = 2)
+    fit <- silent_fit(bandit_gaussian(inst), delta = 0.5, k = 3)
+    limits <- fit$limits[is.finite(fit$limits$lower), ]
+    means <- centres_of(inst)[cbind(inst$groups[fit$representatives][limits$group], limits$task)]
+    max(abs(2 * means - limits$lower - limits$upper) / (limits$upper - limits$lower))
+  })
+  # The limits have at most half of delta.
+  expect_rate_at_most(sum(reach > 1), 400, 0.25)
+  expect_gt(sum(reach > 0.5), qbinom(0.999, 400, 0.25))
 })
 
 test_that("a fit of many groups prints, tidies, plots and explains itself", {

@@ -59,17 +59,21 @@ test_that("a time limit is an ordinary error, and keeps the fit", {
     )
     # A limit that fires while R loads a package may be swallowed there.
     run_experiment(data.frame(budget = 9), function() endless, replicates = 2, threads = 2)
-    limited <- function(code) {
-      setTimeLimit(elapsed = 2, transient = TRUE)
+    # The limit is set at the `call`-th call into the core, and so falls within the endless run.
+    limited <- function(core, call, code) {
+      package <- asNamespace("banditclust")
+      start <- function() if ((call <<- call - 1) == 0) setTimeLimit(Inf, 0.5, TRUE)
+      suppressMessages(trace(core, as.call(list(start)), print = FALSE, where = package))
       problem <- tryCatch(code, error = identity, interrupt = identity)
+      suppressMessages(untrace(core, where = package))
       inherits(problem, "error") && grepl("time limit", conditionMessage(problem))
     }
     c(
-      limited(cluster_experts(endless, 1e-9, budget = 1e15)),
+      limited("run_advance", 10, cluster_experts(endless, 1e-9, budget = 1e15)),
       rescued_fit()$source == "gaussian" && rescued_fit()$queries > 0,
-      limited(cluster_experts(paid, 1e-9, budget = 1e15)),
+      limited("run_tell", 2, cluster_experts(paid, 1e-9, budget = 1e15)),
       rescued_fit()$source == "function" && rescued_fit()$queries > 0,
-      limited(run_experiment(data.frame(budget = 1e15), function() endless, threads = 2))
+      limited("run_batch", 1, run_experiment(data.frame(budget = 1e15), function() endless))
     )
   })
   expect_identical(outcomes, rep(TRUE, 5))
