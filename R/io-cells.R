@@ -29,15 +29,19 @@ read_text <- function(file, encoding) {
       parent = problem
     )
   }
-  path <- normalizePath(file)
+  bytes <- if (file.size(file) > 0) readr::read_file_raw(normalizePath(file)) else raw()
+  # readr would end the text at a zero byte, without a word. Fixed-width exports pad with them.
+  zeros <- if (!startsWith(encoding, "UTF-16")) grepRaw(as.raw(0), bytes, fixed = TRUE, all = TRUE)
+  if (length(zeros) > 0) {
+    if (zeros[1] <= min(grepRaw("[\r\n]", bytes), Inf) + 1) {
+      refuse_text(where = ": its first line holds zero bytes")
+    }
+    bytes <- bytes[-zeros]
+  }
   text <- withCallingHandlers(
-    readr::read_file(path, readr::locale(encoding = encodings[[encoding]])),
+    readr::read_file(bytes, readr::locale(encoding = encodings[[encoding]])),
     error = refuse_text
   )
-  # readr ends the text at a zero byte, without a word.
-  if (!startsWith(encoding, "UTF-16") && holds_byte(readr::read_file_raw(path), 0)) {
-    refuse_text(where = ": it holds zero bytes")
-  }
   if (!validUTF8(text)) {
     lines <- strsplit(text, "\r\n?|\n", useBytes = TRUE)[[1]]
     refuse_text(where = paste(" in line", which.min(validUTF8(lines))))
@@ -47,8 +51,6 @@ read_text <- function(file, encoding) {
   }
   text
 }
-
-holds_byte <- function(bytes, byte) length(grepRaw(as.raw(byte), bytes, fixed = TRUE)) > 0
 
 opening_of <- function(text) substr(text, 1, 1e6)
 

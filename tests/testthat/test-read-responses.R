@@ -107,9 +107,9 @@ test_that("UTF-16 is read with its encoding, and refused with that advice withou
   expect_refusal(read_csv_text(in_bytes("UTF-16LE"), encoding = "Latin-1"), "file", "UTF-16")
 })
 
-test_that("a zero byte never ends a file silently", {
+test_that("zero bytes that pad a cell end nothing", {
   bytes <- c(charToRaw("expert,u\np,1"), as.raw(0), charToRaw("\nq,0\n"))
-  expect_refusal(read_csv_text(bytes), "file", "zero bytes")
+  expect_identical(read_csv_text(bytes)$value, c(1, 0))
 })
 
 test_that("a mark that may group thousands is not guessed", {
