@@ -129,7 +129,10 @@ widen_run <- function(run, fit, bandit) {
   unsplit <- length(anchors) < plan$k[1] && !fit$status %in% c("in_progress", "outage")
   plan$numbered_by <- anchors
   ended <- fit$status %in% c("complete", "data_exhausted")
-  extra <- min(fit$delta * max(1 - before / after, if (unsplit && !unbegun) 1 / 4), (1 - fit$delta) / 2)
+  extra <- min(
+    fit$delta * max(1 - before / after, if (unsplit && !unbegun) 1 / 4),
+    (1 - fit$delta) / 2
+  )
   if (unbegun || unsplit || ended) {
     # Nothing of the method's state is needed any more, but a round that is out stays out.
     state$inherited <- as.double(length(fit$journal$pending$n) > 0)

@@ -91,9 +91,11 @@ run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NU
     # A warning that the caller catches, or a time limit, may end this call at any point.
     delivered <- FALSE
     rescue <- function(fit) last_stop$fit <- fit
-    on.exit(if (!delivered) {
-      suspendInterrupts(try(rescue(fit_so_far(keep = rescue)), silent = TRUE))
-    })
+    on.exit(
+      if (!delivered) {
+        suspendInterrupts(try(rescue(fit_so_far(keep = rescue)), silent = TRUE))
+      }
+    )
     # The budget may have been raised since the method ended.
     run_reopen(run)
     failure <- drive(run, setup, recorder)

@@ -36,8 +36,8 @@
 #' `guaranteed` to `FALSE`. A sound model is flagged in under 1% of runs. Passing shows only that
 #' these queries found no fault. A further group, even a large one, can escape them: with three
 #' equal groups that each differ on a tenth of the tasks, `k = 2` passed in 39% of runs, and in none
-#' with `verify = 2`. `fit$checked` says whether the budget had room for the check. On a simulation, the fit is instead
-#' compared with the true means, after the run.
+#' with `verify = 2`. `fit$checked` says whether the budget had room for the check. On a simulation,
+#' the fit is instead compared with the true means, after the run.
 #'
 #' @param haste A number from 0 to 1 that trades queries for rounds. A round is one batch of
 #'   queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on

@@ -24,9 +24,9 @@
 #' `study_close_round()` counts all that is still owed as failed and goes on, so that one slow
 #' worker does not hold up the rest. Answers that come too late for their round are left out. A cell
 #' with no answer in 8 of its rounds in a row is closed, but not while no one answers: the next round
-#' then adds a few other cells as controls. The guarantee then assumes that failing,
-#' being late or dropping out has nothing to do with any answer of that round. So close rounds by
-#' the clock, not by what has come. If poor answers tend to be late, use `"close"`.
+#' then adds a few other cells as controls. The guarantee then assumes that failing, being late or
+#' dropping out has nothing to do with any answer of that round. So close rounds by the clock, not
+#' by what has come. If poor answers tend to be late, use `"close"`.
 #'
 #' @section Answer ids and corrections:
 #' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has

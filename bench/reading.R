@@ -9,11 +9,14 @@ seconds_to_read <- function(rows, accents, line_end, values) {
   file <- withr::local_tempfile(fileext = ".csv")
   writeLines(enc2utf8(lines), file, sep = line_end, useBytes = TRUE)
   # A new process has none of the file's strings yet.
-  median(replicate(3, callr::r(args = list(file), function(file) {
-    library(banditclust)
-    loadNamespace("readr")
-    system.time(read_responses(file))[["elapsed"]]
-  })))
+  median(replicate(
+    3,
+    callr::r(args = list(file), function(file) {
+      library(banditclust)
+      loadNamespace("readr")
+      system.time(read_responses(file))[["elapsed"]]
+    })
+  ))
 }
 
 cases <- expand.grid(accents = c(FALSE, TRUE), values = c("binary", "six decimals"))

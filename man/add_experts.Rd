@@ -45,7 +45,8 @@ the method's check. That runs again, on \code{verify} times the queries of the w
 more than the newcomers do. If they may well form a new group, start anew, with the earlier
 answers as the \code{history}.
 
-A run that has not ended first goes on among its earlier experts, with any round that is out. One
+Before the first round has ended, newcomers simply join the others. A run that is further on
+first goes on among its earlier experts, with any round that is out. One
 that stopped before it had found \code{k} groups searches afresh among all experts, which labels its
 few representatives anew and raises \code{delta} by at least a quarter.
 }

@@ -70,6 +70,11 @@ kept, and it is asked again. A cell is closed only once it has given no answer i
 in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
 outages. The guarantee then assumes that failing has nothing to do with any answer of that
 round, its own or another's.
+
+A round with no answer at all closes no cell. A few other cells are then asked as controls, and
+if they fail too, only controls are asked until one answers. After 8 such rounds the run returns
+a fit with the status \code{"outage"} and a warning (class \code{banditclust_warning_outage}), and
+\code{\link[=resume_clustering]{resume_clustering()}} goes on from there. Controls count as queries, but their answers go unused.
 }
 
 \examples{

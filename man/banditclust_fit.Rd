@@ -42,11 +42,15 @@ because they fit no group.
 \item \code{"no_split"}: the budget ended before any two experts were shown to differ. This does not
 prove that there is one group.
 \item \code{"budget_spent"}: the budget ended later.
+\item \code{"outage"}: with \code{missing = "retry"}, no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
 label given is wrong, whatever the status. If not, \code{caveats} says why.
+\item \code{checked}: what became of the model's check (see below): \code{"passed"}; \code{"failed"}, if any check
+found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
+\code{"skipped"}, if none was asked for or the run has not come to it.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
 \item \code{lost_cells}: how many cells were closed by \code{NA} answers.
 \item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
@@ -86,11 +90,14 @@ the spread of repeated draws with \code{sigma}; \code{checks$noise_ratio} is the
 were seen, and \code{checks$noisy} the verdict. The other lists in \code{checks$misfits} the experts whose
 mean lies far from every group. A failure gives a warning and sets \code{guaranteed} to \code{FALSE}. They
 are set to fail about once in 10,000 sound runs, so they catch only gross faults.
+\code{checks$replayed} lists the experts whose rounds repeat a cell's earlier answers in order, as
+behind a cache; fresh answers fail that test at most once in 1,000 runs.
 \code{checks$constant} says that repeated answers never varied. With estimated noise, \code{checks$ties}
 and \code{checks$tails} list the tasks in use whose answers are plainly not Gaussian.
 
-The \link[=method_sequential]{sequential method's check} spends \code{checks$queries} more. Its findings
-are \code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
+The \link[=method_sequential]{sequential method's check} spends \code{checks$queries} more, of the
+\code{checks$wanted} that it may. Its findings are
+\code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
 \code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
 number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
 

@@ -20,8 +20,8 @@ A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=st
 }
 \description{
 Makes a method of an ordinary R function, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=run_experiment]{run_experiment()}}. The
-package counts its queries and rounds, enforces the budget, seeds R's generator for it, and gives
-it no access to the true means. Its fits claim no guarantee.
+package counts its queries and rounds, enforces the budget, gives it a random stream apart from
+the bandit's, and no access to the true means. Its fits claim no guarantee.
 }
 \details{
 \code{f} asks through \code{query(expert, task, times = 1)}. That takes positions, from 1 to \code{n} and from 1

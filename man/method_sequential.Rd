@@ -10,7 +10,8 @@ method_sequential(haste = 0, noise = NULL, verify = NULL)
 \item{haste}{A number from 0 to 1 that trades queries for rounds. A round is one batch of
 queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
 typical instances, and about 100 for each further group. At 1 there are about a quarter as many
-rounds, and 1.3 to 3 times the queries. The guarantee is the same.}
+rounds, and mostly 1.2 to 3.5 times the queries. Where one task is far better than the rest it
+may be missed, which has cost 25 times. The guarantee is the same.}
 
 \item{noise}{\code{NULL}, \code{"known"}, \code{"bounded"} or \code{"estimated"}; see below. \code{NULL} is \code{"bounded"}
 for \code{\link[=bandit_bernoulli]{bandit_bernoulli()}} and for \code{bounds} without a \code{sigma}, and otherwise \code{"known"}.}
@@ -62,8 +63,10 @@ then searches each group for two experts who differ on any task.
 
 A finding ends the check, gives a warning of class \code{banditclust_warning_model}, and sets
 \code{guaranteed} to \code{FALSE}. A sound model is flagged in under 1\% of runs. Passing shows only that
-these queries found no fault: a rare group can escape them. On a simulation, the fit is instead
-compared with the true means, after the run.
+these queries found no fault. A further group, even a large one, can escape them: with three
+equal groups that each differ on a tenth of the tasks, \code{k = 2} passed in 39\% of runs, and in none
+with \code{verify = 2}. \code{fit$checked} says whether the budget had room for the check. On a simulation,
+the fit is instead compared with the true means, after the run.
 }
 
 \examples{

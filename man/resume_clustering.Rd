@@ -19,8 +19,9 @@ means and a table's values must be the same.}
 \item{extra_budget}{A whole number: queries to add to the budget.}
 }
 \value{
-A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged, and
-a run of \code{\link[=sequential_halving]{sequential_halving()}} or of \link[=find_representatives]{one step} gives that result.
+A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged,
+unless there is now room for a check that the budget had cut short. A run of
+\code{\link[=sequential_halving]{sequential_halving()}} or of \link[=find_representatives]{one step} gives that result.
 \code{rescued_fit()} returns \code{NULL} if no run has stopped early.
 }
 \description{

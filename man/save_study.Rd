@@ -25,6 +25,11 @@ checks the file before it unpacks it, and then the format version and the method
 releases load what this one saves.
 }
 \details{
+A save never discards answers. If \code{path} holds any that \code{study} lacks, as when two people have
+each loaded it and told it something, the old file is kept beside it as \verb{<name>-kept-1.rds}. A
+warning of class \code{banditclust_warning_kept} then gives the call of \code{\link[=study_tell]{study_tell()}} that merges the
+two. Anything else at \code{path} that may be of value is kept likewise.
+
 The file is an ordinary \code{.rds} file. As with any such file, load only those that you trust.
 }
 \examples{

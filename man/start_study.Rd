@@ -83,7 +83,8 @@ its result. Answers of unknown experts or tasks are left out, with a message.}
 \item{answers}{A data frame with the columns \code{expert}, \code{task} and \code{value} and a row for each
 observation, or a wide one, as for \code{\link[=bandit_replay]{bandit_replay()}}. Blank text is no answer, and in a wide
 table neither is \code{NA} in a cell that was not asked. If any row is bad, the error names it,
-and nothing is taken.}
+and nothing is taken. Or a copy of the study, to take the answers and corrections that only it
+has; see \code{\link[=save_study]{save_study()}}.}
 
 \item{replace}{A flag: may rows correct the answers that their ids were told with?}
 
@@ -135,22 +136,24 @@ undecided may well be untypical.
 With \code{missing = "retry"}, \code{NA} is one failed query, which the method may ask again.
 \code{study_close_round()} counts all that is still owed as failed and goes on, so that one slow
 worker does not hold up the rest. Answers that come too late for their round are left out. A cell
-with no answer in 8 of its rounds in a row is closed. The guarantee then assumes that failing,
-being late or dropping out has nothing to do with any answer of that round. So close rounds by
-the clock, not by what has come. If poor answers tend to be late, use \code{"close"}.
+with no answer in 8 of its rounds in a row is closed, but not while no one answers: the next round
+then adds a few other cells as controls. The guarantee then assumes that failing, being late or
+dropping out has nothing to do with any answer of that round. So close rounds by the clock, not
+by what has come. If poor answers tend to be late, use \code{"close"}.
 }
 
 \section{Answer ids and corrections}{
 
 An \code{answer_id} from \code{\link[=write_queries]{write_queries()}} decides its row's cell, so ids that a spreadsheet has
-turned into numbers do no harm. A row that names another cell, or comes from another round's
-sheet, is refused. Your own answer ids serve too, unless they look like a sheet's (\code{"r3-7"}). A
-row whose id was told before is skipped.
+turned into numbers or dates do no harm. A row that names another cell, or comes from the sheet
+of another round or study, is refused. Your own answer ids serve too, unless they look like a
+sheet's (\code{"r3-7"} or \code{"r3-7-kqxmzbt"}). A row whose id was told before is skipped.
 
 With \code{replace = TRUE}, such a row corrects the value instead, if its round is still open. Where
 \code{sigma} is known, a value far from all others on its task draws a warning of class
 \code{banditclust_warning_wild}. A round that ends with such a value can still be corrected until the
-next round's first answer, and that round is then planned anew. Correct only slips in recording:
+next round's first answer, and that round is then planned anew, which outdates its sheet.
+Correct only slips in recording:
 changing answers that you dislike voids the guarantee.
 }
 

@@ -33,12 +33,14 @@ Numbers past the last are left out.}
 \description{
 Writes a CSV file in UTF-8 with one row for each answer still owed, and the columns \code{answer_id},
 \code{expert}, \code{task} and an empty \code{value}. Read it back with \code{\link[=read_responses]{read_responses()}}, whole or in part.
-The answer ids make it harmless to tell the same sheet twice.
+An answer id names its study and its request. So it is harmless to tell the same sheet twice, and
+a sheet of another study is refused.
 }
 \details{
 An id that a spreadsheet would run as a formula (it begins with \code{=}, \code{+}, \code{-} or \code{@}) gets a
 leading apostrophe, which \code{\link[=read_responses]{read_responses()}} removes. Spreadsheets also turn ids such as \code{04} or
-\code{1.10} into numbers. That does no harm, since \code{\link[=study_tell]{study_tell()}} goes by the answer id.
+\code{1.10} into numbers, and \code{1-2} into dates. That does no harm, since \code{\link[=study_tell]{study_tell()}} goes by the
+answer id.
 
 A sheet has at most 1,048,576 rows, a spreadsheet's limit. Write a larger round in parts.
 }

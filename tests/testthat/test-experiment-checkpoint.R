@@ -122,7 +122,7 @@ test_that("runs that failed in an outage are tried again, and no others", {
 
 test_that("a bandit function may read a variable with an accent in its name", {
   skip_if_not(l10n_info()[["UTF-8"]])
-  code <- "\u00e9cart <- 2; n <- 4; function() bandit_gaussian(sparse_instance(n, 4, 2, \u00e9cart))"
+  code <- "\u00e9cart <- n <- 4; function() bandit_gaussian(sparse_instance(n, 4, 2, \u00e9cart))"
   bandit <- eval(parse(text = code), new.env())
   folder <- withr::local_tempdir()
   run <- function() run_experiment(data.frame(x = 1), bandit, replicates = 2, checkpoint = folder)

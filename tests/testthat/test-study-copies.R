@@ -77,7 +77,7 @@ test_that("sheets, corrections, saves and loads of two studies lose and move no 
     begin <- function(ids) start_study(ids, 3, 1, method = method_sequential(1), budget = 1e4)
     start <- list(withr::with_seed(case, begin(1:6)), withr::with_seed(case, begin(6:1)))
     Map(save_study, start, paths)
-    # Two people have each study open. A row's value is fixed by its id, but may be told with a slip.
+    # Two people have each study open. A row's value is fixed, but may be told with a slip.
     of <- c(1, 1, 2, 2)
     open <- start[of]
     rows <- NULL
@@ -118,10 +118,13 @@ test_that("sheets, corrections, saves and loads of two studies lose and move no 
       }
     }
     Map(save_noting, open, paths[of])
-    stored <- do.call(rbind, lapply(list.files(folder, full.names = TRUE), function(path) {
-      answers <- raw_answers(load_study(path))
-      if (nrow(answers) > 0) cbind(answers, study = match(substr(basename(path), 1, 1), letters))
-    }))
+    stored <- do.call(
+      rbind,
+      lapply(list.files(folder, full.names = TRUE), function(path) {
+        answers <- raw_answers(load_study(path))
+        if (nrow(answers) > 0) cbind(answers, study = match(substr(basename(path), 1, 1), letters))
+      })
+    )
     expect_setequal(stored$answer_id, taken)
     sent <- rows[match(stored$answer_id, rows$answer_id), c("expert", "task", "value", "study")]
     expect_equal(lapply(stored[names(sent)], as.double), lapply(sent, as.double))
