@@ -50,12 +50,23 @@ rounds_ahead <- function(study, other) {
   Filter(function(round) length(lacking_answers(study, other, round)$value) > 0, differing)
 }
 
-holds_other_answers <- function(other, study) {
-  if (identical(other$key, study$key)) {
-    length(rounds_ahead(study, other)) > 0
-  } else {
-    length(other$journal$log) + length(other$journal$inbox$value) > 0
+# Does `study` have all the experts of `other`, in the same places?
+has_experts_of <- function(study, other) {
+  identical(id_text(study$experts[seq_along(other$experts)]), id_text(other$experts))
+}
+
+dropped_only_in <- function(other, study) {
+  other$experts[setdiff(other$state$cells.dropped, study$state$cells.dropped) + 1]
+}
+
+# Has `other` been told anything that `study` has not?
+is_ahead <- function(other, study) {
+  if (!identical(other$key, study$key)) {
+    return(length(other$journal$log) + length(other$journal$inbox$value) > 0)
   }
+  !has_experts_of(study, other) ||
+    length(dropped_only_in(other, study)) > 0 ||
+    length(rounds_ahead(study, other)) > 0
 }
 
 # Tells `study` what only its copy was told, round by round, by `tell(study, answers, replace)`.
@@ -63,13 +74,30 @@ merge_copy <- function(study, other, tell) {
   if (!identical(other$key, study$key)) {
     fail("data", "{.arg answers} is another study, not a copy of this one. Nothing was taken.")
   }
+  if (!has_experts_of(study, other)) {
+    fail(
+      "data",
+      c(
+        "{.arg answers} has added experts that {.arg study} has not. Nothing was taken.",
+        i = if (has_experts_of(other, study)) "Merge them the other way round." else parted_remedy
+      )
+    )
+  }
   for (round in rounds_ahead(study, other)) {
     lacking <- lacking_answers(study, other, round)
     asked <- all_rounds(other)[[round]][c("expert", "task")]
     open <- round == open_round_number(study$journal)
     if (!open || !identical(asked, study$journal$pending[c("expert", "task")])) {
-      refuse_parted(round)
+      fail(
+        "data",
+        c("The copies went separate ways at round {round}. Nothing was taken.", i = parted_remedy)
+      )
     }
+    # A round that the copy closed early has NA for what has come here.
+    lacking <- take(lacking, order(is.na(lacking$value)))
+    cell <- match(paste(lacking$expert, lacking$task), paste(asked$expert, asked$task))
+    surplus <- is.na(lacking$value) & occurrence(cell) > answers_owed(study)[cell]
+    lacking <- take(lacking, !surplus | !is.na(lacking$id))
     answers <- new_frame(
       expert = study$experts[lacking$expert],
       task = study$tasks[lacking$task],
@@ -90,13 +118,5 @@ merge_copy <- function(study, other, tell) {
   study
 }
 
-refuse_parted <- function(round) {
-  fail(
-    "data",
-    c(
-      "The two copies went separate ways at round {round}, so they cannot be merged.",
-      i = "Nothing was taken. Go on with the one whose sheets are out, and keep the other: its
-           {.fn raw_answers} can be the {.arg history} of a later study."
-    )
-  )
-}
+parted_remedy <- "Go on with the copy whose sheets are out, and keep the other: its
+                  {.fn raw_answers} can be the {.arg history} of a later study."

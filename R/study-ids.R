@@ -3,7 +3,7 @@
 
 # It is stored, since what it is made of may change later.
 study_key <- function(study) {
-  plan <- study$plan[c("method", "delta", "seed", "k", "missing")]
+  plan <- study$plan[c("method", "delta", "budget", "seed", "k", "missing")]
   checksum(list(unclass(study)[c("experts", "tasks", "sigma", "bounds")], plan))
 }
 
@@ -31,7 +31,9 @@ round_tags <- function(study, rounds) {
       asked <- if (round <= length(journal$log)) journal$log[[round]] else journal$pending
       # Only with retries does a closed round show how often it asked, and can its answers be late.
       counts <- as.double(asked[["n"]] %||% asked$count)
-      sum <- checksum(list(study$key, as.double(round), asked$expert, asked$task, counts))
+      # By id, since two copies may have added different experts.
+      experts <- as_utf8(id_text(study$experts[asked$expert]))
+      sum <- checksum(list(study$key, as.double(round), experts, asked$task, counts))
       paste(consonants[sum %/% 20^(0:6) %% 20 + 1], collapse = "")
     })
   })

@@ -98,7 +98,7 @@ keep_if_ahead <- function(path, study) {
     return(NULL)
   }
   other <- tryCatch(check_study(read_saved(path, "state", "")), error = function(problem) NULL)
-  if (!is.null(other) && !holds_other_answers(other, study)) {
+  if (!is.null(other) && !is_ahead(other, study)) {
     return(NULL)
   }
   named <- function(number) sub("([.][[:alnum:]]+)?$", sprintf("-kept-%d\\1", number), path)
@@ -116,12 +116,12 @@ warn_of_kept <- function(kept, path) {
     c(
       paste(
         "{.file {path}} held",
-        if (kept$is_copy) "answers that this study lacks." else "something other than this study.",
+        if (kept$is_copy) "answers or changes that this study lacks." else "something else.",
         "The study is saved, and the old file is kept as {.file {kept$copy}}."
       ),
       i = if (kept$is_copy) {
         "To merge them, run {.code study <- study_tell(study, load_study({quoted(kept$copy)}))} and
-         save again."
+         save again. If they have gone separate ways, that call says so and changes nothing."
       }
     ),
     "kept"

@@ -22,9 +22,10 @@
 #'
 #' With `missing = "retry"`, `NA` is one failed query, which the method may ask again.
 #' `study_close_round()` counts all that is still owed as failed and goes on, so that one slow
-#' worker does not hold up the rest. Answers that come too late for their round are left out. A cell
-#' with no answer in 8 of its rounds in a row is closed, but not while no one answers: the next round
-#' then adds a few other cells as controls. The guarantee then assumes that failing, being late or
+#' worker does not hold up the rest. Answers that come too late for their round are left out, but
+#' only a sheet's `answer_id` can show that of one whose cell has since been asked again. A cell
+#' with no answer in 8 of its rounds in a row is closed, but not while no one answers: the next
+#' round then adds a few other cells as controls. The guarantee assumes that failing, being late or
 #' dropping out has nothing to do with any answer of that round. So close rounds by the clock, not
 #' by what has come. If poor answers tend to be late, use `"close"`.
 #'
@@ -32,7 +33,8 @@
 #' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has
 #' turned into numbers or dates do no harm. A row that names another cell, or comes from the sheet
 #' of another round or study, is refused. Your own answer ids serve too, unless they look like a
-#' sheet's (`"r3-7"` or `"r3-7-kqxmzbt"`). A row whose id was told before is skipped.
+#' sheet's (`"r3-7"` or `"r3-7-kqxmzbt"`). A row whose id was told before is skipped. Studies
+#' that start with the same arguments after the same [set.seed()] count as one.
 #'
 #' With `replace = TRUE`, such a row corrects the value instead, if its round is still open. Where
 #' `sigma` is known, a value far from all others on its task draws a warning of class
@@ -179,7 +181,10 @@ study_tell <- function(
   if (replace || !identical(reading, new_reading())) {
     fail("argument", "If {.arg answers} is a copy of the study, give no further argument.")
   }
-  merge_copy(study, check_study(answers, whole = TRUE), tell_table)
+  other <- check_study(answers, whole = TRUE)
+  study <- merge_copy(study, other, tell_table)
+  dropped <- dropped_only_in(other, study)
+  if (length(dropped) > 0) study_drop(study, dropped) else study
 }
 
 tell_table <- function(study, answers, replace, reading = new_reading()) {

@@ -131,3 +131,27 @@ test_that("sheets, corrections, saves and loads of two studies lose and move no 
   }
   expect_true(all(c("tell FALSE TRUE", "correct FALSE TRUE", "tell TRUE FALSE") %in% seen))
 })
+
+test_that("copies that added different experts share neither sheets nor answers", {
+  withr::local_seed(1)
+  study <- start_study(fixture_experts, fixture_tasks, 1, method = unchecked(1), budget = 1e4)
+  study <- finish_study(study, fixture_answer)
+  one <- add_experts(study, "x")
+  other <- add_experts(study, "y")
+  expect_refusal(study_tell(one, filled_sheet(other, 5)[3:4]), "data", "not given out")
+  other <- study_tell(other, filled_sheet(other, 5))
+  expect_refusal(study_tell(one, other), "data", "added experts.*keep the other")
+  expect_refusal(study_tell(study, other), "data", "other way round")
+})
+
+test_that("a drop and an early close are kept and merged too", {
+  study <- start_study(5, 2, 1, budget = 1e4, missing = "retry")
+  sheet <- filled_sheet(study, 0)
+  absent <- setdiff(1:5, sheet$expert)[1]
+  path <- save_study(study_drop(study, absent), file.path(withr::local_tempdir(), "study.rds"))
+  merged <- study_tell(study, load_study(save_noting(study, path)))
+  expect_identical(merged, study_drop(study, absent))
+  closed <- study_close_round(study_tell(study, sheet[1, ]))
+  merged <- study_tell(study_tell(study, sheet[1:2, ]), closed)
+  expect_identical(merged, study_close_round(study_tell(study, sheet[1:2, ])))
+})
