@@ -60,7 +60,8 @@
 #' mean lies far from every group. A failure gives a warning and sets `guaranteed` to `FALSE`. They
 #' are set to fail about once in 10,000 sound runs, so they catch only gross faults.
 #' `checks$replayed` lists the experts whose rounds repeat a cell's earlier answers in order, as
-#' behind a cache; fresh answers fail that test at most once in 1,000 runs.
+#' behind a cache; fresh answers fail that test at most once in 1,000 runs, though once it has
+#' failed an expert may be listed by chance.
 #' `checks$constant` says that repeated answers never varied. With estimated noise, `checks$ties`
 #' and `checks$tails` list the tasks in use whose answers are plainly not Gaussian.
 #'

@@ -34,7 +34,7 @@ find_replays <- function(journal, experts, tasks, chunk_size = Inf) {
 # Answers that are told in order of value would match by that alone.
 is_ever_unsorted <- function(value, visit) {
   steps <- diff(value) * (diff(visit) == 0)
-  any(visit[which(steps > 0)] %in% visit[which(steps < 0)])
+  any(steps > 0) && any(steps < 0)
 }
 
 # Each cell's log e-value, from the answers that came `again` at a place that had a `first` one.

@@ -91,7 +91,8 @@ were seen, and \code{checks$noisy} the verdict. The other lists in \code{checks$
 mean lies far from every group. A failure gives a warning and sets \code{guaranteed} to \code{FALSE}. They
 are set to fail about once in 10,000 sound runs, so they catch only gross faults.
 \code{checks$replayed} lists the experts whose rounds repeat a cell's earlier answers in order, as
-behind a cache; fresh answers fail that test at most once in 1,000 runs.
+behind a cache; fresh answers fail that test at most once in 1,000 runs, though once it has
+failed an expert may be listed by chance.
 \code{checks$constant} says that repeated answers never varied. With estimated noise, \code{checks$ties}
 and \code{checks$tails} list the tasks in use whose answers are plainly not Gaussian.
 

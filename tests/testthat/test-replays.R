@@ -25,7 +25,7 @@ test_that("a service behind a cache is not missed in 22% of runs; bench/replays.
 test_that("replays are named in a warning, in small calls, with failures and in a study", {
   withr::local_seed(1)
   cached <- function() behind_cache(coins(service()))
-  bandit <- bandit_function(cached(), 20, 30, bounds = 0:1, chunk_size = 7)
+  bandit <- bandit_function(cached(), 20, 30, bounds = 0:1, chunk_size = 2)
   expect_warning(fit <- cluster_experts(bandit, budget = 2e4), "replayed.*cache")
   expect_identical(fit[c("guaranteed", "checked")], list(guaranteed = FALSE, checked = "failed"))
   expect_match(run_on(failing(cached(), 0.1), missing = "retry")$caveats, "replayed", all = FALSE)
