@@ -110,14 +110,14 @@ caveats <- function(fit, traits) {
 # What to do about each kind of finding, as cli's bullets.
 remedies <- function(fit) {
   checks <- fit$checks
-  if (isTRUE(checks$one_group) || isTRUE(checks$continuum)) {
+  if (any(checks$one_group, checks$continuum)) {
     return(c(i = "Do not rely on the labels or their confidence. More queries may show groups."))
   }
   if (length(checks$replayed) > 0) {
     return(c(i = "Turn the cache off, or put a count of all a cell's queries so far in its key."))
   }
-  unequal <- length(c(checks$misfits, checks$true_groups, checks$further_group)) > 0 ||
-    isTRUE(checks$experts_differ)
+  strays <- checks[c("misfits", "true_groups", "further_group")]
+  unequal <- any(lengths(strays) > 0, checks$experts_differ)
   larger <- if (fit$k < max_groups) {
     sprintf("%d:%d", max(fit$k, 2) + 1, min(max_groups, 2 * fit$k + 4))
   }
@@ -170,6 +170,9 @@ warn_of_misfit <- function(fit) {
     caution(c(headline, bullets, remedies(fit)), "model")
   } else if (!is.null(constant)) {
     advise(c("!" = constant, i = "{.fn method_once} is made for answers that do not change."))
+  }
+  if (fit$status == "outage") {
+    caution("The last round got no answer at all. With more budget, the run can go on.", "outage")
   }
   if (fit$status %in% c("data_exhausted", "budget_spent", "no_split") && fit$lost_cells > 0) {
     advise("{lost_text(fit)}")

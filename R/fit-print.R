@@ -94,6 +94,8 @@ checked_text <- function(fit) {
   }
   if (fit$checked == "passed") {
     paste("That was checked on", spent, "and no fault was found.")
+  } else if (fit$checked == "cut short" && fit$status == "in_progress") {
+    paste0("The check of that is under way, with ", spent, " so far.")
   } else if (fit$checked == "cut short") {
     paste0("The check of that was cut short after ", spent, ", and shows little.", remedy)
   } else if (!is.null(remedy)) {

@@ -107,6 +107,7 @@ test_that("an outage keeps a checkpoint, a study and a cap, and fails a run of a
   fit <- study_result(finish_study(study, up$f))
   expect_true(same_partition(fit, inst) && fit$lost_cells == 0)
 
+  expect_warning(cluster_experts(down, method = method_uniform(), budget = 99), "no answer at all")
   capped <- method_mixture(per_expert = 4)
   fit <- suppressWarnings(cluster_experts(down, method = capped, budget = 999))
   expect_lte(max(fit$queries_by_expert), 4)

@@ -129,7 +129,8 @@ void Driver::pass_on_answers() {
 }
 
 std::string Driver::status(const Outcome& outcome) const {
-  if (in_outage()) return "outage";
+  const bool gave_up = stage_ == Stage::ended && outcome.reasons.at_end == "data_exhausted";
+  if (in_outage() || (gave_up && outage_.is_silent())) return "outage";
   if (stage_ == Stage::held) return outcome.reasons.at_budget;
   return stage_ == Stage::ended ? outcome.reasons.at_end : "in_progress";
 }

@@ -12,6 +12,7 @@ class OutageWatch {
   const Batch& controls() const { return controls_; }
   // Have the controls failed too? Then the method's batch waits, and only they are asked.
   bool holds_back() const { return silent_rounds_ >= 2 && !controls_.empty(); }
+  bool is_silent() const { return silent_rounds_ > 0; }
   // Has it gone on long enough to stop a run? Each resumption gets as many rounds again.
   bool has_lasted() const { return silent_rounds_ > 0 && silent_rounds_ % kMostSilentRounds == 0; }
 
