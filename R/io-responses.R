@@ -183,7 +183,10 @@ check_unnamed_columns <- function(body, header, rows) {
 }
 
 point_out_rows_above <- function(above, header) {
-  like_data <- which(rowSums(above != "") >= max(2, min(3, length(header))) & holds_number(above))
+  filled <- rowSums(above != "")
+  # A full row above a header with numbers in it may be the real header.
+  telling <- holds_number(above) | filled >= max(3, length(header)) & holds_number(rbind(header))
+  like_data <- which(filled >= max(2, min(3, length(header))) & telling)
   if (length(like_data) > 0) {
     advise("Left out, as standing above the header: row {some(like_data)}.")
   }

@@ -43,6 +43,7 @@ test_that("rows that are not read as answers are pointed out", {
     "above the header: row 1"
   )
   expect_message(read_csv_text(c("Anna,1,0", "Ben,0,0")), "Row 1 is taken as the header")
+  expect_message(read_csv_text(c("who,u,v", "expert,1,0", "novice,0,1")), "above the header")
   levels <- c("who,level,u", "p,novice,1", "q,expert,0", "r,novice,1")
   expect_identical(suppressMessages(read_csv_text(levels))$expert, c("p", "q", "r"))
 })
