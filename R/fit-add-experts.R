@@ -133,11 +133,8 @@ widen_run <- function(run, fit, bandit) {
     fit$delta * max(1 - before / after, if (unsplit && !unbegun) 1 / 4),
     (1 - fit$delta) / 2
   )
-  if (unbegun || unsplit || ended) {
-    # Nothing of the method's state is needed any more, but a round that is out stays out.
-    state$inherited <- as.double(length(fit$journal$pending$n) > 0)
-    round <- if (state$inherited == 1) "|stage|step|batch|inherited"
-    state <- state[grepl(paste0("^(ledger|cells", round, ")\\b"), names(state))]
+  if (any(unbegun, unsplit, ended)) {
+    state <- without_method(state, fit$journal)
     plan[c("additions", "settled")] <- NULL
     plan$seed <- new_seed()
     plan$earlier$checks <- fit$checks
@@ -159,6 +156,13 @@ widen_run <- function(run, fit, bandit) {
   plan$earlier$earlier_delta <- fit$delta + extra - plan$delta
   blank <- with_run(bandit, plan, NULL, function(run, setup) run_state(run))
   list(plan = plan, state = replace(blank, names(state), state))
+}
+
+# Nothing of the method's state is needed any more, but a round that is out stays out.
+without_method <- function(state, journal) {
+  state$inherited <- as.double(length(journal$pending$n) > 0)
+  round <- if (state$inherited == 1) "|stage|step|batch|inherited"
+  state[grepl(paste0("^(ledger|cells", round, ")\\b"), names(state))]
 }
 
 check_addition_size <- function(plan, experts, limits) {

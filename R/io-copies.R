@@ -10,20 +10,9 @@ point_out_copies <- function(long, further) {
   if (!anyDuplicated(cell)) {
     return()
   }
-  sizes <- tabulate(cell)
   for (column in seq_along(further)) {
-    level <- row_key(further[[column]])
-    if (max(level) < 2 || max(level) > max(sizes)) {
-      next
-    }
-    # The n-th rows of a cell's levels would be one answer.
-    answer <- row_key(cell, occurrence(cell, level))
-    copies <- tabulate(answer) == max(level)
-    alike <- same_value(long$value, long$value[match(answer, answer)])
     name <- names(further)[column]
-    numbered <- all(is_number_text(id_text(unique(further[[column]])), "."))
-    named <- grepl(sprintf("(^|_)(%s)s?(_|$)", repeat_words), plain_name(name))
-    if (mean(copies) > 0.9 && (!numbered && !named || all(alike) && length(copies) >= 20)) {
+    if (lists_copies(further[[column]], name, cell, long$value)) {
       return(advise(c(
         "Each cell comes once for each value of column {quoted(name)}
          ({some(quoted(unique(further[[column]])), 3)}). These rows are read as fresh repeats.",
@@ -31,6 +20,20 @@ point_out_copies <- function(long, further) {
       )))
     }
   }
+}
+
+lists_copies <- function(column, name, cell, value) {
+  level <- row_key(column)
+  if (max(level) < 2 || max(level) > max(tabulate(cell))) {
+    return(FALSE)
+  }
+  # The n-th rows of a cell's levels would be one answer.
+  answer <- row_key(cell, occurrence(cell, level))
+  whole <- tabulate(answer) == max(level)
+  identical_copies <- all(same_value(value, value[match(answer, answer)]), length(whole) >= 20)
+  numbers_repeats <- all(is_number_text(id_text(unique(column)), ".")) ||
+    grepl(sprintf("(^|_)(%s)s?(_|$)", repeat_words), plain_name(name))
+  mean(whole) > 0.9 && (identical_copies || !numbers_repeats)
 }
 
 # Which rows repeat an answer by its id? A blank row gives way to a filled one. A column that

@@ -3,6 +3,7 @@
 # `texts` has the tidy text of each of the `columns`.
 decimal_mark <- function(texts, columns, rows, sep) {
   text <- as.character(unlist(texts))
+  # nolint start: object_usage_linter. The messages use it.
   place <- function(at) {
     sprintf(
       "%s in row %d of column %s",
@@ -11,6 +12,7 @@ decimal_mark <- function(texts, columns, rows, sep) {
       quoted(columns[(at - 1) %/% length(rows) + 1])
     )
   }
+  # nolint end
   numbers <- lapply(c("." = ".", "," = ","), is_number_text, texts = text)
   marked <- lapply(numbers, function(number) which(number & !(numbers[[1]] & numbers[[2]])))
   marked <- marked[lengths(marked) > 0]
@@ -59,7 +61,7 @@ thousands_doubt <- function(text, at, mark, sep) {
   list(
     reading = "a thousands separator",
     remedy = "Give the decimal mark as {.arg dec}, and remove any thousands separators.",
-    likely = unusual || any(whole >= 100) || length(whole) > 0 && any(endsWith(text[at], "0"))
+    likely = any(unusual, whole >= 100, length(whole) > 0 & endsWith(text[at], "0"))
   )
 }
 
