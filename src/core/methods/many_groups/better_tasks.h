@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/methods/many_groups/trials.h"
-#include "core/methods/sequential/task_search.h"
+#include "core/search/task_search.h"
 
 namespace banditclust {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/methods/many_groups/sorter.h"
-#include "core/methods/sequential/guided_search.h"
+#include "core/search/guided_search.h"
 
 namespace banditclust {
 

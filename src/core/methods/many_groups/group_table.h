@@ -9,7 +9,7 @@
 
 #include "core/methods/sequential/attempt.h"
 #include "core/methods/sequential/roster.h"
-#include "core/methods/sequential/tuning.h"
+#include "core/search/tuning.h"
 
 namespace banditclust {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/methods/many_groups/task_choice.h"
-#include "core/methods/sequential/expert_sets.h"
 #include "core/random/random_order.h"
+#include "core/search/expert_sets.h"
 
 namespace banditclust {
 

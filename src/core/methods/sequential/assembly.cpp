@@ -1,9 +1,9 @@
 // The sequential method as the user has it: for two groups or for many, then its check, and then
 // trials and a check for each batch of experts who were added later.
+#include "core/methods/checks/checked.h"
 #include "core/methods/many_groups/many_groups.h"
 #include "core/methods/newcomers/newcomers.h"
 #include "core/methods/sequential/sequential.h"
-#include "core/methods/verify/checked.h"
 
 namespace banditclust {
 namespace {

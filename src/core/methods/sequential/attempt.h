@@ -9,13 +9,6 @@
 
 namespace banditclust {
 
-// A task that looks worth certifying.
-struct Lead {
-  Index task = kNone;
-  double gap = 0;
-  std::array<Index, 2> experts{kNone, kNone};  // set by the search only
-};
-
 // Adds a row to the table of limits in an outcome.
 void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side,
                 const Noise& noise);

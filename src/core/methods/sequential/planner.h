@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/methods/sequential/attempt.h"
-#include "core/methods/sequential/tuning.h"
+#include "core/search/tuning.h"
 
 namespace banditclust {
 

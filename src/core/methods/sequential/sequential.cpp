@@ -123,10 +123,12 @@ void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
 }
 
 void Sequential::drop_attempt() {
+  const Attempt& attempt = open_.front();
+  const std::array<Tally, 2> draws{attempt.sides[0].seen(), attempt.sides[1].seen()};
   if (certificates_.empty()) {
-    split_search_.take_back({open_.front().sides[0].seen(), open_.front().sides[1].seen()});
+    split_search_.take_back(draws);
   } else {
-    task_search_.take_back(open_.front());
+    task_search_.take_back(attempt.task, draws);
   }
   open_.clear();
 }

@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "core/methods/sequential/guided_search.h"
-#include "core/methods/sequential/task_search.h"
 #include "core/methods/sequential/wave.h"
+#include "core/search/guided_search.h"
+#include "core/search/task_search.h"
 
 namespace banditclust {
 

@@ -1,8 +1,8 @@
-#include "core/methods/halving.h"
+#include "core/methods/baselines/halving.h"
 
 #include <cmath>
 
-#include "core/methods/select.h"
+#include "core/search/select.h"
 
 namespace banditclust {
 

@@ -1,11 +1,11 @@
-#include "core/methods/sequential/ladder.h"
+#include "core/search/ladder.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 
-#include "core/methods/select.h"
+#include "core/search/select.h"
 
 namespace banditclust {
 

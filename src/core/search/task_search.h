@@ -1,4 +1,4 @@
-// Step 2: looks for a task with a wider gap, by comparing labelled experts. It spends no delta.
+// Looks for a task with a wider gap, by comparing labelled experts. It spends no delta.
 #pragma once
 
 #include <algorithm>
@@ -6,9 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/sequential/attempt.h"
-#include "core/methods/sequential/ladder.h"
+#include "core/methods/method.h"
 #include "core/random/random_order.h"
+#include "core/search/ladder.h"
+#include "core/search/lead.h"
 
 namespace banditclust {
 
@@ -28,8 +29,8 @@ class TaskSearch {
                               const Tuning& tuning);
   void absorb(const Batch& batch, const Answers& answers);
 
-  // Takes over the draws of an attempt that failed.
-  void take_back(const Attempt& attempt);
+  // Takes over each side's further draws on a lead's task, after its test has failed.
+  void take_back(Index task, const std::array<Tally, 2>& draws);
   // Lets a new goal start from a narrow ladder again. The draws are kept.
   void start_over() { width_ = 0; }
 

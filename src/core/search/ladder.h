@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/batch.h"
-#include "core/methods/sequential/tuning.h"
+#include "core/search/tuning.h"
 
 namespace banditclust {
 

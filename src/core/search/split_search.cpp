@@ -1,9 +1,9 @@
-#include "core/methods/sequential/split_search.h"
+#include "core/search/split_search.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/select.h"
+#include "core/search/select.h"
 
 namespace banditclust {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/methods/table/uniform.h"
+#include "core/methods/baselines/uniform.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 // That one has a head start and then a fixed share of the queries, so bad advice costs little.
 #pragma once
 
-#include "core/methods/sequential/split_search.h"
+#include "core/search/split_search.h"
 
 namespace banditclust {
 

@@ -5,10 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/sequential/attempt.h"
-#include "core/methods/sequential/expert_sets.h"
-#include "core/methods/sequential/ladder.h"
+#include "core/methods/method.h"
 #include "core/random/random_order.h"
+#include "core/search/expert_sets.h"
+#include "core/search/ladder.h"
+#include "core/search/lead.h"
 
 namespace banditclust {
 

@@ -1,4 +1,4 @@
-#include "core/methods/verify/retest.h"
+#include "core/methods/checks/retest.h"
 
 #include <algorithm>
 #include <array>

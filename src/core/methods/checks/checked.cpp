@@ -1,11 +1,11 @@
-#include "core/methods/verify/checked.h"
+#include "core/methods/checks/checked.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "core/methods/checks/further_group.h"
+#include "core/methods/checks/retest.h"
 #include "core/methods/sequential/attempt.h"
-#include "core/methods/verify/further_group.h"
-#include "core/methods/verify/retest.h"
 
 namespace banditclust {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/methods/sequential/guided_search.h"
+#include "core/search/guided_search.h"
 
 namespace banditclust {
 namespace {

@@ -1,9 +1,9 @@
-#include "core/methods/sequential/task_search.h"
+#include "core/search/task_search.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/select.h"
+#include "core/search/select.h"
 
 namespace banditclust {
 namespace {
@@ -124,12 +124,12 @@ void TaskSearch::absorb(const Batch& batch, const Answers& answers) {
   asked_.clear();
 }
 
-void TaskSearch::take_back(const Attempt& attempt) {
-  spent_ += attempt.sides[0].seen().count + attempt.sides[1].seen().count;
+void TaskSearch::take_back(Index task, const std::array<Tally, 2>& draws) {
+  spent_ += draws[0].count + draws[1].count;
   for (Arm& arm : arms_) {
-    if (arm.task != attempt.task) continue;
-    arm.first.add(attempt.sides[0].seen());
-    arm.second.add(attempt.sides[1].seen());
+    if (arm.task != task) continue;
+    arm.first.add(draws[0]);
+    arm.second.add(draws[1]);
   }
 }
 

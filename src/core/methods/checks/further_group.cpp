@@ -1,4 +1,4 @@
-#include "core/methods/verify/further_group.h"
+#include "core/methods/checks/further_group.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
-#include "core/methods/three_step.h"
+#include "core/methods/baselines/three_step.h"
 
 #include <cmath>
 
-#include "core/methods/select.h"
+#include "core/search/select.h"
 
 namespace banditclust {
 namespace {
