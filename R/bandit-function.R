@@ -29,10 +29,12 @@
 #' outages. The guarantee then assumes that failing has nothing to do with any answer of that
 #' round, its own or another's.
 #'
-#' A round with no answer at all closes no cell. A few other cells are then asked as controls, and
-#' if they fail too, only controls are asked until one answers. After 8 such rounds the run returns
-#' a fit with the status `"outage"` and a warning (class `banditclust_warning_outage`), and
-#' [resume_clustering()] goes on from there. Controls count as queries, but their answers go unused.
+#' A round with no answer at all may be an outage, which closes no cell. A few other cells are then
+#' asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
+#' rounds the run returns a fit with the status `"outage"` and a warning (class
+#' `banditclust_warning_outage`), and [resume_clustering()] goes on from there. Controls count as
+#' queries, but their answers go unused. A mixture with a cap on `repeats` has none, and still
+#' closes a cell that began to fail while others answered.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` is no answer; see

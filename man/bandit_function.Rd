@@ -71,10 +71,12 @@ in a row, and after 2 it is asked just once a round. Use it for timeouts, rate l
 outages. The guarantee then assumes that failing has nothing to do with any answer of that
 round, its own or another's.
 
-A round with no answer at all closes no cell. A few other cells are then asked as controls, and
-if they fail too, only controls are asked until one answers. After 8 such rounds the run returns
-a fit with the status \code{"outage"} and a warning (class \code{banditclust_warning_outage}), and
-\code{\link[=resume_clustering]{resume_clustering()}} goes on from there. Controls count as queries, but their answers go unused.
+A round with no answer at all may be an outage, which closes no cell. A few other cells are then
+asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
+rounds the run returns a fit with the status \code{"outage"} and a warning (class
+\code{banditclust_warning_outage}), and \code{\link[=resume_clustering]{resume_clustering()}} goes on from there. Controls count as
+queries, but their answers go unused. A mixture with a cap on \code{repeats} has none, and still
+closes a cell that began to fail while others answered.
 }
 
 \examples{

@@ -180,3 +180,11 @@ test_that("an NA settles only itself, and dropping an expert settles the rest", 
   expect_identical(study_ask(study)$n, c(3L, 5L))
   expect_identical(study_ask(study_drop(study, 1))$expert, 2L)
 })
+
+test_that("cells that cannot answer are no outage, though all the others have been read", {
+  withr::local_seed(1)
+  inst <- groups_instance(12, 2, 4)
+  bandit <- retrying(gaussian_answers(inst, missing = c(3, 20, 41)), inst)
+  fit <- unwarned(cluster_experts(bandit, method = method_once(), budget = 1000))
+  expect_identical(fit[c("status", "lost_cells")], list(status = "complete", lost_cells = 3L))
+})

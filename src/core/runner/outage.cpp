@@ -33,9 +33,13 @@ void OutageWatch::absorb(const Batch& asked, const Answers& answers) {
   const auto answered = [](const Answer& answer) { return answer.count > 0; };
   const auto first = std::find_if(answers.begin(), answers.end(), answered);
   const auto entry = static_cast<std::size_t>(first - answers.begin());
+  const bool uncontrolled = in_doubt_ && controls_.empty();
   controls_.clear();
   in_doubt_ = entry >= own;
-  silent_rounds_ = first == answers.end() ? silent_rounds_ + 1 : 0;
+  const auto lost = [](const Answer& answer) { return answer.lost; };
+  // Where the method admits no control, closing the cells that it keeps asking ends the silence.
+  const bool closes = uncontrolled && std::any_of(answers.begin(), answers.end(), lost);
+  silent_rounds_ = first == answers.end() && !closes ? silent_rounds_ + 1 : 0;
   if (first == answers.end()) return;
   const Request heard{asked[entry].expert, asked[entry].task, 1};
   const auto same = [&heard](const Request& other) { return other.expert == heard.expert; };

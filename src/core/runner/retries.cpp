@@ -23,8 +23,11 @@ void Retries::count_failures(const Batch& batch, Answers& answers, std::size_t o
   }
   std::set<Cell> lost;
   for (const Cell& one : failed) {
+    // In a silent round, only a cell that has failed beside others' answers goes on counting.
+    if (silent && failures_.count(one) == 0) continue;
     int& failures = failures_[one];
-    failures = std::min(failures + 1, silent ? kMostFailures - 1 : kMostFailures);
+    const bool controls_failed = silent && own < batch.size();
+    failures = std::min(failures + 1, controls_failed ? kMostFailures - 1 : kMostFailures);
     if (failures < kMostFailures) continue;
     failures_.erase(one);
     lost.insert(one);

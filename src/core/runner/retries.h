@@ -16,7 +16,7 @@ class Retries {
   static constexpr int kMostFailures = 8;
 
   // Marks the answers of the cells that this round has lost, among its first `own` entries. A round
-  // with no answer at all may be an outage, and loses none.
+  // with no answer at all may be an outage, and begins no cell's count.
   void count_failures(const Batch& batch, Answers& answers, std::size_t own);
 
   // Asks only once of a cell that seems to have gone, so that finding out costs little.

@@ -191,7 +191,8 @@ bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
   double asked = asked_[expert];
   for (const Request& request : pending)
     asked += request.expert == expert ? static_cast<double>(request.count) : 0;
-  if (asked >= caps_.per_expert) return false;
+  // A control's answer goes unused, so its cell could come to pass the cap on repeats.
+  if (asked >= caps_.per_expert || std::isfinite(caps_.repeats)) return false;
   ++asked_[expert];
   return true;
 }
