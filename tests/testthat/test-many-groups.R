@@ -211,3 +211,11 @@ test_that("what is for two groups only says so, and a bad k is refused", {
   expect_refusal(many_groups(diag(3), c(1, 4)), "argument", "from 1 to 3")
   expect_refusal(many_groups(1:3, 1:3), "argument", "matrix")
 })
+
+test_that("candidates who are dropped do not make thirty groups dear", {
+  withr::local_seed(1)
+  inst <- many_groups(3 * diag(30), rep(1:30, 10))
+  fits <- replicate(3, cluster_experts(bandit_gaussian(inst), k = 30), simplify = FALSE)
+  expect_true(all(vapply(fits, same_partition, NA, inst)))
+  expect_lt(mean(vapply(fits, function(fit) fit$queries_by_step[["classify"]], 0)), 25000)
+})

@@ -116,11 +116,16 @@ Index GroupSearch::best_place(const GroupTable& table, Label rival, double doubt
                               const Cells& cells) const {
   const Label candidate = table.groups();
   const double least = doubt > 0 ? kClearGap * expected_gap(table, rival) : 0;
+  const double by_noise = std::sqrt(2 * std::log(table.width()));
   Index best = kNone;
   double most_promise = 0;
   for (Index place = 0; place < table.width(); ++place) {
     if (!table.can_ask(candidate, place, nullptr, cells)) continue;
-    double gap = table.gap(candidate, rival, place, doubt);
+    // The candidate was sorted with its home, so it should differ where the home does. Elsewhere
+    // a gap must stand out among all the tasks, of which some look wide by noise.
+    const bool expected =
+        table.column(place).task == lead_.task || table.gap(home_, rival, place, by_noise) > 0;
+    double gap = table.gap(candidate, rival, place, expected ? doubt : std::max(doubt, by_noise));
     if (!table.can_ask(rival, place, nullptr, cells)) {
       // The limits of an anchor who no longer answers stay as they are.
       const Side& side = table.at(rival, place).side;
@@ -128,8 +133,7 @@ Index GroupSearch::best_place(const GroupTable& table, Label rival, double doubt
       const double apart = std::max(side.lower - own.belief.mean, own.belief.mean - side.upper);
       gap = apart / table.noise().deviation(own.belief) - std::max(doubt, 0.0) * own.error();
     }
-    // Among many tasks some look wide by noise. The candidate was sorted with its home, so those
-    // that tell the home from the rival are the more credible.
+    // The more a task tells the home from the rival, the more credible it is.
     const double credible =
         table.column(place).task == lead_.task ? gap : table.gap(home_, rival, place, 1);
     const double promise = gap + (doubt > 0 ? 0.5 * std::min(credible, 2 * gap) : 0);

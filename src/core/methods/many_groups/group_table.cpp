@@ -6,7 +6,7 @@
 namespace banditclust {
 namespace {
 
-constexpr double kWeight = 0.3;  // a group's s-th pool has eta = kWeight / (s + 1)
+constexpr double kWeight = 0.3;  // a group's s-th pool has eta <= kWeight / (s + 1)
 
 constexpr double kMostReach = 0.8;  // of a gap, that the pool's error may be made to span
 constexpr double kMostInflation = 2;
@@ -241,7 +241,9 @@ void GroupTable::open_pool(Label group, Index place) {
   if (!noise().primed(estimate.side)) estimate.side.primer = estimate.belief;
   estimate.rho =
       std::clamp(tuning_.precision / columns_[place].gap / columns_[place].gap, 0.1, 1e15);
-  estimate.weight = kWeight / (++row.pools + 1);
+  // Every trial pays the fee of a candidate who is dropped, so their weights shrink as it grows.
+  const double scale = row.certified ? 1 : std::exp(-2 * abandoned_fee_);
+  estimate.weight = scale * kWeight / (++row.pools + 1);
   row.fee -= std::log1p(-estimate.weight);
 }
 
