@@ -146,8 +146,7 @@ widen_run <- function(run, fit, bandit) {
     plan$settled <- if (ended) settled_outcome(fit, core_setup(bandit, plan)) else plan$settled
     plan$additions <- list(
       first = c(plan$additions$first, before + 1L),
-      delta = c(plan$additions$delta, extra),
-      queries = c(plan$additions$queries, fit$queries - sum(fit$checks$queries))
+      delta = c(plan$additions$delta, extra)
     )
     check_addition_size(plan, after - before, NROW(fit$limits))
   }

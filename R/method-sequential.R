@@ -27,17 +27,16 @@
 #'
 #' @section Checking the model:
 #' The guarantee assumes that there are no more than `k` groups, and that a group's experts have
-#' equal means that stay as they are. So after labelling, the method spends up to `verify` times as
-#' many queries again, from what the budget has left, in at most 21 rounds. It asks the highest and
-#' lowest scorers of each group again, which shows experts who differ within a group, and drift. It
-#' then searches each group for two experts who differ on any task.
+#' equal means that stay as they are. So after labelling, the method spends more queries on a check,
+#' from what the budget has left, in at most 21 rounds. It asks the highest and lowest scorers of
+#' each group again, which shows experts who differ within a group, and drift. It then searches each
+#' group for two experts who differ on any task.
 #'
 #' A finding ends the check, gives a warning of class `banditclust_warning_model`, and sets
 #' `guaranteed` to `FALSE`. A sound model is flagged in under 1% of runs. Passing shows only that
-#' these queries found no fault. A further group, even a large one, can escape them: with three
-#' equal groups that each differ on a tenth of the tasks, `k = 2` passed in 39% of runs, and in none
-#' with `verify = 2`. `fit$checked` says whether the budget had room for the check. On a simulation,
-#' the fit is instead compared with the true means, after the run.
+#' these queries found no fault. A third group like the two that were found escaped them in TRIO% of
+#' runs on one benchmark, and a rare one in HIDDEN%. `fit$checked` says whether the budget had room for
+#' the check. On a simulation, the fit is instead compared with the true means, after the run.
 #'
 #' @param haste A number from 0 to 1 that trades queries for rounds. A round is one batch of
 #'   queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
@@ -47,7 +46,8 @@
 #' @param noise `NULL`, `"known"`, `"bounded"` or `"estimated"`; see below. `NULL` is `"bounded"`
 #'   for [bandit_bernoulli()] and for `bounds` without a `sigma`, and otherwise `"known"`.
 #' @param verify `NULL`, or a number from 0 to 100: the queries for checking the model, as a share
-#'   of the run's. `NULL` is 0 on simulations and 0.3 elsewhere.
+#'   of the run's. `NULL` is 0 on simulations. Elsewhere it is what finding a further group like
+#'   those found would cost, kept within 0.3 and 1.2, and 0.3 for [added experts][add_experts()].
 #' @return A method, for [cluster_experts()], [start_study()] and [run_experiment()].
 #' @family methods
 #' @examples
@@ -85,7 +85,11 @@ sequential_method_traits <- function(method) {
     needs_sigma = TRUE,
     advice = repeats_advice,
     settings = function(bandit, plan) {
-      list(haste = method$haste, verify = method$verify %||% if (is_simulated(bandit)) 0 else 0.3)
+      list(
+        haste = method$haste,
+        verify = method$verify %||% if (is_simulated(bandit)) 0 else 0.3,
+        verify_by_search = is.null(method$verify)
+      )
     },
     scaled = function(bandit) TRUE,
     likely_tasks = likely_tasks,

@@ -50,6 +50,23 @@ section("Known k", costs(instances))
 section("Known k, other instances", costs(read.csv("bench/held-out-groups.csv")))
 
 section(
+  "Many groups of ten experts, each with a gap of 3 on one task",
+  by_row(data.frame(k = c(30, 50)), function(row) {
+    runs <- over_seeds(20, function() {
+      inst <- many_groups(3 * diag(row$k), rep(seq_len(row$k), 10))
+      fit <- cluster_experts(bandit_gaussian(inst), k = row$k)
+      c(queries = fit$queries, rounds = fit$rounds, error = !same_partition(fit, inst))
+    })
+    cbind(
+      row,
+      as.list(round(colMeans(runs[1:2]))),
+      most = max(runs$queries),
+      errors = sum(runs$error)
+    )
+  })
+)
+
+section(
   "Unknown k, from 2 to 12",
   by_row(instances, function(row) {
     runs <- replicate(replicates, {
@@ -93,10 +110,10 @@ section(
 )
 
 # `world()` gives a `bandit` and its `truth`.
-check_rates <- function(title, world, k = 2, verify = NULL) {
-  runs <- replicate(replicates, {
+check_rates <- function(title, world, k = 2, verify = NULL, delta = 0.05) {
+  runs <- over_seeds(replicates, function() {
     made <- world()
-    fit <- quiet_fit(made$bandit, method = method_sequential(verify = verify), k = k)
+    fit <- quiet_fit(made$bandit, delta, method_sequential(verify = verify), k)
     c(
       has_wrong_label(fit, made$truth),
       fit$guaranteed,
@@ -105,10 +122,10 @@ check_rates <- function(title, world, k = 2, verify = NULL) {
   })
   data.frame(
     case = title,
-    `wrong (%)` = percent(runs[1, ]),
-    `wrong and guaranteed (%)` = percent(runs[1, ] & runs[2, ]),
-    `right and flagged (%)` = percent(!runs[1, ] & !runs[2, ]),
-    `check's share (%)` = percent(runs[3, ]),
+    `wrong (%)` = percent(runs[[1]]),
+    `wrong and guaranteed (%)` = percent(runs[[1]] & runs[[2]]),
+    `right and flagged (%)` = percent(!runs[[1]] & !runs[[2]]),
+    `check's share (%)` = percent(runs[[3]]),
     check.names = FALSE
   )
 }
@@ -132,6 +149,10 @@ fixed_world <- function() {
   answers <- matrix(stats::rbinom(5000, 1, as.matrix(inst)), 100)
   list(bandit = paid(answers, noise = 0, bounds = 0:1), truth = inst$groups)
 }
+strict_world <- function() {
+  inst <- draw_instance("gaussian", 200, 200, 100, "flat", 10, 1)
+  list(bandit = paid(as.matrix(inst), sigma = 1), truth = inst$groups)
+}
 with_two <- function(id, verify = NULL) {
   check_rates(
     paste0(id, ", k = 2", if (!is.null(verify)) ", verify = 2"),
@@ -150,6 +171,7 @@ section(
     check_rates("cell deviations of 0.2", varied_world(0.2)),
     check_rates("binary answers that never change", fixed_world),
     check_rates("sound, two groups", varied_world(0)),
+    check_rates("sound, strict", strict_world, delta = 1e-6),
     check_rates("sound, trio", row_world("trio"), k = 3),
     check_rates("sound, grades", row_world("grades"), k = 4)
   )

@@ -69,10 +69,9 @@ std::vector<Addition> additions_from(const Rcpp::List& list, Index experts) {
   if (list.size() == 0) return additions;
   const std::vector<Index> firsts = places_from(list["first"], 2, experts);
   const double* deltas = doubles(list, "delta", size_of(firsts));
-  const double* queries = doubles(list, "queries", size_of(firsts));
   for (std::size_t place = 0; place < firsts.size(); ++place) {
     if (place > 0 && firsts[place] <= firsts[place - 1]) throw BadState("additions");
-    additions.push_back({firsts[place], deltas[place], queries[place]});
+    additions.push_back({firsts[place], deltas[place]});
   }
   return additions;
 }

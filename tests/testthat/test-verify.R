@@ -39,6 +39,13 @@ test_that("further groups, unequal experts or fixed answers do not pass in half 
   }
 })
 
+test_that("a third group of equal size does not pass the default check in 27% of runs", {
+  withr::local_seed(1)
+  centres <- outer(1:3, ceiling(1:100 / 10), `==`) * 1
+  errors <- check_errors(60, function() world_of(many_groups(centres, sample(rep(1:3, 20)))))
+  expect_rate_at_most(errors[["missed"]], 60, 0.07)
+})
+
 test_that("a finding warns, and says what to do next", {
   withr::local_seed(1)
   inst <- groups_instance(100, 3, 2)
@@ -82,13 +89,15 @@ test_that("the check keeps to its share, its rounds and the budget, and print() 
     )
   }
   plain <- run(0)
-  checked <- run(NULL)
+  checked <- run(0.3)
   expect_identical(checked$groups, plain$groups)
   expect_equal(checked$queries, plain$queries + checked$queries_by_step[["verify"]])
   expect_true(
     checked$checks$queries <= 0.3 * plain$queries && checked$checks$queries > 0.2 * plain$queries
   )
   expect_lte(checked$rounds, plain$rounds + 21)
+  by_default <- run(NULL)$checks$queries
+  expect_true(by_default > checked$checks$queries && by_default <= 1.2 * plain$queries)
   expect_match(printed(checked), "It assumes at most 2 groups.*checked on [0-9,]+ queries")
   expect_match(printed(plain), "not checked")
   for (spare in c(0, 1, 5, 40)) {

@@ -60,8 +60,7 @@ struct Outcome {
 // Experts who joined later: from `first` up to the next addition's, or to the last.
 struct Addition {
   Index first = 0;
-  double delta = 0;    // for their labels together
-  double queries = 0;  // that the labels before them had cost
+  double delta = 0;  // for their labels together
 };
 
 // What a method is asked to do.
@@ -110,6 +109,8 @@ struct Context {
   // May be called by `propose` while the method's state is whole.
   const Poll& poll;
   const std::vector<Index>& likely_tasks;
+  // The driver's account of the whole run so far.
+  const std::vector<double>& spent_by_step;
 };
 
 class Method {

@@ -28,8 +28,8 @@ bool Driver::ask(const Poll& poll) {
     if (stage_ == Stage::idle) {
       poll();
       batch_.clear();
-      step_ = method_->propose(batch_, {cells_, *noise_model_, method_random_,
-                                        budget_ - ledger_.queries, poll, likely_tasks_});
+      step_ = method_->propose(batch_, {cells_, *noise_model_, method_random_, budget_left(), poll,
+                                        likely_tasks_, ledger_.by_step});
       stage_ = batch_.empty() ? Stage::ended : Stage::held;
       if (gathers()) retries_->expect(batch_);
       continue;

@@ -11,7 +11,12 @@ namespace banditclust {
 namespace {
 
 constexpr Step kVerifyStep = 3;
-constexpr double kRetestShare = 0.15;  // of the allowance
+constexpr double kRetestShare = 0.15;  // of the check's share
+constexpr double kMostShare = 1.2;     // that a check which is sized by the search may grow to
+
+// What finding a group with this `gap` would cost, after a search that cost `searched`. The check's
+// search has few rounds, the run's may have been lucky, and leads must be tested.
+double finding_cost(double searched, double gap) { return 2.5 * searched + 1000 / gap / gap; }
 
 // The widest gap on the deciding task, which comes first in the table of limits.
 double deciding_gap(const Outcome& outcome, const Noise& noise) {
@@ -26,15 +31,13 @@ double deciding_gap(const Outcome& outcome, const Noise& noise) {
 
 class Checked final : public Method {
  public:
-  Checked(std::unique_ptr<Method> method, const Problem& problem, double share, std::string scope,
-          double earlier)
+  Checked(std::unique_ptr<Method> method, const Problem& problem, CheckSize size, std::string scope)
       : method_(std::move(method)),
         scope_(std::move(scope)),
         experts_(problem.experts),
         tasks_(problem.tasks),
-        share_(share),
-        noise_(problem.noise),
-        spent_(earlier) {}
+        size_(size),
+        noise_(problem.noise) {}
 
   std::vector<std::string> steps() const override {
     return {"search", "task", "classify", "verify"};
@@ -54,12 +57,18 @@ class Checked final : public Method {
       if (!batch.empty()) return step;
       const Outcome outcome = method_->outcome();
       if (outcome.representatives.empty()) return step;
-      if (!again) wanted_ = std::floor(share_ * spent_);
+      const std::vector<double>& spent = context.spent_by_step;
+      const double labelling = spent[kSearchStep] + spent[kTaskStep] + spent[kClassifyStep];
+      const double finding = finding_cost(spent[kSearchStep], deciding_gap(outcome, *noise_));
+      wanted_ =
+          std::floor(std::max(size_.share * labelling,
+                              size_.by_search ? std::min(finding, kMostShare * labelling) : 0));
       allowance_ = std::min(wanted_, static_cast<double>(context.budget_left));
       if (allowance_ < 2) return step;
       spent_ = 0;
       phase_ = Phase::retest;
-      retest_.propose(batch, outcome, std::floor(kRetestShare * allowance_), context.cells);
+      const double retest = kRetestShare * std::min(allowance_, size_.share * labelling);
+      retest_.propose(batch, outcome, std::floor(retest), context.cells);
       if (!batch.empty()) return kVerifyStep;
     }
     if (phase_ == Phase::retest) {
@@ -75,7 +84,7 @@ class Checked final : public Method {
   }
 
   void absorb(const Batch& batch, const Answers& answers) override {
-    for (const Request& request : batch) spent_ += static_cast<double>(request.count);
+    if (phase_ != Phase::method) spent_ += static_cast<double>(size_in_queries(batch));
     if (phase_ == Phase::method) method_->absorb(batch, answers);
     if (phase_ == Phase::retest) retest_.absorb(answers, *noise_);
     if (phase_ == Phase::further_group) further_group_.absorb(batch, answers, *noise_);
@@ -131,12 +140,12 @@ class Checked final : public Method {
   std::string scope_;
   Index experts_;
   Index tasks_;
-  double share_;
+  CheckSize size_;
   const Noise* noise_;
   Retest retest_;
   FurtherGroup further_group_;
   Phase phase_ = Phase::method;
-  double spent_;  // by the method, and then by the check
+  double spent_ = 0;  // of the allowance
   double wanted_ = 0;
   double allowance_ = 0;  // what the budget had room for
   bool done_ = false;
@@ -145,9 +154,9 @@ class Checked final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> with_check(std::unique_ptr<Method> method, const Problem& problem,
-                                   double share, const std::string& scope, double earlier) {
-  if (share <= 0) return method;
-  return std::make_unique<Checked>(std::move(method), problem, share, scope, earlier);
+                                   CheckSize size, const std::string& scope) {
+  if (size.share <= 0) return method;
+  return std::make_unique<Checked>(std::move(method), problem, size, scope);
 }
 
 }  // namespace banditclust

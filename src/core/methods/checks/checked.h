@@ -5,9 +5,16 @@
 
 namespace banditclust {
 
-// `method`, and then a check on up to this `share` of its queries and `earlier` ones, stored under
-// `scope`.
+// How many queries the check may spend.
+struct CheckSize {
+  // Of the queries that the labels have cost.
+  double share = 0;
+  // May it grow to what finding a further group would cost, judged by the groups found?
+  bool by_search = false;
+};
+
+// `method`, and then a check, which is stored under `scope`.
 std::unique_ptr<Method> with_check(std::unique_ptr<Method> method, const Problem& problem,
-                                   double share, const std::string& scope, double earlier = 0);
+                                   CheckSize size, const std::string& scope);
 
 }  // namespace banditclust

@@ -30,7 +30,7 @@ Step Newcomers::propose(Batch& batch, const Context& context) {
     const Cells cells = context.cells.of_first(first_);
     const Step step =
         earlier_->propose(batch, {cells, context.noise, context.random, context.budget_left,
-                                  context.poll, context.likely_tasks});
+                                  context.poll, context.likely_tasks, context.spent_by_step});
     if (!batch.empty()) return step;
     begun_ = begin();
   }

@@ -29,7 +29,7 @@ class Settled final : public Method {
 
 std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& settings) {
   const Tuning tuning(settings.number("haste"));
-  const double share = settings.number("verify");
+  const CheckSize size{settings.number("verify"), settings.flag("verify_by_search")};
   const std::vector<Addition>& additions = problem.additions;
   Problem so_far = problem;
   if (!additions.empty()) so_far.experts = additions.front().first;
@@ -38,17 +38,16 @@ std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& 
   if (problem.settled) {
     method = std::make_unique<Settled>(*problem.settled);
   } else if (problem.most_groups == 2) {
-    method = with_check(std::make_unique<Sequential>(so_far, tuning), so_far, share, "check");
+    method = with_check(std::make_unique<Sequential>(so_far, tuning), so_far, size, "check");
   } else {
-    method = with_check(std::make_unique<ManyGroups>(so_far, tuning), so_far, share, "check");
+    method = with_check(std::make_unique<ManyGroups>(so_far, tuning), so_far, size, "check");
   }
   for (std::size_t place = 0; place < additions.size(); ++place) {
     so_far.experts = place + 1 < additions.size() ? additions[place + 1].first : problem.experts;
     const std::string scope = "added." + std::to_string(place);
     method =
         std::make_unique<Newcomers>(std::move(method), so_far, additions[place], tuning, scope);
-    method =
-        with_check(std::move(method), so_far, share, scope + ".check", additions[place].queries);
+    method = with_check(std::move(method), so_far, {size.share}, scope + ".check");
   }
   return method;
 }
