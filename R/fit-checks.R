@@ -23,6 +23,9 @@ check_model <- function(fit, report, setup) {
 
 # What the `earlier` part of a run found still stands.
 with_findings <- function(checks, earlier) {
+  if (is.null(earlier)) {
+    return(checks)
+  }
   for (name in intersect(c("noisy", "experts_differ", "drifted"), names(earlier))) {
     checks[[name]] <- isTRUE(checks[[name]]) || earlier[[name]]
   }
@@ -35,8 +38,8 @@ with_findings <- function(checks, earlier) {
   checks
 }
 
-check_outcome <- function(checks, begun, whole) {
-  if (length(misfit_notes(checks)) > 0) {
+check_outcome <- function(notes, begun, whole) {
+  if (length(notes) > 0) {
     "failed"
   } else if (!begun) {
     "skipped"
@@ -54,7 +57,8 @@ check_outcome_before_format_5 <- function(fit) {
   had_room <- fit$budget - labelling >= floor((fit$method$verify %||% 0.3) * labelling)
   ended <- fit$status != "in_progress"
   mixture <- !is.null(fit$checks$one_group)
-  check_outcome(fit$checks, spent > 0 || mixture && ended, ended && (mixture || had_room))
+  begun <- spent > 0 || mixture && ended
+  check_outcome(misfit_notes(fit$checks), begun, ended && (mixture || had_room))
 }
 
 misfit_notes <- function(checks) {
@@ -102,9 +106,9 @@ note_on <- function(note, ids) {
 
 constant_note <- "Repeated answers never varied, so asking a cell again may add nothing."
 
-caveats <- function(fit, traits) {
+caveats <- function(fit, traits, notes) {
   source <- bandit_traits(fit$source)$caveat
-  as.character(c(if (traits$guarantee) source else traits$caveat, misfit_notes(fit$checks)))
+  as.character(c(if (traits$guarantee) source else traits$caveat, notes))
 }
 
 # What to do about each kind of finding, as cli's bullets.
@@ -156,7 +160,7 @@ lost_text <- function(fit) {
 }
 
 warn_of_misfit <- function(fit) {
-  notes <- misfit_notes(fit$checks)
+  notes <- if (fit$checked == "failed") misfit_notes(fit$checks)
   # A table with one value a cell has drawn that advice already.
   constant <- if (isTRUE(fit$checks$constant) && bandit_traits(fit$source)$paid) constant_note
   if (length(notes) > 0) {

@@ -153,14 +153,15 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
     resume$bandit <- bandit_checksum(bandit)
     fit$resume <- seal_resume(resume, journal)
   }
-  class(fit) <- "banditclust_fit"
-  keep(fit)
+  # Without its class for now, since `$` would look for a method each time.
+  keep(`class<-`(fit, "banditclust_fit"))
   fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
   fit$checks$wanted <- if (isTRUE(check$wanted >= 2)) check$wanted
-  fit$checked <- check_outcome(fit$checks, isTRUE(check$begun == 1), isTRUE(check$whole == 1))
-  fit$caveats <- caveats(fit, traits)
+  notes <- misfit_notes(fit$checks)
+  fit$checked <- check_outcome(notes, isTRUE(check$begun == 1), isTRUE(check$whole == 1))
+  fit$caveats <- caveats(fit, traits, notes)
   fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
-  fit
+  `class<-`(fit, "banditclust_fit")
 }
 
 # The fit of a run as its `state` stands, without going on.

@@ -148,18 +148,19 @@ limits_frame <- function(limits, setup, numbering) {
   # The core lists the labels in turn for each certificate.
   rows <- seq_along(group)
   rows[rows - limits$label + group] <- rows
-  limits <- take(limits, rows)
-  shown <- function(values) on_own_scale(values, limits$task, setup)
+  task <- limits$task[rows]
+  draws <- limits$draws[rows]
+  shown <- function(values) on_own_scale(values[rows], task, setup)
   estimated <- setup$noise == "estimated"
   new_frame(
-    task = setup$bandit$tasks[limits$task],
+    task = setup$bandit$tasks[task],
     group = group[rows],
-    draws = limits$draws,
-    mean = shown(replace(limits$mean, limits$draws == 0, NA)),
+    draws = draws,
+    mean = `[<-`(shown(limits$mean), draws == 0, NA),
     lower = shown(limits$lower),
     upper = shown(limits$upper),
-    sigma = if (estimated) sqrt(limits$squares / replace(limits$draws - 1, limits$draws < 2, NA)),
-    sigma_upper = if (estimated) limits$scale
+    sigma = if (estimated) sqrt(limits$squares[rows] / replace(draws - 1, draws < 2, NA)),
+    sigma_upper = if (estimated) limits$scale[rows]
   )
 }
 
@@ -174,7 +175,7 @@ sequential_checks <- function(fit, report) {
   c(
     noise_check(report, fit$noise),
     list(
-      misfits = fit$experts[sort.int(unique(misfits))],
+      misfits = fit$experts[if (length(misfits) > 1) sort(unique(misfits)) else misfits],
       queries = sum(report$by_step[names(report$by_step) == "verify"]),
       experts_differ = isTRUE(report$tables$retest$experts_differ == 1),
       drifted = isTRUE(report$tables$retest$drifted == 1),

@@ -120,7 +120,7 @@ far_from_all <- function(report, lower, upper, scale = rep(1, length(lower))) {
   means <- experts$mean[tried]
   nearest <- Inf
   for (group in seq_along(lower)) {
-    beyond <- pmax.int(0, lower[group] - means, means - upper[group])
+    beyond <- pmax.int(lower[group] - means, means - upper[group])
     nearest <- pmin.int(nearest, beyond / scale[group])
   }
   # The 2 allows for the trials having stopped at a time of their own choosing.
@@ -129,7 +129,7 @@ far_from_all <- function(report, lower, upper, scale = rep(1, length(lower))) {
 
 # Adds to a report the accounts of `earlier` runs, such as the first of a chain of single steps.
 add_accounts <- function(report, earlier) {
-  for (field in intersect(names(report), names(earlier))) {
+  for (field in names(earlier)[names(earlier) %in% names(report)]) {
     report[[field]] <- report[[field]] + unname(earlier[[field]])
   }
   report

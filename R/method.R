@@ -11,7 +11,7 @@ check_method <- function(method, arg = "method") {
 }
 
 # What shared code may ask of a method. Each answers in its own file, in `<name>_method_traits()`.
-method_traits <- function(method) find_traits(method$name, "method", method)
+method_traits <- function(method) find_traits(.subset2(method, "name"), "method", method)
 
 new_method_traits <- function(
   title,

@@ -1,6 +1,7 @@
 # A plan is all that defines a run besides its bandit.
 
 new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed()) {
+  bandit <- unclass(bandit)
   traits <- method_traits(check_method(method))
   delta <- check_between(delta, "delta")
   noise <- check_noise(traits$noise(bandit), bandit, traits)
@@ -45,6 +46,8 @@ check_storable <- function(method, use) {
 
 # What src/bind_setup.cpp reads.
 core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
+  # `$` on an object first looks for a method, which adds up in a small run.
+  bandit <- unclass(bandit)
   c(
     list(
       bandit = bandit,

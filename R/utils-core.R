@@ -49,7 +49,7 @@ known_traits <- list(method = new.env(parent = emptyenv()), bandit = new.env(par
 find_traits <- function(name, family, ...) {
   cache <- known_traits[[family]]
   known <- cache[[name]]
-  if (!identical(known$arguments, list(...))) {
+  if (is.null(known) || ...length() > 0 && !identical(known$arguments, list(...))) {
     make <- get0(paste0(name, "_", family, "_traits"), topenv(), inherits = FALSE)
     if (is.null(make)) {
       fail("state", "The {family} is damaged, or from a newer release.")

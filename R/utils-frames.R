@@ -1,14 +1,11 @@
 # data.frame() costs more than a whole small run.
 new_frame <- function(...) {
   columns <- list(...)
-  if (any(lengths(columns) == 0)) {
-    columns <- Filter(Negate(is.null), columns)
+  if (0L %in% lengths(columns)) {
+    columns <- columns[!vapply(columns, is.null, NA)]
   }
-  attributes(columns) <- list(
-    names = names(columns),
-    class = "data.frame",
-    row.names = .set_row_names(length(columns[[1]]))
-  )
+  attr(columns, "row.names") <- .set_row_names(length(columns[[1]])) # nolint: object_name_linter.
+  class(columns) <- "data.frame"
   columns
 }
 
