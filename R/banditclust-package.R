@@ -37,8 +37,8 @@
 #' * `banditclust_error_checkpoint`: a checkpoint is damaged, or belongs to something else.
 #' * `banditclust_error_worker`: a parallel worker died, or would change the results.
 #'
-#' Data that contradict the model give a warning of class `banditclust_warning`. Advice comes as a
-#' message of class `banditclust_message`.
+#' Data that contradict the model give a warning of class `banditclust_warning`. So do an outage and
+#' a file that a save has kept. Advice comes as a message of class `banditclust_message`.
 #'
 #' @section Limits:
 #' At most 10 million experts, 10 million tasks and 100 groups, and a budget of at most `2^53`.

@@ -15,9 +15,10 @@
 #' answers as the `history`.
 #'
 #' Before the first round has ended, newcomers simply join the others. A run that is further on
-#' first goes on among its earlier experts, with any round that is out. One
-#' that stopped before it had found `k` groups searches afresh among all experts, which labels its
-#' few representatives anew and raises `delta` by at least a quarter.
+#' first goes on among its earlier experts, with any round that is out. If they lack a group, it
+#' searches until the budget ends. One that has stopped before it found `k` groups searches afresh
+#' among all experts, which labels its few representatives anew and raises `delta` by at least a
+#' quarter.
 #'
 #' @param x A [fit][banditclust_fit] or a study of [method_sequential()]. For a mixture, see
 #'   [predict()][predict.banditclust_fit], or start anew with its answers as the `history`.

@@ -7,7 +7,7 @@
 #'
 #' * [method_sequential()] and [method_three_step()]: the mean over completed runs, usually to
 #'   within a factor of 2. With more than two groups, it is for a known `k`. The check of the model
-#'   counts only if `verify` is given, so add 30% for a function bandit or a study.
+#'   counts only if `verify` is given, so add 30% to 120% for a function bandit or a study.
 #' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
 #'   [least_budget()] measures it.
 #' * [method_once()], and [method_mixture()] with `per_expert` or `repeats`: the most that it can

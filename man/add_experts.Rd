@@ -46,9 +46,10 @@ more than the newcomers do. If they may well form a new group, start anew, with 
 answers as the \code{history}.
 
 Before the first round has ended, newcomers simply join the others. A run that is further on
-first goes on among its earlier experts, with any round that is out. One
-that stopped before it had found \code{k} groups searches afresh among all experts, which labels its
-few representatives anew and raises \code{delta} by at least a quarter.
+first goes on among its earlier experts, with any round that is out. If they lack a group, it
+searches until the budget ends. One that has stopped before it found \code{k} groups searches afresh
+among all experts, which labels its few representatives anew and raises \code{delta} by at least a
+quarter.
 }
 \examples{
 set.seed(1)

@@ -52,8 +52,8 @@ Errors have the class \code{banditclust_error} and one of these:
 \item \code{banditclust_error_worker}: a parallel worker died, or would change the results.
 }
 
-Data that contradict the model give a warning of class \code{banditclust_warning}. Advice comes as a
-message of class \code{banditclust_message}.
+Data that contradict the model give a warning of class \code{banditclust_warning}. So do an outage and
+a file that a save has kept. Advice comes as a message of class \code{banditclust_message}.
 }
 
 \section{Limits}{

@@ -38,7 +38,7 @@ so set a budget of several times the forecast.
 \itemize{
 \item \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}}: the mean over completed runs, usually to
 within a factor of 2. With more than two groups, it is for a known \code{k}. The check of the model
-counts only if \code{verify} is given, so add 30\% for a function bandit or a study.
+counts only if \code{verify} is given, so add 30\% to 120\% for a function bandit or a study.
 \item \code{\link[=method_uniform]{method_uniform()}}: the budget at which it errs in about \code{delta} of runs, more roughly.
 \code{\link[=least_budget]{least_budget()}} measures it.
 \item \code{\link[=method_once]{method_once()}}, and \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}: the most that it can

@@ -17,7 +17,8 @@ may be missed, which has cost 25 times. The guarantee is the same.}
 for \code{\link[=bandit_bernoulli]{bandit_bernoulli()}} and for \code{bounds} without a \code{sigma}, and otherwise \code{"known"}.}
 
 \item{verify}{\code{NULL}, or a number from 0 to 100: the queries for checking the model, as a share
-of the run's. \code{NULL} is 0 on simulations and 0.3 elsewhere.}
+of the run's. \code{NULL} is 0 on simulations. Elsewhere it is what finding a further group like
+those found would cost, kept within 0.3 and 1.2, and 0.3 for \link[=add_experts]{added experts}.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
@@ -56,17 +57,17 @@ tasks that it used is not \code{guaranteed}. Rare outliers that the run has not 
 \section{Checking the model}{
 
 The guarantee assumes that there are no more than \code{k} groups, and that a group's experts have
-equal means that stay as they are. So after labelling, the method spends up to \code{verify} times as
-many queries again, from what the budget has left, in at most 21 rounds. It asks the highest and
-lowest scorers of each group again, which shows experts who differ within a group, and drift. It
-then searches each group for two experts who differ on any task.
+equal means that stay as they are. So after labelling, the method spends more queries on a check,
+from what the budget has left, in at most 21 rounds. It asks the highest and lowest scorers of
+each group again, which shows experts who differ within a group, and drift. It then searches each
+group for two experts who differ on any task.
 
 A finding ends the check, gives a warning of class \code{banditclust_warning_model}, and sets
 \code{guaranteed} to \code{FALSE}. A sound model is flagged in under 1\% of runs. Passing shows only that
-these queries found no fault. A further group, even a large one, can escape them: with three
-equal groups that each differ on a tenth of the tasks, \code{k = 2} passed in 39\% of runs, and in none
-with \code{verify = 2}. \code{fit$checked} says whether the budget had room for the check. On a simulation,
-the fit is instead compared with the true means, after the run.
+these queries found no fault. On the benchmarks, a third group like the two that were found
+escaped them in 2\% of runs, a fainter one in 48\% and a rare one in 91\%. \code{fit$checked} says
+whether the budget had room for the check. On a simulation, the fit is instead compared with the
+true means, after the run.
 }
 
 \examples{
