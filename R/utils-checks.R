@@ -67,9 +67,9 @@ check_string <- function(x, arg) {
   x
 }
 
-# Like match.arg(): an untouched default means its first choice.
+# Like match.arg(): an untouched default means its first choice, also one of an earlier release.
 check_choice <- function(x, arg, choices) {
-  if (identical(x, choices)) {
+  if (length(x) > 1 && identical(x, utils::head(choices, length(x)))) {
     return(choices[1])
   }
   if (!rlang::is_string(x, choices)) {

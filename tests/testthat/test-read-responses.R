@@ -69,6 +69,7 @@ test_that("what is ambiguous or broken is refused with its cause", {
   latin <- iconv(paste(layouts$long, collapse = "\n"), "UTF-8", "latin1", toRaw = TRUE)[[1]]
   expect_refusal(read_csv_text(latin), "file", "Latin-1")
   expect_identical(read_csv_text(latin, encoding = "Latin-1"), clean)
+  expect_identical(read_csv_text(layouts$long, encoding = c("UTF-8", "Latin-1")), clean)
 })
 
 test_that("awkward ids come back from a sheet unchanged, and none is a formula", {
