@@ -128,6 +128,13 @@ widen_run <- function(run, fit, bandit) {
   anchors <- match(stats::na.omit(fit$representatives), fit$experts)
   unbegun <- fit$rounds == 0
   unsplit <- length(anchors) < plan$k[1] && !fit$status %in% c("in_progress", "outage")
+  if (!any(unbegun, unsplit, length(anchors) >= plan$k[1])) {
+    advise(c(
+      "The new experts wait until the earlier ones have shown {plan$k[1]} groups.",
+      i = "If the new ones may be a group of their own, that would use up the budget. Then start
+           anew with all of them, and give {.fn raw_answers} as the {.arg history}."
+    ))
+  }
   plan$numbered_by <- anchors
   ended <- fit$status %in% c("complete", "data_exhausted")
   extra <- min(

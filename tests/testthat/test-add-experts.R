@@ -136,7 +136,7 @@ test_that("a study takes experts at any round, and keeps the round that is out",
         study <- study_tell(study, answers_to(owed, answer))
       }
       owed <- study_ask(study)
-      study <- add_experts(add_experts(study, 13:14), 1:16)
+      study <- suppressMessages(add_experts(add_experts(study, 13:14), 1:16))
       expect_true(nrow(owed) == 0 || identical(study_ask(study), owed))
       study <- study_drop(load_study(save_study(study, withr::local_tempfile())), 15)
       expect_match(printed(study), "16 experts")
@@ -158,7 +158,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
       expect_identical(add_experts(readRDS(file.path(folder, name)), bandit, 1e4)$groups, truth)
     }
     for (name in c("finished.rds", "sequential.rds", "sequential-search.rds")) {
-      study <- add_experts(load_study(file.path(folder, name)), c("new", "newer"))
+      study <- suppressMessages(add_experts(load_study(file.path(folder, name)), names(truth)))
       expect_identical(study_result(finish_study(study, answer))$groups, truth)
     }
   })
@@ -230,6 +230,9 @@ test_that("a group that joins before any answer costs what it would have at the 
     fit$queries
   }
   begin <- function(n) start_study(n, 3, 1, method = method_sequential(1), budget = 2e4, k = 3)
+  first <- begin(6)
+  searching <- study_tell(first, answers_to(study_ask(first), gaussian_answers(inst)))
+  expect_message(add_experts(searching, 7:9), "wait until")
   joined <- replicate(4, cost(add_experts(begin(6), 7:9)))
   expect_lt(mean(joined), 1.5 * mean(replicate(4, cost(begin(9)))))
 })
