@@ -53,3 +53,15 @@ as_answer_ids <- function(ids) {
   text <- as_utf8(id_text(ids))
   replace(text, is.na(ids) | is_blank(text), NA)
 }
+
+on_tasks <- function(task, wanted) {
+  found <- match_ids(task, wanted)
+  absent <- wanted[!seq_along(wanted) %in% found]
+  if (length(absent) == length(wanted)) {
+    fail("data", "No row has any of {.arg tasks}. The table has {some(quoted(unique(task)))}.")
+  }
+  if (length(absent) > 0) {
+    advise("No row has the task {some(quoted(absent))}.")
+  }
+  !is.na(found)
+}

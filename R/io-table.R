@@ -89,18 +89,6 @@ as_long <- function(data, reading, rows) {
   long
 }
 
-on_tasks <- function(task, wanted) {
-  found <- match_ids(task, wanted)
-  absent <- wanted[!seq_along(wanted) %in% found]
-  if (length(absent) == length(wanted)) {
-    fail("data", "No row has any of {.arg tasks}. The table has {some(quoted(unique(task)))}.")
-  }
-  if (length(absent) > 0) {
-    advise("No row has the task {some(quoted(absent))}.")
-  }
-  !is.na(found)
-}
-
 # The ids, and the positions and values of the observations that are not missing.
 as_table <- function(data, reading) {
   # A matrix whose columns are named by argument is read as a data frame.

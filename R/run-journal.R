@@ -151,3 +151,5 @@ answers_owed <- function(study) {
   owed <- study$journal$pending$n - tabulate(inbox$cell, length(study$journal$pending$n))
   if (has_retries(study$plan)) owed else replace(owed, inbox$cell[is.na(inbox$value)], 0)
 }
+
+has_retries <- function(plan) identical(plan$missing, "retry")

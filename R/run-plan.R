@@ -70,8 +70,6 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
   )
 }
 
-has_retries <- function(plan) identical(plan$missing, "retry")
-
 # Can a run that began under `plan` go on with this bandit?
 agrees_with_plan <- function(bandit, plan) {
   identical(bandit$missing %||% "close", plan$missing %||% "close") &&
