@@ -11,6 +11,8 @@ using Index = std::int32_t;  // an expert or a task, from zero
 using Count = std::int64_t;  // a number of observations
 
 constexpr Index kNone = -1;
+using Label = Index;  // a group, from zero
+constexpr Label kUndecided = kNone;
 // Counts reach R as doubles, which hold whole numbers exactly up to 2^53.
 constexpr Count kMaxCount = Count{1} << 53;
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -12,76 +11,11 @@
 #include <vector>
 
 #include "core/archive.h"
-#include "core/batch.h"
-#include "core/cells.h"
-#include "core/noise/noise.h"
-#include "core/random/stream.h"
+#include "core/context.h"
+#include "core/outcome.h"
+#include "core/problem.h"
 
 namespace banditclust {
-
-using Label = Index;  // a group, from zero
-constexpr Label kUndecided = kNone;
-
-// Every query is booked under a step: a place in the method's `steps()`.
-using Step = int;
-constexpr Step kSearchStep = 0;
-constexpr Step kTaskStep = 1;
-constexpr Step kClassifyStep = 2;
-
-// Returns when work may go on, and throws when it must stop.
-using Poll = std::function<void()>;
-
-// Named columns of equal length. Experts, tasks and labels are `places`, which R counts from 1.
-struct Frame {
-  std::map<std::string, std::vector<double>> numbers;
-  std::map<std::string, std::vector<Index>> places;
-};
-
-// A fit's status, for each way in which a run can stop.
-struct Reasons {
-  std::string at_end;     // the method proposes nothing more
-  std::string at_budget;  // it does, but the budget is short
-};
-
-// `split`: were two experts shown to differ?
-inline Reasons usual_reasons(const std::vector<Label>& labels, bool split) {
-  const bool all_labelled = std::find(labels.begin(), labels.end(), kUndecided) == labels.end();
-  return {all_labelled ? "complete" : "data_exhausted", split ? "budget_spent" : "no_split"};
-}
-
-struct Outcome {
-  std::vector<Label> labels;
-  Reasons reasons;
-  Index task = kNone;                  // the one that mattered most
-  std::vector<Index> representatives;  // by label
-  std::map<std::string, Frame> tables;
-};
-
-// Experts who joined later: from `first` up to the next addition's, or to the last.
-struct Addition {
-  Index first = 0;
-  double delta = 0;  // for their labels together
-};
-
-// What a method is asked to do.
-struct Problem {
-  Index experts = 0;
-  Index tasks = 0;
-  double delta = 0;
-  Count budget = 0;
-  // The number of groups lies in this range.
-  Index fewest_groups = 2;
-  Index most_groups = 2;
-  std::vector<Label> labels;  // those known beforehand, if any
-  std::vector<double> scale;  // what each task's answers have been divided by
-  double origin = 0;          // what was taken off them first
-  const Noise* noise = &known_noise();
-  bool retries = false;             // is an NA a failed query, rather than a lost cell?
-  std::vector<Index> likely_tasks;  // where earlier answers suggest looking first, the best first
-  std::vector<Addition> additions;
-  std::optional<Outcome>
-      settled;  // of the experts before the first addition, if their run had ended
-};
 
 // A method's own arguments, by name.
 struct Settings {
@@ -98,19 +32,6 @@ struct Settings {
     if (!(value >= low && value <= high)) throw BadState(name);
     return static_cast<int>(value);
   }
-};
-
-// All that a method may know of the world while it runs.
-struct Context {
-  const Cells& cells;
-  const Noise& noise;
-  Stream& random;
-  Count budget_left;
-  // May be called by `propose` while the method's state is whole.
-  const Poll& poll;
-  const std::vector<Index>& likely_tasks;
-  // The driver's account of the whole run so far.
-  const std::vector<double>& spent_by_step;
 };
 
 class Method {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/archive.h"
-#include "core/methods/method.h"
+#include "core/context.h"
 
 namespace banditclust {
 

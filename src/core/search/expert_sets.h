@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/methods/method.h"
+#include "core/context.h"
 
 namespace banditclust {
 

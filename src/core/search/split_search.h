@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/method.h"
+#include "core/context.h"
 #include "core/random/random_order.h"
 #include "core/search/expert_sets.h"
 #include "core/search/ladder.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/method.h"
+#include "core/context.h"
 #include "core/random/random_order.h"
 #include "core/search/ladder.h"
 #include "core/search/lead.h"

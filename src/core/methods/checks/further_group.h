@@ -2,6 +2,7 @@
 // rounds. The split search proposes, and each lead is tested on fresh draws.
 #pragma once
 
+#include "core/methods/method.h"
 #include "core/search/split_search.h"
 
 namespace banditclust {

@@ -1,0 +1,34 @@
+// All that a method or a search may know of the world while it runs.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/cells.h"
+#include "core/noise/noise.h"
+#include "core/random/stream.h"
+
+namespace banditclust {
+
+// Every query is booked under a step: a place in the method's `steps()`.
+using Step = int;
+constexpr Step kSearchStep = 0;
+constexpr Step kTaskStep = 1;
+constexpr Step kClassifyStep = 2;
+
+// Returns when work may go on, and throws when it must stop.
+using Poll = std::function<void()>;
+
+struct Context {
+  const Cells& cells;
+  const Noise& noise;
+  Stream& random;
+  Count budget_left;
+  // May be called by `propose` while the method's state is whole.
+  const Poll& poll;
+  const std::vector<Index>& likely_tasks;
+  // The driver's account of the whole run so far.
+  const std::vector<double>& spent_by_step;
+};
+
+}  // namespace banditclust
