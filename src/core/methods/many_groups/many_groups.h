@@ -2,8 +2,8 @@
 // anchor for each group, and then labels the other experts in waves of trials.
 #pragma once
 
-#include "core/methods/many_groups/better_tasks.h"
-#include "core/methods/many_groups/group_search.h"
+#include "core/methods/sequential/better_tasks.h"
+#include "core/methods/sequential/group_search.h"
 
 namespace banditclust {
 

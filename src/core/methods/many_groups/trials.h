@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/many_groups/task_choice.h"
+#include "core/methods/sequential/task_choice.h"
 
 namespace banditclust {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/many_groups/group_table.h"
+#include "core/methods/sequential/group_table.h"
 
 namespace banditclust {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "core/evidence/error_budget.h"
 #include "core/methods/method.h"
-#include "core/methods/sequential/error_budget.h"
 
 namespace banditclust {
 

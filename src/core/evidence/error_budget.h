@@ -2,7 +2,7 @@
 // here is part of the proof in vignette("proof"): change the two together.
 #pragma once
 
-#include "core/methods/method.h"
+#include "core/problem.h"
 
 namespace banditclust {
 

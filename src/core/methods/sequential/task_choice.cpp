@@ -1,4 +1,4 @@
-#include "core/methods/many_groups/task_choice.h"
+#include "core/methods/sequential/task_choice.h"
 
 #include <algorithm>
 #include <numeric>

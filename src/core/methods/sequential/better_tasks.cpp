@@ -1,4 +1,4 @@
-#include "core/methods/many_groups/better_tasks.h"
+#include "core/methods/sequential/better_tasks.h"
 
 #include <algorithm>
 #include <utility>

@@ -4,7 +4,7 @@
 // exist whatever their true number.
 #pragma once
 
-#include "core/methods/many_groups/sorter.h"
+#include "core/methods/sequential/sorter.h"
 #include "core/search/guided_search.h"
 
 namespace banditclust {

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "core/methods/many_groups/group_table.h"
+#include "core/methods/sequential/group_table.h"
 
 namespace banditclust {
 

@@ -1,4 +1,4 @@
-#include "core/methods/sequential/error_budget.h"
+#include "core/evidence/error_budget.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/methods/many_groups/group_table.h"
+#include "core/methods/sequential/group_table.h"
 
 #include <algorithm>
 #include <utility>

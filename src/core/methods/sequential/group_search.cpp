@@ -1,4 +1,4 @@
-#include "core/methods/many_groups/group_search.h"
+#include "core/methods/sequential/group_search.h"
 
 #include <algorithm>
 

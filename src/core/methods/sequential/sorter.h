@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/methods/many_groups/task_choice.h"
+#include "core/methods/sequential/task_choice.h"
 #include "core/random/random_order.h"
 #include "core/search/expert_sets.h"
 

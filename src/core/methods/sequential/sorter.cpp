@@ -1,4 +1,4 @@
-#include "core/methods/many_groups/sorter.h"
+#include "core/methods/sequential/sorter.h"
 
 #include <algorithm>
 #include <numeric>
