@@ -29,8 +29,8 @@ ErrorBudget::ErrorBudget(const Problem& problem, double limits_share, int sides,
     : noise_(problem.noise), spread_(spread) {
   const double n = problem.experts;
   const double delta = problem.delta;
-  limits_surprise_ = std::log(sides / limits_share) - std::log(delta);
-  expert_surprise_ =
+  limits_threshold_ = std::log(sides / limits_share) - std::log(delta);
+  expert_threshold_ =
       std::log(n) - std::log(delta) - (limits_share < 1 ? std::log1p(-limits_share) : 0);
   const double eta = std::clamp(2 / std::sqrt(n), 0.05, 0.5);
   terms_.eta = eta;
@@ -41,23 +41,23 @@ ErrorBudget::ErrorBudget(const Problem& problem, double limits_share, int sides,
   }
 }
 
-double ErrorBudget::limits_surprise(Count number) const {
-  return limits_surprise_ + log_inverse_weight(number, spread_);
+double ErrorBudget::limits_threshold(Count number) const {
+  return limits_threshold_ + log_inverse_weight(number, spread_);
 }
 
-double ErrorBudget::trial_surprise(int number) const {
-  return expert_surprise_ + start_surprise(number);
+double ErrorBudget::trial_threshold(int number) const {
+  return expert_threshold_ + start_threshold(number);
 }
 
-double ErrorBudget::start_surprise(int number) {
+double ErrorBudget::start_threshold(int number) {
   if (number == 1) return -std::log(kFirstTrialShare);
   return -std::log1p(-kFirstTrialShare) + log_inverse_weight(number - 1);
 }
 
-Terms ErrorBudget::terms(double surprise, Count number, bool frozen) const {
+Terms ErrorBudget::terms(double threshold, Count number, bool frozen) const {
   Terms terms = terms_;
-  terms.surprise = surprise;
-  terms.attempt_surprise = log_inverse_weight(number);
+  terms.threshold = threshold;
+  terms.attempt_threshold = log_inverse_weight(number);
   terms.joint = !frozen;
   return terms;
 }

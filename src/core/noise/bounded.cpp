@@ -73,36 +73,38 @@ struct Cell {
 
 class Bounded final : public Noise {
  public:
-  double regret(const Side& side, double /*rho*/) const override {
-    return side.pool.count > 0 ? 0.5 * std::log(side.pool.count) + kRegretConstant : HUGE_VAL;
+  double regret(const MeanLimits& side, double /*rho*/) const override {
+    return side.inference.count > 0 ? 0.5 * std::log(side.inference.count) + kRegretConstant
+                                    : HUGE_VAL;
   }
 
-  Interval within(const Side& side, double /*rho*/, double distance) const override {
-    const double seen = chance(side.pool.mean);
-    const double level = distance / side.pool.count;
+  Interval within(const MeanLimits& side, double /*rho*/, double distance) const override {
+    const double seen = chance(side.inference.mean);
+    const double level = distance / side.inference.count;
     return {1 - highest_mean(1 - seen, level), highest_mean(seen, level)};
   }
 
-  double variance(const Side& /*side*/, double mean) const override {
+  double variance(const MeanLimits& /*side*/, double mean) const override {
     return chance(mean) * (1 - chance(mean));
   }
 
-  double boundary(const Side& side, double rho, double mid, const Terms& terms) const override {
+  double boundary(const MeanLimits& side, double rho, double mid,
+                  const Terms& terms) const override {
     // A high side is mirrored.
     const bool high = side.lower > mid;
     const double limit = high ? 1 - side.lower : side.upper;
-    const double seen = chance(high ? 1 - side.pool.mean : side.pool.mean);
+    const double seen = chance(high ? 1 - side.inference.mean : side.inference.mean);
     mid = high ? 1 - mid : mid;
     if (!(limit < mid && mid < 1)) return HUGE_VAL;
-    const double price = terms.attempt_surprise + regret(side, rho);
+    const double price = terms.attempt_threshold + regret(side, rho);
     const auto need_at = [&](double mean) {
-      const double pool = side.pool.count * kl(seen, mean) - price;
-      return terms.surprise - std::log1p(terms.eta * std::expm1(pool));
+      const double pool = side.inference.count * kl(seen, mean) - price;
+      return terms.threshold - std::log1p(terms.eta * std::expm1(pool));
     };
     const auto rate_at = [mid](double mean) {
       return safe_rate(mean, mid, -std::log(mean) / (1 - mid));
     };
-    std::vector<Cell> cells{{seen, limit, terms.surprise + terms.plain_penalty, rate_at(limit)}};
+    std::vector<Cell> cells{{seen, limit, terms.threshold + terms.plain_penalty, rate_at(limit)}};
     // The cell that asks the most is halved, again and again.
     while (terms.joint && seen < limit && cells.size() < kCells) {
       Cell& worst = *std::max_element(cells.begin(), cells.end());
@@ -115,20 +117,21 @@ class Bounded final : public Noise {
     return std::max_element(cells.begin(), cells.end())->boundary();
   }
 
-  double log_factor(const Side& /*side*/, double edge, double stake, double value) const override {
+  double log_factor(const MeanLimits& /*side*/, double edge, double stake,
+                    double value) const override {
     return chance(value) * std::log1p(stake * (1 - edge)) +
            (1 - chance(value)) * std::log1p(-stake * edge);
   }
 
-  double risk(const Side& side, double /*rho*/, double stake) const override {
-    const double seen = chance(stake > 0 ? side.pool.mean : 1 - side.pool.mean);
+  double risk(const MeanLimits& side, double /*rho*/, double stake) const override {
+    const double seen = chance(stake > 0 ? side.inference.mean : 1 - side.inference.mean);
     if (seen >= 1) return 0;
-    const double each = std::abs(stake) / side.pool.count;
+    const double each = std::abs(stake) / side.inference.count;
     // The worst mean solves each * mean * (1 - mean) = mean - seen.
     const double root = std::sqrt((1 - each) * (1 - each) + 4 * each * seen);
     const double mean = each < 1 ? 2 * seen / (1 - each + root) : (each - 1 + root) / (2 * each);
     if (mean > 1 - 1e-12) return std::abs(stake) * (1 - seen);
-    return side.pool.count * (each * (mean - seen) - kl(seen, mean));
+    return side.inference.count * (each * (mean - seen) - kl(seen, mean));
   }
 
   double expected(const Tally& draws) const override {

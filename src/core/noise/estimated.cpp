@@ -24,57 +24,61 @@ double greatest_log_ratio(double level) {
 
 class Estimated final : public Noise {
  public:
-  bool primed(const Side& side) const override { return has_spread(side.primer); }
+  bool has_prior(const MeanLimits& side) const override { return has_spread(side.prior); }
 
-  double regret(const Side& side, double /*rho*/) const override {
-    if (!primed(side) || !has_spread(side.pool)) return HUGE_VAL;
+  double regret(const MeanLimits& side, double /*rho*/) const override {
+    if (!has_prior(side) || !has_spread(side.inference)) return HUGE_VAL;
     const Tally all = side.seen();
     const double variance = sample_variance(all);
-    const double freedom = side.primer.count - 1;
-    return 0.5 * side.pool.count * std::log(variance / side.pool.squares * side.pool.count) +
-           0.5 * freedom * std::log(variance / sample_variance(side.primer)) +
-           0.5 * std::log(all.count * (all.count - 1) / (side.primer.count * freedom)) +
+    const double freedom = side.prior.count - 1;
+    return 0.5 * side.inference.count *
+               std::log(variance / side.inference.squares * side.inference.count) +
+           0.5 * freedom * std::log(variance / sample_variance(side.prior)) +
+           0.5 * std::log(all.count * (all.count - 1) / (side.prior.count * freedom)) +
            1 / (6 * freedom);
   }
 
-  Interval within(const Side& side, double /*rho*/, double distance) const override {
-    const double width = std::sqrt(2 * side.most_variance * distance / side.pool.count);
-    return {side.pool.mean - width, side.pool.mean + width};
+  Interval within(const MeanLimits& side, double /*rho*/, double distance) const override {
+    const double width = std::sqrt(2 * side.most_variance * distance / side.inference.count);
+    return {side.inference.mean - width, side.inference.mean + width};
   }
 
-  void tighten(Side& side, double rho, double surprise) const override {
-    const double level = 2 * (surprise + regret(side, rho)) / side.pool.count;
+  void tighten(MeanLimits& side, double rho, double threshold) const override {
+    const double level = 2 * (threshold + regret(side, rho)) / side.inference.count;
     if (!std::isfinite(level)) return;
-    const double variance = side.pool.squares / side.pool.count;
+    const double variance = side.inference.squares / side.inference.count;
     const double width = std::sqrt(variance * std::expm1(level));
-    side.lower = std::max(side.lower, side.pool.mean - width);
-    side.upper = std::min(side.upper, side.pool.mean + width);
+    side.lower = std::max(side.lower, side.inference.mean - width);
+    side.upper = std::min(side.upper, side.inference.mean + width);
     side.most_variance =
         std::min(side.most_variance, variance * std::exp(greatest_log_ratio(level)));
   }
 
-  double variance(const Side& side, double /*mean*/) const override { return side.most_variance; }
+  double variance(const MeanLimits& side, double /*mean*/) const override {
+    return side.most_variance;
+  }
 
-  double boundary(const Side& side, double rho, double mid, const Terms& terms) const override {
+  double boundary(const MeanLimits& side, double rho, double mid,
+                  const Terms& terms) const override {
     const bool high = side.lower > mid;
     const double to_limit = high ? side.lower - mid : mid - side.upper;
     double best =
-        least_boundary(to_limit, 0, side.most_variance * (terms.surprise + terms.plain_penalty));
+        least_boundary(to_limit, 0, side.most_variance * (terms.threshold + terms.plain_penalty));
     if (!terms.joint) return best;
-    const double to_mean = high ? side.pool.mean - mid : mid - side.pool.mean;
-    const double price = terms.attempt_surprise + regret(side, rho);
+    const double to_mean = high ? side.inference.mean - mid : mid - side.inference.mean;
+    const double price = terms.attempt_threshold + regret(side, rho);
     for (std::size_t place = 0; place < kPowers.size(); ++place) {
       const double p = kPowers[place];
-      const double evidence = terms.surprise + terms.divergence[place] + p * price;
-      const double weight = p * side.pool.count;
-      const double need = 0.5 * p * side.pool.squares * std::expm1(2 * evidence / weight);
+      const double evidence = terms.threshold + terms.divergence[place] + p * price;
+      const double weight = p * side.inference.count;
+      const double need = 0.5 * p * side.inference.squares * std::expm1(2 * evidence / weight);
       best = std::min(best, least_boundary(to_mean, 1 / weight, need));
     }
     return best;
   }
 
-  double risk(const Side& side, double /*rho*/, double stake) const override {
-    return 0.5 * stake * stake * side.most_variance / side.pool.count;
+  double risk(const MeanLimits& side, double /*rho*/, double stake) const override {
+    return 0.5 * stake * stake * side.most_variance / side.inference.count;
   }
 
   bool needs_squares() const override { return true; }

@@ -7,38 +7,39 @@ namespace banditclust {
 namespace {
 
 // The proof's v.
-double blur(const Side& side, double rho) {
-  return (side.pool.count + rho) / (side.pool.count * side.pool.count);
+double blur(const MeanLimits& side, double rho) {
+  return (side.inference.count + rho) / (side.inference.count * side.inference.count);
 }
 
 class Known final : public Noise {
  public:
-  double regret(const Side& side, double rho) const override {
-    return side.pool.count > 0 ? 0.5 * std::log1p(side.pool.count / rho) : HUGE_VAL;
+  double regret(const MeanLimits& side, double rho) const override {
+    return side.inference.count > 0 ? 0.5 * std::log1p(side.inference.count / rho) : HUGE_VAL;
   }
 
-  Interval within(const Side& side, double rho, double distance) const override {
+  Interval within(const MeanLimits& side, double rho, double distance) const override {
     const double width = std::sqrt(2 * blur(side, rho) * distance);
-    return {side.pool.mean - width, side.pool.mean + width};
+    return {side.inference.mean - width, side.inference.mean + width};
   }
 
-  double variance(const Side& /*side*/, double /*mean*/) const override { return 1; }
+  double variance(const MeanLimits& /*side*/, double /*mean*/) const override { return 1; }
 
-  double boundary(const Side& side, double rho, double mid, const Terms& terms) const override {
+  double boundary(const MeanLimits& side, double rho, double mid,
+                  const Terms& terms) const override {
     const bool high = side.lower > mid;
     const double to_limit = high ? side.lower - mid : mid - side.upper;
-    double best = least_boundary(to_limit, 0, terms.surprise + terms.plain_penalty);
+    double best = least_boundary(to_limit, 0, terms.threshold + terms.plain_penalty);
     if (!terms.joint) return best;
-    const double to_mean = high ? side.pool.mean - mid : mid - side.pool.mean;
-    const double price = terms.attempt_surprise + regret(side, rho);
+    const double to_mean = high ? side.inference.mean - mid : mid - side.inference.mean;
+    const double price = terms.attempt_threshold + regret(side, rho);
     for (std::size_t place = 0; place < kPowers.size(); ++place) {
-      const double need = terms.surprise + terms.divergence[place] + kPowers[place] * price;
+      const double need = terms.threshold + terms.divergence[place] + kPowers[place] * price;
       best = std::min(best, least_boundary(to_mean, blur(side, rho) / kPowers[place], need));
     }
     return best;
   }
 
-  double risk(const Side& side, double rho, double stake) const override {
+  double risk(const MeanLimits& side, double rho, double stake) const override {
     return 0.5 * stake * stake * blur(side, rho);
   }
 

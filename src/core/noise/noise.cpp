@@ -6,14 +6,14 @@
 
 namespace banditclust {
 
-void Noise::tighten(Side& side, double rho, double surprise) const {
-  if (side.pool.count <= 0) return;
-  const Interval limits = within(side, rho, surprise + regret(side, rho));
+void Noise::tighten(MeanLimits& side, double rho, double threshold) const {
+  if (side.inference.count <= 0) return;
+  const Interval limits = within(side, rho, threshold + regret(side, rho));
   side.lower = std::max(side.lower, limits.lower);
   side.upper = std::min(side.upper, limits.upper);
 }
 
-double Noise::log_factor(const Side& side, double edge, double stake, double value) const {
+double Noise::log_factor(const MeanLimits& side, double edge, double stake, double value) const {
   return stake * (value - edge - 0.5 * stake * variance(side, edge));
 }
 

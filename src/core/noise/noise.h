@@ -12,18 +12,18 @@
 namespace banditclust {
 
 // What is known of one group's mean on one task.
-struct Side {
-  Tally pool;
+struct MeanLimits {
+  Tally inference;
   double lower = -std::numeric_limits<double>::infinity();
   double upper = std::numeric_limits<double>::infinity();
   // Where the noise's scale is unknown: draws from before the pool, which set its prior, and an
   // upper limit for the variance.
-  Tally primer;
+  Tally prior;
   double most_variance = std::numeric_limits<double>::infinity();
 
   Tally seen() const {
-    Tally all = primer;
-    all.add(pool);
+    Tally all = prior;
+    all.add(inference);
     return all;
   }
 };
@@ -38,11 +38,11 @@ constexpr std::array<double, 6> kPowers{0.03, 0.08, 0.2, 0.4, 0.7, 0.95};
 
 // What the error budget asks of a trial between two groups.
 struct Terms {
-  double surprise = 0;  // log(1 / alpha)
+  double threshold = 0;  // log(1 / alpha)
   double eta = 0;
   double plain_penalty = 0;                         // -log(1 - eta)
   std::array<double, kPowers.size()> divergence{};  // K(p) for each power p
-  double attempt_surprise = 0;                      // log(1 / w)
+  double attempt_threshold = 0;                     // log(1 / w)
   bool joint = false;                               // is the joint rule open?
 };
 
@@ -55,27 +55,28 @@ class Noise {
   // mean moves away from the pool's. `rho` was fixed before the pool's first draw.
 
   // Is the side's prior set, so that further draws join its pool?
-  virtual bool primed(const Side& /*side*/) const { return true; }
-  void add(Side& side, const Tally& draws) const {
-    (primed(side) ? side.pool : side.primer).add(draws);
+  virtual bool has_prior(const MeanLimits& /*side*/) const { return true; }
+  void add(MeanLimits& side, const Tally& draws) const {
+    (has_prior(side) ? side.inference : side.prior).add(draws);
   }
   // Infinite if the pool shows nothing yet.
-  virtual double regret(const Side& side, double rho) const = 0;
+  virtual double regret(const MeanLimits& side, double rho) const = 0;
   // Holds all the means within this distance.
-  virtual Interval within(const Side& side, double rho, double distance) const = 0;
+  virtual Interval within(const MeanLimits& side, double rho, double distance) const = 0;
   // Narrows the side's limits to where M is below exp(surprise).
-  virtual void tighten(Side& side, double rho, double surprise) const;
+  virtual void tighten(MeanLimits& side, double rho, double threshold) const;
   // The most that a draw's variance can be, if its mean is `mean`.
-  virtual double variance(const Side& side, double mean) const = 0;
+  virtual double variance(const MeanLimits& side, double mean) const = 0;
 
   // For two groups: how far a trial's sum of (x - mid) must move away from the side to rule it out.
-  virtual double boundary(const Side& side, double rho, double mid, const Terms& terms) const = 0;
+  virtual double boundary(const MeanLimits& side, double rho, double mid,
+                          const Terms& terms) const = 0;
 
   // For many: the log of the factor that one draw of this `value` gives a wealth, if the side's
   // mean is `edge`. If it is higher by some amount, the log is lower by at most `stake` times that.
-  virtual double log_factor(const Side& side, double edge, double stake, double value) const;
+  virtual double log_factor(const MeanLimits& side, double edge, double stake, double value) const;
   // The most that stake * (mean - the pool's mean) can exceed the distance by.
-  virtual double risk(const Side& side, double rho, double stake) const = 0;
+  virtual double risk(const MeanLimits& side, double rho, double stake) const = 0;
 
   // The rest only guides choices, and the check of the model.
 

@@ -54,7 +54,7 @@ double ManyGroups::search_allowance() const {
   const double so_far = spent_ - group_search_.spent_in_vain();
   // The projection is costly, and is needed only once the search has passed its first part.
   if (group_search_.spent_in_vain() < tuning_.further_share * so_far) return HUGE_VAL;
-  const double evidence = table_.error_budget().trial_surprise(1);
+  const double evidence = table_.error_budget().trial_threshold(1);
   const double run = so_far + projected_cost(table_, expected_sizes(experts_), evidence);
   // Wide gaps make a run cheap, and say little of how hard the next group is to find.
   const double usual = std::clamp(tuning_.further_draws * tasks_ / table_.groups(),
@@ -82,13 +82,13 @@ std::vector<double> ManyGroups::expected_sizes(double experts) const {
 void ManyGroups::ask_for_pools(Batch& batch, const Wanted& wanted, double slack,
                                const Context& context) {
   for (const auto& [group, place] : wanted.beliefs) {
-    table_.ask_for_belief(batch, group, place, table_.at(group, place).belief.count, &roster_,
+    table_.ask_for_belief(batch, group, place, table_.at(group, place).planning.count, &roster_,
                           context);
   }
   for (Label group = 0; group < table_.groups(); ++group) {
     for (Index place = 0; place < table_.width(); ++place) {
       const double size = wanted.pools[static_cast<std::size_t>(group) * table_.width() + place];
-      const double drawn = table_.at(group, place).side.pool.count;
+      const double drawn = table_.at(group, place).side.inference.count;
       if (size <= slack * drawn + 0.5) continue;
       const double most = (1 + 8 * tuning_.haste) * std::max(drawn, 2 * table_.pilot(place));
       table_.ask_for_pool(batch, group, place, std::min(size - drawn, most), &roster_, context);
@@ -141,9 +141,9 @@ bool ManyGroups::prepare_wave(Batch& batch, const Context& context) {
   // Pools are bought for a few waves ahead, and for more if the waves will not feed them.
   const double waves_ahead = context.cells.all_open() ? 3 : 12;
   const double served = std::min(waiting, too_early ? size : waves_ahead * size);
-  ask_for_pools(batch,
-                wanted_for(table_, expected_sizes(served), table_.error_budget().trial_surprise(1)),
-                1.25, context);
+  ask_for_pools(
+      batch, wanted_for(table_, expected_sizes(served), table_.error_budget().trial_threshold(1)),
+      1.25, context);
   if (!batch.empty()) return true;
   // Where cells are missing, a pooled wave would soon close the pools that it was to fill.
   table_.begin_wave(context.cells.all_open());

@@ -17,7 +17,7 @@ Frame limits_of(const GroupTable& table, const std::vector<double>& labelled) {
   for (const Index place : places) {
     for (Label group = 0; group < table.groups(); ++group) {
       const Estimate& estimate = table.at(group, place);
-      add_limits(limits, table.column(place).task, group, estimate.belief, estimate.side,
+      add_limits(limits, table.column(place).task, group, estimate.planning, estimate.side,
                  table.noise());
     }
   }
@@ -64,7 +64,7 @@ Outcome ManyGroups::outcome() const {
   outcome.task = outcome.tables["limits"].places["task"].front();
   if (phase_ == Phase::group_search) return outcome;
   const double cost =
-      projected_cost(table_, expected_sizes(experts_), table_.error_budget().trial_surprise(1));
+      projected_cost(table_, expected_sizes(experts_), table_.error_budget().trial_threshold(1));
   outcome.tables["costs"].numbers["expert"] = {cost / experts_};
   return outcome;
 }

@@ -41,7 +41,7 @@ class Trials {
   static constexpr int kMostStarts = INT16_MAX;
 
   // One expert against one group.
-  struct Wealth {
+  struct EValue {
     double gain = 0;  // its logarithm, if the group's means were the columns' origins
     int number = 1;   // of its starts in this trial
     bool ruled_out = false;
@@ -54,10 +54,10 @@ class Trials {
   };
 
   void prepare(const GroupTable& table, const Roster& roster);
-  Tally* draws_of(Index seat) { return &draws_[static_cast<std::size_t>(seat) * width_]; }
-  Wealth* wealths_of(Index seat) { return &wealths_[static_cast<std::size_t>(seat) * groups_]; }
-  double* stakes_of(Index seat, Index place) {
-    return &stakes_[(static_cast<std::size_t>(seat) * width_ + place) * groups_];
+  Tally* draws_of(Index index) { return &draws_[static_cast<std::size_t>(index) * width_]; }
+  EValue* e_values_of(Index index) { return &e_values_[static_cast<std::size_t>(index) * groups_]; }
+  double* stakes_of(Index index, Index place) {
+    return &stakes_[(static_cast<std::size_t>(index) * width_ + place) * groups_];
   }
   const Charge& charge(Label group, Index place) const {
     return charges_[static_cast<std::size_t>(place) * groups_ + group];
@@ -67,19 +67,19 @@ class Trials {
     return expected_[static_cast<std::size_t>(place) * groups_ + group];
   }
   // Fills `asked_` with the columns in which the seat has draws.
-  void list_asked(Index seat);
+  void list_asked(Index index);
   // Fills `chances_` with each group's, relative to the likeliest that is left, and returns that.
-  Label weigh(Index seat, const Likelihoods& likelihoods);
+  Label weigh(Index index, const Likelihoods& likelihoods);
   // Fills `needed_`, rules out what can be, and returns how many groups are left.
-  Index rule_out(Index seat, Label likeliest, double surprise, const GroupTable& table);
-  void start_afresh(Index seat, Label group);
-  void bet(Index seat, Index place, Count asked, const Answer& answer, const GroupTable& table);
-  Next plan(Index seat, Label own, const Drifts::Choice& choice, double drift, double surprise,
+  Index rule_out(Index index, Label likeliest, double threshold, const GroupTable& table);
+  void start_afresh(Index index, Label group);
+  void bet(Index index, Index place, Count asked, const Answer& answer, const GroupTable& table);
+  Next plan(Index index, Label own, const Drifts::Choice& choice, double drift, double threshold,
             const GroupTable& table, const Tuning& tuning);
-  void record(Index seat, Roster& roster);
-  void finish(Index seat, Label label, GroupTable& table, Roster& roster);
+  void record(Index index, Roster& roster);
+  void finish(Index index, Label label, GroupTable& table, Roster& roster);
   void move(Index from, Index to);
-  void resize(Index seats);
+  void resize(Index indices);
 
   Index groups_ = 0;
   Index width_ = 0;
@@ -87,7 +87,7 @@ class Trials {
   std::vector<Index> experts_;
   std::vector<Next> next_;
   std::vector<Tally> draws_;
-  std::vector<Wealth> wealths_;
+  std::vector<EValue> e_values_;
   std::vector<double> stakes_;  // the sum of the bets against each group in each column
 
   std::vector<Tally> finished_;  // the draws of the trials that have ended, by label and column

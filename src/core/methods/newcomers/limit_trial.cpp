@@ -25,16 +25,16 @@ Limits::Limits(const Frame& table, Index groups, const Noise& noise)
     // A task that was certified twice has both limits.
     Estimate& estimate =
         estimates_[static_cast<std::size_t>(place) * groups + table.places.at("label")[row]];
-    Side& side = estimate.side;
+    MeanLimits& side = estimate.side;
     const double scale = table.numbers.at("scale")[row];
     side.lower = std::max(side.lower, table.numbers.at("lower")[row]);
     side.upper = std::min(side.upper, table.numbers.at("upper")[row]);
     side.most_variance = std::min(side.most_variance, scale * scale);
-    estimate.belief.add(draws_in(table, row));
+    estimate.planning.add(draws_in(table, row));
   }
   for (auto& estimate : estimates_) {
-    estimate.belief.mean =
-        std::min(std::max(estimate.belief.mean, estimate.side.lower), estimate.side.upper);
+    estimate.planning.mean =
+        std::min(std::max(estimate.planning.mean, estimate.side.lower), estimate.side.upper);
   }
 }
 
@@ -45,7 +45,7 @@ Label LimitTrial::likeliest(const Limits& limits, Label other_than) const {
     if (group == other_than || std::isinf(gains_[group])) continue;
     double distance = 0;
     for (Index place = 0; place < limits.width(); ++place) {
-      const Tally& belief = limits.at(group, place).belief;
+      const Tally& belief = limits.at(group, place).planning;
       if (draws_[place].count > 0 && belief.count > 0)
         distance += draws_[place].count * limits.noise().divergence(draws_[place].mean, belief);
     }
@@ -60,8 +60,8 @@ Label LimitTrial::likeliest(const Limits& limits, Label other_than) const {
 double LimitTrial::expected(const Limits& limits, Index place, Label against) const {
   const Label other = likeliest(limits, against);
   const Tally& own = draws_[place];
-  if (other == kUndecided || limits.at(other, place).belief.count == 0) return own.mean;
-  const double theirs = limits.noise().expected(limits.at(other, place).belief);
+  if (other == kUndecided || limits.at(other, place).planning.count == 0) return own.mean;
+  const double theirs = limits.noise().expected(limits.at(other, place).planning);
   const double shown = own.count * std::max(limits.drift(against, place, theirs),
                                             limits.drift(against, place, own.mean));
   return theirs + (own.mean - theirs) * shown / (shown + kTrust);
@@ -73,13 +73,13 @@ double LimitTrial::misfit(const Limits& limits, Label group, Index place) const 
 }
 
 // The task that tells most against the likeliest rival.
-std::optional<Request> LimitTrial::rule_out(const Limits& limits, Index expert, double surprise,
+std::optional<Request> LimitTrial::rule_out(const Limits& limits, Index expert, double threshold,
                                             const Cells& cells, double haste) const {
   const Label leader = likeliest(limits);
   const Label rival = likeliest(limits, leader);
   std::vector<double> usual(limits.width());
   for (Index place = 0; place < limits.width(); ++place) {
-    const Tally& belief = limits.at(leader, place).belief;
+    const Tally& belief = limits.at(leader, place).planning;
     if (belief.count > 0) usual[place] = limits.drift(rival, place, belief.mean);
   }
   const double loudest = *std::max_element(usual.begin(), usual.end());
@@ -93,11 +93,11 @@ std::optional<Request> LimitTrial::rule_out(const Limits& limits, Index expert, 
     most = drift;
     best = place;
   }
-  if (best == kNone || draws_[best].count * loudest > kLongest * surprise) return std::nullopt;
-  const double need = surprise + ErrorBudget::start_surprise(starts_) - gains_[rival];
+  if (best == kNone || draws_[best].count * loudest > kLongest * threshold) return std::nullopt;
+  const double need = threshold + ErrorBudget::start_threshold(starts_) - gains_[rival];
   const double share = limits.groups() > 2 && draws_[best].count == 0 ? 0.3 : 0.6;
   const double wish = (share + haste) * need / std::max(most, usual[best]);
-  const double most_draws = std::max(draws_[best].count, 2 * surprise / loudest);
+  const double most_draws = std::max(draws_[best].count, 2 * threshold / loudest);
   return Request{expert, best, whole_draws(std::min(wish, most_draws) + 0.5)};
 }
 
@@ -109,7 +109,7 @@ std::optional<Request> LimitTrial::confirm(const Limits& limits, Index expert,
   std::vector<double> drifts(limits.width());
   for (Index place = 0; place < limits.width(); ++place) {
     for (Label other = 0; other < limits.groups(); ++other) {
-      const Tally& belief = limits.at(other, place).belief;
+      const Tally& belief = limits.at(other, place).planning;
       if (belief.count > 0)
         drifts[place] = std::max(drifts[place], limits.drift(own, place, belief.mean));
     }
@@ -128,7 +128,7 @@ std::optional<Request> LimitTrial::confirm(const Limits& limits, Index expert,
   return std::nullopt;
 }
 
-std::optional<Request> LimitTrial::next(const Limits& limits, Index expert, double surprise,
+std::optional<Request> LimitTrial::next(const Limits& limits, Index expert, double threshold,
                                         const Cells& cells, double haste) {
   if (ended_) return std::nullopt;
   const auto open =
@@ -136,23 +136,23 @@ std::optional<Request> LimitTrial::next(const Limits& limits, Index expert, doub
   const Label leader = likeliest(limits);
   fits_none_ = open == 0;
   for (Index place = 0; open == 1 && place < limits.width(); ++place)
-    fits_none_ = fits_none_ || misfit(limits, leader, place) > surprise + kMisfit;
+    fits_none_ = fits_none_ || misfit(limits, leader, place) > threshold + kMisfit;
   std::optional<Request> request;
   if (!fits_none_)
     request = open == 1 ? confirm(limits, expert, cells)
-                        : rule_out(limits, expert, surprise, cells, haste);
+                        : rule_out(limits, expert, threshold, cells, haste);
   ended_ = !request;
   if (ended_ && open == 1 && !fits_none_) label_ = leader;
   return request;
 }
 
-void LimitTrial::absorb(const Limits& limits, Index place, const Answer& answer, double surprise) {
+void LimitTrial::absorb(const Limits& limits, Index place, const Answer& answer, double threshold) {
   // Every bet is fixed before the answer is looked at.
   std::vector<double> stakes(gains_.size());
   const bool contested = likeliest(limits, likeliest(limits)) != kUndecided;
   for (Label group = 0; contested && group < limits.groups(); ++group) {
     const Label other = likeliest(limits, group);
-    const bool informed = draws_[place].count > 0 || limits.at(other, place).belief.count > 0;
+    const bool informed = draws_[place].count > 0 || limits.at(other, place).planning.count > 0;
     if (std::isinf(gains_[group]) || !informed) continue;
     stakes[group] = limits.charge(group, place).stake_for(expected(limits, place, group));
   }
@@ -165,8 +165,8 @@ void LimitTrial::absorb(const Limits& limits, Index place, const Answer& answer,
     const Charge charge = limits.charge(group, place);
     gain += static_cast<double>(answer.count) *
             (charge.gain(stakes[group], answer.mean) - charge(stakes[group]));
-    gain = gain >= surprise + ErrorBudget::start_surprise(starts_) ? HUGE_VAL
-                                                                   : std::max(kFinite.low, gain);
+    gain = gain >= threshold + ErrorBudget::start_threshold(starts_) ? HUGE_VAL
+                                                                     : std::max(kFinite.low, gain);
   }
   draws_[place].add(answer);
 }

@@ -25,7 +25,7 @@ class Limits {
     return estimates_[static_cast<std::size_t>(place) * groups_ + group];
   }
   Charge charge(Label group, Index place) const {
-    return {at(group, place), at(group, place).belief.mean, *noise_};
+    return {at(group, place), at(group, place).planning.mean, *noise_};
   }
   // The evidence against the group that one draw with this mean is expected to give.
   double drift(Label group, Index place, double mean) const {
@@ -45,9 +45,9 @@ class LimitTrial {
   explicit LimitTrial(const Limits& limits) : draws_(limits.width()), gains_(limits.groups()) {}
 
   // The draws to ask next, as a request whose task is a place. None once the trial has ended.
-  std::optional<Request> next(const Limits& limits, Index expert, double surprise,
+  std::optional<Request> next(const Limits& limits, Index expert, double threshold,
                               const Cells& cells, double haste);
-  void absorb(const Limits& limits, Index place, const Answer& answer, double surprise);
+  void absorb(const Limits& limits, Index place, const Answer& answer, double threshold);
 
   Label label() const { return label_; }
   bool fits_none() const { return fits_none_; }
@@ -60,7 +60,7 @@ class LimitTrial {
   double expected(const Limits& limits, Index place, Label against) const;
   // About half the squared z-score of the expert's mean, beyond the group's limits.
   double misfit(const Limits& limits, Label group, Index place) const;
-  std::optional<Request> rule_out(const Limits& limits, Index expert, double surprise,
+  std::optional<Request> rule_out(const Limits& limits, Index expert, double threshold,
                                   const Cells& cells, double haste) const;
   std::optional<Request> confirm(const Limits& limits, Index expert, const Cells& cells) const;
 

@@ -12,7 +12,7 @@ Newcomers::Newcomers(std::unique_ptr<Method> earlier, const Problem& problem,
       experts_(problem.experts),
       fewest_groups_(problem.fewest_groups),
       noise_(problem.noise),
-      surprise_(std::log(experts_ - first_) - std::log(addition.delta)),
+      threshold_(std::log(experts_ - first_) - std::log(addition.delta)),
       haste_(tuning.haste),
       scope_(std::move(scope)) {}
 
@@ -36,7 +36,7 @@ Step Newcomers::propose(Batch& batch, const Context& context) {
   }
   for (Index expert = first_; limits_ && expert < experts_; ++expert) {
     const auto request =
-        trials_[expert - first_].next(*limits_, expert, surprise_, context.cells, haste_);
+        trials_[expert - first_].next(*limits_, expert, threshold_, context.cells, haste_);
     if (request) batch.push_back({expert, limits_->task(request->task), request->count});
   }
   return kClassifyStep;
@@ -47,7 +47,7 @@ void Newcomers::absorb(const Batch& batch, const Answers& answers) {
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     const auto [expert, task, count] = batch[entry];
     if (count > 0)
-      trials_[expert - first_].absorb(*limits_, limits_->find(task), answers[entry], surprise_);
+      trials_[expert - first_].absorb(*limits_, limits_->find(task), answers[entry], threshold_);
   }
 }
 

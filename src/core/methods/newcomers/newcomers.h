@@ -27,7 +27,7 @@ class Newcomers final : public Method {
   Index experts_;
   Index fewest_groups_;
   const Noise* noise_;
-  double surprise_;
+  double threshold_;
   double haste_;
   std::string scope_;
 

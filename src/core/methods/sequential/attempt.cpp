@@ -5,7 +5,7 @@
 
 namespace banditclust {
 
-void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side,
+void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const MeanLimits& side,
                 const Noise& noise) {
   limits.places["task"].push_back(task);
   limits.places["label"].push_back(label);
@@ -28,10 +28,10 @@ Tally draws_in(const Frame& limits, std::size_t row) {
 void Attempt::add(Label side, const Tally& draws, const ErrorBudget& error_budget) {
   if (frozen) return;
   error_budget.noise().add(sides[side], draws);
-  error_budget.noise().tighten(sides[side], rho, error_budget.limits_surprise(number));
+  error_budget.noise().tighten(sides[side], rho, error_budget.limits_threshold(number));
 }
 
-void Attempt::add(Label side, const Harvest& harvest, const ErrorBudget& error_budget) {
+void Attempt::add(Label side, const RoundDraws& harvest, const ErrorBudget& error_budget) {
   frozen = frozen || harvest.lost;
   add(side, harvest.draws, error_budget);
 }
@@ -49,7 +49,8 @@ double Attempt::gap(const Noise& noise) const {
 double Attempt::usable_gap(const Noise& noise) const {
   if (!frozen) return gap(noise);
   const double between = top() - bottom();
-  return gap(noise) * between / std::max(between, sides[high()].pool.mean - sides[low()].pool.mean);
+  return gap(noise) * between /
+         std::max(between, sides[high()].inference.mean - sides[low()].inference.mean);
 }
 
 void Attempt::persist(const Archive& archive, std::vector<Attempt>& attempts, Index tasks) {
@@ -61,8 +62,8 @@ void Attempt::persist(const Archive& archive, std::vector<Attempt>& attempts, In
   archive.field("frozen", attempts, &Attempt::frozen);
   archive.field("renewed", attempts, &Attempt::renewed);
   for (const int side : {0, 1}) {
-    persist_sides(archive.scope(side == 0 ? "first" : "second"), attempts,
-                  [side](Attempt& attempt) -> Side& { return attempt.sides[side]; });
+    persist_limits(archive.scope(side == 0 ? "first" : "second"), attempts,
+                   [side](Attempt& attempt) -> MeanLimits& { return attempt.sides[side]; });
   }
 }
 

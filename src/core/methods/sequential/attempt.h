@@ -10,7 +10,7 @@
 namespace banditclust {
 
 // Adds a row to the table of limits in an outcome.
-void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const Side& side,
+void add_limits(Frame& limits, Index task, Label label, const Tally& draws, const MeanLimits& side,
                 const Noise& noise);
 
 // The draws behind a row of that table.
@@ -18,19 +18,19 @@ Tally draws_in(const Frame& limits, std::size_t row);
 
 // The side that `pick` takes from each record.
 template <class Records, class Pick>
-void persist_sides(const Archive& archive, Records& records, Pick pick) {
-  archive.tallies(records, [&](auto& record) -> Tally& { return pick(record).pool; });
+void persist_limits(const Archive& archive, Records& records, Pick pick) {
+  archive.tallies(records, [&](auto& record) -> Tally& { return pick(record).inference; });
   archive.field("lower", records, [&](auto& record) -> double& { return pick(record).lower; });
   archive.field("upper", records, [&](auto& record) -> double& { return pick(record).upper; });
   if (!archive.has_squares()) return;
   archive.scope("primer").tallies(records,
-                                  [&](auto& record) -> Tally& { return pick(record).primer; });
+                                  [&](auto& record) -> Tally& { return pick(record).prior; });
   archive.field("most_variance", records,
                 [&](auto& record) -> double& { return pick(record).most_variance; }, {0});
 }
 
 // What came of a round's requests for one pool.
-struct Harvest {
+struct RoundDraws {
   Tally draws;
   bool lost = false;  // was an answer paid for and lost? Then none may join the pool.
 
@@ -47,12 +47,12 @@ struct Attempt {
   bool pooled = true;    // do its trials' draws join its pools?
   bool frozen = false;   // a draw went unseen or unlabelled, so the pools are closed
   bool renewed = false;  // has a later attempt been tried in its place?
-  std::array<Side, 2> sides;
+  std::array<MeanLimits, 2> sides;
 
   // Adds fresh draws of one side, and tightens its limits.
   void add(Label side, const Tally& draws, const ErrorBudget& error_budget);
   // Likewise for a round's answers. A loss freezes the attempt.
-  void add(Label side, const Harvest& harvest, const ErrorBudget& error_budget);
+  void add(Label side, const RoundDraws& harvest, const ErrorBudget& error_budget);
 
   bool certified() const { return top() > bottom(); }
   Label high() const { return sides[1].lower > sides[0].upper ? 1 : 0; }

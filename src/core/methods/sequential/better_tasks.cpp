@@ -15,7 +15,7 @@ void BetterTasks::begin(Count job) {
 
 BetterTasks::Job BetterTasks::stand_alone(Drifts& drifts, const GroupTable& table, Label own,
                                           double experts, const Tuning& tuning) {
-  const double evidence = table.error_budget().trial_surprise(1);
+  const double evidence = table.error_budget().trial_threshold(1);
   const auto alone = [&](Label rival) {
     return rival != own && drifts.best(own, rival) > 0
                ? draws_for(evidence, drifts.best(own, rival))
@@ -37,7 +37,7 @@ BetterTasks::Job BetterTasks::stand_alone(Drifts& drifts, const GroupTable& tabl
 
 BetterTasks::Job BetterTasks::widen(Drifts& drifts, const GroupTable& table, Label one, Label other,
                                     const std::vector<double>& experts, const Tuning& tuning) {
-  const double evidence = table.error_budget().trial_surprise(1);
+  const double evidence = table.error_budget().trial_threshold(1);
   const auto due_to = [&](Label own, Label rival) {
     return experts[own] *
            (drifts.course(own, evidence).draws - drifts.course(own, evidence, rival).draws);
@@ -54,7 +54,7 @@ bool BetterTasks::improve(Batch& batch, GroupTable& table, const Roster& roster,
   const Count groups = table.groups();
   if (job_ >= groups + groups * groups) return false;
   const auto cost = [&] {
-    return projected_cost(table, experts, table.error_budget().trial_surprise(1));
+    return projected_cost(table, experts, table.error_budget().trial_threshold(1));
   };
   // The last task added has had its first draws. Every column slows the trials, so it must pay.
   if (cost_to_beat_ > 0 && table.width() > 1 && cost() > std::exchange(cost_to_beat_, 0)) {

@@ -100,7 +100,7 @@ void GroupSearch::nominate(GroupTable& table, const Cells& cells) {
     add(1);
     return;
   }
-  const double home = table.at(home_, place).belief.mean;
+  const double home = table.at(home_, place).planning.mean;
   const bool first_is_anchor = lead_.experts[0] == table.row(home_).anchor;
   const bool second_is_anchor = lead_.experts[1] == table.row(home_).anchor;
   const bool second_is_farther = std::abs(second.mean - home) > std::abs(first.mean - home);
@@ -128,10 +128,10 @@ Index GroupSearch::best_place(const GroupTable& table, Label rival, double doubt
     double gap = table.gap(candidate, rival, place, expected ? doubt : std::max(doubt, by_noise));
     if (!table.can_ask(rival, place, nullptr, cells)) {
       // The limits of an anchor who no longer answers stay as they are.
-      const Side& side = table.at(rival, place).side;
+      const MeanLimits& side = table.at(rival, place).side;
       const Estimate& own = table.at(candidate, place);
-      const double apart = std::max(side.lower - own.belief.mean, own.belief.mean - side.upper);
-      gap = apart / table.noise().deviation(own.belief) - std::max(doubt, 0.0) * own.error();
+      const double apart = std::max(side.lower - own.planning.mean, own.planning.mean - side.upper);
+      gap = apart / table.noise().deviation(own.planning) - std::max(doubt, 0.0) * own.error();
     }
     // The more a task tells the home from the rival, the more credible it is.
     const double credible =
@@ -158,7 +158,7 @@ void GroupSearch::test_candidate(Batch& batch, GroupTable& table, const Context&
     const bool blocked = !table.can_ask(rival, place, nullptr, context.cells);
     const bool hopeless =
         table.gap(candidate, rival, place, -hope) < kLeastGap * expected_gap(table, rival) ||
-        (blocked && table.at(candidate, place).belief.count > 100 * table.pilot(place));
+        (blocked && table.at(candidate, place).planning.count > 100 * table.pilot(place));
     if (hopeless)
       return reject(table, context.cells.all_open() || rival == home_ ? rival : kUndecided);
     const Index clearest = best_place(table, rival, kClearDoubt, context.cells);
@@ -189,14 +189,14 @@ void GroupSearch::grow_beliefs(Batch& batch, GroupTable& table,
   const Label candidate = table.groups();
   std::set<std::pair<Label, Index>> wanted;
   for (const auto& [rival, place] : comparisons) {
-    const double own = table.at(candidate, place).belief.count;
-    const double theirs = table.at(rival, place).belief.count;
+    const double own = table.at(candidate, place).planning.count;
+    const double theirs = table.at(rival, place).planning.count;
     if (own <= 2 * theirs || !table.can_ask(rival, place, nullptr, context.cells))
       wanted.emplace(candidate, place);
     if (theirs <= 2 * own) wanted.emplace(rival, place);
   }
   for (const auto& [group, place] : wanted) {
-    table.ask_for_belief(batch, group, place, 0.7 * table.at(group, place).belief.count, nullptr,
+    table.ask_for_belief(batch, group, place, 0.7 * table.at(group, place).planning.count, nullptr,
                          context);
   }
 }
@@ -213,8 +213,8 @@ void GroupSearch::grow_pools(Batch& batch, GroupTable& table,
       return std::max({1.0, first - drawn, tuning_.attempt_growth * drawn});
     };
     // The rival's pool will serve the trials too, so it takes the larger part.
-    const double own = table.at(candidate, place).side.pool.count;
-    const double theirs = table.at(rival, place).side.pool.count;
+    const double own = table.at(candidate, place).side.inference.count;
+    const double theirs = table.at(rival, place).side.inference.count;
     const bool askable = table.can_ask(rival, place, nullptr, context.cells);
     if (askable && theirs <= 2 * own + first)
       table.ask_for_pool(batch, rival, place, more(theirs), nullptr, context);
@@ -229,7 +229,8 @@ void GroupSearch::grow_pools(Batch& batch, GroupTable& table,
 void GroupSearch::reject(GroupTable& table, Label set) {
   const Label candidate = table.groups();
   const Index expert = table.row(candidate).anchor;
-  pilots_[expert == lead_.experts[0] ? 0 : 1] = table.at(candidate, table.find(lead_.task)).belief;
+  pilots_[expert == lead_.experts[0] ? 0 : 1] =
+      table.at(candidate, table.find(lead_.task)).planning;
   split_search_.take_back({pilots_[0], pilots_[1]});
   if (table.groups() > 1) sorter_.move(expert, set);
   table.drop_candidate();

@@ -17,9 +17,9 @@ double x_log_x(double x) { return x > 0 ? x * std::log(x) : 0; }
 
 // A pool is not read while it awaits a wave, so the limit for its variance must be tight already.
 bool can_await(const Estimate& estimate, const Noise& noise) {
-  const double deviation = noise.deviation(estimate.belief);
-  return estimate.number > 0 && noise.primed(estimate.side) &&
-         noise.variance(estimate.side, noise.expected(estimate.belief)) <=
+  const double deviation = noise.deviation(estimate.planning);
+  return estimate.number > 0 && noise.has_prior(estimate.side) &&
+         noise.variance(estimate.side, noise.expected(estimate.planning)) <=
              kMostInflation * deviation * deviation;
 }
 
@@ -28,7 +28,7 @@ void close_pool(Estimate& estimate) {
   estimate.number = 0;
   estimate.weight = 0;
   estimate.takes_wave = false;
-  estimate.side.pool = estimate.side.primer = {};
+  estimate.side.inference = estimate.side.prior = {};
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Charge::Charge(const Estimate& estimate, double origin, const Noise& noise)
       origin_(origin),
       noise_(&noise),
       side_(&estimate.side),
-      believed_(estimate.belief.mean),
+      believed_(estimate.planning.mean),
       rho_(estimate.rho) {
   if (estimate.weight > 0) price_ = std::log(1 / estimate.weight - 1) + noise.regret(*side_, rho_);
   if (!std::isfinite(price_)) return;
@@ -63,7 +63,7 @@ double Charge::operator()(double stake) const {
     if (sum > joint) break;
     joint = sum;
   }
-  return std::min(least, stake * (side_->pool.mean - origin_) + joint);
+  return std::min(least, stake * (side_->inference.mean - origin_) + joint);
 }
 
 double Charge::stake_for(double mean) const {
@@ -80,7 +80,7 @@ double Charge::drift(double mean) const {
 double Charge::most_stake(double mean) const {
   if (!std::isfinite(price_)) return HUGE_VAL;
   const double reach = kMostReach * (mean - believed_);
-  const double draws = side_->pool.count;
+  const double draws = side_->inference.count;
   return std::abs(reach) * draws * draws /
          ((draws + rho_) * noise_->variance(*side_, believed_ + reach));
 }
@@ -124,7 +124,7 @@ void GroupTable::begin_wave(bool pooled) {
   for (Index place = 0; place < width(); ++place) {
     Tally all;
     for (Row& row : rows_) {
-      all.add(row.on[place].belief);
+      all.add(row.on[place].planning);
       row.on[place].takes_wave = pooled && can_await(row.on[place], noise());
     }
     columns_[place].origin = all.mean;
@@ -136,12 +136,12 @@ void GroupTable::end_wave(const std::vector<Tally>& draws, const std::vector<cha
   for (Row& row : rows_) {
     for (Index place = 0; place < width(); ++place, ++next) {
       Estimate& estimate = row.on[place];
-      estimate.belief.add(*next);
+      estimate.planning.add(*next);
       if (!std::exchange(estimate.takes_wave, false)) continue;
       if (spoilt[place] != 0) {
         close_pool(estimate);
       } else {
-        estimate.side.pool.add(*next);
+        estimate.side.inference.add(*next);
         read_pool(estimate);
       }
     }
@@ -149,8 +149,8 @@ void GroupTable::end_wave(const std::vector<Tally>& draws, const std::vector<cha
 }
 
 double GroupTable::gap(Label one, Label other, Index place, double doubt) const {
-  const Tally& first = at(one, place).belief;
-  const Tally& second = at(other, place).belief;
+  const Tally& first = at(one, place).planning;
+  const Tally& second = at(other, place).planning;
   if (first.count <= 0 || second.count <= 0) return 0;
   const double gap = noise().gap(first, second);
   return doubt == 0 ? gap
@@ -166,8 +166,8 @@ double GroupTable::widest_gap(Label one, Label other, double doubt) const {
 
 bool GroupTable::limits_are_disjoint(Label one, Label other) const {
   for (Index place = 0; place < width(); ++place) {
-    const Side& first = at(one, place).side;
-    const Side& second = at(other, place).side;
+    const MeanLimits& first = at(one, place).side;
+    const MeanLimits& second = at(other, place).side;
     if (first.lower > second.upper || second.lower > first.upper) return true;
   }
   return false;
@@ -213,7 +213,7 @@ void GroupTable::ask_for_pool(Batch& batch, Label group, Index place, double dra
 void GroupTable::ask_for_pilots(Batch& batch, const Roster* members, const Context& context) {
   for (Label group = 0; group < size_of(rows_); ++group) {
     for (Index place = 0; place < width(); ++place) {
-      const double lacking = pilot(place) - at(group, place).belief.count;
+      const double lacking = pilot(place) - at(group, place).planning.count;
       if (lacking > 0) ask_for_belief(batch, group, place, lacking, members, context);
     }
   }
@@ -231,14 +231,14 @@ void GroupTable::ask(Batch& batch, const Asked& asked, double draws, const Roste
 }
 
 void GroupTable::read_pool(Estimate& estimate) const {
-  noise().tighten(estimate.side, estimate.rho, error_budget_.limits_surprise(estimate.number));
+  noise().tighten(estimate.side, estimate.rho, error_budget_.limits_threshold(estimate.number));
 }
 
 void GroupTable::open_pool(Label group, Index place) {
   Row& row = rows_[group];
   Estimate& estimate = row.on[place];
   estimate.number = ++pools_;
-  if (!noise().primed(estimate.side)) estimate.side.primer = estimate.belief;
+  if (!noise().has_prior(estimate.side)) estimate.side.prior = estimate.planning;
   estimate.rho =
       std::clamp(tuning_.precision / columns_[place].gap / columns_[place].gap, 0.1, 1e15);
   // Every trial pays the fee of a candidate who is dropped, so their weights shrink as it grows.
@@ -256,12 +256,12 @@ void GroupTable::absorb(const Batch& batch, const Answers& answers) {
              other.for_pool == asked.for_pool;
     };
     Estimate& estimate = rows_[asked.row].on[asked.place];
-    Harvest harvest;
+    RoundDraws harvest;
     for (; entry < asked_.size() && same(asked_[entry]); ++entry) {
       harvest.add(batch[entry], answers[entry]);
       if (answers[entry].count > 0) estimate.answered = batch[entry].expert;
     }
-    estimate.belief.add(harvest.draws);
+    estimate.planning.add(harvest.draws);
     if (!asked.for_pool || estimate.number == 0) continue;
     if (harvest.lost) {
       close_pool(estimate);
@@ -292,10 +292,10 @@ void GroupTable::persist(const Archive& archive, Index experts, Index tasks) {
     all.insert(all.end(), row.on.begin(), row.on.end());
   }
   const Archive estimates = archive.scope("estimates");
-  estimates.scope("belief").tallies(all, [](Estimate& e) -> Tally& { return e.belief; });
-  persist_sides(estimates, all, [](Estimate& e) -> Side& { return e.side; });
+  estimates.scope("belief").tallies(all, [](Estimate& e) -> Tally& { return e.planning; });
+  persist_limits(estimates, all, [](Estimate& e) -> MeanLimits& { return e.side; });
   const auto finite = [](const Estimate& e) {
-    return std::isfinite(e.belief.mean) && std::isfinite(e.side.pool.mean);
+    return std::isfinite(e.planning.mean) && std::isfinite(e.side.inference.mean);
   };
   estimates.require(std::all_of(all.begin(), all.end(), finite), "mean");
   estimates.field("number", all, &Estimate::number, kCounts);

@@ -15,15 +15,15 @@ namespace banditclust {
 
 // One group on one task.
 struct Estimate {
-  Tally belief;      // all of its draws; for choices only
-  Side side;         // the open pool, if any, and the limits from all its pools so far
+  Tally planning;    // all of its draws; for choices only
+  MeanLimits side;   // the open pool, if any, and the limits from all its pools so far
   Count number = 0;  // of the open pool; zero if there is none
   double rho = 1;
   double weight = 0;        // the open pool's eta
   bool takes_wave = false;  // will the running wave's draws join the pool?
   Index answered = kNone;   // a member who is known to answer the task
 
-  double error() const { return 1 / std::sqrt(belief.count); }
+  double error() const { return 1 / std::sqrt(planning.count); }
 };
 
 // What a trial pays for not knowing one mean, if its bets on the task add up to a `stake`.
@@ -67,7 +67,7 @@ class Charge {
   Interval edges_;
   double origin_;
   const Noise* noise_;
-  const Side* side_;
+  const MeanLimits* side_;
   double believed_;
   double rho_;
   double price_ = HUGE_VAL;  // infinite where the joint rule does not apply
@@ -117,7 +117,7 @@ class GroupTable {
   void certify_candidate(Label replaced = kUndecided);
 
   void believe(Label group, Index place, const Tally& draws) {
-    rows_[group].on[place].belief.add(draws);
+    rows_[group].on[place].planning.add(draws);
   }
   void note_answer(Label group, Index place, Index expert) {
     rows_[group].on[place].answered = expert;

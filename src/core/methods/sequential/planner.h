@@ -20,11 +20,11 @@ class Planner {
  public:
   // `shares` are the groups' shares so far, and `surprise` is the trials' log(1 / alpha).
   Planner(const Attempt& attempt, const ErrorBudget& error_budget, std::array<double, 2> shares,
-          double surprise)
+          double threshold)
       : attempt_(attempt),
         error_budget_(error_budget),
         shares_(shares),
-        surprise_(surprise),
+        threshold_(threshold),
         cost_(best_test().cost) {}
 
   // The cheapest test on a grid of thresholds, shifted by `dither` in [-1, 1] so that no
@@ -42,12 +42,12 @@ class Planner {
   Attempt attempt_;
   const ErrorBudget& error_budget_;
   std::array<double, 2> shares_;
-  double surprise_;
+  double threshold_;
   double cost_;  // of the best test
 };
 
 // Rough costs at a given gap: of one expert's trial, and of one side of an attempt.
-double trial_cost(double gap, double surprise);
+double trial_cost(double gap, double threshold);
 double attempt_cost(double gap, const ErrorBudget& error_budget, Count number);
 
 // An attempt is dropped when even its gap plus this many standard errors is too small. The number

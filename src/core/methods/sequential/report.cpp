@@ -26,7 +26,8 @@ Outcome Sequential::outcome() const {
     } else if (tried) {
       const auto& [first, second] = certificates_[record.attempt].sides;
       const double mean = record.draws.mean;
-      guess = std::abs(mean - second.pool.mean) < std::abs(mean - first.pool.mean) ? 1 : 0;
+      guess =
+          std::abs(mean - second.inference.mean) < std::abs(mean - first.inference.mean) ? 1 : 0;
     }
     outcome.labels.push_back(record.label);
     draws.push_back(record.draws.count);
@@ -51,7 +52,7 @@ Outcome Sequential::outcome() const {
   Frame& limits = outcome.tables["limits"];
   const auto add = [&](const Attempt& certificate) {
     for (const Label label : {0, 1}) {
-      add_limits(limits, certificate.task, label, certificate.sides[label].pool,
+      add_limits(limits, certificate.task, label, certificate.sides[label].inference,
                  certificate.sides[label], noise());
     }
   };
@@ -60,7 +61,7 @@ Outcome Sequential::outcome() const {
     if (place != deciding) add(certificates_[place]);
   }
   outcome.tables["costs"].numbers["expert"] = {
-      trial_cost(certificates_[deciding].gap(noise()), error_budget_.trial_surprise(1))};
+      trial_cost(certificates_[deciding].gap(noise()), error_budget_.trial_threshold(1))};
   return outcome;
 }
 

@@ -76,10 +76,10 @@ bool Sequential::propose_attempt(Batch& batch, const Context& context) {
   const double first =
       tuning_.attempt_start * attempt_cost(lead_.gap, error_budget_, attempt.number);
   for (const Label side : {0, 1}) {
-    const double drawn = attempt.sides[side].pool.count;
-    const double wish = !noise().primed(attempt.sides[side]) ? tuning_.primer * first + 2
-                        : drawn > 0                          ? tuning_.attempt_growth * drawn
-                                                             : first;
+    const double drawn = attempt.sides[side].inference.count;
+    const double wish = !noise().has_prior(attempt.sides[side]) ? tuning_.primer * first + 2
+                        : drawn > 0                             ? tuning_.attempt_growth * drawn
+                                                                : first;
     const Count draws = whole_draws(std::max(noise().least_draws(), wish + 0.5));
     if (certificates_.empty()) {
       batch.push_back({lead_.experts[side], attempt.task, draws});
@@ -92,7 +92,7 @@ bool Sequential::propose_attempt(Batch& batch, const Context& context) {
 
 // Until there are labels, a batch has one request for each side.
 void Sequential::add_by_side(Attempt& attempt, const Batch& batch, const Answers& answers) {
-  std::array<Harvest, 2> harvests;
+  std::array<RoundDraws, 2> harvests;
   for (Index entry = 0; entry < size_of(batch); ++entry) {
     const Label side = certificates_.empty() ? entry : roster_[batch[entry].expert].label;
     harvests[side].add(batch[entry], answers[entry]);
@@ -168,7 +168,7 @@ void Sequential::plan(Batch& batch, const Context& context) {
 // that would take most of those who wait is better kept for the best task.
 bool Sequential::members_are_overworked(const Attempt& current, double waiting) const {
   const double labelled = size_of(roster_.members(0)) + size_of(roster_.members(1));
-  const double trial = trial_cost(current.gap(noise()), error_budget_.trial_surprise(1));
+  const double trial = trial_cost(current.gap(noise()), error_budget_.trial_threshold(1));
   const bool small_wave = current.pooled && !current.frozen && labelled < 0.05 * waiting;
   return small_wave && task_search_.spent() > tuning_.most_load * trial * labelled;
 }
@@ -177,12 +177,12 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
                          const Context& context) {
   Attempt& current = certificates_[certificate];
   const double waiting = size_of(served);
-  const double surprise = error_budget_.trial_surprise(1);
+  const double threshold = error_budget_.trial_threshold(1);
   // Trials and attempts both cost about 1 / gap^2, so their ratio is the same at any small gap.
   // `overhead` is a new certificate's price in trials, and `worthwhile` the gap at which the
   // cheaper trials of the waiting experts would repay it, with 5% to spare.
   const double overhead =
-      3 * attempt_cost(1e-3, error_budget_, attempts_ + 1) / trial_cost(1e-3, surprise);
+      3 * attempt_cost(1e-3, error_budget_, attempts_ + 1) / trial_cost(1e-3, threshold);
   const double worthwhile = current.usable_gap(noise()) * std::sqrt(1.05 + overhead / waiting);
   if (current.frozen && !current.renewed && current.gap(noise()) > worthwhile &&
       roster_.can_compare(current.task, context.cells)) {
@@ -191,7 +191,7 @@ void Sequential::improve(Batch& batch, Index certificate, const std::vector<Inde
     return;
   }
   // The most that a better task could save, since a trial takes at least one draw.
-  const double savable = waiting * (trial_cost(current.gap(noise()), surprise) - 1);
+  const double savable = waiting * (trial_cost(current.gap(noise()), threshold) - 1);
   const double to_beat = std::max(worthwhile, current.gap(noise()));
   search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}, {}},
                served, context);
@@ -206,7 +206,7 @@ void Sequential::classify(Batch& batch, Index certificate, const std::vector<Ind
     for (const Index expert : served) trials = std::max<int>(trials, roster_[expert].trials);
   }
   const Planner planner(current, error_budget_, roster_.shares(),
-                        error_budget_.trial_surprise(trials + 1));
+                        error_budget_.trial_threshold(trials + 1));
 
   const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);
   for (const Label side : {0, 1}) {

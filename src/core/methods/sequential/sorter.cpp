@@ -7,9 +7,9 @@ namespace banditclust {
 
 void Sorter::widen(const GroupTable& table) {
   std::vector<Tally> wider(sample_.size() * table.width());
-  for (Index seat = 0; seat < sampled() && width_ > 0; ++seat) {
-    std::copy_n(draws_of(seat), std::min(width_, table.width()),
-                wider.begin() + static_cast<std::ptrdiff_t>(seat) * table.width());
+  for (Index index = 0; index < sampled() && width_ > 0; ++index) {
+    std::copy_n(draws_of(index), std::min(width_, table.width()),
+                wider.begin() + static_cast<std::ptrdiff_t>(index) * table.width());
   }
   draws_ = std::move(wider);
   width_ = table.width();
@@ -48,20 +48,20 @@ void Sorter::propose(Batch& batch, const GroupTable& table, const Cells& cells,
   std::vector<double> chances(table.groups());
   std::vector<char> open(width_);
   std::size_t kept = 0;
-  for (const Index seat : unsorted_) {
-    const Index expert = sample_[seat];
+  for (const Index index : unsorted_) {
+    const Index expert = sample_[index];
     const Label before = sets_.set_of(expert);
     if (cells.dropped(expert) || (before != kUndecided && table.row(before).anchor == expert))
       continue;
     fits.assign(table.groups(), 0);
     for (Index place = 0; place < width_; ++place)
-      likelihoods.add(place, draws_of(seat)[place], fits.data());
+      likelihoods.add(place, draws_of(index)[place], fits.data());
     const auto own = static_cast<Label>(std::max_element(fits.begin(), fits.end()) - fits.begin());
     for (Label rival = 0; rival < table.groups(); ++rival)
       needed[rival] = wanted_odds - (fits[own] - fits[rival]);
     // An expert of a group not yet found may lie between two, so its draws on a task are capped.
     for (Index place = 0; place < width_; ++place) {
-      const bool spent = draws_of(seat)[place].count >= 0.5 * wanted_odds * table.pilot(place);
+      const bool spent = draws_of(index)[place].count >= 0.5 * wanted_odds * table.pilot(place);
       open[place] = static_cast<char>(!spent && cells.open(expert, table.column(place).task));
     }
     for (Label rival = 0; rival < table.groups(); ++rival) {
@@ -74,19 +74,19 @@ void Sorter::propose(Batch& batch, const GroupTable& table, const Cells& cells,
     }
     const double evidence =
         std::min(needed[rival], tuning.first_evidence + fits[own] - fits[rival]);
-    const double least = 0.3 * draws_of(seat)[place].count;
+    const double least = 0.3 * draws_of(index)[place].count;
     const double draws = std::max(
         least, std::min(table.pilot(place), draws_for(evidence, drifts.at(own, rival, place))));
     batch.push_back({expert, table.column(place).task, whole_draws(draws + 0.5)});
-    asked_.push_back({seat, place});
-    unsorted_[kept++] = seat;
+    asked_.push_back({index, place});
+    unsorted_[kept++] = index;
   }
   unsorted_.resize(kept);
 }
 
 void Sorter::absorb(const Answers& answers) {
   for (std::size_t entry = 0; entry < asked_.size(); ++entry) {
-    draws_of(asked_[entry].seat)[asked_[entry].place].add(answers[entry]);
+    draws_of(asked_[entry].index)[asked_[entry].place].add(answers[entry]);
   }
   asked_.clear();
 }
@@ -100,7 +100,7 @@ void Sorter::persist(const Archive& archive, const GroupTable& table) {
   draws_.resize(sample_.size() * width_);
   archive.tallies(draws_);
   archive.length("asked.seat", asked_);
-  archive.field("asked.seat", asked_, &Asked::seat, below(sampled()));
+  archive.field("asked.seat", asked_, &Asked::index, below(sampled()));
   archive.field("asked.place", asked_, &Asked::place, below(width_));
 }
 

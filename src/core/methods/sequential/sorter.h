@@ -34,10 +34,10 @@ class Sorter {
 
  private:
   struct Asked {
-    Index seat = 0;
+    Index index = 0;
     Index place = 0;
   };
-  Tally* draws_of(Index seat) { return &draws_[static_cast<std::size_t>(seat) * width_]; }
+  Tally* draws_of(Index index) { return &draws_[static_cast<std::size_t>(index) * width_]; }
 
   Index experts_;
   ExpertSets sets_;

@@ -17,11 +17,11 @@ double margin_of(double gap, double draws, const Noise& noise) {
 Likelihoods::Likelihoods(const GroupTable& table) : groups_(table.groups()), noise_(table.noise()) {
   for (Index place = 0; place < table.width(); ++place) {
     Tally all;
-    for (Label group = 0; group < groups_; ++group) all.add(table.at(group, place).belief);
+    for (Label group = 0; group < groups_; ++group) all.add(table.at(group, place).planning);
     const double gap = table.column(place).gap;
     for (Label group = 0; group < groups_; ++group) {
       // A group that could not be asked is taken to lie anywhere among the others.
-      const Tally& belief = table.at(group, place).belief;
+      const Tally& belief = table.at(group, place).planning;
       beliefs_.push_back(belief.count >= noise_.least_draws() ? belief : all);
       variances_.push_back(belief.count > 0 ? 1 / belief.count : gap * gap);
     }
@@ -125,7 +125,7 @@ Drifts planned_drifts(const GroupTable& table) {
   return {table, [&table](Label own, Label rival, Index place) {
             const double gap = table.gap(own, rival, place, 0.7);
             const double margin =
-                margin_of(gap, table.at(rival, place).side.pool.count, table.noise());
+                margin_of(gap, table.at(rival, place).side.inference.count, table.noise());
             return table.gap(own, rival, place, 2) > 0 ? gap - std::min(margin, 0.1 * gap) : 0;
           }};
 }

@@ -25,8 +25,8 @@ void Wave::begin(std::vector<Index> experts, Index certificate, const Test& test
 
 void Wave::propose(Batch& batch, const Attempt& attempt, const Roster& roster, const Noise& noise,
                    const Tuning& tuning) const {
-  const std::array<double, 2> caution{tuning.caution * noise.deviation(attempt.sides[0].pool),
-                                      tuning.caution * noise.deviation(attempt.sides[1].pool)};
+  const std::array<double, 2> caution{tuning.caution * noise.deviation(attempt.sides[0].inference),
+                                      tuning.caution * noise.deviation(attempt.sides[1].inference)};
   batch.resize(active_.size());
   for (std::size_t place = 0; place < active_.size(); ++place) {
     const Tally& draws = roster.records()[active_[place]].draws;
