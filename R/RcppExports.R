@@ -77,6 +77,14 @@ run_drop <- function(pointer, experts) {
     invisible(.Call(`_banditclust_run_drop`, pointer, experts))
 }
 
+run_take_over <- function(pointer, accounts, lost) {
+    invisible(.Call(`_banditclust_run_take_over`, pointer, accounts, lost))
+}
+
+state_closed_cells <- function(state, experts, tasks) {
+    .Call(`_banditclust_state_closed_cells`, state, experts, tasks)
+}
+
 run_reopen <- function(pointer) {
     invisible(.Call(`_banditclust_run_reopen`, pointer))
 }

@@ -1,6 +1,6 @@
 #' Add experts to a fit or a study
 #'
-#' Labels new experts on the tasks that [method_sequential()] has already certified, at a small part
+#' Labels new experts on the tasks that [method_sequential()] has already found, at a small part
 #' of the cost of starting again. Earlier labels and group numbers stay, and `fit$queries` goes on
 #' counting. The result can be saved, resumed and added to like any other.
 #'
@@ -8,17 +8,15 @@
 #' all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
 #' found, also if `k` was a range, and that the groups' means have not changed.
 #'
-#' A newcomer whose answers on the certified tasks plainly fit no group stays `NA` and is listed in
+#' A newcomer whose answers on those tasks plainly fit no group stays `NA` and is listed in
 #' `fit$checks$misfits`, with a warning. One who differs only on other tasks can be noticed only by
 #' the method's check. That runs again, on `verify` times the queries of the whole run, and so costs
 #' more than the newcomers do. If they may well form a new group, start anew, with the earlier
 #' answers as the `history`.
 #'
-#' Before the first round has ended, newcomers simply join the others. A run that is further on
-#' first goes on among its earlier experts, with any round that is out. If they lack a group, it
-#' searches until the budget ends. One that has stopped before it found `k` groups searches afresh
-#' among all experts, which labels its few representatives anew and raises `delta` by at least a
-#' quarter.
+#' A run that is under way keeps any round that is out. If it is still looking for groups, newcomers
+#' join that search, and may be a group of their own. Their trials come after those of the earlier
+#' experts. If they outnumber those, the run looks for better tasks again.
 #'
 #' @param x A [fit][banditclust_fit] or a study of [method_sequential()]. For a mixture, see
 #'   [predict()][predict.banditclust_fit], or start anew with its answers as the `history`.
@@ -54,7 +52,11 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   # A fit of an earlier format keeps the noise that it assumed.
   fresh$noise <- check_noise(fit$noise, bandit, method_traits(method))
   fresh$bounds <- if (fit$noise == "bounded") bandit$bounds
-  run <- if (is.null(fit$resume)) list(plan = fresh, state = state_of(fit)) else stored_run(fit)
+  run <- if (is.null(fit$resume)) {
+    list(plan = plan_from_end(fit, fresh, bandit))
+  } else {
+    stored_run(fit)
+  }
   if (!agrees_with_plan(bandit, replace(run$plan, "missing", fit$missing))) {
     fail("argument", "{.arg bandit} must have the {.arg bounds} and {.arg missing} of {.arg x}.")
   }
@@ -63,8 +65,8 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
     fail("argument", "{.arg budget} must cover the {count_text(owed)} queries of the open round.")
   }
   run$plan$budget <- min(max_count, fit$queries + fresh$budget)
-  run <- widen_run(run, fit, bandit)
-  run_plan(bandit, run$plan, run$state, fit$journal)
+  plan <- with_addition(run$plan, fit, length(bandit$experts))
+  run_plan(bandit, plan, run$state %||% state_from_end(fit, plan, bandit), fit$journal)
 }
 
 extended_method <- function(fit) {
@@ -101,111 +103,72 @@ with_newcomers <- function(bandit, fit) {
   bandit
 }
 
-# The driver's accounts, for a complete fit, which keeps no state.
-state_of <- function(fit) {
-  state <- lapply(
-    fit[c("queries", "rounds", paste0("queries_by_", c("step", "expert", "task")))],
-    unname
-  )
-  names(state) <- paste0("ledger.", sub("queries_", "", names(state)))
-  if (fit$missing == "close") {
-    state$cells.lost <- sort(unique(as.double(unlist(lapply(fit$journal$log, function(round) {
-      lost <- rep(seq_along(round$count), round$count)[is.na(round$value)]
-      (round$task[lost] - 1) * length(fit$experts) + round$expert[lost] - 1
-    })))))
-  }
-  state
-}
-
-# The `plan` and `state` of the `fit`'s run, for a bandit with further experts after its own.
-widen_run <- function(run, fit, bandit) {
+# The plan of the `fit`'s run, with further experts after its own. There are so many `experts` in all.
+with_addition <- function(plan, fit, experts) {
   before <- length(fit$experts)
-  after <- length(bandit$experts)
-  plan <- run$plan
-  state <- run$state
-  state$ledger.by_expert <- c(state$ledger.by_expert, numeric(after - before))
-  state$cells.lost <- state$cells.lost %/% before * after + state$cells.lost %% before
-  anchors <- match(stats::na.omit(fit$representatives), fit$experts)
-  unbegun <- fit$rounds == 0
-  unsplit <- length(anchors) < plan$k[1] && !fit$status %in% c("in_progress", "outage")
-  if (!any(unbegun, unsplit, length(anchors) >= plan$k[1])) {
-    advise(c(
-      "The new experts wait until the earlier ones have shown {plan$k[1]} groups.",
-      i = "If the new ones may be a group of their own, that would use up the budget. Then start
-           anew with all of them, and give {.fn raw_answers} as the {.arg history}."
-    ))
-  }
-  plan$numbered_by <- anchors
-  ended <- fit$status %in% c("complete", "data_exhausted")
-  extra <- min(
-    fit$delta * max(1 - before / after, if (unsplit && !unbegun) 1 / 4),
-    (1 - fit$delta) / 2
+  extra <- min(fit$delta * (1 - before / experts), (1 - fit$delta) / 2)
+  plan$additions <- list(
+    first = c(plan$additions$first, before + 1L),
+    delta = c(plan$additions$delta, extra)
   )
-  if (any(unbegun, unsplit, ended)) {
-    state <- without_method(state, fit$journal)
-    plan[c("additions", "settled")] <- NULL
-    plan$seed <- new_seed()
-    plan$earlier$checks <- fit$checks
-  }
-  if (unbegun || unsplit) {
-    plan$delta <- extra + if (unbegun) fit$delta else 0
-    plan$likely_tasks <- union(match(fit$limits$task, fit$tasks), plan$likely_tasks)
-  } else {
-    plan$settled <- if (ended) settled_outcome(fit, core_setup(bandit, plan)) else plan$settled
-    plan$additions <- list(
-      first = c(plan$additions$first, before + 1L),
-      delta = c(plan$additions$delta, extra)
-    )
-    check_addition_size(plan, after - before, NROW(fit$limits))
-  }
-  plan$added <- plan$added %||% (before - length(fit$added))
-  plan$earlier$lost <- fit$lost_cells - length(state$cells.lost)
   plan$earlier$earlier_delta <- fit$delta + extra - plan$delta
-  blank <- with_run(bandit, plan, NULL, function(run, setup) run_state(run))
-  list(plan = plan, state = replace(blank, names(state), state))
+  plan$numbered_by <- match(stats::na.omit(fit$representatives), fit$experts)
+  plan$added <- plan$added %||% (before - length(fit$added))
+  plan
 }
 
-# Nothing of the method's state is needed any more, but a round that is out stays out.
-without_method <- function(state, journal) {
-  state$inherited <- as.double(length(journal$pending$n) > 0)
-  round <- if (state$inherited == 1) "|stage|step|batch|inherited"
-  state[grepl(paste0("^(ledger|cells", round, ")\\b"), names(state))]
-}
-
-check_addition_size <- function(plan, experts, limits) {
-  if (length(plan$additions$first) > 100) {
-    fail("limit", "Experts can be added at most 100 times before the run has ended.")
-  }
-  if (as.double(experts) * limits > 1e8) {
-    fail("limit", "At most {count_text(1e8 %/% limits)} experts can be added to this run at once.")
-  }
-}
-
-# What src/bind_setup.cpp reads of a run that has ended, on the core's scale.
-settled_outcome <- function(fit, setup) {
+# A complete fit keeps no state, so its run goes on from its labels and limits.
+plan_from_end <- function(fit, plan, bandit) {
+  setup <- core_setup(bandit, plan)
+  on_core_scale <- function(values, task) (values - setup$origin) / setup$scale[task]
+  tried <- match(fit$evidence$task, fit$tasks)
   limits <- fit$limits
   task <- match(limits$task, fit$tasks)
-  tried <- match(fit$evidence$task, fit$tasks)
-  on_core_scale <- function(values, task) (values - setup$origin) / setup$scale[task]
   spread <- limits[["sigma"]] %||% numeric(length(task))
-  list(
-    labels = unname(fit$groups),
-    representatives = match(fit$representatives, fit$experts),
+  plan$known <- new_knowledge(
     experts = list(
-      task = tried,
+      label = unname(fit$groups),
       guess = unname(fit$guess),
+      task = tried,
       draws = fit$evidence$draws,
-      mean = replace(on_core_scale(fit$evidence$mean, tried), is.na(tried), 0)
+      mean = on_core_scale(fit$evidence$mean, tried),
+      alpha = numeric(length(tried))
     ),
+    representatives = match(fit$representatives, fit$experts),
     limits = c(
       lapply(limits[c("mean", "lower", "upper")], on_core_scale, task),
       list(
         task = task,
-        label = as.integer(limits$group),
+        label = limits$group,
         draws = limits$draws,
-        squares = replace(spread^2 * (limits$draws - 1), is.na(spread), 0),
-        scale = limits$sigma_upper %||% rep(if (fit$noise == "bounded") 0.5 else 1, length(task))
+        squares = spread^2 * (limits$draws - 1),
+        scale = limits$sigma_upper %||% rep(1, length(task))
       )
     )
   )
+  plan$earlier <- list(checks = fit$checks, lost = fit$lost_cells - length(lost_in(fit)$expert))
+  plan
+}
+
+state_from_end <- function(fit, plan, bandit) {
+  accounts <- list(
+    queries = fit$queries,
+    rounds = fit$rounds,
+    by_step = fit$queries_by_step,
+    by_expert = c(fit$queries_by_expert, numeric(length(bandit$experts) - length(fit$experts))),
+    by_task = fit$queries_by_task
+  )
+  with_run(bandit, plan, NULL, function(run, setup) {
+    with_core(run_take_over(run, accounts, lost_in(fit)))
+    run_state(run)
+  })
+}
+
+# The cells that an NA has closed. With retries, a fit does not say which they are.
+lost_in <- function(fit) {
+  rounds <- lapply(if (fit$missing == "close") fit$journal$log, function(round) {
+    take(round[c("expert", "task")], rep(seq_along(round$count), round$count)[is.na(round$value)])
+  })
+  cells <- do.call(Map, c(c, list(list(expert = integer(), task = integer())), rounds))
+  take(cells, !duplicated(paste(cells$expert, cells$task)))
 }

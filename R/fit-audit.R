@@ -99,12 +99,13 @@ search_groups <- function(fit, bandit, experts, tasks, budget) {
       raise_failure(failure, if (is_paid(bandit)) answers_in(recorder$journal(), bandit))
     }
     report <- run_report(run)
-    found <- report$tables$further_group
+    positions <- list(experts = seq_along(bandit$experts), tasks = bandit$tasks)
+    found <- findings_as_checks(report$findings, positions)$further_group
     list(
       queries = report$queries,
-      rows = match(c(found$first, found$second), experts),
-      task = bandit$tasks[found$task],
-      level = found$level
+      rows = match(found$experts, experts),
+      task = found$task,
+      level = report$tables$test$level
     )
   })
 }

@@ -31,7 +31,7 @@ separating_tasks <- function(fit) {
     gap = pmax(pairs$mean - pairs$mean_low, pairs$lower - pairs$upper_low),
     at_least = pairs$lower - pairs$upper_low
   )
-  # A task that was certified twice is listed once.
+  # A fit of an earlier release may list a task twice.
   table <- table[
     order(pmin(table$higher, table$lower), pmax(table$higher, table$lower), -table$at_least),
   ]

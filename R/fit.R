@@ -29,7 +29,7 @@
 #' * `task`: the deciding task, which labelled the most experts.
 #' * `representatives`: an expert of each group, the first to be told apart.
 #' * `evidence`: a data frame with the `task`, `draws` and `mean` behind each `expert`'s label.
-#'   With more than two groups, that is the task that the expert was asked most.
+#'   That is the task that the expert was asked most.
 #' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
 #'   confidence limits (`lower`, `upper`) on each `task` in use, the deciding one first. The
 #'   guarantee covers them all at once. [separating_tasks()] compares them. With estimated noise it

@@ -40,10 +40,9 @@
 #' true means, after the run.
 #'
 #' @param haste A number from 0 to 1 that trades queries for rounds. A round is one batch of
-#'   queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
+#'   queries, whose answers the next must await. At 0 the queries are fewest, in 50 to 250 rounds on
 #'   typical instances, and about 100 for each further group. At 1 there are about a quarter as many
-#'   rounds, and mostly 1.2 to 3.5 times the queries. Where one task is far better than the rest it
-#'   may be missed, which has cost 25 times. The guarantee is the same.
+#'   rounds, and 1.3 to 3.5 times the queries. The guarantee is the same.
 #' @param noise `NULL`, `"known"`, `"bounded"` or `"estimated"`; see below. `NULL` is `"bounded"`
 #'   for [bandit_bernoulli()] and for `bounds` without a `sigma`, and otherwise `"known"`.
 #' @param verify `NULL`, or a number from 0 to 100: the queries for checking the model, as a share
@@ -102,13 +101,7 @@ sequential_method_traits <- function(method) {
     checks = sequential_checks,
     forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,
     forecast_many = function(groups, delta) forecast_sequential_many(groups, delta) * extra,
-    # A run that began without the check goes on without it.
-    upgrade = function(run, format) {
-      if (format == 1) {
-        run$plan$method <- method_sequential(method$haste, verify = 0)
-      }
-      if (format == 4) check_from_format_4(run, method$verify %||% 0.3) else run
-    },
+    upgrade = upgrade_sequential,
     remaining = function(report, plan, owed) {
       if (names(report$by_step)[report$step] == "verify") {
         return("all labels are given, and the check takes a few more rounds")
@@ -116,22 +109,6 @@ sequential_method_traits <- function(method) {
       remaining_trials(report, plan, owed, report$tables$costs$expert)
     }
   )
-}
-
-# Until format 4 a check kept only what the budget had allowed it.
-check_from_format_4 <- function(run, share) {
-  state <- run$state
-  labelling <- sum(state$ledger.by_step[1:3])
-  scopes <- sub("allowance$", "", grep("check[.]allowance$", names(state), value = TRUE))
-  additions <- length(run$plan$additions$first)
-  last <- if (additions == 0) "method.check." else sprintf("method.added.%d.check.", additions - 1)
-  for (scope in scopes) {
-    begun <- state[[paste0(scope, "phase")]] > 0
-    owed <- if (begun && scope == last) floor(share * labelling)
-    wanted <- max(state[[paste0(scope, "allowance")]], owed)
-    run$state[paste0(scope, c("wanted", "done"))] <- list(wanted, 1 * (begun && state$stage == 3))
-  }
-  run
 }
 
 sequential_evidence <- function(report, setup, numbering) {
@@ -146,7 +123,7 @@ limits_frame <- function(limits, setup, numbering) {
     return(NULL)
   }
   group <- numbering[limits$label]
-  # The core lists the labels in turn for each certificate.
+  # The core lists the labels in turn for each task.
   rows <- seq_along(group)
   rows[rows - limits$label + group] <- rows
   task <- limits$task[rows]
@@ -166,27 +143,10 @@ limits_frame <- function(limits, setup, numbering) {
 }
 
 sequential_checks <- function(fit, report) {
-  limits <- report$tables$limits
-  deciding <- seq_along(report$representatives)
-  misfits <- c(
-    report$tables$misfits$expert,
-    far_from_all(report, limits$lower[deciding], limits$upper[deciding], limits$scale[deciding])
-  )
-  further <- report$tables$further_group
   c(
     noise_check(report, fit$noise),
-    list(
-      misfits = fit$experts[if (length(misfits) > 1) sort(unique(misfits)) else misfits],
-      queries = sum(report$by_step[names(report$by_step) == "verify"]),
-      experts_differ = isTRUE(report$tables$retest$experts_differ == 1),
-      drifted = isTRUE(report$tables$retest$drifted == 1),
-      further_group = if (length(further) > 0) {
-        list(
-          experts = fit$experts[c(further$first, further$second)],
-          task = fit$tasks[further$task]
-        )
-      }
-    )
+    list(queries = sum(report$by_step[names(report$by_step) == "verify"])),
+    findings_as_checks(report$findings, fit)
   )
 }
 

@@ -109,22 +109,22 @@ noise_check <- function(report, noise = "known") {
   )
 }
 
-# Positions of the experts whose mean on the deciding task is too far from every group's. Each
-# group's mean lies from `lower` to `upper`, and its noise has at most this `scale`.
-far_from_all <- function(report, lower, upper, scale = rep(1, length(lower))) {
-  experts <- report$tables$experts
-  tried <- which(experts$task == report$task)
-  if (length(tried) == 0 || anyNA(lower)) {
-    return(integer())
-  }
-  means <- experts$mean[tried]
-  nearest <- Inf
-  for (group in seq_along(lower)) {
-    beyond <- pmax.int(lower[group] - means, means - upper[group])
-    nearest <- pmin.int(nearest, beyond / scale[group])
-  }
-  # The 2 allows for the trials having stopped at a time of their own choosing.
-  tried[nearest > sqrt(2 * (check_strictness + log(2 * length(tried)) + 2) / experts$draws[tried])]
+# The core's findings, with the `experts` and `tasks` of `ids`.
+findings_as_checks <- function(findings, ids) {
+  kind <- findings$kind
+  misfits <- findings$expert[kind == "misfit"]
+  further <- match("further_group", kind)
+  list(
+    misfits = ids$experts[if (length(misfits) > 1) sort(unique(misfits)) else misfits],
+    experts_differ = "experts_differ" %in% kind,
+    drifted = "drifted" %in% kind,
+    further_group = if (!is.na(further)) {
+      list(
+        experts = ids$experts[c(findings$expert[further], findings$other[further])],
+        task = ids$tasks[findings$task[further]]
+      )
+    }
+  )
 }
 
 # Adds to a report the accounts of `earlier` runs, such as the first of a chain of single steps.

@@ -104,21 +104,7 @@ three_step_settings <- function(bandit, plan) {
 }
 
 three_step_checks <- function(fit, report) {
-  experts <- report$tables$experts
-  tried <- which(experts$task == report$task)
-  # Every expert has equally many draws, so a group's median is as good as an expert's mean.
-  centre <- vapply(
-    1:2,
-    function(label) {
-      stats::median(experts$mean[tried][report$groups[tried] %in% label])
-    },
-    0
-  )
-  reach <- rep(sqrt(2 * check_strictness / experts$draws[tried[1]]), 2)
-  c(
-    noise_check(report),
-    list(misfits = fit$experts[far_from_all(report, centre - reach, centre + reach)])
-  )
+  c(noise_check(report), findings_as_checks(report$findings, fit)["misfits"])
 }
 
 # The accounts that a chain of single steps carries along.

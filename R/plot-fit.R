@@ -56,7 +56,9 @@ plot_evidence <- function(fit, label) {
   task <- if (fit$task %in% experts$task) fit$task else stats::na.omit(experts$task)[1]
   experts <- experts[experts$task %in% task, ]
   limits <- fit$limits[fit$limits$task == task, ][1:2, ]
-  band <- if (!is.null(limits)) c(min(limits$upper), max(limits$lower))
+  band <- if (!is.null(limits) && isTRUE(min(limits$upper) < max(limits$lower))) {
+    c(min(limits$upper), max(limits$lower))
+  }
   experts$x <- experts$mean
   experts$y <- experts$draws
   experts$clarity <- abs(experts$mean - mean(band %||% range(experts$mean)))

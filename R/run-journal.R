@@ -153,3 +153,8 @@ answers_owed <- function(study) {
 }
 
 has_retries <- function(plan) identical(plan$missing, "retry")
+
+# The `dropped` experts, and the `expert` and `task` of each cell that is lost, by position.
+closed_cells <- function(study) {
+  with_core(state_closed_cells(study$state, length(study$experts), length(study$tasks)))
+}

@@ -63,7 +63,7 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       retries = has_retries(plan),
       likely_tasks = as.integer(plan$likely_tasks),
       additions = as.list(plan$additions),
-      settled = as.list(plan$settled),
+      known = as.list(plan$known),
       traits = traits
     ),
     core_scale(bandit, plan, traits)

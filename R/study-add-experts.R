@@ -9,8 +9,8 @@ add_experts.banditclust_study <- function(x, experts, ...) {
   fit <- study_fit(study)
   extended_method(fit)
   study$experts <- joined_ids(study$experts, experts)
-  study[c("plan", "state")] <- widen_run(study[c("plan", "state")], fit, study)
-  advance(study)
+  study$plan <- with_addition(study$plan, fit, length(study$experts))
+  advance(study, run_reopen)
 }
 
 joined_ids <- function(known, experts) {

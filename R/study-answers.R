@@ -109,12 +109,13 @@ new_answers <- function(told, study) {
   cell_text <- function() {
     paste(quoted(study$experts[told$expert]), "on", quoted(study$tasks[told$task]))
   }
-  gone <- told$expert %in% (study$state$cells.dropped + 1)
+  closed <- closed_cells(study)
+  gone <- told$expert %in% closed$dropped
   if (any(gone & !is.na(told$value))) {
     advise("Left out, as coming from dropped experts: row {some(told$row[gone])}.")
   }
   # The rest of a cell's rows may come after the NA that settled it.
-  lost <- key(told) %in% (study$state$cells.lost + 1) | is.na(key(told))
+  lost <- key(told) %in% key(closed) | is.na(key(told))
   told <- take(told, !gone & !(is.na(told$cell) & is.na(told$value) & lost))
   told <- without_late(told, study)
   reject_rows(

@@ -56,7 +56,7 @@ has_experts_of <- function(study, other) {
 }
 
 dropped_only_in <- function(other, study) {
-  other$experts[setdiff(other$state$cells.dropped, study$state$cells.dropped) + 1]
+  other$experts[setdiff(closed_cells(other)$dropped, closed_cells(study)$dropped)]
 }
 
 # Has `other` been told anything that `study` has not?

@@ -35,7 +35,7 @@ correct_answers <- function(study, told) {
   at <- match(told$id[changed], inbox$id)
   reject_rows(
     take(told, changed),
-    told$expert[changed] %in% (study$state$cells.dropped + 1),
+    told$expert[changed] %in% closed_cells(study)$dropped,
     "a correction for a dropped expert",
     "Their answers are left out.",
     quoted(told$id[changed])

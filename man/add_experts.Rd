@@ -30,7 +30,7 @@ be given for a function bandit. A study keeps its budget; see \code{\link[=study
 A fit or a study, with all the experts.
 }
 \description{
-Labels new experts on the tasks that \code{\link[=method_sequential]{method_sequential()}} has already certified, at a small part
+Labels new experts on the tasks that \code{\link[=method_sequential]{method_sequential()}} has already found, at a small part
 of the cost of starting again. Earlier labels and group numbers stay, and \code{fit$queries} goes on
 counting. The result can be saved, resumed and added to like any other.
 }
@@ -39,17 +39,15 @@ Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of
 all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
 found, also if \code{k} was a range, and that the groups' means have not changed.
 
-A newcomer whose answers on the certified tasks plainly fit no group stays \code{NA} and is listed in
+A newcomer whose answers on those tasks plainly fit no group stays \code{NA} and is listed in
 \code{fit$checks$misfits}, with a warning. One who differs only on other tasks can be noticed only by
 the method's check. That runs again, on \code{verify} times the queries of the whole run, and so costs
 more than the newcomers do. If they may well form a new group, start anew, with the earlier
 answers as the \code{history}.
 
-Before the first round has ended, newcomers simply join the others. A run that is further on
-first goes on among its earlier experts, with any round that is out. If they lack a group, it
-searches until the budget ends. One that has stopped before it found \code{k} groups searches afresh
-among all experts, which labels its few representatives anew and raises \code{delta} by at least a
-quarter.
+A run that is under way keeps any round that is out. If it is still looking for groups, newcomers
+join that search, and may be a group of their own. Their trials come after those of the earlier
+experts. If they outnumber those, the run looks for better tasks again.
 }
 \examples{
 set.seed(1)

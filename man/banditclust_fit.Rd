@@ -58,7 +58,7 @@ found a fault; \code{"cut short"}, if the budget was short or the check is still
 \item \code{task}: the deciding task, which labelled the most experts.
 \item \code{representatives}: an expert of each group, the first to be told apart.
 \item \code{evidence}: a data frame with the \code{task}, \code{draws} and \code{mean} behind each \code{expert}'s label.
-With more than two groups, that is the task that the expert was asked most.
+That is the task that the expert was asked most.
 \item \code{limits}: for the sequential method, a data frame with each \code{group}'s \code{draws}, \code{mean} and
 confidence limits (\code{lower}, \code{upper}) on each \code{task} in use, the deciding one first. The
 guarantee covers them all at once. \code{\link[=separating_tasks]{separating_tasks()}} compares them. With estimated noise it

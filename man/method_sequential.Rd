@@ -8,10 +8,9 @@ method_sequential(haste = 0, noise = NULL, verify = NULL)
 }
 \arguments{
 \item{haste}{A number from 0 to 1 that trades queries for rounds. A round is one batch of
-queries, whose answers the next must await. At 0 the queries are fewest, in 60 to 300 rounds on
+queries, whose answers the next must await. At 0 the queries are fewest, in 50 to 250 rounds on
 typical instances, and about 100 for each further group. At 1 there are about a quarter as many
-rounds, and mostly 1.2 to 3.5 times the queries. Where one task is far better than the rest it
-may be missed, which has cost 25 times. The guarantee is the same.}
+rounds, and 1.3 to 3.5 times the queries. The guarantee is the same.}
 
 \item{noise}{\code{NULL}, \code{"known"}, \code{"bounded"} or \code{"estimated"}; see below. \code{NULL} is \code{"bounded"}
 for \code{\link[=bandit_bernoulli]{bandit_bernoulli()}} and for \code{bounds} without a \code{sigma}, and otherwise \code{"known"}.}

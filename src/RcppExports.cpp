@@ -214,6 +214,29 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// run_take_over
+void run_take_over(SEXP pointer, const Rcpp::List& accounts, const Rcpp::List& lost);
+RcppExport SEXP _banditclust_run_take_over(SEXP pointerSEXP, SEXP accountsSEXP, SEXP lostSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type accounts(accountsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lost(lostSEXP);
+    run_take_over(pointer, accounts, lost);
+    return R_NilValue;
+END_RCPP
+}
+// state_closed_cells
+Rcpp::List state_closed_cells(const Rcpp::List& state, int experts, int tasks);
+RcppExport SEXP _banditclust_state_closed_cells(SEXP stateSEXP, SEXP expertsSEXP, SEXP tasksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< int >::type experts(expertsSEXP);
+    Rcpp::traits::input_parameter< int >::type tasks(tasksSEXP);
+    rcpp_result_gen = Rcpp::wrap(state_closed_cells(state, experts, tasks));
+    return rcpp_result_gen;
+END_RCPP
+}
 // run_reopen
 void run_reopen(SEXP pointer);
 RcppExport SEXP _banditclust_run_reopen(SEXP pointerSEXP) {
@@ -300,6 +323,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_in_outage", (DL_FUNC) &_banditclust_run_in_outage, 1},
     {"_banditclust_run_remember", (DL_FUNC) &_banditclust_run_remember, 4},
     {"_banditclust_run_drop", (DL_FUNC) &_banditclust_run_drop, 2},
+    {"_banditclust_run_take_over", (DL_FUNC) &_banditclust_run_take_over, 3},
+    {"_banditclust_state_closed_cells", (DL_FUNC) &_banditclust_state_closed_cells, 3},
     {"_banditclust_run_reopen", (DL_FUNC) &_banditclust_run_reopen, 1},
     {"_banditclust_run_state", (DL_FUNC) &_banditclust_run_state, 1},
     {"_banditclust_run_report", (DL_FUNC) &_banditclust_run_report, 1},

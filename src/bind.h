@@ -35,6 +35,8 @@ struct Run {
   std::chrono::steady_clock::time_point last_poll = std::chrono::steady_clock::now();
 };
 
+Columns columns_from(const Rcpp::List& list);
+
 // Experts, tasks or labels, counted from 1 and with NA for none.
 Rcpp::IntegerVector from_one(const std::vector<Index>& places);
 

@@ -31,11 +31,42 @@ Rcpp::List list_from(const std::map<std::string, Item>& items, Convert convert) 
   return list;
 }
 
-Rcpp::List columns_from(const bc::Frame& frame) {
+Rcpp::List table_from(const bc::Frame& frame) {
   std::map<std::string, Rcpp::RObject> columns;
   for (const auto& [name, numbers] : frame.numbers) columns[name] = Rcpp::wrap(numbers);
   for (const auto& [name, places] : frame.places) columns[name] = bc::from_one(places);
   return list_from(columns, [](const Rcpp::RObject& column) { return column; });
+}
+
+bc::Frame frame_of(const std::vector<bc::TaskLimits>& all) {
+  bc::Frame frame;
+  for (const auto& [task, label, draws, lower, upper, scale] : all) {
+    frame.places["task"].push_back(task);
+    frame.places["label"].push_back(label);
+    for (const auto& [name, number] : {std::pair{"draws", draws.count},
+                                       {"mean", draws.mean},
+                                       {"squares", draws.squares},
+                                       {"lower", lower},
+                                       {"upper", upper},
+                                       {"scale", scale}})
+      frame.numbers[name].push_back(number);
+  }
+  return frame;
+}
+
+Rcpp::RObject table_of(const std::vector<bc::Finding>& findings) {
+  if (findings.empty()) return R_NilValue;
+  bc::Frame frame;
+  std::vector<std::string> kinds;
+  for (const auto& [kind, expert, other, task] : findings) {
+    kinds.emplace_back(bc::Finding::kNames.at(static_cast<std::size_t>(kind)));
+    frame.places["expert"].push_back(expert);
+    frame.places["other"].push_back(other);
+    frame.places["task"].push_back(task);
+  }
+  Rcpp::List table = table_from(frame);
+  table.push_back(Rcpp::wrap(kinds), "kind");
+  return table;
 }
 
 // The labels as they first appear, and then any that nobody has, up to at least two.
@@ -58,11 +89,7 @@ std::vector<bc::Label> in_order_of_appearance(const std::vector<bc::Label>& labe
 SEXP run_open(const Rcpp::List& setup, const Rcpp::List& state) {
   auto run = std::make_unique<Run>(setup);
   if (state.size() > 0) {
-    bc::Columns columns;
-    const Rcpp::CharacterVector names = state.names();
-    for (R_xlen_t place = 0; place < names.size(); ++place) {
-      columns[Rcpp::as<std::string>(names[place])] = Rcpp::as<std::vector<double>>(state[place]);
-    }
+    bc::Columns columns = bc::columns_from(state);
     run->driver.persist(bc::Archive(columns, bc::Archive::Mode::read));
   }
   return Rcpp::XPtr<Run>(run.release());
@@ -122,6 +149,37 @@ void run_drop(SEXP pointer, const std::vector<int>& experts) {
   for (const int expert : experts) Run::at(pointer).driver.drop(expert - 1);
 }
 
+// `accounts` are named as in a report. The `lost` cells are by `expert` and `task`.
+// [[Rcpp::export(rng = false)]]
+void run_take_over(SEXP pointer, const Rcpp::List& accounts, const Rcpp::List& lost) {
+  bc::Driver& driver = Run::at(pointer).driver;
+  bc::Columns columns = bc::columns_from(accounts);
+  bc::Ledger ledger = driver.ledger();
+  columns["squares"] = columns["freedom"] = ledger.squares;
+  ledger.persist(bc::Archive(columns, bc::Archive::Mode::read));
+  const Rcpp::IntegerVector experts = lost["expert"];
+  const Rcpp::IntegerVector tasks = lost["task"];
+  bc::Batch cells;
+  for (R_xlen_t row = 0; row < experts.size(); ++row)
+    cells.push_back({experts[row] - 1, tasks[row] - 1, 1});
+  driver.take_over(std::move(ledger), cells);
+}
+
+// The `dropped` experts of a stored state, and the `expert` and `task` of each cell that is lost.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List state_closed_cells(const Rcpp::List& state, int experts, int tasks) {
+  bc::Columns columns =
+      bc::columns_from(state[Rcpp::CharacterVector{"cells.lost", "cells.dropped"}]);
+  bc::Cells cells(experts, tasks);
+  cells.persist(bc::Archive(columns, bc::Archive::Mode::read).scope("cells"), experts);
+  bc::Frame frame{{}, {{"dropped", cells.dropped()}, {"expert", {}}, {"task", {}}}};
+  for (const bc::Request& cell : cells.lost_cells()) {
+    frame.places["expert"].push_back(cell.expert);
+    frame.places["task"].push_back(cell.task);
+  }
+  return table_from(frame);
+}
+
 // [[Rcpp::export(rng = false)]]
 void run_reopen(SEXP pointer) { Run::at(pointer).driver.reopen(); }
 
@@ -136,14 +194,16 @@ Rcpp::List run_state(SEXP pointer) {
 Rcpp::List run_report(SEXP pointer) {
   using Rcpp::Named;
   const bc::Driver& driver = Run::at(pointer).driver;
-  const bc::Outcome outcome = driver.outcome();
+  bc::Outcome outcome = driver.outcome();
+  if (!outcome.limits.empty()) outcome.tables["limits"] = frame_of(outcome.limits);
   const bc::Ledger& ledger = driver.ledger();
   return Rcpp::List::create(
       Named("groups") = bc::from_one(outcome.labels), Named("status") = driver.status(outcome),
       Named("labels") = bc::from_one(in_order_of_appearance(outcome.labels)),
       Named("step") = driver.step() + 1, Named("task") = bc::from_one({outcome.task}),
       Named("representatives") = bc::from_one(outcome.representatives),
-      Named("tables") = list_from(outcome.tables, columns_from),
+      Named("tables") = list_from(outcome.tables, table_from),
+      Named("findings") = table_of(outcome.findings),
       Named("queries") = static_cast<double>(ledger.queries),
       Named("rounds") = static_cast<double>(ledger.rounds),
       Named("requests") = static_cast<double>(ledger.requests),

@@ -56,10 +56,10 @@ std::unique_ptr<Bandit> replay_from(const Rcpp::List& record, Index experts, Ind
                                   doubles(record, "value", value_start[cells]));
 }
 
-// Places that R counts from 1, each from `least` (which may be kNone) to below `size`.
-std::vector<Index> places_from(SEXP counted, Index least, Index size) {
+// Places that R counts from 1, up to `size`.
+std::vector<Index> places_from(SEXP counted, Index size) {
   std::vector<Index> places = from_zero(Rcpp::as<std::vector<int>>(counted));
-  const auto is_place = [=](Index place) { return place >= least && place < size; };
+  const auto is_place = [=](Index place) { return place >= 0 && place < size; };
   if (!std::all_of(places.begin(), places.end(), is_place)) throw BadState("plan");
   return places;
 }
@@ -67,40 +67,20 @@ std::vector<Index> places_from(SEXP counted, Index least, Index size) {
 std::vector<Addition> additions_from(const Rcpp::List& list, Index experts) {
   std::vector<Addition> additions;
   if (list.size() == 0) return additions;
-  const std::vector<Index> firsts = places_from(list["first"], 2, experts);
+  const std::vector<Index> firsts = places_from(list["first"], experts);
   const double* deltas = doubles(list, "delta", size_of(firsts));
   for (std::size_t place = 0; place < firsts.size(); ++place) {
-    if (place > 0 && firsts[place] <= firsts[place - 1]) throw BadState("additions");
+    if (firsts[place] <= (place > 0 ? firsts[place - 1] : 1)) throw BadState("additions");
     additions.push_back({firsts[place], deltas[place]});
   }
   return additions;
 }
 
-// What R/fit-add-experts.R keeps of a run that had ended.
-std::optional<Outcome> settled_from(const Rcpp::List& list, const std::vector<Addition>& additions,
-                                    Index tasks) {
-  if (list.size() == 0 || additions.empty()) return std::nullopt;
-  const Index experts = additions.front().first;
-  Outcome outcome;
-  outcome.representatives = places_from(list["representatives"], 0, experts);
-  const Index groups = size_of(outcome.representatives);
-  outcome.labels = places_from(list["labels"], kNone, groups);
-  if (size_of(outcome.labels) != experts) throw BadState("settled");
-  const auto read = [&](const char* table, R_xlen_t rows, Index least_place, const char* label,
-                        std::initializer_list<const char*> numbers) {
-    const Rcpp::List columns = list[table];
-    Frame& frame = outcome.tables[table];
-    frame.places["task"] = places_from(array(columns, "task", INTSXP, rows), least_place, tasks);
-    frame.places[label] = places_from(array(columns, label, INTSXP, rows), least_place, groups);
-    for (const char* name : numbers)
-      frame.numbers[name] = Rcpp::as<std::vector<double>>(array(columns, name, REALSXP, rows));
-  };
-  const R_xlen_t rows = Rf_xlength(Rcpp::List(list["limits"])["task"]);
-  if (groups < 2 || rows < groups) throw BadState("settled");
-  read("experts", experts, kNone, "guess", {"draws", "mean"});
-  read("limits", rows, 0, "label", {"draws", "mean", "lower", "upper", "squares", "scale"});
-  outcome.task = outcome.tables["limits"].places["task"].front();
-  return outcome;
+std::shared_ptr<const Knowledge> knowledge_from(const Rcpp::List& list, Index experts,
+                                                Index tasks) {
+  if (list.size() == 0) return nullptr;
+  Columns columns = columns_from(list);
+  return std::make_shared<const Knowledge>(Archive(columns, Archive::Mode::read), experts, tasks);
 }
 
 Settings settings_from(const Rcpp::List& list) {
@@ -137,21 +117,21 @@ Job::Job(const Rcpp::List& setup) {
   const double* scale = doubles(setup, "scale", tasks);
   const int* groups = integers(setup, "k", 2);
   if (groups[0] < 2 || groups[0] > groups[1]) throw BadState("k");
-  const std::vector<Addition> additions = additions_from(setup["additions"], experts);
-  const Problem problem{experts,
-                        tasks,
-                        Rcpp::as<double>(setup["delta"]),
-                        whole_draws(Rcpp::as<double>(setup["budget"])),
-                        groups[0],
-                        groups[1],
-                        from_zero(Rcpp::as<std::vector<int>>(setup["labels"])),
-                        {scale, scale + tasks},
-                        Rcpp::as<double>(setup["origin"]),
-                        &noise_named(Rcpp::as<std::string>(setup["noise"])),
-                        Rcpp::as<bool>(setup["retries"]),
-                        places_from(setup["likely_tasks"], 0, tasks),
-                        additions,
-                        settled_from(setup["settled"], additions, tasks)};
+  Problem problem;
+  problem.experts = experts;
+  problem.tasks = tasks;
+  problem.fewest_groups = groups[0];
+  problem.most_groups = groups[1];
+  problem.delta = Rcpp::as<double>(setup["delta"]);
+  problem.budget = whole_draws(Rcpp::as<double>(setup["budget"]));
+  problem.noise = &noise_named(Rcpp::as<std::string>(setup["noise"]));
+  problem.scale.assign(scale, scale + tasks);
+  problem.origin = Rcpp::as<double>(setup["origin"]);
+  problem.retries = Rcpp::as<bool>(setup["retries"]);
+  problem.labels = from_zero(Rcpp::as<std::vector<int>>(setup["labels"]));
+  problem.likely_tasks = places_from(setup["likely_tasks"], tasks);
+  problem.additions = additions_from(setup["additions"], experts);
+  problem.known = knowledge_from(setup["known"], experts, tasks);
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
   start = [=, name = Rcpp::as<std::string>(setup["core"]),
@@ -159,6 +139,14 @@ Job::Job(const Rcpp::List& setup) {
     return Driver(make_method(name, problem, settings), cells, problem, seed);
   };
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what std::function owns
+
+Columns columns_from(const Rcpp::List& list) {
+  Columns columns;
+  const Rcpp::CharacterVector names = list.names();
+  for (R_xlen_t place = 0; place < names.size(); ++place)
+    columns[Rcpp::as<std::string>(names[place])] = Rcpp::as<std::vector<double>>(list[place]);
+  return columns;
+}
 
 Rcpp::IntegerVector from_one(const std::vector<Index>& places) {
   Rcpp::IntegerVector counted(Rcpp::no_init(size_of(places)));

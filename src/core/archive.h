@@ -2,6 +2,7 @@
 // object, so the two directions cannot drift apart. docs/study-format.md lists the rules.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -30,7 +31,18 @@ struct Range {
 inline Range below(Index size) { return {0, static_cast<double>(size) - 1}; }
 inline Range none_or_below(Index size) { return {kNone, static_cast<double>(size) - 1}; }
 constexpr Range kFinite{std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()};
+constexpr Range kPositive{std::numeric_limits<double>::min(), kFinite.high};
 constexpr Range kCounts{0, static_cast<double>(kMaxCount)};
+
+template <class Record>
+struct Span {
+  Record* first;
+  std::size_t count;
+
+  Record* begin() const { return first; }
+  Record* end() const { return first + count; }
+  std::size_t size() const { return count; }
+};
 
 class Archive {
  public:
@@ -47,13 +59,28 @@ class Archive {
 
   bool has(const std::string& name) const { return columns_->count(prefix_ + name) > 0; }
 
+  // For a part that a run may start without.
+  bool lacks(const std::string& name) const { return reading() && !has(name); }
+
+  // From here on, the state is that of a run among the first `experts`. Others have joined since.
+  Archive among(Index experts) const {
+    Archive changed = *this;
+    changed.experts_ = experts;
+    return changed;
+  }
+  // Those of the records, one for each expert, that the state covers.
+  template <class Record>
+  Span<Record> by_expert(std::vector<Record>& records) const {
+    return {records.data(), std::min(records.size(), static_cast<std::size_t>(experts_))};
+  }
+
   void require(bool holds, const std::string& name) const {
     if (!holds) throw BadState(prefix_ + name);
   }
 
   // One field of every record. The first field read after `length()` finds the records in place.
   template <class Records, class Field>
-  void field(const std::string& name, Records& records, Field field, Range range = {}) const {
+  void field(const std::string& name, Records&& records, Field field, Range range = {}) const {
     std::vector<double>& column = (*columns_)[prefix_ + name];
     if (!reading()) column.resize(records.size());
     require(column.size() == records.size(), name);
@@ -80,7 +107,7 @@ class Archive {
 
   // Numbers whose quantity is known beforehand.
   template <class Numbers>
-  void fixed(const std::string& name, Numbers& numbers, Range range = {}) const {
+  void fixed(const std::string& name, Numbers&& numbers, Range range = {}) const {
     field(
         name, numbers, [](auto& number) -> auto& { return number; }, range);
   }
@@ -158,6 +185,7 @@ class Archive {
   Columns* columns_;
   Mode mode_;
   bool squares_ = false;
+  Index experts_ = std::numeric_limits<Index>::max();
   std::string prefix_;
 };
 

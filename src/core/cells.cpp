@@ -2,14 +2,6 @@
 
 namespace banditclust {
 
-Cells Cells::of_first(Index experts) const {
-  Cells fewer = *this;
-  fewer.experts_ = experts;
-  fewer.dropped_.erase(std::lower_bound(fewer.dropped_.begin(), fewer.dropped_.end(), experts),
-                       fewer.dropped_.end());
-  return fewer;
-}
-
 Count Cells::listed() const {
   if (!pattern_) return static_cast<Count>(experts_) * tasks_;
   Count listed = 0;
@@ -40,8 +32,16 @@ void Cells::drop(Index expert) {
   dropped_.insert(std::upper_bound(dropped_.begin(), dropped_.end(), expert), expert);
 }
 
-void Cells::persist(const Archive& archive) {
+Batch Cells::lost_cells() const {
+  Batch cells;
+  for (const std::int64_t key : lost_)
+    cells.push_back({static_cast<Index>(key % experts_), static_cast<Index>(key / experts_), 1});
+  return cells;
+}
+
+void Cells::persist(const Archive& archive, Index stored_experts) {
   archive.list("lost", lost_, kCounts);
+  for (std::int64_t& key : lost_) key = key / stored_experts * experts_ + key % stored_experts;
   archive.list("dropped", dropped_, below(experts_));
   archive.require(std::is_sorted(lost_.begin(), lost_.end()), "lost");
   archive.require(std::is_sorted(dropped_.begin(), dropped_.end()), "dropped");

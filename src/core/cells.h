@@ -27,10 +27,7 @@ struct Pattern {
 class Cells {
  public:
   Cells(Index experts, Index tasks, std::optional<Pattern> pattern = std::nullopt)
-      : experts_(experts), all_experts_(experts), tasks_(tasks), pattern_(pattern) {}
-
-  // As seen by a method that knows only the first `experts`.
-  Cells of_first(Index experts) const;
+      : experts_(experts), tasks_(tasks), pattern_(pattern) {}
 
   Index experts() const { return experts_; }
   Index tasks() const { return tasks_; }
@@ -48,11 +45,7 @@ class Cells {
 
   // The experts recorded on a task, some of whom may have been lost since.
   Index listed_on(Index task) const {
-    if (!pattern_) return experts_;
-    const Index* first = pattern_->experts + pattern_->task_start[task];
-    const Index* last = pattern_->experts + pattern_->task_start[task + 1];
-    if (experts_ < all_experts_) last = std::lower_bound(first, last, experts_);
-    return static_cast<Index>(last - first);
+    return pattern_ ? pattern_->task_start[task + 1] - pattern_->task_start[task] : experts_;
   }
   Count listed() const;
   Index listed_expert(Index task, Index place) const {
@@ -63,16 +56,18 @@ class Cells {
   void note_losses(const Batch& batch, const Answers& answers);
   // Closes all of an expert's cells.
   void drop(Index expert);
-  void persist(const Archive& archive);
+  const std::vector<Index>& dropped() const { return dropped_; }
+  Batch lost_cells() const;
+  // Experts may have joined since `stored_experts` were stored.
+  void persist(const Archive& archive, Index stored_experts);
 
  private:
   std::int64_t key(Index expert, Index task) const {
-    return static_cast<std::int64_t>(task) * all_experts_ + expert;
+    return static_cast<std::int64_t>(task) * experts_ + expert;
   }
   bool look_up(Index expert, Index task) const;
 
   Index experts_;
-  Index all_experts_;
   Index tasks_;
   std::optional<Pattern> pattern_;
   std::vector<std::int64_t> lost_;  // ascending keys

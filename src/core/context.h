@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "core/cells.h"
@@ -29,6 +30,10 @@ struct Context {
   const std::vector<Index>& likely_tasks;
   // The driver's account of the whole run so far.
   const std::vector<double>& spent_by_step;
+
+  double spent() const { return std::accumulate(spent_by_step.begin(), spent_by_step.end(), 0.0); }
+  // What the driver will book for a batch that it asks whole.
+  static double cost(const Batch& batch) { return static_cast<double>(size_in_queries(batch)); }
 };
 
 }  // namespace banditclust

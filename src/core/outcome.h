@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "core/batch.h"
+#include "core/archive.h"
 
 namespace banditclust {
 
@@ -28,12 +29,50 @@ inline Reasons usual_reasons(const std::vector<Label>& labels, bool split) {
   return {all_labelled ? "complete" : "data_exhausted", split ? "budget_spent" : "no_split"};
 }
 
+// A way in which the answers contradict the model.
+struct Finding {
+  enum class Kind : int {
+    misfit,          // the `expert` fits no group
+    experts_differ,  // within a group, on the task that labelled them
+    drifted,         // a group's mean has moved
+    further_group    // the `expert` and the `other` have one label, and differ on the `task`
+  };
+  static constexpr std::array<const char*, 4> kNames{"misfit", "experts_differ", "drifted",
+                                                     "further_group"};
+
+  Kind kind = Kind::misfit;
+  Index expert = kNone;
+  Index other = kNone;
+  Index task = kNone;
+};
+
+inline void persist_findings(const Archive& archive, std::vector<Finding>& findings, Index experts,
+                             Index tasks) {
+  archive.length("kind", findings);
+  archive.field("kind", findings, &Finding::kind, below(Finding::kNames.size()));
+  archive.field("expert", findings, &Finding::expert, none_or_below(experts));
+  archive.field("other", findings, &Finding::other, none_or_below(experts));
+  archive.field("task", findings, &Finding::task, none_or_below(tasks));
+}
+
+// What is known of one group's mean on one task.
+struct TaskLimits {
+  Index task = 0;
+  Label label = 0;
+  Tally draws;
+  double lower = 0;
+  double upper = 0;
+  double scale = 1;  // with which a draw is sub-Gaussian, at the most
+};
+
 struct Outcome {
   std::vector<Label> labels;
   Reasons reasons;
   Index task = kNone;                  // the one that mattered most
   std::vector<Index> representatives;  // by label
   std::map<std::string, Frame> tables;
+  std::vector<TaskLimits> limits;  // task by task with the labels in turn, `task` first
+  std::vector<Finding> findings;
 };
 
 }  // namespace banditclust

@@ -1,7 +1,7 @@
-// What a method is asked to do.
+// What a method is asked to do: the goal, the resources, and what is known.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "core/noise/noise.h"
@@ -12,26 +12,55 @@ namespace banditclust {
 // Experts who joined later: from `first` up to the next addition's, or to the last.
 struct Addition {
   Index first = 0;
-  double delta = 0;  // for their labels together
+  double delta = 0;  // what they bring to the error budget
+};
+
+// What an earlier run among the first experts has shown, and what it has left of its delta.
+struct Knowledge {
+  struct Expert {
+    Label label = kUndecided;
+    Label guess = kUndecided;
+    Index task = kNone;  // that it was asked most
+    double draws = 0;
+    double mean = 0;
+    double threshold = 0;  // log(1 / alpha) for all its further trials; infinite if it gets none
+  };
+
+  std::vector<Expert> experts;
+  std::vector<Index> representatives;  // by label
+  bool has_all_groups = false;         // had the search for groups ended?
+  std::vector<TaskLimits> limits;
+  double limits_delta = 0;
+  std::vector<Finding> findings;
+
+  Knowledge(const Archive& archive, Index most_experts, Index tasks);
 };
 
 struct Problem {
   Index experts = 0;
   Index tasks = 0;
-  double delta = 0;
-  Count budget = 0;
-  // The number of groups lies in this range.
+
+  // The goal. The number of groups lies in this range.
   Index fewest_groups = 2;
   Index most_groups = 2;
-  std::vector<Label> labels;  // those known beforehand, if any
+  double delta = 0;  // for the experts before the first addition, unless they are `known`
+
+  // The resources.
+  Count budget = 0;
+
+  // The answers.
+  const Noise* noise = &known_noise();
   std::vector<double> scale;  // what each task's answers have been divided by
   double origin = 0;          // what was taken off them first
-  const Noise* noise = &known_noise();
-  bool retries = false;             // is an NA a failed query, rather than a lost cell?
-  std::vector<Index> likely_tasks;  // where earlier answers suggest looking first, the best first
+  bool retries = false;       // is an NA a failed query, rather than a lost cell?
+
+  // What is known. The first two are hints, and never evidence.
+  std::vector<Label> labels;
+  std::vector<Index> likely_tasks;  // the best first
   std::vector<Addition> additions;
-  std::optional<Outcome>
-      settled;  // of the experts before the first addition, if their run had ended
+  std::shared_ptr<const Knowledge> known;
+
+  Index first_newcomer() const { return additions.empty() ? experts : additions.front().first; }
 };
 
 }  // namespace banditclust

@@ -18,7 +18,8 @@ test_that("newcomers are cheap, and earlier labels, numbers and accounts stay", 
   expect_equal(unname(more$queries_by_expert), tabulate(spy$pairs()[, "expert"]))
   expect_equal(c(sum(more$queries_by_step), nrow(raw_answers(more))), rep(more$queries, 2))
   expect_equal(more$delta, 0.05 * (1 + 10 / 70))
-  expect_equal(more$limits, fit$limits)
+  stay <- c("task", "group", "lower", "upper")
+  expect_equal(more$limits[stay], fit$limits[stay])
   expect_equal(tidy(more)[1:60, ], tidy(fit))
   expect_identical(more$added, 61:70)
   expect_match(printed(more), "at most 0.057")
@@ -56,14 +57,12 @@ test_that("a trial against exact limits errs at no more than its level", {
   inst <- two_groups(0, 1, rep(1:2, 2002))
   fit <- cluster_experts(bandit_gaussian(as.matrix(inst)[1:4, , drop = FALSE]), 0.3)
   fit$limits[c("mean", "lower", "upper")] <- 0:1
+  bandit <- bandit_gaussian(inst)
+  plan <- plan_from_end(fit, new_plan(bandit, fit$method, 0.3, 1e6), bandit)
+  plan <- with_addition(plan, fit, 4004)
   # Each newcomer's level is then about 0.05.
-  plan <- widen_run(
-    list(plan = new_plan(bandit_gaussian(inst), fit$method, 0.3, 1e6), state = state_of(fit)),
-    fit,
-    bandit_gaussian(inst)
-  )
-  plan$plan$additions$delta <- 4000 * 0.05
-  more <- unwarned(run_plan(bandit_gaussian(inst), plan$plan, plan$state))
+  plan$additions$delta <- 4000 * 0.05
+  more <- unwarned(run_plan(bandit, plan, state_from_end(fit, plan, bandit)))
   wrong <- sum(more$groups != inst$groups, na.rm = TRUE)
   expect_gt(wrong, 0)
   expect_rate_at_most(wrong, 4000, 0.05)
@@ -221,7 +220,27 @@ test_that("the check sees newcomers who differ on a task that was not certified"
   expect_rate_at_most(sum(missed), 30, 0.1)
 })
 
-test_that("a group that joins before any answer costs what it would have at the start", {
+test_that("experts who trickle in cost no trial its evidence", {
+  withr::local_seed(1)
+  inst <- joining(2, 60, 1)
+  answer <- gaussian_answers(inst)
+  study <- start_study(30, 6, 1, method = unchecked, budget = 1e5)
+  while (sum(!is.na(study_result(study)$groups)) < 4) {
+    study <- study_tell(study, answers_to(study_ask(study), answer))
+  }
+  alone <- withr::with_seed(2, study_result(finish_study(study, answer)))
+  joined <- withr::with_seed(2, {
+    for (expert in 31:60) {
+      study <- add_experts(study, seq_len(expert))
+      study <- study_tell(study, answers_to(study_ask(study), answer))
+    }
+    study_result(finish_study(study, answer))
+  })
+  expect_true(same_partition(joined, inst))
+  expect_lt(sum(joined$queries_by_expert[1:30]), 1.3 * alone$queries)
+})
+
+test_that("a group that joins during the search costs about what it would have at the start", {
   withr::local_seed(1)
   inst <- many_groups(4 * diag(3), c(1, 2, 1, 2, 1, 2, 3, 3, 3))
   cost <- function(start) {
@@ -232,7 +251,6 @@ test_that("a group that joins before any answer costs what it would have at the 
   begin <- function(n) start_study(n, 3, 1, method = method_sequential(1), budget = 2e4, k = 3)
   first <- begin(6)
   searching <- study_tell(first, answers_to(study_ask(first), gaussian_answers(inst)))
-  expect_message(add_experts(searching, 7:9), "wait until")
-  joined <- replicate(4, cost(add_experts(begin(6), 7:9)))
+  joined <- replicate(2, c(cost(add_experts(begin(6), 7:9)), cost(add_experts(searching, 7:9))))
   expect_lt(mean(joined), 1.5 * mean(replicate(4, cost(begin(9)))))
 })

@@ -78,7 +78,7 @@ test_that("resuming refuses another bandit or an edited fit", {
   fit <- cluster_experts(function_bandit(inst), budget = 50)
   expect_refusal(resume_clustering(fit, bandit_gaussian(inst), 10), "argument", "not the one")
   expect_refusal(resume_clustering(fit, function_bandit(inst), -1), "argument", "extra_budget")
-  fit$resume$state$method.attempts <- 99
+  fit$resume$state$method.phase <- 99
   expect_refusal(resume_clustering(fit, function_bandit(inst), 10), "state")
 })
 

@@ -196,3 +196,19 @@ test_that("heavy or lopsided tails and coarse rounding are flagged, and Gaussian
     class = "banditclust_warning_model"
   )
 })
+
+test_that("a task on which one group never varies does not stall a run with estimated noise", {
+  withr::local_seed(1)
+  f <- function(expert, task) {
+    odd <- expert %% 2 == 1
+    replace(rnorm(length(expert), 0.35 * odd), odd & task == 7, 6)
+  }
+  # Most runs meet that task early, and are refused for its ties.
+  statuses <- replicate(8, {
+    run <- function() {
+      cluster_experts(bandit_function(f, 100, 300), 0.05, with_noise("estimated"), 1e5)
+    }
+    tryCatch(unwarned(run())$status, banditclust_error_data = function(problem) "refused")
+  })
+  expect_setequal(statuses, c("complete", "refused"))
+})

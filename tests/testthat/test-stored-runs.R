@@ -36,3 +36,47 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:3)]) {
     }
   })
 }
+
+test_that("a run of an earlier engine goes on with no more delta than it had left", {
+  levels <- function(study) exp(-study$plan$known$threshold)
+  for (path in Sys.glob(test_path("fixtures", "format-[45]", "*.rds"))) {
+    stored <- if (!grepl("-(seen|fit)|checkpoint", basename(path))) readRDS(path)
+    if (!identical(stored$plan$method$name, "sequential")) {
+      next
+    }
+    study <- load_study(path)
+    delta <- stored$plan$delta + sum(stored$plan$earlier$earlier_delta)
+    expect_lte(sum(levels(study), study$plan$known$limits_delta), delta * (1 + 1e-12))
+  }
+
+  # Twelve experts and two groups: the limits had a sixth of delta, and eta was a half.
+  path <- test_path("fixtures", "format-4", "sequential.rds")
+  state <- readRDS(path)$state
+  study <- load_study(path)
+  begun <- state$method.roster.trials
+  left <- (state$method.roster.label < 0) * ifelse(begun == 0, 1, 0.05) * 0.5 * 0.05 * 5 / 6 / 12
+  expect_true(any(left > 0 & begun == 1))
+  expect_equal(levels(study), 0.98 * left)
+  expect_equal(
+    study$plan$known$limits_delta,
+    0.05 / 6 / (state$method.attempts + 1) + 0.02 * sum(left)
+  )
+})
+
+test_that("a fit of an earlier engine shows the same evidence once it is upgraded", {
+  fields <- c("groups", "status", "representatives", "evidence", "queries_by_step", "delta")
+  for (path in Sys.glob(test_path("fixtures", "format-4", "*-[ms]*-fit.rds"))) {
+    fit <- readRDS(path)
+    if (fit$method$name != "sequential" || is.null(fit$resume)) {
+      next
+    }
+    run <- stored_run(check_fit(fit))
+    bandit <- bandit_function(fixture_answer, fit$experts, fit$tasks, fit$sigma)
+    upgraded <- stored_fit(bandit, run$plan, run$state, fit$journal)
+    expect_equal(unclass(upgraded)[fields], unclass(fit)[fields], label = basename(path))
+    labelled <- function(task) sum(fit$evidence$task[!is.na(fit$groups)] %in% task)
+    expect_equal(labelled(upgraded$task), labelled(fit$task))
+    in_order <- function(limits) sort(limits$lower[is.finite(limits$lower)])
+    expect_equal(in_order(upgraded$limits), in_order(fit$limits))
+  }
+})

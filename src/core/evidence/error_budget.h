@@ -1,5 +1,4 @@
-// How the sequential method spends delta. Every formula
-// here is part of the proof in vignette("proof"): change the two together.
+// How delta is shared out. A threshold is log(1 / alpha), for a share alpha.
 #pragma once
 
 #include "core/problem.h"
@@ -8,33 +7,34 @@ namespace banditclust {
 
 class ErrorBudget {
  public:
-  // For two groups, limits come in pairs, numbered by attempt.
   explicit ErrorBudget(const Problem& problem);
-  // For more, each pool has a number of its own, and there are many.
-  static ErrorBudget for_many_groups(const Problem& problem);
 
-  const Noise& noise() const { return *noise_; }
-
-  // log(1 / alpha) for the limits of attempt or pool `number` (from 1).
+  // For the limits from sample `number` (from 1).
   double limits_threshold(Count number) const;
+  // For all of an expert's trials together.
+  double expert_threshold(Index expert) const;
+  // What is added to that for its trial `number` (from 1), and again for each e-value's start.
+  static double repeat_threshold(int number) {
+    constexpr double kFirst = 0.95;
+    if (number == 1) return -std::log(kFirst);
+    return std::log(static_cast<double>(number) * (number - 1) / (1 - kFirst));
+  }
 
-  // log(1 / alpha) for an expert's trial `number` (from 1).
-  double trial_threshold(int number) const;
-
-  // What is added to that for fresh start `number` (from 1) of a wealth within the trial.
-  static double start_threshold(int number);
-
-  // For a trial with this `surprise`, on attempt `number`.
-  Terms terms(double threshold, Count number, bool frozen) const;
+  // About what the first trials of the latest experts must reach. For planning only.
+  double usual_threshold() const { return usual_threshold_; }
 
  private:
-  ErrorBudget(const Problem& problem, double limits_share, int sides, double spread);
+  // Experts from `first` on who share one threshold.
+  struct Cohort {
+    Index first = 0;
+    double threshold = 0;
+  };
 
-  const Noise* noise_;
-  double spread_;            // about how many numbers share half of the limits' delta
-  double limits_threshold_;  // log(sides / delta_c)
-  double expert_threshold_;  // log(n / delta_e)
-  Terms terms_;              // those that all trials share
+  std::shared_ptr<const Knowledge> known_;
+  std::vector<Cohort> cohorts_;
+  double spread_;  // so many samples share half of the limits' delta
+  double limits_delta_ = 0;
+  double usual_threshold_ = 1000;
 };
 
 }  // namespace banditclust

@@ -31,7 +31,7 @@ class Relay final : public Method {
  private:
   Batch queued_;
   Answers answers_;
-  Outcome outcome_{{}, {"in_progress", "in_progress"}, kNone, {}, {}};
+  Outcome outcome_{{}, {"in_progress", "in_progress"}, kNone, {}, {}, {}, {}};
 };
 
 }  // namespace banditclust

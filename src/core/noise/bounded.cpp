@@ -1,15 +1,13 @@
 // Answers from 0 to 1. None varies more than a coin with the same mean, so a coin's likelihood
 // ratios hold for all, and evidence is measured by the Kullback-Leibler divergence.
 #include <algorithm>
-#include <vector>
 
 #include "core/noise/noise.h"
 
 namespace banditclust {
 namespace {
 
-constexpr int kMostSteps = 100;     // of Newton's method
-constexpr std::size_t kCells = 20;  // of the joint rule's grid
+constexpr int kMostSteps = 100;  // of Newton's method
 constexpr double kRegretConstant = 0.73;
 
 // Rounding may carry a mean just outside.
@@ -40,98 +38,38 @@ double highest_mean(double seen, double level) {
   return mean;
 }
 
-// log E exp(rate * (X - mid)) for a coin.
-double log_growth(double mean, double mid, double rate) {
-  return rate < 1 ? std::log1p(mean * std::expm1(rate)) - rate * mid
-                  : rate * (1 - mid) + std::log(mean + (1 - mean) * std::exp(-rate));
-}
-
-// The greatest rate up to `rate` at which that is not positive, for a mean below `mid`.
-double safe_rate(double mean, double mid, double rate) {
-  if (log_growth(mean, mid, rate) <= 0) return rate;
-  for (int steps = 0; steps < kMostSteps; ++steps) {
-    const double slope = mean / (mean + (1 - mean) * std::exp(-rate)) - mid;
-    const double step = log_growth(mean, mid, rate) / slope;
-    rate -= step;
-    // The steps come from above, so the last is overdone.
-    if (!(step > 1e-8 * rate)) break;
-  }
-  return rate * (1 - 1e-7);
-}
-
-// A range of a side's possible means. The pool's evidence is taken at its near end, and the trial's
-// rate at its far end.
-struct Cell {
-  double from = 0;
-  double to = 0;
-  double need = 0;
-  double rate = 0;
-
-  double boundary() const { return rate > 0 ? need / rate : HUGE_VAL; }
-  bool operator<(const Cell& other) const { return boundary() < other.boundary(); }
-};
-
 class Bounded final : public Noise {
  public:
-  double regret(const MeanLimits& side, double /*rho*/) const override {
-    return side.inference.count > 0 ? 0.5 * std::log(side.inference.count) + kRegretConstant
-                                    : HUGE_VAL;
+  double regret(const MeanLimits& limits, double /*rho*/) const override {
+    return limits.inference.count > 0 ? 0.5 * std::log(limits.inference.count) + kRegretConstant
+                                      : HUGE_VAL;
   }
 
-  Interval within(const MeanLimits& side, double /*rho*/, double distance) const override {
-    const double seen = chance(side.inference.mean);
-    const double level = distance / side.inference.count;
+  Interval within(const MeanLimits& limits, double /*rho*/, double distance) const override {
+    const double seen = chance(limits.inference.mean);
+    const double level = distance / limits.inference.count;
     return {1 - highest_mean(1 - seen, level), highest_mean(seen, level)};
   }
 
-  double variance(const MeanLimits& /*side*/, double mean) const override {
+  double variance(const MeanLimits& /*limits*/, double mean) const override {
     return chance(mean) * (1 - chance(mean));
   }
 
-  double boundary(const MeanLimits& side, double rho, double mid,
-                  const Terms& terms) const override {
-    // A high side is mirrored.
-    const bool high = side.lower > mid;
-    const double limit = high ? 1 - side.lower : side.upper;
-    const double seen = chance(high ? 1 - side.inference.mean : side.inference.mean);
-    mid = high ? 1 - mid : mid;
-    if (!(limit < mid && mid < 1)) return HUGE_VAL;
-    const double price = terms.attempt_threshold + regret(side, rho);
-    const auto need_at = [&](double mean) {
-      const double pool = side.inference.count * kl(seen, mean) - price;
-      return terms.threshold - std::log1p(terms.eta * std::expm1(pool));
-    };
-    const auto rate_at = [mid](double mean) {
-      return safe_rate(mean, mid, -std::log(mean) / (1 - mid));
-    };
-    std::vector<Cell> cells{{seen, limit, terms.threshold + terms.plain_penalty, rate_at(limit)}};
-    // The cell that asks the most is halved, again and again.
-    while (terms.joint && seen < limit && cells.size() < kCells) {
-      Cell& worst = *std::max_element(cells.begin(), cells.end());
-      const double middle = 0.5 * (worst.from + worst.to);
-      const Cell upper{middle, worst.to, need_at(middle), worst.rate};
-      worst.to = middle;
-      worst.rate = rate_at(middle);
-      cells.push_back(upper);
-    }
-    return std::max_element(cells.begin(), cells.end())->boundary();
+  double log_factor(double edge, double bet, double value) const override {
+    return chance(value) * std::log1p(bet * (1 - edge)) +
+           (1 - chance(value)) * std::log1p(-bet * edge);
   }
 
-  double log_factor(const MeanLimits& /*side*/, double edge, double stake,
-                    double value) const override {
-    return chance(value) * std::log1p(stake * (1 - edge)) +
-           (1 - chance(value)) * std::log1p(-stake * edge);
-  }
-
-  double risk(const MeanLimits& side, double /*rho*/, double stake) const override {
-    const double seen = chance(stake > 0 ? side.inference.mean : 1 - side.inference.mean);
+  double risk(const MeanLimits& limits, double /*rho*/, double bet,
+              double /*squares*/) const override {
+    const double seen = chance(bet > 0 ? limits.inference.mean : 1 - limits.inference.mean);
     if (seen >= 1) return 0;
-    const double each = std::abs(stake) / side.inference.count;
+    const double each = std::abs(bet) / limits.inference.count;
     // The worst mean solves each * mean * (1 - mean) = mean - seen.
     const double root = std::sqrt((1 - each) * (1 - each) + 4 * each * seen);
     const double mean = each < 1 ? 2 * seen / (1 - each + root) : (each - 1 + root) / (2 * each);
-    if (mean > 1 - 1e-12) return std::abs(stake) * (1 - seen);
-    return side.inference.count * (each * (mean - seen) - kl(seen, mean));
+    if (mean > 1 - 1e-12) return std::abs(bet) * (1 - seen);
+    return limits.inference.count * (each * (mean - seen) - kl(seen, mean));
   }
 
   double expected(const Tally& draws) const override {
@@ -147,8 +85,8 @@ class Bounded final : public Noise {
     return std::clamp(step, -0.99 * edge, 0.99 * (1 - edge));
   }
 
-  double divergence(double mean, const Tally& belief) const override {
-    return kl(chance(mean), expected(belief));
+  double divergence(double mean, const Tally& group) const override {
+    return kl(chance(mean), expected(group));
   }
 
   // The signed root of the likelihood ratio test's statistic.

@@ -1,4 +1,4 @@
-// Gaussian noise of unknown scale. One martingale bounds a side's mean and variance together, so
+// Gaussian noise of unknown scale. One martingale bounds a mean and a variance together, so
 // the scale takes no share of delta of its own.
 #include <algorithm>
 
@@ -24,76 +24,80 @@ double greatest_log_ratio(double level) {
 
 class Estimated final : public Noise {
  public:
-  bool has_prior(const MeanLimits& side) const override { return has_spread(side.prior); }
+  bool has_prior(const MeanLimits& limits) const override { return has_spread(limits.prior); }
 
-  double regret(const MeanLimits& side, double /*rho*/) const override {
-    if (!has_prior(side) || !has_spread(side.inference)) return HUGE_VAL;
-    const Tally all = side.seen();
+  double regret(const MeanLimits& limits, double /*rho*/) const override {
+    if (!has_prior(limits) || !has_spread(limits.inference)) return HUGE_VAL;
+    const Tally all = limits.seen();
     const double variance = sample_variance(all);
-    const double freedom = side.prior.count - 1;
-    return 0.5 * side.inference.count *
-               std::log(variance / side.inference.squares * side.inference.count) +
-           0.5 * freedom * std::log(variance / sample_variance(side.prior)) +
-           0.5 * std::log(all.count * (all.count - 1) / (side.prior.count * freedom)) +
+    const double freedom = limits.prior.count - 1;
+    return 0.5 * limits.inference.count *
+               std::log(variance / limits.inference.squares * limits.inference.count) +
+           0.5 * freedom * std::log(variance / sample_variance(limits.prior)) +
+           0.5 * std::log(all.count * (all.count - 1) / (limits.prior.count * freedom)) +
            1 / (6 * freedom);
   }
 
-  Interval within(const MeanLimits& side, double /*rho*/, double distance) const override {
-    const double width = std::sqrt(2 * side.most_variance * distance / side.inference.count);
-    return {side.inference.mean - width, side.inference.mean + width};
+  Interval within(const MeanLimits& limits, double /*rho*/, double distance) const override {
+    const double width =
+        std::sqrt(1.4 * deferred_variance(limits, distance) * distance / limits.inference.count);
+    return {limits.inference.mean - width, limits.inference.mean + width};
   }
 
-  void tighten(MeanLimits& side, double rho, double threshold) const override {
-    const double level = 2 * (threshold + regret(side, rho)) / side.inference.count;
+  void tighten(MeanLimits& limits, double rho, double threshold) const override {
+    const double level = 2 * (threshold + regret(limits, rho)) / limits.inference.count;
     if (!std::isfinite(level)) return;
-    const double variance = side.inference.squares / side.inference.count;
+    const double variance = limits.inference.squares / limits.inference.count;
     const double width = std::sqrt(variance * std::expm1(level));
-    side.lower = std::max(side.lower, side.inference.mean - width);
-    side.upper = std::min(side.upper, side.inference.mean + width);
-    side.most_variance =
-        std::min(side.most_variance, variance * std::exp(greatest_log_ratio(level)));
+    limits.lower = std::max(limits.lower, limits.inference.mean - width);
+    limits.upper = std::min(limits.upper, limits.inference.mean + width);
+    limits.most_variance =
+        std::min(limits.most_variance, variance * std::exp(greatest_log_ratio(level)));
   }
 
-  double variance(const MeanLimits& side, double /*mean*/) const override {
-    return side.most_variance;
+  double variance(const MeanLimits& limits, double /*mean*/) const override {
+    return limits.most_variance;
   }
 
-  double boundary(const MeanLimits& side, double rho, double mid,
-                  const Terms& terms) const override {
-    const bool high = side.lower > mid;
-    const double to_limit = high ? side.lower - mid : mid - side.upper;
-    double best =
-        least_boundary(to_limit, 0, side.most_variance * (terms.threshold + terms.plain_penalty));
-    if (!terms.joint) return best;
-    const double to_mean = high ? side.inference.mean - mid : mid - side.inference.mean;
-    const double price = terms.attempt_threshold + regret(side, rho);
-    for (std::size_t place = 0; place < kPowers.size(); ++place) {
-      const double p = kPowers[place];
-      const double evidence = terms.threshold + terms.divergence[place] + p * price;
-      const double weight = p * side.inference.count;
-      const double need = 0.5 * p * side.inference.squares * std::expm1(2 * evidence / weight);
-      best = std::min(best, least_boundary(to_mean, 1 / weight, need));
-    }
-    return best;
+  double log_factor(double edge, double bet, double value) const override {
+    return bet * (value - edge);
   }
 
-  double risk(const MeanLimits& side, double /*rho*/, double stake) const override {
-    return 0.5 * stake * stake * side.most_variance / side.inference.count;
+  double deferred_variance(const MeanLimits& limits, double distance) const override {
+    const Tally& sample = limits.inference;
+    if (std::isinf(distance)) return limits.most_variance;
+    return std::min(limits.most_variance,
+                    sample.squares / sample.count *
+                        std::exp(greatest_log_ratio(0.6 * distance / sample.count)));
+  }
+
+  // Over the ratio x of the variance to the sample's, it is greatest at its one peak or at the
+  // limit.
+  double risk(const MeanLimits& limits, double /*rho*/, double bets,
+              double squares) const override {
+    const double draws = limits.inference.count;
+    const double variance = limits.inference.squares / draws;
+    const double slope = (bets * bets / draws + squares) * variance / draws;
+    const auto at = [&](double x) { return 0.5 * draws * (slope * x - std::log(x) - 1 / x + 1); };
+    const double most = limits.most_variance / variance;
+    if (std::isinf(most)) return most;
+    const double peak = slope < 0.25 ? 2 / (1 + std::sqrt(1 - 4 * slope)) : most;
+    return std::max(at(std::min(peak, most)), at(most));
   }
 
   bool needs_squares() const override { return true; }
   double least_draws() const override { return 2; }
-  double scale_doubt() const override { return 3.5; }
+  double scale_doubt() const override { return 2; }
 
   double deviation(const Tally& draws) const override {
     return has_spread(draws) ? std::sqrt(sample_variance(draws)) : 0;
   }
 
-  double divergence(double mean, const Tally& belief) const override {
-    if (!has_spread(belief)) return 0;
-    // The variance of a further draw, which is wider while that of the belief is in doubt.
-    const double variance = sample_variance(belief) * (1 + 2 / (belief.count - 1));
-    return 0.5 * (mean - belief.mean) * (mean - belief.mean) / variance;
+  double divergence(double mean, const Tally& group) const override {
+    if (!has_spread(group)) return 0;
+    // The variance of a further draw, which is wider while that of the group is in doubt.
+    const double variance = sample_variance(group) * (1 + 2 / (group.count - 1));
+    return 0.5 * (mean - group.mean) * (mean - group.mean) / variance;
   }
 
   // Student's t as a normal deviate, by the lower bound of Wallace (1959).

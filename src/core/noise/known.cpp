@@ -7,46 +7,35 @@ namespace banditclust {
 namespace {
 
 // The proof's v.
-double blur(const MeanLimits& side, double rho) {
-  return (side.inference.count + rho) / (side.inference.count * side.inference.count);
+double blur(const MeanLimits& limits, double rho) {
+  return (limits.inference.count + rho) / (limits.inference.count * limits.inference.count);
 }
 
 class Known final : public Noise {
  public:
-  double regret(const MeanLimits& side, double rho) const override {
-    return side.inference.count > 0 ? 0.5 * std::log1p(side.inference.count / rho) : HUGE_VAL;
+  double regret(const MeanLimits& limits, double rho) const override {
+    return limits.inference.count > 0 ? 0.5 * std::log1p(limits.inference.count / rho) : HUGE_VAL;
   }
 
-  Interval within(const MeanLimits& side, double rho, double distance) const override {
-    const double width = std::sqrt(2 * blur(side, rho) * distance);
-    return {side.inference.mean - width, side.inference.mean + width};
+  Interval within(const MeanLimits& limits, double rho, double distance) const override {
+    const double width = std::sqrt(2 * blur(limits, rho) * distance);
+    return {limits.inference.mean - width, limits.inference.mean + width};
   }
 
-  double variance(const MeanLimits& /*side*/, double /*mean*/) const override { return 1; }
+  double variance(const MeanLimits& /*limits*/, double /*mean*/) const override { return 1; }
 
-  double boundary(const MeanLimits& side, double rho, double mid,
-                  const Terms& terms) const override {
-    const bool high = side.lower > mid;
-    const double to_limit = high ? side.lower - mid : mid - side.upper;
-    double best = least_boundary(to_limit, 0, terms.threshold + terms.plain_penalty);
-    if (!terms.joint) return best;
-    const double to_mean = high ? side.inference.mean - mid : mid - side.inference.mean;
-    const double price = terms.attempt_threshold + regret(side, rho);
-    for (std::size_t place = 0; place < kPowers.size(); ++place) {
-      const double need = terms.threshold + terms.divergence[place] + kPowers[place] * price;
-      best = std::min(best, least_boundary(to_mean, blur(side, rho) / kPowers[place], need));
-    }
-    return best;
+  double log_factor(double edge, double bet, double value) const override {
+    return bet * (value - edge - 0.5 * bet);
   }
 
-  double risk(const MeanLimits& side, double rho, double stake) const override {
-    return 0.5 * stake * stake * blur(side, rho);
+  double risk(const MeanLimits& limits, double rho, double bet, double /*squares*/) const override {
+    return 0.5 * bet * bet * blur(limits, rho);
   }
 
   double deviation(const Tally& /*draws*/) const override { return 1; }
 
-  double divergence(double mean, const Tally& belief) const override {
-    return 0.5 * (mean - belief.mean) * (mean - belief.mean);
+  double divergence(double mean, const Tally& group) const override {
+    return 0.5 * (mean - group.mean) * (mean - group.mean);
   }
 
   double z_score(const Tally& part, const Tally& whole) const override {

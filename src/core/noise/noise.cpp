@@ -6,15 +6,11 @@
 
 namespace banditclust {
 
-void Noise::tighten(MeanLimits& side, double rho, double threshold) const {
-  if (side.inference.count <= 0) return;
-  const Interval limits = within(side, rho, threshold + regret(side, rho));
-  side.lower = std::max(side.lower, limits.lower);
-  side.upper = std::min(side.upper, limits.upper);
-}
-
-double Noise::log_factor(const MeanLimits& side, double edge, double stake, double value) const {
-  return stake * (value - edge - 0.5 * stake * variance(side, edge));
+void Noise::tighten(MeanLimits& limits, double rho, double threshold) const {
+  if (limits.inference.count <= 0) return;
+  const Interval now = within(limits, rho, threshold + regret(limits, rho));
+  limits.lower = std::max(limits.lower, now.lower);
+  limits.upper = std::min(limits.upper, now.upper);
 }
 
 double Noise::difference(const Tally& one, const Tally& other) const {
@@ -29,11 +25,6 @@ const Noise& noise_named(const std::string& name) {
   if (name == "bounded") return bounded_noise();
   if (name == "estimated") return estimated_noise();
   throw BadState("noise");
-}
-
-double least_boundary(double to_mean, double blur, double need) {
-  const double slack = 1 - 2 * (blur / to_mean) * (need / to_mean);
-  return to_mean > 0 && slack >= 0 ? need / (to_mean * (1 + std::sqrt(slack))) : HUGE_VAL;
 }
 
 }  // namespace banditclust

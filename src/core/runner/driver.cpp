@@ -18,6 +18,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, const Problem& probl
       noise_model_(problem.noise),
       retries_(problem.retries ? std::optional(Retries()) : std::nullopt),
       budget_(problem.budget),
+      first_newcomer_(problem.first_newcomer()),
       method_random_(seed, Role::method),
       noise_(seed, Role::noise),
       dealing_(seed, Role::dealing),
@@ -135,13 +136,23 @@ std::string Driver::status(const Outcome& outcome) const {
   return stage_ == Stage::ended ? outcome.reasons.at_end : "in_progress";
 }
 
-void Driver::persist(const Archive& archive) {
+void Driver::take_over(Ledger ledger, const Batch& lost) {
+  ledger_ = std::move(ledger);
+  cells_.note_losses(lost, Answers(lost.size(), {0, 0, 0, true}));
+}
+
+void Driver::persist(const Archive& stored) {
+  std::vector<char> accounts(cells_.experts());
+  stored.length("ledger.by_expert", accounts);
+  const Index experts = size_of(accounts);
+  stored.require(experts >= first_newcomer_ && experts <= cells_.experts(), "ledger.by_expert");
+  const Archive archive = stored.among(experts);
   archive.value("stage", stage_, {0, static_cast<int>(Stage::ended)});
   archive.value("step", step_, below(size_of(ledger_.by_step)));
   method_random_.persist(archive.scope("choices"));
   noise_.persist(archive.scope("noise"));
   dealing_.persist(archive.scope("dealing"));
-  cells_.persist(archive.scope("cells"));
+  cells_.persist(archive.scope("cells"), experts);
   ledger_.persist(archive.scope("ledger"));
   archive.scope("batch").requests(batch_, cells_.experts(), cells_.tasks());
   archive.value("inherited", inherited_);

@@ -46,7 +46,11 @@ class Driver {
   Step step() const { return step_; }
   const Ledger& ledger() const { return ledger_; }
 
-  void persist(const Archive& archive);
+  // Goes on with the accounts and the `lost` cells of a run that kept no state.
+  void take_over(Ledger ledger, const Batch& lost);
+
+  // The state may be from before the problem's later additions, and so have fewer experts.
+  void persist(const Archive& stored);
 
  private:
   enum class Stage : int { idle, held, asked, ended };
@@ -71,6 +75,7 @@ class Driver {
   std::optional<Retries> retries_;
   OutageWatch outage_;
   Count budget_;
+  Index first_newcomer_;
   Stream method_random_;
   Stream noise_;
   Stream dealing_;

@@ -38,7 +38,7 @@ struct Ledger {
     archive.value("queries", queries, kCounts);
     archive.value("rounds", rounds, kCounts);
     archive.fixed("by_step", by_step, kCounts);
-    archive.fixed("by_expert", by_expert, kCounts);
+    archive.fixed("by_expert", archive.by_expert(by_expert), kCounts);
     archive.fixed("by_task", by_task, kCounts);
     archive.fixed("squares", squares);
     archive.fixed("freedom", freedom, kCounts);

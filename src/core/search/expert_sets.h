@@ -37,7 +37,7 @@ class ExpertSets {
   void persist(const Archive& archive, Index experts, Index sets) {
     set_of_.resize(experts, kUndecided);
     entered_.resize(sets);
-    archive.fixed("of", set_of_, none_or_below(sets));
+    archive.fixed("of", archive.by_expert(set_of_), none_or_below(sets));
     for (Label set = 0; set < sets; ++set)
       archive.list(std::to_string(set), entered_[set], below(experts));
     sizes_.assign(sets, 0);

@@ -1,15 +1,6 @@
 #include "core/search/guided_search.h"
 
 namespace banditclust {
-namespace {
-
-double cost_of(const Batch& batch) {
-  double cost = 0;
-  for (const Request& request : batch) cost += static_cast<double>(request.count);
-  return cost;
-}
-
-}  // namespace
 
 std::optional<Lead> GuidedSearch::propose(Batch& batch, const Context& context,
                                           const Tuning& tuning, const ExpertSets* sets) {
@@ -20,12 +11,12 @@ std::optional<Lead> GuidedSearch::propose(Batch& batch, const Context& context,
   guiding_ = used_ && debt_ < start;
   if (guiding_) {
     const auto lead = guided_.propose(batch, context, tuning, sets, &likely);
-    debt_ += cost_of(batch);
+    debt_ += Context::cost(batch);
     if (lead || !batch.empty()) return lead;
     guiding_ = false;
   }
   const auto lead = blind_.propose(batch, context, tuning, sets);
-  debt_ -= tuning.guide_share * cost_of(batch);
+  debt_ -= tuning.guide_share * Context::cost(batch);
   return lead;
 }
 

@@ -6,7 +6,7 @@
 
 namespace banditclust {
 
-// A task that looks worth certifying.
+// A task that looks worth testing.
 struct Lead {
   Index task = kNone;
   double gap = 0;

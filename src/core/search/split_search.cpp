@@ -156,7 +156,6 @@ bool SplitSearch::add_column(const Context& context, const std::vector<Index>* o
     const Index task = task_at(tasks_.next(tasks), only);
     if (context.cells.listed_on(task) < 2) continue;
     columns_.push_back({task, {}});
-    columns_.back().experts.begin(context.cells.listed_on(task), context.random);
     return true;
   }
   return false;
@@ -181,8 +180,7 @@ bool SplitSearch::add_column(const Context& context, const ExpertSets& sets,
   if (chosen == kUndecided) return false;
   RandomOrder& order = tasks_by_set_[chosen];
   if (order.taken == 0) order.begin(tasks, context.random);
-  columns_.push_back({task_at(order.next(tasks), only), {}, chosen, size_of(sets.entered(chosen))});
-  columns_.back().experts.begin(columns_.back().shuffled, context.random);
+  columns_.push_back({task_at(order.next(tasks), only), {}, chosen});
   return true;
 }
 
@@ -191,18 +189,14 @@ bool SplitSearch::add_cells(Batch& batch, Index column, Index wanted, const Cont
   const Cells& cells = context.cells;
   auto& [task, order, set, shuffled] = columns_[column];
   const Index listed = sets != nullptr ? size_of(sets->entered(set)) : cells.listed_on(task);
-  // A set that has grown much is shuffled anew, at the price of meeting some of its cells twice.
-  if (sets != nullptr && listed > 1.3 * shuffled) order.begin(shuffled = listed, context.random);
+  // A list that has grown much is shuffled anew, at the risk of meeting some of its cells twice.
+  if (listed > 1.3 * shuffled) order.begin(shuffled = listed, context.random);
   const std::size_t before = cells_.size();
   while (wanted > 0 && !order.done(listed)) {
-    Index expert = kNone;
-    if (sets == nullptr) {
-      expert = cells.listed_expert(task, order.next(listed));
-    } else {
-      const Index place = order.done(shuffled) ? order.taken++ : order.next(shuffled) % listed;
-      expert = sets->entered(set)[place];
-      if (sets->set_of(expert) != set) continue;
-    }
+    const Index place = order.done(shuffled) ? order.taken++ : order.next(shuffled) % listed;
+    const Index expert =
+        sets != nullptr ? sets->entered(set)[place] : cells.listed_expert(task, place);
+    if (sets != nullptr && sets->set_of(expert) != set) continue;
     if (!cells.open(expert, task)) continue;
     cells_.push_back({column, expert, {}});
     ask(batch, size_of(cells_) - 1, unit_);
@@ -244,14 +238,14 @@ void SplitSearch::take_back(const std::array<Tally, 2>& draws) {
 }
 
 void SplitSearch::persist(const Archive& archive, Index experts, Index tasks, Index sets) {
-  if (!archive.same_revision(kRevision)) return;
+  if (archive.lacks("revision") || !archive.same_revision(kRevision)) return;
   const Archive columns = archive.scope("columns");
   columns.length("task", columns_);
   columns.field("task", columns_, &Column::task, below(tasks));
   RandomOrder::persist(columns, columns_, &Column::experts);
+  if (!columns.lacks("shuffled")) columns.field("shuffled", columns_, &Column::shuffled, kCounts);
   if (sets > 0) {
     columns.field("set", columns_, &Column::set, below(sets));
-    columns.field("shuffled", columns_, &Column::shuffled, {1, kCounts.high});
     tasks_by_set_.resize(sets);
     for (Label set = 0; set < sets; ++set)
       tasks_by_set_[set].persist(archive.scope("tasks." + std::to_string(set)));

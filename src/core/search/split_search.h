@@ -37,7 +37,7 @@ class SplitSearch {
     Index task = 0;
     RandomOrder experts;
     Label set = kUndecided;
-    Index shuffled = 0;  // how many the set had at first; later members follow those
+    Index shuffled = 0;  // how many experts it had at first; later ones follow those
   };
   struct Cell {
     Index column = 0;

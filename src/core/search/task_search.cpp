@@ -30,7 +30,7 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked, const N
       continue;
     }
     const double variance = (first.count + second.count) / (first.count * second.count);
-    const double error = std::sqrt(variance + goal.gap_variance);
+    const double error = std::sqrt(variance);
     const bool trails = gap + tuning.task_out * error < goal.gap;
     if (ranked)
       found.candidates[place] = {std::max(1.0, arms_[place].draws() / noise.least_draws()),
@@ -40,7 +40,7 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked, const N
     const double doubt = tuning.task_lead + (goal.gap > 0 ? 0 : 1);
     if (gap - doubt * error > lead_floor) {
       lead_floor = gap - doubt * error;
-      found.lead = {task, gap - std::sqrt(variance), {kNone, kNone}};
+      found.lead = {task, gap - error, {kNone, kNone}};
     }
   }
   return found;
@@ -50,18 +50,16 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
                                         const Tuning& tuning) {
   asked_.clear();
   // Near the end of the allowance, what is left would buy rounds too small to change anything.
-  const bool allowed = spent_ < tuning.task_fill * goal.allowance;
+  const bool allowed = goal.spent < tuning.task_fill * goal.allowance;
   const Survey found = survey(goal, allowed, context.noise, tuning);
-  // A lead is tested only while the search has cost less than a better task could save. Failed
-  // attempts count as spent, so their number is bounded.
-  if (found.lead.task != kNone && tuning.task_share * spent_ < goal.allowance) return found.lead;
+  if (found.lead.task != kNone) return found.lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
     for (const Index place : places) ask(batch, place, arms_[place].draws(), goal);
   };
   if (!allowed) {
     // A promising task is followed up a little past the allowance.
-    if (spent_ < 2 * goal.allowance) ask_again(found.promising);
+    if (goal.spent < 2 * goal.allowance) ask_again(found.promising);
     return std::nullopt;
   }
   ask_again(found.unseen);
@@ -73,7 +71,7 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
     // Widening the ladder by one task costs about 6 queries over all its rungs, so `room` is the
     // widening that the rest of the allowance pays for.
     const double room =
-        std::max(1.0, (goal.allowance - spent_) / (6 * context.noise.least_draws()));
+        std::max(1.0, (goal.allowance - goal.spent) / (6 * context.noise.least_draws()));
     const double step = std::max(kFirstWidth, width_ * (tuning.task_growth - 1));
     width_ += batch.empty() && tasks_.done(tasks) ? step : std::min(step, room);
     std::vector<Index> promoted = promotions(found.candidates, width_, tuning.task_quota);
@@ -113,8 +111,7 @@ void TaskSearch::ask(Batch& batch, Index arm, double draws, const TaskGoal& goal
   asked_.push_back(arm);
 }
 
-void TaskSearch::absorb(const Batch& batch, const Answers& answers) {
-  for (const Request& request : batch) spent_ += static_cast<double>(request.count);
+void TaskSearch::absorb(const Answers& answers) {
   if (2 * asked_.size() != answers.size())
     return;  // asked by another release, whose arms were dropped
   for (std::size_t pair = 0; pair < asked_.size(); ++pair) {
@@ -124,17 +121,7 @@ void TaskSearch::absorb(const Batch& batch, const Answers& answers) {
   asked_.clear();
 }
 
-void TaskSearch::take_back(Index task, const std::array<Tally, 2>& draws) {
-  spent_ += draws[0].count + draws[1].count;
-  for (Arm& arm : arms_) {
-    if (arm.task != task) continue;
-    arm.first.add(draws[0]);
-    arm.second.add(draws[1]);
-  }
-}
-
 void TaskSearch::persist(const Archive& archive, Index tasks) {
-  archive.value("spent", spent_, kCounts);
   if (!archive.same_revision(kRevision)) return;
   archive.length("task", arms_);
   archive.field("task", arms_, &Arm::task, below(tasks));

@@ -15,9 +15,9 @@ namespace banditclust {
 
 // What the task search is to look for.
 struct TaskGoal {
-  double gap = 0;                          // a task must beat this to pay for its certificate
-  double gap_variance = 0;                 // the uncertainty of that figure
+  double gap = 0;                          // a task must beat this to pay for its samples
   double allowance = 0;                    // for all of the task search's queries so far
+  double spent = 0;                        // of that
   std::function<bool(Index task)> useful;  // implies an expert of each side to ask
   std::function<Index(Label side, Index task)> expert;  // whom to ask
 };
@@ -27,14 +27,8 @@ class TaskSearch {
   // Gives a lead, or fills `batch`, or does neither if more looking is not worth its price.
   std::optional<Lead> propose(Batch& batch, const TaskGoal& goal, const Context& context,
                               const Tuning& tuning);
-  void absorb(const Batch& batch, const Answers& answers);
+  void absorb(const Answers& answers);
 
-  // Takes over each side's further draws on a lead's task, after its test has failed.
-  void take_back(Index task, const std::array<Tally, 2>& draws);
-  // Lets a new goal start from a narrow ladder again. The draws are kept.
-  void start_over() { width_ = 0; }
-
-  double spent() const { return spent_; }
   void persist(const Archive& archive, Index tasks);
 
  private:
@@ -63,7 +57,6 @@ class TaskSearch {
   std::vector<Index> asked_;  // the arm behind each pair of requests
   RandomOrder tasks_;
   double width_ = 0;
-  double spent_ = 0;
 };
 
 }  // namespace banditclust

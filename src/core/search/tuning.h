@@ -14,22 +14,20 @@ struct Tuning {
   // `haste` runs from 0 (fewest queries) to 1 (fewest rounds).
   explicit Tuning(double haste)
       : haste(haste),
-        search_growth(1.07 + 0.6 * haste),
-        task_growth(1.3 + 3.7 * haste),
-        attempt_growth(0.2 + 1.3 * haste),
-        attempt_start(0.25 + 0.9 * haste),
-        top_up(0.27 + 1.65 * haste),
-        wave_growth(0.7 + 60 * haste * haste),
-        caution(1.2 - 2.2 * haste),
-        straggler_growth(0.1 + 0.9 * haste) {}
+        search_growth(1.1 + 0.7 * haste),
+        task_growth(1.5 + 3.5 * haste),
+        sample_growth(0.25 + 1.25 * haste),
+        sample_start(0.5 + 1.8 * haste),
+        wave_growth(0.9 + 60 * haste * haste),
+        caution(1.25 - 2 * haste),
+        straggler_growth(0.02 + 0.4 * haste) {}
 
   double haste;
   double search_growth;     // of the search's width, in a round
   double task_growth;       // likewise for the task search
-  double attempt_growth;    // an attempt's next draws, as a share of those so far
-  double attempt_start;     // its first draws, as a share of the expected need
-  double top_up;            // extra draws for a certified side, as a share of those so far
-  double wave_growth;       // a wave's draws, as a multiple of the pool's
+  double sample_growth;     // a candidate's next draws, as a share of those so far
+  double sample_start;      // its first draws, as a share of the expected need
+  double wave_growth;       // a wave's experts, as a multiple of those labelled
   double caution;           // standard deviations by which a trial's batch stops short
   double straggler_growth;  // least batch of a slow trial, as a share of its draws so far
 
@@ -42,7 +40,7 @@ struct Tuning {
   double search_follow_up = -5.3;
   double search_lead = 5.3;
   double least_follow_up = 4.6;  // noise stays above this through under half of its doublings
-  double patience = 1.5;         // scales the doubt that an attempt is allowed before it is dropped
+  double patience = 1.5;         // scales the doubt that a lead is allowed before it is dropped
   double precision = 17;         // rho, in units of 1 / gap^2
 
   // The search among the tasks that a history suggests: its first queries, and then its queries for
@@ -50,26 +48,24 @@ struct Tuning {
   double guide_start = 250;
   double guide_share = 0.2;
 
-  double primer = 0.4;  // draws that set a pool's prior, as a share of its first
   Quota task_quota{0.22, 1.1};
-  double task_share = 0.12;  // of the classification cost that a better task could save
-  double most_load = 3;      // the task search's draws for each labelled expert, in trials' worth
-  double task_fill = 0.85;   // of that allowance, past which the task search takes no new step
+  double most_load = 4;     // the task search's draws for each labelled expert, in trials' worth
+  double task_fill = 0.85;  // of that allowance, past which the task search takes no new step
   // Standard errors by which a task must trail the best to be left, lead it to be followed up at
   // once, and lead it to be put to the test.
   double task_out = 1.45;
   double task_follow_up = 1.55;
   double task_lead = 2.75;
 
-  // For more than two groups.
-  double pilot = 15;                      // draws for a first belief, in units of 1 / gap^2
+  double pilot = 11;                      // draws for a first look, in units of 1 / gap^2
   double first_evidence = 1 + 4 * haste;  // that a round seeks while an expert's group is open
   double first_sample = 8;                // experts sorted before a further group is sought
   double sorting_odds = 1;      // log odds at which an expert is sorted, in a sample of one
   double sorting_share = 0.15;  // of the split search's cost, that sorting may take
   // Of what could be saved, that the search for a group's own task and a pair's may spend.
   double alone_share = 0.15;
-  double pair_share = 0.03;
+  double pair_share = 0.085 - 0.05 * haste;  // for all pairs together
+  double least_pair_share = 0.03;
   // Of the run's projected cost, that is spent on looking for a group that may not exist.
   double further_share = 0.8;
   // Or this many for each task, over the groups found, up to four times that cost.

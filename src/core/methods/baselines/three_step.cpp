@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/methods/checks/misfits.h"
 #include "core/search/select.h"
 
 namespace banditclust {
@@ -157,6 +158,25 @@ void ThreeStep::absorb_classification(const Batch& batch, const Answers& answers
   }
 }
 
+// Every expert has equally many draws, so a group's median is as good as an expert's mean.
+std::vector<TaskLimits> ThreeStep::rough_limits() const {
+  std::vector<TaskLimits> limits;
+  for (const Label label : {0, 1}) {
+    std::vector<Tally> members;
+    for (std::size_t expert = 0; expert < evidence_.size(); ++expert) {
+      if (labels_[expert] == label && evidence_[expert].count > 0)
+        members.push_back(evidence_[expert]);
+    }
+    if (members.empty() || step_ != kClassifyStep) return {};
+    const auto median = members.begin() + size_of(members) / 2;
+    std::nth_element(members.begin(), median, members.end(),
+                     [](const Tally& one, const Tally& other) { return one.mean < other.mean; });
+    const double reach = std::sqrt(2 * kMisfitThreshold / median->count);
+    limits.push_back({task_, label, *median, median->mean - reach, median->mean + reach});
+  }
+  return limits;
+}
+
 Outcome ThreeStep::outcome() const {
   Outcome outcome;
   outcome.labels = labels_;
@@ -178,6 +198,8 @@ Outcome ThreeStep::outcome() const {
     draws.push_back(tally.count);
     means.push_back(tally.mean);
   }
+  if (const auto limits = rough_limits(); !limits.empty())
+    add_misfits(outcome, limits, known_noise());
   return outcome;
 }
 

@@ -43,6 +43,7 @@ class ThreeStep final : public Method {
   void next_bracket();
   void draw_bracket(Stream& random);
   Count test_draws() const;
+  std::vector<TaskLimits> rough_limits() const;
   double tolerance() const;
   void propose_classification(Batch& batch, const Context& context) const;
   void absorb_test(const Answers& answers);

@@ -5,7 +5,6 @@
 
 #include "core/methods/checks/further_group.h"
 #include "core/methods/checks/retest.h"
-#include "core/methods/sequential/attempt.h"
 
 namespace banditclust {
 namespace {
@@ -20,20 +19,18 @@ double finding_cost(double searched, double gap) { return 2.5 * searched + 1000 
 
 // The widest gap on the deciding task, which comes first in the table of limits.
 double deciding_gap(const Outcome& outcome, const Noise& noise) {
-  const Frame& limits = outcome.tables.at("limits");
   double widest = 0;
   for (std::size_t one = 0; one < outcome.representatives.size(); ++one) {
     for (std::size_t other = 0; other < one; ++other)
-      widest = std::max(widest, noise.gap(draws_in(limits, one), draws_in(limits, other)));
+      widest = std::max(widest, noise.gap(outcome.limits[one].draws, outcome.limits[other].draws));
   }
   return widest;
 }
 
 class Checked final : public Method {
  public:
-  Checked(std::unique_ptr<Method> method, const Problem& problem, CheckSize size, std::string scope)
+  Checked(std::unique_ptr<Method> method, const Problem& problem, CheckSize size)
       : method_(std::move(method)),
-        scope_(std::move(scope)),
         experts_(problem.experts),
         tasks_(problem.tasks),
         size_(size),
@@ -47,47 +44,32 @@ class Checked final : public Method {
     // A check that the budget cut short is made again, once there is room for all of it.
     const bool again =
         done_ && allowance_ < wanted_ && static_cast<double>(context.budget_left) >= wanted_;
-    if (again && !found()) {
+    if (checked_ < experts_ || (again && findings_.empty())) {
       phase_ = Phase::method;
-      further_group_ = {};
       done_ = false;
     }
     if (phase_ == Phase::method) {
       const Step step = method_->propose(batch, context);
-      if (!batch.empty()) return step;
-      const Outcome outcome = method_->outcome();
-      if (outcome.representatives.empty()) return step;
-      const std::vector<double>& spent = context.spent_by_step;
-      const double labelling = spent[kSearchStep] + spent[kTaskStep] + spent[kClassifyStep];
-      const double finding = finding_cost(spent[kSearchStep], deciding_gap(outcome, *noise_));
-      wanted_ =
-          std::floor(std::max(size_.share * labelling,
-                              size_.by_search ? std::min(finding, kMostShare * labelling) : 0));
-      allowance_ = std::min(wanted_, static_cast<double>(context.budget_left));
-      if (allowance_ < 2) return step;
-      spent_ = 0;
-      phase_ = Phase::retest;
-      const double retest = kRetestShare * std::min(allowance_, size_.share * labelling);
-      retest_.propose(batch, outcome, std::floor(retest), context.cells);
+      if (!batch.empty() || !begin(batch, context)) return step;
       if (!batch.empty()) return kVerifyStep;
     }
     if (phase_ == Phase::retest) {
-      // One finding is enough, and the rest of the allowance is saved.
       const Outcome outcome = method_->outcome();
-      further_group_.begin(outcome.labels, found() ? 0 : allowance_ - spent_,
-                           deciding_gap(outcome, *noise_), context.random);
+      further_group_ = {};
+      further_group_.begin(outcome.labels, std::max(0.0, until_ - context.spent()),
+                           deciding_gap(outcome, *noise_), context);
       phase_ = Phase::further_group;
     }
-    further_group_.propose(batch, context);
+    // One finding is enough, and the rest of the allowance is saved.
+    if (findings_.empty()) further_group_.propose(batch, context);
     done_ = batch.empty();
     return kVerifyStep;
   }
 
   void absorb(const Batch& batch, const Answers& answers) override {
-    if (phase_ != Phase::method) spent_ += static_cast<double>(size_in_queries(batch));
     if (phase_ == Phase::method) method_->absorb(batch, answers);
-    if (phase_ == Phase::retest) retest_.absorb(answers, *noise_);
-    if (phase_ == Phase::further_group) further_group_.absorb(batch, answers, *noise_);
+    if (phase_ == Phase::retest) retest_.absorb(answers, *noise_, findings_);
+    if (phase_ == Phase::further_group) further_group_.absorb(answers, *noise_, findings_);
   }
 
   // The check keeps within the budget by itself.
@@ -97,15 +79,8 @@ class Checked final : public Method {
 
   Outcome outcome() const override {
     Outcome outcome = method_->outcome();
-    // The method may have had a check of its own, whose findings stand.
-    auto& findings = outcome.tables["retest"].numbers;
-    for (const auto& [name, finding] : {std::pair{"experts_differ", retest_.experts_differ()},
-                                        std::pair{"drifted", retest_.drifted()}}) {
-      if (finding || findings[name].empty()) findings[name] = {finding ? 1.0 : 0.0};
-    }
-    Frame& further = outcome.tables["further_group"];
-    if (further.places.empty()) further = further_group_.finding();
-    const bool whole = done_ && allowance_ >= wanted_;
+    outcome.findings.insert(outcome.findings.end(), findings_.begin(), findings_.end());
+    const bool whole = done_ && allowance_ >= wanted_ && checked_ == experts_;
     outcome.tables["check"].numbers = {{"begun", {phase_ != Phase::method ? 1.0 : 0.0}},
                                        {"whole", {whole ? 1.0 : 0.0}},
                                        {"wanted", {wanted_}}};
@@ -113,11 +88,14 @@ class Checked final : public Method {
   }
 
   void persist(const Archive& archive, const Batch& pending) override {
-    const Archive check = archive.scope(scope_);
+    const Archive check = archive.scope("check");
+    if (check.lacks("phase")) return method_->persist(archive, pending);
     check.value("phase", phase_, {0, static_cast<int>(Phase::further_group)});
     check.value("wanted", wanted_, kCounts);
     check.value("done", done_);
-    check.value("spent", spent_, kCounts);
+    check.value("until", until_, {0});
+    check.value("experts", checked_, below(experts_ + 1));
+    persist_findings(check.scope("findings"), findings_, experts_, tasks_);
     check.value("allowance", allowance_, {0, kCounts.high});
     const auto pending_in = [&](Phase phase) { return phase_ == phase ? pending : Batch{}; };
     method_->persist(archive, pending_in(Phase::method));
@@ -132,12 +110,26 @@ class Checked final : public Method {
  private:
   enum class Phase : int { method, retest, further_group };
 
-  bool found() const {
-    return retest_.experts_differ() || retest_.drifted() || further_group_.found();
+  // False if there are no groups to check, or no room to.
+  bool begin(Batch& batch, const Context& context) {
+    const Outcome outcome = method_->outcome();
+    if (outcome.representatives.empty()) return false;
+    const std::vector<double>& spent = context.spent_by_step;
+    const double labelling = context.spent() - spent[kVerifyStep];
+    const double finding = finding_cost(spent[kSearchStep], deciding_gap(outcome, *noise_));
+    wanted_ = std::floor(std::max(size_.share * labelling,
+                                  size_.by_search ? std::min(finding, kMostShare * labelling) : 0));
+    allowance_ = std::min(wanted_, static_cast<double>(context.budget_left));
+    if (allowance_ < 2) return false;
+    until_ = context.spent() + allowance_;
+    checked_ = experts_;
+    phase_ = Phase::retest;
+    const double retest = kRetestShare * std::min(allowance_, size_.share * labelling);
+    if (findings_.empty()) retest_.propose(batch, outcome, std::floor(retest), context.cells);
+    return true;
   }
 
   std::unique_ptr<Method> method_;
-  std::string scope_;
   Index experts_;
   Index tasks_;
   CheckSize size_;
@@ -145,7 +137,9 @@ class Checked final : public Method {
   Retest retest_;
   FurtherGroup further_group_;
   Phase phase_ = Phase::method;
-  double spent_ = 0;  // of the allowance
+  std::vector<Finding> findings_;
+  Index checked_ = 0;  // the experts at the last check
+  double until_ = 0;   // the driver's account at which it must end
   double wanted_ = 0;
   double allowance_ = 0;  // what the budget had room for
   bool done_ = false;
@@ -154,9 +148,9 @@ class Checked final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> with_check(std::unique_ptr<Method> method, const Problem& problem,
-                                   CheckSize size, const std::string& scope) {
+                                   CheckSize size) {
   if (size.share <= 0) return method;
-  return std::make_unique<Checked>(std::move(method), problem, size, scope);
+  return std::make_unique<Checked>(std::move(method), problem, size);
 }
 
 }  // namespace banditclust

@@ -13,8 +13,8 @@ struct CheckSize {
   bool by_search = false;
 };
 
-// `method`, and then a check, which is stored under `scope`.
+// `method`, and then a check. Experts who are added later call for another.
 std::unique_ptr<Method> with_check(std::unique_ptr<Method> method, const Problem& problem,
-                                   CheckSize size, const std::string& scope);
+                                   CheckSize size);
 
 }  // namespace banditclust

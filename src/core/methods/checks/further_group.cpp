@@ -12,11 +12,13 @@ constexpr double kReserve = 0.15;  // of the allowance, kept for testing the las
 }  // namespace
 
 void FurtherGroup::begin(const std::vector<Label>& labels, double allowance, double gap,
-                         Stream& random) {
+                         const Context& context) {
   sets_ =
       ExpertSets(size_of(labels), std::max(1, *std::max_element(labels.begin(), labels.end()) + 1));
-  for (const Index expert : random.permutation(size_of(labels))) sets_.move(expert, labels[expert]);
+  for (const Index expert : context.random.permutation(size_of(labels)))
+    sets_.move(expert, labels[expert]);
   allowance_ = allowance;
+  until_ = context.spent() + allowance;
   // A vast allowance goes into depth, since the search's cells are limited.
   unit_ = static_cast<double>(whole_draws(std::max(1.5 / gap / gap + 0.5, allowance / 1e6)));
   search_ = SplitSearch(unit_);
@@ -28,8 +30,8 @@ double FurtherGroup::critical_value() const {
 }
 
 void FurtherGroup::propose(Batch& batch, const Context& context) {
-  const double left = std::min(allowance_ - spent_, static_cast<double>(context.budget_left));
-  if (found_ || left < 2 || rounds_ >= kMostRounds) return;
+  const double left = std::min(until_ - context.spent(), static_cast<double>(context.budget_left));
+  if (left < 2 || rounds_ >= kMostRounds) return;
   // Rounds are few, so the search starts wide and promotes many cells at once.
   Tuning tuning(1);
   tuning.first_width = 0.08 * allowance_ / unit_;
@@ -61,8 +63,8 @@ void FurtherGroup::propose_test(Batch& batch, const Lead& lead, double left) {
   for (const Index expert : lead.experts) batch.push_back({expert, lead.task, draws});
 }
 
-void FurtherGroup::absorb(const Batch& batch, const Answers& answers, const Noise& noise) {
-  for (const Request& request : batch) spent_ += static_cast<double>(request.count);
+void FurtherGroup::absorb(const Answers& answers, const Noise& noise,
+                          std::vector<Finding>& findings) {
   ++rounds_;
   if (lead_.task == kNone) {
     search_.absorb(answers);
@@ -70,18 +72,13 @@ void FurtherGroup::absorb(const Batch& batch, const Answers& answers, const Nois
   }
   std::array<Tally, 2> draws;
   for (const int side : {0, 1}) draws[side].add(answers[side]);
-  lead_.gap = noise.gap(draws[0], draws[1]);
-  found_ = lead_.gap > critical_value() * std::sqrt(1 / draws[0].count + 1 / draws[1].count);
+  const double error = std::sqrt(1 / draws[0].count + 1 / draws[1].count);
+  if (noise.gap(draws[0], draws[1]) > critical_value() * error)
+    findings.push_back(
+        {Finding::Kind::further_group, lead_.experts[0], lead_.experts[1], lead_.task});
   ++tests_;
-  if (found_) return;
   search_.take_back(draws);
   lead_ = {};
-}
-
-Frame FurtherGroup::finding() const {
-  if (!found_) return {};
-  return {{{"level", {kLevel}}},
-          {{"task", {lead_.task}}, {"first", {lead_.experts[0]}}, {"second", {lead_.experts[1]}}}};
 }
 
 void FurtherGroup::persist(const Archive& archive, const Batch& pending, Index experts,
@@ -92,13 +89,12 @@ void FurtherGroup::persist(const Archive& archive, const Batch& pending, Index e
   search_.persist(archive.scope("search"), experts, tasks, sets);
   archive.value("allowance", allowance_, kCounts);
   archive.value("unit", unit_, {1, kCounts.high});
-  archive.value("spent", spent_, kCounts);
+  archive.value("until", until_, {0});
   archive.value("rounds", rounds_, {0, kMostRounds});
   archive.value("tests", tests_, {0, kMostRounds});
   archive.value("lead.task", lead_.task, none_or_below(tasks));
   archive.value("lead.gap", lead_.gap, {0});
   archive.fixed("lead.experts", lead_.experts, none_or_below(experts));
-  archive.value("found", found_);
   archive.require(pending.empty() || lead_.task == kNone || pending.size() == 2, "lead");
 }
 
@@ -111,13 +107,13 @@ class Audit final : public Method {
 
   Step propose(Batch& batch, const Context& context) override {
     if (!std::exchange(begun_, true)) {
-      search_.begin(problem_.labels, static_cast<double>(problem_.budget), gap_, context.random);
+      search_.begin(problem_.labels, static_cast<double>(problem_.budget), gap_, context);
     }
-    search_.propose(batch, context);
+    if (findings_.empty()) search_.propose(batch, context);
     return kSearchStep;
   }
-  void absorb(const Batch& batch, const Answers& answers) override {
-    search_.absorb(batch, answers, *problem_.noise);
+  void absorb(const Batch& /*batch*/, const Answers& answers) override {
+    search_.absorb(answers, *problem_.noise, findings_);
   }
   bool takes_short_batches() const override { return false; }
   Outcome outcome() const override {
@@ -125,7 +121,9 @@ class Audit final : public Method {
             {"complete", "budget_spent"},
             kNone,
             {},
-            {{"further_group", search_.finding()}}};
+            {{"test", {{{"level", {FurtherGroup::kLevel}}}, {}}}},
+            {},
+            findings_};
   }
   // An audit is never stored.
   void persist(const Archive& /*archive*/, const Batch& /*pending*/) override {}
@@ -135,6 +133,7 @@ class Audit final : public Method {
   double gap_;
   bool begun_ = false;
   FurtherGroup search_;
+  std::vector<Finding> findings_;
 };
 
 }  // namespace

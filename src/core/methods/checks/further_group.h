@@ -13,15 +13,12 @@ class FurtherGroup {
   static constexpr double kLevel = 0.003;
 
   // `gap` is one that the run has found, as a scale for those that it may have missed.
-  void begin(const std::vector<Label>& labels, double allowance, double gap, Stream& random);
-  // Leaves `batch` empty once it has found a difference or spent its allowance.
+  void begin(const std::vector<Label>& labels, double allowance, double gap,
+             const Context& context);
+  // Leaves `batch` empty once it has spent its allowance.
   void propose(Batch& batch, const Context& context);
-  void absorb(const Batch& batch, const Answers& answers, const Noise& noise);
+  void absorb(const Answers& answers, const Noise& noise, std::vector<Finding>& findings);
 
-  bool found() const { return found_; }
-  // With one row if a difference was found: its `task`, the experts `first` and `second`, and
-  // the test's `level`.
-  Frame finding() const;
   void persist(const Archive& archive, const Batch& pending, Index experts, Index tasks);
 
  private:
@@ -33,11 +30,10 @@ class FurtherGroup {
   SplitSearch search_;
   double allowance_ = 0;
   double unit_ = 1;
-  double spent_ = 0;
+  double until_ = 0;  // the driver's account at which it must end
   int rounds_ = 0;
   int tests_ = 0;
-  Lead lead_;  // under test, or found
-  bool found_ = false;
+  Lead lead_;  // under test
 };
 
 }  // namespace banditclust

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "core/methods/sequential/attempt.h"
-
 namespace banditclust {
 
 void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, const Cells& cells) {
@@ -25,7 +23,6 @@ void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, con
   }
   // Each is asked about as often as in a trial, unless the allowance is more than that for all.
   const double share = std::min(1.0, allowance / lengths.mean / lengths.count);
-  const Frame& limits = outcome.tables.at("limits");
   for (auto& [key, stratum] : members) {
     const Index size = size_of(stratum);
     const auto taken =
@@ -45,19 +42,19 @@ void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, con
       asked_.push_back({size_of(strata_), high});
     }
     strata_.emplace_back();
-    for (std::size_t row = 0; row < limits.places.at("task").size(); ++row) {
-      if (std::pair{limits.places.at("label")[row], limits.places.at("task")[row]} != key) continue;
-      strata_.back().before.add(draws_in(limits, row));
+    for (const TaskLimits& limits : outcome.limits) {
+      if (std::pair{limits.label, limits.task} == key) strata_.back().before.add(limits.draws);
     }
   }
   cut_to(batch, static_cast<Count>(allowance));
 }
 
-void Retest::absorb(const Answers& answers, const Noise& noise) {
+void Retest::absorb(const Answers& answers, const Noise& noise, std::vector<Finding>& findings) {
   std::vector<std::array<Tally, 2>> halves(strata_.size());
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     halves[asked_[entry].stratum][asked_[entry].high ? 1 : 0].add(answers[entry]);
   }
+  bool drifted = false;
   double contrast = 0;
   double precision = 0;
   // The 1 allows for the earlier draws having stopped at a time of their own choosing.
@@ -71,9 +68,11 @@ void Retest::absorb(const Answers& answers, const Noise& noise) {
     now.add(high);
     const Tally& before = strata_[stratum].before;
     const double moved = noise.gap(now, before);
-    drifted_ = drifted_ || moved * moved > most_drift * (1 / now.count + 1 / before.count);
+    drifted = drifted || moved * moved > most_drift * (1 / now.count + 1 / before.count);
   }
-  experts_differ_ = contrast > std::sqrt(-2 * std::log(kSpreadLevel) * precision);
+  if (contrast > std::sqrt(-2 * std::log(kSpreadLevel) * precision))
+    findings.push_back({Finding::Kind::experts_differ});
+  if (drifted) findings.push_back({Finding::Kind::drifted});
   strata_.clear();
   asked_.clear();
 }
@@ -84,8 +83,6 @@ void Retest::persist(const Archive& archive, const Batch& pending) {
   archive.length("stratum", asked_);
   archive.field("stratum", asked_, &Asked::stratum, below(size_of(strata_)));
   archive.field("high", asked_, &Asked::high);
-  archive.value("experts_differ", experts_differ_);
-  archive.value("drifted", drifted_);
   archive.require(pending.size() == asked_.size(), "stratum");
 }
 

@@ -17,10 +17,7 @@ class Retest {
 
   // `outcome` is the sequential method's. It may leave `batch` empty.
   void propose(Batch& batch, const Outcome& outcome, double allowance, const Cells& cells);
-  void absorb(const Answers& answers, const Noise& noise);
-
-  bool experts_differ() const { return experts_differ_; }
-  bool drifted() const { return drifted_; }
+  void absorb(const Answers& answers, const Noise& noise, std::vector<Finding>& findings);
   void persist(const Archive& archive, const Batch& pending);
 
  private:
@@ -35,8 +32,6 @@ class Retest {
 
   std::vector<Stratum> strata_;
   std::vector<Asked> asked_;
-  bool experts_differ_ = false;
-  bool drifted_ = false;
 };
 
 }  // namespace banditclust

@@ -8,14 +8,19 @@ namespace banditclust {
 // Jobs are numbered: k for the groups, k * k for the pairs, and then k * k for rescues.
 void BetterTasks::begin(Count job) {
   if (job == job_) return;
-  spent_ = spent();
+  began_at_ = kNone;
   search_ = {};
   job_ = job;
 }
 
+void BetterTasks::reset(bool again, const GroupTable& table) {
+  job_ = kNone;
+  begin(again ? 0 : Count{table.groups()} * (table.groups() + 1));
+}
+
 BetterTasks::Job BetterTasks::stand_alone(Drifts& drifts, const GroupTable& table, Label own,
                                           double experts, const Tuning& tuning) {
-  const double evidence = table.error_budget().trial_threshold(1);
+  const double evidence = table.evidence();
   const auto alone = [&](Label rival) {
     return rival != own && drifts.best(own, rival) > 0
                ? draws_for(evidence, drifts.best(own, rival))
@@ -37,33 +42,56 @@ BetterTasks::Job BetterTasks::stand_alone(Drifts& drifts, const GroupTable& tabl
 
 BetterTasks::Job BetterTasks::widen(Drifts& drifts, const GroupTable& table, Label one, Label other,
                                     const std::vector<double>& experts, const Tuning& tuning) {
-  const double evidence = table.error_budget().trial_threshold(1);
+  const double evidence = table.evidence();
   const auto due_to = [&](Label own, Label rival) {
     return experts[own] *
            (drifts.course(own, evidence).draws - drifts.course(own, evidence, rival).draws);
   };
-  // A new task needs pools, whose cost weighs more on few experts.
+  // A new task needs samples, whose cost weighs more on few experts.
   const double overhead = 1.1 + 1 / std::sqrt(experts[one] + experts[other] + 1);
   const double savable = due_to(one, other) + due_to(other, one);
-  return {one, {other}, overhead * table.widest_gap(one, other), tuning.pair_share * savable};
+  const double pairs = 0.5 * table.groups() * (table.groups() - 1);
+  const double share = std::max(tuning.least_pair_share, tuning.pair_share / pairs);
+  return {one, {other}, overhead * table.widest_gap(one, other), share * savable};
+}
+
+bool BetterTasks::judge_last(Batch& batch, GroupTable& table, const Roster& roster,
+                             const std::vector<double>& experts, const Context& context) {
+  const double to_beat = std::exchange(cost_to_beat_, 0);
+  if (to_beat == 0 || table.width() < 2) return false;
+  if (projected_cost(table, experts) <= to_beat) return true;
+  // While it may yet be some pair's best, a closer look is worth a small part of the run.
+  const Index last = table.width() - 1;
+  for (Label one = 0; one < table.groups(); ++one) {
+    for (Label other = 0; other < one && batch.empty(); ++other) {
+      const double draws = table.seen(one, last).count + table.seen(other, last).count;
+      if (draws > 0.002 * to_beat ||
+          table.gap(one, other, last, -1.5) < 1.15 * table.widest_gap(one, other, 1))
+        continue;
+      for (const Label group : {one, other})
+        table.ask_for_planning(batch, group, last, draws / 2, &roster, context);
+    }
+  }
+  if (batch.empty()) {
+    rejected_.push_back(table.task(last));
+    table.drop_last_column();
+  } else {
+    cost_to_beat_ = to_beat;
+  }
+  return false;
 }
 
 bool BetterTasks::improve(Batch& batch, GroupTable& table, const Roster& roster,
                           const std::vector<double>& experts, const Context& context,
                           const Tuning& tuning) {
   const Count groups = table.groups();
-  if (job_ >= groups + groups * groups) return false;
-  const auto cost = [&] {
-    return projected_cost(table, experts, table.error_budget().trial_threshold(1));
-  };
-  // The last task added has had its first draws. Every column slows the trials, so it must pay.
-  if (cost_to_beat_ > 0 && table.width() > 1 && cost() > std::exchange(cost_to_beat_, 0)) {
-    rejected_.push_back(table.column(table.width() - 1).task);
-    table.drop_last_column();
-  }
+  under_way_ = false;
+  if (job_ >= groups * groups) return false;
   Drifts drifts = planned_drifts(table);
   const Index width = table.width();
-  for (; job_ < groups + groups * groups; begin(job_ + 1)) {
+  // The last pair's job stays open, since the waves may yet show its best gap to be overrated.
+  const Count last = groups * groups - 1;
+  for (;; begin(job_ + 1)) {
     const auto one = static_cast<Label>(job_ / groups - 1);
     const auto other = static_cast<Label>(job_ % groups);
     if (one >= other) continue;
@@ -71,11 +99,15 @@ bool BetterTasks::improve(Batch& batch, GroupTable& table, const Roster& roster,
                             : widen(drifts, table, one, other, experts, tuning);
     const bool worthwhile =
         !job.rivals.empty() && job.allowance * job.gap * job.gap > 2 * tuning.pilot;
-    if (!worthwhile || !work(batch, job, table, roster, {}, context, tuning)) continue;
-    if (table.width() > width) cost_to_beat_ = (1 - 0.15 / static_cast<double>(groups)) * cost();
+    if (!worthwhile || !work(batch, job, table, roster, {}, context, tuning)) {
+      if (job_ == last) return false;
+      continue;
+    }
+    under_way_ = true;
+    if (table.width() == width) return true;
+    cost_to_beat_ = (1 - 0.15 / static_cast<double>(groups)) * projected_cost(table, experts);
     return true;
   }
-  return false;
 }
 
 bool BetterTasks::rescue(Batch& batch, GroupTable& table, const Roster& roster, Label one,
@@ -90,16 +122,19 @@ bool BetterTasks::work(Batch& batch, const Job& job, GroupTable& table, const Ro
                        const std::vector<Index>& experts, const Context& context,
                        const Tuning& tuning) {
   const Cells& cells = context.cells;
-  TaskGoal goal{job.gap, 0, job.allowance, {}, {}};
+  const double spent = context.spent_by_step[kTaskStep];
+  if (began_at_ == kNone) began_at_ = spent;
+  TaskGoal goal{job.gap, job.allowance, spent - began_at_, {}, {}};
   goal.useful = [&](Index task) {
     const auto askable = [&](Label group) {
       return roster.first_open(group, task, cells) != kNone;
     };
+    const auto can_answer = [&](Index expert) { return cells.open(expert, task); };
     const bool rejected =
         experts.empty() && std::find(rejected_.begin(), rejected_.end(), task) != rejected_.end();
-    return !rejected && table.find(task) == kNone && askable(job.own) &&
+    return !rejected && table.limits().find(task) == kNone && askable(job.own) &&
            std::all_of(job.rivals.begin(), job.rivals.end(), askable) &&
-           (experts.empty() || roster.serves(task, experts, cells));
+           (experts.empty() || std::any_of(experts.begin(), experts.end(), can_answer));
   };
   goal.expert = [&](Label side, Index task) {
     const Label group = side == 0 ? job.own : job.rivals[context.random.below(job.rivals.size())];
@@ -116,10 +151,11 @@ bool BetterTasks::work(Batch& batch, const Job& job, GroupTable& table, const Ro
 
 void BetterTasks::persist(const Archive& archive, Index tasks) {
   search_.persist(archive.scope("search"), tasks);
+  archive.value("job", job_, kCounts);
+  archive.value("began_at", began_at_, {kNone, kCounts.high});
+  archive.value("under_way", under_way_);
   archive.list("rejected", rejected_, below(tasks));
   archive.value("cost_to_beat", cost_to_beat_, {0});
-  archive.value("job", job_, kCounts);
-  archive.value("spent", spent_, kCounts);
 }
 
 }  // namespace banditclust

@@ -1,7 +1,7 @@
 // Looks for tasks that would make the trials cheaper, or possible. It spends no delta.
 #pragma once
 
-#include "core/methods/many_groups/trials.h"
+#include "core/methods/sequential/task_choice.h"
 #include "core/search/task_search.h"
 
 namespace banditclust {
@@ -14,14 +14,22 @@ class BetterTasks {
   bool improve(Batch& batch, GroupTable& table, const Roster& roster,
                const std::vector<double>& experts, const Context& context, const Tuning& tuning);
 
-  // Likewise for a task that tells `one` from `other`, and that some of the `stranded` can answer.
-  // It spends at most about `allowance` in all on that pair.
+  // The last task added has had its first draws. It stays only if it pays, since every column slows
+  // the trials. True once that is settled in its favour. It may first fill `batch`.
+  bool judge_last(Batch& batch, GroupTable& table, const Roster& roster,
+                  const std::vector<double>& experts, const Context& context);
+  // Has its turn again, or leaves it out.
+  void reset(bool again, const GroupTable& table);
+
+  // As improve(), for a task that tells `one` from `other`, and that some of the `stranded` can
+  // answer. It spends at most about `allowance` in all on that pair.
   bool rescue(Batch& batch, GroupTable& table, const Roster& roster, Label one, Label other,
               const std::vector<Index>& stranded, double allowance, const Context& context,
               const Tuning& tuning);
 
-  void absorb(const Batch& batch, const Answers& answers) { search_.absorb(batch, answers); }
-  double spent() const { return spent_ + search_.spent(); }
+  // Did improve() have more to do, when it was last called?
+  bool under_way() const { return under_way_; }
+  void absorb(const Answers& answers) { search_.absorb(answers); }
   void persist(const Archive& archive, Index tasks);
 
  private:
@@ -45,7 +53,8 @@ class BetterTasks {
   std::vector<Index> rejected_;  // tasks that were added, and did not pay
   double cost_to_beat_ = 0;      // for the last column, while it is on probation
   Count job_ = 0;
-  double spent_ = 0;  // on earlier jobs
+  bool under_way_ = false;
+  double began_at_ = kNone;  // the driver's account for this step, when the job began
 };
 
 }  // namespace banditclust

@@ -1,7 +1,7 @@
 // Finds groups one at a time. The split search names two experts of a set who seem to differ. One
-// of them becomes a candidate, and is the anchor of a new group once its confidence limits are
-// disjoint from those of every other anchor. Only anchors are asked, so the groups that it finds
-// exist whatever their true number.
+// of them becomes a candidate, and is the representative of a new group once its confidence limits
+// are disjoint from those of every other representative. Only representatives are asked, so the
+// groups that it finds exist whatever their true number.
 #pragma once
 
 #include "core/methods/sequential/sorter.h"
@@ -11,11 +11,7 @@ namespace banditclust {
 
 class GroupSearch {
  public:
-  GroupSearch(Index experts, const Tuning& tuning) : tuning_(tuning), sorter_(experts) {
-    // Within a set the odd experts are fewer than among all, so its columns are longer.
-    tuning_.column_exponent = 0.3;
-    tuning_.search_lead = 4;
-  }
+  GroupSearch(Index experts, const Tuning& tuning) : tuning_(tuning), sorter_(experts) {}
 
   // Fills `batch`, unless there are `most` groups, there is nowhere left to look, or the search has
   // spent its `allowance` since the last group was found.
@@ -24,7 +20,8 @@ class GroupSearch {
   void absorb(const Batch& batch, const Answers& answers, GroupTable& table);
 
   const ExpertSets& sets() const { return sorter_.sets(); }
-  double spent_in_vain() const { return spent_ - spent_when_found_; }
+  // Since the last group was found.
+  double spent_in_vain(const Context& context) const { return spent(context) - spent_when_found_; }
 
   void persist(const Archive& archive, const GroupTable& table, const Batch& pending, Index experts,
                Index tasks);
@@ -34,25 +31,28 @@ class GroupSearch {
   // Of the candidate with a group, on one task.
   struct Comparison {
     Label rival = 0;
-    Index place = 0;
+    Index column = 0;
   };
 
   // False if there is nowhere left to look.
   bool search(Batch& batch, GroupTable& table, const Context& context);
-  void sort_again(const GroupTable& table);
+  void sort_again(const GroupTable& table, const Context& context);
+  static double spent(const Context& context) { return context.spent_by_step[kSearchStep]; }
+  // The standard errors by which a lead's gap may fall short before it is dropped.
+  double patience(const GroupTable& table, const Context& context) const;
 
-  // A first look at a lead's two experts, and at the anchor of their set.
+  // A first look at a lead's two experts, and at the representative of their set.
   void propose_pilot(Batch& batch, const GroupTable& table);
-  void nominate(GroupTable& table, const Cells& cells);
+  void nominate(GroupTable& table, const Context& context);
 
   void test_candidate(Batch& batch, GroupTable& table, const Context& context);
   double expected_gap(const GroupTable& table, Label rival) const;
   // The task on which to tell the candidate from a group, or kNone if none can.
-  Index best_place(const GroupTable& table, Label rival, double doubt, const Cells& cells) const;
-  static void grow_beliefs(Batch& batch, GroupTable& table,
-                           const std::vector<Comparison>& comparisons, const Context& context);
-  void grow_pools(Batch& batch, GroupTable& table, const std::vector<Comparison>& comparisons,
-                  const Context& context);
+  Index best_column(const GroupTable& table, Label rival, double doubt, const Cells& cells) const;
+  static void look_closer(Batch& batch, GroupTable& table,
+                          const std::vector<Comparison>& comparisons, const Context& context);
+  void grow_samples(Batch& batch, GroupTable& table, const std::vector<Comparison>& comparisons,
+                    const Context& context);
   // The candidate seems to belong to `set`, or cannot be compared with some group (kUndecided).
   void reject(GroupTable& table, Label set);
 
@@ -62,18 +62,16 @@ class GroupSearch {
   Phase phase_ = Phase::table;
 
   Lead lead_;                    // under test, if it has a task
-  std::array<Tally, 3> pilots_;  // of its two experts and their set's anchor
+  std::array<Tally, 3> pilots_;  // of its two experts and their set's representative
   Label home_ = 0;               // that set
   Label replaced_ =
-      kUndecided;        // a group whose anchor cannot answer, and gives way to the candidate
+      kUndecided;  // a group whose representative cannot answer, and gives way to the candidate
   Index old_width_ = 0;  // of the table, before the lead's task joined it
 
-  double spent_ = 0;
+  // Readings of the driver's account.
   double spent_when_found_ = 0;
   double spent_when_sorted_ = 0;
-  // Since the last group was found.
-  double spent_searching_ = 0;
-  double spent_sorting_ = 0;
+  double sorting_credit_ = 0;  // its share of the search since the last group, less its cost
 };
 
 }  // namespace banditclust

@@ -1,157 +1,45 @@
 #include "core/methods/sequential/group_table.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace banditclust {
-namespace {
 
-constexpr double kWeight = 0.3;  // a group's s-th pool has eta <= kWeight / (s + 1)
-
-constexpr double kMostReach = 0.8;  // of a gap, that the pool's error may be made to span
-constexpr double kMostInflation = 2;
-constexpr double kFar =
-    1e150;  // for an edge with no limit; infinity would make NaN of a zero stake
-
-double x_log_x(double x) { return x > 0 ? x * std::log(x) : 0; }
-
-// A pool is not read while it awaits a wave, so the limit for its variance must be tight already.
-bool can_await(const Estimate& estimate, const Noise& noise) {
-  const double deviation = noise.deviation(estimate.planning);
-  return estimate.number > 0 && noise.has_prior(estimate.side) &&
-         noise.variance(estimate.side, noise.expected(estimate.planning)) <=
-             kMostInflation * deviation * deviation;
-}
-
-// Its limits stay, since they held at all times.
-void close_pool(Estimate& estimate) {
-  estimate.number = 0;
-  estimate.weight = 0;
-  estimate.takes_wave = false;
-  estimate.side.inference = estimate.side.prior = {};
-}
-
-}  // namespace
-
-Charge::Charge(const Estimate& estimate, double origin, const Noise& noise)
-    : edges_{std::max(estimate.side.lower, -kFar), std::min(estimate.side.upper, kFar)},
-      origin_(origin),
-      noise_(&noise),
-      side_(&estimate.side),
-      believed_(estimate.planning.mean),
-      rho_(estimate.rho) {
-  if (estimate.weight > 0) price_ = std::log(1 / estimate.weight - 1) + noise.regret(*side_, rho_);
-  if (!std::isfinite(price_)) return;
-  const Interval likely = noise.within(*side_, rho_, std::max(0.5, price_ - 0.5));
-  edges_ = {std::max(edges_.lower, likely.lower), std::min(edges_.upper, likely.upper)};
-}
-
-double Charge::operator()(double stake) const {
-  if (stake == 0) return 0;
-  const double least = stake * ((stake > 0 ? side_->upper : side_->lower) - origin_);
-  if (!std::isfinite(price_)) return least;
-  static const auto entropies = [] {
-    auto each = kPowers;
-    for (double& p : each) p = x_log_x(p) + x_log_x(1 - p);
-    return each;
-  }();
-  // The sum is convex in p, so the walk stops where it turns up.
-  double joint = HUGE_VAL;
-  for (std::size_t place = 0; place < kPowers.size(); ++place) {
-    const double p = kPowers[place];
-    const double sum = p * (noise_->risk(*side_, rho_, stake / p) + price_) + entropies[place];
-    if (sum > joint) break;
-    joint = sum;
-  }
-  return std::min(least, stake * (side_->inference.mean - origin_) + joint);
-}
-
-double Charge::stake_for(double mean) const {
-  const double step = beyond(mean);
-  if (step == 0) return 0;
-  return noise_->safe_step(edge(step), step) / noise_->variance(*side_, edge(step));
-}
-
-double Charge::drift(double mean) const {
-  const double stake = stake_for(mean);
-  return stake == 0 ? 0 : noise_->log_factor(*side_, edge(stake), stake, mean);
-}
-
-double Charge::most_stake(double mean) const {
-  if (!std::isfinite(price_)) return HUGE_VAL;
-  const double reach = kMostReach * (mean - believed_);
-  const double draws = side_->inference.count;
-  return std::abs(reach) * draws * draws /
-         ((draws + rho_) * noise_->variance(*side_, believed_ + reach));
-}
-
-Index GroupTable::find(Index task) const {
-  for (Index place = 0; place < width(); ++place) {
-    if (columns_[place].task == task) return place;
-  }
-  return kNone;
-}
-
-Index GroupTable::add_column(Index task, double gap) {
-  columns_.push_back({task, gap, 0});
-  for (Row& row : rows_) row.on.emplace_back();
-  return width() - 1;
-}
-
-void GroupTable::drop_last_column() {
-  columns_.pop_back();
-  for (Row& row : rows_) row.on.pop_back();
-}
-
-void GroupTable::add_candidate(Index expert) {
-  rows_.push_back({expert, false, 0, 0, std::vector<Estimate>(width())});
-}
-
-void GroupTable::drop_candidate() {
-  abandoned_fee_ += rows_.back().fee;
-  rows_.pop_back();
-}
-
-void GroupTable::certify_candidate(Label replaced) {
-  rows_.back().certified = true;
-  if (replaced == kUndecided) return;
-  abandoned_fee_ += rows_[replaced].fee;
-  rows_[replaced] = rows_.back();
-  rows_.pop_back();
-}
-
-void GroupTable::begin_wave(bool pooled) {
-  for (Index place = 0; place < width(); ++place) {
-    Tally all;
-    for (Row& row : rows_) {
-      all.add(row.on[place].planning);
-      row.on[place].takes_wave = pooled && can_await(row.on[place], noise());
+GroupTable::GroupTable(const Problem& problem, const Tuning& tuning)
+    : tuning_(tuning), limits_(problem), cells_(limits_.rows(), std::vector<Cell>(width())) {
+  if (!problem.known) return;
+  for (const TaskLimits& known : problem.known->limits)
+    see(known.label, limits_.find(known.task), known.draws);
+  for (Index column = 0; column < width(); ++column) {
+    // Whatever a group has is taken to be enough for a first look.
+    double widest = 0;
+    double fewest = HUGE_VAL;
+    for (Label one = 0; one < groups(); ++one) {
+      if (seen(one, column).count > 0) fewest = std::min(fewest, seen(one, column).count);
+      for (Label other = 0; other < one; ++other)
+        widest = std::max(widest, gap(one, other, column));
     }
-    columns_[place].origin = all.mean;
+    widest = std::max(widest, std::sqrt(tuning.pilot / fewest));
+    columns_.push_back(column_for(widest > 0 ? std::min(widest, kFinite.high) : 1));
   }
 }
 
-void GroupTable::end_wave(const std::vector<Tally>& draws, const std::vector<char>& spoilt) {
-  auto next = draws.begin();
-  for (Row& row : rows_) {
-    for (Index place = 0; place < width(); ++place, ++next) {
-      Estimate& estimate = row.on[place];
-      estimate.planning.add(*next);
-      if (!std::exchange(estimate.takes_wave, false)) continue;
-      if (spoilt[place] != 0) {
-        close_pool(estimate);
-      } else {
-        estimate.side.inference.add(*next);
-        read_pool(estimate);
-      }
-    }
-  }
+GroupTable::Column GroupTable::column_for(double gap) const {
+  return {gap, 0, static_cast<double>(pilot_draws(gap, noise(), tuning_))};
 }
 
-double GroupTable::gap(Label one, Label other, Index place, double doubt) const {
-  const Tally& first = at(one, place).planning;
-  const Tally& second = at(other, place).planning;
+double GroupTable::rho(Index column) const {
+  return std::clamp(tuning_.precision / scale(column) / scale(column), 0.1, 1e15);
+}
+
+double GroupTable::gap(Label one, Label other, Index column, double doubt) const {
+  const Tally& first = seen(one, column);
+  const Tally& second = seen(other, column);
   if (first.count <= 0 || second.count <= 0) return 0;
+  // An estimated noise gives no limits to answers that never vary, however wide their gap.
+  const auto is_constant = [](const Tally& draws) {
+    return draws.count >= 8 && draws.squares == 0;
+  };
+  if (noise().needs_squares() && (is_constant(first) || is_constant(second))) return 0;
   const double gap = noise().gap(first, second);
   return doubt == 0 ? gap
                     : std::max(0.0, gap - doubt * std::sqrt(1 / first.count + 1 / second.count));
@@ -159,157 +47,172 @@ double GroupTable::gap(Label one, Label other, Index place, double doubt) const 
 
 double GroupTable::widest_gap(Label one, Label other, double doubt) const {
   double widest = 0;
-  for (Index place = 0; place < width(); ++place)
-    widest = std::max(widest, gap(one, other, place, doubt));
+  for (Index column = 0; column < width(); ++column)
+    widest = std::max(widest, gap(one, other, column, doubt));
   return widest;
 }
 
-bool GroupTable::limits_are_disjoint(Label one, Label other) const {
-  for (Index place = 0; place < width(); ++place) {
-    const MeanLimits& first = at(one, place).side;
-    const MeanLimits& second = at(other, place).side;
-    if (first.lower > second.upper || second.lower > first.upper) return true;
+double GroupTable::effective_draws(Label row, Index column) const {
+  const MeanLimits& limits = limits_.at(row, column);
+  const double margins = 2 * kMargin * noise().deviation(seen(row, column));
+  const double ratio = limits.upper > limits.lower ? margins / (limits.upper - limits.lower) : 0;
+  return std::max(limits.inference.count, std::min(ratio * ratio, seen(row, column).count));
+}
+
+Regions GroupTable::regions() const {
+  std::vector<double> origins(columns_.size());
+  std::transform(columns_.begin(), columns_.end(), origins.begin(),
+                 [](const Column& column) { return column.origin; });
+  return limits_.regions(origins);
+}
+
+void GroupTable::add_column(Index task, double gap) {
+  limits_.add_column(task);
+  columns_.push_back(column_for(gap));
+  for (auto& row : cells_) row.emplace_back();
+}
+
+void GroupTable::drop_last_column() {
+  limits_.drop_last_column();
+  columns_.pop_back();
+  for (auto& row : cells_) row.pop_back();
+}
+
+void GroupTable::add_candidate(Index expert, Index column, const Tally& draws) {
+  limits_.add_candidate(expert);
+  cells_.emplace_back(width())[column].seen = draws;
+}
+
+void GroupTable::drop_candidate() {
+  limits_.drop_candidate();
+  cells_.pop_back();
+}
+
+void GroupTable::accept_candidate(Label replaced) {
+  limits_.accept_candidate(replaced);
+  if (replaced != kUndecided) cells_[replaced] = cells_.back();
+  cells_.resize(limits_.rows());
+}
+
+void GroupTable::begin_wave(bool feeds) {
+  constexpr double kMostInflation = 2;
+  ++revision_;
+  for (Index column = 0; column < width(); ++column) {
+    Tally all;
+    for (Label group = 0; group < groups(); ++group) {
+      const Tally& draws = seen(group, column);
+      all.add(draws);
+      // A sample is not read while it awaits a wave, so its variance's limit must be tight already.
+      const double deviation = noise().deviation(draws);
+      if (feeds && noise().variance(limits_.at(group, column), noise().expected(draws)) <=
+                       kMostInflation * deviation * deviation)
+        limits_.await_wave(group, column);
+    }
+    columns_[column].origin = all.mean;
   }
-  return false;
 }
 
-double GroupTable::pilot(Index place) const {
-  return static_cast<double>(pilot_draws(columns_[place].gap, noise(), tuning_));
+void GroupTable::end_wave(const std::vector<Tally>& draws, const std::vector<char>& spoilt) {
+  limits_.end_wave(draws, spoilt);
+  auto next = draws.begin();
+  for (auto& row : cells_) {
+    for (Cell& cell : row) cell.seen.add(*next++);
+  }
 }
 
-bool GroupTable::can_ask(Label group, Index place, const Roster* members,
-                         const Cells& cells) const {
-  const Index task = columns_[place].task;
-  return members != nullptr ? members->first_open(group, task, cells) != kNone
-                            : cells.open(rows_[group].anchor, task);
+bool GroupTable::can_ask(Label row, Index column, const Roster* members, const Cells& cells) const {
+  return members != nullptr ? members->first_open(row, task(column), cells) != kNone
+                            : cells.open(limits_.representative(row), task(column));
 }
 
-void GroupTable::ask_for_belief(Batch& batch, Label group, Index place, double draws,
-                                const Roster* members, const Context& context) {
-  ask(batch, {group, place, false}, draws, members, context);
+void GroupTable::ask_for_planning(Batch& batch, Label row, Index column, double draws,
+                                  const Roster* members, const Context& context) {
+  ask(batch, {row, column, false}, draws, members, context);
 }
 
-void GroupTable::ask_for_pool(Batch& batch, Label group, Index place, double draws,
-                              const Roster* members, const Context& context) {
-  const Index task = columns_[place].task;
-  const Index answered = at(group, place).answered;
-  // A lost answer closes the pool. So where cells go missing, only an expert who has answered the
+void GroupTable::ask_for_inference(Batch& batch, Label row, Index column, double draws,
+                                   const Roster* members, const Context& context) {
+  const Index answered = cells_[row][column].answered;
+  // A lost answer closes the sample. So where cells go missing, only an expert who has answered the
   // task is asked for it, and one draw finds out whether another does.
   const bool wary = context.cells.any_lost();
-  if (wary && (answered == kNone || !context.cells.open(answered, task))) {
-    ask_for_belief(batch, group, place, 1, members, context);
+  if (wary && (answered == kNone || !context.cells.open(answered, task(column)))) {
+    ask_for_planning(batch, row, column, 1, members, context);
     return;
   }
-  if (!can_ask(group, place, members, context.cells)) return;
-  if (at(group, place).number == 0) open_pool(group, place);
+  if (!can_ask(row, column, members, context.cells)) return;
+  if (!limits_.is_open(row, column)) limits_.open(row, column, rho(column), seen(row, column));
   if (wary) {
-    batch.push_back({answered, task, whole_draws(draws + 0.5)});
-    asked_.push_back({group, place, true});
+    batch.push_back({answered, task(column), whole_draws(draws + 0.5)});
+    asked_.push_back({row, column, true});
   } else {
-    ask(batch, {group, place, true}, draws, members, context);
+    ask(batch, {row, column, true}, draws, members, context);
   }
 }
 
 void GroupTable::ask_for_pilots(Batch& batch, const Roster* members, const Context& context) {
-  for (Label group = 0; group < size_of(rows_); ++group) {
-    for (Index place = 0; place < width(); ++place) {
-      const double lacking = pilot(place) - at(group, place).planning.count;
-      if (lacking > 0) ask_for_belief(batch, group, place, lacking, members, context);
+  for (Label row = 0; row < limits_.rows(); ++row) {
+    for (Index column = 0; column < width(); ++column) {
+      const double lacking = pilot(column) - seen(row, column).count;
+      if (lacking > 0) ask_for_planning(batch, row, column, lacking, members, context);
     }
   }
 }
 
 void GroupTable::ask(Batch& batch, const Asked& asked, double draws, const Roster* members,
                      const Context& context) {
-  const Index task = columns_[asked.place].task;
+  const std::size_t before = batch.size();
+  const Index expert = limits_.representative(asked.row);
   if (members != nullptr) {
-    members->ask_members(batch, asked.row, task, whole_draws(draws + 0.5), context);
-  } else if (context.cells.open(rows_[asked.row].anchor, task)) {
-    batch.push_back({rows_[asked.row].anchor, task, whole_draws(draws + 0.5)});
+    members->ask_members(batch, asked.row, task(asked.column), whole_draws(draws + 0.5), context);
+  } else if (context.cells.open(expert, task(asked.column))) {
+    batch.push_back({expert, task(asked.column), whole_draws(draws + 0.5)});
   }
-  asked_.resize(batch.size(), asked);
-}
-
-void GroupTable::read_pool(Estimate& estimate) const {
-  noise().tighten(estimate.side, estimate.rho, error_budget_.limits_threshold(estimate.number));
-}
-
-void GroupTable::open_pool(Label group, Index place) {
-  Row& row = rows_[group];
-  Estimate& estimate = row.on[place];
-  estimate.number = ++pools_;
-  if (!noise().has_prior(estimate.side)) estimate.side.prior = estimate.planning;
-  estimate.rho =
-      std::clamp(tuning_.precision / columns_[place].gap / columns_[place].gap, 0.1, 1e15);
-  // Every trial pays the fee of a candidate who is dropped, so their weights shrink as it grows.
-  const double scale = row.certified ? 1 : std::exp(-2 * abandoned_fee_);
-  estimate.weight = scale * kWeight / (++row.pools + 1);
-  row.fee -= std::log1p(-estimate.weight);
+  asked_.insert(asked_.end(), batch.size() - before, asked);
 }
 
 void GroupTable::absorb(const Batch& batch, const Answers& answers) {
-  // A pool's requests stand together, once in a round.
-  for (std::size_t entry = 0; entry < asked_.size();) {
-    const Asked asked = asked_[entry];
-    const auto same = [&asked](const Asked& other) {
-      return other.row == asked.row && other.place == asked.place &&
-             other.for_pool == asked.for_pool;
-    };
-    Estimate& estimate = rows_[asked.row].on[asked.place];
-    RoundDraws harvest;
-    for (; entry < asked_.size() && same(asked_[entry]); ++entry) {
-      harvest.add(batch[entry], answers[entry]);
-      if (answers[entry].count > 0) estimate.answered = batch[entry].expert;
+  std::size_t entry = batch.size() - asked_.size();
+  // A sample's requests stand together, once in a round.
+  for (auto next = asked_.begin(); next != asked_.end(); ++revision_) {
+    const auto [row, column, for_inference] = *next;
+    Cell& cell = cells_[row][column];
+    Tally draws;
+    bool lost = false;
+    for (; next != asked_.end() && next->row == row && next->column == column &&
+           next->for_inference == for_inference;
+         ++next, ++entry) {
+      draws.add(answers[entry]);
+      lost = lost || (answers[entry].lost && batch[entry].count > 0);
+      if (answers[entry].count > 0) cell.answered = batch[entry].expert;
     }
-    estimate.planning.add(harvest.draws);
-    if (!asked.for_pool || estimate.number == 0) continue;
-    if (harvest.lost) {
-      close_pool(estimate);
-      continue;
-    }
-    noise().add(estimate.side, harvest.draws);
-    // A pool that awaits a wave's draws is not yet all that it should be.
-    if (!estimate.takes_wave) read_pool(estimate);
+    cell.seen.add(draws);
+    if (for_inference) limits_.add(row, column, draws, lost);
   }
   asked_.clear();
 }
 
 void GroupTable::persist(const Archive& archive, Index experts, Index tasks) {
-  constexpr Range kPositive{std::numeric_limits<double>::min(), kFinite.high};
-  archive.length("task", columns_);
-  archive.field("task", columns_, &Column::task, below(tasks));
+  limits_.persist(archive.scope("limits"), experts, tasks);
+  columns_.resize(width());
   archive.field("gap", columns_, &Column::gap, kPositive);
   archive.field("origin", columns_, &Column::origin, kFinite);
-  archive.length("anchor", rows_);
-  archive.field("anchor", rows_, &Row::anchor, below(experts));
-  archive.field("certified", rows_, &Row::certified);
-  archive.field("pools", rows_, &Row::pools, kCounts);
-  archive.field("fee", rows_, &Row::fee, kCounts);
-  std::vector<std::reference_wrapper<Estimate>> all;
-  for (Row& row : rows_) {
-    archive.require(row.certified || &row == &rows_.back(), "certified");
-    row.on.resize(width());
-    all.insert(all.end(), row.on.begin(), row.on.end());
+  for (Column& column : columns_) column.pilot = column_for(column.gap).pilot;
+  cells_.resize(limits_.rows());
+  std::vector<std::reference_wrapper<Cell>> cells;
+  for (auto& row : cells_) {
+    row.resize(width());
+    cells.insert(cells.end(), row.begin(), row.end());
   }
-  const Archive estimates = archive.scope("estimates");
-  estimates.scope("belief").tallies(all, [](Estimate& e) -> Tally& { return e.planning; });
-  persist_limits(estimates, all, [](Estimate& e) -> MeanLimits& { return e.side; });
-  const auto finite = [](const Estimate& e) {
-    return std::isfinite(e.planning.mean) && std::isfinite(e.side.inference.mean);
-  };
-  estimates.require(std::all_of(all.begin(), all.end(), finite), "mean");
-  estimates.field("number", all, &Estimate::number, kCounts);
-  estimates.field("rho", all, &Estimate::rho, kPositive);
-  estimates.field("weight", all, &Estimate::weight, {0, kWeight});
-  estimates.field("takes_wave", all, &Estimate::takes_wave);
-  estimates.field("answered", all, &Estimate::answered, none_or_below(experts));
+  archive.tallies(cells, &Cell::seen);
+  const auto finite = [](const Cell& cell) { return std::isfinite(cell.seen.mean); };
+  archive.require(std::all_of(cells.begin(), cells.end(), finite), "mean");
+  archive.field("answered", cells, &Cell::answered, none_or_below(experts));
   const Archive asked = archive.scope("asked");
   asked.length("row", asked_);
-  asked.field("row", asked_, &Asked::row, below(size_of(rows_)));
-  asked.field("place", asked_, &Asked::place, below(width()));
-  asked.field("for_pool", asked_, &Asked::for_pool);
-  archive.value("numbered", pools_, kCounts);
-  archive.value("abandoned_fee", abandoned_fee_, kCounts);
+  asked.field("row", asked_, &Asked::row, below(limits_.rows()));
+  asked.field("column", asked_, &Asked::column, below(width()));
+  asked.field("for_inference", asked_, &Asked::for_inference);
 }
 
 }  // namespace banditclust

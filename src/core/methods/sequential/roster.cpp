@@ -1,97 +1,121 @@
 #include "core/methods/sequential/roster.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/random/random_order.h"
 
 namespace banditclust {
 
-std::vector<Index> evenly_spaced(const std::vector<Index>& experts, std::size_t size,
-                                 Stream& random) {
-  std::vector<Index> chosen(size);
-  const auto offset = random.below(experts.size());
-  for (std::size_t place = 0; place < size; ++place)
-    chosen[place] = experts[(place * experts.size() + offset) / size];
-  return chosen;
+Roster::Roster(const Problem& problem)
+    : records_(problem.experts), standings_(problem.experts), enrolled_(problem.first_newcomer()) {
+  if (!problem.known || !problem.known->has_all_groups) return;
+  const Knowledge& known = *problem.known;
+  for (Index expert = 0; expert < size_of(known.experts); ++expert) {
+    const auto& [label, guess, task, draws, mean, threshold] = known.experts[expert];
+    records_[expert] = {draws, mean, task, label == kUndecided ? guess : label};
+  }
+  for (const Index expert : known.representatives) settle(expert, Standing::labelled);
+  for (Index expert = 0; expert < size_of(known.experts); ++expert) {
+    if (standings_[expert] == Standing::labelled) continue;
+    if (known.experts[expert].label != kUndecided) {
+      settle(expert, Standing::labelled);
+    } else if (std::isinf(known.experts[expert].threshold)) {
+      settle(expert, Standing::retired);
+    }
+  }
 }
 
-std::array<double, 2> Roster::shares() const {
-  const auto first = static_cast<double>(members_[0].size());
-  const auto second = static_cast<double>(members_[1].size());
-  return {first / (first + second), second / (first + second)};
+void Roster::settle(Index expert, Standing standing) {
+  present_when_listed_ = kNone;
+  standings_[expert] = standing;
+  if (standing != Standing::labelled) return;
+  const Label label = records_[expert].guess;
+  if (label >= size_of(members_)) members_.resize(label + 1);
+  members_[label].push_back(expert);
 }
 
-Index Roster::first_open(Label side, Index task, const Cells& cells) const {
-  if (cells.all_open()) return members_[side].front();
-  const bool by_member = size_of(members_[side]) <= cells.listed_on(task);
-  const Index size = by_member ? size_of(members_[side]) : cells.listed_on(task);
+Index Roster::labelled() const {
+  Index labelled = 0;
+  for (const auto& members : members_) labelled += size_of(members);
+  return labelled;
+}
+
+Index Roster::first_open(Label label, Index task, const Cells& cells) const {
+  if (cells.all_open()) return members_[label].front();
+  const bool by_member = size_of(members_[label]) <= cells.listed_on(task);
+  const Index size = by_member ? size_of(members_[label]) : cells.listed_on(task);
   for (Index place = 0; place < size; ++place) {
-    const Index expert = by_member ? members_[side][place] : cells.listed_expert(task, place);
-    if (records_[expert].label == side && cells.open(expert, task)) return expert;
+    const Index expert = by_member ? members_[label][place] : cells.listed_expert(task, place);
+    if (this->label(expert) == label && cells.open(expert, task)) return expert;
   }
   return kNone;
 }
 
-Index Roster::member_to_ask(Label side, Index task, const Context& context) const {
+Index Roster::member_to_ask(Label label, Index task, const Context& context) const {
   constexpr int kTries = 8;
-  const std::vector<Index>& members = members_[side];
+  const std::vector<Index>& members = members_[label];
   for (int tried = 0; tried < kTries && members.size() > 1 && !context.cells.any_lost(); ++tried) {
     const Index expert = members[context.random.below(members.size())];
     if (context.cells.open(expert, task)) return expert;
   }
-  return first_open(side, task, context.cells);
+  return first_open(label, task, context.cells);
 }
 
-bool Roster::ask_members(Batch& batch, Label side, Index task, Count draws,
+void Roster::ask_members(Batch& batch, Label label, Index task, Count draws,
                          const Context& context) const {
   constexpr Count kLeastPiece = 4;
   constexpr Count kMostPieces = 64;
   const Count pieces = std::clamp<Count>(draws / kLeastPiece, 1,
-                                         std::min<Count>(kMostPieces, size_of(members_[side])));
+                                         std::min<Count>(kMostPieces, size_of(members_[label])));
   for (Count piece = 0; piece < pieces; ++piece) {
-    const Index expert = member_to_ask(side, task, context);
-    if (expert == kNone) return false;
+    const Index expert = member_to_ask(label, task, context);
+    if (expert == kNone) return;
     batch.push_back({expert, task, (draws + piece) / pieces});
   }
-  return true;
 }
 
-void Roster::begin_trial(Index expert, Index certificate) {
+void Roster::enrol_newcomers() {
+  std::replace_if(
+      standings_.begin(), standings_.begin() + enrolled_,
+      [](Standing standing) { return standing <= Standing::stranded; }, Standing::retired);
+  enrolled_ = size();
   present_when_listed_ = kNone;
-  Record& record = records_[expert];
-  record.draws = {};
-  record.attempt = certificate;
-  ++record.trials;
 }
 
 const std::vector<Index>& Roster::waiting(const Cells& cells) {
   if (present_when_listed_ == cells.experts_present()) return waiting_;
   present_when_listed_ = cells.experts_present();
-  const auto done = [&](Index expert) {
-    const Record& record = records_[expert];
-    return record.label != kUndecided || record.silences >= kMostSilences ||
-           record.trials == INT16_MAX || cells.dropped(expert);
-  };
-  waiting_.erase(std::remove_if(waiting_.begin(), waiting_.end(), done), waiting_.end());
+  waiting_.resize(enrolled_);
+  std::size_t kept = 0;
+  for (Index expert = 0; expert < enrolled_; ++expert) {
+    waiting_[kept] = expert;  // written either way, to spare an unpredictable branch
+    kept += standings_[expert] == Standing::waiting ? 1 : 0;
+  }
+  waiting_.resize(kept);
+  if (cells.all_open()) return waiting_;
+  const auto gone = [&cells](Index expert) { return cells.dropped(expert); };
+  waiting_.erase(std::remove_if(waiting_.begin(), waiting_.end(), gone), waiting_.end());
   return waiting_;
 }
 
-bool Roster::serves(Index task, const std::vector<Index>& waiting, const Cells& cells) const {
-  if (size_of(waiting) <= cells.listed_on(task)) {
-    return std::any_of(waiting.begin(), waiting.end(),
-                       [&](Index expert) { return cells.open(expert, task); });
+std::vector<Index> Roster::stranded(const Cells& cells) const {
+  std::vector<Index> stranded;
+  for (Index expert = 0; expert < enrolled_; ++expert) {
+    if (standings_[expert] == Standing::stranded && !cells.dropped(expert))
+      stranded.push_back(expert);
   }
-  for (Index place = 0; place < cells.listed_on(task); ++place) {
-    const Index expert = cells.listed_expert(task, place);
-    if (std::binary_search(waiting.begin(), waiting.end(), expert) && cells.open(expert, task)) {
-      return true;
-    }
+  return stranded;
+}
+
+void Roster::offer(Index task, const Cells& cells) {
+  for (const Index expert : stranded(cells)) {
+    if (cells.open(expert, task)) settle(expert, Standing::waiting);
   }
-  return false;
 }
 
 void Roster::propose_availability_check(Batch& batch, const std::vector<Index>& stranded,
-                                        const Context& context) {
+                                        const Context& context) const {
   if (context.cells.recorded()) return;
   const Index tasks = context.cells.tasks();
   for (const Index expert : stranded) {
@@ -109,27 +133,43 @@ void Roster::propose_availability_check(Batch& batch, const std::vector<Index>& 
 }
 
 void Roster::absorb_availability_check(const Batch& batch, const Answers& answers) {
-  present_when_listed_ = kNone;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     std::int8_t& silences = records_[batch[entry].expert].silences;
     if (answers[entry].count > 0) silences = kHeard;
     const bool silent = answers[entry].lost || batch[entry].count > 0;
     if (silent && silences != kHeard && silences < kMostSilences) ++silences;
   }
+  for (const Request& request : batch) {
+    if (records_[request.expert].silences == kMostSilences)
+      settle(request.expert, Standing::retired);
+  }
 }
 
-void Roster::persist(const Archive& archive, Index certificates, Index labels) {
-  archive.field("label", records_, &Record::label, none_or_below(labels));
-  archive.tallies(records_, &Record::draws);
-  archive.field("attempt", records_, &Record::attempt, none_or_below(certificates));
-  archive.field("trials", records_, &Record::trials, kCounts);
-  archive.field("silences", records_, &Record::silences, {kHeard, kMostSilences});
-  members_.resize(labels);
-  for (Label side = 0; side < labels; ++side) {
-    const std::string name = side == 0 ? "first" : side == 1 ? "second" : std::to_string(side + 1);
-    archive.list(name, members_[side], below(size_of(records_)));
-    archive.require(members_[side].empty() == (certificates == 0), name);
-    for (const Index expert : members_[side]) archive.require(records_[expert].label == side, name);
+void Roster::persist(const Archive& archive, Index groups, Index tasks) {
+  const Span<Record> records = archive.by_expert(records_);
+  archive.fixed("standing", archive.by_expert(standings_),
+                {0, static_cast<int>(Standing::retired)});
+  archive.field("draws", records, &Record::draws, kCounts);
+  archive.field("mean", records, &Record::mean);
+  archive.field("task", records, &Record::task, none_or_below(tasks));
+  archive.field("guess", records, &Record::guess, none_or_below(groups));
+  archive.field("obstacle", records, &Record::obstacle, none_or_below(groups));
+  archive.field("trials", records, &Record::trials, kCounts);
+  archive.field("silences", records, &Record::silences, {kHeard, kMostSilences});
+  archive.value("enrolled", enrolled_, {1, static_cast<double>(size())});
+  members_.resize(groups);
+  for (Label group = 0; group < groups; ++group) {
+    const std::string name = "members." + std::to_string(group);
+    archive.list(name, members_[group], below(size()));
+    const auto belongs = [&](Index expert) { return label(expert) == group; };
+    archive.require(!members_[group].empty() &&
+                        std::all_of(members_[group].begin(), members_[group].end(), belongs),
+                    name);
+  }
+  for (Index expert = 0; expert < size(); ++expert) {
+    const Record& record = records_[expert];
+    const bool has_pair = record.guess != kUndecided && record.obstacle != kUndecided;
+    archive.require(standings_[expert] != Standing::stranded || has_pair, "obstacle");
   }
 }
 

@@ -1,257 +1,235 @@
 #include "core/methods/sequential/sequential.h"
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
+#include <numeric>
+
+#include "core/methods/checks/checked.h"
 
 namespace banditclust {
+namespace {
+
+// `size` of the `experts`: a fair sample of a list sorted by group, and in memory order.
+std::vector<Index> evenly_spaced(const std::vector<Index>& experts, std::size_t size,
+                                 Stream& random) {
+  std::vector<Index> chosen(size);
+  const auto offset = random.below(experts.size());
+  for (std::size_t place = 0; place < size; ++place)
+    chosen[place] = experts[(place * experts.size() + offset) / size];
+  return chosen;
+}
+
+}  // namespace
+
+std::unique_ptr<Method> make_sequential(const Problem& problem, const Settings& settings) {
+  const bool by_search = settings.flag("verify_by_search") && problem.additions.empty();
+  return with_check(std::make_unique<Sequential>(problem, Tuning(settings.number("haste"))),
+                    problem, {settings.number("verify"), by_search});
+}
+
+Sequential::Sequential(const Problem& problem, const Tuning& tuning)
+    : problem_(problem),
+      tuning_(tuning),
+      table_(problem, tuning),
+      group_search_(problem.experts, tuning),
+      wave_(problem, tuning),
+      roster_(problem) {
+  if (!problem.known || !problem.known->has_all_groups) return;
+  phase_ = Phase::trials;
+  better_tasks_.reset(2 * roster_.labelled() < problem.experts, table_);
+}
 
 Step Sequential::propose(Batch& batch, const Context& context) {
-  if (wave_.running()) {
-    phase_ = Phase::wave;
-    wave_.propose(batch, certificates_[wave_.certificate()], roster_, noise(), tuning_);
-    return kClassifyStep;
+  if (phase_ == Phase::group_search) {
+    group_search_.propose(
+        batch, table_, problem_.most_groups, [&] { return search_allowance(context); }, context);
+    if (!batch.empty() || table_.groups() < problem_.fewest_groups) return kSearchStep;
+    end_search();
   }
-  if (!open_.empty() && !propose_attempt(batch, context)) drop_attempt();
-  if (open_.empty()) {
-    if (certificates_.empty()) {
-      phase_ = Phase::split_search;
-      if (const auto lead = split_search_.propose(batch, context, tuning_)) open_attempt(*lead, 0);
-    } else {
-      plan(batch, context);
-    }
-    if (!open_.empty()) propose_attempt(batch, context);
+  while (batch.empty() && (run_wave(batch, context) || prepare_wave(batch, context) ||
+                           rescue(batch, context) || enrol_newcomers(context.cells))) {
   }
-  if (certificates_.empty()) return kSearchStep;
-  return phase_ == Phase::wave || phase_ == Phase::top_up ? kClassifyStep : kTaskStep;
+  return phase_ == Phase::trials ? kClassifyStep : kTaskStep;
 }
 
 void Sequential::absorb(const Batch& batch, const Answers& answers) {
-  for (const Request& request : batch) spent_ += static_cast<double>(request.count);
   switch (phase_) {
-    case Phase::split_search:
-      split_search_.absorb(answers);
-      break;
-    case Phase::attempt:
-      absorb_attempt(batch, answers);
+    case Phase::group_search:
+      group_search_.absorb(batch, answers, table_);
       break;
     case Phase::task_search:
-      task_search_.absorb(batch, answers);
+      better_tasks_.absorb(answers);
       break;
     case Phase::availability_check:
       roster_.absorb_availability_check(batch, answers);
       break;
-    case Phase::top_up:
-      add_by_side(certificates_[topped_up_], batch, answers);
-      break;
-    case Phase::wave:
-      if (wave_.absorb(batch, answers, certificates_[wave_.certificate()], roster_,
-                       error_budget_)) {
-        pooling_ = false;
-      }
+    case Phase::trials:
+      wave_.absorb(batch, answers, table_);
+      table_.absorb(batch, answers);
       break;
   }
 }
 
-void Sequential::open_attempt(const Lead& lead, double gap_to_beat) {
-  lead_ = lead;
-  gap_to_beat_ = gap_to_beat;
-  Attempt attempt;
-  attempt.number = ++attempts_;
-  attempt.task = lead.task;
-  attempt.rho = std::clamp(tuning_.precision / lead.gap / lead.gap, 0.1, 1e15);
-  attempt.pooled = pooling_;
-  open_ = {attempt};
+double Sequential::search_allowance(const Context& context) const {
+  if (table_.groups() < problem_.fewest_groups) return HUGE_VAL;
+  const double in_vain = group_search_.spent_in_vain(context);
+  const double so_far = context.spent() - in_vain;
+  // The projection is costly, and is needed only once the search has passed its first part.
+  if (in_vain < tuning_.further_share * so_far) return HUGE_VAL;
+  std::vector<double> sizes = expected_sizes(problem_.experts);
+  const double run = so_far + projected_cost(table_, sizes);
+  // Wide gaps make a run cheap, and say little of how hard the next group is to find.
+  const double usual = std::clamp(tuning_.further_draws * problem_.tasks / table_.groups(),
+                                  tuning_.further_share * run, 4 * run);
+  // A group that is much larger than any other is the likelier to be two.
+  std::partial_sort(sizes.begin(), sizes.begin() + 2, sizes.end(), std::greater<>());
+  return usual *
+         std::clamp(sizes[0] / sizes[1] / tuning_.usual_imbalance, 1.0, tuning_.most_suspicion);
 }
 
-bool Sequential::propose_attempt(Batch& batch, const Context& context) {
-  const Attempt& attempt = open_.front();
-  const auto open = [&](Index expert) {
-    return expert != kNone && context.cells.open(expert, attempt.task);
-  };
-  const bool possible = certificates_.empty() ? open(lead_.experts[0]) && open(lead_.experts[1])
-                                              : roster_.can_compare(attempt.task, context.cells);
-  if (!possible) return false;
-  phase_ = Phase::attempt;
-  const double first =
-      tuning_.attempt_start * attempt_cost(lead_.gap, error_budget_, attempt.number);
-  for (const Label side : {0, 1}) {
-    const double drawn = attempt.sides[side].inference.count;
-    const double wish = !noise().has_prior(attempt.sides[side]) ? tuning_.primer * first + 2
-                        : drawn > 0                             ? tuning_.attempt_growth * drawn
-                                                                : first;
-    const Count draws = whole_draws(std::max(noise().least_draws(), wish + 0.5));
-    if (certificates_.empty()) {
-      batch.push_back({lead_.experts[side], attempt.task, draws});
-    } else {
-      roster_.ask_members(batch, side, attempt.task, draws, context);
+// So far the table holds the representatives' own draws, which are their evidence.
+void Sequential::end_search() {
+  phase_ = Phase::trials;
+  for (Label group = 0; group < table_.groups(); ++group) {
+    Index most = 0;
+    for (Index column = 1; column < table_.width(); ++column) {
+      if (table_.effective_draws(group, column) > table_.effective_draws(group, most))
+        most = column;
     }
+    const Index expert = table_.limits().representative(group);
+    const Tally& draws = table_.seen(group, most);
+    roster_[expert] = {draws.count, draws.mean, table_.task(most), group};
+    roster_.settle(expert, Roster::Standing::labelled);
+  }
+}
+
+std::vector<double> Sequential::expected_sizes(double experts) const {
+  std::vector<double> sizes(table_.groups(), 2);
+  const ExpertSets& sets = group_search_.sets();
+  for (Label group = 0; group < table_.groups(); ++group) {
+    if (group < sets.count()) sizes[group] += sets.size(group);
+    if (phase_ != Phase::group_search) sizes[group] += size_of(roster_.members(group));
+  }
+  const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
+  for (double& size : sizes) size *= experts / total;
+  return sizes;
+}
+
+// Samples at most double in a round, so that a gap that was overrated is found out early.
+void Sequential::ask_for(Batch& batch, const Wanted& wanted, double slack, const Context& context) {
+  for (const auto& [group, column] : wanted.planning) {
+    table_.ask_for_planning(batch, group, column, table_.seen(group, column).count, &roster_,
+                            context);
+  }
+  auto size = wanted.inference.begin();
+  for (Label group = 0; group < table_.groups(); ++group) {
+    for (Index column = 0; column < table_.width(); ++column, ++size) {
+      if (*size == 0) continue;
+      const double drawn = table_.limits().at(group, column).inference.count;
+      // A new sample helps only once it has overtaken the limits that earlier ones left.
+      const double effective = table_.effective_draws(group, column);
+      if (*size <= slack * effective + (slack - 1) * 4 * (effective - drawn) + 0.5) continue;
+      const double most = (1 + 8 * tuning_.haste) * std::max(effective, 2 * table_.pilot(column));
+      table_.ask_for_inference(batch, group, column, std::min(*size - drawn, most), &roster_,
+                               context);
+    }
+  }
+}
+
+bool Sequential::run_wave(Batch& batch, const Context& context) {
+  if (!wave_.running()) return false;
+  phase_ = Phase::trials;
+  Wanted wanted(table_);
+  wave_.propose(batch, table_, roster_, wanted, context.cells);
+  ask_for(batch, wanted, 1, context);
+  if (batch.empty() && wave_.running()) throw BadState("trials");
+  return true;
+}
+
+bool Sequential::prepare_wave(Batch& batch, const Context& context) {
+  if (roster_.waiting(context.cells).empty()) return false;
+  phase_ = Phase::trials;
+  table_.ask_for_pilots(batch, &roster_, context);
+  if (!batch.empty()) return true;
+  if (better_tasks_.judge_last(batch, table_, roster_,
+                               expected_sizes(size_of(roster_.waiting(context.cells))), context))
+    roster_.offer(table_.task(table_.width() - 1), context.cells);
+  if (!batch.empty()) return true;
+
+  const std::vector<Index>& ready = roster_.waiting(context.cells);
+  const double waiting = size_of(ready);
+  const double labelled = roster_.labelled();
+  const double most = Wave::most_experts(table_);
+  // With fewer groups, each sample gets more of a wave's draws.
+  const double growth = tuning_.wave_growth + 0.45 / (table_.groups() - 1);
+  double size = std::min(growth * labelled, most);
+  if (1.7 * size > waiting) size = std::min(waiting, most);
+  // While few of many experts are labelled, a small wave lets more of them share the search's
+  // draws.
+  const double trial = draws_for(2 * table_.evidence(), std::pow(table_.widest_gap(0, 1), 2));
+  const bool overworked = better_tasks_.under_way() && labelled < 0.05 * waiting &&
+                          context.spent_by_step[kTaskStep] > tuning_.most_load * trial * labelled;
+  if (overworked) size = std::max(1.0, 0.6 * size);
+  phase_ = Phase::task_search;
+  if (!overworked &&
+      better_tasks_.improve(batch, table_, roster_, expected_sizes(waiting), context, tuning_))
+    return true;
+
+  phase_ = Phase::trials;
+  // Samples are bought for a few waves ahead, and for more if the waves will not feed them.
+  const double waves_ahead = overworked ? 1 : context.cells.all_open() ? 3 : 12;
+  ask_for(batch, wanted_for(table_, expected_sizes(std::min(waiting, waves_ahead * size))), 1.25,
+          context);
+  if (!batch.empty()) return true;
+  // Where cells are missing, a wave would soon close the samples that it was to feed.
+  table_.begin_wave(context.cells.all_open());
+  wave_.begin(evenly_spaced(ready, static_cast<std::size_t>(size), context.random), table_, roster_,
+              overworked);
+  return true;
+}
+
+// Stranded experts have lost their cells on every task that tells two groups apart. It cannot be
+// known whether another task would serve them, so the search for one may spend only a multiple of
+// the run's cost so far.
+bool Sequential::rescue(Batch& batch, const Context& context) {
+  const std::vector<Index> stranded = roster_.stranded(context.cells);
+  if (stranded.empty()) return false;
+  phase_ = Phase::availability_check;
+  roster_.propose_availability_check(batch, stranded, context);
+  if (!batch.empty()) return true;
+  const double spent = context.spent_by_step[kTaskStep];
+  if (rescue_until_ == 0) rescue_until_ = spent + std::max(2000.0, 4 * context.spent());
+  std::map<Count, std::vector<Index>> by_pair;
+  for (const Index expert : stranded) {
+    const auto [one, other] = std::minmax(roster_[expert].guess, roster_[expert].obstacle);
+    const Count pair = Count{one} * table_.groups() + other;
+    if (pair >= pairs_given_up_) by_pair[pair].push_back(expert);
+  }
+  if (by_pair.empty()) return false;
+  const auto& [pair, experts] = *by_pair.begin();
+  const double allowance = (rescue_until_ - spent) / static_cast<double>(by_pair.size());
+  const Index width = table_.width();
+  phase_ = Phase::task_search;
+  if (!better_tasks_.rescue(batch, table_, roster_, static_cast<Label>(pair / table_.groups()),
+                            static_cast<Label>(pair % table_.groups()), experts, allowance, context,
+                            tuning_)) {
+    pairs_given_up_ = pair + 1;
+  }
+  if (table_.width() > width) {
+    pairs_given_up_ = 0;
+    roster_.offer(table_.task(width), context.cells);
   }
   return true;
 }
 
-// Until there are labels, a batch has one request for each side.
-void Sequential::add_by_side(Attempt& attempt, const Batch& batch, const Answers& answers) {
-  std::array<RoundDraws, 2> harvests;
-  for (Index entry = 0; entry < size_of(batch); ++entry) {
-    const Label side = certificates_.empty() ? entry : roster_[batch[entry].expert].label;
-    harvests[side].add(batch[entry], answers[entry]);
-  }
-  for (const Label side : {0, 1}) attempt.add(side, harvests[side], error_budget_);
-}
-
-void Sequential::absorb_attempt(const Batch& batch, const Answers& answers) {
-  Attempt& attempt = open_.front();
-  add_by_side(attempt, batch, answers);
-  if (attempt.certified()) {
-    if (certificates_.empty()) {
-      for (const Label side : {0, 1}) {
-        roster_.label(lead_.experts[side], side);
-        roster_[lead_.experts[side]].draws = attempt.sides[side].seen();
-        roster_[lead_.experts[side]].attempt = 0;
-      }
-      split_search_ = GuidedSearch();
-    }
-    certificates_.push_back(attempt);
-    open_.clear();
-    return;
-  }
-  const double doubt =
-      patience(spent_, attempt_cost(lead_.gap, error_budget_, attempt.number), tuning_);
-  const double hoped = attempt.gap(noise()) + doubt * std::sqrt(attempt.gap_variance());
-  if (attempt.frozen || hoped < std::max(0.5 * lead_.gap, gap_to_beat_)) drop_attempt();
-}
-
-void Sequential::drop_attempt() {
-  const Attempt& attempt = open_.front();
-  const std::array<Tally, 2> draws{attempt.sides[0].seen(), attempt.sides[1].seen()};
-  if (certificates_.empty()) {
-    split_search_.take_back(draws);
-  } else {
-    task_search_.take_back(attempt.task, draws);
-  }
-  open_.clear();
-}
-
-Index Sequential::best_certificate(const std::vector<Index>& waiting, const Cells& cells) const {
-  Index best = kNone;
-  for (Index place = 0; place < size_of(certificates_); ++place) {
-    const Attempt& certificate = certificates_[place];
-    if (best != kNone && certificate.usable_gap(noise()) <= certificates_[best].usable_gap(noise()))
-      continue;
-    if (roster_.serves(certificate.task, waiting, cells)) best = place;
-  }
-  return best;
-}
-
-void Sequential::plan(Batch& batch, const Context& context) {
-  const Cells& cells = context.cells;
-  const std::vector<Index>& waiting = roster_.waiting(cells);
-  if (waiting.empty()) return;
-  const Index best = best_certificate(waiting, cells);
-  if (best == kNone) {
-    rescue(batch, waiting, context);
-    return;
-  }
-  std::vector<Index> able;
-  if (!cells.all_open()) {
-    std::copy_if(waiting.begin(), waiting.end(), std::back_inserter(able),
-                 [&](Index expert) { return cells.open(expert, certificates_[best].task); });
-  }
-  const std::vector<Index>& served = cells.all_open() ? waiting : able;
-  if (!members_are_overworked(certificates_[best], size_of(served)))
-    improve(batch, best, served, context);
-  if (batch.empty() && open_.empty()) classify(batch, best, served, context);
-}
-
-// Should more experts be labelled before the search for a task goes on, to share its draws? A wave
-// that would take most of those who wait is better kept for the best task.
-bool Sequential::members_are_overworked(const Attempt& current, double waiting) const {
-  const double labelled = size_of(roster_.members(0)) + size_of(roster_.members(1));
-  const double trial = trial_cost(current.gap(noise()), error_budget_.trial_threshold(1));
-  const bool small_wave = current.pooled && !current.frozen && labelled < 0.05 * waiting;
-  return small_wave && task_search_.spent() > tuning_.most_load * trial * labelled;
-}
-
-void Sequential::improve(Batch& batch, Index certificate, const std::vector<Index>& served,
-                         const Context& context) {
-  Attempt& current = certificates_[certificate];
-  const double waiting = size_of(served);
-  const double threshold = error_budget_.trial_threshold(1);
-  // Trials and attempts both cost about 1 / gap^2, so their ratio is the same at any small gap.
-  // `overhead` is a new certificate's price in trials, and `worthwhile` the gap at which the
-  // cheaper trials of the waiting experts would repay it, with 5% to spare.
-  const double overhead =
-      3 * attempt_cost(1e-3, error_budget_, attempts_ + 1) / trial_cost(1e-3, threshold);
-  const double worthwhile = current.usable_gap(noise()) * std::sqrt(1.05 + overhead / waiting);
-  if (current.frozen && !current.renewed && current.gap(noise()) > worthwhile &&
-      roster_.can_compare(current.task, context.cells)) {
-    current.renewed = true;
-    open_attempt({current.task, current.gap(noise()), {kNone, kNone}}, current.usable_gap(noise()));
-    return;
-  }
-  // The most that a better task could save, since a trial takes at least one draw.
-  const double savable = waiting * (trial_cost(current.gap(noise()), threshold) - 1);
-  const double to_beat = std::max(worthwhile, current.gap(noise()));
-  search_tasks(batch, {to_beat, current.gap_variance(), tuning_.task_share * savable, {}, {}},
-               served, context);
-}
-
-void Sequential::classify(Batch& batch, Index certificate, const std::vector<Index>& served,
-                          const Context& context) {
-  const Attempt& current = certificates_[certificate];
-  const double waiting = size_of(served);
-  int trials = 0;
-  if (!context.cells.all_open()) {  // else no trial has broken off, and all are first trials
-    for (const Index expert : served) trials = std::max<int>(trials, roster_[expert].trials);
-  }
-  const Planner planner(current, error_budget_, roster_.shares(),
-                        error_budget_.trial_threshold(trials + 1));
-
-  const std::array<Count, 2> top_ups = planner.top_ups(waiting, tuning_);
-  for (const Label side : {0, 1}) {
-    if (top_ups[side] > 0) roster_.ask_members(batch, side, current.task, top_ups[side], context);
-  }
-  if (!batch.empty()) {
-    phase_ = Phase::top_up;
-    topped_up_ = certificate;
-    return;
-  }
-  const auto size = static_cast<std::size_t>(planner.wave_size(waiting, tuning_));
-  std::vector<Index> experts = evenly_spaced(served, size, context.random);
-  wave_.begin(std::move(experts), certificate, planner.best_test(2 * context.random.uniform() - 1),
-              roster_);
-  rescue_allowance_ = 0;
-  phase_ = Phase::wave;
-  wave_.propose(batch, current, roster_, noise(), tuning_);
-}
-
-// These experts have lost their cells on every certified task. It cannot be known whether another
-// task would serve them, so the search for one may spend only a multiple of the run's cost so far.
-void Sequential::rescue(Batch& batch, const std::vector<Index>& stranded, const Context& context) {
-  phase_ = Phase::availability_check;
-  roster_.propose_availability_check(batch, stranded, context);
-  if (!batch.empty()) return;
-  if (rescue_allowance_ == 0) {
-    rescue_allowance_ = task_search_.spent() + rescue_cost(spent_);
-    task_search_.start_over();
-  }
-  search_tasks(batch, {0, 0, rescue_allowance_, {}, {}}, stranded, context);
-}
-
-void Sequential::search_tasks(Batch& batch, TaskGoal goal, const std::vector<Index>& experts,
-                              const Context& context) {
-  goal.useful = [&](Index task) {
-    const auto on_task = [task](const Attempt& attempt) { return attempt.task == task; };
-    if (std::any_of(certificates_.begin(), certificates_.end(), on_task)) return false;
-    return context.cells.all_open() || (roster_.serves(task, experts, context.cells) &&
-                                        roster_.can_compare(task, context.cells));
-  };
-  goal.expert = [&](Label side, Index task) { return roster_.member_to_ask(side, task, context); };
-  phase_ = Phase::task_search;
-  if (const auto lead = task_search_.propose(batch, goal, context, tuning_)) {
-    open_attempt(*lead, goal.gap);
-  }
+// Newcomers may have been chosen in the light of the samples so far, so only the limits carry over.
+bool Sequential::enrol_newcomers(const Cells& cells) {
+  if (!roster_.has_newcomers()) return false;
+  roster_.enrol_newcomers();
+  table_.begin_anew();
+  better_tasks_.reset(size_of(roster_.waiting(cells)) > roster_.labelled(), table_);
+  rescue_until_ = 0;
+  pairs_given_up_ = 0;
+  return true;
 }
 
 }  // namespace banditclust

@@ -18,16 +18,17 @@ void Sorter::widen(const GroupTable& table) {
 void Sorter::sort_again(const GroupTable& table) {
   widen(table);
   while (sets_.count() < table.groups()) sets_.add_set();
-  for (Label group = 0; group < table.groups(); ++group) sets_.move(table.row(group).anchor, group);
+  for (Label group = 0; group < table.groups(); ++group)
+    sets_.move(table.limits().representative(group), group);
   unsorted_.resize(sample_.size());
   std::iota(unsorted_.begin(), unsorted_.end(), 0);
 }
 
 void Sorter::enlarge(Index size, Stream& random) {
-  if (sample_.empty()) order_.begin(experts_, random);
+  if (sample_.empty()) order_.begin(shuffled_ = experts_, random);
   while (sampled() < std::min(size, experts_)) {
     unsorted_.push_back(sampled());
-    sample_.push_back(order_.next(experts_));
+    sample_.push_back(order_.done(shuffled_) ? sampled() : order_.next(shuffled_));
   }
   draws_.resize(sample_.size() * width_);
 }
@@ -36,9 +37,9 @@ void Sorter::propose(Batch& batch, const GroupTable& table, const Cells& cells,
                      const Tuning& tuning) {
   asked_.clear();
   if (unsorted_.empty() || table.groups() < 2) return;
-  if (width_ != table.width()) throw BadState("sorter.width");
-  Drifts drifts(table, [&table](Label own, Label rival, Index place) {
-    return table.gap(own, rival, place, 1);
+  if (width_ != table.width()) widen(table);
+  Drifts drifts(table, [&table](Label own, Label rival, Index column) {
+    return table.gap(own, rival, column, 1);
   });
   // A larger sample is for finding a rarer group, which misplaced experts would hide.
   const double wanted_odds = tuning.sorting_odds + 0.5 * std::log(sampled());
@@ -51,34 +52,35 @@ void Sorter::propose(Batch& batch, const GroupTable& table, const Cells& cells,
   for (const Index index : unsorted_) {
     const Index expert = sample_[index];
     const Label before = sets_.set_of(expert);
-    if (cells.dropped(expert) || (before != kUndecided && table.row(before).anchor == expert))
+    if (cells.dropped(expert) ||
+        (before != kUndecided && table.limits().representative(before) == expert))
       continue;
     fits.assign(table.groups(), 0);
-    for (Index place = 0; place < width_; ++place)
-      likelihoods.add(place, draws_of(index)[place], fits.data());
+    for (Index column = 0; column < width_; ++column)
+      likelihoods.add(column, draws_of(index)[column], fits.data());
     const auto own = static_cast<Label>(std::max_element(fits.begin(), fits.end()) - fits.begin());
     for (Label rival = 0; rival < table.groups(); ++rival)
       needed[rival] = wanted_odds - (fits[own] - fits[rival]);
     // An expert of a group not yet found may lie between two, so its draws on a task are capped.
-    for (Index place = 0; place < width_; ++place) {
-      const bool spent = draws_of(index)[place].count >= 0.5 * wanted_odds * table.pilot(place);
-      open[place] = static_cast<char>(!spent && cells.open(expert, table.column(place).task));
+    for (Index column = 0; column < width_; ++column) {
+      const bool spent = draws_of(index)[column].count >= 0.5 * wanted_odds * table.pilot(column);
+      open[column] = static_cast<char>(!spent && cells.open(expert, table.task(column)));
     }
     for (Label rival = 0; rival < table.groups(); ++rival) {
       chances[rival] = needed[rival] > 0 ? std::exp(needed[rival] - wanted_odds) : 0;
     }
-    const auto [place, rival] = drifts.best_for(own, chances, open);
-    if (place == kNone) {
+    const auto [column, rival] = drifts.best_for(own, chances, open);
+    if (column == kNone) {
       sets_.move(expert, own);
       continue;
     }
     const double evidence =
         std::min(needed[rival], tuning.first_evidence + fits[own] - fits[rival]);
-    const double least = 0.3 * draws_of(index)[place].count;
+    const double least = 0.3 * draws_of(index)[column].count;
     const double draws = std::max(
-        least, std::min(table.pilot(place), draws_for(evidence, drifts.at(own, rival, place))));
-    batch.push_back({expert, table.column(place).task, whole_draws(draws + 0.5)});
-    asked_.push_back({index, place});
+        least, std::min(table.pilot(column), draws_for(evidence, drifts.at(own, rival, column))));
+    batch.push_back({expert, table.task(column), whole_draws(draws + 0.5)});
+    asked_.push_back({index, column});
     unsorted_[kept++] = index;
   }
   unsorted_.resize(kept);
@@ -86,7 +88,7 @@ void Sorter::propose(Batch& batch, const GroupTable& table, const Cells& cells,
 
 void Sorter::absorb(const Answers& answers) {
   for (std::size_t entry = 0; entry < asked_.size(); ++entry) {
-    draws_of(asked_[entry].index)[asked_[entry].place].add(answers[entry]);
+    draws_of(asked_[entry].index)[asked_[entry].column].add(answers[entry]);
   }
   asked_.clear();
 }
@@ -94,14 +96,15 @@ void Sorter::absorb(const Answers& answers) {
 void Sorter::persist(const Archive& archive, const GroupTable& table) {
   sets_.persist(archive.scope("sets"), experts_, std::max(1, table.groups()));
   order_.persist(archive.scope("order"));
+  archive.value("shuffled", shuffled_, below(experts_ + 1));
   archive.list("sample", sample_, below(experts_));
   archive.list("unsorted", unsorted_, below(sampled()));
   archive.value("width", width_, below(table.width() + 1));
   draws_.resize(sample_.size() * width_);
   archive.tallies(draws_);
-  archive.length("asked.seat", asked_);
-  archive.field("asked.seat", asked_, &Asked::index, below(sampled()));
-  archive.field("asked.place", asked_, &Asked::place, below(width_));
+  archive.length("asked.index", asked_);
+  archive.field("asked.index", asked_, &Asked::index, below(sampled()));
+  archive.field("asked.column", asked_, &Asked::column, below(width_));
 }
 
 }  // namespace banditclust

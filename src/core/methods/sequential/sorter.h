@@ -35,17 +35,18 @@ class Sorter {
  private:
   struct Asked {
     Index index = 0;
-    Index place = 0;
+    Index column = 0;
   };
   Tally* draws_of(Index index) { return &draws_[static_cast<std::size_t>(index) * width_]; }
 
   Index experts_;
   ExpertSets sets_;
   RandomOrder order_;
+  Index shuffled_ = 0;  // the experts in that order; those who were added later follow them
   std::vector<Index> sample_;
-  std::vector<Index> unsorted_;  // seats in the sample
+  std::vector<Index> unsorted_;  // indices in the sample
   Index width_ = 0;
-  std::vector<Tally> draws_;  // by seat and column
+  std::vector<Tally> draws_;  // by index and column
   std::vector<Asked> asked_;
 };
 

@@ -8,18 +8,18 @@
 
 namespace banditclust {
 
-// The groups' believed means, laid out for weighing many experts.
+// The groups' means as seen, laid out for weighing many experts.
 class Likelihoods {
  public:
   explicit Likelihoods(const GroupTable& table);
 
   // Adds each group's log likelihood, up to a constant, given an expert's draws in one column.
-  void add(Index place, const Tally& draws, double* sums) const;
+  void add(Index column, const Tally& draws, double* sums) const;
 
  private:
   Index groups_;
   const Noise& noise_;
-  std::vector<Tally> beliefs_;     // column by column
+  std::vector<Tally> seen_;        // column by column
   std::vector<double> variances_;  // of their means, in those of a draw
 };
 
@@ -30,10 +30,10 @@ inline double draws_for(double evidence, double drift) { return std::max(1.0, ev
 class Drifts {
  public:
   struct Choice {
-    Index place = kNone;       // a column, or kNone if some rival cannot be ruled out
+    Index column = kNone;      // a column, or kNone if some rival cannot be ruled out
     Label rival = kUndecided;  // the one that it is chiefly asked for, or the one that cannot
   };
-  // `gap(own, rival, place)` is the gap that can be used.
+  // `gap(own, rival, column)` is the gap that can be used.
   template <class Gap>
   Drifts(const GroupTable& table, Gap gap)
       : groups_(table.groups()),
@@ -43,22 +43,27 @@ class Drifts {
         values_(width_) {
     for (Label own = 0; own < groups_; ++own) {
       for (Label rival = 0; rival < groups_; ++rival) {
-        best_.push_back(0);
+        best_.push_back(kNone);
         starts_.push_back(useful_.size());
-        for (Index place = 0; place < width_; ++place) {
-          const double usable = rival == own ? 0 : std::max(0.0, gap(own, rival, place));
-          drifts_[index(own, rival, place)] = 0.5 * usable * usable;
-          best_.back() = std::max(best_.back(), 0.5 * usable * usable);
-          if (usable > 0) useful_.push_back(place);
+        for (Index column = 0; column < width_; ++column) {
+          const double usable = rival == own ? 0 : std::max(0.0, gap(own, rival, column));
+          drifts_[index(own, rival, column)] = 0.5 * usable * usable;
+          if (at(own, rival, column) > best(own, rival)) best_.back() = column;
+          if (usable > 0) useful_.push_back(column);
         }
       }
     }
     starts_.push_back(useful_.size());
   }
 
-  double at(Label own, Label rival, Index place) const { return drifts_[index(own, rival, place)]; }
-  // On the best task.
-  double best(Label own, Label rival) const { return best_[own * groups_ + rival]; }
+  double at(Label own, Label rival, Index column) const {
+    return drifts_[index(own, rival, column)];
+  }
+  // The best task, or kNone, and the drift on it.
+  Index best_column(Label own, Label rival) const { return best_[own * groups_ + rival]; }
+  double best(Label own, Label rival) const {
+    return best_column(own, rival) == kNone ? 0 : at(own, rival, best_column(own, rival));
+  }
 
   // The open task that does most toward the evidence still `needed` against each rival. A rival
   // weighs by the draws that it would take alone, so the hardest comes first (Chernoff's rule),
@@ -72,7 +77,7 @@ class Drifts {
   // One step of an expert's expected course: `draws` on a task, which settle a rival.
   struct Use {
     Label rival = 0;
-    Index place = 0;
+    Index column = 0;
     double share = 0;  // of the cost of that task's draws, that is due to this rival
   };
   struct Course {
@@ -84,14 +89,14 @@ class Drifts {
   Course course(Label own, double evidence, Label spared = kUndecided);
 
  private:
-  std::size_t index(Label own, Label rival, Index place) const {
-    return (static_cast<std::size_t>(own) * groups_ + rival) * width_ + place;
+  std::size_t index(Label own, Label rival, Index column) const {
+    return (static_cast<std::size_t>(own) * groups_ + rival) * width_ + column;
   }
 
   Index groups_;
   Index width_;
   std::vector<double> drifts_;
-  std::vector<double> best_;
+  std::vector<Index> best_;
   // Pair by pair, the columns with any drift. They are few where each group has tasks of its own.
   std::vector<Index> useful_;
   std::vector<std::size_t> starts_;
@@ -99,22 +104,22 @@ class Drifts {
   std::vector<double> values_;   // scratch, by column
 };
 
-// As they will be once the pools have grown. A task that has a large pool already is preferred.
+// As they will be once the samples have grown. A task that has a large sample already is preferred.
 Drifts planned_drifts(const GroupTable& table);
 
 // What the table should gain.
 struct Wanted {
   explicit Wanted(const GroupTable& table)
-      : pools(static_cast<std::size_t>(table.groups()) * table.width()) {}
+      : inference(static_cast<std::size_t>(table.groups()) * table.width()) {}
 
-  std::vector<double> pools;                  // their sizes, group by group
-  std::set<std::pair<Label, Index>> beliefs;  // the groups and columns whose draws should double
+  std::vector<double> inference;               // the samples' sizes, group by group
+  std::set<std::pair<Label, Index>> planning;  // the groups and columns whose draws should double
 };
 
 // For `experts` of each group who are still to be tried.
-Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts, double evidence);
+Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts);
 
-// The mean queries for trying those experts, with their pools.
-double projected_cost(const GroupTable& table, const std::vector<double>& experts, double evidence);
+// The mean queries for trying those experts, with their samples.
+double projected_cost(const GroupTable& table, const std::vector<double>& experts);
 
 }  // namespace banditclust

@@ -1,41 +1,111 @@
-// A set of experts on trial together, under one test.
+// Chooses the draws and the bets of the trials that run together, and reports their ends.
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
-#include "core/methods/sequential/planner.h"
-#include "core/methods/sequential/roster.h"
+#include "core/evidence/trials.h"
+#include "core/methods/sequential/task_choice.h"
+#include "core/search/bets.h"
 
 namespace banditclust {
 
 class Wave {
  public:
-  bool running() const { return !active_.empty(); }
-  Index certificate() const { return certificate_; }
+  Wave(const Problem& problem, const Tuning& tuning)
+      : first_newcomer_(problem.first_newcomer()), tuning_(tuning) {}
 
-  void begin(std::vector<Index> experts, Index certificate, const Test& test, Roster& roster);
-  void propose(Batch& batch, const Attempt& attempt, const Roster& roster, const Noise& noise,
-               const Tuning& tuning) const;
+  bool running() const { return trials_.running(); }
+  // The most experts in a wave, which bounds its memory.
+  static Index most_experts(const GroupTable& table);
 
-  // Labels the experts whose sums have crossed. A pooled `attempt` takes the draws once every
-  // trial has ended, or freezes if a paid draw is lost or left without a label. True if one was.
-  bool absorb(const Batch& batch, const Answers& answers, Attempt& attempt, Roster& roster,
-              const ErrorBudget& error_budget);
+  // Its trials are `dear` if later ones may have a far better task.
+  void begin(const std::vector<Index>& experts, const GroupTable& table, Roster& roster, bool dear);
+  // Ends the trials that are decided or stuck, and asks for the next draws of the others. Where a
+  // sample is too small for a trial to go on, it says so in `wanted`.
+  void propose(Batch& batch, GroupTable& table, Roster& roster, Wanted& wanted, const Cells& cells);
+  // Must come before the table takes in the same round, while its regions are those bet against.
+  void absorb(const Batch& batch, const Answers& answers, const GroupTable& table);
 
-  void persist(const Archive& archive, Index experts, Index certificates);
-  bool awaits(const Batch& pending) const;
+  // What the running trials have shown so far.
+  std::vector<std::pair<Index, Roster::Record>> records(const GroupTable& table) const;
+  std::size_t requests() const { return trials_.requests(); }
+  void persist(const Archive& archive, Index experts, const GroupTable& table);
 
  private:
-  // An expert's sum of (x - mid), positive toward label 1.
-  double sum(const Tally& draws, const Attempt& attempt) const {
-    return (attempt.high() == 1 ? 1 : -1) * draws.count * (draws.mean - test_.mid);
-  }
+  // What one column can do for an expert of one group against another.
+  struct Outlook {
+    double bet = 0;             // against the rival, on the own group's mean
+    double drift = 0;           // the evidence that a draw then gives
+    double separation = 0;      // the same, if both means were known
+    double share_of_trial = 0;  // that one draw makes
+    double most_bets = 0;       // before the rival's sample must grow
+    double routine_draws = 0;   // up to which that bet serves as it is
+    bool waits = false;         // for the rival's sample to grow
+  };
+  // All that is read from the table. It is kept while the table stays as it is.
+  struct View {
+    explicit View(const GroupTable& table);
 
-  std::vector<Index> active_;
-  Index certificate_ = kNone;
-  Test test_;
-  std::array<Tally, 2> finished_;  // the draws of the trials that have ended, by label
+    Count revision;
+    Regions regions;
+    Likelihoods likelihoods;
+    std::vector<Bets> bets;         // like the regions
+    std::vector<double> expected;   // each group's mean, likewise
+    std::vector<double> draws;      // behind each region, likewise
+    std::vector<Outlook> outlooks;  // by column, own group and rival
+    std::optional<Drifts> drifts;
+  };
+  // The arguments of propose().
+  struct Round {
+    Batch& batch;
+    GroupTable& table;
+    Roster& roster;
+    Wanted& wanted;
+    const Cells& cells;
+  };
+
+  std::size_t cell(Label group, Index column) const {
+    return static_cast<std::size_t>(column) * size_of(chances_) + group;
+  }
+  Outlook& outlook(Label own, Label rival, Index column) {
+    return view_->outlooks[cell(own, column) * chances_.size() + rival];
+  }
+  void look_at(const GroupTable& table);
+  void rank_columns(const GroupTable& table, const Roster& roster, const Cells& cells);
+
+  // Each of these concerns one trial. Those that give a flag are true if it goes on.
+  bool review(Index index, const Round& round);
+  // Fills `needed_` and `left_`, rules out what can be, and returns how many groups are left.
+  Index rule_out(Index index, Index width);
+  bool plan_routinely(Index index, const Round& round);
+  bool plan(Index index, Index left, const Round& round);
+  // Fills `chances_` with each group's, relative to the likeliest that is left, and returns that.
+  Label weigh(Index index, Index width);
+  bool confirm(Index index, Label own, const Round& round);
+  void note_wants(Index index, Label own, Drifts::Choice choice, bool held_back,
+                  const Round& round);
+  double draws_to_finish(Index index, Label rival, Index column, const Outlook& outlook) const;
+  void bet(Index index, Label own, Index column, double draws, const GroupTable& table);
+  void ask(Index index, Index column, Count draws, const Round& round);
+  void end(Index index, Label guess, Roster::Standing standing, const Round& round);
+  Roster::Record record(Index index, const GroupTable& table) const;
+
+  Index first_newcomer_;
+  Tuning tuning_;
+  Trials trials_;
+  bool dear_ = false;
+
+  std::optional<View> view_;
+  double hurry_ = 0;  // from 0 to 1: how far this round should favour ending its trials
+  // Scratch, by group.
+  std::vector<double> log_shares_;
+  std::vector<double> chances_;
+  std::vector<double> needed_;
+  double doubt_ = 0;             // the sum of the chances, without the likeliest's
+  std::array<Label, 3> left_{};  // the first groups that are not ruled out
+  std::vector<char> open_;       // by column; empty if all are
 };
 
 }  // namespace banditclust
