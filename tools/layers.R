@@ -1,5 +1,6 @@
 # Checks that each file in R/ calls only its own layer and those before it, and that no files call
-# one another in a circle.   Rscript tools/layers.R
+# one another in a circle. The core's includes must go one way too.
+#   Rscript tools/layers.R
 layers <- c(
   "RcppExports",
   "utils",
@@ -52,5 +53,28 @@ repeat {
 if (length(left) > 0) {
   faults <- c(faults, paste("These call one another in a circle:", toString(left)))
 }
-writeLines(if (length(faults) > 0) faults else "R/ is in layers, with no circle.")
+
+# Each part of src/core/ includes only its own headers, and those of the parts before it.
+parts <- c(
+  "^(batch|archive|cells)[.]",
+  "^(random|noise)/",
+  "^(outcome|problem|context)[.]",
+  "^evidence/",
+  "^search/",
+  "^methods/method[.]",
+  "^methods/checks/",
+  "^methods/table/",
+  "^methods/sequential/",
+  "^methods/",
+  "^bandits/",
+  "^runner/"
+)
+part_of <- function(path) Position(function(part) grepl(part, path), parts)
+for (file in list.files("src/core", "[.](h|cpp)$", recursive = TRUE)) {
+  lines <- grep('^#include "core/', readLines(file.path("src/core", file)), value = TRUE)
+  included <- gsub('.*"core/|"$', "", lines)
+  back <- included[!vapply(included, function(path) isTRUE(part_of(path) <= part_of(file)), NA)]
+  faults <- c(faults, sprintf("%s includes %s.", file, back))
+}
+writeLines(if (length(faults) > 0) faults else "R/ and the core are in layers, with no circle.")
 quit(status = as.integer(length(faults) > 0))
