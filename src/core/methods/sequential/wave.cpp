@@ -7,8 +7,6 @@
 namespace banditclust {
 namespace {
 
-// A trial waits for its rival's sample while the margin takes more than this share of the gap.
-constexpr double kMostMargin = 0.55;
 // Odds against the likeliest group, above which the next task is chosen to settle which it is.
 constexpr double kDoubt = 0.1;
 // An e-value this far below 1, in logarithms, is cheaper to begin again than to win back.
@@ -33,8 +31,8 @@ void Wave::begin(const std::vector<Index>& experts, const GroupTable& table, Ros
   dear_ = dear;
   std::vector<Trials::Trial> trials;
   trials.reserve(experts.size());
-  for (const Index& expert : experts) {
-    if (&expert + 8 <= &experts.back()) __builtin_prefetch(&roster[(&expert)[8]]);
+  for (const Index expert : experts) {
+    if (trials.size() + 8 < experts.size()) __builtin_prefetch(&roster[experts[trials.size() + 8]]);
     trials.push_back({expert, kNone,
                       table.limits().error_budget().expert_threshold(expert) +
                           ErrorBudget::repeat_threshold(++roster[expert].trials)});
@@ -42,61 +40,15 @@ void Wave::begin(const std::vector<Index>& experts, const GroupTable& table, Ros
   trials_.begin(std::move(trials), table.groups(), table.width(), table.noise().needs_squares());
 }
 
-Wave::View::View(const GroupTable& table)
-    : revision(table.revision()), regions(table.regions()), likelihoods(table) {
-  for (Index column = 0; column < table.width(); ++column) {
-    for (Label group = 0; group < table.groups(); ++group) {
-      const Region& region = regions.at(group, column);
-      const Tally& seen = table.seen(group, column);
-      bets.emplace_back(region, table.noise(), seen.mean, table.rho(column));
-      expected.push_back(seen.count > 0 ? table.noise().expected(seen) : region.origin());
-      draws.push_back(table.effective_draws(group, column));
-    }
-  }
-}
-
 void Wave::look_at(const GroupTable& table) {
   if (!view_ || view_->revision != table.revision()) view_.emplace(table);
   for (auto* scratch : {&log_shares_, &chances_, &needed_}) scratch->resize(table.groups());
 }
 
-void Wave::rank_columns(const GroupTable& table, const Roster& roster, const Cells& cells) {
-  view_->outlooks.assign(view_->bets.size() * table.groups(), {});
-  // A task whose sample is still too small is a last resort, and only if that sample can grow.
-  view_->drifts.emplace(table, [&](Label own, Label rival, Index column) {
-    const double sure = table.gap(own, rival, column, 2);
-    if (sure <= 0) return 0.0;
-    const double gap = table.gap(own, rival, column);
-    const double mean = view_->expected[cell(own, column)];
-    const Bets& bets = view_->bets[cell(rival, column)];
-    const double drift = bets.drift(mean);
-    const double usable = std::sqrt(2 * drift);
-    const double ideal = std::sqrt(2 * table.noise().divergence(mean, table.seen(rival, column)));
-    const bool can_grow = table.can_ask(rival, column, &roster, cells);
-    const bool waits = can_grow && usable < (1 - kMostMargin) * ideal;
-    const bool capped = can_grow && drift > 0 && !bets.pays_anyway(mean);
-    Outlook& found = outlook(own, rival, column);
-    found = {bets.size(mean),
-             drift,
-             0.5 * gap * gap,
-             std::min(1.0, drift / table.evidence()),
-             capped ? bets.most(mean) : HUGE_VAL,
-             0,
-             waits};
-    if (!waits && drift > 0) {
-      found.routine_draws =
-          std::min({2 / found.share_of_trial + 2, found.most_bets / std::abs(found.bet),
-                    view_->draws[cell(rival, column)]});
-    }
-    if (waits) return 0.9 * (1 - kMostMargin) * ideal * sure / gap;
-    return usable > 0.1 * ideal ? usable * 0.5 * (1 + sure / gap) : 0;
-  });
-}
-
 void Wave::propose(Batch& batch, GroupTable& table, Roster& roster, Wanted& wanted,
                    const Cells& cells) {
   look_at(table);
-  if (!view_->drifts || !cells.all_open()) rank_columns(table, roster, cells);
+  if (!view_->drifts || !cells.all_open()) view_->rank_columns(table, roster, cells);
   for (Label group = 0; group < table.groups(); ++group)
     log_shares_[group] = std::log(size_of(roster.members(group)) + 2);
   const double share = static_cast<double>(trials_.active().size()) / roster.size();
@@ -136,8 +88,8 @@ inline bool Wave::plan_routinely(Index index, const Round& round) {
   const Label rival = left_[1 - likelier];
   const Index column = view_->drifts->best_column(own, rival);
   if (column == kNone || needed_[rival] > trials_.threshold(index) + kSunk) return false;
-  const Outlook& chief = outlook(own, rival, column);
-  const Outlook& back = outlook(rival, own, column);
+  const Outlook& chief = view_->outlook(own, rival, column);
+  const Outlook& back = view_->outlook(rival, own, column);
   const double draws = draws_to_finish(index, rival, column, chief) + 0.5;
   if (!(trials_.draws(index)[column].count + draws <
         std::min(chief.routine_draws, back.routine_draws)))
@@ -171,7 +123,7 @@ bool Wave::plan(Index index, Index left, const Round& round) {
     end(index, own, retries ? Standing::stranded : Standing::retired, round);
     return false;
   }
-  const Outlook& chief = outlook(own, choice.rival, choice.column);
+  const Outlook& chief = view_->outlook(own, choice.rival, choice.column);
   double wish = chief.waits ? 0 : draws_to_finish(index, choice.rival, choice.column, chief);
   if (left > 2) {
     // While the likeliest group is in doubt, a round goes only as far as it takes to doubt it more.
@@ -230,8 +182,8 @@ inline Index Wave::rule_out(Index index, Index width) {
     double needed = trials_.goal(index, group, view_->regions) - e_values[group].gain;
     for (Index column = 0; column < width; ++column) {
       if (draws[column].count == 0) continue;
-      needed += view_->bets[cell(group, column)].penalty(trials_.bets(index, group, column),
-                                                         trials_.squares(index, group, column));
+      needed += view_->bets[view_->cell(group, column)].penalty(
+          trials_.bets(index, group, column), trials_.squares(index, group, column));
     }
     if (!(needed >= kNear)) {
       needed = trials_.try_to_rule_out(index, group, view_->regions);
@@ -248,11 +200,11 @@ inline Index Wave::rule_out(Index index, Index width) {
 bool Wave::confirm(Index index, Label own, const Round& round) {
   std::vector<FitOnTask> fits;
   for (Index column = 0; column < round.table.width(); ++column) {
-    const Bets& bets = view_->bets[cell(own, column)];
+    const Bets& bets = view_->bets[view_->cell(own, column)];
     FitOnTask fit{trials_.draws(index)[column].count, misfit(trials_.draws(index)[column], bets), 0,
                   open_.empty() || open_[column] != 0};
     for (Label other = 0; other < round.table.groups(); ++other)
-      fit.drift = std::max(fit.drift, outlook(other, own, column).drift);
+      fit.drift = std::max(fit.drift, view_->outlook(other, own, column).drift);
     fits.push_back(fit);
   }
   const SecondLook look = second_look(fits, trials_.threshold(index), round.table.groups());
@@ -271,7 +223,7 @@ void Wave::note_wants(Index index, Label own, Drifts::Choice choice, bool held_b
   const double drawn = trials_.draws(index)[column].count;
   if (drawn > round.table.seen(own, column).count) round.wanted.planning.emplace(own, column);
   for (Label rival = 0; rival < size_of(needed_); ++rival) {
-    const double sample = view_->draws[cell(rival, column)];
+    const double sample = view_->draws[view_->cell(rival, column)];
     // A sample that is not much larger than a trial limits what that trial can ever show.
     const bool limiting = sample < drawn && needed_[rival] > 0 &&
                           drifts.at(own, rival, column) > 0.5 * drifts.at(own, chief, column);
@@ -298,7 +250,7 @@ inline double Wave::draws_to_finish(Index index, Label rival, Index column,
 // that group.
 void Wave::bet(Index index, Label own, Index column, double draws, const GroupTable& table) {
   const Index groups = size_of(chances_);
-  const double* expected = &view_->expected[cell(0, column)];
+  const double* expected = &view_->expected[view_->cell(0, column)];
   // Means are taken from the likeliest group's, or the others would be lost in rounding.
   double pull = 0;
   for (Label group = 0; group < groups; ++group)
@@ -314,7 +266,7 @@ void Wave::bet(Index index, Label own, Index column, double draws, const GroupTa
     const double guess =
         expected[own] + (pull - chances_[group] * (expected[group] - expected[own])) / others;
     const double mean = guess + own_share * (own_mean - guess);
-    const Bets& bets = view_->bets[cell(group, column)];
+    const Bets& bets = view_->bets[view_->cell(group, column)];
     const double wish = bets.size(mean);
     if (wish == 0) continue;
     const double so_far = trials_.bets(index, group, column);

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "core/evidence/trials.h"
-#include "core/methods/sequential/task_choice.h"
-#include "core/search/bets.h"
+#include "core/methods/sequential/table_view.h"
 
 namespace banditclust {
 
@@ -34,29 +33,6 @@ class Wave {
   void persist(const Archive& archive, Index experts, const GroupTable& table);
 
  private:
-  // What one column can do for an expert of one group against another.
-  struct Outlook {
-    double bet = 0;             // against the rival, on the own group's mean
-    double drift = 0;           // the evidence that a draw then gives
-    double separation = 0;      // the same, if both means were known
-    double share_of_trial = 0;  // that one draw makes
-    double most_bets = 0;       // before the rival's sample must grow
-    double routine_draws = 0;   // up to which that bet serves as it is
-    bool waits = false;         // for the rival's sample to grow
-  };
-  // All that is read from the table. It is kept while the table stays as it is.
-  struct View {
-    explicit View(const GroupTable& table);
-
-    Count revision;
-    Regions regions;
-    Likelihoods likelihoods;
-    std::vector<Bets> bets;         // like the regions
-    std::vector<double> expected;   // each group's mean, likewise
-    std::vector<double> draws;      // behind each region, likewise
-    std::vector<Outlook> outlooks;  // by column, own group and rival
-    std::optional<Drifts> drifts;
-  };
   // The arguments of propose().
   struct Round {
     Batch& batch;
@@ -66,14 +42,7 @@ class Wave {
     const Cells& cells;
   };
 
-  std::size_t cell(Label group, Index column) const {
-    return static_cast<std::size_t>(column) * size_of(chances_) + group;
-  }
-  Outlook& outlook(Label own, Label rival, Index column) {
-    return view_->outlooks[cell(own, column) * chances_.size() + rival];
-  }
   void look_at(const GroupTable& table);
-  void rank_columns(const GroupTable& table, const Roster& roster, const Cells& cells);
 
   // Each of these concerns one trial. Those that give a flag are true if it goes on.
   bool review(Index index, const Round& round);
@@ -97,7 +66,7 @@ class Wave {
   Trials trials_;
   bool dear_ = false;
 
-  std::optional<View> view_;
+  std::optional<TableView> view_;
   double hurry_ = 0;  // from 0 to 1: how far this round should favour ending its trials
   // Scratch, by group.
   std::vector<double> log_shares_;
