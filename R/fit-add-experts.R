@@ -103,7 +103,7 @@ with_newcomers <- function(bandit, fit) {
   bandit
 }
 
-# The plan of the `fit`'s run, with further experts after its own. There are so many `experts` in all.
+# The plan of the `fit`'s run, once it has so many `experts` in all.
 with_addition <- function(plan, fit, experts) {
   before <- length(fit$experts)
   extra <- min(fit$delta * (1 - before / experts), (1 - fit$delta) / 2)
