@@ -212,3 +212,18 @@ test_that("a task on which one group never varies does not stall a run with esti
   })
   expect_setequal(statuses, c("complete", "refused"))
 })
+
+test_that("no trial against a group that always passes runs away", {
+  bandit <- function(k) bandit_bernoulli(many_groups(cbind(c(1, 0.5, 0)[1:k]), rep_len(1:k, 12)))
+  design <- data.frame(k = 2:3)
+  runs <- run_experiment(
+    design,
+    bandit,
+    method_sequential(1),
+    1500,
+    k = "k",
+    seed = 1,
+    budget = 1e6
+  )
+  expect_lt(max(as.data.frame(runs)$queries), 2e4)
+})

@@ -47,7 +47,13 @@ class Bets {
   // The sum of bets past which the sample's own error would eat the evidence for `mean`.
   double most(double mean) const {
     constexpr double kMostReach = 0.8;  // of a gap, that this error may be made to span
-    const double reach = kMostReach * (mean - centre_);
+    const double bet = size(mean);
+    // Near a bound, a bet is large for what it gains, and can bear less of an error.
+    const double bearable = bet == 0 ? HUGE_VAL
+                                     : std::abs(region_->edge(bet) - centre_) +
+                                           2 * kMostReach * drift(mean) / std::abs(bet);
+    const double reach =
+        std::copysign(std::min(kMostReach * std::abs(mean - centre_), bearable), mean - centre_);
     if (deferred_ == 0)
       return std::abs(reach) * draws_ / noise_->variance(region_->limits(), centre_ + reach);
     // Large bets also lean on the variance.

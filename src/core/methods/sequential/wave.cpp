@@ -135,12 +135,12 @@ bool Wave::plan(Index index, Index left, const Round& round) {
   const double room =
       (chief.most_bets - std::abs(trials_.bets(index, choice.rival, choice.column))) /
       std::abs(chief.bet);
-  const bool held_back = chief.waits || room < 0.25 * wish;
+  const bool held_back = chief.waits || room < 0.25 * std::min(wish, 1 / chief.share_of_trial);
   note_wants(index, own, choice, held_back, round);
   if (held_back) return true;
   // Where cells go missing, one draw without a bet finds out whether this one is there.
   const bool probes = round.cells.any_lost() && draws[choice.column].count == 0;
-  const Count count = probes ? 1 : whole_draws(wish + 0.5);
+  const Count count = probes ? 1 : whole_draws(std::min(wish, room) + 0.5);
   if (!probes) bet(index, own, choice.column, static_cast<double>(count), round.table);
   ask(index, choice.column, count, round);
   return true;
