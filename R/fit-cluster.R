@@ -20,7 +20,7 @@
 #' @section Starting from earlier answers:
 #' [method_sequential()] uses a `history` only to decide where to look. It tries first the tasks on
 #' which the history's experts differ most, and certifies on fresh answers as always. So a stale or
-#' hand-picked log can cost queries, a tenth to a quarter more, but never `delta`.
+#' hand-picked log can cost queries, a sixth to a third more, but never `delta`.
 #' [method_mixture()] takes the history as data: a wrong one misleads it, and its answers count
 #' toward `repeats`. Neither counts it in `fit$queries`. A run that goes on from a checkpoint keeps
 #' the history that it began with.

@@ -20,7 +20,7 @@
 #'   are not near a bound and vary little are cheaper with a `sigma`, or estimated.
 #' * `"estimated"`: the noise is Gaussian, with a scale that is unknown and may differ by task and
 #'   group. Multiplying a task's values by a positive constant changes nothing. It takes about 1.1
-#'   to 2.6 times the queries of a known `sigma`, and `fit$limits` has the scales. The guarantee
+#'   to 3 times the queries of a known `sigma`, and `fit$limits` has the scales. The guarantee
 #'   needs Gaussian tails, so take logarithms of latencies. A run whose first answers are often tied
 #'   stops with an error, and a study warns. A fit with ties, or heavy or lopsided tails, on the
 #'   tasks that it used is not `guaranteed`. Rare outliers that the run has not met cannot be seen.

@@ -5,14 +5,11 @@ threads <- setting(2, 2)
 
 measure <- function(instances, method) {
   rows <- lapply(split(instances, seq_len(nrow(instances))), function(row) {
-    seconds <- system.time(
-      runs <- run_experiment(row, draw_bandit, method, replicates, threads = threads, seed = 1)
-    )[["elapsed"]]
+    runs <- run_experiment(row, draw_bandit, method, replicates, threads = threads, seed = 1)
     inst <- do.call(draw_instance, row[names(formals(draw_instance))])
     sigma <- if (row$noise == "bernoulli") 0.5 else 1
     cbind(
       summary(runs),
-      ms = 1000 * seconds / replicates,
       scale = yardstick(inst, row$delta, sigma),
       forecast = budget_forecast(inst, row$delta, sigma, method)
     )
@@ -30,7 +27,6 @@ costs <- function(found) {
     `steps (%)` = do.call(paste, c(shares, sep = " / ")),
     rounds = round(found$mean_rounds),
     `errors (%)` = round(100 * (found$wrong + found$unfinished) / found$runs, 2),
-    ms = signif(found$ms, 2),
     yardstick = round(found$scale),
     ratio = round(found$mean / found$scale, 2),
     forecast = found$forecast,
