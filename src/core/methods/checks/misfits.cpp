@@ -12,7 +12,9 @@ void add_misfits(Outcome& outcome, const std::vector<TaskLimits>& limits, const 
   }
   std::vector<Region> regions;
   std::vector<Bets> groups;
+  // The bets borrow their regions, which must not move.
   regions.reserve(means.size());
+  groups.reserve(means.size());
   for (const MeanLimits& mean : means)
     groups.emplace_back(regions.emplace_back(mean, noise, 0), noise, 0);
   const Frame& experts = outcome.tables.at("experts");
