@@ -35,7 +35,7 @@
 #' A finding ends the check, gives a warning of class `banditclust_warning_model`, and sets
 #' `guaranteed` to `FALSE`. A sound model is flagged in under 1% of runs. Passing shows only that
 #' these queries found no fault. On the benchmarks, a third group like the two that were found
-#' escaped them in 2% of runs, a fainter one in 48% and a rare one in 91%. `fit$checked` says
+#' escaped them in 2% of runs, a fainter one in 50% and a rare one in 88%. `fit$checked` says
 #' whether the budget had room for the check. On a simulation, the fit is instead compared with the
 #' true means, after the run.
 #'

@@ -64,7 +64,7 @@ fits best, with no guarantee.
 
 \code{\link[=method_sequential]{method_sequential()}} uses a \code{history} only to decide where to look. It tries first the tasks on
 which the history's experts differ most, and certifies on fresh answers as always. So a stale or
-hand-picked log can cost queries, a tenth to a quarter more, but never \code{delta}.
+hand-picked log can cost queries, a sixth to a third more, but never \code{delta}.
 \code{\link[=method_mixture]{method_mixture()}} takes the history as data: a wrong one misleads it, and its answers count
 toward \code{repeats}. Neither counts it in \code{fit$queries}. A run that goes on from a checkpoint keeps
 the history that it began with.

@@ -46,7 +46,7 @@ always pass, or nearly always fail, cost several times less than under \code{"kn
 are not near a bound and vary little are cheaper with a \code{sigma}, or estimated.
 \item \code{"estimated"}: the noise is Gaussian, with a scale that is unknown and may differ by task and
 group. Multiplying a task's values by a positive constant changes nothing. It takes about 1.1
-to 2.6 times the queries of a known \code{sigma}, and \code{fit$limits} has the scales. The guarantee
+to 3 times the queries of a known \code{sigma}, and \code{fit$limits} has the scales. The guarantee
 needs Gaussian tails, so take logarithms of latencies. A run whose first answers are often tied
 stops with an error, and a study warns. A fit with ties, or heavy or lopsided tails, on the
 tasks that it used is not \code{guaranteed}. Rare outliers that the run has not met cannot be seen.
@@ -64,7 +64,7 @@ group for two experts who differ on any task.
 A finding ends the check, gives a warning of class \code{banditclust_warning_model}, and sets
 \code{guaranteed} to \code{FALSE}. A sound model is flagged in under 1\% of runs. Passing shows only that
 these queries found no fault. On the benchmarks, a third group like the two that were found
-escaped them in 2\% of runs, a fainter one in 48\% and a rare one in 91\%. \code{fit$checked} says
+escaped them in 2\% of runs, a fainter one in 50\% and a rare one in 88\%. \code{fit$checked} says
 whether the budget had room for the check. On a simulation, the fit is instead compared with the
 true means, after the run.
 }
