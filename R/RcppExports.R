@@ -29,6 +29,10 @@ rounds_holding <- function(rounds, ids) {
     .Call(`_banditclust_rounds_holding`, rounds, ids)
 }
 
+model_predict <- function(model, answers, experts, categorical) {
+    .Call(`_banditclust_model_predict`, model, answers, experts, categorical)
+}
+
 relay_queue <- function(pointer, experts, tasks, counts) {
     .Call(`_banditclust_relay_queue`, pointer, experts, tasks, counts)
 }

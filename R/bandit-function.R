@@ -38,7 +38,7 @@
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` is no answer; see
-#'   `missing`.
+#'   `missing`. If any task is `categorical`, it may return text or a factor.
 #' @param experts,tasks A count, for the ids 1, 2, ..., or a vector of distinct ids.
 #' @param sigma `NULL`, one positive number, or one for each task, in order or named by task: the
 #'   noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
@@ -50,6 +50,7 @@
 #' @param chunk_size A whole number: the most pairs that `f` gets in one call, and so the most that
 #'   a failure or a kill can make you pay for twice.
 #' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
+#' @inheritParams read_responses
 #' @return A bandit, for [cluster_experts()] and [query_bandit()].
 #' @family bandits
 #' @examples
@@ -65,7 +66,8 @@ bandit_function <- function(
   sigma = NULL,
   bounds = NULL,
   chunk_size = 10000,
-  missing = c("close", "retry")
+  missing = c("close", "retry"),
+  categorical = NULL
 ) {
   check_given(base::missing(f), "f")
   arguments <- if (is.function(f)) names(formals(args(f) %||% function(...) NULL))
@@ -87,6 +89,7 @@ bandit_function <- function(
     bounds = bounds,
     only_bounded = is_only_bounded(sigma, bounds),
     missing = check_missing(missing),
+    categorical = check_categorical(categorical, tasks),
     f = f,
     chunk_size = check_count(chunk_size, "chunk_size", 1, max_size)
   )
@@ -98,17 +101,20 @@ function_bandit_traits <- function() {
 
 draw_from_function <- function(bandit, expert, task) {
   values <- rep(NA_real_, length(expert))
+  words <- NULL
   answered <- logical(length(expert))
   cells <- list(expert = expert, task = task)
   failure <- call_in_chunks(bandit, cells, rep(1, length(expert)), function(cell, value) {
     values[cell] <<- value
+    words <<- c(words, value[is_word(value)])
     answered[cell] <<- TRUE
   })
+  values <- with_words(values, words)
   if (!is.null(failure)) {
     observations <- new_frame(
       expert = bandit$experts[expert[answered]],
       task = bandit$tasks[task[answered]],
-      value = values[answered]
+      value = shown_values(values[answered])
     )
     raise_failure(failure, observations = observations)
   }
@@ -128,12 +134,14 @@ call_in_chunks <- function(bandit, cells, counts, keep) {
     task <- bandit$tasks[cells$task[cell]]
     unanswered <<- length(cell)
     returned <<- allowInterrupts(bandit$f(expert, task))
-    value <- as_returned_values(returned, expert, task)
-    bad <- out_of_bounds(value, bandit$bounds)
+    value <- as_returned_values(returned, expert, task, !is.null(bandit$categorical))
+    bad <- are_invalid(value, is_categorical(bandit, cells$task[cell]), bandit$bounds)
     unanswered <<- sum(bad)
-    returned <<- if (any(bad)) new_frame(expert = expert[bad], task = task[bad], value = value[bad])
+    returned <<- if (any(bad)) {
+      new_frame(expert = expert[bad], task = task[bad], value = shown_values(value[bad]))
+    }
     keep(cell[!bad], value[!bad])
-    if (any(bad)) refuse_returned(returned, bandit$bounds)
+    if (any(bad)) refuse_returned(returned, valid_text(bandit$bounds, value[bad]))
   }
   problem <- tryCatch(
     for (chunk in seq_len(ceiling(total / bandit$chunk_size))) {
@@ -148,9 +156,10 @@ call_in_chunks <- function(bandit, cells, counts, keep) {
   if (!is.null(problem)) list(problem = problem, rejected = returned, unanswered = unanswered)
 }
 
-as_returned_values <- function(value, expert, task) {
+as_returned_values <- function(value, expert, task, takes_text) {
   remedy <- "It gets vectors of ids, and must return one number for each pair, in their order."
-  if (!(is.numeric(value) || is.logical(value)) || length(value) != length(expert)) {
+  text <- takes_text && is_text(value)
+  if (!(is.numeric(value) || is.logical(value) || text) || length(value) != length(expert)) {
     fail(
       "callback",
       c("{.arg f} returned {describe(value)} for {counted(length(expert), 'pair')}.", i = remedy)
@@ -159,7 +168,7 @@ as_returned_values <- function(value, expert, task) {
   if (is_shuffled(names(value), expert, task)) {
     fail("callback", c("{.arg f} returned values named by id, in another order.", i = remedy))
   }
-  as.double(value)
+  if (text) as_values(value, NULL, NULL, new_reading(categorical = TRUE)) else as.double(value)
 }
 
 # As from tapply() or split(), which sort by name.
@@ -175,13 +184,13 @@ is_shuffled <- function(names, expert, task) {
   !any(vapply(asked, identical, NA, names)) && any(vapply(asked, is_permutation, NA))
 }
 
-refuse_returned <- function(rejected, bounds) {
+refuse_returned <- function(rejected, valid) {
   fail(
     "callback",
     c(
       "{.arg f} returned {rejected$value[1]} for expert {quoted(rejected$expert[1])} on task
      {quoted(rejected$task[1])}.",
-      i = "Values must be {bounds_text(bounds)}, or NA for no answer."
+      i = "Values must be {valid}, or NA for no answer."
     )
   )
 }

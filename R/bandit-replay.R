@@ -11,7 +11,8 @@
 #'   each expert and a column for each task. The ids of a wide data frame are in its `expert`
 #'   column, or else its row names or the column that plainly holds ids; failing those, the rows are
 #'   numbered. Values are numbers, logicals or text that spells them; `NA` is a missing value.
-#'   Other columns of text are left out. A row that repeats another's `answer_id` counts once.
+#'   Other columns of text are left out, unless they are `categorical`.
+#'   A row that repeats another's `answer_id` counts once.
 #' @param sigma,bounds As for [bandit_function()]. With neither, each task's `sigma` is half the
 #'   range of its values.
 #' @param pools `NULL`, or a grouping of the table's columns into tasks, so that a query draws one
@@ -39,11 +40,17 @@ bandit_replay <- function(
   codes = NULL,
   skip_rows = NULL,
   tasks = NULL,
-  answer_id = NULL
+  answer_id = NULL,
+  categorical = NULL
 ) {
   check_given(missing(data), "data")
   bounds <- check_bounds(bounds)
-  table <- as_table(data, new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks))
+  reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks, categorical)
+  # Pools are named, and their columns are not.
+  reading$categorical <- if (!is.null(reading$categorical)) {
+    if (is.null(pools)) categorical else TRUE
+  }
+  table <- as_table(data, reading)
   if (!is.null(pools)) {
     table <- pool_tasks(table, pools)
   }
@@ -55,7 +62,8 @@ bandit_replay <- function(
                   {counted(length(table$experts), 'expert')}."
     )
   }
-  check_within_bounds(table, bounds, "data")
+  table$categorical <- check_categorical(categorical, table$tasks)
+  check_answers(table, c(table, list(bounds = bounds)), "data")
   record <- as_record(table)
   only_bounded <- is_only_bounded(sigma, bounds)
   sigma <- noise_scale(sigma, bounds, table$tasks)
@@ -67,7 +75,8 @@ bandit_replay <- function(
     bounds = bounds,
     only_bounded = only_bounded,
     sigma_from_range = is.null(sigma),
-    record = record
+    record = record,
+    categorical = table$categorical
   )
 }
 
@@ -78,6 +87,9 @@ replay_bandit_traits <- function() {
       "Resampling a table gives no fresh observations,",
       "and its rows may differ within a group."
     ),
+    draw = function(bandit, expert, task) {
+      with_words(with_core(draw_cells(bandit, expert, task, new_seed())), bandit$record$value)
+    },
     checksum = function(bandit) checksum(bandit$record),
     reordered = function(bandit, order) {
       table <- recorded_table(bandit)
@@ -96,7 +108,7 @@ replay_bandit_traits <- function() {
 
 # The layout of src/core/bandits/replay.h. Sorting the values makes the rows' order irrelevant.
 as_record <- function(table) {
-  sorted <- order(table$task, table$expert, table$value, method = "radix")
+  sorted <- order(table$task, table$expert, sort_keys(table, table), method = "radix")
   task <- table$task[sorted]
   expert <- table$expert[sorted]
   first <- which(c(TRUE, diff(task) != 0L | diff(expert) != 0L))
@@ -108,6 +120,13 @@ as_record <- function(table) {
   )
 }
 
+# A categorical task's options go by who first gave them, so that their codes change nothing.
+sort_keys <- function(answers, x) {
+  rows <- which(is_categorical(x, answers$task))
+  rows <- rows[order(answers$expert[rows], method = "radix")]
+  replace(answers$value, rows, row_key(answers$task[rows], unname(answers$value[rows])))
+}
+
 # The other way round.
 recorded_table <- function(bandit) {
   record <- bandit$record
@@ -117,21 +136,23 @@ recorded_table <- function(bandit) {
     tasks = bandit$tasks,
     expert = rep(record$expert + 1L, sizes),
     task = rep(rep(seq_along(bandit$tasks), diff(record$task_start)), sizes),
-    value = record$value
+    value = record$value,
+    categorical = bandit$categorical
   )
 }
 
 is_recorded <- function(x) inherits(x, "banditclust_bandit") && !is.null(x$record)
 
-# For an argument that takes a table, but has no options for reading it.
-answers_table <- function(x, arg) {
+# For an argument that takes a table, but has no options for reading it. Its `owner` is the bandit,
+# study or fit that it is for.
+answers_table <- function(x, arg, owner) {
   if (is_recorded(x)) {
     return(recorded_table(x))
   }
   if (!is.data.frame(x) && !is.matrix(x)) {
     refuse(arg, "a data frame, a matrix or a table from `bandit_replay()`", x)
   }
-  withCallingHandlers(as_table(x, new_reading()), banditclust_error_data = function(problem) {
+  withCallingHandlers(as_table(x, reading_for(owner)), banditclust_error_data = function(problem) {
     fail(
       "data",
       c(
@@ -141,6 +162,16 @@ answers_table <- function(x, arg) {
       parent = problem
     )
   })
+}
+
+reading_for <- function(owner, reading = new_reading()) {
+  chosen <- is_categorical(owner)
+  reading$categorical <- if (all(chosen)) {
+    TRUE
+  } else if (any(chosen)) {
+    owner$tasks[chosen]
+  }
+  reading
 }
 
 half_ranges <- function(record) {

@@ -69,7 +69,7 @@ is_same_source <- function(stored, bandit) {
 #' @param bandit A bandit.
 #' @param expert,task Vectors of ids, equally long or of length 1. Repeat a pair to draw it again.
 #' @return A numeric vector with one fresh observation for each pair, `NA` where the cell is
-#'   unavailable.
+#'   unavailable. It is a character vector if any is a word.
 #' @examples
 #' bandit <- bandit_gaussian(two_groups(c(0, 0), c(0, 5), groups = c(1, 2, 2)))
 #' query_bandit(bandit, expert = 1:3, task = 2)
@@ -91,7 +91,7 @@ query_bandit <- function(bandit, expert, task) {
                       Give equally many, or one."
     )
   }
-  draw(bandit, expert, task)
+  shown_values(draw(bandit, expert, task))
 }
 
 # `expert` and `task` are positions.

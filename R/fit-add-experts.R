@@ -1,9 +1,16 @@
 #' Add experts to a fit or a study
 #'
-#' Labels new experts on the tasks that [method_sequential()] has already found, at a small part
-#' of the cost of starting again. Earlier labels and group numbers stay, and `fit$queries` goes on
-#' counting. The result can be saved, resumed and added to like any other.
+#' Labels new experts on the tasks that a run has already found, at a small part of the cost of
+#' starting again. Group numbers stay, and `fit$queries` goes on counting. The result can be saved,
+#' resumed and added to like any other.
 #'
+#' @section With a mixture:
+#' The further queries go mostly to the newcomers, and any cap on `rounds` begins afresh. The fit
+#' learns from their answers, so a doubtful earlier label may change. A newcomer who is unlike every
+#' group stays `NA` and is listed in `fit$checks$misfits`, with a warning.
+#'
+#' @section With the guarantee:
+#' Earlier labels stay.
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
 #' all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
 #' found, also if `k` was a range, and that the groups' means have not changed.
@@ -18,8 +25,7 @@
 #' join that search, and may be a group of their own. Their trials come after those of the earlier
 #' experts. If they outnumber those, the run looks for better tasks again.
 #'
-#' @param x A [fit][banditclust_fit] or a study of [method_sequential()]. For a mixture, see
-#'   [predict()][predict.banditclust_fit], or start anew with its answers as the `history`.
+#' @param x A [fit][banditclust_fit] or a study, of [method_sequential()] or a mixture.
 #' @param bandit A bandit of the fit's kind, with its tasks, `sigma` and experts, and new experts
 #'   anywhere among them. The result lists the new ones last.
 #' @param budget `NULL` or a whole number: the most further queries. It defaults to `1e9`, but must
@@ -58,7 +64,11 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
     stored_run(fit)
   }
   if (!agrees_with_plan(bandit, replace(run$plan, "missing", fit$missing))) {
-    fail("argument", "{.arg bandit} must have the {.arg bounds} and {.arg missing} of {.arg x}.")
+    fail(
+      "argument",
+      "{.arg bandit} must have the {.arg bounds}, {.arg missing} and {.arg categorical} of
+       {.arg x}."
+    )
   }
   owed <- sum(fit$journal$pending$n) - length(fit$journal$inbox$cell)
   if (fresh$budget < owed) {
@@ -75,8 +85,8 @@ extended_method <- function(fit) {
     fail(
       "argument",
       c(
-        "Experts cannot be added to a run of the {traits$title}, which keeps no confidence limits.",
-        i = "{.fn method_sequential} does. A mixture's {.fn predict} labels recorded answers.",
+        "Experts cannot be added to a run of the {traits$title}, which keeps too little.",
+        i = "They can with {.fn method_sequential} and {.fn method_mixture}.",
         i = "Or start anew with all the experts, and give the earlier answers as {.arg history}."
       )
     )

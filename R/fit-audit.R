@@ -49,6 +49,9 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   if (length(decided) < 2) {
     fail("argument", "{.arg fit} has no groups to audit: its status is {quoted(fit$status)}.")
   }
+  if (!is.null(bandit$categorical)) {
+    fail("argument", "An audit compares means, so it cannot take {.arg categorical} tasks.")
+  }
   experts <- locate(fit$experts[decided], bandit$experts, "fit$experts")
   tasks <- locate(fit$tasks, bandit$tasks, "fit$tasks")
   budget <- check_count(budget, "budget", 2 * length(decided), max_cells_read)

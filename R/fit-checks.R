@@ -61,6 +61,15 @@ check_outcome_before_format_5 <- function(fit) {
   check_outcome(misfit_notes(fit$checks), begun, ended && (mixture || had_room))
 }
 
+# Without a guarantee, an odd expert who has a label all the same is only pointed out.
+failure_notes <- function(fit) {
+  checks <- fit$checks
+  if (!method_traits(fit$method)$guarantee) {
+    checks$misfits <- checks$misfits[is.na(fit$groups[match(checks$misfits, fit$experts)])]
+  }
+  misfit_notes(checks)
+}
+
 misfit_notes <- function(checks) {
   further <- checks$further_group
   c(
@@ -117,6 +126,9 @@ remedies <- function(fit) {
   if (any(checks$one_group, checks$continuum)) {
     return(c(i = "Do not rely on the labels or their confidence. More queries may show groups."))
   }
+  if (!method_traits(fit$method)$guarantee) {
+    return(c(i = "They have no label; {.field guess} has the nearest group."))
+  }
   if (length(checks$replayed) > 0) {
     return(c(i = "Turn the cache off, or put a count of all a cell's queries so far in its key."))
   }
@@ -160,7 +172,7 @@ lost_text <- function(fit) {
 }
 
 warn_of_misfit <- function(fit) {
-  notes <- if (fit$checked == "failed") misfit_notes(fit$checks)
+  notes <- if (fit$checked == "failed") failure_notes(fit)
   # A table with one value a cell has drawn that advice already.
   constant <- if (isTRUE(fit$checks$constant) && bandit_traits(fit$source)$paid) constant_note
   if (length(notes) > 0) {

@@ -44,7 +44,8 @@
 #'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
 #'   be given for a function bandit and for [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
-#' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`.
+#' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
+#'   which for a mixture may begin at 1.
 #' @param history `NULL`, or a table of earlier answers, as for [bandit_replay()], with at most 10
 #'   million rows (or cells, if it is wide). If it needs that function's options for reading, give
 #'   its result. Answers of unknown experts or tasks are left out, with a message.
@@ -168,7 +169,11 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   check_storable(fit$method, "be resumed")
   stored <- stored_run(fit)
   if (!agrees_with_plan(bandit, stored$plan)) {
-    fail("argument", "{.arg bandit} must have the {.arg bounds} and {.arg missing} of {.arg fit}.")
+    fail(
+      "argument",
+      "{.arg bandit} must have the {.arg bounds}, {.arg missing} and {.arg categorical} of
+       {.arg fit}."
+    )
   }
   run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
 }

@@ -1,15 +1,18 @@
 #' Label other experts from their recorded answers
 #'
 #' Applies a fit of [method_mixture()] or [method_once()] to answers that are already at hand. The
-#' fit does not learn from them. As in the fit, the confidence is the model's, and has no guarantee.
+#' fit does not learn from them, as it does with [add_experts()]. As in the fit, the confidence is
+#' the model's, and has no guarantee.
 #'
 #' @param object A [fit][banditclust_fit] of a mixture.
 #' @param newdata A table of answers, long or wide, as for [bandit_replay()], or that function's
 #'   result. Tasks are matched by id, and unknown ones are left out with a message. Cells may be
 #'   missing or repeated. A value far beyond those that the fit has seen draws a warning.
 #' @param ... Not used.
-#' @return A data frame with each `expert`, its `group` and the `confidence` in that. Both are `NA`
-#'   for an expert with no answer on a task that the fit has seen vary.
+#' @return A data frame with each `expert`, its `group`, the `confidence` in that, whether it
+#'   `fits`, and a `guess`. An expert whose answers are far less likely under its nearest group than
+#'   the fit's own experts' are does not fit, and has only the guess. All are `NA` for an expert
+#'   with no answer on a task that the fit has seen vary.
 #' @examples
 #' set.seed(1)
 #' known <- sample(102, 80)
@@ -22,26 +25,26 @@ predict.banditclust_fit <- function(object, newdata, ...) {
   fit <- check_fit(object)
   model <- mixture_model(fit)
   check_given(missing(newdata), "newdata")
-  table <- answers_table(newdata, "newdata")
+  table <- answers_table(newdata, "newdata", fit)
   if (all(is.na(match_ids(table$tasks, fit$tasks)))) {
     fail("data", "{.arg newdata} has none of the fit's tasks: {some(quoted(id_text(fit$tasks)))}.")
   }
   answers <- on_known_ids(table, fit["tasks"], "newdata")
-  check_within_bounds(c(table["experts"], fit["tasks"], answers), NULL, "newdata")
-  answers <- take(answers, model$tasks$high[answers$task] > model$tasks$low[answers$task])
-  warn_of_strange(answers, model$tasks, table$experts, fit$tasks)
-  scores <- matrix(NA_real_, length(table$experts), fit$k)
-  if (length(answers$value) > 0) {
-    cells <- cell_means(take(answers, order(answers$task, answers$expert, method = "radix")))
-    for (group in seq_len(fit$k)) {
-      sums <- rowsum(log_densities(model, cells, group), cells$expert, reorder = FALSE)
-      scores[unique(cells$expert), group] <- log(model$share[group]) + sums
-    }
-  }
+  check_answers(answers, replace(fit, "experts", table["experts"]), "newdata")
+  varied <- model$tasks$high[answers$task] > model$tasks$low[answers$task]
+  warn_of_strange(take(answers, varied), model$tasks, table$experts, fit$tasks)
+  answers <- take(answers, order(answers$task, answers$expert, answers$value, method = "radix"))
+  found <- with_core(model_predict(model$core, answers, length(table$experts), is_categorical(fit)))
+  scores <- t(found$log_chances)[, model$labels[seq_len(fit$k)], drop = FALSE]
+  scores[found$unread, ] <- NA
+  guess <- max.col(scores, "first")
+  fits <- replace(!seq_along(guess) %in% found$misfits, found$unread, NA)
   new_frame(
     expert = table$experts,
-    group = max.col(scores, "first"),
-    confidence = 1 / rowSums(exp(scores - row_maxima(scores)))
+    group = replace(guess, found$misfits, NA),
+    confidence = replace(1 / rowSums(exp(scores - row_maxima(scores))), found$misfits, NA),
+    fits = fits,
+    guess = guess
   )
 }
 
@@ -75,7 +78,8 @@ mixture_model <- function(fit) {
     )
   }
   if (!is.null(fit[["model"]])) {
-    return(fit$model)
+    is_old <- is.null(fit$model$core)
+    return(if (is_old) model_from_format_6(fit$model) else fit$model)
   }
   # Before format 4 a fit kept no model, but one that stopped has its cells.
   if (is.null(fit$resume)) {
@@ -87,22 +91,4 @@ mixture_model <- function(fit) {
   run <- stored_run(fit)
   source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma)
   stored_fit(source, run$plan, run$state, fit$journal)$model
-}
-
-# As log_density() in src/core/methods/mixture/mixture.cpp, up to a constant.
-log_densities <- function(model, cells, group) {
-  task <- take(model$tasks, cells$task)
-  own <- lapply(model[c("mean", "variance", "doubt")], function(x) x[cells$task, group])
-  value <- pmin(pmax(cells$mean, task$low), task$high)
-  worth <- cells$draws / (1 + (cells$draws - 1) * pmax(0.03, task$lasting))
-  share_of_highs <- function(mean) pmin(pmax((mean - task$low) / (task$high - task$low), 0), 1)
-  highs <- share_of_highs(value)
-  chance <- 0.01 + 0.98 * share_of_highs(own$mean)
-  ifelse(
-    task$two_valued == 1,
-    (highs * log(chance) + (1 - highs) * log1p(-chance)) *
-      worth /
-      (1 + (worth - 1) * own$doubt / (1 + own$doubt)),
-    stats::dnorm(value, own$mean, sqrt(own$variance * (1 / worth + own$doubt)), log = TRUE)
-  )
 }

@@ -17,10 +17,10 @@ status_text <- function(fit, resumable = TRUE) {
   )
 }
 
-groups_text <- function(groups) {
+groups_text <- function(groups, fewest = 2) {
   undecided <- sum(is.na(groups))
   paste0(
-    in_words(count_text(group_sizes(groups))),
+    in_words(count_text(group_sizes(groups, fewest))),
     if (undecided > 0) paste0(", with ", count_text(undecided), " undecided")
   )
 }
@@ -38,7 +38,7 @@ print.banditclust_fit <- function(x, ...) {
     traits$title
   )
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
-  say("Groups: ", groups_text(x$groups))
+  say("Groups: ", groups_text(x$groups, x$k_range[1]))
   lapply(if (traits$guarantee) group_count_text(x), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
@@ -124,10 +124,19 @@ summary.banditclust_fit <- function(object, ...) {
     ),
     limits = object$limits,
     separating_tasks = if (!is.null(object$limits) && object$k > 2) separating_tasks(object),
+    k_table = if (NROW(object$k_table) > 1) object$k_table,
     best_tasks = utils::head(object$task_ranking, 5),
     profiles = profile_table(object$profiles, 5)
   )
   structure(c(list(fit = object), tables), class = "banditclust_fit_summary")
+}
+
+# A categorical task's mean is the share of one option.
+profile_names <- function(profiles) {
+  if (is.null(profiles$option)) {
+    return(profiles$task)
+  }
+  paste0(id_text(profiles$task), ifelse(is.na(profiles$option), "", paste(" =", profiles$option)))
 }
 
 # The first `tasks` of a fit's profiles, with a column for each group.
@@ -135,6 +144,7 @@ profile_table <- function(profiles, tasks) {
   if (NROW(profiles) == 0) {
     return(NULL)
   }
+  profiles$task <- profile_names(profiles)
   shown <- utils::head(unique(profiles$task), tasks)
   means <- lapply(split(profiles, profiles$group), function(own) own$mean[match(shown, own$task)])
   do.call(new_frame, c(list(task = shown), stats::setNames(means, paste0("group_", names(means)))))
@@ -154,6 +164,7 @@ print.banditclust_fit_summary <- function(x, ...) {
     busiest_tasks = "Most queried tasks",
     limits = "Group means, with confidence limits",
     separating_tasks = "Tasks that tell groups apart",
+    k_table = "Evidence for each number of groups",
     best_tasks = "Best tasks",
     profiles = "Group means on the tasks that matter most"
   )

@@ -39,6 +39,10 @@
 #' * `chances`, `confidence`, `log_odds`: for [method_mixture()], the model's chance of each group
 #'   (a matrix with a row for each expert), that of the label given and, with two groups, the log
 #'   odds of group 2.
+#' * `k_table`: for the mixture, a data frame with each `k` that was tried and its `score`: the log
+#'   evidence, less that of the best. Numbers well past the best are not tried.
+#' * `options`: for its `categorical` tasks, a data frame with each `group`'s `share` of each
+#'   `option` of each `task`. Such a task's profile is the share of its most telling `option`.
 #' * `profiles`: for it and [method_uniform()], a data frame with each `group`'s `mean` on each
 #'   `task` that was read, and the `cells` behind it. The tasks that matter most come first.
 #' * `task_ranking`: for the mixture, a data frame of the tasks, best first. It has the `cells`
@@ -71,14 +75,15 @@
 #' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
 #' number. [audit_groups()] looks harder.
 #'
-#' A [mixture's][method_mixture()] checks are `checks$one_group` and `checks$continuum`.
+#' A [mixture's][method_mixture()] checks are `checks$one_group`, `checks$continuum` and
+#' `checks$misfits`, the experts who are unlike every group.
 #'
 #' @param x,object A fit.
 #' @param ... Not used.
 #' @return `tidy()` gives a data frame with a row for each expert: `expert`, `group`, `guess`,
 #'   `confidence`, `queries`, and the evidence (`task`, `draws`, `mean`), with `NA` where the method
-#'   has none. `glance()` gives one row for the run. `summary()` gives a list of tables that prints
-#'   as a report.
+#'   has none. `glance()` gives one row for the run; for a mixture, its `expected_wrong` is the sum
+#'   of `1 - confidence`. `summary()` gives a list of tables that prints as a report.
 #' @seealso [plot.banditclust_fit()], [raw_answers()]
 #' @examples
 #' set.seed(1)
@@ -111,6 +116,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   }
   numbering <- match(seq_along(labels), labels)
   groups <- `names<-`(numbering[report$groups], expert_names)
+  report$words <- function() c(bandit$record$value, plan$words, journal_values(journal))
   evidence <- traits$evidence(report, setup, numbering)
   fit <- c(
     list(
@@ -146,9 +152,11 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       journal = journal
     )
   )
+  fit$categorical <- plan$categorical
   fit$added <- if (!is.null(plan$added)) bandit$experts[-seq_len(plan$added)]
   check <- report$tables$check
-  if (fit$status != "complete" || isTRUE(check$whole == 0 && check$wanted >= 2)) {
+  may_go_on <- fit$status != "complete" || isTRUE(check$whole == 0 && check$wanted >= 2)
+  if (may_go_on || traits$keeps_state) {
     resume <- list(format = stored_format, plan = plan, state = run_state(run))
     resume$bandit <- bandit_checksum(bandit)
     fit$resume <- seal_resume(resume, journal)
@@ -157,7 +165,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   keep(`class<-`(fit, "banditclust_fit"))
   fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
   fit$checks$wanted <- if (isTRUE(check$wanted >= 2)) check$wanted
-  notes <- misfit_notes(fit$checks)
+  notes <- failure_notes(fit)
   fit$checked <- check_outcome(notes, isTRUE(check$begun == 1), isTRUE(check$whole == 1))
   fit$caveats <- caveats(fit, traits, notes)
   fit$guaranteed <- traits$guarantee && length(fit$caveats) == 0
@@ -240,10 +248,17 @@ glance.banditclust_fit <- function(x, ...) {
         queries = x$queries,
         rounds = x$rounds,
         k = x$k,
-        checked = x$checked
+        checked = x$checked,
+        expected_wrong = expected_wrong(x)
       )
     )
   )
 }
 
-group_sizes <- function(groups) tabulate(groups, max(2, groups, na.rm = TRUE))
+expected_wrong <- function(fit) {
+  if (is.null(fit$confidence)) NA_real_ else sum(1 - fit$confidence, na.rm = TRUE)
+}
+
+group_sizes <- function(groups, fewest = 2) {
+  tabulate(groups, max(min(2, fewest), groups, na.rm = TRUE))
+}

@@ -3,9 +3,10 @@
 usual_missing_codes <- c(outer(c(-1, 1), c(9, 77, 88, 97:99, 777, 888, 997:999, 9998:9999, 99999)))
 
 warn_of_missing_codes <- function(values, tasks, reading) {
-  if (identical(reading$na, character())) {
+  if (identical(reading$na, character()) || isTRUE(reading$categorical)) {
     return()
   }
+  values <- replace(values, is_word(values), NA)
   codes <- c(far_codes(values, tasks), if (is_minus_one_a_code(values)) -1)
   if (length(codes) > 0) {
     caution(c(

@@ -39,8 +39,12 @@
 #'   rows. They count as in messages.
 #' @param tasks `NULL`, or a vector of ids: the only tasks to read. In a wide table of experts these
 #'   are the names of columns.
-#' @return A data frame with `expert` and `task` (character), `value` (double) and, if the file has
-#'   it, `answer_id` (character). Rows in messages count the file's rows from 1, as a spreadsheet
+#' @param categorical `NULL`, `TRUE` for all tasks, or a vector of task ids: their answers are
+#'   options with no order, such as a choice or a genotype. They may be numbers or words, and letter
+#'   case counts. Only [method_mixture()] and [method_once()] take such tasks.
+#' @return A data frame with `expert` and `task` (character), `value` (double, or character if any
+#'   is a word) and, if the file has it, `answer_id` (character).
+#'   Rows in messages count the file's rows from 1, as a spreadsheet
 #'   does. A file may have at most 200 million cells.
 #' @family studies
 #' @examples
@@ -65,10 +69,11 @@ read_responses <- function(
   codes = NULL,
   skip_rows = NULL,
   tasks = NULL,
-  answer_id = NULL
+  answer_id = NULL,
+  categorical = NULL
 ) {
   check_readable(file, "file")
-  reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks)
+  reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks, categorical)
   reading$layout <- check_choice(layout, "layout", c("auto", "long", "wide"))
   reading$dec <- if (!is.null(dec)) check_choice(dec, "dec", c(".", ","))
   blank <- check_choice(blank, "blank", c("skip", "NA"))
@@ -85,7 +90,7 @@ read_responses <- function(
   new_frame(
     expert = unguard(id_text(long$expert)),
     task = unguard(id_text(long$task)),
-    value = long$value,
+    value = shown_values(long$value),
     answer_id = long$answer_id
   )
 }

@@ -9,7 +9,8 @@ new_reading <- function(
   na = NULL,
   codes = NULL,
   skip_rows = NULL,
-  tasks = NULL
+  tasks = NULL,
+  categorical = NULL
 ) {
   given <- list(expert = expert, task = task, value = value, answer_id = answer_id)
   given <- Filter(Negate(is.null), given)
@@ -22,6 +23,7 @@ new_reading <- function(
     codes = check_codes(codes),
     skip_rows = skip_rows,
     tasks = if (!is.null(tasks)) check_id_vector(tasks, "tasks"),
+    categorical = check_categorical_ids(categorical),
     layout = "auto",
     dec = "."
   )
@@ -175,13 +177,15 @@ on_known_ids <- function(table, ids, arg) {
   take(known, kept)
 }
 
-check_within_bounds <- function(table, bounds, arg) {
-  bad <- which(out_of_bounds(table$value, bounds))[1]
+# `x` has the ids, and any `bounds` and `categorical` tasks.
+check_answers <- function(answers, x, arg) {
+  bad <- which(are_invalid(answers$value, is_categorical(x, answers$task), x[["bounds"]]))[1]
   if (!is.na(bad)) {
+    first <- take(answers[c("expert", "task", "value")], bad) # nolint: object_usage_linter.
     fail(
       "data",
-      "{.arg {arg}} has {table$value[bad]} for expert {quoted(table$experts[table$expert[bad]])} on
-       task {quoted(table$tasks[table$task[bad]])}. Values must be {bounds_text(bounds)}."
+      "{.arg {arg}} has {shown_values(first$value)} for expert {quoted(x$experts[first$expert])} on
+       task {quoted(x$tasks[first$task])}. Values must be {valid_text(x[['bounds']], first$value)}."
     )
   }
 }

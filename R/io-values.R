@@ -89,7 +89,7 @@ as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
   word <- match(text, c(utils::head(names(words), -2), "", NA))
   number <- is.na(word) & is_number_text(text, reading$dec)
   bad <- !number & is.na(word)
-  if (any(bad)) {
+  if (any(bad) && is.null(reading$categorical)) {
     fail(
       "data",
       c(
@@ -97,8 +97,8 @@ as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
          {some(unique(quoted(x[bad])))}.",
         i = "Write a plain number such as {paste0('1234', reading$dec, '5')}, TRUE or FALSE, or NA
              for an unavailable cell.",
-        i = "Or say what the text means with {.arg codes} or {.arg na}, or leave out further header
-             rows with {.arg skip_rows}."
+        i = "Or say what the text means with {.arg codes}, {.arg na} or {.arg categorical}, or leave
+             out further header rows with {.arg skip_rows}."
       ),
       rows = rows[bad]
     )
@@ -106,6 +106,10 @@ as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
   values <- unname(words)[word]
   digits <- if (reading$dec == ",") sub(",", ".", text[number], fixed = TRUE) else text[number]
   values[number] <- recode_numbers(as.double(digits), reading)
+  if (any(bad)) {
+    values[bad] <- options <- word_values(x[bad])
+    names(values) <- replace(character(length(values)), bad, names(options))
+  }
   values
 }
 

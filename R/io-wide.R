@@ -75,6 +75,7 @@ by_expert_to_long <- function(data, columns, reading, rows) {
 task_columns <- function(data, columns, reading) {
   columns <- columns[nzchar(names(data)[columns])]
   words <- columns[vapply(data[columns], holds_no_numbers, NA, reading)]
+  words <- words[!takes_words(reading, names(data)[words])]
   ids <- setdiff(columns[ends_in_id(names(data)[columns])], words)
   if (length(words) + length(ids) == length(columns)) {
     fail(
@@ -82,6 +83,7 @@ task_columns <- function(data, columns, reading) {
       c(
         "The table has no column of numbers.",
         i = "If its answers are words, give them numbers: {.code codes = c(yes = 1, no = 0)}.",
+        i = "If they are options with no order, give {.code categorical = TRUE}.",
         i = "If it is long, name its columns with {.arg expert}, {.arg task} and {.arg value}."
       )
     )
@@ -89,7 +91,7 @@ task_columns <- function(data, columns, reading) {
   if (length(words) > 0) {
     advise(c(
       "Left out, as holding no numbers: column {some(quoted(names(data)[words]))}.",
-      i = "To read words as answers, give {.arg codes}."
+      i = "To read words as answers, give {.arg codes} or {.arg categorical}."
     ))
   }
   if (length(ids) > 0) {
@@ -141,10 +143,18 @@ is_serial <- function(text) {
   rising || any(grepl("^0[0-9]", text)) || all(nchar(text) >= 3 & nchar(text) == nchar(text[1]))
 }
 
+# Which columns hold categorical answers? If all tasks are categorical, one column may hold ids.
+is_options <- function(data, reading) {
+  may_be_ids <- is_id_name(names(data)) | !vapply(data, anyDuplicated, 0)
+  takes_words(reading, names(data)) & !(isTRUE(reading$categorical) & may_be_ids)
+}
+
 # The position of the column of ids, among the `candidates`, or NA for the row names.
 find_id_column <- function(data, candidates, reading) {
   candidates <- candidates[!is.na(candidates)]
-  from_file <- !is.null(reading$sep)
+  options <- is_options(data[candidates], reading)
+  candidates <- candidates[!options]
+  from_file <- !is.null(reading$sep) && !any(options)
   if (is.character(attr(data, "row.names")) || length(candidates) == 0 && !from_file) {
     return(NA_integer_)
   }

@@ -10,19 +10,25 @@
 #' expert's own lasting deviation from its group. It asks a cell again while that tells more than
 #' another task would. On a table with one value a cell, it never does.
 #'
-#' With a range such as `k = 2:8`, it takes the number of groups that best predicts each expert's
-#' answers from the others'. Tasks that are correlated within a group make that number too high. A
-#' group may end with no member, so `fit$k` can be below `k`.
+#' Within a group, each expert also has an ability: an able worker does better on most tasks. Tasks
+#' that the bandit calls `categorical` have options with no order.
+#'
+#' With a range such as `k = 1:8`, it takes the number of groups that best predicts each expert's
+#' answers from those of the experts before it, and `fit$k_table` has the evidence for each. A range
+#' may begin at 1, and one group is then an answer. A group may end with no member, so `fit$k` can
+#' be below `k`.
 #'
 #' It stops at the budget (`"budget_spent"`). Or it stops at the requested confidence, at a cap, or
 #' when no cell is worth asking (`"complete"`, or `"data_exhausted"` if some expert has no value).
-#' In each case it labels every expert that it has data on. The fit also has `chances`,
-#' `confidence`, `profiles` and `task_ranking`; see [banditclust_fit].
+#' In each case it labels every expert that it has data on, except a [newcomer][add_experts()] who
+#' is unlike every group. The fit also has `chances`, `confidence`, `profiles` and `task_ranking`;
+#' see [banditclust_fit].
 #'
 #' @section How far to trust it:
-#' The chances are the model's, which takes cells to be independent within a group. Where they are
-#' not, as in most real tables, they run high. The method finds the strongest groups in the data,
-#' which need not be the ones that you have in mind.
+#' The chances are averaged over the fits that the answers allow. They are chances of being in the
+#' strongest groups in the data, which need not be the ones that you have in mind. Their
+#' `expected_wrong`, in [glance()] and the print, tells whether another batch is worth its price.
+#' Where tasks are correlated in more ways than one ability explains, they still run high.
 #'
 #' A mixture will cut any cloud into parts. So at its end the method asks whether its groups predict
 #' the answers better than one group does, and whether the experts thin out between some group and
@@ -83,6 +89,8 @@ mixture_method_traits <- function(method, title = "mixture method") {
     core = "mixture",
     caveat = "The labels rest on a fitted mixture model, not on a proof.",
     groups = "range",
+    one_group = TRUE,
+    categorical = TRUE,
     check = check_mixture_size,
     settings = function(bandit, plan) {
       list(
@@ -90,24 +98,66 @@ mixture_method_traits <- function(method, title = "mixture method") {
         rounds = method$rounds %||% Inf,
         per_expert = method$per_expert %||% Inf,
         repeats = if (has_single_values(bandit)) 1 else method$repeats %||% Inf,
-        most_queries = max_cells_read
+        most_queries = max_cells_read,
+        units = task_units(bandit),
+        categorical = plan$categorical %||% logical(length(bandit$tasks))
       )
     },
     remembers = TRUE,
+    extended = extended_mixture,
+    keeps_state = TRUE,
     evidence = mixture_evidence,
-    checks = function(fit, report) lapply(report$tables$shape, as.logical),
+    checks = function(fit, report) {
+      c(
+        lapply(report$tables$shape, as.logical),
+        findings_as_checks(report$findings, fit)["misfits"]
+      )
+    },
     notes = function(fit) mixture_notes(fit, method),
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),
     forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres)),
-    upgrade = function(run, format) if (format == 3) mixture_from_format_3(run) else run
+    upgrade = upgrade_mixture
   )
+}
+
+# On which the tasks' spreads can be compared, if that is known before any answer is.
+task_units <- function(bandit) {
+  if (!is.null(bandit$categorical)) {
+    return(double())
+  }
+  if (has_known_noise(bandit)) {
+    return(bandit$sigma)
+  }
+  # Votes, marks and genotypes share one short code.
+  codes <- unique(utils::head(bandit$record$value, 1e5))
+  if (length(codes) %in% 1:8) rep(1, length(bandit$tasks)) else double()
+}
+
+extended_mixture <- function(fit) {
+  if (is.null(fit$resume)) {
+    fail(
+      "argument",
+      c(
+        "This fit is from a release that kept no answers with a complete mixture.",
+        i = "Start anew with all the experts, and give any earlier answers as {.arg history}."
+      )
+    )
+  }
+  fit$method
 }
 
 mixture_notes <- function(fit, method) {
   wanted <- method$confidence %||% 1
   unsure <- if (wanted < 1) sum(fit$confidence < wanted, na.rm = TRUE) else 0
+  odd <- intersect(id_text(fit$checks$misfits), names(fit$groups)[!is.na(fit$groups)])
+  rounds_left <- fit$model$rounds_left %||% ((method$rounds %||% Inf) - fit$rounds)
   c(
-    if (fit$rounds >= (method$rounds %||% Inf)) "It has used all its rounds, and will ask no more.",
+    if (any(!is.na(fit$groups))) {
+      sprintf("Expected wrong labels: %s, by the model.", format(round(expected_wrong(fit), 1)))
+    },
+    if (fit$k_range[1] == 1 && fit$k == 1) "One group has more evidence than any other number.",
+    if (length(odd) > 0) sprintf("Labelled, but unlike every group: %s.", some(quoted(odd))),
+    if (rounds_left <= 0) "It has used all its rounds, and will ask no more.",
     if (unsure > 0) paste(counted(unsure, "label is", "labels are"), "less sure than was asked.")
   )
 }
@@ -127,65 +177,4 @@ check_mixture_size <- function(bandit, plan) {
       )
     )
   }
-}
-
-# Until format 3 the state was that of two classes, and of cells that were read once.
-mixture_from_format_3 <- function(run) {
-  run <- table_from_format_3(run)
-  state <- run$state
-  each_task <- function(value) rep(value, length(state$ledger.by_task))
-  added <- list(
-    classes = 2,
-    log_chances = stats::plogis(c(outer(c(-1, 1), state$method.log_odds)), log.p = TRUE),
-    asked = state$ledger.by_expert,
-    rounds = state$ledger.rounds,
-    spent_unsplit = 0,
-    shape = 0,
-    seen.low = each_task(Inf),
-    seen.high = each_task(-Inf),
-    seen.graded = each_task(0),
-    seen.squares = each_task(0),
-    seen.freedom = each_task(0)
-  )
-  run$state[paste0("method.", names(added))] <- added
-  run
-}
-
-mixture_evidence <- function(report, setup, numbering) {
-  tables <- report$tables
-  classes <- length(tables$shares$share)
-  # Classes with no member come last.
-  labels <- order(numbering[seq_len(classes)])
-  by_group <- function(values) matrix(values, ncol = classes, byrow = TRUE)[, labels, drop = FALSE]
-  log_chances <- by_group(tables$memberships$log_chance)
-  log_chances[is.na(report$groups), ] <- NA
-  dimnames(log_chances) <- list(id_text(setup$bandit$experts), seq_len(classes))
-  model <- c(lapply(tables$classes, by_group), list(tasks = tables$tasks))
-  model$share <- tables$shares$share[labels]
-  ranking <- order(-tables$tasks$separation, -tables$tasks$cells)
-  list(
-    chances = exp(log_chances),
-    confidence = exp(row_maxima(log_chances)),
-    log_odds = if (classes == 2) log_chances[, 2] - log_chances[, 1],
-    profiles = profiles_frame(tables$profiles, setup, numbering, ranking),
-    task_ranking = task_ranking(model, setup, ranking),
-    model = model
-  )
-}
-
-task_ranking <- function(model, setup, ranking) {
-  tasks <- model$tasks
-  read <- ifelse(tasks$cells > 0, 1, NA)
-  means <- model$mean
-  gap <- if (ncol(means) == 2) means[, 2] - means[, 1] else row_maxima(means) + row_maxima(-means)
-  spread <- function(variance) if (setup$settings$repeats > 1) sqrt(variance) * read
-  columns <- list(
-    task = setup$bandit$tasks,
-    cells = tasks$cells,
-    gap = gap * read,
-    separation = tasks$separation * read,
-    sigma = spread(ifelse(tasks$noise > 0, tasks$noise, (1 - tasks$lasting) * tasks$variance)),
-    tau = spread(tasks$lasting * tasks$variance)
-  )
-  do.call(new_frame, take(columns, ranking))
 }

@@ -25,6 +25,10 @@ new_method_traits <- function(
   task_title = "Best task",
   # How many groups it can be asked for: "two", any one "number", or a "range".
   groups = "two",
+  # May a range begin at one group?
+  one_group = FALSE,
+  # Does it take answers that are names?
+  categorical = FALSE,
   # What it assumes of this bandit's noise: "known", "bounded" or "estimated".
   noise = function(bandit) "known",
   # Where the noise is "known".
@@ -40,11 +44,13 @@ new_method_traits <- function(
   scaled = function(bandit) FALSE,
   # How it uses earlier answers, if it can. A `history` has the positions of each `expert` and
   # `task`, and the `value`. Either it gives `likely_tasks(history, bandit)`, or the core takes
-  # them.
+  # them. Such a method `remembers`, and a study can correct its answers at any time.
   likely_tasks = NULL,
   remembers = FALSE,
   # For add_experts(): the method with which a fit goes on, if it can.
   extended = NULL,
+  # Does it need its state for that, even when it is complete?
+  keeps_state = FALSE,
   # Fields for the fit, from the core's tables. `numbering` gives each label its group.
   evidence = function(report, setup, numbering) list(),
   # Checks of the model, for `fit$checks`.
@@ -82,12 +88,24 @@ new_method_traits <- function(
 
 max_groups <- 100
 
-is_group_range <- function(k) is_row_numbers(k, "k") && isTRUE(k[1] >= 2) && all(diff(c(k)) == 1)
+is_group_range <- function(k) {
+  is_row_numbers(k, "k") && isTRUE(max(k, 0) >= 2) && all(diff(c(k)) == 1)
+}
 
 # As the fewest and the most groups.
 check_k <- function(k, traits, experts = Inf) {
   if (!is_group_range(k)) {
     refuse("k", "a number of groups from 2, or a range such as `2:8`", k)
+  }
+  if (k[1] == 1 && !traits$one_group) {
+    fail(
+      "argument",
+      c(
+        "For the {traits$title}, {.arg k} must begin at 2 or more.",
+        i = "No number of queries can prove that there is one group. {.fn method_mixture} weighs the
+             evidence for that."
+      )
+    )
   }
   if (k[1] > experts) {
     fail("argument", "{.arg k} is at least {k[1]}, but there are only {experts} experts.")

@@ -7,11 +7,12 @@
 #'
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.
+#' `type = "k"` shows its evidence for each number of groups.
 #' `type = "queries"` shows where the queries went: by step, by task and by group.
 #'
 #' @param x A [fit][banditclust_fit].
-#' @param type `"experts"`, `"queries"`, `"groups"` or `"mixture"`. In place of the first, a fit
-#'   with no evidence on experts, as from [method_uniform()], shows its queries.
+#' @param type `"experts"`, `"queries"`, `"groups"`, `"mixture"` or `"k"`. In place of the first,
+#'   a fit with no evidence on experts, as from [method_uniform()], shows its queries.
 #' @param label A flag: name the experts, on the y axis? The default does for up to 30. Of more
 #'   than 110, only the least clear are named.
 #' @inherit plot.banditclust_instance params return
@@ -23,11 +24,11 @@
 #' @export
 plot.banditclust_fit <- function(
   x,
-  type = c("experts", "queries", "groups", "mixture"),
+  type = c("experts", "queries", "groups", "mixture", "k"),
   label = length(x$groups) <= 30,
   ...
 ) {
-  type <- check_choice(type, "type", c("experts", "queries", "groups", "mixture"))
+  type <- check_choice(type, "type", c("experts", "queries", "groups", "mixture", "k"))
   label <- check_flag(label, "label")
   x <- check_fit(x)
   switch(
@@ -35,7 +36,8 @@ plot.banditclust_fit <- function(
     experts = plot_each_expert(x, label),
     queries = plot_queries(x),
     groups = if (!is.null(x$profiles)) plot_profiles(x) else plot_limits(x),
-    mixture = plot_mixture(x)
+    mixture = plot_mixture(x),
+    k = plot_k_table(x)
   )
 }
 

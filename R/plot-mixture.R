@@ -40,9 +40,11 @@ profile_points <- function(fit, most_tasks) {
   if (nrow(fit$profiles) == 0) {
     fail("argument", "{.arg x} has no answers to plot yet.")
   }
-  shown <- utils::head(unique(fit$profiles$task), most_tasks)
-  points <- fit$profiles[fit$profiles$task %in% shown, ]
-  points$panel <- task_panels(points$task, shown)
+  points <- fit$profiles[
+    fit$profiles$task %in% utils::head(unique(fit$profiles$task), most_tasks),
+  ]
+  points$title <- profile_names(points)
+  points$panel <- task_panels(points$title, unique(points$title))
   points$name <- group_factor(c(points$group, fit$k))[seq_len(nrow(points))]
   points
 }
@@ -71,8 +73,9 @@ plot_mixture <- function(fit) {
     top = tops,
     name = factor(rep(names, length(experts)), names)
   )
-  tasks <- short_id(unique(points$task))
+  tasks <- short_id(unique(points$title))
   spread <- sqrt(fit$model$tasks$variance[match(points$task, fit$tasks)])
+  spread[is_categorical(fit, match(points$task, fit$tasks))] <- 0.5
   points$y <- (points$mean - stats::ave(points$mean, points$panel)) / ifelse(spread > 0, spread, 1)
   points$x <- 1 + as.integer(points$panel)
   points$name <- factor(names[points$group], names)
@@ -110,4 +113,34 @@ plot_mixture <- function(fit) {
     ggplot2::guides(
       x = ggplot2::guide_axis(n.dodge = min(3, ceiling(max(nchar(tasks) + 1) * length(tasks) / 36)))
     )
+}
+
+plot_k_table <- function(fit) {
+  if (NROW(fit$k_table) < 2) {
+    fail(
+      "argument",
+      c(
+        "{.arg x} has not compared numbers of groups.",
+        i = "{.fn method_mixture} does, with a range such as {.code k = 1:6}."
+      )
+    )
+  }
+  table <- fit$k_table
+  ggplot2::ggplot(table, ggplot2::aes(.data$k, .data$score)) +
+    ggplot2::geom_line(colour = muted) +
+    ggplot2::geom_point(size = 2) +
+    ggplot2::geom_point(
+      data = table[which.max(table$score), ],
+      size = 4,
+      colour = safe_colours[2]
+    ) +
+    ggplot2::scale_x_continuous(breaks = table$k) +
+    ggplot2::scale_y_continuous(labels = axis_numbers) +
+    ggplot2::labs(
+      title = "The evidence for each number of groups",
+      subtitle = "Numbers within about 5 of the best are in doubt",
+      x = "Groups",
+      y = "Log evidence, less the best"
+    ) +
+    plot_theme()
 }

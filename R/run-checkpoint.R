@@ -14,6 +14,7 @@ open_run_checkpoint <- function(path, bandit, start) {
     )
   }
   check_storable(start$plan$method, "take a checkpoint")
+  start$history <- NULL
   run <- c(list(format = stored_format), start, unclass(bandit)[run_identity])
   if (file.exists(path)) {
     check_readable(path, "checkpoint")
@@ -88,7 +89,8 @@ check_same_run <- function(stored, wanted, path) {
       bounds = if (!is.null(stored$plan$bounds)) run$plan$bounds,
       missing = run$plan$missing,
       delta = run$plan$delta,
-      k = run$plan$k
+      k = run$plan$k,
+      categorical = run$plan$categorical
     )
   }
   alike <- mapply(function(a, b) checksum(a) == checksum(b), settings(stored), settings(wanted))

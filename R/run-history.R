@@ -2,7 +2,7 @@
 
 max_history_rows <- 1e7
 
-# The `plan` and the `state` with which a run begins.
+# The `plan` and the `state` with which a run begins, and the `history` if that is data for it.
 start_from_history <- function(history, bandit, plan) {
   start <- list(plan = plan)
   if (is.null(history)) {
@@ -23,6 +23,9 @@ start_from_history <- function(history, bandit, plan) {
     return(start)
   }
   if (traits$remembers) {
+    start$history <- history
+    words <- history$value[is_word(history$value)]
+    start$plan$words <- if (length(words) > 0) words[!duplicated(words)]
     start$state <- with_run(bandit, plan, NULL, function(run, setup) {
       with_core(run_remember(run, history$expert, history$task, history$value))
       run_state(run)
@@ -54,8 +57,8 @@ read_history <- function(history, bandit) {
   if (size == 0 && is.data.frame(history)) {
     return(NULL)
   }
-  table <- answers_table(history, "history")
+  table <- answers_table(history, "history", bandit)
   known <- on_known_ids(table, bandit[c("experts", "tasks")], "history")
-  check_within_bounds(c(bandit[c("experts", "tasks")], known), bandit$bounds, "history")
-  take(known, order(known$task, known$expert, known$value, method = "radix"))
+  check_answers(known, bandit, "history")
+  take(known, order(known$task, known$expert, sort_keys(known, bandit), method = "radix"))
 }

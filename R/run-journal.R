@@ -115,7 +115,7 @@ logged_answers <- function(journal, experts, failed = FALSE) {
 #' @param x A study, or a fit from a study or a function bandit. Simulated and replayed runs draw
 #'   means directly, and have no raw answers.
 #' @return A data frame with a row for each answer: `round`, `expert`, `task`, `value` and, if any
-#'   answer had one, `answer_id`.
+#'   answer had one, `answer_id`. The values are text if any is a word.
 #' @family studies
 #' @examples
 #' answer <- function(expert, task) rnorm(length(expert), mean = 3 * (expert > 2))
@@ -140,7 +140,7 @@ answers_in <- function(journal, x) {
     round = rep(seq_along(rounds), sizes),
     expert = x$experts[gather(function(round) rep(round$expert, round$count))],
     task = x$tasks[gather(function(round) rep(round$task, round$count))],
-    value = gather(function(round) round$value),
+    value = shown_values(unlist(lapply(rounds, `[[`, "value"))),
     answer_id = if (has_ids) gather(function(round) round$id[seq_along(round$value)])
   )
 }
@@ -157,4 +157,9 @@ has_retries <- function(plan) identical(plan$missing, "retry")
 # The `dropped` experts, and the `expert` and `task` of each cell that is lost, by position.
 closed_cells <- function(study) {
   with_core(state_closed_cells(study$state, length(study$experts), length(study$tasks)))
+}
+
+# Of all its rounds, the open one too.
+journal_values <- function(journal) {
+  c(unlist(lapply(journal$log, `[[`, "value")), journal$inbox$value)
 }

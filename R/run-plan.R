@@ -17,9 +17,23 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed()) {
     missing = bandit$missing %||% "close"
   )
   plan$bounds <- if (noise == "bounded") bandit$bounds
+  plan$categorical <- check_takes_options(bandit$categorical, traits)
   plan$k <- check_k(k, traits, length(bandit$experts))
   traits$check(bandit, plan)
   plan
+}
+
+check_takes_options <- function(categorical, traits) {
+  if (!is.null(categorical) && !traits$categorical) {
+    fail(
+      "argument",
+      c(
+        "The {traits$title} compares amounts, and cannot take {.arg categorical} tasks.",
+        i = "{.fn method_mixture} and {.fn method_once} can."
+      )
+    )
+  }
+  categorical
 }
 
 extend_plan <- function(plan, bandit, extra_budget) {
@@ -73,5 +87,6 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
 # Can a run that began under `plan` go on with this bandit?
 agrees_with_plan <- function(bandit, plan) {
   identical(bandit$missing %||% "close", plan$missing %||% "close") &&
+    identical(bandit$categorical, plan$categorical) &&
     (is.null(plan$bounds) || identical(bandit$bounds, plan$bounds))
 }

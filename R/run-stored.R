@@ -1,6 +1,6 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 6L
+stored_format <- 7L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
@@ -53,7 +53,8 @@ upgrades <- list(
   # Format 4 changes only the states of methods.
   list(study = identity, run = identity, fit = identity, checkpoint = identity),
   list(study = run_from_format_4, run = run_from_format_4, fit = identity, checkpoint = identity),
-  # Format 6 changes only the sequential method.
+  # Format 6 changes only the sequential method, and format 7 only the mixture.
+  list(study = identity, run = identity, fit = identity, checkpoint = identity),
   list(study = identity, run = identity, fit = identity, checkpoint = identity)
 )
 

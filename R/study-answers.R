@@ -5,19 +5,24 @@ read_answers <- function(answers, study, reading) {
   if (!is.data.frame(answers)) {
     refuse("answers", "a data frame with the columns expert, task and value", answers)
   }
-  told <- frame_as_long(answers, reading)
+  told <- frame_as_long(answers, reading_for(study, reading))
   told$id <- told$answer_id %||% rep(NA_character_, length(told$value))
   told$id <- with_one_id_a_slot(told$id, study)
   told$wide <- rep(is_wide(answers, reading), length(told$value))
   told <- take(told, !told$blank)
   told$earlier <- earlier_answers(told$id, study$journal)
   told <- place_answers(told, study)
+  invalid <- are_invalid(
+    told$value,
+    is_categorical(study, told$task) %in% c(TRUE, NA),
+    study$bounds
+  )
   reject_rows(
     told,
-    out_of_bounds(told$value, study$bounds),
-    "a value out of bounds",
-    paste0("Values must be ", bounds_text(study$bounds), ", or NA."),
-    told$value
+    invalid,
+    if (any(is_word(told$value[invalid]))) "text for a number" else "a value out of bounds",
+    paste0("Values must be ", valid_text(study$bounds, told$value[invalid]), ", or NA."),
+    shown_values(told$value)
   )
   told
 }
@@ -61,13 +66,22 @@ place_answers <- function(told, study) {
      one asks.",
     quoted(told$id)
   )
-  cell <- cell_of_slot(journal, ifelse(open, sheet$slot, NA))
+  cells <- take(
+    journal$pending[c("expert", "task")],
+    cell_of_slot(journal, ifelse(open, sheet$slot, NA))
+  )
+  late <- which(told$stale & issued & sheet$round < number & takes_amendments(study))
+  for (rows in split(late, sheet$round[late])) {
+    closed <- journal$log[[sheet$round[rows[1]]]]
+    cell <- findInterval(sheet$slot[rows] - 1, c(0, cumsum(closed$count)))
+    cells <- Map(function(all, own) replace(all, rows, own[cell]), cells, closed[names(cells)])
+  }
   for (role in c("expert", "task")) {
     ids <- study[[paste0(role, "s")]]
     shown <- told[[role]]
     named <- match_ids(shown, ids)
     decided <- as.integer(told$earlier[, role])
-    decided[is.na(decided)] <- journal$pending[[role]][cell[is.na(decided)]]
+    decided[is.na(decided)] <- cells[[role]][is.na(decided)]
     doubted <- !is.na(decided) & !is.na(shown) & !(named == decided) %in% TRUE
     if (any(doubted)) {
       true <- id_text(ids)[decided[doubted]]
@@ -99,7 +113,8 @@ place_answers <- function(told, study) {
   told
 }
 
-# The answers that are new, as `cell` (a row of the pending round), `value` and `id`.
+# The answers that are new, as `cell` (a row of the pending round), `value` and `id`. Those for a
+# closed round are in `late`, if the study takes them.
 new_answers <- function(told, study) {
   told <- take(told, !told_before(told))
   pending <- study$journal$pending
@@ -117,7 +132,9 @@ new_answers <- function(told, study) {
   # The rest of a cell's rows may come after the NA that settled it.
   lost <- key(told) %in% key(closed) | is.na(key(told))
   told <- take(told, !gone & !(is.na(told$cell) & is.na(told$value) & lost))
-  told <- without_late(told, study)
+  slots <- if (takes_amendments(study)) unanswered_slots(told, study)
+  late <- if (!is.null(slots)) take(c(told[c("value", "id")], slots), !is.na(slots$at))
+  told <- if (is.null(slots)) without_late(told, study) else take(told, is.na(slots$at))
   reject_rows(
     told,
     told$stale,
@@ -147,7 +164,7 @@ new_answers <- function(told, study) {
            {.fn read_responses}."
     ))
   }
-  told[c("cell", "value", "id")]
+  c(told[c("cell", "value", "id")], list(late = late))
 }
 
 # Leaves out the answers that a closed round counted as failed.

@@ -9,14 +9,14 @@ round_answers <- function(round) {
   list(
     expert = rep(round$expert, round$count),
     task = rep(round$task, round$count),
-    value = as.double(round$value),
+    value = c(round$value, double()),
     id = replace(id, grepl("^wild-", id), NA)
   )
 }
 
 # Which of the `theirs` have no like among the `ours`? Each of ours stands for one of theirs.
 is_unmatched <- function(theirs, ours) {
-  key <- do.call(row_key, unname(Map(c, ours[names(theirs)], theirs)))
+  key <- do.call(row_key, lapply(unname(Map(c, ours[names(theirs)], theirs)), unname))
   count <- length(ours$value)
   own <- tabulate(key[seq_len(count)], max(key, 0))
   key <- key[count + seq_along(theirs$value)]
@@ -87,7 +87,8 @@ merge_copy <- function(study, other, tell) {
     lacking <- lacking_answers(study, other, round)
     asked <- all_rounds(other)[[round]][c("expert", "task")]
     open <- round == open_round_number(study$journal)
-    if (!open || !identical(asked, study$journal$pending[c("expert", "task")])) {
+    amendable <- round < open_round_number(study$journal) && takes_amendments(study)
+    if (!(open || amendable) || !identical(asked, all_rounds(study)[[round]][names(asked)])) {
       fail(
         "data",
         c("The copies went separate ways at round {round}. Nothing was taken.", i = parted_remedy)
@@ -96,17 +97,17 @@ merge_copy <- function(study, other, tell) {
     # A round that the copy closed early has NA for what has come here.
     lacking <- take(lacking, order(is.na(lacking$value)))
     cell <- match(paste(lacking$expert, lacking$task), paste(asked$expert, asked$task))
-    surplus <- is.na(lacking$value) & occurrence(cell) > answers_owed(study)[cell]
+    surplus <- is.na(lacking$value) & (amendable | occurrence(cell) > answers_owed(study)[cell])
     lacking <- take(lacking, !surplus | !is.na(lacking$id))
     answers <- new_frame(
       expert = study$experts[lacking$expert],
       task = study$tasks[lacking$task],
-      value = lacking$value,
+      value = shown_values(lacking$value),
       answer_id = lacking$id
     )
     # Only a value that the copy has itself corrected gives way.
-    inbox <- study$journal$inbox
-    held <- list(id = lacking$id, value = inbox$value[match(lacking$id, inbox$id)])
+    ours <- all_rounds(study)[[round]]
+    held <- list(id = lacking$id, value = ours$value[match(lacking$id, ours$id)])
     corrects <- !is.na(lacking$id) & !is_unmatched(held, other$corrected)
     if (any(corrects)) {
       study <- tell(study, answers[corrects, ], TRUE)

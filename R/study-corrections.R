@@ -20,7 +20,12 @@ correct_answers <- function(study, told) {
   }
   changed <- is_changed(told)
   round <- told$earlier[, "round"]
-  if (any(changed & round == length(study$journal$log)) && can_reopen(study)) {
+  closed <- changed & round < open_round_number(study$journal)
+  if (takes_amendments(study)) {
+    study <- correct_closed(study, take(told[c("value", "id")], closed), round[closed])
+    told$earlier[closed, "value"] <- told$value[closed]
+    changed <- changed & !closed
+  } else if (any(changed & round == length(study$journal$log)) && can_reopen(study)) {
     study <- reopen_round(study)
   }
   reject_rows(
@@ -43,7 +48,7 @@ correct_answers <- function(study, told) {
   outdated <- c(take(told[c("expert", "task", "id")], changed), list(value = inbox$value[at]))
   outdated$round <- as.double(round[changed])
   study$corrected <- Map(c, study$corrected, outdated[names(study$corrected)])
-  study$journal$inbox$value[at] <- told$value[changed]
+  study$journal$inbox$value <- replace_values(inbox$value, at, told$value[changed])
   told$earlier[changed, "value"] <- told$value[changed]
   list(study = study, told = told)
 }
@@ -94,7 +99,7 @@ is_wild <- function(study) {
   in_sigmas <- function(seen) seen$value / study$sigma[seen$task]
   on_task <- distance_to_nearest(in_sigmas(seen), seen$task)
   # Only the few that stand alone in this round are looked up in the earlier ones, latest first.
-  alone <- which(!is.na(seen$value) & on_task > wild_in_cell)
+  alone <- which(!is.na(seen$value) & !is_categorical(study, seen$task) & on_task > wild_in_cell)
   in_cell <- rep(Inf, length(on_task))
   in_cell[alone] <- distance_to_nearest(in_sigmas(seen), inbox$cell)[alone]
   for (round in rev(journal$log)) {

@@ -15,7 +15,11 @@ study_checksum <- function(study) {
     journal$asked,
     length(journal$log)
   )
-  checksum(c(parts, if (study$format >= 5) list(study$key, study$untagged, study$corrected)))
+  checksum(c(
+    parts,
+    if (study$format >= 5) list(study$key, study$untagged, study$corrected),
+    if (study$format >= 7) list(study$categorical, study$history)
+  ))
 }
 
 seal <- function(study) {

@@ -43,6 +43,11 @@
 #' Correct only slips in recording:
 #' changing answers that you dislike voids the guarantee.
 #'
+#' @section Studies of a mixture:
+#' A mixture has no proof to protect. Any of its answers can be corrected at any time, any round can
+#' be closed early, and an answer that comes after its round still joins the fit. The sheet that is
+#' out stays as it is.
+#'
 #' @inheritParams bandit_function
 #' @inheritParams read_responses
 #' @inheritParams cluster_experts
@@ -87,7 +92,8 @@ start_study <- function(
   budget = NULL,
   k = 2,
   missing = c("close", "retry"),
-  history = NULL
+  history = NULL,
+  categorical = NULL
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -100,6 +106,7 @@ start_study <- function(
     sigma = noise_scale(sigma, bounds, tasks),
     bounds = bounds
   )
+  study$categorical <- check_categorical(categorical, tasks)
   source <- c(
     study,
     only_bounded = is_only_bounded(sigma, bounds),
@@ -196,6 +203,9 @@ tell_table <- function(study, answers, replace, reading = new_reading()) {
     told <- corrected$told
   }
   told <- new_answers(told, study)
+  if (takes_amendments(study)) {
+    study <- relearn(fill_in_late(study, told$late), given)
+  }
   study$journal <- receive(study$journal, told$cell, told$value, if (!all(is.na(told$id))) told$id)
   if (identical(study$journal, given$journal)) {
     return(given)
@@ -231,11 +241,12 @@ study_drop <- function(study, dropped) {
 #' @export
 study_close_round <- function(study) {
   study <- check_study(study)
-  if (!has_retries(study$plan)) {
+  if (!has_retries(study$plan) && !takes_amendments(study)) {
     fail(
       "argument",
       c(
-        "A round can be closed early only in a study with {.code missing = \"retry\"}.",
+        "A round can be closed early only in a study with {.code missing = \"retry\"}, or of a
+         mixture.",
         i = "In this one, tell NA for a cell that will never be answered, or use {.fn study_drop}."
       )
     )
@@ -246,7 +257,7 @@ study_close_round <- function(study) {
 # Settles with NA what those of the pending `cells` still owe.
 give_up_on <- function(study, cells) {
   owed <- answers_owed(study) * cells
-  cell <- rep(seq_along(owed), if (has_retries(study$plan)) owed else pmin(owed, 1))
+  cell <- rep(seq_along(owed), if (keeps_slots(study)) owed else pmin(owed, 1))
   study$journal <- receive(study$journal, cell, rep(NA_real_, length(cell)))
   study
 }

@@ -13,8 +13,7 @@ add_experts(x, ...)
 \method{add_experts}{banditclust_study}(x, experts, ...)
 }
 \arguments{
-\item{x}{A \link[=banditclust_fit]{fit} or a study of \code{\link[=method_sequential]{method_sequential()}}. For a mixture, see
-\link[=predict.banditclust_fit]{predict()}, or start anew with its answers as the \code{history}.}
+\item{x}{A \link[=banditclust_fit]{fit} or a study, of \code{\link[=method_sequential]{method_sequential()}} or a mixture.}
 
 \item{...}{Not used.}
 
@@ -30,11 +29,20 @@ be given for a function bandit. A study keeps its budget; see \code{\link[=study
 A fit or a study, with all the experts.
 }
 \description{
-Labels new experts on the tasks that \code{\link[=method_sequential]{method_sequential()}} has already found, at a small part
-of the cost of starting again. Earlier labels and group numbers stay, and \code{fit$queries} goes on
-counting. The result can be saved, resumed and added to like any other.
+Labels new experts on the tasks that a run has already found, at a small part of the cost of
+starting again. Group numbers stay, and \code{fit$queries} goes on counting. The result can be saved,
+resumed and added to like any other.
 }
-\details{
+\section{With a mixture}{
+
+The further queries go mostly to the newcomers, and any cap on \code{rounds} begins afresh. The fit
+learns from their answers, so a doubtful earlier label may change. A newcomer who is unlike every
+group stays \code{NA} and is listed in \code{fit$checks$misfits}, with a warning.
+}
+
+\section{With the guarantee}{
+
+Earlier labels stay.
 Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The result's \code{delta} covers
 all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
 found, also if \code{k} was a range, and that the groups' means have not changed.
@@ -49,6 +57,7 @@ A run that is under way keeps any round that is out. If it is still looking for 
 join that search, and may be a group of their own. Their trials come after those of the earlier
 experts. If they outnumber those, the run looks for better tasks again.
 }
+
 \examples{
 set.seed(1)
 answer <- function(expert, task) rnorm(length(expert), 1.5 * (expert \%\% 2 == 0 & task == 7))

@@ -11,13 +11,14 @@ bandit_function(
   sigma = NULL,
   bounds = NULL,
   chunk_size = 10000,
-  missing = c("close", "retry")
+  missing = c("close", "retry"),
+  categorical = NULL
 )
 }
 \arguments{
 \item{f}{A function of two equally long vectors of ids, \code{expert} and \code{task}. It returns one
 number (or logical) for each pair, and a pair may come many times. \code{NA} is no answer; see
-\code{missing}.}
+\code{missing}. If any task is \code{categorical}, it may return text or a factor.}
 
 \item{experts, tasks}{A count, for the ids 1, 2, ..., or a vector of distinct ids.}
 
@@ -34,6 +35,10 @@ are refused, and \code{sigma} defaults to half the distance between the two. Wit
 a failure or a kill can make you pay for twice.}
 
 \item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
+
+\item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
+options with no order, such as a choice or a genotype. They may be numbers or words, and letter
+case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.

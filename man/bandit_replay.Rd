@@ -16,7 +16,8 @@ bandit_replay(
   codes = NULL,
   skip_rows = NULL,
   tasks = NULL,
-  answer_id = NULL
+  answer_id = NULL,
+  categorical = NULL
 )
 }
 \arguments{
@@ -25,7 +26,8 @@ letter case, with a row for each observation. Or a wide matrix or data frame wit
 each expert and a column for each task. The ids of a wide data frame are in its \code{expert}
 column, or else its row names or the column that plainly holds ids; failing those, the rows are
 numbered. Values are numbers, logicals or text that spells them; \code{NA} is a missing value.
-Other columns of text are left out. A row that repeats another's \code{answer_id} counts once.}
+Other columns of text are left out, unless they are \code{categorical}.
+A row that repeats another's \code{answer_id} counts once.}
 
 \item{sigma, bounds}{As for \code{\link[=bandit_function]{bandit_function()}}. With neither, each task's \code{sigma} is half the
 range of its values.}
@@ -49,6 +51,10 @@ rows. They count as in messages.}
 
 \item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table of experts these
 are the names of columns.}
+
+\item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
+options with no order, such as a choice or a genotype. They may be numbers or words, and letter
+case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.

@@ -21,8 +21,8 @@
 \value{
 \code{tidy()} gives a data frame with a row for each expert: \code{expert}, \code{group}, \code{guess},
 \code{confidence}, \code{queries}, and the evidence (\code{task}, \code{draws}, \code{mean}), with \code{NA} where the method
-has none. \code{glance()} gives one row for the run. \code{summary()} gives a list of tables that prints
-as a report.
+has none. \code{glance()} gives one row for the run; for a mixture, its \code{expected_wrong} is the sum
+of \code{1 - confidence}. \code{summary()} gives a list of tables that prints as a report.
 }
 \description{
 \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=study_result]{study_result()}} return a fit: a list with these fields.
@@ -68,6 +68,10 @@ also has the group's \code{sigma} on that task, and an upper limit for it (\code
 \item \code{chances}, \code{confidence}, \code{log_odds}: for \code{\link[=method_mixture]{method_mixture()}}, the model's chance of each group
 (a matrix with a row for each expert), that of the label given and, with two groups, the log
 odds of group 2.
+\item \code{k_table}: for the mixture, a data frame with each \code{k} that was tried and its \code{score}: the log
+evidence, less that of the best. Numbers well past the best are not tried.
+\item \code{options}: for its \code{categorical} tasks, a data frame with each \code{group}'s \code{share} of each
+\code{option} of each \code{task}. Such a task's profile is the share of its most telling \code{option}.
 \item \code{profiles}: for it and \code{\link[=method_uniform]{method_uniform()}}, a data frame with each \code{group}'s \code{mean} on each
 \code{task} that was read, and the \code{cells} behind it. The tasks that matter most come first.
 \item \code{task_ranking}: for the mixture, a data frame of the tasks, best first. It has the \code{cells}
@@ -102,7 +106,8 @@ The \link[=method_sequential]{sequential method's check} spends \code{checks$que
 \code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
 number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
 
-A \link[=method_mixture]{mixture's} checks are \code{checks$one_group} and \code{checks$continuum}.
+A \link[=method_mixture]{mixture's} checks are \code{checks$one_group}, \code{checks$continuum} and
+\code{checks$misfits}, the experts who are unlike every group.
 }
 
 \examples{

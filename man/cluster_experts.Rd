@@ -30,7 +30,8 @@ be given for a function bandit and for \code{\link[=method_uniform]{method_unifo
 
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 
-\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
+\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
+which for a mixture may begin at 1.}
 
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
 million rows (or cells, if it is wide). If it needs that function's options for reading, give

@@ -37,20 +37,26 @@ From a few repeats it learns how much of an answer's variance is noise, and how 
 expert's own lasting deviation from its group. It asks a cell again while that tells more than
 another task would. On a table with one value a cell, it never does.
 
-With a range such as \code{k = 2:8}, it takes the number of groups that best predicts each expert's
-answers from the others'. Tasks that are correlated within a group make that number too high. A
-group may end with no member, so \code{fit$k} can be below \code{k}.
+Within a group, each expert also has an ability: an able worker does better on most tasks. Tasks
+that the bandit calls \code{categorical} have options with no order.
+
+With a range such as \code{k = 1:8}, it takes the number of groups that best predicts each expert's
+answers from those of the experts before it, and \code{fit$k_table} has the evidence for each. A range
+may begin at 1, and one group is then an answer. A group may end with no member, so \code{fit$k} can
+be below \code{k}.
 
 It stops at the budget (\code{"budget_spent"}). Or it stops at the requested confidence, at a cap, or
 when no cell is worth asking (\code{"complete"}, or \code{"data_exhausted"} if some expert has no value).
-In each case it labels every expert that it has data on. The fit also has \code{chances},
-\code{confidence}, \code{profiles} and \code{task_ranking}; see \link{banditclust_fit}.
+In each case it labels every expert that it has data on, except a \link[=add_experts]{newcomer} who
+is unlike every group. The fit also has \code{chances}, \code{confidence}, \code{profiles} and \code{task_ranking};
+see \link{banditclust_fit}.
 }
 \section{How far to trust it}{
 
-The chances are the model's, which takes cells to be independent within a group. Where they are
-not, as in most real tables, they run high. The method finds the strongest groups in the data,
-which need not be the ones that you have in mind.
+The chances are averaged over the fits that the answers allow. They are chances of being in the
+strongest groups in the data, which need not be the ones that you have in mind. Their
+\code{expected_wrong}, in \code{\link[=glance]{glance()}} and the print, tells whether another batch is worth its price.
+Where tasks are correlated in more ways than one ability explains, they still run high.
 
 A mixture will cut any cloud into parts. So at its end the method asks whether its groups predict
 the answers better than one group does, and whether the experts thin out between some group and

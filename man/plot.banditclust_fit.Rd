@@ -6,7 +6,7 @@
 \usage{
 \method{plot}{banditclust_fit}(
   x,
-  type = c("experts", "queries", "groups", "mixture"),
+  type = c("experts", "queries", "groups", "mixture", "k"),
   label = length(x$groups) <= 30,
   ...
 )
@@ -14,8 +14,8 @@
 \arguments{
 \item{x}{A \link[=banditclust_fit]{fit}.}
 
-\item{type}{\code{"experts"}, \code{"queries"}, \code{"groups"} or \code{"mixture"}. In place of the first, a fit
-with no evidence on experts, as from \code{\link[=method_uniform]{method_uniform()}}, shows its queries.}
+\item{type}{\code{"experts"}, \code{"queries"}, \code{"groups"}, \code{"mixture"} or \code{"k"}. In place of the first,
+a fit with no evidence on experts, as from \code{\link[=method_uniform]{method_uniform()}}, shows its queries.}
 
 \item{label}{A flag: name the experts, on the y axis? The default does for up to 30. Of more
 than 110, only the least clear are named.}
@@ -34,6 +34,7 @@ than two groups, it has a panel for each of the six tasks that labelled most. Fo
 \details{
 \code{type = "groups"} shows each group's mean on the tasks that matter most, with confidence limits
 for the sequential method. \code{type = "mixture"} shows a mixture's chances and means together.
+\code{type = "k"} shows its evidence for each number of groups.
 \code{type = "queries"} shows where the queries went: by step, by task and by group.
 }
 \examples{

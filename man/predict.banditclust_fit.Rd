@@ -16,12 +16,15 @@ missing or repeated. A value far beyond those that the fit has seen draws a warn
 \item{...}{Not used.}
 }
 \value{
-A data frame with each \code{expert}, its \code{group} and the \code{confidence} in that. Both are \code{NA}
-for an expert with no answer on a task that the fit has seen vary.
+A data frame with each \code{expert}, its \code{group}, the \code{confidence} in that, whether it
+\code{fits}, and a \code{guess}. An expert whose answers are far less likely under its nearest group than
+the fit's own experts' are does not fit, and has only the guess. All are \code{NA} for an expert
+with no answer on a task that the fit has seen vary.
 }
 \description{
 Applies a fit of \code{\link[=method_mixture]{method_mixture()}} or \code{\link[=method_once]{method_once()}} to answers that are already at hand. The
-fit does not learn from them. As in the fit, the confidence is the model's, and has no guarantee.
+fit does not learn from them, as it does with \code{\link[=add_experts]{add_experts()}}. As in the fit, the confidence is
+the model's, and has no guarantee.
 }
 \examples{
 set.seed(1)

@@ -13,7 +13,7 @@ query_bandit(bandit, expert, task)
 }
 \value{
 A numeric vector with one fresh observation for each pair, \code{NA} where the cell is
-unavailable.
+unavailable. It is a character vector if any is a word.
 }
 \description{
 Query a bandit by hand

@@ -12,7 +12,7 @@ means directly, and have no raw answers.}
 }
 \value{
 A data frame with a row for each answer: \code{round}, \code{expert}, \code{task}, \code{value} and, if any
-answer had one, \code{answer_id}.
+answer had one, \code{answer_id}. The values are text if any is a word.
 }
 \description{
 Every raw answer of a study or a run

@@ -18,7 +18,8 @@ read_responses(
   codes = NULL,
   skip_rows = NULL,
   tasks = NULL,
-  answer_id = NULL
+  answer_id = NULL,
+  categorical = NULL
 )
 }
 \arguments{
@@ -50,10 +51,15 @@ rows. They count as in messages.}
 
 \item{tasks}{\code{NULL}, or a vector of ids: the only tasks to read. In a wide table of experts these
 are the names of columns.}
+
+\item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
+options with no order, such as a choice or a genotype. They may be numbers or words, and letter
+case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 }
 \value{
-A data frame with \code{expert} and \code{task} (character), \code{value} (double) and, if the file has
-it, \code{answer_id} (character). Rows in messages count the file's rows from 1, as a spreadsheet
+A data frame with \code{expert} and \code{task} (character), \code{value} (double, or character if any
+is a word) and, if the file has it, \code{answer_id} (character).
+Rows in messages count the file's rows from 1, as a spreadsheet
 does. A file may have at most 200 million cells.
 }
 \description{

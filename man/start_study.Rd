@@ -20,7 +20,8 @@ start_study(
   budget = NULL,
   k = 2,
   missing = c("close", "retry"),
-  history = NULL
+  history = NULL,
+  categorical = NULL
 )
 
 study_ask(study)
@@ -70,13 +71,18 @@ Methods with no guarantee ignore it.}
 
 \item{budget}{A whole number: the most queries to ask. It is never exceeded.}
 
-\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8}.}
+\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
+which for a mixture may begin at 1.}
 
 \item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
 
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
 million rows (or cells, if it is wide). If it needs that function's options for reading, give
 its result. Answers of unknown experts or tasks are left out, with a message.}
+
+\item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
+options with no order, such as a choice or a genotype. They may be numbers or words, and letter
+case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 
 \item{study}{A study.}
 
@@ -157,6 +163,13 @@ With \code{replace = TRUE}, such a row corrects the value instead, if its round 
 next round's first answer, and that round is then planned anew, which outdates its sheet.
 Correct only slips in recording:
 changing answers that you dislike voids the guarantee.
+}
+
+\section{Studies of a mixture}{
+
+A mixture has no proof to protect. Any of its answers can be corrected at any time, any round can
+be closed early, and an answer that comes after its round still joins the fit. The sheet that is
+out stays as it is.
 }
 
 \examples{

@@ -87,6 +87,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// model_predict
+Rcpp::List model_predict(const Rcpp::List& model, const Rcpp::List& answers, int experts, const std::vector<double>& categorical);
+RcppExport SEXP _banditclust_model_predict(SEXP modelSEXP, SEXP answersSEXP, SEXP expertsSEXP, SEXP categoricalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type answers(answersSEXP);
+    Rcpp::traits::input_parameter< int >::type experts(expertsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type categorical(categoricalSEXP);
+    rcpp_result_gen = Rcpp::wrap(model_predict(model, answers, experts, categorical));
+    return rcpp_result_gen;
+END_RCPP
+}
 // relay_queue
 bool relay_queue(SEXP pointer, const std::vector<int>& experts, const std::vector<int>& tasks, const std::vector<double>& counts);
 RcppExport SEXP _banditclust_relay_queue(SEXP pointerSEXP, SEXP expertsSEXP, SEXP tasksSEXP, SEXP countsSEXP) {
@@ -311,6 +324,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_draw_bare_normals", (DL_FUNC) &_banditclust_draw_bare_normals, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
+    {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
     {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
     {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},

@@ -139,9 +139,13 @@ bool run_in_outage(SEXP pointer) { return Run::at(pointer).driver.in_outage(); }
 // [[Rcpp::export(rng = false)]]
 void run_remember(SEXP pointer, const Rcpp::IntegerVector& expert, const Rcpp::IntegerVector& task,
                   const Rcpp::NumericVector& value) {
-  bc::Method& method = Run::at(pointer).driver.method();
-  for (R_xlen_t row = 0; row < value.size(); ++row)
-    method.remember(expert[row] - 1, task[row] - 1, value[row]);
+  bc::Batch cells;
+  bc::Answers answers;
+  for (R_xlen_t row = 0; row < value.size(); ++row) {
+    cells.push_back({expert[row] - 1, task[row] - 1, 1});
+    answers.push_back({1, value[row]});
+  }
+  Run::at(pointer).driver.remember(cells, answers, bc::poll_r);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -83,16 +83,6 @@ std::shared_ptr<const Knowledge> knowledge_from(const Rcpp::List& list, Index ex
   return std::make_shared<const Knowledge>(Archive(columns, Archive::Mode::read), experts, tasks);
 }
 
-Settings settings_from(const Rcpp::List& list) {
-  Settings settings;
-  if (list.size() == 0) return settings;
-  const Rcpp::CharacterVector names = list.names();
-  for (R_xlen_t place = 0; place < list.size(); ++place) {
-    settings.values[Rcpp::as<std::string>(names[place])] = Rcpp::as<double>(list[place]);
-  }
-  return settings;
-}
-
 }  // namespace
 
 std::unique_ptr<Bandit> bandit_from(const Rcpp::List& bandit) {
@@ -116,7 +106,7 @@ Job::Job(const Rcpp::List& setup) {
   bandit = bandit_from(source);
   const double* scale = doubles(setup, "scale", tasks);
   const int* groups = integers(setup, "k", 2);
-  if (groups[0] < 2 || groups[0] > groups[1]) throw BadState("k");
+  if (groups[0] < 1 || groups[1] < 2 || groups[0] > groups[1]) throw BadState("k");
   Problem problem;
   problem.experts = experts;
   problem.tasks = tasks;
@@ -135,13 +125,14 @@ Job::Job(const Rcpp::List& setup) {
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
   start = [=, name = Rcpp::as<std::string>(setup["core"]),
-           settings = settings_from(setup["settings"])] {
+           settings = Settings{columns_from(setup["settings"])}] {
     return Driver(make_method(name, problem, settings), cells, problem, seed);
   };
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what std::function owns
 
 Columns columns_from(const Rcpp::List& list) {
   Columns columns;
+  if (list.size() == 0) return columns;
   const Rcpp::CharacterVector names = list.names();
   for (R_xlen_t place = 0; place < names.size(); ++place)
     columns[Rcpp::as<std::string>(names[place])] = Rcpp::as<std::vector<double>>(list[place]);

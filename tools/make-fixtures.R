@@ -73,7 +73,7 @@ lost_some <- function(fit) {
 in_trials <- function(fit) fit$queries_by_step[["classify"]] > 20 && lost_some(fit)
 troubled("sequential", method_sequential(), 1e5, in_trials, sigma = 6)
 troubled("three_step", method_three_step("Zo\u00eb"), 1e6, lost_some)
-troubled("once", method_once(), 200, lost_some)
+troubled("once", method_once(), 70, lost_some)
 troubled("uniform", method_uniform(), 150, lost_some, extra_budget = 300)
 
 if (!endsWith(folder, "format-1")) {
@@ -100,6 +100,19 @@ if (!grepl("format-[12]$", folder)) {
       run_until(study, case$is_midway, case$answer)
     })
   }
+}
+
+if (!grepl("format-[1-6]$", folder)) {
+  study_fixture("categorical", function() {
+    study <- start_study(
+      fixture_experts,
+      fixture_tasks,
+      method = method_mixture(),
+      budget = 200,
+      categorical = TRUE
+    )
+    run_until(study, function(fit) fit$rounds >= 3, fixture_word)
+  })
 }
 
 if (!grepl("format-[123]$", folder)) {

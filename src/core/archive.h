@@ -68,10 +68,10 @@ class Archive {
     changed.experts_ = experts;
     return changed;
   }
-  // Those of the records, one for each expert, that the state covers.
+  // Those of the records, `each` for each expert, that the state covers.
   template <class Record>
-  Span<Record> by_expert(std::vector<Record>& records) const {
-    return {records.data(), std::min(records.size(), static_cast<std::size_t>(experts_))};
+  Span<Record> by_expert(std::vector<Record>& records, Index each = 1) const {
+    return {records.data(), std::min(records.size(), static_cast<std::size_t>(experts_) * each)};
   }
 
   void require(bool holds, const std::string& name) const {

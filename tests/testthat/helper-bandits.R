@@ -55,3 +55,8 @@ printed <- function(x) gsub("\\s+", " ", paste(utils::capture.output(print(x)), 
 
 # For runs with too little in them for a mixture to find groups.
 unwarned <- function(code) suppressWarnings(code, classes = "banditclust_warning_model")
+
+mixed <- function(bandit, budget, k = 2, ...) {
+  silent_fit(bandit, method_mixture(...), budget = budget, k = k)
+}
+misplaced <- function(fit, truth) partition_scores(unname(fit$groups), truth)$misplaced

@@ -14,10 +14,10 @@ fixture_world <- function(k, newcomers = 0) {
 }
 
 # `groups` is the true number. `added` says when experts join: once so many have labels, or at the
-# "end" of the run so far. Each addition brings two.
+# "end" of the run so far. Each addition brings two. A case has fixtures `since` that format.
 fixture_runs <- local({
-  case <- function(groups, k = groups, added = list(), history = FALSE, method = NULL) {
-    list(groups = groups, k = k, added = added, history = history, method = method)
+  case <- function(groups, k = groups, added = list(), history = FALSE, method = NULL, since = 4) {
+    as.list(environment())
   }
   list(
     `added-early` = case(2, added = list(0)),
@@ -33,7 +33,8 @@ fixture_runs <- local({
     `history-many` = case(3, history = TRUE),
     `history-mixture` = case(3, history = TRUE, method = method_mixture(rounds = 6)),
     range = case(3, 2:5),
-    `range-mixture` = case(3, 2:5, method = method_mixture(rounds = 6))
+    `range-mixture` = case(3, 2:5, method = method_mixture(rounds = 6)),
+    `added-mixture` = case(3, added = list(0), method = method_mixture(rounds = 6), since = 7)
   )
 })
 

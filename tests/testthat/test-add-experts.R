@@ -183,8 +183,8 @@ test_that("what cannot be extended is refused", {
   expect_identical(add_experts(study, 11L)$experts, 1:11)
   expect_refusal(add_experts(study, c("a", "a")), "argument", "repeats")
   expect_identical(add_experts(study, "a")$experts, c(1:10, "a"))
-  mixture <- start_study(10, 6, method = method_mixture(), budget = 99)
-  expect_refusal(add_experts(mixture, 11), "argument", "predict")
+  uniform <- start_study(10, 6, method = method_uniform(), budget = 99)
+  expect_refusal(add_experts(uniform, 11), "argument", "method_mixture")
 })
 
 test_that("group numbers stay, though a short run had left the first expert undecided", {

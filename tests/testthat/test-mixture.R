@@ -87,11 +87,6 @@ test_that("plain splits are found in small tables, and among many idle tasks", {
   }
 })
 
-mixed <- function(bandit, budget, k = 2, ...) {
-  silent_fit(bandit, method_mixture(...), budget = budget, k = k)
-}
-misplaced <- function(fit, truth) partition_scores(unname(fit$groups), truth)$misplaced
-
 scattered_table <- function(k, n = 200, d = 20) {
   truth <- sample(rep_len(seq_len(k), n))
   list(truth = truth, data = matrix(rnorm(k * d, sd = 1.5), k)[truth, ] + rnorm(n * d))
@@ -179,6 +174,36 @@ test_that("it picks the number of groups, and does not flag them", {
   })
   expect_rate_at_most(sum(found[1, ]), 20, 0.1)
   expect_rate_at_most(sum(found[2, ]), 20, 0.05)
+})
+
+test_that("the evidence for each k is shown, and one group is an answer", {
+  withr::local_seed(1)
+  fit <- mixed(bandit_replay(scattered_table(3)$data), 2000, 1:8)
+  expect_identical(fit$k_table$k, 1:5)
+  expect_identical(fit$k_table$k[fit$k_table$score == 0], fit$k)
+  expect_equal(ggplot2::layer_data(plot(fit, "k"))$y, fit$k_table$score)
+  noise <- bandit_replay(matrix(rnorm(2000), 100))
+  expect_no_warning(one <- cluster_experts(noise, method = method_once(), k = 1:4))
+  expect_equal(unname(one$groups), rep(1, 100))
+  expect_match(printed(one), "One group")
+  expect_equal(glance(one)$expected_wrong, 0)
+  expect_equal(predict(one, matrix(0, 2, 20))$group, c(1, 1))
+  expect_refusal(cluster_experts(noise, k = 1:3), "argument", "method_mixture")
+})
+
+test_that("it expects about as many wrong labels as it has, where ability varies in a group", {
+  withr::local_seed(1)
+  counts <- replicate(8, {
+    truth <- rep(1:2, 100)
+    leaning <- outer(truth - 1, sample(c(-1.2, 1.2), 40, TRUE))
+    chances <- stats::plogis(rnorm(200, 2 - truth, 0.6) + leaning)
+    fit <- mixed(bandit_replay(matrix(rbinom(8000, 1, chances), 200)), 5000, rounds = 4)
+    expect_equal(glance(fit)$expected_wrong, sum(1 - fit$confidence))
+    expect_match(printed(fit), "Expected wrong labels")
+    c(misplaced(fit, truth), glance(fit)$expected_wrong)
+  })
+  expect_gt(sum(counts[1, ]), 40)
+  expect_lt(abs(log(sum(counts[1, ]) / sum(counts[2, ]))), log(1.6))
 })
 
 test_that("one group and a continuum draw a warning", {

@@ -12,7 +12,8 @@ expect_goes_on <- function(before, after, world) {
 }
 
 for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:3)]) {
-  for (name in names(fixture_runs)) {
+  format <- as.integer(sub(".*-", "", folder))
+  for (name in names(Filter(function(case) case$since <= format, fixture_runs))) {
     test_that(paste("the", name, "studies and fits of", basename(folder), "go on"), {
       withr::local_seed(1)
       world <- fixture_run_world(fixture_runs[[name]])

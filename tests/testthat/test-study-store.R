@@ -108,6 +108,15 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:2)]) {
   })
 }
 
+for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:6)]) {
+  test_that(paste("the study with words of", basename(folder), "goes on"), {
+    withr::local_seed(1)
+    fit <- study_result(finish_study(load_as_seen(folder, "categorical"), fixture_word))
+    expect_identical(fit$groups, fixture_truth)
+    expect_setequal(fit$options$option, c("oui", "s\u00ed", "no", "non"))
+  })
+}
+
 test_that("a run begun under format 1 goes on with a known sigma, though its answers are bounded", {
   fit <- readRDS(test_path("fixtures", "format-1", "simulated-fit.rds"))
   expect_identical(resume_clustering(fit, fixture_simulation(), 1e5)$noise, "known")

@@ -19,12 +19,20 @@ namespace banditclust {
 
 // A method's own arguments, by name.
 struct Settings {
-  std::map<std::string, double> values;
+  Columns values;
 
-  double number(const std::string& name) const {
+  const std::vector<double>& numbers(const std::string& name) const {
     const auto found = values.find(name);
     if (found == values.end()) throw BadState(name);
     return found->second;
+  }
+  double number(const std::string& name) const {
+    if (numbers(name).size() != 1) throw BadState(name);
+    return numbers(name).front();
+  }
+  const std::vector<double>& by_task(const std::string& name, Index tasks) const {
+    if (size_of(numbers(name)) != tasks) throw BadState(name);
+    return numbers(name);
   }
   bool flag(const std::string& name) const { return number(name) != 0; }
   int whole(const std::string& name, int low, int high) const {
@@ -47,8 +55,10 @@ class Method {
   // the request's count set to zero if it was known to be closed beforehand.
   virtual void absorb(const Batch& batch, const Answers& answers) = 0;
 
-  // Takes an answer from before the run, if it is a method that uses such answers as data.
-  virtual void remember(Index /*expert*/, Index /*task*/, double /*value*/) {
+  // Takes single answers in place of all that it has had, if it is a method that uses them as data:
+  // those from before the run, or those and the run's own once some were corrected.
+  virtual void remember(const Batch& /*cells*/, const Answers& /*answers*/,
+                        const Context& /*context*/) {
     throw BadState("history");
   }
 

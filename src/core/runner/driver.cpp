@@ -29,8 +29,7 @@ bool Driver::ask(const Poll& poll) {
     if (stage_ == Stage::idle) {
       poll();
       batch_.clear();
-      step_ = method_->propose(batch_, {cells_, *noise_model_, method_random_, budget_left(), poll,
-                                        likely_tasks_, ledger_.by_step});
+      step_ = method_->propose(batch_, context(poll));
       stage_ = batch_.empty() ? Stage::ended : Stage::held;
       if (gathers()) retries_->expect(batch_);
       continue;

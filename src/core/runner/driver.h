@@ -29,6 +29,10 @@ class Driver {
   Batch pending_cells() const;
   void answer_with(std::vector<double> values);
 
+  void remember(const Batch& cells, const Answers& answers, const Poll& poll) {
+    method_->remember(cells, answers, context(poll));
+  }
+
   // Closes an expert's cells from the next batch on.
   void drop(Index expert) { cells_.drop(expert); }
 
@@ -55,6 +59,10 @@ class Driver {
  private:
   enum class Stage : int { idle, held, asked, ended };
 
+  Context context(const Poll& poll) {
+    return {cells_, *noise_model_, method_random_, budget_left(),
+            poll,   likely_tasks_, ledger_.by_step};
+  }
   void close_known_cells();
   bool gathers() const { return retries_ && !method_->takes_short_answers(); }
   bool fit_to_budget();

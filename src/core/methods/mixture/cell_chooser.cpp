@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kAspect = 0.6;     // the pilot's tasks, over the root of its cells
 constexpr double kClear = 3;        // log odds past which experts are equally good for a panel
+constexpr double kGivesWay = 5;     // log odds past which an expert leaves the budget to newcomers
 constexpr double kOptimism = 1.5;   // standard errors credited to a task that is on trial
 constexpr double kKnownPanels = 4;  // after which a task needs no more trial
 constexpr double kOpening = 30;     // experts who get a task that nobody has had
@@ -50,6 +51,11 @@ void CellChooser::pilot(double size, double most_tasks, bool everyone) {
     if (round_.size() + 0.5 * std::min<double>(panel, cells_.experts()) > size) break;
     ask_first(task, queue, panel);
   }
+}
+
+void CellChooser::read_all() {
+  const Queue queue(random_.permutation(cells_.experts()));
+  for (Index task = 0; task < cells_.tasks(); ++task) ask_first(task, queue, HUGE_VAL);
 }
 
 void CellChooser::deepen(double size) {
@@ -92,7 +98,7 @@ void CellChooser::try_tasks(double size) {
       std::max(10.0, 0.7 * std::sqrt(size)) * std::sqrt(memberships_.classes() / 2.0);
   const double end = round_.size() + size;
   std::vector<double> promise;
-  for (const TaskFit& task : fit_.tasks)
+  for (const ColumnFit& task : fit_.tasks)
     promise.push_back(task.separation + kOptimism * task.doubt);
   for (const Index task : best_first(promise, random_)) {
     if (end - round_.size() < 0.5 * std::min(panel, size)) break;
@@ -101,7 +107,7 @@ void CellChooser::try_tasks(double size) {
   }
 }
 
-void CellChooser::settle_experts(double size, double sure, bool few_rounds) {
+void CellChooser::settle_experts(double size, double sure, bool few_rounds, Index first_newcomer) {
   struct Turn {
     double settled;  // the least comes first
     Index tie;
@@ -122,7 +128,9 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds) {
   for (Index expert = 0; expert < cells_.experts(); ++expert) {
     for (const Entry& entry : round_.table().rows()[expert]) draws[expert] += entry.weight;
     const double clarity = memberships_.clarity(expert);
-    if (clarity >= sure || !round_.has_room(expert)) continue;
+    const bool gives_way = expert < first_newcomer && first_newcomer < cells_.experts();
+    if (clarity >= (gives_way ? std::min(sure, kGivesWay) : sure) || !round_.has_room(expert))
+      continue;
     doubts[expert] = picker.doubts(memberships_.of(expert));
     for (const auto& [task, count, unused] : round_.planned().rows()[expert]) {
       picker.expect(doubts[expert], task, round_.table().draws(expert, task), count);

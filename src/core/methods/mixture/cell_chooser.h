@@ -21,6 +21,9 @@ class CellChooser {
   // A block of random experts and at most `most_tasks` random tasks, or of all the experts.
   void pilot(double size, double most_tasks, bool everyone);
 
+  // Every cell that is unread.
+  void read_all();
+
   // Repeats the cells of the experts who have most.
   void deepen(double size);
 
@@ -29,7 +32,8 @@ class CellChooser {
 
   // The best tasks, for the experts who are least clear and whose log odds are short of `sure`.
   // With `few_rounds` an expert is given more at once, in case its answers go badly.
-  void settle_experts(double size, double sure, bool few_rounds);
+  // Those before `first_newcomer` give way to the later ones sooner.
+  void settle_experts(double size, double sure, bool few_rounds, Index first_newcomer);
 
  private:
   // All experts in some order, and each one's place in it.

@@ -65,7 +65,8 @@ Grid likelihoods(const Standardised& scores, Mixture& mixture, Index expert, Lab
     mixture.fit(entry.task, classes);
     const ClassFit rest = rest_of(classes, shares, own);
     for (int point = 0; point < kPoints; ++point) {
-      logs[point] += log_density(entry, scale, along(scale, rest, classes[own], place_of(point)));
+      logs[point] +=
+          CellLaw(scale, along(scale, rest, classes[own], place_of(point))).log_density(entry);
     }
   }
   mixture.enter(expert, 1);
@@ -170,7 +171,7 @@ std::vector<Label> most_distinct(const Standardised& scores, const Mixture& mixt
 
 bool shows_gap(const Standardised& scores, const Memberships& memberships, Stream& random,
                const Poll& poll) {
-  Mixture mixture(scores, memberships);
+  Mixture mixture(scores, memberships.with_abilities(false));
   mixture.converge(poll);
   std::vector<Index> sample;
   std::size_t cells = 0;

@@ -8,69 +8,24 @@
 namespace banditclust {
 namespace {
 
-constexpr double kPriorCells = 5;       // of unit variance, added to each task
-constexpr double kPriorMembers = 2;     // added to each class
-constexpr double kCommonCells = 20;     // of the common variance, added to each class's own
-constexpr double kLeastChance = 0.01;   // of either value of a two-valued task
-constexpr int kMostSweeps = 8;          // of one fit; the next round's goes on from it
-constexpr int kPriorSteps = 6;          // of learning the prior, before the first sweep
-constexpr double kOccam = 0.7;          // of the log Occam factor; the score has paid the rest
-constexpr double kStandsOut = 20;       // squared standard errors, below which offsets are dropped
-constexpr double kLeastScatter = 0.05;  // of the gaps about the offsets
-constexpr double kTiny = 1e-9;
+constexpr double kPriorMembers = 2;  // added to each class
+constexpr int kPriorSteps = 6;       // of learning the priors, before the first sweep
+constexpr Index kFolds = 29;
+constexpr double kSettled = 2e-3;     // the mean change of a chance, in a sweep that ends a fit
+constexpr double kLeastShare = 1e-4;  // of an expert, below which a class does not count it
+constexpr double kFarBehind = 10;     // in log density
+constexpr Index kFewestColumns = 5;   // from which a prior for chances is learnt
 
-// A sum of logarithms that takes few of them, since they would be most of a sweep's time.
-class LogSum {
- public:
-  void add(double term) { sum_ += term; }
-  void add_log_of(double factor) {
-    product_ *= factor;
-    if (product_ > 1e-200 && product_ < 1e200) return;
-    sum_ += std::log(std::exchange(product_, 1));
-  }
-  double value() const { return sum_ + std::log(product_); }
+// The priors have seen every expert, so the evidence pays for their parameters.
+constexpr double kClassPenalty = 3;
+constexpr double kAbilityPenalty = 3;
 
- private:
-  double sum_ = 0;
-  double product_ = 1;
-};
-
-double share_of_highs(const Scale& scale, double score) {
-  const double share = (scale.centre - scale.low + scale.spread * score) / (scale.high - scale.low);
-  return std::clamp(share, 0.0, 1.0);
-}
-
-// Adds twice the log density.
-void add_density(LogSum& sum, const Entry& entry, const Scale& scale, const ClassFit& fitted) {
-  if (!scale.two_valued) {
-    const double variance = fitted.variance * (1 / entry.weight + fitted.doubt);
-    sum.add(-(entry.value - fitted.mean) * (entry.value - fitted.mean) / variance);
-    sum.add_log_of(1 / variance);
-    return;
-  }
-  const double chance = chance_of_high(scale, fitted.mean);
-  const double highs = share_of_highs(scale, entry.value);
-  if (entry.weight == 1 && std::min(highs, 1 - highs) < kTiny) {
-    const double seen = highs > 0.5 ? chance : 1 - chance;
-    sum.add_log_of(seen * seen);
-    return;
-  }
-  // Repeats cannot outweigh the doubt about the class's own chance.
-  const double weight = entry.weight / (1 + (entry.weight - 1) * fitted.doubt / (1 + fitted.doubt));
-  sum.add(2 * weight * (highs * std::log(chance) + (1 - highs) * std::log1p(-chance)));
+double divergence(const Ability& from, const Ability& to) {
+  const double ratio = from.variance / to.variance;
+  return (ratio - 1 - std::log(ratio) + std::pow(from.mean - to.mean, 2) / to.variance) / 2;
 }
 
 }  // namespace
-
-double chance_of_high(const Scale& scale, double mean) {
-  return kLeastChance + (1 - 2 * kLeastChance) * share_of_highs(scale, mean);
-}
-
-double log_density(const Entry& entry, const Scale& scale, const ClassFit& fitted) {
-  LogSum sum;
-  add_density(sum, entry, scale, fitted);
-  return sum.value() / 2;
-}
 
 Mixture::Mixture(const Standardised& scores, Memberships start)
     : scores_(&scores),
@@ -78,149 +33,109 @@ Mixture::Mixture(const Standardised& scores, Memberships start)
       classes_(memberships_.classes()),
       sums_(scores.scales.size() * classes_),
       members_(classes_),
-      offsets_(classes_) {
+      loadings_(memberships_.has_abilities() ? classes_ : 0),
+      chances_(classes_ + 1),
+      useful_(scores.scales.size(), 0.5),
+      gap_prior_(scores, classes_),
+      log_densities_(scores.rows.size()),
+      laws_(classes_, RowLaw(size_of(scores.scales))),
+      law_versions_(scores.scales.size()),
+      explanations_(classes_),
+      scratch_fits_(classes_),
+      scratch_sums_(classes_),
+      scratch_loadings_(classes_) {
   for (Index expert = 0; expert < size_of(scores.rows); ++expert) enter(expert, 1);
-  Sums all{kTiny, kTiny};
-  for (const Sums& sums : sums_) all = {all.cells + sums.cells, all.weight + sums.weight};
-  unit_ = all.cells / all.weight;
-  gap_variance_ = 2 * unit_;
-  for (int step = 0; step < kPriorSteps; ++step) learn_prior();
+  for (int step = 0; step < kPriorSteps; ++step) learn_priors();
 }
 
-void Mixture::converge(const Poll& poll) {
-  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+void Mixture::converge(const Poll& poll, int most_sweeps) {
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
     poll();
-    if (this->sweep() < 2e-3) break;
+    if (this->sweep() < kSettled) break;
   }
+}
+
+// Ability and class can stand in for each other, and a fit that is left to run trades them to suit
+// any skew in the answers. So the classes are held at first, and then get few sweeps. Two-valued
+// cells have no skew to suit, and need more.
+Mixture Mixture::with_abilities(const Poll& poll) const {
+  constexpr int kHeld = 3;
+  constexpr int kFree = 2;
+  constexpr int kFreeIfTwoValued = 6;  // more
+  Mixture able(*scores_, memberships_.with_abilities(true));
+  for (int sweep = 0; sweep < kHeld; ++sweep) {
+    poll();
+    able.sweep(true);
+  }
+  Tally two_valued;
+  for (const Scale& scale : scores_->scales) {
+    if (scale.spread > 0) two_valued.add(scale.cells, scale.two_valued ? 1 : 0);
+  }
+  able.converge(poll, static_cast<int>(std::lround(kFree + kFreeIfTwoValued * two_valued.mean)));
+  return able;
 }
 
 void Mixture::enter(Index expert, double sign) {
   const Row& row = scores_->rows[expert];
+  ++version_;
   for (Label label = 0; label < classes_ && !row.empty(); ++label) {
+    if (memberships_.of(expert)[label] < std::log(kLeastShare)) continue;
     const double share = sign * memberships_.chance(expert, label);
-    if (std::abs(share) < kTiny) continue;
+    const Ability ability = memberships_.ability(expert, label);
+    const double ability_square = ability.mean * ability.mean + ability.variance;
     members_[label] += share;
-    for (const auto& [task, weight, value] : row) {
-      Sums& sums = sums_[static_cast<std::size_t>(task) * classes_ + label];
+    for (const auto& [column, draws, value] : row) {
+      ClassSums& sums = sums_[static_cast<std::size_t>(column) * classes_ + label];
+      const double weight = share * draws;
       sums.cells += share;
-      sums.weight += share * weight;
-      sums.total += share * weight * value;
-      sums.squares += share * weight * value * value;
+      sums.weight += weight;
+      sums.total += weight * value;
+      sums.squares += weight * value * value;
+      sums.abilities += weight * ability.mean;
+      sums.ability_squares += weight * ability_square;
+      sums.products += weight * value * ability.mean;
     }
   }
 }
 
-// A task is idle, or its classes' means scatter normally about a common level plus their offsets.
-Mixture::Gaps Mixture::gaps(Index task, std::vector<ClassFit>& classes) const {
-  // In a table of few experts, a full prior would drown the data.
-  const double prior_cells = std::min(kPriorCells, 0.05 * size_of(scores_->rows));
-  const double scatter = gap_variance_ / 2;
-  const Sums* sums = &sums_[static_cast<std::size_t>(task) * classes_];
-  Sums all;
-  Sums trusted;  // each class's mean, weighted by its precision as a sight of the common level
-  double trust_squares = 0;
-  double between = 0;
-  LogSum log_volume;
+double Mixture::average_on(Index column) const {
+  double total = 0;
+  double weight = 1;
   for (Label label = 0; label < classes_; ++label) {
-    const double weight = std::max(kTiny, sums[label].weight);
-    const double mean = weight > kTiny ? sums[label].total / weight : 0;
-    const double loose = 1 / (1 + scatter * weight);
-    const double trust = weight * loose;
-    all.cells += sums[label].cells;
-    all.weight += weight;
-    all.total += weight * mean;
-    all.squares += sums[label].squares;
-    between += weight * mean * mean;
-    trusted.weight += trust;
-    const double shifted = mean - offsets_[label];
-    trusted.total += trust * shifted;
-    trusted.squares += trust * shifted * shifted;
-    trust_squares += trust * trust;
-    log_volume.add_log_of(loose);
-    classes[label] = {mean, 0, loose};
+    total += sums_on(column)[label].total;
+    weight += sums_on(column)[label].weight;
   }
-  const double level = trusted.total / trusted.weight;
-  const double average = all.total / all.weight;
-  const double centre = all.total / (all.weight + 1);
-  const double explained =
-      between - all.total * average - (trusted.squares - trusted.total * level);
-  const double spread = std::max(0.0, all.squares - all.total * centre) + prior_cells;
-  const double within = std::max(0.3 * prior_cells, spread - explained);
-  const double freedom = std::max(0.0, all.cells) + prior_cells;
-  log_volume.add_log_of(all.weight / trusted.weight);
-
-  Gaps gaps;
-  gaps.log_volume = log_volume.value() / 2;
-  const double log_factor = gaps.log_volume + freedom * std::log(spread / within) / 2;
-  gaps.useful = useful_share_ / (useful_share_ + (1 - useful_share_) * std::exp(-log_factor));
-  gaps.variance = (spread + gaps.useful * (within - spread)) / freedom;
-  Tally effects;
-  const double level_doubt = 1 / trusted.weight;
-  const double average_doubt = 1 / all.weight;
-  const double centre_doubt = 1 / (1 + all.weight);
-  for (Label label = 0; label < classes_; ++label) {
-    ClassFit& fitted = classes[label];
-    const Sums& own = sums[label];
-    const double loose = fitted.doubt;
-    const double effect = fitted.mean + loose * (level + offsets_[label] - fitted.mean) - average;
-    effects.mean += effect / classes_;
-    effects.squares += effect * effect;
-    fitted.mean = centre + gaps.useful * effect;
-    fitted.doubt =
-        centre_doubt +
-        gaps.useful * std::max(0.0, loose * (scatter + loose * level_doubt) - average_doubt);
-    // On a useful task each class has a variance of its own, pulled toward the common one.
-    const double squares = own.squares - fitted.mean * (2 * own.total - own.weight * fitted.mean);
-    const double excess = std::max(0.0, squares) - own.cells * gaps.variance;
-    fitted.variance = gaps.variance + gaps.useful * excess / (own.cells + kCommonCells);
-  }
-  const double pairs = std::max(1, classes_ - 1) / 2.0;
-  const double learnt = scatter * scatter * (trusted.weight - trust_squares * level_doubt);
-  gaps.squares = std::max(0.0, effects.squares - classes_ * effects.mean * effects.mean) / pairs /
-                 gaps.variance;
-  gaps.doubt = std::max(0.0, gap_variance_ - learnt / pairs);
-  return gaps;
+  return total / weight;
 }
 
-// Empirical Bayes for how many tasks are useful, and what their gaps are like.
-void Mixture::learn_prior() {
-  double tasks = 2;
-  double useful = 1;
-  double squares = 0.5 * unit_;
-  double precision = 0;
-  std::vector<double> offsets(classes_);
-  std::vector<ClassFit> classes(classes_);
-  price_ = (classes_ - 1) * 0.5 * std::log(size_of(scores_->rows));
-  for (Index task = 0; task < size_of(scores_->scales); ++task) {
-    const Scale& scale = scores_->scales[task];
+Gaps Mixture::gaps(Index column, std::vector<ClassFit>& classes) const {
+  const Scale& scale = scores_->scales[column];
+  const ClassSums* sums = sums_on(column);
+  if (loadings_.empty() || scale.spread == 0) return gap_prior_.gaps(sums, scale.ordered, classes);
+  const double average = average_on(column);
+  for (Label label = 0; label < classes_; ++label) {
+    scratch_loadings_[label] = loadings_[label].shrink(sums[label], scale, average);
+    scratch_sums_[label] = sums[label].without_abilities(scratch_loadings_[label].mean);
+  }
+  const Gaps found = gap_prior_.gaps(scratch_sums_.data(), scale.ordered, classes);
+  for (Label label = 0; label < classes_; ++label) {
+    classes[label].loading = scratch_loadings_[label].mean;
+    classes[label].doubt += scratch_loadings_[label].variance / classes[label].variance;
+  }
+  return found;
+}
+
+void Mixture::learn_priors() {
+  learn_column_priors();
+  GapPrior::Lesson lesson(classes_);
+  for (Index column = 0; column < size_of(scores_->scales); ++column) {
+    const Scale& scale = scores_->scales[column];
     if (scale.cells < 2 || scale.spread == 0) continue;
-    const Gaps found = gaps(task, classes);
-    tasks += 1;
-    useful += found.useful;
-    squares += found.useful * (found.squares + found.doubt);
-    precision += found.useful / found.variance;
-    double level = 0;
-    for (const ClassFit& fitted : classes) level += fitted.mean / classes_;
-    for (Label label = 0; label < classes_; ++label)
-      offsets[label] += (classes[label].mean - level) / found.variance;
-    const double surprise =
-        found.useful * std::log((found.useful + kTiny) / useful_share_) +
-        (1 - found.useful) * std::log((1 - found.useful + kTiny) / (1 - useful_share_));
-    price_ += surprise - kOccam * found.useful * found.log_volume;
+    const Gaps found = gaps(column, scratch_fits_);
+    useful_[column] = found.useful;
+    lesson.add(found, scale.ordered, scratch_fits_);
   }
-  useful_share_ = useful / tasks;
-  // The offsets are kept as far as they stand out from what gaps of random sign would give.
-  const double pairs = std::max(1, classes_ - 1) / 2.0;
-  double common = 0;
-  for (double& offset : offsets) {
-    offset /= precision + kTiny;
-    common += offset * offset * precision / useful / pairs;
-  }
-  const double scattered = std::max(0.0, squares / useful - common);
-  const double kept = std::max(0.0, 1 - kStandsOut * scattered / useful / (common + kTiny));
-  for (Label label = 0; label < classes_; ++label) offsets_[label] = kept * offsets[label];
-  common *= kept * (2 - kept);
-  gap_variance_ = std::max({kLeastScatter * unit_, unit_ - common * 2, squares / useful - common});
+  gap_prior_.learn(lesson);
 }
 
 std::vector<double> Mixture::shares() const {
@@ -231,47 +146,172 @@ std::vector<double> Mixture::shares() const {
   return shares;
 }
 
-// Updates each expert in turn. Returns the mean change of membership.
-double Mixture::sweep() {
-  learn_prior();
-  score_ = 0;
-  double moved = 0;
-  double experts = 0;
-  std::vector<ClassFit> classes(classes_);
-  std::vector<LogSum> evidence;
-  for (Index expert = 0; expert < size_of(scores_->rows); ++expert) {
-    if (scores_->rows[expert].empty()) continue;
-    enter(expert, -1);
-    evidence.assign(classes_, {});
-    for (const Entry& entry : scores_->rows[expert]) {
-      gaps(entry.task, classes);
-      for (Label label = 0; label < classes_; ++label)
-        add_density(evidence[label], entry, scores_->scales[entry.task], classes[label]);
-    }
-    std::vector<double> joint = shares();
+void Mixture::learn_column_priors() {
+  std::vector<std::vector<ColumnPrior::Sight>> loadings(loadings_.size());
+  std::vector<std::vector<ColumnPrior::Sight>> chances(chances_.size());
+  for (Index column = 0; column < size_of(scores_->scales); ++column) {
+    const Scale& scale = scores_->scales[column];
+    if (scale.cells < 2 || scale.spread == 0) continue;
+    const double average = average_on(column);
+    ClassSums all;
     for (Label label = 0; label < classes_; ++label) {
-      evidence[label].add_log_of(joint[label] * joint[label]);
-      joint[label] = evidence[label].value() / 2;
+      ClassSums sums = sums_on(column)[label];
+      if (!loadings_.empty()) {
+        loadings[label].push_back(LoadingPrior::sight(sums, scale, average));
+        sums = sums.without_abilities(loadings_[label].shrink(sums, scale, average).mean);
+      }
+      if (ChancePrior::covers(scale))
+        chances[label].push_back(chances_[label].sight(sums, scale, useful_[column]));
+      all.weight += sums.weight;
+      all.total += sums.total;
     }
-    const Label label = memberships_.likeliest(expert);
-    const double before = memberships_.chance(expert, label);
-    score_ += memberships_.set(expert, joint);
-    moved += std::abs(memberships_.chance(expert, label) - before);
-    experts += 1;
-    enter(expert, 1);
+    if (ChancePrior::covers(scale))
+      chances.back().push_back(chances_.back().sight(all, scale, 1 - useful_[column]));
   }
-  return moved / std::max(1.0, experts);
+  for (Label label = 0; label < size_of(loadings_); ++label)
+    loadings_[label].learn(loadings[label]);
+  for (Label label = 0; label < size_of(chances_); ++label) {
+    if (size_of(chances[label]) >= kFewestColumns) chances_[label].learn(chances[label]);
+  }
 }
 
-TaskFit Mixture::fit(Index task, std::vector<ClassFit>& classes) const {
+Gaps Mixture::fit_classes(Index column, std::vector<ClassFit>& classes) const {
+  const Gaps found = gaps(column, classes);
+  const Scale& scale = scores_->scales[column];
+  for (Label label = 0; label < classes_ && ChancePrior::covers(scale); ++label) {
+    chances_[label].shrink(classes[label], scale, found.useful);
+    chances_.back().shrink(classes[label], scale, 1 - found.useful);
+  }
+  return found;
+}
+
+// Gives each class's abilities the mean and variance of their prior, which sweeps alone would take
+// long to do (parameter expansion: Liu, Rubin and Wu, 1998).
+void Mixture::standardise_abilities() {
+  for (Label label = 0; label < size_of(loadings_); ++label) {
+    Tally abilities{1, 0, 1};
+    for (Index expert = 0; expert < size_of(scores_->rows); ++expert) {
+      if (scores_->rows[expert].empty() || memberships_.of(expert)[label] < std::log(kLeastShare))
+        continue;
+      const double share = memberships_.chance(expert, label);
+      const auto [mean, variance] = memberships_.ability(expert, label);
+      abilities.add(share, mean, share * variance);
+    }
+    const double shift = abilities.mean;
+    const double factor = 1 / spread_of(abilities);
+    for (Index expert = 0; expert < size_of(scores_->rows); ++expert) {
+      const auto [mean, variance] = memberships_.ability(expert, label);
+      memberships_.set_ability(expert, label,
+                               {factor * (mean - shift), factor * factor * variance});
+    }
+    for (std::size_t place = label; place < sums_.size(); place += classes_) {
+      ClassSums& sums = sums_[place];
+      sums.ability_squares += shift * (shift * sums.weight - 2 * sums.abilities);
+      sums.ability_squares *= factor * factor;
+      sums.abilities = factor * (sums.abilities - shift * sums.weight);
+      sums.products = factor * (sums.products - shift * sums.total);
+    }
+  }
+}
+
+const std::vector<Explanation>& Mixture::explain(const Row& row, Label first) {
+  if (std::exchange(shares_version_, version_) != version_) {
+    log_shares_ = shares();
+    for (double& share : log_shares_) share = std::log(share);
+  }
+  for (const Entry& cell : row) {
+    if (std::exchange(law_versions_[cell.task], version_) == version_) continue;
+    fit_classes(cell.task, scratch_fits_);
+    for (Label label = 0; label < classes_; ++label)
+      laws_[label][cell.task] = {scores_->scales[cell.task], scratch_fits_[label]};
+  }
+  double best = -HUGE_VAL;
+  for (Label turn = 0; turn < classes_; ++turn) {
+    const Label label = (first + turn) % classes_;
+    explanations_[label] = laws_[label].explain(row, best - kFarBehind);
+    explanations_[label].log_density += log_shares_[label];
+    best = std::max(best, explanations_[label].log_density);
+  }
+  return explanations_;
+}
+
+double Mixture::sweep(bool held) {
+  standardise_abilities();
+  learn_priors();
+  const Index experts = size_of(scores_->rows);
+  const Index folds = std::min(experts, kFolds);
+  Tally moves;
+  for (Index fold = 0; fold < folds; ++fold) {
+    for (Index expert = fold; expert < experts; expert += folds) enter(expert, -1);
+    for (Index expert = fold; expert < experts; expert += folds) {
+      if (scores_->rows[expert].empty()) continue;
+      const Label label = memberships_.likeliest(expert);
+      const double before = memberships_.chance(expert, label);
+      const std::vector<Explanation>& explained = explain(scores_->rows[expert], label);
+      for (Label each = 0; held && each < classes_; ++each)
+        memberships_.set_ability(expert, each, explained[each].ability);
+      if (!held) log_densities_[expert] = memberships_.set(expert, explained);
+      moves.add(1, std::abs(memberships_.chance(expert, label) - before));
+    }
+    for (Index expert = fold; expert < experts; expert += folds) enter(expert, 1);
+  }
+  return moves.mean;
+}
+
+Memberships Mixture::place(const Rows& rows, const Poll& poll) {
+  Memberships placed = Memberships(size_of(rows), classes_).with_abilities(!loadings_.empty());
+  for (Index expert = 0; expert < size_of(rows); ++expert) {
+    if (expert % 1024 == 0) poll();
+    if (!rows[expert].empty()) placed.set(expert, explain(rows[expert], 0));
+  }
+  return placed;
+}
+
+double Mixture::score() const {
+  return std::accumulate(log_densities_.begin(), log_densities_.end(), 0.0);
+}
+
+double Mixture::evidence(const Poll& poll) const {
+  Mixture growing = *this;
+  std::fill(growing.sums_.begin(), growing.sums_.end(), ClassSums{});
+  std::fill(growing.members_.begin(), growing.members_.end(), 0);
+  ++growing.version_;
+  double evidence = -kClassPenalty * classes_ - kAbilityPenalty * size_of(loadings_);
+  const Index experts = size_of(scores_->rows);
+  for (Index first = 0; first < experts;) {
+    poll();
+    const Index end = std::min(experts, first + 1 + first / 16);
+    for (Index expert = first; expert < end; ++expert) {
+      const auto& explained =
+          growing.explain(scores_->rows[expert], memberships_.likeliest(expert));
+      for (Label label = 0; label < classes_; ++label) {
+        const double chance = memberships_.chance(expert, label);
+        if (chance < kLeastShare) continue;
+        evidence +=
+            chance * (explained[label].log_density - memberships_.of(expert)[label] -
+                      divergence(memberships_.ability(expert, label), explained[label].ability));
+      }
+    }
+    for (; first < end; ++first) growing.enter(first, 1);
+  }
+  return evidence;
+}
+
+ColumnFit Mixture::fit(Index column, std::vector<ClassFit>& classes) const {
   classes.resize(classes_);
-  const Gaps found = gaps(task, classes);
-  const Scale& scale = scores_->scales[task];
-  const double doubt = std::sqrt(found.useful * found.doubt);
-  if (scale.spread > 0) return {found.variance, found.useful * std::sqrt(found.squares), doubt};
-  // The offsets alone are no reason to think that such a task tells the classes apart.
+  const Gaps found = fit_classes(column, classes);
+  const Scale& scale = scores_->scales[column];
+  double variance = found.variance;
+  const std::vector<double> shares = this->shares();
+  for (Label label = 0; label < classes_; ++label)
+    variance += shares[label] * classes[label].loading * classes[label].loading;
+  const double given_ability = found.variance / variance;
+  const double doubt = std::sqrt(found.useful * found.doubt * given_ability);
+  if (scale.spread > 0)
+    return {variance, found.useful * std::sqrt(found.squares * given_ability), doubt};
+  // The offsets alone are no reason to think that such a column tells the classes apart.
   for (ClassFit& fitted : classes) fitted.mean = 0;
-  return {found.variance, 0, scale.cells > 3 ? 0 : doubt};
+  return {variance, 0, scale.cells > 3 ? 0 : doubt};
 }
 
 }  // namespace banditclust

@@ -1,84 +1,84 @@
-// A mixture with independent cells given the class: Bernoulli on tasks that have shown two values,
-// Gaussian on the rest. Each expert is scored against the other experts' cells only (collapsed
+// Learns the model's classes. Each expert is scored against other experts' cells only (collapsed
 // variational Bayes), so that a fit does not grow sure of itself on thin data.
 #pragma once
 
 #include <vector>
 
-#include "core/methods/mixture/memberships.h"
-#include "core/methods/mixture/readings.h"
+#include "core/methods/mixture/column_prior.h"
+#include "core/methods/mixture/gap_prior.h"
 
 namespace banditclust {
 
-// What a fit says of one class on one task, in standard scores.
-struct ClassFit {
-  double mean = 0;
-  double variance = 1;  // of one answer
-  double doubt = 0;     // the variance of `mean`, as a share of that
-};
-
-struct TaskFit {
+struct ColumnFit {
   double variance = 1;    // of one answer, within a class
   double separation = 0;  // a typical gap between two classes, over that spread
   double doubt = 0;       // the standard error of `separation`
 };
 
-// The chance of a two-valued task's higher value, for a class with this mean in standard scores.
-double chance_of_high(const Scale& scale, double mean);
-
-// The log density of a cell under a class, up to a constant.
-double log_density(const Entry& entry, const Scale& scale, const ClassFit& fitted);
-
 class Mixture {
  public:
-  // The weights in `scores` are what each cell's draws are worth.
+  // The weights in `scores` are the cells' effective sample sizes. It has abilities if `start` has.
   Mixture(const Standardised& scores, Memberships start);
 
-  void converge(const Poll& poll);
+  void converge(const Poll& poll, int most_sweeps = 8);
+  // The same classes, with abilities.
+  Mixture with_abilities(const Poll& poll) const;
+  // Scores the experts of other rows. They do not join the fit.
+  Memberships place(const Rows& rows, const Poll& poll);
 
-  // The log chance of each expert's cells given all the others', up to a constant.
-  double score() const { return score_; }
-  // The classes were chosen to suit that score, the more so the more means they have. This takes
-  // off a price for them, so that fits with different numbers of classes can be compared.
-  double merit() const { return score_ - price_; }
+  // The log chance of each expert's cells given the others', up to a constant.
+  const std::vector<double>& log_densities() const { return log_densities_; }
+  double score() const;
+  // A lower bound on the log chance of all the cells, up to the same constant. It predicts each
+  // expert from those before it and pays for its label, so a class that merely suits the noise
+  // gains nothing, however the cells were chosen. The experts must be in random order.
+  double evidence(const Poll& poll) const;
+
   const Memberships& memberships() const { return memberships_; }
   std::vector<double> shares() const;
   // Fills in one element of `classes` for each class.
-  TaskFit fit(Index task, std::vector<ClassFit>& classes) const;
+  ColumnFit fit(Index column, std::vector<ClassFit>& classes) const;
   // Takes an expert's cells out of the fit (-1), or puts them back (1).
   void enter(Index expert, double sign);
 
  private:
-  // One class's standard scores on one task, weighted by the experts' memberships.
-  struct Sums {
-    double cells = 0;
-    double weight = 0;
-    double total = 0;
-    double squares = 0;
-  };
-  struct Gaps {
-    double variance = 1;    // within a class
-    double useful = 0;      // the chance that the task has any gap
-    double squares = 0;     // if so, the mean squared gap, in units of `variance`
-    double doubt = 0;       // and a gap's variance, likewise
-    double log_volume = 0;  // of the prior that the data leave for the means
-  };
-
-  Gaps gaps(Index task, std::vector<ClassFit>& classes) const;
-  void learn_prior();
-  double sweep();
+  const ClassSums* sums_on(Index column) const {
+    return &sums_[static_cast<std::size_t>(column) * classes_];
+  }
+  double average_on(Index column) const;
+  // These fill in `classes`: without the priors for chances, and with them.
+  Gaps gaps(Index column, std::vector<ClassFit>& classes) const;
+  Gaps fit_classes(Index column, std::vector<ClassFit>& classes) const;
+  void learn_priors();
+  void learn_column_priors();
+  void standardise_abilities();
+  // With each class's share in its density. `first` is the class to try first.
+  const std::vector<Explanation>& explain(const Row& row, Label first);
+  // Updates the experts, each fold from all the others, or only their abilities if the classes are
+  // `held`. Gives the mean change of a chance.
+  double sweep(bool held = false);
 
   const Standardised* scores_;
   Memberships memberships_;
   Index classes_;
-  std::vector<Sums> sums_;  // by task, then class
+  std::vector<ClassSums> sums_;  // by column, then class
   std::vector<double> members_;
-  double useful_share_ = 0.5;    // of tasks
-  std::vector<double> offsets_;  // how far each class lies above the others on a useful task
-  double gap_variance_ = 2;      // of such a task's gaps about those, in within-class variances
-  double unit_ = 1;              // a typical cell's variance, likewise: the prior's scale for gaps
-  double price_ = 0;
-  double score_ = 0;
+  std::vector<LoadingPrior> loadings_;  // by class, if there are abilities
+  std::vector<ChancePrior> chances_;    // by class, and last for the columns with no gap
+  std::vector<double> useful_;          // the chance that each column has any gap
+  GapPrior gap_prior_;
+  std::vector<double> log_densities_;
+
+  // A column's laws are worked out when they are needed, and kept until the sums change.
+  std::vector<RowLaw> laws_;  // by class
+  std::vector<Count> law_versions_;
+  Count version_ = 1;
+  Count shares_version_ = 0;
+  std::vector<double> log_shares_;
+  std::vector<Explanation> explanations_;
+  std::vector<ClassFit> scratch_fits_;
+  mutable std::vector<ClassSums> scratch_sums_;
+  mutable std::vector<LoadingPrior::Loading> scratch_loadings_;
 };
 
 }  // namespace banditclust

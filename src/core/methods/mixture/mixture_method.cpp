@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "core/methods/mixture/contest.h"
 #include "core/methods/mixture/continuum.h"
 #include "core/methods/mixture/mixture_report.h"
+#include "core/methods/mixture/screen.h"
 
 namespace banditclust {
 namespace {
@@ -13,16 +16,24 @@ namespace {
 // Shares of the planned spending.
 constexpr double kPilot = 0.3;
 constexpr double kMostPilot = 0.8;
+constexpr double kScreen = 0.4;
 constexpr double kRound = 0.04;
 constexpr double kTryUntil = 0.6;
 
 constexpr double kTrying = 0.4;     // share of the rounds until then that try tasks
 constexpr double kLateShare = 0.1;  // past the plan: a round's size, and the share that tries tasks
+constexpr double kScreenRounds = 0.45;   // the most that it takes of a cap on rounds
+constexpr double kLeastPace = 0.2;       // of what an expert's cap has left, in one round
 constexpr double kRestartGrowth = 1.15;  // of the cells read, between fits from a fresh start
 constexpr double kFirstRepeats = 40;     // in the pilot, which show what repeats are worth
 constexpr double kUsualRepeats = 100;    // the most that a plan counts on
 constexpr double kFrontLoad = 1.5;       // a round over an even share, when rounds are few
 constexpr double kSurveyGrowth = 0.25;   // of the queries, in each round until groups show
+
+// The evidence that one group must have over the fitted ones: to be reported, and to prolong the
+// survey.
+constexpr double kOneGroup = 4;
+constexpr double kFaint = 8;
 
 // A sparse table needs more cells before its structure shows.
 double pilot_share(const Cells& cells) {
@@ -32,37 +43,53 @@ double pilot_share(const Cells& cells) {
 
 }  // namespace
 
-MixtureMethod::MixtureMethod(const Problem& problem, double confidence, const Caps& caps,
-                             double most_queries)
-    : readings_(problem.experts, problem.tasks),
-      memberships_(problem.experts, problem.fewest_groups),
+MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
+    : readings_(problem.experts, settings.by_task("categorical", problem.tasks)),
+      fits_(problem.experts, std::max(2, problem.fewest_groups)),
       fewest_groups_(problem.fewest_groups),
       most_groups_(problem.most_groups),
-      sure_(confidence < 1 ? std::log(confidence / (1 - confidence)) : HUGE_VAL),
-      caps_(caps),
-      most_queries_(most_queries),
-      asked_(problem.experts) {}
+      first_newcomer_(problem.first_newcomer()),
+      sure_(std::log(settings.number("confidence") / (1 - settings.number("confidence")))),
+      caps_{settings.number("rounds"), settings.number("per_expert"), settings.number("repeats"),
+            readings_.categorical()},
+      most_queries_(settings.number("most_queries")),
+      asked_(problem.experts) {
+  if (!settings.numbers("units").empty()) units_ = settings.by_task("units", problem.tasks);
+}
 
-void MixtureMethod::refit(const Context& context, bool restart) {
-  // A copy, so that an interrupted fit leaves the stream where it was.
-  Stream random = context.random;
-  memberships_ = fit_mixture(weighed(), memberships_, fewest_groups_, most_groups_, restart, random,
-                             context.poll);
-  context.random = random;
+void MixtureMethod::refit(const Context& context, Effort effort) {
+  const Standardised scores = weighed();
+  bool refined = false;
+  if (effort == Effort::refine) {
+    Mixture mixture(scores, fits_.leader().with_abilities(false));
+    mixture.converge(context.poll);
+    refined = splits(mixture.memberships());
+    if (refined && fits_.leader().has_abilities()) mixture = mixture.with_abilities(context.poll);
+    if (refined) fits_ = {{{mixture.memberships(), 1}}, fits_.tried()};
+  }
+  if (!refined) {
+    // A copy, so that an interrupted fit leaves the stream where it was.
+    Stream random = context.random;
+    fits_ = hold_contest(scores, fits_, fewest_groups_, most_groups_, effort == Effort::thorough,
+                         random, context.poll);
+    context.random = random;
+  }
   spent_at_fit_ = spent_;
-  if (restart) spent_at_restart_ = spent_;
+  if (effort != Effort::refine) spent_at_restart_ = spent_;
 }
 
 // Asks whether there are groups at all.
 void MixtureMethod::conclude(const Context& context) {
   if (shape_ != Shape::unchecked) return;
-  const Weighed scores = weighed();
+  const Standardised scores = weighed();
   Stream random = context.random;
-  if (!beats_one_group(scores, memberships_, context.poll)) {
+  const bool claims_groups = !fits_.finds_one_group();
+  if (claims_groups && gain_over_one_group(scores, fits_.leader(), context.poll) < -kOneGroup) {
     shape_ = Shape::one_group;
+  } else if (claims_groups && !shows_gap(scores, fits_.leader(), random, context.poll)) {
+    shape_ = Shape::continuum;
   } else {
-    shape_ =
-        shows_gap(scores, memberships_, random, context.poll) ? Shape::groups : Shape::continuum;
+    shape_ = Shape::groups;
   }
 }
 
@@ -84,7 +111,7 @@ void MixtureMethod::pilot(CellChooser& chooser, const Round& round, double plann
   const double size = only ? planned
                            : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
                                                     planned - round.cells().experts()));
-  chooser.pilot(size, std::max(1.0, caps_.per_expert / 2), only);
+  chooser.pilot(size, std::max(1.0, caps_.per_expert / 3), only);
   const bool few_cells = round.size() < 0.8 * size;
   chooser.deepen(few_cells || only ? size - round.size() : std::min(kFirstRepeats, 0.03 * size));
 }
@@ -92,35 +119,62 @@ void MixtureMethod::pilot(CellChooser& chooser, const Round& round, double plann
 // Too few tasks, or noise, may be all that hides the groups.
 void MixtureMethod::survey(CellChooser& chooser, const Round& round, const MixtureFit& fit,
                            double size) {
-  const double lasting =
-      caps_.repeats == 1
-          ? 1
-          : std::accumulate(fit.lasting.begin(), fit.lasting.end(), 0.0) / size_of(fit.lasting);
+  const double lasting = caps_.repeats == 1
+                             ? 1
+                             : std::accumulate(fit.scales.begin(), fit.scales.end(), 0.0,
+                                               [](double sum, const Scale& scale) {
+                                                 return sum + scale.correlation;
+                                               }) /
+                                   size_of(fit.scales);
   chooser.try_tasks(std::max(0.5, lasting) * size);
   if (lasting < 0.5) chooser.deepen(size - round.size());
   if (round.size() > 0) spent_unsplit_ = spent_ + round.size();
 }
 
-bool MixtureMethod::any_unsure() const {
-  for (Index expert = 0; expert < memberships_.experts(); ++expert) {
-    if (memberships_.clarity(expert) < sure_) return true;
+bool MixtureMethod::any_unsure(const Memberships& chances) const {
+  for (Index expert = 0; expert < chances.experts(); ++expert) {
+    if (chances.clarity(expert) < sure_) return true;
   }
   return false;
 }
 
-Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
-  if (!any_unsure()) return kClassifyStep;
-  const Weighed scores = weighed();
-  const MixtureFit fit(scores, memberships_);
-  Round round(readings_.table(), caps_, asked_, context.cells, batch);
-  CellChooser chooser(round, fit, memberships_, context.random);
-  const double planned = plan(context.cells, spent_ + left);
-  // A history may stand in for the pilot.
-  if (rounds_ == 0 && spent_ < 0.5 * pilot_share(context.cells) * planned)
+void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned,
+                         Stream& random) const {
+  const Cells& cells = round.cells();
+  // If the budget covers every cell that may be read, there is nothing to choose.
+  if (rounds_ == 0 && caps_.repeats == 1 && !std::isfinite(sure_) &&
+      left >= static_cast<double>(cells.listed()) && caps_.per_expert >= cells.tasks()) {
+    chooser.read_all();
+    return;
+  }
+  // A history may stand in for these rounds.
+  if (spent_ - queries() >= 0.5 * pilot_share(cells) * planned) return;
+  const bool screens = !units_.empty() && !std::isfinite(caps_.per_expert) && rounds_before_ == 0;
+  const Screen screen(cells, std::min(kScreen * planned, planned - cells.experts()),
+                      screens ? std::floor(kScreenRounds * caps_.rounds) : 0);
+  if (rounds_ < screen.stages()) {
+    screen.ask(round, rounds_, units_, random);
+    if (rounds_ + 1 == screen.stages()) chooser.deepen(std::min(kFirstRepeats, 0.01 * planned));
+  } else if (rounds_ == 0) {
     pilot(chooser, round, planned - spent_);
+  }
+}
+
+Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
+  const Memberships chances = average(fits_.fits());
+  if (!any_unsure(chances)) return kClassifyStep;
+  const Standardised scores = weighed();
+  MixtureFit fit(scores, {scores, fits_.leader()});
+  if (!units_.empty()) discount_flat_tasks(fit.tasks, readings_.table(), units_);
+  const double rounds_left = this->rounds_left();
+  // An expert's later queries are better chosen, so its cap is not used up early.
+  const double pace = rounds_ == 0 ? 1 : std::max(kLeastPace, 1 / std::max(1.0, rounds_left));
+  Round round(readings_.table(), caps_, asked_, pace, context.cells, batch);
+  CellChooser chooser(round, fit, chances, context.random);
+  const double planned = plan(context.cells, spent_ + left);
+  open(chooser, round, left, planned, context.random);
   if (!batch.empty()) return kSearchStep;
 
-  const double rounds_left = caps_.rounds - rounds_;
   const double usual = std::ceil(spent_ > planned ? kLateShare * spent_ : kRound * planned);
   const double share = rounds_left == 1 ? 1 : std::min(0.7, kFrontLoad / rounds_left);
   const double size = std::min(left, std::max(usual, std::ceil(share * (planned - spent_))));
@@ -131,7 +185,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 
   const double surveyed = std::max(0.7 * size, std::ceil(kSurveyGrowth * spent_));
   if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kTryUntil * (spent_ + left) &&
-      !beats_one_group(scores, memberships_, context.poll)) {
+      gain_over_one_group(scores, fits_.leader(), context.poll) < -kFaint) {
     survey(chooser, round, fit, surveyed);
     if (!batch.empty()) return kSearchStep;
   }
@@ -147,15 +201,16 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
     spent_on_tasks_ += trying;
     if (!crowded && !batch.empty()) return kTaskStep;
   }
-  chooser.settle_experts(size - round.size(), sure_, crowded);
+  chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
   return kClassifyStep;
 }
 
 Step MixtureMethod::propose(Batch& batch, const Context& context) {
   const double left = std::min(static_cast<double>(context.budget_left), most_queries_ - queries());
-  const bool capped = rounds_ >= caps_.rounds || queries() >= most_queries_;
-  if (spent_ > spent_at_fit_)
-    refit(context, spent_ >= kRestartGrowth * spent_at_restart_ || left == 0 || capped);
+  const bool capped = rounds_left() <= 0 || queries() >= most_queries_;
+  const bool grown = spent_ >= kRestartGrowth * spent_at_restart_;
+  const Effort usual = grown ? Effort::restart : Effort::refine;
+  if (spent_ > spent_at_fit_) refit(context, left == 0 || capped ? Effort::thorough : usual);
   if (left == 0 || capped) conclude(context);
   if (capped) return kClassifyStep;
   // With no budget left, a batch that waits shows that the method would go on.
@@ -165,8 +220,8 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
     return step;
   };
   Step step = choose_some();
-  if (batch.empty() && spent_ > spent_at_restart_) {
-    refit(context, true);
+  if (batch.empty() && shape_ == Shape::unchecked) {
+    refit(context, Effort::thorough);
     step = choose_some();
   }
   if (batch.empty()) conclude(context);
@@ -187,6 +242,16 @@ void MixtureMethod::absorb(const Batch& batch, const Answers& answers) {
   shape_ = Shape::unchecked;
 }
 
+void MixtureMethod::remember(const Batch& cells, const Answers& answers, const Context& context) {
+  readings_ = Readings(size_of(asked_), readings_.categorical());
+  for (std::size_t entry = 0; entry < cells.size(); ++entry)
+    readings_.add(cells[entry].expert, cells[entry].task, 1, answers[entry].mean);
+  if (rounds_ == 0) spent_ = size_of(cells) + queries();
+  const bool had_ended = std::exchange(shape_, Shape::unchecked) != Shape::unchecked;
+  refit(context, had_ended ? Effort::thorough : Effort::restart);
+  if (had_ended) conclude(context);
+}
+
 bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
   double asked = asked_[expert];
   for (const Request& request : pending)
@@ -198,7 +263,8 @@ bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
 }
 
 Outcome MixtureMethod::outcome() const {
-  Outcome outcome = mixture_report(readings_.table(), memberships_, {weighed(), memberships_});
+  Outcome outcome = mixture_report(readings_, weighed(), fits_, first_newcomer_);
+  outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},
                                      {"continuum", {shape_ == Shape::continuum ? 1.0 : 0.0}}};
   const double checked = shape_ != Shape::unchecked ? 1 : 0;
@@ -208,10 +274,12 @@ Outcome MixtureMethod::outcome() const {
 
 void MixtureMethod::persist(const Archive& archive, const Batch& /*pending*/) {
   readings_.persist(archive);
-  memberships_.persist(archive,
-                       {static_cast<double>(fewest_groups_), static_cast<double>(most_groups_)});
-  archive.fixed("asked", asked_, kCounts);
+  fits_.persist(archive.scope("fit"),
+                {std::max<double>(2, fewest_groups_), static_cast<double>(most_groups_)});
+  archive.fixed("asked", archive.by_expert(asked_), kCounts);
   archive.value("rounds", rounds_, kCounts);
+  archive.value("rounds_before", rounds_before_, {0, rounds_});
+  if (archive.by_expert(asked_).size() < asked_.size()) rounds_before_ = rounds_;
   archive.value("spent", spent_, kCounts);
   archive.value("spent_at_fit", spent_at_fit_, kCounts);
   archive.value("spent_at_restart", spent_at_restart_, kCounts);
@@ -221,10 +289,7 @@ void MixtureMethod::persist(const Archive& archive, const Batch& /*pending*/) {
 }
 
 std::unique_ptr<Method> make_mixture(const Problem& problem, const Settings& settings) {
-  const Caps caps{settings.number("rounds"), settings.number("per_expert"),
-                  settings.number("repeats")};
-  return std::make_unique<MixtureMethod>(problem, settings.number("confidence"), caps,
-                                         settings.number("most_queries"));
+  return std::make_unique<MixtureMethod>(problem, settings);
 }
 
 }  // namespace banditclust

@@ -5,20 +5,18 @@
 #include <numeric>
 
 #include "core/methods/mixture/cell_chooser.h"
+#include "core/methods/mixture/ensemble.h"
+#include "core/methods/mixture/weighed.h"
 
 namespace banditclust {
 
 class MixtureMethod final : public Method {
  public:
-  // Stops early once every expert's label has `confidence`; 1 never does.
-  MixtureMethod(const Problem& problem, double confidence, const Caps& caps, double most_queries);
+  MixtureMethod(const Problem& problem, const Settings& settings);
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
-  void remember(Index expert, Index task, double value) override {
-    readings_.add(expert, task, 1, value);
-    ++spent_;
-  }
+  void remember(const Batch& cells, const Answers& answers, const Context& context) override;
   bool takes_short_batches() const override { return true; }
   bool admits_control(Index expert, const Batch& pending) override;
   Outcome outcome() const override;
@@ -26,27 +24,37 @@ class MixtureMethod final : public Method {
 
  private:
   enum class Shape : int { unchecked, groups, one_group, continuum };
+  // Only the best fit goes on; fresh starts compete with it; or more of them do.
+  enum class Effort { refine, restart, thorough };
 
-  Weighed weighed() const { return {readings_, most_groups_, memberships_}; }
-  void refit(const Context& context, bool restart);
+  Standardised weighed() const {
+    return banditclust::weighed(readings_, most_groups_, fits_.leader());
+  }
+  void refit(const Context& context, Effort effort);
   void conclude(const Context& context);
   double plan(const Cells& cells, double budget) const;
   double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
-  bool any_unsure() const;
+  double rounds_left() const { return caps_.rounds - (rounds_ - rounds_before_); }
+  bool any_unsure(const Memberships& chances) const;
+  // Fills the first rounds, which need no fit.
+  void open(CellChooser& chooser, Round& round, double left, double planned, Stream& random) const;
   void pilot(CellChooser& chooser, const Round& round, double planned) const;
   void survey(CellChooser& chooser, const Round& round, const MixtureFit& fit, double size);
   Step choose(Batch& batch, const Context& context, double left);
 
   Readings readings_;
-  Memberships memberships_;
+  Ensemble fits_;
   Index fewest_groups_;
   Index most_groups_;
-  double sure_;  // log odds
+  Index first_newcomer_;
+  double sure_;  // log odds at which an expert is asked no more
   Caps caps_;
   double most_queries_;
+  std::vector<double> units_;  // of each task's answers; empty if they are unknown
   std::vector<double> asked_;  // of each expert
   double rounds_ = 0;
-  double spent_ = 0;  // with the answers from before the run
+  double rounds_before_ = 0;  // the latest newcomers came, who get the cap on rounds afresh
+  double spent_ = 0;          // with the answers from before the run
   double spent_at_fit_ = 0;
   double spent_at_restart_ = 0;
   double spent_on_tasks_ = 0;

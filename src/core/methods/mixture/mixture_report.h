@@ -1,10 +1,13 @@
 // A fitted mixture as labels and tables, on the tasks' own scales.
 #pragma once
 
-#include "core/methods/mixture/mixture_fit.h"
+#include "core/methods/mixture/ensemble.h"
+#include "core/methods/mixture/readings.h"
 
 namespace banditclust {
 
-Outcome mixture_report(const Table& table, const Memberships& memberships, const MixtureFit& fit);
+// An expert from `first_newcomer` on who is unlike every class gets no label.
+Outcome mixture_report(const Readings& readings, const Standardised& scores, const Ensemble& fitted,
+                       Index first_newcomer);
 
 }  // namespace banditclust

@@ -11,6 +11,11 @@ void Readings::Seen::note(double answer) {
 }
 
 void Readings::add(Index expert, Index task, double count, double mean) {
+  if (categorical_[task] != 0) {
+    choices_.add(expert, task, mean);
+    table_.add(expert, task, count, 0);
+    return;
+  }
   Seen& seen = tasks_[task];
   // A mean does not show its answers, but one of them lies at least as far out.
   if (count == 1 || mean < seen.low || mean > seen.high) seen.note(mean);
@@ -28,36 +33,47 @@ Standardised Readings::standardised(Index groups) const {
   for (const Row& row : table_.rows()) {
     for (const Entry& entry : row) averaged[entry.task] += 1 - 1 / entry.weight;
   }
-  Standardised scores{Rows(table_.rows().size()), {}};
+  // Among fewer, an expert's own cell would decide the scale of the others'.
+  const double fewest_cells = std::min(3.0, size_of(table_.rows()) / 3.0);
+  std::vector<Scale> scales;
   for (std::size_t task = 0; task < columns.size(); ++task) {
     const Seen& seen = tasks_[task];
     const Tally& column = columns[task];
     const double noise = seen.squares / std::max(1.0, seen.freedom);
     const double variance = (column.squares + noise * averaged[task]) / std::max(1.0, column.count);
-    Scale scale{column.count, column.mean};
-    if (variance > 0 && std::isfinite(variance)) {
+    Scale scale{static_cast<Index>(task), column.count, column.mean};
+    if (variance > 0 && std::isfinite(variance) && column.count >= fewest_cells) {
       scale.spread = std::sqrt(variance);
       scale.two_valued = !seen.graded && seen.low < seen.high;
       scale.low = scale.two_valued ? seen.low : scale.centre - farthest * scale.spread;
       scale.high = scale.two_valued ? seen.high : scale.centre + farthest * scale.spread;
       scale.noise = noise / variance;
+      scale.set_shares();
     }
-    scores.scales.push_back(scale);
+    scales.push_back(scale);
   }
-  for (std::size_t expert = 0; expert < scores.rows.size(); ++expert) {
-    scores.rows[expert].reserve(table_.rows()[expert].size());
+  choices_.add_scales(scales);
+  return {rows_on(scales), scales};
+}
+
+Rows Readings::rows_on(const std::vector<Scale>& scales) const {
+  Rows rows(table_.rows().size());
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    rows[expert].reserve(table_.rows()[expert].size());
     for (const auto& [task, draws, value] : table_.rows()[expert]) {
-      const Scale& scale = scores.scales[task];
+      const Scale& scale = scales[task];
       if (scale.spread == 0) continue;
       const double kept = std::clamp(value, scale.low, scale.high);
-      scores.rows[expert].push_back({task, draws, (kept - scale.centre) / scale.spread});
+      rows[expert].push_back({task, draws, (kept - scale.centre) / scale.spread});
     }
   }
-  return scores;
+  choices_.add_cells(rows, scales);
+  return rows;
 }
 
 void Readings::persist(const Archive& archive) {
   table_.persist(archive.scope("table"));
+  choices_.persist(archive.scope("options"), table_.tasks());
   const Archive seen = archive.scope("seen");
   seen.field("low", tasks_, &Seen::low);
   seen.field("high", tasks_, &Seen::high);

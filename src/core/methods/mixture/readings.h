@@ -5,35 +5,29 @@
 #include <cmath>
 #include <vector>
 
-#include "core/methods/table/table.h"
+#include "core/methods/mixture/choices.h"
 
 namespace banditclust {
 
-// How a task's answers become standard scores.
-struct Scale {
-  double cells = 0;
-  double centre = 0;
-  double spread = 0;  // of one answer; zero if the task is constant
-  bool two_valued = false;
-  double low = 0;  // a two-valued task's values; for any other, where outliers are pulled in to
-  double high = 0;
-  double noise = 0;  // the variance of a cell's repeats, in standard scores
-};
-
-// The cells of the tasks that vary, in standard scores.
-struct Standardised {
-  Rows rows;
-  std::vector<Scale> scales;
-};
-
 class Readings {
  public:
-  Readings(Index experts, Index tasks) : table_(experts, tasks), tasks_(tasks) {}
+  // `categorical` is by task.
+  Readings(Index experts, const std::vector<double>& categorical)
+      : table_(experts, size_of(categorical)),
+        tasks_(categorical.size()),
+        choices_(experts),
+        categorical_(categorical) {}
 
+  // A categorical cell has only its draws here.
   const Table& table() const { return table_; }
+  const Choices& choices() const { return choices_; }
+  const std::vector<double>& categorical() const { return categorical_; }
+  // A categorical task's answers must come singly.
   void add(Index expert, Index task, double count, double mean);
   // More `groups` lie farther out, and so leave more room before a value counts as an outlier.
   Standardised standardised(Index groups) const;
+  // The cells on these scales, which may be another table's.
+  Rows rows_on(const std::vector<Scale>& scales) const;
   void persist(const Archive& archive);
 
  private:
@@ -49,6 +43,8 @@ class Readings {
 
   Table table_;
   std::vector<Seen> tasks_;
+  Choices choices_;
+  std::vector<double> categorical_;
 };
 
 }  // namespace banditclust

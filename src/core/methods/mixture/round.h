@@ -11,23 +11,24 @@ struct Caps {
   double rounds = HUGE_VAL;
   double per_expert = HUGE_VAL;  // queries, answered or not
   double repeats = HUGE_VAL;     // answers of one cell
+  std::vector<double> singly;    // by task: is a cell asked at most once a round?
 };
 
 // A batch as it is filled, within the caps.
 class Round {
  public:
-  Round(const Table& table, const Caps& caps, std::vector<double> asked, const Cells& cells,
-        Batch& batch);
+  // An expert may be given the share `pace` of what its cap has left.
+  Round(const Table& table, const Caps& caps, std::vector<double> asked, double pace,
+        const Cells& cells, Batch& batch);
 
   // What the cell will have, once the batch is answered.
   double draws(Index expert, Index task) const {
     return table_.draws(expert, task) + planned_.draws(expert, task);
   }
-  bool has_room(Index expert) const {
-    return asked_[expert] < caps_.per_expert && !cells_.dropped(expert);
-  }
+  bool has_room(Index expert) const { return room_[expert] > 0 && !cells_.dropped(expert); }
   bool may_ask(Index expert, Index task) const {
-    return has_room(expert) && cells_.open(expert, task) && draws(expert, task) < caps_.repeats;
+    return has_room(expert) && cells_.open(expert, task) && draws(expert, task) < caps_.repeats &&
+           (caps_.singly[task] == 0 || planned_.draws(expert, task) == 0);
   }
   // Asks a cell again, and more at a time once it has many draws, up to `most`. Returns how many.
   double ask(Index expert, Index task, double most = HUGE_VAL);
@@ -41,7 +42,7 @@ class Round {
  private:
   const Table& table_;
   const Caps& caps_;
-  std::vector<double> asked_;
+  std::vector<double> room_;  // for more queries of each expert, in this round
   const Cells& cells_;
   Batch& batch_;
   Table planned_;

@@ -4,12 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/methods/mixture/weighed.h"
+
 namespace banditclust {
 namespace {
 
 constexpr Index kMostClasses = 5;      // that an expert's next task is chosen to tell apart
 constexpr double kFarBehind = 12;      // log odds behind the runner-up, at which a class is ignored
-constexpr double kCertain = 25;        // log odds past which no cell is asked again
 constexpr double kLeastWorth = 0.02;   // of a repeat, beside a first answer
 constexpr double kLeastGain = 0.3;     // log odds expected of an answer, so that experts take turns
 constexpr double kRepeatGain = 0.3;    // of that, for a repeat
@@ -43,8 +44,7 @@ TaskPicker::TaskPicker(const Round& round, const MixtureFit& fit, double progres
 const TaskPicker::Ranking& TaskPicker::ranking(Label one, Label other) {
   Ranking& found = rankings_[std::minmax(one, other)];
   if (!found.order.empty()) return found;
-  for (Index task = 0; task < size_of(fit_.tasks); ++task)
-    found.divergence.push_back(fit_.divergence(task, one, other));
+  found.divergence = fit_.divergences(one, other);
   found.order = best_first(found.divergence, random_);
   return found;
 }
@@ -72,7 +72,8 @@ double TaskPicker::margin(const Doubts& doubts) {
 }
 
 double TaskPicker::added_worth(Index task, double had, double count) const {
-  return worth(had + count, fit_.lasting[task]) - worth(had, fit_.lasting[task]);
+  return effective_draws(had + count, fit_.scales[task].correlation) -
+         effective_draws(had, fit_.scales[task].correlation);
 }
 
 // The pair's best tasks that the expert has not had, and those before them that could be repeated.
@@ -111,7 +112,7 @@ std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts) const {
     if (hardest.tasks->divergence[task] <= to_beat || !round_.may_ask(expert, task)) continue;
     const double had = round_.draws(expert, task);
     const double added = added_worth(task, had, 1);
-    if (had > 0 && (added < kLeastWorth || hardest.odds > kCertain)) continue;
+    if (had > 0 && added < kLeastWorth) continue;
     // How far Bhattacharyya's bound on the chance of a wrong label would fall.
     double gain = 0;
     for (const Pair& pair : doubts) {
@@ -129,8 +130,9 @@ std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts) const {
 void TaskPicker::expect(Doubts& doubts, Index task, double had, double count) const {
   const double added = added_worth(task, had, count);
   const double least = kLeastGain * (had > 0 ? kRepeatGain : 1);
-  for (Pair& pair : doubts)
-    pair.odds += progress_ * std::max(least * count, added * pair.tasks->divergence[task]);
+  const Pair& hardest = *std::min_element(doubts.begin(), doubts.end(), less_settled);
+  const double turn = std::max(0.0, least * count - added * hardest.tasks->divergence[task]);
+  for (Pair& pair : doubts) pair.odds += progress_ * (turn + added * pair.tasks->divergence[task]);
 }
 
 }  // namespace banditclust

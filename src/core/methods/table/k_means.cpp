@@ -218,6 +218,13 @@ std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& 
   return best;
 }
 
+std::vector<Label> seeded_k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
+                                  const Poll& poll) {
+  std::vector<Label> labels = by_seeds(rows, tasks, groups, random);
+  improve(rows, tasks, groups, labels, poll);
+  return labels;
+}
+
 std::vector<Label> with_one_more(const Rows& rows, Index tasks, std::vector<Label> labels,
                                  Index groups, Stream& random, const Poll& poll) {
   Division best;

@@ -18,6 +18,10 @@ std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, cons
 std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
                            const Poll& poll);
 
+// From just one random start of the last kind.
+std::vector<Label> seeded_k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
+                                  const Poll& poll);
+
 // Gives label `groups` to one half of the group that gains most from a cut in two.
 std::vector<Label> with_one_more(const Rows& rows, Index tasks, std::vector<Label> labels,
                                  Index groups, Stream& random, const Poll& poll);

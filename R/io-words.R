@@ -1,0 +1,79 @@
+# Answers to categorical tasks. The core takes numbers, so a word travels as its checksum, with the
+# word as that number's name. No list of words is kept, and two copies of a study agree on them.
+
+# For each task: are its answers names? NULL if none are.
+check_categorical <- function(categorical, tasks) {
+  chosen <- check_categorical_ids(categorical)
+  if (isTRUE(chosen)) {
+    rep(TRUE, length(tasks))
+  } else if (!is.null(chosen)) {
+    seq_along(tasks) %in% locate(chosen, tasks, "categorical")
+  }
+}
+
+# TRUE, some ids, or NULL.
+check_categorical_ids <- function(categorical) {
+  if (isTRUE(categorical)) {
+    return(TRUE)
+  }
+  if (isFALSE(categorical) || is.null(categorical)) {
+    return(NULL)
+  }
+  if (is.logical(categorical) || !is.atomic(categorical) || length(categorical) == 0) {
+    refuse("categorical", "`TRUE` for all tasks, or the ids of some", categorical)
+  }
+  check_id_vector(categorical, "categorical")
+}
+
+# `x` is a bandit, a study or a fit, and `task` has positions.
+is_categorical <- function(x, task = seq_along(x$tasks)) {
+  if (is.null(x[["categorical"]])) logical(length(task)) else x$categorical[task]
+}
+
+# May the column with this name hold words?
+takes_words <- function(reading, name) {
+  chosen <- reading$categorical
+  isTRUE(chosen) | plain_name(name) %in% plain_name(id_text(chosen))
+}
+
+# Letter case counts, since "Aa" and "aa" are two genotypes.
+word_values <- function(words) {
+  words <- as_utf8(trim(as.character(words)))
+  code <- function(distinct) vapply(distinct, checksum, 0, USE.NAMES = FALSE)
+  stats::setNames(on_distinct(words, code), words)
+}
+
+is_word <- function(values) {
+  if (is.null(names(values))) logical(length(values)) else nzchar(names(values)) & !is.na(values)
+}
+
+# As users gave them: numbers, or text if any is a word.
+shown_values <- function(values) {
+  words <- is_word(values)
+  if (!any(words)) {
+    return(unname(values))
+  }
+  text <- replace(id_text(unname(values)), is.na(values), NA)
+  replace(text, words, names(values)[words])
+}
+
+# Gives `codes` the names that they have among the `known` values.
+with_words <- function(codes, known) {
+  known <- known[is_word(known)]
+  words <- names(known)[match(codes, known)]
+  if (length(known) == 0) codes else stats::setNames(codes, replace(words, is.na(words), ""))
+}
+
+# Which values cannot be answers? Words need a categorical task, and other tasks their `bounds`.
+are_invalid <- function(values, categorical, bounds) {
+  amounts <- if (any(categorical)) replace(values, categorical, NA) else values
+  out_of_bounds(amounts, bounds) | is.infinite(values) | is_word(amounts)
+}
+
+valid_text <- function(bounds, values) {
+  if (any(is_word(values))) "numbers, unless the task is `categorical`" else bounds_text(bounds)
+}
+
+replace_values <- function(values, at, others) {
+  with_words(replace(unname(values), at, others), c(values, others))
+}

@@ -1,0 +1,82 @@
+# A mixture's own fields of a fit, from the core's tables.
+
+mixture_evidence <- function(report, setup, numbering) {
+  tables <- report$tables
+  classes <- length(report$representatives)
+  # Classes with no member come last.
+  labels <- order(numbering[seq_len(classes)])
+  by_group <- function(values) matrix(values, ncol = classes, byrow = TRUE)[, labels, drop = FALSE]
+  log_chances <- by_group(tables$memberships$log_chance)
+  guess <- numbering[report$groups]
+  misfits <- report$findings$expert
+  guess[misfits] <- max.col(log_chances[misfits, , drop = FALSE], "first")
+  log_chances[is.na(report$groups), ] <- NA
+  dimnames(log_chances) <- list(id_text(setup$bandit$experts), seq_len(classes))
+  ranking <- order(-tables$tasks$separation, -tables$tasks$cells)
+  options <- options_frame(tables$options, report$words, setup, numbering, ranking)
+  list(
+    guess = guess,
+    chances = exp(log_chances),
+    confidence = exp(row_maxima(log_chances)),
+    log_odds = if (classes == 2) log_chances[, 2] - log_chances[, 1],
+    k_table = new_frame(
+      k = as.integer(tables$tried$k),
+      score = as.double(tables$tried$evidence) - max(tables$tried$evidence, -Inf)
+    ),
+    profiles = with_options(profiles_frame(tables$profiles, setup, numbering, ranking), options),
+    options = options,
+    task_ranking = task_ranking(tables$tasks, by_group(tables$classes$mean), setup, ranking),
+    model = list(
+      core = tables$model,
+      labels = labels,
+      tasks = tables$tasks,
+      rounds_left = tables$rounds$left
+    )
+  )
+}
+
+# `words()` gives the values that have names.
+options_frame <- function(options, words, setup, numbering, ranking) {
+  if (length(options$task) == 0) {
+    return(NULL)
+  }
+  group <- numbering[options$label]
+  rows <- order(match(options$task, ranking), group, -options$share)
+  rows <- rows[!is.na(group[rows])]
+  new_frame(
+    task = setup$bandit$tasks[options$task[rows]],
+    group = group[rows],
+    option = id_text(shown_values(with_words(options$option[rows], words()))),
+    share = options$share[rows]
+  )
+}
+
+# A categorical task's profile is of the option whose share differs most between the groups.
+with_options <- function(profiles, options) {
+  if (is.null(options)) {
+    return(profiles)
+  }
+  option <- row_key(options$task, options$option)
+  widest <- order(-stats::ave(options$share, option, FUN = function(x) diff(range(x))))
+  telling <- options[option %in% option[widest][!duplicated(options$task[widest])], ]
+  row <- vctrs::vec_match(profiles[c("task", "group")], telling[c("task", "group")])
+  profiles$mean[!is.na(row)] <- telling$share[stats::na.omit(row)]
+  profiles$option <- telling$option[row]
+  profiles
+}
+
+task_ranking <- function(tasks, means, setup, ranking) {
+  read <- ifelse(tasks$cells > 0, 1, NA)
+  amounts <- ifelse(setup$settings$categorical, NA, read)
+  gap <- if (ncol(means) == 2) means[, 2] - means[, 1] else row_maxima(means) + row_maxima(-means)
+  spread <- function(variance) if (setup$settings$repeats > 1) sqrt(variance) * amounts
+  columns <- list(
+    task = setup$bandit$tasks,
+    cells = tasks$cells,
+    gap = gap * amounts,
+    separation = tasks$separation * read,
+    sigma = spread(ifelse(tasks$noise > 0, tasks$noise, (1 - tasks$lasting) * tasks$variance)),
+    tau = spread(tasks$lasting * tasks$variance)
+  )
+  do.call(new_frame, take(columns, ranking))
+}

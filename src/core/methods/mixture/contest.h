@@ -1,0 +1,24 @@
+// Finds the fits that the cells allow: which of several starts do best, with abilities or without,
+// and with how many classes.
+#pragma once
+
+#include <vector>
+
+#include "core/methods/mixture/ensemble.h"
+#include "core/methods/mixture/scale.h"
+
+namespace banditclust {
+
+// Fresh starts compete with the `running` fits, for each number of classes from `fewest` to `most`
+// until more stop paying. A `thorough` contest has more starts.
+Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index fewest, Index most,
+                      bool thorough, Stream& random, const Poll& poll);
+
+// Do two classes have a member, by more than a fit that is dying away would leave?
+bool splits(const Memberships& memberships);
+
+// How much more evidence these classes have than one has, if cells are independent in a class.
+double gain_over_one_group(const Standardised& scores, const Memberships& memberships,
+                           const Poll& poll);
+
+}  // namespace banditclust
