@@ -45,6 +45,7 @@ quiet_fit <- function(bandit, delta = 0.05, method = method_sequential(), k = 2,
     core$new_fit(run, setup, plan, if (!is.null(recorder)) recorder$journal())
   })
 }
+scores <- function(groups, truth) banditclust:::partition_scores(unname(groups), truth)
 is_flagged <- function(fit) fit$checks$one_group || fit$checks$continuum
 has_wrong_label <- function(fit, truth) {
   decided <- !is.na(fit$groups)

@@ -1,20 +1,19 @@
 # The mixture method on simulations and on tables with many groups.
 #   Rscript bench/mixture.R [seeds = 100] [part of a title] [a folder of tables]
 source("bench/common.R")
+source("bench/jobs.R")
 source("bench/table-sets.R")
 seeds <- setting(1, 100)
 folder <- commandArgs(trailingOnly = TRUE)[3]
 
-scores <- function(groups, truth) banditclust:::partition_scores(unname(groups), truth)
-
-# `world()` gives a `bandit` and its `truth`.
-job <- function(title, world, method, budget) {
+job <- function(title, world, method, budget, k = 2) {
   runs <- over_seeds(seeds, function() {
     made <- world()
-    fit <- quiet_fit(made$bandit, method = method, budget = budget)
-    uniform <- quiet_fit(made$bandit, method = method_uniform(), budget = budget)
+    fit <- quiet_fit(made$bandit, method = method, k = k, budget = budget)
+    uniform <- quiet_fit(made$bandit, method = method_uniform(), k = k, budget = budget)
     c(
       mixture = scores(fit$groups, made$truth)$misplaced,
+      expected = glance(fit)$expected_wrong,
       uniform = scores(uniform$groups, made$truth)$misplaced,
       rounds = fit$rounds,
       flagged = is_flagged(fit)
@@ -24,36 +23,43 @@ job <- function(title, world, method, budget) {
     job = title,
     queries = budget,
     mixture = with_error(runs$mixture),
+    expected = round(mean(runs$expected), 1),
     uniform = with_error(runs$uniform),
     rounds = round(mean(runs$rounds)),
     `flagged (%)` = percent(runs$flagged),
     check.names = FALSE
   )
 }
-workers <- function() {
-  accuracy <- sample(c(runif(240, 0.8, 0.95), runif(60, 0.45, 0.6)))
-  list(bandit = bandit_bernoulli(matrix(accuracy, 300, 20)), truth = accuracy > 0.7)
-}
-varied <- function(deviation = 0.2, gap = 1) {
-  inst <- sparse_instance(200, 50, 10, gap)
-  list(bandit = bandit_gaussian(as.matrix(inst) + rnorm(1e4, sd = deviation)), truth = inst$groups)
-}
-passes <- function() {
-  inst <- draw_pass_fail(60, 500, 30, 5, 0.97, 0.3, 0.97, 0.97)
-  list(bandit = bandit_replay(matrix(rbinom(3e4, 1, as.matrix(inst)), 60)), truth = inst$groups)
-}
+varied <- function(tau, gap = 1) function() varied_job(200, 50, 2, 10, tau, gap)
+capped <- function(rounds, per_expert) method_mixture(rounds = rounds, per_expert = per_expert)
 section(
   "Jobs",
   rbind(
-    job("workers, 5 rounds", workers, method_mixture(rounds = 5, per_expert = 60), 6000),
-    job("workers, 2 rounds", workers, method_mixture(rounds = 2, per_expert = 60), 6000),
-    job("workers, no cap", workers, method_mixture(), 6000),
-    job("deviations of 0.2", varied, method_mixture(), 6000),
-    job("likewise, 5 rounds", varied, method_mixture(rounds = 5), 6000),
-    job("deviations of 0.7", function() varied(0.7), method_mixture(), 6000),
-    job("a gap of 0.3, no deviations", function() varied(0, 0.3), method_mixture(), 1e5),
-    job("nearly all pass", passes, method_mixture(), 3e4),
-    job("likewise", passes, method_mixture(), 1e4)
+    job("workers, 5 rounds", workers_job, capped(5, 60), 6000),
+    job("workers, 2 rounds", workers_job, capped(2, 60), 6000),
+    job("workers, no cap", workers_job, method_mixture(), 6000),
+    job("deviations of 0.2", varied(0.2), method_mixture(), 6000),
+    job("likewise, 5 rounds", varied(0.2), method_mixture(rounds = 5), 6000),
+    job("deviations of 0.7", varied(0.7), method_mixture(), 6000),
+    job("a gap of 0.3, no deviations", varied(0, 0.3), method_mixture(), 1e5),
+    job("nearly all pass", nearly_all_pass_job, method_mixture(), 3e4),
+    job("likewise", nearly_all_pass_job, method_mixture(), 1e4)
+  )
+)
+other_crowd <- function(...) function() crowd_job(...)
+section(
+  "Crowds",
+  rbind(
+    job("crowd, 5 rounds", crowd_job, method_mixture(rounds = 5), 12000, 3),
+    job("likewise, at most 40 each", crowd_job, capped(5, 40), 12000, 3),
+    job("150 workers, 60 items", other_crowd(150, 60), capped(4, 30), 4500, 3),
+    job(
+      "equal shares, spread 1",
+      other_crowd(shares = c(1, 1, 1), spread = 1),
+      capped(5, 40),
+      12000,
+      3
+    )
   )
 )
 
@@ -125,6 +131,22 @@ section(
   )
 )
 
+k_of_prompts <- function(k) {
+  runs <- over_seeds(seeds, function() {
+    made <- prompts_job(k)
+    fit <- quiet_fit(made$bandit, method = method_mixture(rounds = 8), k = 2:7, budget = 12000)
+    c(more = fit$k - k, wrong = scores(fit$groups, made$truth)$misplaced)
+  })
+  data.frame(
+    models = k,
+    `true k (%)` = percent(runs$more == 0),
+    `too many (%)` = percent(runs$more > 0),
+    misplaced = with_error(runs$wrong, 2),
+    check.names = FALSE
+  )
+}
+section("Choosing k for prompts", do.call(rbind, lapply(3:5, k_of_prompts)))
+
 # Tables of 500 x 20 with one factor, whose loadings are uniform on this range.
 no_groups <- function(title, loadings, k = 2, cells = 20, factor = rnorm, binary = FALSE) {
   runs <- over_seeds(seeds, function() {
@@ -168,6 +190,10 @@ seconds <- function(title, data, cells, k) {
   run <- function() quiet_fit(bandit, method = method_mixture(), k = k, budget = cells * nrow(data))
   data.frame(job = title, seconds = median(replicate(3, system.time(run())[["elapsed"]])))
 }
+full_covariance <- function(data) {
+  withr::local_package("mclust")
+  mclust::Mclust(data, 6, "VVV", verbose = FALSE)
+}
 section("Time", {
   satellite <- mlbench_classes("Satellite", "classes", 6)()$data
   tenfold <- satellite[rep(seq_len(nrow(satellite)), 10), ] + rnorm(10 * length(satellite))
@@ -175,6 +201,8 @@ section("Time", {
     seconds("Satellite, k = 6, 6 cells an expert", satellite, 6, 6),
     seconds("ten times the experts", tenfold, 6, 6),
     seconds("Satellite, all 36 cells", satellite, 36, 6),
+    seconds("ten times the experts", tenfold, 36, 6),
+    data.frame(job = "mclust, all cells", seconds = system.time(full_covariance(satellite))[[3]]),
     seconds("Satellite, k = 2:8, 6 cells", satellite, 6, 2:8)
   )
 })

@@ -22,9 +22,12 @@ mlbench_table <- function(name, column, cells, classes = NULL, first = 1, withou
   fixed_table(table$data, table$truth %in% classes[seq_len(first)], cells)
 }
 
-# A folder with long.csv (expert, task, value) and truth.csv (expert, group).
+# A folder with long.csv or long.csv.gz (expert, task, value) and truth.csv (expert, group).
 folder_table <- function(folder, cells, column = "group") {
-  long <- read_responses(file.path(folder, "long.csv"))
+  long <- read.csv(
+    dir(folder, "^long[.]csv", full.names = TRUE),
+    colClasses = c(expert = "character")
+  )
   truth <- read.csv(file.path(folder, "truth.csv"), colClasses = "character")
   data <- tapply(long$value, long[c("expert", "task")], mean)
   fixed_table(data, truth[[column]][match(rownames(data), truth$expert)], cells)
@@ -127,7 +130,9 @@ tuning_group_tables <- function(folder) {
     tissue = fixed_table(tissue$x, tissue$y, 25),
     `olive (region)` = fixed_table(dslabs::olive[-(1:2)], dslabs::olive$region, 4),
     Satellite = mlbench_classes("Satellite", "classes", 6),
-    vowels = if (!is.na(folder)) folder_table(file.path(folder, "vowels"), 8, "group3")
+    vowels = if (!is.na(folder)) folder_table(file.path(folder, "vowels"), 8, "group3"),
+    cattle = if (!is.na(folder)) folder_table(file.path(folder, "cattle"), 30),
+    mice = if (!is.na(folder)) folder_table(file.path(folder, "mice"), 10)
   )
 }
 
