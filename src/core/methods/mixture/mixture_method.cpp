@@ -34,6 +34,7 @@ constexpr double kSurveyGrowth = 0.25;   // of the queries, in each round until 
 // survey.
 constexpr double kOneGroup = 4;
 constexpr double kFaint = 8;
+constexpr double kEarly = 0.28;  // of the budget
 
 // A sparse table needs more cells before its structure shows.
 double pilot_share(const Cells& cells) {
@@ -184,8 +185,10 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
                                                [](const Row& row) { return row.empty(); }));
 
   const double surveyed = std::max(0.7 * size, std::ceil(kSurveyGrowth * spent_));
+  // While most of the budget is left, groups must show before it goes to them.
+  const double wanted_gain = spent_ < kEarly * (spent_ + left) ? 0 : -kFaint;
   if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kTryUntil * (spent_ + left) &&
-      gain_over_one_group(scores, fits_.leader(), context.poll) < -kFaint) {
+      gain_over_one_group(scores, fits_.leader(), context.poll) < wanted_gain) {
     survey(chooser, round, fit, surveyed);
     if (!batch.empty()) return kSearchStep;
   }
