@@ -222,7 +222,10 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
     if (left > 0) cut_to(batch, whole_draws(most_queries_ - queries()));
     return step;
   };
+  const Stream before = context.random;
   Step step = choose_some();
+  // A run that had ended, and ends again, stays as it was.
+  if (batch.empty() && shape_ != Shape::unchecked) context.random = before;
   if (batch.empty() && shape_ == Shape::unchecked) {
     refit(context, Effort::thorough);
     step = choose_some();

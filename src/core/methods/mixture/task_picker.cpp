@@ -101,7 +101,7 @@ std::vector<Index> TaskPicker::shortlist(Index expert, Pair& pair,
   return tasks;
 }
 
-std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts) const {
+std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts, double certain) const {
   Pair& hardest = *std::min_element(doubts.begin(), doubts.end(), less_settled);
   std::vector<Index> shortlisted;
   if (listed_.empty()) shortlisted = shortlist(expert, hardest, doubts.size() > 1 ? kShortlist : 1);
@@ -112,7 +112,7 @@ std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts) const {
     if (hardest.tasks->divergence[task] <= to_beat || !round_.may_ask(expert, task)) continue;
     const double had = round_.draws(expert, task);
     const double added = added_worth(task, had, 1);
-    if (had > 0 && added < kLeastWorth) continue;
+    if (had > 0 && (added < kLeastWorth || hardest.odds > certain)) continue;
     // How far Bhattacharyya's bound on the chance of a wrong label would fall.
     double gain = 0;
     for (const Pair& pair : doubts) {

@@ -40,7 +40,8 @@ class TaskPicker {
   // The log odds between the expert's two likeliest classes.
   static double margin(const Doubts& doubts);
 
-  std::optional<Index> pick(Index expert, Doubts& doubts) const;
+  // Past the log odds `certain`, no cell is asked again.
+  std::optional<Index> pick(Index expert, Doubts& doubts, double certain) const;
   // Expects what `count` more draws of a cell that `had` some will show.
   void expect(Doubts& doubts, Index task, double had, double count) const;
 
