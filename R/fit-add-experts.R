@@ -12,8 +12,10 @@
 #' @section With the guarantee:
 #' Earlier labels stay.
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
-#' all its labels, old and new. The guarantee assumes that every newcomer is in one of the groups
-#' found, also if `k` was a range, and that the groups' means have not changed.
+#' all its labels, old and new. [method_batched()] tries the newcomers against its cores, with its
+#' `rounds` afresh, and assumes nothing of them. The rest of this section is about the sequential
+#' method. Its guarantee assumes that every newcomer is in one of the groups found, also if `k` was
+#' a range, and that the groups' means have not changed.
 #'
 #' A newcomer whose answers on those tasks plainly fit no group stays `NA` and is listed in
 #' `fit$checks$misfits`, with a warning. One who differs only on other tasks can be noticed only by
@@ -25,7 +27,8 @@
 #' join that search, and may be a group of their own. Their trials come after those of the earlier
 #' experts. If they outnumber those, the run looks for better tasks again.
 #'
-#' @param x A [fit][banditclust_fit] or a study, of [method_sequential()] or a mixture.
+#' @param x A [fit][banditclust_fit] or a study, of [method_sequential()], [method_batched()] or a
+#'   mixture.
 #' @param bandit A bandit of the fit's kind, with its tasks, `sigma` and experts, and new experts
 #'   anywhere among them. The result lists the new ones last.
 #' @param budget `NULL` or a whole number: the most further queries. It defaults to `1e9`, but must
@@ -86,7 +89,7 @@ extended_method <- function(fit) {
       "argument",
       c(
         "Experts cannot be added to a run of the {traits$title}, which keeps too little.",
-        i = "They can with {.fn method_sequential} and {.fn method_mixture}.",
+        i = "They can with {.fn method_sequential}, {.fn method_batched} and {.fn method_mixture}.",
         i = "Or start anew with all the experts, and give the earlier answers as {.arg history}."
       )
     )

@@ -3,7 +3,7 @@
 # Adds what the bandit knows to the method's own checks. No method sees it.
 check_model <- function(fit, report, setup) {
   checks <- setup$traits$checks(fit, report)
-  if (setup$traits$guarantee) {
+  if (setup$traits$guarantee && is.null(setup$traits$claim)) {
     # With a range, labels are given for the number of groups found.
     assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
     checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
@@ -147,12 +147,15 @@ remedies <- function(fit) {
       sprintf("If there are more groups, give a larger {.arg k}, such as {.code k = %s}.", larger)
     },
     i = if (unequal || isTRUE(checks$constant)) {
-      "If experts vary within a group, use {.fn method_mixture}."
+      "If experts vary within a group, use {.fn method_batched}, or {.fn method_mixture} with no
+       guarantee."
     },
     i = if (isTRUE(checks$drifted)) {
       "If the answers changed during the run, run it again once they are stable."
     },
-    i = "{.fn audit_groups} tests the assumptions on more queries."
+    i = if (is.null(method_traits(fit$method)$claim)) {
+      "{.fn audit_groups} tests the assumptions on more queries."
+    }
   )
 }
 
@@ -190,7 +193,11 @@ warn_of_misfit <- function(fit) {
   if (fit$status == "outage") {
     caution("The last round got no answer at all. With more budget, the run can go on.", "outage")
   }
-  if (fit$status %in% c("data_exhausted", "budget_spent", "no_split") && fit$lost_cells > 0) {
+  if (
+    fit$status %in%
+      c("data_exhausted", "budget_spent", "rounds_spent", "no_split") &&
+      fit$lost_cells > 0
+  ) {
     advise("{lost_text(fit)}")
   }
   fit

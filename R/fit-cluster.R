@@ -18,8 +18,8 @@
 #' fits best, with no guarantee.
 #'
 #' @section Starting from earlier answers:
-#' [method_sequential()] uses a `history` only to decide where to look. It tries first the tasks on
-#' which the history's experts differ most, and certifies on fresh answers as always. So a stale or
+#' [method_sequential()] and [method_batched()] use a `history` only to decide where to look. They try first the tasks on
+#' which the history's experts differ most, and certify on fresh answers as always. So a stale or
 #' hand-picked log can cost queries, a sixth to a third more, but never `delta`.
 #' [method_mixture()] takes the history as data: a wrong one misleads it, and its answers count
 #' toward `repeats`. Neither counts it in `fit$queries`. A run that goes on from a checkpoint keeps
@@ -38,11 +38,12 @@
 #'   [bandit_function()] and [bandit_replay()].
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong.
 #'   Methods with no guarantee ignore it.
-#' @param method A method: [method_sequential()], [method_mixture()], [method_once()],
+#' @param method A method: [method_sequential()], [method_batched()], [method_mixture()],
+#'   [method_once()],
 #'   [method_three_step()], [method_uniform()], or your own from [method_function()].
 #' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded, and
 #'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
-#'   be given for a function bandit and for [method_uniform()].
+#'   be given for a function bandit, [method_batched()] and [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
 #'   which for a mixture may begin at 1.

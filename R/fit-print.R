@@ -2,15 +2,20 @@ status_text <- function(fit, resumable = TRUE) {
   more <- bandit_traits(fit$source)$extender
   switch(
     fit$status,
-    data_exhausted = if (length(fit$checks$misfits) > 0) {
+    data_exhausted = if (length(fit$between) > 0) {
+      "data_exhausted (experts between the groups are undecided)"
+    } else if (!is.null(fit$method$per_expert) && !is.null(fit$cores)) {
+      "data_exhausted (missing cells or the cap on each expert's queries left experts undecided)"
+    } else if (length(fit$checks$misfits) > 0) {
       "data_exhausted (experts who fit no group are undecided)"
     } else {
       "data_exhausted (missing cells left experts undecided)"
     },
     budget_spent = paste0("budget_spent", if (resumable) paste0(" (", more, " can go on)")),
+    rounds_spent = paste0("rounds_spent (", more, " gives more rounds, with any extra budget)"),
     outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
     no_split = paste(
-      "no_split (the budget ended before any two experts were shown to differ,",
+      "no_split (the run ended before the groups were shown to differ,",
       "which does not prove that there is one group)"
     ),
     fit$status
@@ -39,13 +44,16 @@ print.banditclust_fit <- function(x, ...) {
   )
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
   say("Groups: ", groups_text(x$groups, x$k_range[1]))
-  lapply(if (traits$guarantee) group_count_text(x), say)
+  lapply(if (traits$guarantee && is.null(traits$claim)) group_count_text(x), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
   lapply(c(lost_text(x), traits$notes(x)), say)
-  if (x$guaranteed) {
+  if (x$guaranteed && !is.null(traits$claim)) {
+    lapply(traits$claim(x), say)
+    say("It assumes only ", noise_text(x), ".")
+  } else if (x$guaranteed) {
     say("Guarantee: the chance of any wrong label is at most ", format(x$delta), ".")
     say("It assumes ", assumption_text(x), " ", checked_text(x))
   } else {
@@ -73,8 +81,14 @@ group_count_text <- function(fit) {
 
 assumption_text <- function(fit) {
   sprintf(
-    "at most %d groups, equal means within a group, and %s%s.",
+    "at most %d groups, equal means within a group, and %s.",
     max(fit$k, fit$k_range[1]),
+    noise_text(fit)
+  )
+}
+
+noise_text <- function(fit) {
+  paste0(
     switch(
       fit$noise,
       known = "fresh noise within sigma",

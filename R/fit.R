@@ -11,14 +11,16 @@
 #'     * `"complete"`: the method reached its end.
 #'     * `"data_exhausted"`: it did, but experts are undecided, because of missing cells or
 #'       because they fit no group.
-#'     * `"no_split"`: the budget ended before any two experts were shown to differ. This does not
-#'       prove that there is one group.
+#'     * `"no_split"`: the run ended before any two experts were shown to differ (for
+#'       [method_batched()], before all the groups were). This does not prove that there is one group.
 #'     * `"budget_spent"`: the budget ended later.
+#'     * `"rounds_spent"`: the rounds of [method_batched()] did.
 #'     * `"outage"`: with `missing = "retry"`, no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
-#'   label given is wrong, whatever the status. If not, `caveats` says why.
+#'   label given is wrong, whatever the status, or what [method_batched()] claims.
+#'   If not, `caveats` says why.
 #' * `checked`: what became of the model's check (see below): `"passed"`; `"failed"`, if any check
 #'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
 #'   `"skipped"`, if none was asked for or the run has not come to it.
@@ -27,7 +29,8 @@
 #' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
 #'   `queries_by_expert`, `queries_by_task`.
 #' * `task`: the deciding task, which labelled the most experts.
-#' * `representatives`: an expert of each group, the first to be told apart.
+#' * `representatives`: an expert of each group, the first to be told apart or, for
+#'   [method_batched()], one who is certified to be in its core.
 #' * `evidence`: a data frame with the `task`, `draws` and `mean` behind each `expert`'s label.
 #'   That is the task that the expert was asked most.
 #' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
@@ -50,6 +53,12 @@
 #'   shrunk toward zero) and the `separation` (a typical gap, in standard deviations within a
 #'   group). If cells may be repeated, that deviation is split into the noise (`sigma`) and the
 #'   experts' own differences (`tau`).
+#' * `cores`: for [method_batched()], a data frame with a row for each `task` of each `face` of each
+#'   `group`'s core. A row of means is in the core if, for each of its faces, `sum(weight * mean)`
+#'   is at least the `threshold`, in the answers' own units. It is empty until labels are given.
+#' * `scores`: for it, each `expert`'s `score` by all its answers, with a standard error (`se`), on
+#'   the line `from` one group `to` another. There is a row for each group but its own.
+#' * `between`: for it, the experts without a label whose answers put them plainly in no core.
 #' * `added`: the experts who came by [add_experts()], if any did.
 #' * `checks`: see below.
 #' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what

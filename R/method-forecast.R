@@ -8,6 +8,8 @@
 #' * [method_sequential()] and [method_three_step()]: the mean over completed runs, usually to
 #'   within a factor of 2. With more than two groups, it is for a known `k`. The check of the model
 #'   counts only if `verify` is given, so add 30% to 120% for a function bandit or a study.
+#' * [method_batched()]: the budget with which about nine runs in ten certify everyone within its
+#'   `rounds`, if a group's experts are alike. For experts who vary, give it 1.5 times that.
 #' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
 #'   [least_budget()] measures it.
 #' * [method_once()], and [method_mixture()] with `per_expert` or `repeats`: the most that it can

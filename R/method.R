@@ -21,6 +21,8 @@ new_method_traits <- function(
   # A method has the guarantee only if it claims it. Otherwise `caveat` says why it has none.
   guarantee = FALSE,
   caveat = "The method claims no guarantee.",
+  # The lines that state a guarantee which holds on any means. Without them it is of exact groups.
+  claim = NULL,
   # What a fit calls the task that mattered most.
   task_title = "Best task",
   # How many groups it can be asked for: "two", any one "number", or a "range".

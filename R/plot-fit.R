@@ -3,7 +3,8 @@
 #' `type = "experts"` shows each expert's mean on the deciding task against its draws. For the
 #' sequential method, the shaded band is certified to lie between the two groups' means. With more
 #' than two groups, it has a panel for each of the six tasks that labelled most. For
-#' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`.
+#' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`. For
+#' [method_batched()] it shows each expert's scores against the cores, for up to six pairs of groups.
 #'
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.
@@ -42,7 +43,9 @@ plot.banditclust_fit <- function(
 }
 
 plot_each_expert <- function(fit, label) {
-  if (any(!is.na(fit$log_odds))) {
+  if (NROW(fit$scores) > 0) {
+    plot_scores(fit, label)
+  } else if (any(!is.na(fit$log_odds))) {
     plot_log_odds(fit, label)
   } else if (any(!is.na(fit$chances))) {
     plot_mixture(fit)

@@ -14,7 +14,7 @@ start_from_history <- function(history, bandit, plan) {
       "argument",
       c(
         "This method ({traits$title}) cannot use a {.arg history}.",
-        i = "{.fn method_sequential} and {.fn method_mixture} can."
+        i = "{.fn method_sequential}, {.fn method_batched} and {.fn method_mixture} can."
       )
     )
   }

@@ -39,15 +39,17 @@ most asked for.
 \item \code{"complete"}: the method reached its end.
 \item \code{"data_exhausted"}: it did, but experts are undecided, because of missing cells or
 because they fit no group.
-\item \code{"no_split"}: the budget ended before any two experts were shown to differ. This does not
-prove that there is one group.
+\item \code{"no_split"}: the run ended before any two experts were shown to differ (for
+\code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one group.
 \item \code{"budget_spent"}: the budget ended later.
+\item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} did.
 \item \code{"outage"}: with \code{missing = "retry"}, no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
-label given is wrong, whatever the status. If not, \code{caveats} says why.
+label given is wrong, whatever the status, or what \code{\link[=method_batched]{method_batched()}} claims.
+If not, \code{caveats} says why.
 \item \code{checked}: what became of the model's check (see below): \code{"passed"}; \code{"failed"}, if any check
 found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
 \code{"skipped"}, if none was asked for or the run has not come to it.
@@ -56,7 +58,8 @@ found a fault; \code{"cut short"}, if the budget was short or the check is still
 \item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
 \code{queries_by_expert}, \code{queries_by_task}.
 \item \code{task}: the deciding task, which labelled the most experts.
-\item \code{representatives}: an expert of each group, the first to be told apart.
+\item \code{representatives}: an expert of each group, the first to be told apart or, for
+\code{\link[=method_batched]{method_batched()}}, one who is certified to be in its core.
 \item \code{evidence}: a data frame with the \code{task}, \code{draws} and \code{mean} behind each \code{expert}'s label.
 That is the task that the expert was asked most.
 \item \code{limits}: for the sequential method, a data frame with each \code{group}'s \code{draws}, \code{mean} and
@@ -79,6 +82,12 @@ read, the \code{gap} (group 2's mean minus group 1's or, with more groups, the r
 shrunk toward zero) and the \code{separation} (a typical gap, in standard deviations within a
 group). If cells may be repeated, that deviation is split into the noise (\code{sigma}) and the
 experts' own differences (\code{tau}).
+\item \code{cores}: for \code{\link[=method_batched]{method_batched()}}, a data frame with a row for each \code{task} of each \code{face} of each
+\code{group}'s core. A row of means is in the core if, for each of its faces, \code{sum(weight * mean)}
+is at least the \code{threshold}, in the answers' own units. It is empty until labels are given.
+\item \code{scores}: for it, each \code{expert}'s \code{score} by all its answers, with a standard error (\code{se}), on
+the line \code{from} one group \code{to} another. There is a row for each group but its own.
+\item \code{between}: for it, the experts without a label whose answers put them plainly in no core.
 \item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
 \item \code{checks}: see below.
 \item \code{method}, \code{delta}, \code{budget}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what

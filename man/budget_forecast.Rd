@@ -39,6 +39,8 @@ so set a budget of several times the forecast.
 \item \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}}: the mean over completed runs, usually to
 within a factor of 2. With more than two groups, it is for a known \code{k}. The check of the model
 counts only if \code{verify} is given, so add 30\% to 120\% for a function bandit or a study.
+\item \code{\link[=method_batched]{method_batched()}}: the budget with which about nine runs in ten certify everyone within its
+\code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that.
 \item \code{\link[=method_uniform]{method_uniform()}}: the budget at which it errs in about \code{delta} of runs, more roughly.
 \code{\link[=least_budget]{least_budget()}} measures it.
 \item \code{\link[=method_once]{method_once()}}, and \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}: the most that it can

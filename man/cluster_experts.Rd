@@ -21,12 +21,13 @@ cluster_experts(
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
 Methods with no guarantee ignore it.}
 
-\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}},
+\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
+\code{\link[=method_once]{method_once()}},
 \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
 \item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
 a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
-be given for a function bandit and for \code{\link[=method_uniform]{method_uniform()}}.}
+be given for a function bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 
@@ -63,8 +64,8 @@ fits best, with no guarantee.
 
 \section{Starting from earlier answers}{
 
-\code{\link[=method_sequential]{method_sequential()}} uses a \code{history} only to decide where to look. It tries first the tasks on
-which the history's experts differ most, and certifies on fresh answers as always. So a stale or
+\code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_batched]{method_batched()}} use a \code{history} only to decide where to look. They try first the tasks on
+which the history's experts differ most, and certify on fresh answers as always. So a stale or
 hand-picked log can cost queries, a sixth to a third more, but never \code{delta}.
 \code{\link[=method_mixture]{method_mixture()}} takes the history as data: a wrong one misleads it, and its answers count
 toward \code{repeats}. Neither counts it in \code{fit$queries}. A run that goes on from a checkpoint keeps

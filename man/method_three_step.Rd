@@ -34,6 +34,7 @@ Learning}. arXiv:2503.11209.
 }
 \seealso{
 Other methods: 
+\code{\link{method_batched}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
 \code{\link{method_sequential}()},

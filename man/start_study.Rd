@@ -66,7 +66,8 @@ are refused, and \code{sigma} defaults to half the distance between the two. Wit
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
 Methods with no guarantee ignore it.}
 
-\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}},
+\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
+\code{\link[=method_once]{method_once()}},
 \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
 \item{budget}{A whole number: the most queries to ask. It is never exceeded.}

@@ -65,6 +65,7 @@ parts <- c(
   "^methods/checks/",
   "^methods/table/",
   "^methods/sequential/",
+  "^methods/mixture/",
   "^methods/",
   "^bandits/",
   "^runner/"

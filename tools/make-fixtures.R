@@ -103,6 +103,14 @@ if (!grepl("format-[12]$", folder)) {
 }
 
 if (!grepl("format-[1-6]$", folder)) {
+  midway("batched", method_batched(), 5000, function(fit) fit$queries_by_step[["task"]] > 0)
+  troubled(
+    "batched",
+    method_batched(16),
+    3e4,
+    function(fit) NROW(fit$scores) > 0 && lost_some(fit),
+    sigma = 6
+  )
   study_fixture("categorical", function() {
     study <- start_study(
       fixture_experts,
@@ -182,7 +190,7 @@ stages_of <- function(case, way) {
       do.call(world$answer, lapply(list(...), as.character))
     })
   }
-  budget <- if (is.null(case$method$rounds)) 1e5 else 900
+  budget <- if (identical(case$method$name, "mixture")) 900 else 1e5
   method <- if (is.null(case$method)) method_sequential() else case$method
   x <- way$start(world, method = method, budget = budget, k = case$k, history = history)
   for (number in seq_along(case$added)) {

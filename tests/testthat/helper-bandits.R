@@ -1,6 +1,7 @@
 all_methods <- list(
   sequential = method_sequential(),
   three_step = method_three_step(),
+  batched = method_batched(),
   once = method_once(),
   mixture = method_mixture(),
   uniform = method_uniform()

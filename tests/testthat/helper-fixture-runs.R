@@ -34,7 +34,8 @@ fixture_runs <- local({
     `history-mixture` = case(3, history = TRUE, method = method_mixture(rounds = 6)),
     range = case(3, 2:5),
     `range-mixture` = case(3, 2:5, method = method_mixture(rounds = 6)),
-    `added-mixture` = case(3, added = list(0), method = method_mixture(rounds = 6), since = 7)
+    `added-mixture` = case(3, added = list(0), method = method_mixture(rounds = 6), since = 7),
+    `added-batched` = case(3, added = list("end"), method = method_batched(12), since = 7)
   )
 })
 

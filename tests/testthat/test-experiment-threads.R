@@ -6,7 +6,7 @@ test_that("one and two threads give identical results, for every method and band
       gaussian = bandit_gaussian(inst, 0.3),
       bernoulli = bandit_bernoulli(inst),
       uniform = bandit_uniform(inst, 0.5),
-      replay = bandit_replay(as.matrix(inst))
+      replay = bandit_replay(cbind(as.matrix(inst), as.matrix(inst) + 0.1), pools = rep(1:10, 2))
     )
   }
   design <- data.frame(kind = c("gaussian", "bernoulli", "uniform", "replay"), budget = 1e6)

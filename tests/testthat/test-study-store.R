@@ -8,7 +8,10 @@ midway <- function() {
 }
 
 for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
-  methods <- setdiff(names(all_methods), if (basename(folder) < "format-4") "mixture")
+  methods <- setdiff(
+    names(all_methods),
+    c("mixture", "batched")[basename(folder) < c("format-4", "format-7")]
+  )
   for (name in c("sequential-search", methods)) {
     test_that(paste("the", name, "study of", basename(folder), "opens whole and runs to its end"), {
       withr::local_seed(1)

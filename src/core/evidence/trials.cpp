@@ -27,6 +27,26 @@ void Trials::resize(Index size) {
   spoilt_.resize(running() ? width_ : 0);
 }
 
+void Trials::add(const Trial& trial) {
+  active_.push_back(size_of(trials_));
+  trials_.push_back(trial);
+  e_values_.resize(cell(size_of(trials_), groups_));
+}
+
+void Trials::bet_against(Index index, Label group, const Score& score, const Bet& bet,
+                         const Answers& answers, const Noise& noise) {
+  if (!score.concerns(group) || bet.edge != score.face(group) ||
+      score.depth(group, bet.expected) > 0)
+    throw BadState("bet");
+  EValue& e_value = e_values_[cell(index, groups_, group)];
+  // A cell may have been lost for its value, so the e-value cannot go on without it.
+  const bool lost = score.is_lost(answers);
+  if (!lost) e_value.gain += score.evidence(bet, answers, noise);
+  const double fresh = threshold(index) + ErrorBudget::repeat_threshold(e_value.start + 1);
+  if (lost || lacking(index, group) > fresh) start_afresh(index, group);
+  if (lacking(index, group) <= 0 && e_value.start < kMostStarts) e_value.ruled_out = true;
+}
+
 double Trials::try_to_rule_out(Index index, Label group, const Regions& regions) {
   EValue& e_value = e_values_[cell(index, groups_, group)];
   double lacking = goal(index, group, regions) - e_value.gain;
@@ -119,7 +139,7 @@ void Trials::persist(const Archive& archive, Index experts, Index groups, Index 
   with_squares_ = archive.has_squares();
   trials_.resize(active_.size());
   archive.length("expert", trials_);
-  archive.require(trials_.empty() || (groups > 1 && width > 0), "expert");
+  archive.require(trials_.empty() || groups > 1, "expert");
   // Lengths are checked before so much memory is taken.
   archive.length("bets", bets_);
   archive.require(!archive.reading() || bets_.size() == trials_.size() * width * groups, "bets");

@@ -1,5 +1,6 @@
 // Trials that run together. Each expert has an e-value against each group's region, and gets the
-// label of the last group that is not ruled out. What to ask and how to bet is up to the caller.
+// label of the last group that is not ruled out. A region is given by limits in some columns, or is
+// a core. What to ask and how to bet is up to the caller.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 
 #include "core/evidence/error_budget.h"
 #include "core/evidence/region.h"
+#include "core/evidence/score.h"
 
 namespace banditclust {
 
@@ -29,6 +31,8 @@ class Trials {
 
   // The sums of the squared bets are kept only if the regions need them.
   void begin(std::vector<Trial> trials, Index groups, Index width, bool with_squares);
+  // One more, among trials that have no columns.
+  void add(const Trial& trial);
   bool running() const { return !active_.empty(); }
 
   // A trial is known by its index.
@@ -62,6 +66,14 @@ class Trials {
   // Rules the group out, or else gives the evidence that is still lacking.
   double try_to_rule_out(Index index, Label group, const Regions& regions);
   void start_afresh(Index index, Label group);
+  // A core is known exactly, so bets against it bear no penalty.
+  double lacking(Index index, Label group) const {
+    const EValue& e_value = e_values(index)[group];
+    return threshold(index) + ErrorBudget::repeat_threshold(e_value.start) - e_value.gain;
+  }
+  // Settles a bet against the group's face of a score, on the expert's `answers` by task.
+  void bet_against(Index index, Label group, const Score& score, const Bet& bet,
+                   const Answers& answers, const Noise& noise);
   // Gives the one group that is left, unless there is no such group or it is `withheld`.
   Label end(Index index, bool withheld);
 

@@ -5,6 +5,7 @@ namespace banditclust {
 // A line for each method. Its own source file defines `make_<name>()`.
 // clang-format off
 #define BANDITCLUST_METHODS(METHOD) \
+  METHOD(batched) \
   METHOD(further_group) \
   METHOD(halving) \
   METHOD(mixture) \

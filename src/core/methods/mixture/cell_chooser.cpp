@@ -15,7 +15,7 @@ namespace {
 constexpr double kAspect = 0.6;     // the pilot's tasks, over the root of its cells
 constexpr double kClear = 3;        // log odds past which experts are equally good for a panel
 constexpr double kGivesWay = 5;     // log odds past which an expert leaves the budget to newcomers
-constexpr double kCertain = 25;  // and past which it is not asked a cell again
+constexpr double kCertain = 25;     // and past which it is not asked a cell again
 constexpr double kOptimism = 1.5;   // standard errors credited to a task that is on trial
 constexpr double kKnownPanels = 4;  // after which a task needs no more trial
 constexpr double kOpening = 30;     // experts who get a task that nobody has had
@@ -148,7 +148,8 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
     const Index expert = turn.expert;
     // However clear a newcomer seems, further answers may show it to be a stranger.
     const double certain = expert < first_newcomer ? kCertain : HUGE_VAL;
-    const auto task = round_.has_room(expert) ? picker.pick(expert, doubts[expert], certain) : std::nullopt;
+    const auto task =
+        round_.has_room(expert) ? picker.pick(expert, doubts[expert], certain) : std::nullopt;
     if (!task) continue;
     const double had = round_.draws(expert, *task);
     const double count = round_.ask(expert, *task, end - round_.size());

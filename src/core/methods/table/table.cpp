@@ -16,9 +16,14 @@ auto place_of(SomeRow& row, Index task) {
 
 }  // namespace
 
+const Entry* find_cell(const Row& row, Index task) {
+  const auto found = place_of(row, task);
+  return found != row.end() && found->task == task ? &*found : nullptr;
+}
+
 double Table::draws(Index expert, Index task) const {
-  const auto found = place_of(rows_[expert], task);
-  return found != rows_[expert].end() && found->task == task ? found->weight : 0;
+  const Entry* cell = find_cell(rows_[expert], task);
+  return cell != nullptr ? cell->weight : 0;
 }
 
 std::optional<double> Table::add(Index expert, Index task, double count, double mean) {

@@ -17,6 +17,9 @@ struct Entry {
 using Row = std::vector<Entry>;  // by ascending task
 using Rows = std::vector<Row>;
 
+// Null if the row lacks the task.
+const Entry* find_cell(const Row& row, Index task);
+
 // The standard deviation of a tally's values.
 inline double spread_of(const Tally& values) {
   return values.count > 0 ? std::sqrt(values.squares / values.count) : 0;

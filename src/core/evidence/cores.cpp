@@ -1,0 +1,84 @@
+#include "core/evidence/cores.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace banditclust {
+
+void Cores::fix(Index groups, std::vector<Score> scores) {
+  discard();
+  ++attempts_;
+  scores_ = std::move(scores);
+  representatives_.assign(groups, kNone);
+}
+
+void Cores::discard() {
+  if (certified_ > 0) throw BadState("certified");
+  scores_.clear();
+  candidates_.clear();
+  representatives_.clear();
+}
+
+void Cores::add(Score score) {
+  for (Candidate& candidate : candidates_)
+    candidate.lacking.push_back(score.concerns(candidate.group) ? candidate.threshold : 0);
+  scores_.push_back(std::move(score));
+}
+
+Index Cores::nominate(Index expert, Label group) {
+  Candidate candidate{expert, group, {}, next_threshold()};
+  ++nominated_;
+  for (const Score& score : scores_)
+    candidate.lacking.push_back(score.concerns(group) ? candidate.threshold : 0);
+  candidates_.push_back(std::move(candidate));
+  return size_of(candidates_) - 1;
+}
+
+void Cores::test(Index candidate, const Bet& bet, const Answers& answers, const Noise& noise) {
+  const Score& score = scores_[bet.score];
+  const Label group = candidates_[candidate].group;
+  if (bet.edge != score.face(group) || score.depth(group, bet.expected) < 0) throw BadState("bet");
+  double& lacking = candidates_[candidate].lacking[bet.score];
+  // A cell may have been lost for its value.
+  lacking = score.is_lost(answers) ? HUGE_VAL
+                                   : std::max(0.0, lacking - score.evidence(bet, answers, noise));
+}
+
+Index Cores::holder(Label group) const {
+  for (const auto& [expert, own, lacking, threshold] : candidates_) {
+    if (own == group && *std::max_element(lacking.begin(), lacking.end()) == 0) return expert;
+  }
+  return kNone;
+}
+
+void Cores::review() {
+  std::vector<Index> holders(groups());
+  for (Label group = 0; group < groups(); ++group) {
+    holders[group] = holder(group);
+    if (holders[group] == kNone) return;
+  }
+  if (certified_ < size_of(scores_)) representatives_ = holders;
+  certified_ = size_of(scores_);
+}
+
+void Cores::persist(const Archive& archive, Index experts, Index groups, Index tasks) {
+  persist_scores(archive.scope("scores"), scores_, groups, tasks);
+  archive.value("certified", certified_, below(size_of(scores_) + 1));
+  archive.value("attempts", attempts_, {scores_.empty() ? 0.0 : 1.0, INT16_MAX});
+  archive.value("nominated", nominated_, kCounts);
+  representatives_.resize(scores_.empty() ? 0 : groups);
+  archive.fixed("representatives", representatives_,
+                certified_ > 0 ? below(experts) : none_or_below(0));
+  const Archive candidates = archive.scope("candidates");
+  candidates.length("expert", candidates_);
+  candidates.field("expert", candidates_, &Candidate::expert, below(experts));
+  candidates.field("group", candidates_, &Candidate::group, below(this->groups()));
+  candidates.field("threshold", candidates_, &Candidate::threshold, kPositive);
+  for (Index place = 0; place < size_of(candidates_); ++place) {
+    candidates_[place].lacking.resize(scores_.size());
+    candidates.fixed(std::to_string(place + 1), candidates_[place].lacking, {0});
+  }
+}
+
+}  // namespace banditclust

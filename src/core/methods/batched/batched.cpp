@@ -1,0 +1,280 @@
+// The guarantee in a few rounds: explore with the mixture, fix a core for each group, and certify
+// labels on fresh answers. This file shares out the rounds and the budget.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/methods/batched/batched_report.h"
+#include "core/methods/batched/explorer.h"
+#include "core/methods/batched/round_plan.h"
+
+namespace banditclust {
+namespace {
+
+constexpr double kExploringRounds = 0.6;
+constexpr double kMostExploringRounds = 8;
+constexpr double kExploringRoom = 0.4;  // of an expert's cap
+constexpr double kFirstDraws = 100;     // of a task: a vast budget is no reason for a vast round
+constexpr double kLeastGrowth = 4;      // from such a round to the next
+
+constexpr double kNarrowing = 0.1;  // of the exploring budget, before which no task is left out
+constexpr double kSteady = 0.2;     // a change in the trials' forecast that is no news
+// Times that forecast, which is of trials that go as expected on tasks that look better than they
+// are.
+constexpr double kReserve = 3;
+
+// Standard errors of a centre's score.
+constexpr double kUsable = 0.12;  // to fix cores when no round is to spare
+constexpr double kGood = 0.08;    // to fix them by fresh answers alone
+constexpr double kPrecise = 0.06;
+constexpr double kAim = 0.025;  // of measuring
+
+// Many tasks make the search dear, and many experts the trials.
+double exploring_share(const Cells& cells) {
+  const double ratio = static_cast<double>(cells.tasks()) / cells.experts();
+  return std::clamp(0.45 + 0.06 * std::log(ratio), 0.2, 0.7);
+}
+
+// In queries.
+struct Forecast {
+  double measuring = 0;
+  double candidates = 0;
+  double trials = 0;
+
+  Forecast(const Draft& draft, Index experts, const Cores& cores) {
+    const Index groups = draft.centres.groups();
+    for (Label group = 0; group < groups; ++group) {
+      measuring += draft.cost(group, true, kAim, 0.5);
+      candidates += draft.cost(group, true, kFace, cores.next_threshold());
+      trials += draft.cost(group, false, 1 - kFace, cores.expert_threshold(0)) * experts / groups;
+    }
+  }
+};
+
+class Batched final : public Method {
+ public:
+  Batched(const Problem& problem, const Settings& settings)
+      : readings_(problem.experts, std::vector<double>(problem.tasks)),
+        measured_(problem.experts, problem.tasks),
+        explorer_(problem),
+        certifier_(problem),
+        most_groups_(problem.most_groups),
+        most_rounds_(settings.number("rounds")),
+        retries_(problem.retries),
+        room_(problem.experts, settings.number("per_expert")),
+        per_expert_(settings.number("per_expert")) {}
+
+  Step propose(Batch& batch, const Context& context) override;
+  void absorb(const Batch& batch, const Answers& answers) override;
+  bool takes_short_batches() const override { return false; }
+  bool admits_control(Index expert, const Batch& pending) override;
+  Outcome outcome() const override;
+  void persist(const Archive& archive, const Batch& pending) override;
+
+ private:
+  enum class End : int { none, rounds, budget, data };
+
+  double rounds_left() const { return most_rounds_ - rounds_; }
+  double exploring_rounds() const {
+    return std::min(kMostExploringRounds, std::round(kExploringRounds * most_rounds_));
+  }
+  double screen_size(double even, const Context& context) const;
+  std::vector<double> exploring_room(const Cells& cells) const;
+  void fix_if_measured(const Draft& draft, const Context& context);
+  Step explore(Batch& batch, const Context& context);
+  void certify(Batch& batch, const Context& context);
+
+  Readings readings_;
+  Table measured_;  // the answers of the latest round, if it was to measure the centres
+  Explorer explorer_;
+  Certifier certifier_;
+  Index most_groups_;
+  double most_rounds_;
+  bool retries_;
+  std::vector<double> room_;  // for further queries of each expert
+  double per_expert_;
+  Tally failures_;
+  // A run that is given more budget after its end, or newcomers, has its rounds afresh.
+  double rounds_ = 0;
+  double budget_ = 0;
+  double spent_before_ = 0;
+  double last_trials_ = 0;  // what they were forecast to cost, a round ago
+  bool has_measured_ = false;
+  End end_ = End::none;
+};
+
+// The answers by which tasks were chosen flatter them, so the centres are best taken from the
+// measuring round alone.
+void Batched::fix_if_measured(const Draft& draft, const Context& context) {
+  if (!std::exchange(has_measured_, false)) return;
+  const Draft fresh = explorer_.draft(readings_.table(), context, &measured_);
+  measured_ = Table(context.cells.experts(), context.cells.tasks());
+  if (fresh.doubt() < kGood) {
+    certifier_.fix(fresh);
+  } else if (draft.doubt() < kPrecise) {
+    certifier_.fix(draft);
+  }
+}
+
+// Of the next screening round, whose `even` share may be far more than the job needs.
+double Batched::screen_size(double even, const Context& context) const {
+  constexpr double kSmallest = 8;
+  const auto left = static_cast<double>(context.budget_left);
+  const double first = kFirstDraws * context.cells.tasks();
+  const double growth =
+      std::pow(std::max(1.0, even / first), 1 / std::max(1.0, exploring_rounds() - 2));
+  const double size = std::min(even, first * std::pow(std::max(kLeastGrowth, growth), rounds_));
+  return std::min(left, std::max(kSmallest, size));
+}
+
+std::vector<double> Batched::exploring_room(const Cells& cells) const {
+  std::vector<double> room = room_;
+  for (Index expert = 0; expert < size_of(room); ++expert) {
+    if (std::isfinite(per_expert_)) room[expert] -= std::floor((1 - kExploringRoom) * per_expert_);
+    if (cells.dropped(expert)) room[expert] = 0;
+  }
+  return room;
+}
+
+// Leaves the batch empty if it has fixed the cores, or can do nothing.
+Step Batched::explore(Batch& batch, const Context& context) {
+  explorer_.learn(readings_, context);
+  const Table& table = readings_.table();
+  const Draft draft = explorer_.draft(table, context);
+  fix_if_measured(draft, context);
+  if (certifier_.has_cores()) return kClassifyStep;
+
+  const auto left = static_cast<double>(context.budget_left);
+  const double stages = std::max(0.0, exploring_rounds() - rounds_);
+  const Forecast forecast(draft, context.cells.experts(), certifier_.cores());
+  const double doubt = draft.doubt();
+  const bool is_usable = doubt < kUsable && forecast.candidates < left;
+  if ((is_usable && stages == 0) || (rounds_left() <= 1 && !draft.scores.empty()))
+    certifier_.fix(draft);
+  if (certifier_.has_cores() || rounds_left() <= 1) return kClassifyStep;
+
+  const double spent = context.spent() - spent_before_;
+  const double share = exploring_share(context.cells) * (spent + left);
+  const double certifying = forecast.trials + forecast.candidates;
+  const double reserve = doubt < kGood ? kReserve * certifying : 0;
+  const double spare = std::min(share - spent, std::max((share - spent) / 3, left - reserve));
+  const double size =
+      screen_size(stages > 0 ? spare / stages : left / (rounds_left() + 1), context);
+
+  // A better task would save less than looking for it costs. A range of k needs a large panel.
+  const double news = std::abs(std::exchange(last_trials_, forecast.trials) - forecast.trials);
+  const bool is_enough =
+      is_usable && (news < kSteady * forecast.trials || (doubt < kPrecise && certifying < size)) &&
+      (draft.centres.groups() == most_groups_ || stages < exploring_rounds() / 2);
+  const std::vector<double> room = exploring_room(context.cells);
+  if (is_enough || (stages == 1 && doubt < 2 * kUsable)) {
+    const double wanted = std::max(forecast.measuring, forecast.trials / 8);
+    explorer_.measure(batch, std::min(wanted, std::max(size, spare)), draft, table, room, context);
+    has_measured_ = !batch.empty();
+    if (has_measured_) return kTaskStep;
+  }
+  const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
+  explorer_.screen(batch, {size, screens, spent > kNarrowing * share}, draft, table, room, context);
+  if (batch.empty() && !draft.scores.empty()) certifier_.fix(draft);
+  if (batch.empty() && !certifier_.has_cores()) end_ = End::data;
+  return kSearchStep;
+}
+
+void Batched::certify(Batch& batch, const Context& context) {
+  constexpr double kMostFailing = 0.8;
+  const Resources resources{rounds_left(), static_cast<double>(context.budget_left), room_,
+                            std::min(kMostFailing, failures_.mean)};
+  const bool wants_more = plan_round(batch, certifier_, readings_.table(), resources, context);
+  if (batch.empty()) end_ = wants_more ? End::budget : End::data;
+}
+
+Step Batched::propose(Batch& batch, const Context& context) {
+  const double budget = context.spent() + static_cast<double>(context.budget_left);
+  if (end_ != End::none && budget <= budget_) return kClassifyStep;
+  if (end_ != End::none) {
+    rounds_ = 0;
+    spent_before_ = context.spent();
+  }
+  budget_ = budget;
+  end_ = End::none;
+  if (certifier_.is_done()) return kClassifyStep;
+  Step step = kClassifyStep;
+  if (context.budget_left > 0 && rounds_left() > 0) {
+    const Cores& cores = certifier_.cores();
+    if (certifier_.has_cores() && cores.certified() == 0 &&
+        Standings(certifier_.centres(), cores.scores(), readings_.table()).is_any_centre_off()) {
+      certifier_.discard();
+    }
+    if (!certifier_.has_cores()) step = explore(batch, context);
+    if (certifier_.has_cores()) {
+      step = kClassifyStep;
+      certify(batch, context);
+    }
+  }
+  if (batch.empty() && end_ == End::none)
+    end_ = context.budget_left > 0 ? End::rounds : End::budget;
+  return step;
+}
+
+void Batched::absorb(const Batch& batch, const Answers& answers) {
+  for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+    const auto [expert, task, count] = batch[entry];
+    const auto asked = static_cast<double>(count);
+    const auto answered = static_cast<double>(answers[entry].count);
+    room_[expert] -= asked;
+    if (retries_ && count > 0) failures_.add(asked, 1 - answered / asked);
+    if (answered > 0) readings_.add(expert, task, answered, answers[entry].mean);
+    if (answered > 0 && has_measured_) measured_.add(expert, task, answered, answers[entry].mean);
+  }
+  if (certifier_.has_cores()) certifier_.absorb(batch, answers, readings_.table());
+  ++rounds_;
+}
+
+bool Batched::admits_control(Index expert, const Batch& pending) {
+  double room = room_[expert];
+  for (const Request& request : pending)
+    room -= request.expert == expert ? static_cast<double>(request.count) : 0;
+  if (room < 1) return false;
+  --room_[expert];
+  return true;
+}
+
+Outcome Batched::outcome() const {
+  Outcome outcome = batched_report(certifier_, explorer_, readings_.table());
+  const bool split = certifier_.cores().certified() > 0;
+  outcome.reasons = usual_reasons(outcome.labels, split);
+  if (outcome.reasons.at_end != "complete" && end_ != End::data)
+    outcome.reasons.at_end =
+        split && end_ == End::rounds ? "rounds_spent" : outcome.reasons.at_budget;
+  outcome.tables["rounds"].numbers["left"] = {rounds_left()};
+  return outcome;
+}
+
+void Batched::persist(const Archive& archive, const Batch& /*pending*/) {
+  readings_.persist(archive);
+  measured_.persist(archive.scope("measured"));
+  explorer_.persist(archive.scope("explorer"));
+  certifier_.persist(archive, most_groups_);
+  archive.fixed("room", archive.by_expert(room_), {0});
+  archive.value("asked", failures_.count, kCounts);
+  archive.value("failing", failures_.mean, {0, 1});
+  archive.value("rounds", rounds_, {0, most_rounds_});
+  archive.value("budget", budget_, kCounts);
+  archive.value("spent_before", spent_before_, kCounts);
+  archive.value("last_trials", last_trials_, {0});
+  archive.value("has_measured", has_measured_);
+  archive.value("end", end_, {0, static_cast<int>(End::data)});
+  if (archive.by_expert(room_).size() == room_.size()) return;
+  // Newcomers. A run that has not fixed its cores has all its trials before it, and goes on.
+  if (certifier_.has_cores()) rounds_ = 0;
+  budget_ = 0;
+}
+
+}  // namespace
+
+std::unique_ptr<Method> make_batched(const Problem& problem, const Settings& settings) {
+  return std::make_unique<Batched>(problem, settings);
+}
+
+}  // namespace banditclust

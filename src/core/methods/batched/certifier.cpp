@@ -1,0 +1,128 @@
+#include "core/methods/batched/certifier.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace banditclust {
+
+Certifier::Certifier(const Problem& problem)
+    : noise_(problem.noise),
+      tasks_(problem.tasks),
+      centres_(*problem.noise),
+      cores_(problem),
+      experts_(problem.experts) {}
+
+// A label waits until the faces that it rests on are certified.
+Label Certifier::label(Index expert) const {
+  const auto [earned, scores] = experts_[expert];
+  return cores_.certified() >= std::max(1, scores) ? earned : kUndecided;
+}
+
+bool Certifier::is_done() const {
+  for (Index expert = 0; expert < size_of(experts_); ++expert) {
+    if (label(expert) == kUndecided) return false;
+  }
+  return true;
+}
+
+void Certifier::fix(const Draft& draft) {
+  centres_ = draft.centres;
+  cores_.fix(centres_.groups(), draft.scores);
+  trials_.begin({}, cores_.groups(), 0, false);
+}
+
+void Certifier::discard() {
+  cores_.discard();
+  centres_ = Centres(*noise_);
+  trials_.begin({}, 0, 0, false);
+  std::fill(experts_.begin(), experts_.end(), Expert{});
+  enrolled_ = 0;
+}
+
+void Certifier::prepare() {
+  for (; enrolled_ < size_of(experts_); ++enrolled_)
+    trials_.add({enrolled_, kNone, cores_.expert_threshold(enrolled_)});
+}
+
+void Certifier::settle(const Wager& wager, Index trial, const Answers& by_task) {
+  if (wager.candidate != kNone) {
+    cores_.test(wager.candidate, wager.bet, by_task, *noise_);
+    return;
+  }
+  if (trial == kNone) throw BadState("wagers");
+  Index& scores = experts_[wager.expert].scores;
+  scores = std::max(scores, wager.bet.score + 1);
+  trials_.bet_against(trial, wager.group, cores_.scores()[wager.bet.score], wager.bet, by_task,
+                      *noise_);
+}
+
+void Certifier::absorb(const Batch& batch, const Answers& answers, const Table& table) {
+  std::vector<Index> trial_of(experts_.size(), kNone);
+  for (const Index trial : trials_.active()) trial_of[trials_.expert(trial)] = trial;
+  Answers by_task(tasks_);
+  auto wager = wagers_.begin();
+  for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
+    const Index expert = batch[first].expert;
+    for (; end < batch.size() && batch[end].expert == expert; ++end) {
+      // A cell that was known to be closed has hidden nothing.
+      if (batch[end].count > 0) by_task[batch[end].task] = answers[end];
+    }
+    for (; wager != wagers_.end() && wager->expert == expert; ++wager)
+      settle(*wager, trial_of[expert], by_task);
+    for (std::size_t entry = first; entry < end; ++entry) by_task[batch[entry].task] = {};
+  }
+  wagers_.clear();
+  cores_.review();
+  end_trials(table);
+}
+
+void Certifier::end_trials(const Table& table) {
+  std::vector<char> represents(experts_.size());
+  for (Label group = 0; cores_.certified() > 0 && group < cores_.groups(); ++group) {
+    const Index expert = cores_.representatives()[group];
+    represents[expert] = 1;
+    experts_[expert] = {group, 0};
+  }
+  const Standings standings(centres_, cores_.scores(), table);
+  trials_.review([&](Index trial) {
+    const Index expert = trials_.expert(trial);
+    if (represents[expert] != 0) return false;
+    const Trials::EValue* e_values = trials_.e_values(trial);
+    const auto is_open = [](const Trials::EValue& e_value) { return !e_value.ruled_out; };
+    if (std::count_if(e_values, e_values + cores_.groups(), is_open) > 1) return true;
+    // The claim would allow any such label, but it would mislead.
+    const Label label = trials_.end(trial, false);
+    if (label != kUndecided && !standings.is_outside(expert, label))
+      experts_[expert].earned = label;
+    return false;
+  });
+}
+
+void Certifier::persist(const Archive& archive, Index most_groups) {
+  const Index experts = size_of(experts_);
+  centres_.persist(archive.scope("centres"), most_groups, tasks_);
+  const Index groups = centres_.groups();
+  cores_.persist(archive.scope("cores"), experts, groups, tasks_);
+  archive.require(cores_.groups() == groups, "centres.groups");
+  trials_.persist(archive.scope("trials"), experts, groups, 0);
+  archive.value("enrolled", enrolled_, below(experts + 1));
+  const Index scores = size_of(cores_.scores());
+  archive.field("earned", archive.by_expert(experts_), &Expert::earned, none_or_below(groups));
+  archive.field("scores", archive.by_expert(experts_), &Expert::scores, below(scores + 1));
+
+  const Archive wagers = archive.scope("wagers");
+  const auto of_bet = [](auto member) {
+    return [member](Wager & wager) -> auto& { return wager.bet.*member; };
+  };
+  wagers.length("expert", wagers_);
+  wagers.field("expert", wagers_, &Wager::expert, below(experts));
+  wagers.field("group", wagers_, &Wager::group, below(groups));
+  wagers.field("candidate", wagers_, &Wager::candidate,
+               none_or_below(size_of(cores_.candidates())));
+  wagers.field("score", wagers_, of_bet(&Bet::score), below(scores));
+  wagers.field("edge", wagers_, of_bet(&Bet::edge), {kFace, 1 - kFace});
+  wagers.field("expected", wagers_, of_bet(&Bet::expected), kFinite);
+  wagers.field("lacking", wagers_, of_bet(&Bet::lacking), kPositive);
+}
+
+}  // namespace banditclust

@@ -1,0 +1,333 @@
+#include "core/methods/batched/round_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "core/methods/batched/spare_scores.h"
+
+namespace banditclust {
+namespace {
+
+constexpr double kPlausible = 3;   // log odds behind an expert's likeliest group
+constexpr double kScouting = 9;    // the squared standard errors between two groups, for a guess
+constexpr double kLastChance = 3;  // both, in the round before the last
+constexpr double kLeastDistance = 0.05;  // from a face, that a candidate's plan counts on
+constexpr double kDoubtTaken = 0.4;      // off a distance, for each unit of margin
+constexpr double kRoundShare = 0.75;     // of the budget, unless the round is the last
+constexpr double kWasted = 0.1;          // the share of the bets that failed queries may void
+
+// The standard deviations by which a bet is planned to overshoot. Early rounds are lean, since only
+// those who fall short need another.
+double usual_margin(double rounds_left) {
+  return rounds_left <= 1 ? 3.5 : std::max(0.0, 1.5 - (rounds_left - 2));
+}
+
+struct Wish {
+  Wager wager;
+  double doubt = 0;     // the standard error of the expected score
+  double variance = 0;  // of one draw of each task; zero if the bet needs no draws of its own
+};
+
+// What one expert might be asked.
+struct Order {
+  Index expert = 0;
+  std::vector<Wish> wishes;
+  Batch scouting;
+  bool of_candidate = false;
+};
+
+class Planner {
+ public:
+  Planner(Certifier& certifier, const Table& table, const Resources& resources,
+          const Context& context)
+      : certifier_(certifier),
+        cores_(certifier.cores()),
+        centres_(certifier.centres()),
+        standings_(centres_, cores_.scores(), table),
+        table_(table),
+        resources_(resources),
+        cells_(context.cells),
+        orders_(context.cells.experts()),
+        counts_(table.tasks()) {
+    for (Index expert = 0; expert < size_of(orders_); ++expert) orders_[expert].expert = expert;
+  }
+
+  void add_trial(Index trial);
+  void add_candidates(Label group);
+  bool fill(Batch& batch);
+
+ private:
+  Wish wish(Index expert, Index score, Label group, Label taken_for, double lacking) const;
+  std::vector<Wish> faces(Index expert, Label group, const std::vector<double>& lacking) const;
+  Batch scouting(Index expert, const std::vector<Label>& groups, double separation) const;
+  double passes(const Wish& wish, double margin) const;
+  // Appends the order's requests to `batch`, if there is one, and gives their cost.
+  double requests(const Order& order, double margin, Batch* batch);
+  // The same within the expert's cap. Zero if nothing fits.
+  double capped_requests(const Order& order, double margin, Batch* batch);
+
+  Certifier& certifier_;
+  Cores& cores_;
+  const Centres& centres_;
+  Standings standings_;
+  const Table& table_;
+  const Resources& resources_;
+  const Cells& cells_;
+  std::vector<Order> orders_;
+  std::optional<Batch> first_scouting_;  // of an expert who has had nothing
+  std::vector<double> counts_;           // by task; scratch
+};
+
+// A bet on the `group`'s face, for an expert who is `taken_for` one of the score's two groups. It
+// is a candidate's if those are the same.
+Wish Planner::wish(Index expert, Index score, Label group, Label taken_for, double lacking) const {
+  const Score& own = cores_.scores()[score];
+  const double edge = own.face(group);
+  const auto [value, variance] = standings_.expected(expert, score, taken_for);
+  const double side = own.centre(taken_for) > edge ? 1 : -1;
+  const double distance =
+      std::clamp(side * (value - edge), group == taken_for ? kLeastDistance : 0.8 * kFace, 1.0);
+  return {{expert, group, kNone, {score, edge, edge + side * distance, lacking}},
+          std::sqrt(variance),
+          centres_.noise_variance(own, edge)};
+}
+
+// Enough draws to guess among several groups, with no bet.
+Batch Planner::scouting(Index expert, const std::vector<Label>& groups, double separation) const {
+  std::map<Index, double> counts;
+  for (Index second = 1; second < size_of(groups); ++second) {
+    for (Index first = 0; first < second; ++first) {
+      const auto square = [&](Index task) {
+        return std::pow(std::max(0.0, centres_.separation(task, groups[first], groups[second], 1)),
+                        2);
+      };
+      double lacking = separation;
+      for (const auto& [task, count] : counts) lacking -= count * square(task);
+      std::vector<Index> tasks;
+      double each_pass = 0;
+      for (const Score::Term& term :
+           cores_.scores()[pair_index(groups[first], groups[second])].terms) {
+        if (!cells_.open(expert, term.task)) continue;
+        tasks.push_back(term.task);
+        each_pass += square(term.task);
+      }
+      const double passes = std::ceil(lacking / each_pass);
+      for (auto task = tasks.begin(); task != tasks.end() && lacking > 0 && each_pass > 0; ++task) {
+        counts[*task] += passes;
+        lacking -= passes * square(*task);
+      }
+    }
+  }
+  Batch requests;
+  for (const auto& [task, count] : counts) requests.push_back({expert, task, whole_draws(count)});
+  return requests;
+}
+
+void Planner::add_trial(Index trial) {
+  const Trials& trials = certifier_.trials();
+  const Index expert = trials.expert(trial);
+  const std::vector<Label> groups = open_groups(trials, trial, standings_);
+  if (cells_.dropped(expert) || standings_.is_outside(expert, groups[0])) return;
+  const std::vector<double> logs = standings_.log_likelihoods(expert);
+  const auto within = [&](double odds) {
+    std::vector<Label> some = groups;
+    while (logs[some.back()] < logs[groups[0]] - odds) some.pop_back();
+    return some;
+  };
+  const std::vector<Label> plausible = within(kPlausible);
+
+  Order& order = orders_[expert];
+  // The last round's bets must not rest on a wrong guess.
+  const double care = resources_.rounds == 2 ? kLastChance : 1;
+  if (const auto scouted = within(care * kPlausible); scouted.size() > 2 && resources_.rounds > 1) {
+    const bool is_usual = table_.rows()[expert].empty() && cells_.all_open();
+    if (is_usual && !first_scouting_) first_scouting_ = scouting(expert, scouted, care * kScouting);
+    order.scouting = is_usual ? *first_scouting_ : scouting(expert, scouted, care * kScouting);
+    if (plausible.size() > 2 && !order.scouting.empty()) return;
+  }
+  for (Index place = 1; place < size_of(groups); ++place) {
+    const Index score = usable_score(cores_.scores(), groups[0], groups[place], expert, cells_);
+    if (score == kNone) continue;
+    order.wishes.push_back(
+        wish(expert, score, groups[place], groups[0], trials.lacking(trial, groups[place])));
+    if (place >= size_of(plausible)) continue;
+    // The same draws can serve both ways.
+    const Score& own = cores_.scores()[score];
+    const Bet other_way{score, own.face(groups[0]), own.centre(groups[place]),
+                        trials.lacking(trial, groups[0])};
+    order.wishes.push_back({{expert, groups[0], kNone, other_way}, 0, 0});
+  }
+}
+
+// None if it cannot pass them all.
+std::vector<Wish> Planner::faces(Index expert, Label group,
+                                 const std::vector<double>& lacking) const {
+  std::vector<Wish> wishes;
+  for (Index score = 0; score < size_of(lacking); ++score) {
+    if (lacking[score] == 0) continue;
+    if (!std::isfinite(lacking[score]) || !can_take(cores_.scores()[score], expert, cells_))
+      return {};
+    wishes.push_back(wish(expert, score, group, group, lacking[score]));
+  }
+  return wishes;
+}
+
+// Those who would pass most cheaply, be they candidates already or not.
+void Planner::add_candidates(Label group) {
+  struct Option {
+    double cost;
+    Index expert;
+    Index candidate;
+    std::vector<Wish> wishes;
+  };
+  const std::size_t wanted = resources_.rounds <= 1 ? 2 : 1;
+  std::vector<Option> best;
+  const auto consider = [&](Index expert, Index candidate, const std::vector<double>& lacking) {
+    const Order order{expert, faces(expert, group, lacking), {}, false};
+    if (order.wishes.empty() || orders_[expert].of_candidate) return;
+    if (requests(order, 0, nullptr) > resources_.room[expert]) return;
+    const std::vector<double> logs = standings_.log_likelihoods(expert);
+    double odds = 0;
+    for (const double each : logs) odds += std::exp(each - logs[group]);
+    Option option{requests(order, 1.5, nullptr) * odds * odds, expert, candidate, order.wishes};
+    const auto dearer = [&option](const Option& other) { return other.cost > option.cost; };
+    best.insert(std::find_if(best.begin(), best.end(), dearer), std::move(option));
+    if (best.size() > wanted) best.pop_back();
+  };
+  std::vector<char> nominated(orders_.size());
+  for (Index place = 0; place < size_of(cores_.candidates()); ++place) {
+    const Cores::Candidate& candidate = cores_.candidates()[place];
+    if (candidate.group != group) continue;
+    nominated[candidate.expert] = 1;
+    consider(candidate.expert, place, candidate.lacking);
+  }
+  std::vector<double> lacking;
+  for (const Score& score : cores_.scores())
+    lacking.push_back(score.concerns(group) ? cores_.next_threshold() : 0);
+  for (Index expert = 0; expert < size_of(orders_); ++expert) {
+    if (nominated[expert] == 0 && standings_.guess(expert) == group)
+      consider(expert, kNone, lacking);
+  }
+  for (auto& [cost, expert, candidate, wishes] : best) {
+    if (candidate == kNone) candidate = cores_.nominate(expert, group);
+    orders_[expert].of_candidate = true;
+    for (Wish& wish : wishes) {
+      wish.wager.candidate = candidate;
+      wish.wager.bet.lacking = cores_.candidates()[candidate].lacking[wish.wager.bet.score];
+      orders_[expert].wishes.push_back(wish);
+    }
+  }
+}
+
+// The draws of each of the score's tasks.
+double Planner::passes(const Wish& wish, double margin) const {
+  const Bet& bet = wish.wager.bet;
+  const double full = std::abs(bet.expected - bet.edge);
+  const double distance =
+      std::max(0.6 * full, full - kDoubtTaken * std::max(0.0, margin) * wish.doubt);
+  const double errors = std::max(0.5, std::sqrt(2 * bet.lacking) + margin);
+  const double answers = wish.variance * errors * errors / distance / distance;
+  const double terms = size_of(cores_.scores()[bet.score].terms);
+  const double fewest =
+      resources_.failing > 0 ? std::log(kWasted / terms) / std::log(resources_.failing) : 1;
+  return std::ceil(std::max({1.0, fewest, answers / (1 - resources_.failing)}));
+}
+
+double Planner::requests(const Order& order, double margin, Batch* batch) {
+  std::vector<Index> tasks;
+  const auto want = [&](Index task, double count) {
+    if (counts_[task] == 0) tasks.push_back(task);
+    counts_[task] = std::max(counts_[task], std::min(count, kCounts.high));
+  };
+  for (const Request& request : order.scouting)
+    want(request.task, static_cast<double>(request.count));
+  for (const Wish& wish : order.wishes) {
+    const double count = passes(wish, margin);
+    for (const Score::Term& term : cores_.scores()[wish.wager.bet.score].terms)
+      want(term.task, count);
+  }
+  double cost = 0;
+  for (const Index task : tasks) {
+    const double count = std::exchange(counts_[task], 0);
+    cost += count;
+    if (batch != nullptr) batch->push_back({order.expert, task, whole_draws(count)});
+  }
+  return cost;
+}
+
+double Planner::capped_requests(const Order& order, double margin, Batch* batch) {
+  constexpr double kLeastMargin = -3;
+  constexpr double kStep = 0.25;
+  // Every label waits for the candidates.
+  if (order.of_candidate && margin > -1) margin = std::clamp(margin + 1, 1.0, 3.5);
+  const double room = std::min(resources_.budget, resources_.room[order.expert]);
+  double cost = requests(order, margin, nullptr);
+  while (cost > room) {
+    if ((margin -= kStep) < kLeastMargin) return 0;
+    cost = requests(order, margin, nullptr);
+  }
+  return batch != nullptr ? requests(order, margin, batch) : cost;
+}
+
+bool Planner::fill(Batch& batch) {
+  constexpr double kStep = 0.5;
+  const auto is_idle = [](const Order& order) {
+    return order.wishes.empty() && order.scouting.empty();
+  };
+  orders_.erase(std::remove_if(orders_.begin(), orders_.end(), is_idle), orders_.end());
+  const bool is_last = resources_.rounds <= 1;
+  const double allowed = resources_.budget * (is_last ? 1 : kRoundShare);
+  std::vector<double> costs(orders_.size());
+  double margin = usual_margin(resources_.rounds);
+  while (true) {
+    for (std::size_t place = 0; place < costs.size(); ++place)
+      costs[place] = capped_requests(orders_[place], margin, nullptr);
+    if (std::accumulate(costs.begin(), costs.end(), 0.0) <= allowed ||
+        margin <= (is_last ? kStep : 0))
+      break;
+    margin -= kStep;
+  }
+
+  // If not all can be served, the cheapest are, so that as many as possible get a label.
+  std::vector<std::size_t> queue(orders_.size());
+  std::iota(queue.begin(), queue.end(), 0);
+  std::stable_sort(queue.begin(), queue.end(), [&](std::size_t one, std::size_t other) {
+    return std::pair(!orders_[one].of_candidate, costs[one]) <
+           std::pair(!orders_[other].of_candidate, costs[other]);
+  });
+  double spent = 0;
+  for (const std::size_t place : queue) {
+    const bool comes_first = orders_[place].of_candidate || spent == 0;
+    if (spent + costs[place] > (comes_first ? resources_.budget : allowed)) costs[place] = 0;
+    spent += costs[place];
+  }
+  std::vector<Wager> wagers;
+  for (std::size_t place = 0; place < orders_.size(); ++place) {
+    if (costs[place] == 0) continue;
+    capped_requests(orders_[place], margin, &batch);
+    for (const Wish& wish : orders_[place].wishes) wagers.push_back(wish.wager);
+  }
+  certifier_.wager(std::move(wagers));
+  return std::any_of(orders_.begin(), orders_.end(), [this](const Order& order) {
+    return requests(order, -2, nullptr) <= resources_.room[order.expert];
+  });
+}
+
+}  // namespace
+
+bool plan_round(Batch& batch, Certifier& certifier, const Table& table, const Resources& resources,
+                const Context& context) {
+  certifier.prepare();
+  add_spare_scores(certifier, table, context.cells);
+  Planner planner(certifier, table, resources, context);
+  for (const Index trial : certifier.trials().active()) planner.add_trial(trial);
+  for (Label group = 0; group < certifier.cores().groups(); ++group) {
+    if (!certifier.cores().is_held(group)) planner.add_candidates(group);
+  }
+  return planner.fill(batch);
+}
+
+}  // namespace banditclust

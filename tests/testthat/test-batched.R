@@ -1,0 +1,236 @@
+batched <- function(bandit, budget, k = 2, delta = 0.05, ..., history = NULL) {
+  cluster_experts(bandit, delta, method_batched(...), budget, k = k, history = history)
+}
+
+# By the true means: which experts lie in each core?
+in_cores <- function(fit, means) {
+  inside <- matrix(TRUE, nrow(means), fit$k)
+  for (face in split(fit$cores, fit$cores[c("group", "face")], drop = TRUE)) {
+    holds <- means[, face$task, drop = FALSE] %*% face$weight >= face$threshold[1]
+    inside[, face$group[1]] <- inside[, face$group[1]] & holds
+  }
+  inside
+}
+
+claim_holds <- function(fit, means) {
+  labelled <- which(!is.na(fit$groups))
+  if (length(labelled) == 0) {
+    return(nrow(fit$cores) == 0)
+  }
+  inside <- in_cores(fit, means)
+  all(inside[cbind(fit$representatives, seq_len(fit$k))]) &&
+    all(rowSums(inside)[labelled] == inside[cbind(labelled, fit$groups[labelled])])
+}
+
+# Each group has four tasks of its own, and each cell a deviation.
+varied_means <- function(truth, tau = 0.2, d = 24) {
+  1.5 * outer(truth, ceiling(seq_len(d) / 4), `==`) + rnorm(length(truth) * d, sd = tau)
+}
+on_a_line <- function(places) outer(places, c(2, 2, 2, 0, 0))
+
+test_that("it certifies experts who vary, within its rounds, and stops when it has", {
+  withr::local_seed(1)
+  for (k in 2:4) {
+    truth <- rep_len(seq_len(k), 60)
+    exact <- replicate(15, {
+      means <- varied_means(truth)
+      fit <- batched(bandit_gaussian(means), 2e4, k, rounds = 10)
+      expect_lte(fit$rounds, 10)
+      expect_lt(fit$queries, 2e4)
+      expect_true(fit$guaranteed)
+      expect_true(all(rowSums(in_cores(fit, means)) <= 1))
+      same_partition(fit, truth) && claim_holds(fit, means) && fit$status == "complete"
+    })
+    expect_rate_at_most(sum(!exact), 15, 0.05)
+  }
+})
+
+test_that("the claim holds on any means, also at a large delta", {
+  withr::local_seed(1)
+  worlds <- list(
+    continuum = function() runif(60, -0.5, 1.5),
+    near_faces = function() c(rep(0:1, 24), rep(c(0.24, 0.26, 0.74, 0.76), 3)),
+    three = function() rep(c(0, 1, 1.6), 20),
+    one = function() numeric(60)
+  )
+  for (name in names(worlds)) {
+    runs <- replicate(40, {
+      means <- on_a_line(worlds[[name]]())
+      binary <- runif(1) < 0.5
+      means <- if (binary) 0.3 + means / 5 else means
+      fit <- batched(
+        if (binary) bandit_bernoulli(means) else bandit_gaussian(means),
+        3e4,
+        delta = 0.5
+      )
+      c(false = !claim_holds(fit, means), silent = all(is.na(fit$groups)))
+    })
+    expect_rate_at_most(sum(runs["false", ]), 40, 0.5)
+    expect_rate_at_most(
+      sum(runs["silent", ] != (name == "one")),
+      40,
+      if (name == "one") 0.5 else 0.1
+    )
+  }
+})
+
+test_that("the cores are in the answers' own units", {
+  withr::local_seed(1)
+  means <- on_a_line(rep(0:1, 10))
+  sigma <- c(10, 0.1, 1, 1, 1)
+  scaled <- sweep(means, 2, sigma, `*`) + 100
+  bounded <- function(expert, task) {
+    20 + 10 * rbinom(length(expert), 1, 0.1 + 0.4 * means[cbind(expert, task)])
+  }
+  cases <- list(
+    list(bandit_gaussian(scaled, sigma), scaled),
+    list(bandit_function(bounded, 20, 5, bounds = c(20, 30)), 21 + 4 * means)
+  )
+  for (case in cases) {
+    fit <- batched(case[[1]], 2e4)
+    expect_named(fit$cores, c("group", "face", "task", "weight", "threshold"))
+    own <- fit$cores[fit$cores$group == 1, ]
+    depths <- case[[2]][1:2, own$task, drop = FALSE] %*% own$weight - own$threshold[1]
+    expect_equal(c(depths), c(0.25, -0.75), tolerance = 0.2)
+    expect_equal(mean(fit$scores$score[fit$groups == 2]), 1, tolerance = 0.2)
+  }
+})
+
+test_that("an expert between the groups is named, and has a guess", {
+  withr::local_seed(1)
+  fit <- batched(bandit_gaussian(on_a_line(c(rep(0:1, 30), 0.5))), 3e4, rounds = 12)
+  expect_identical(fit$between, 61L)
+  expect_identical(unname(is.na(fit$groups)), 1:61 == 61)
+  expect_false(anyNA(fit$guess))
+  expect_match(printed(fit), "Certified: 60 of 61. Between groups: 1.")
+  expect_match(printed(fit), "no certified expert is a typical member of another group")
+  expect_setequal(ggplot2::layer_data(plot(fit), 2)$x, fit$scores$score)
+})
+
+test_that("a range finds the number of groups, and too large a k gives no label", {
+  withr::local_seed(1)
+  truth <- rep(1:3, 20)
+  runs <- replicate(10, {
+    bandit <- bandit_gaussian(varied_means(truth, 0))
+    c(!same_partition(batched(bandit, 3e4, 2:6, rounds = 10), truth), batched(bandit, 3e4, 4)$k > 1)
+  })
+  expect_rate_at_most(sum(runs[1, ]), 10, 0.05)
+  expect_rate_at_most(sum(runs[2, ]), 10, 0.05)
+})
+
+test_that("a run that is cut short keeps its labels, and goes on with more rounds", {
+  withr::local_seed(1)
+  truth <- rep(1:2, 150)
+  bandit <- bandit_gaussian(varied_means(truth, 0.1))
+  fit <- batched(bandit, 5500, rounds = 5)
+  expect_true(fit$status %in% c("rounds_spent", "budget_spent"))
+  labelled <- !is.na(fit$groups)
+  expect_gt(sum(labelled), 50)
+  expect_identical(resume_clustering(fit, bandit)$queries, fit$queries)
+  more <- resume_clustering(fit, bandit, 2e4)
+  expect_lte(more$rounds, 10)
+  expect_true(same_partition(more, truth))
+  expect_true(same_partition(more$groups[labelled], fit$groups[labelled]))
+})
+
+test_that("no expert is asked more than its cap", {
+  withr::local_seed(1)
+  truth <- rep(1:2, 50)
+  bandit <- bandit_gaussian(varied_means(truth, 0))
+  for (cap in c(3, 60, 300)) {
+    fit <- batched(bandit, 2e4, per_expert = cap)
+    expect_lte(max(fit$queries_by_expert), cap)
+    expect_true(no_wrong_label(fit, list(groups = truth)))
+  }
+  expect_true(same_partition(fit, truth))
+})
+
+test_that("lost cells get other scores, and failed queries are made up for", {
+  withr::local_seed(1)
+  truth <- rep(1:2, 30)
+  runs <- replicate(8, {
+    means <- varied_means(truth, 0.1)
+    answer <- gaussian_answers(means)
+    patchy <- gaussian_answers(means, missing = array(runif(length(means)) < 0.1, dim(means)))
+    flaky <- function(expert, task) replace(answer(expert, task), runif(length(expert)) < 0.3, NA)
+    fits <- suppressMessages(list(
+      batched(bandit_function(patchy, 60, 24, sigma = 1), 2e4, rounds = 12),
+      batched(bandit_function(flaky, 60, 24, sigma = 1, missing = "retry"), 2e4, rounds = 12)
+    ))
+    vapply(fits, function(fit) c(!claim_holds(fit, means), sum(is.na(fit$groups))), c(0, 0))
+  })
+  expect_rate_at_most(sum(runs[1, , ]), 16, 0.05)
+  expect_rate_at_most(sum(runs[2, , ]), 16 * 60, 0.02)
+})
+
+test_that("answers that are withheld for their values cannot spoil the claim", {
+  withr::local_seed(1)
+  means <- on_a_line(rep(0:1, 15))
+  # The first experts' answers pass only when they look like the other group's.
+  censored <- function(expert, task) {
+    value <- gaussian_answers(means)(expert, task)
+    mean <- stats::ave(value, expert, task)
+    replace(value, expert %in% c(1, 3, 5) & task <= 3 & mean < 0.3, NA)
+  }
+  false <- replicate(20, {
+    fit <- suppressMessages(batched(bandit_function(censored, 30, 5, sigma = 1), 6000, delta = 0.2))
+    !claim_holds(fit, means)
+  })
+  expect_rate_at_most(sum(false), 20, 0.2)
+})
+
+test_that("newcomers are tried against the cores, which stay", {
+  withr::local_seed(1)
+  truth <- rep_len(1:3, 70)
+  means <- varied_means(truth, 0.1)
+  fit <- batched(bandit_gaussian(means[1:60, ]), 2e4, 3, rounds = 10)
+  more <- add_experts(fit, bandit_gaussian(means), 3000)
+  expect_identical(more$cores, fit$cores)
+  expect_identical(unname(more$groups), truth)
+  expect_identical(more$queries_by_expert[1:60], fit$queries_by_expert)
+  expect_equal(more$delta, 0.05 * (1 + 10 / 70))
+})
+
+test_that("a history shows it where to look", {
+  withr::local_seed(1)
+  exact <- replicate(10, {
+    inst <- sparse_instance(20, 3000, 3, 3)
+    means <- as.matrix(inst)
+    history <- means + rnorm(length(means), sd = 0.5)
+    same_partition(batched(bandit_gaussian(inst), 1500, history = history), inst)
+  })
+  expect_rate_at_most(sum(!exact), 10, 0.05)
+})
+
+test_that("a study has a sheet a round, and its forecast suffices", {
+  withr::local_seed(1)
+  inst <- sparse_instance(40, 12, 4, 1.5)
+  budgets <- vapply(
+    c(4, 8, 12),
+    function(rounds) budget_forecast(inst, method = method_batched(rounds)),
+    0
+  )
+  expect_identical(order(budgets), 3:1)
+  study <- start_study(40, 12, 1, method = method_batched(), budget = budgets[2])
+  expect_match(printed(study), "exploring.*at most 8 more rounds")
+  fit <- study_result(finish_study(study, gaussian_answers(inst)))
+  expect_true(same_partition(fit, inst))
+  expect_lte(fit$rounds, 8)
+  expect_identical(fit$rounds, as.double(max(raw_answers(fit)$round)))
+})
+
+test_that("noise beyond sigma voids the guarantee", {
+  withr::local_seed(1)
+  bandit <- bandit_function(gaussian_answers(on_a_line(rep(0:1, 10)), sd = 2), 20, 5, sigma = 1)
+  expect_warning(fit <- batched(bandit, 5000), "sigma", class = "banditclust_warning_model")
+  expect_false(fit$guaranteed)
+})
+
+test_that("what it cannot serve is refused, with the method to use", {
+  expect_refusal(batched(bandit_replay(senate109$votes), 1000), "argument", "method_once")
+  expect_refusal(batched(bandit_function(function(...) 0, 9, 2), 100), "argument", "method_mixture")
+  expect_refusal(batched(bandit_gaussian(diag(30)), 100, 21), "limit", "method_sequential")
+  expect_refusal(batched(bandit_gaussian(diag(30)), NULL), "argument", "budget")
+  expect_refusal(method_batched(2), "argument", "rounds")
+  expect_refusal(method_batched(per_expert = 0), "argument", "per_expert")
+})
