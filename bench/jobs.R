@@ -55,3 +55,14 @@ choices_table <- function(n = 300, d = 20, k = 3, options = 4, concentration = 2
   })
   list(data = data, truth = truth)
 }
+
+# Endpoints of real models on the CRUXEval problems in `folder`. Each has a chance of its own on a
+# share of them.
+endpoints_job <- function(folder, models, n = 60, changed = 0.1) {
+  counts <- read.csv(file.path(folder, "counts.csv"))
+  chances <- unname(with(counts, tapply(correct / samples, list(expert, task), mean))[models, ])
+  truth <- even_groups(n, length(models))
+  means <- chances[truth, ]
+  own <- runif(length(means)) < changed
+  new_job(replace(means, own, runif(sum(own))), truth)
+}
