@@ -208,6 +208,8 @@ test_that("it expects about as many wrong labels as it has, where ability varies
 
 test_that("one group and a continuum draw a warning", {
   withr::local_seed(1)
+  flagged <- replicate(10, mixed(bandit_replay(matrix(rnorm(4000), 200)), 4000)$checked == "failed")
+  expect_rate_at_most(sum(!flagged), 10, 0.02)
   one_factor <- function(loading) outer(rnorm(500), rep(loading, 20)) + rnorm(1e4)
   warned <- function(data, pattern) {
     expect_warning(fit <- read_once(data), pattern, class = "banditclust_warning_model")

@@ -20,7 +20,8 @@ constexpr std::size_t kMostFits = 6;
 constexpr double kLeastWeight = 0.02;
 constexpr double kAlike = 0.01;  // the share of the labels in which two fits may differ, and be one
 // Of the evidence that abilities add, when fits with equally many classes are ranked. Classes that
-// differ in their means are what is sought, and an ability can stand in for such a difference.
+// differ in their means are what is sought, and an ability can stand in for such a difference if
+// the answers are skewed, which two-valued ones cannot be.
 constexpr double kAbilityCredit = 0.7;
 
 // Some of the experts who have cells, in random order.
@@ -76,7 +77,8 @@ class Contest {
     Mixture able = plain.with_abilities(poll_);
     const double with = able.evidence(poll_);
     evidence_ = std::max(evidence_, with);
-    add(std::move(able), without + kAbilityCredit * (with - without));
+    const double credit = kAbilityCredit + (1 - kAbilityCredit) * scores_.two_valued_share();
+    add(std::move(able), without + credit * (with - without));
   }
   double evidence() const { return evidence_; }
   const std::vector<Entrant>& entrants() const { return entrants_; }

@@ -34,7 +34,7 @@ Mixture::Mixture(const Standardised& scores, Memberships start)
       sums_(scores.scales.size() * classes_),
       members_(classes_),
       loadings_(memberships_.has_abilities() ? classes_ : 0),
-      chances_(classes_ + 1),
+      chances_(classes_),
       useful_(scores.scales.size(), 0.5),
       gap_prior_(scores, classes_),
       log_densities_(scores.rows.size()),
@@ -67,11 +67,8 @@ Mixture Mixture::with_abilities(const Poll& poll) const {
     poll();
     able.sweep(true);
   }
-  Tally two_valued;
-  for (const Scale& scale : scores_->scales) {
-    if (scale.spread > 0) two_valued.add(scale.cells, scale.two_valued ? 1 : 0);
-  }
-  able.converge(poll, static_cast<int>(std::lround(kFree + kFreeIfTwoValued * two_valued.mean)));
+  able.converge(
+      poll, static_cast<int>(std::lround(kFree + kFreeIfTwoValued * scores_->two_valued_share())));
   return able;
 }
 
@@ -153,7 +150,6 @@ void Mixture::learn_column_priors() {
     const Scale& scale = scores_->scales[column];
     if (scale.cells < 2 || scale.spread == 0) continue;
     const double average = average_on(column);
-    ClassSums all;
     for (Label label = 0; label < classes_; ++label) {
       ClassSums sums = sums_on(column)[label];
       if (!loadings_.empty()) {
@@ -162,11 +158,7 @@ void Mixture::learn_column_priors() {
       }
       if (ChancePrior::covers(scale))
         chances[label].push_back(chances_[label].sight(sums, scale, useful_[column]));
-      all.weight += sums.weight;
-      all.total += sums.total;
     }
-    if (ChancePrior::covers(scale))
-      chances.back().push_back(chances_.back().sight(all, scale, 1 - useful_[column]));
   }
   for (Label label = 0; label < size_of(loadings_); ++label)
     loadings_[label].learn(loadings[label]);
@@ -180,7 +172,6 @@ Gaps Mixture::fit_classes(Index column, std::vector<ClassFit>& classes) const {
   const Scale& scale = scores_->scales[column];
   for (Label label = 0; label < classes_ && ChancePrior::covers(scale); ++label) {
     chances_[label].shrink(classes[label], scale, found.useful);
-    chances_.back().shrink(classes[label], scale, 1 - found.useful);
   }
   return found;
 }

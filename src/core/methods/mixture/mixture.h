@@ -64,7 +64,7 @@ class Mixture {
   std::vector<ClassSums> sums_;  // by column, then class
   std::vector<double> members_;
   std::vector<LoadingPrior> loadings_;  // by class, if there are abilities
-  std::vector<ChancePrior> chances_;    // by class, and last for the columns with no gap
+  std::vector<ChancePrior> chances_;    // by class
   std::vector<double> useful_;          // the chance that each column has any gap
   GapPrior gap_prior_;
   std::vector<double> log_densities_;

@@ -32,7 +32,8 @@ constexpr double kSurveyGrowth = 0.25;   // of the queries, in each round until 
 
 // The evidence that one group must have over the fitted ones: to be reported, and to prolong the
 // survey.
-constexpr double kOneGroup = 4;
+constexpr double kOneGroup = 1;
+constexpr double kOneGroupIfClear = 4;
 constexpr double kFaint = 8;
 constexpr double kEarly = 0.28;  // of the budget
 
@@ -40,6 +41,13 @@ constexpr double kEarly = 0.28;  // of the budget
 double pilot_share(const Cells& cells) {
   const double density = static_cast<double>(cells.listed()) / cells.experts() / cells.tasks();
   return std::min(kMostPilot, kPilot / std::sqrt(density));
+}
+
+bool any_short_of(const Memberships& chances, double log_odds) {
+  for (Index expert = 0; expert < chances.experts(); ++expert) {
+    if (chances.clarity(expert) < log_odds) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -84,8 +92,11 @@ void MixtureMethod::conclude(const Context& context) {
   if (shape_ != Shape::unchecked) return;
   const Standardised scores = weighed();
   Stream random = context.random;
+  // A few experts with a plain split cannot pay for a second class.
+  constexpr double kClear = 1;
+  const double margin = any_short_of(fits_.leader(), kClear) ? kOneGroup : kOneGroupIfClear;
   const bool claims_groups = !fits_.finds_one_group();
-  if (claims_groups && gain_over_one_group(scores, fits_.leader(), context.poll) < -kOneGroup) {
+  if (claims_groups && gain_over_one_group(scores, fits_.leader(), context.poll) < -margin) {
     shape_ = Shape::one_group;
   } else if (claims_groups && !shows_gap(scores, fits_.leader(), random, context.poll)) {
     shape_ = Shape::continuum;
@@ -132,13 +143,6 @@ void MixtureMethod::survey(CellChooser& chooser, const Round& round, const Mixtu
   if (round.size() > 0) spent_unsplit_ = spent_ + round.size();
 }
 
-bool MixtureMethod::any_unsure(const Memberships& chances) const {
-  for (Index expert = 0; expert < chances.experts(); ++expert) {
-    if (chances.clarity(expert) < sure_) return true;
-  }
-  return false;
-}
-
 void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned,
                          Stream& random) const {
   const Cells& cells = round.cells();
@@ -163,7 +167,7 @@ void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double
 
 Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const Memberships chances = average(fits_.fits());
-  if (!any_unsure(chances)) return kClassifyStep;
+  if (!any_short_of(chances, sure_)) return kClassifyStep;
   const Standardised scores = weighed();
   MixtureFit fit(scores, {scores, fits_.leader()});
   if (!units_.empty()) discount_flat_tasks(fit.tasks, readings_.table(), units_);

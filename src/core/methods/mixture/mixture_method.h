@@ -35,7 +35,6 @@ class MixtureMethod final : public Method {
   double plan(const Cells& cells, double budget) const;
   double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
   double rounds_left() const { return caps_.rounds - (rounds_ - rounds_before_); }
-  bool any_unsure(const Memberships& chances) const;
   // Fills the first rounds, which need no fit.
   void open(CellChooser& chooser, Round& round, double left, double planned, Stream& random) const;
   void pilot(CellChooser& chooser, const Round& round, double planned) const;

@@ -38,6 +38,15 @@ struct Scale {
 struct Standardised {
   Rows rows;
   std::vector<Scale> scales;
+
+  // Of the cells.
+  double two_valued_share() const {
+    Tally share;
+    for (const Scale& scale : scales) {
+      if (scale.spread > 0) share.add(scale.cells, scale.two_valued ? 1 : 0);
+    }
+    return share.mean;
+  }
 };
 
 }  // namespace banditclust
