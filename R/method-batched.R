@@ -157,7 +157,7 @@ batched_claim <- function(fit) {
   open <- length(fit$groups) - certified - length(fit$between)
   c(
     sprintf(
-      "Certified: %s of %s. Between groups: %s. Not yet settled: %s.",
+      "Certified: %s of %s. Seem to lie between groups: %s. Not yet settled: %s.",
       count_text(certified),
       count_text(length(fit$groups)),
       count_text(length(fit$between)),

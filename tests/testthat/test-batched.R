@@ -74,6 +74,17 @@ test_that("the claim holds on any means, also at a large delta", {
   }
 })
 
+test_that("it takes two experts, and many groups in its fewest rounds", {
+  withr::local_seed(1)
+  pair <- two_groups(numeric(5), rep(2, 5), 1:2)
+  expect_true(same_partition(batched(bandit_gaussian(pair), 3000), pair))
+  # Most experts come to the only round of trials with every group in doubt.
+  means <- varied_means(rep(1:4, 100), 0)
+  fit <- batched(bandit_gaussian(means), 2e5, 4, rounds = 3)
+  expect_gt(sum(!is.na(fit$groups)), 100)
+  expect_true(claim_holds(fit, means))
+})
+
 test_that("the cores are in the answers' own units", {
   withr::local_seed(1)
   means <- on_a_line(rep(0:1, 10))
@@ -102,7 +113,7 @@ test_that("an expert between the groups is named, and has a guess", {
   expect_identical(fit$between, 61L)
   expect_identical(unname(is.na(fit$groups)), 1:61 == 61)
   expect_false(anyNA(fit$guess))
-  expect_match(printed(fit), "Certified: 60 of 61. Between groups: 1.")
+  expect_match(printed(fit), "Certified: 60 of 61. Seem to lie between groups: 1.")
   expect_match(printed(fit), "no certified expert is a typical member of another group")
   expect_setequal(ggplot2::layer_data(plot(fit), 2)$x, fit$scores$score)
 })

@@ -128,7 +128,7 @@ void Trials::persist(const Archive& archive, Index experts, Index groups, Index 
     if (from == to) continue;
     trials_[to] = trials_[from];
     std::copy_n(e_values(from), groups_, &e_values_[cell(to, groups_)]);
-    std::copy_n(draws(from), width_, &draws_[cell(to, width_)]);
+    std::copy_n(draws(from), width_, draws_.data() + cell(to, width_));
     for (auto* sums : {&bets_, &squares_}) {
       if (!sums->empty())
         std::copy_n(&(*sums)[bet_cell(from, 0, 0)], width_ * groups_, &(*sums)[bet_cell(to, 0, 0)]);

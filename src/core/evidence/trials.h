@@ -40,7 +40,7 @@ class Trials {
   Index expert(Index index) const { return trials_[index].expert; }
   double threshold(Index index) const { return trials_[index].threshold; }
   const EValue* e_values(Index index) const { return &e_values_[cell(index, groups_)]; }
-  const Tally* draws(Index index) const { return &draws_[cell(index, width_)]; }
+  const Tally* draws(Index index) const { return draws_.data() + cell(index, width_); }
   // The sums of the bets against a group in one column, and of their squares.
   double bets(Index index, Label group, Index column) const {
     return bets_[bet_cell(index, group, column)];

@@ -1,9 +1,24 @@
 #include "core/methods/batched/certifier.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace banditclust {
+namespace {
+
+// Two bets on the same draws may not be multiplied.
+bool has_double_bet(const std::vector<Wager>& wagers) {
+  std::vector<std::array<Index, 3>> products;
+  products.reserve(wagers.size());
+  for (const auto& [expert, group, candidate, bet] : wagers)
+    products.push_back(
+        {candidate, candidate == kNone ? expert : bet.score, candidate == kNone ? group : 0});
+  std::sort(products.begin(), products.end());
+  return std::adjacent_find(products.begin(), products.end()) != products.end();
+}
+
+}  // namespace
 
 Certifier::Certifier(const Problem& problem)
     : noise_(problem.noise),
@@ -57,6 +72,7 @@ void Certifier::settle(const Wager& wager, Index trial, const Answers& by_task) 
 }
 
 void Certifier::absorb(const Batch& batch, const Answers& answers, const Table& table) {
+  if (has_double_bet(wagers_)) throw BadState("wagers");
   std::vector<Index> trial_of(experts_.size(), kNone);
   for (const Index trial : trials_.active()) trial_of[trials_.expert(trial)] = trial;
   Answers by_task(tasks_);

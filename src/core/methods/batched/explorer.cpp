@@ -108,7 +108,15 @@ void Explorer::learn(const Readings& readings, const Context& context) {
 
 Draft Explorer::draft(const Table& table, const Context& context, const Table* part) const {
   if (panel_.empty()) return {Centres(context.noise), experts_, 0};
-  return {{context.noise, table, panel_, fits_.leader(), part},
+  // The mixture judges an expert by the others, and so is never sure of a group's only member.
+  constexpr double kCertain = 30;
+  Memberships memberships = fits_.leader();
+  if (size_of(panel_) <= 3 * memberships.classes()) {
+    std::vector<Label> labels(experts_, kUndecided);
+    for (const Index expert : panel_) labels[expert] = memberships.likeliest(expert);
+    memberships = {labels, memberships.classes(), kCertain};
+  }
+  return {{context.noise, table, panel_, memberships, part},
           experts_,
           closed_share(context.cells, table)};
 }

@@ -153,8 +153,8 @@ void Planner::add_trial(Index trial) {
     if (score == kNone) continue;
     order.wishes.push_back(
         wish(expert, score, groups[place], groups[0], trials.lacking(trial, groups[place])));
-    if (place >= size_of(plausible)) continue;
-    // The same draws can serve both ways.
+    if (place > 1 || plausible.size() == 1) continue;
+    // The same draws can serve both ways, but an e-value takes only one bet a round.
     const Score& own = cores_.scores()[score];
     const Bet other_way{score, own.face(groups[0]), own.centre(groups[place]),
                         trials.lacking(trial, groups[0])};
