@@ -63,7 +63,8 @@ section("Equal experts, other instances", {
     if (id %in% names(released_queries)) NA else mean(sequential_queries(job)$queries)
   }
   files <- c("instances.csv", "held-out.csv", "instances-groups.csv", "held-out-groups.csv")
-  judge_jobs(unlist(lapply(files, equal_jobs, today), FALSE), c("exact", "false"))
+  jobs <- unlist(lapply(files, equal_jobs, today), FALSE)
+  judge_jobs(stats::setNames(jobs, make.unique(names(jobs), " ")), c("exact", "false"))
 })
 
 varying <- c("certified", "wrong", "in_core", "false")
