@@ -30,6 +30,7 @@ plot_scores <- function(fit, label) {
   )
   plot_experts(experts[!is.na(experts$panel), ], label, y_scale, "Queries", backdrop) +
     panels +
+    ggplot2::scale_x_continuous(breaks = c(0, 0.5, 1)) +
     ggplot2::labs(
       title = paste(counted(length(unique(at)), "expert"), "against the groups' cores"),
       subtitle = "The shaded parts hold the cores. A point has the noise of its answers.",
