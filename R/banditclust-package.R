@@ -11,9 +11,9 @@
 #' the gaps between the groups, a task's baseline or, within a range, the number of groups. A run on
 #' real answers checks these assumptions on further queries.
 #'
-#' Where experts vary within a group, [method_batched()] proves a claim that needs no equal means, in
-#' a few rounds. Where asking again gives the same answer, or the budget is small, no proof applies.
-#' [method_mixture()] is made for that, and gives each label a confidence instead.
+#' Where experts vary within a group, [method_batched()] proves a claim that needs no equal means,
+#' in a few rounds. Where asking again gives the same answer, or the budget is small, no proof
+#' applies. [method_mixture()] is made for that, and gives each label a confidence instead.
 #'
 #' @section Where to look:
 #' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].
@@ -48,8 +48,8 @@
 #' interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
 #' and its experts times `k`, and tasks times `k^2`, may be at most 100 million. A function bandit
 #' or a study keeps at most 100 million raw answers, and a `history` may have 10 million.
-#' [method_batched()] takes at most 20 groups. Its experts times `k` may be at most 2 million, and its
-#' tasks times `k^2` 20 million.
+#' [method_batched()] takes at most 20 groups. Its experts times `k` may be at most 2 million, and
+#' its tasks times `k^2` 20 million.
 #'
 #' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit
 #'   Feedback: Finding the Right Feature out of Many. *International Conference on Machine

@@ -132,6 +132,10 @@ remedies <- function(fit) {
   if (length(checks$replayed) > 0) {
     return(c(i = "Turn the cache off, or put a count of all a cell's queries so far in its key."))
   }
+  model_remedies(fit, checks)
+}
+
+model_remedies <- function(fit, checks) {
   strays <- checks[c("misfits", "true_groups", "further_group")]
   unequal <- any(lengths(strays) > 0, checks$experts_differ)
   larger <- if (fit$k < max_groups) {

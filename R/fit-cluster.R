@@ -18,12 +18,12 @@
 #' fits best, with no guarantee.
 #'
 #' @section Starting from earlier answers:
-#' [method_sequential()] and [method_batched()] use a `history` only to decide where to look. They try first the tasks on
-#' which the history's experts differ most, and certify on fresh answers as always. So a stale or
-#' hand-picked log can cost queries, a sixth to a third more, but never `delta`.
-#' [method_mixture()] takes the history as data: a wrong one misleads it, and its answers count
-#' toward `repeats`. Neither counts it in `fit$queries`. A run that goes on from a checkpoint keeps
-#' the history that it began with.
+#' [method_sequential()] and [method_batched()] use a `history` only to decide where to look. They
+#' try first the tasks on which the history's experts differ most, and certify on fresh answers as
+#' always. So a stale or hand-picked log can cost queries, a sixth to a third more, but never
+#' `delta`. [method_mixture()] takes the history as data: a wrong one misleads it, and its answers
+#' count toward `repeats`. Neither counts it in `fit$queries`. A run that goes on from a checkpoint
+#' keeps the history that it began with.
 #'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is

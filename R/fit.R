@@ -12,7 +12,8 @@
 #'     * `"data_exhausted"`: it did, but experts are undecided, because of missing cells or
 #'       because they fit no group.
 #'     * `"no_split"`: the run ended before any two experts were shown to differ (for
-#'       [method_batched()], before all the groups were). This does not prove that there is one group.
+#'       [method_batched()], before all the groups were). This does not prove that there is one
+#'       group.
 #'     * `"budget_spent"`: the budget ended later.
 #'     * `"rounds_spent"`: the rounds of [method_batched()] did.
 #'     * `"outage"`: with `missing = "retry"`, no query at all was being answered.

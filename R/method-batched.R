@@ -1,18 +1,19 @@
 #' The guarantee in a few rounds, for experts who vary
 #'
-#' Explores with the [mixture][method_mixture()], fixes a *core* for each group, and certifies labels
-#' on fresh answers, all within `rounds` and the budget. It assumes nothing about the experts' means.
+#' Explores with the [mixture][method_mixture()], fixes a *core* for each group, and certifies
+#' labels on fresh answers, all within `rounds` and the budget. It assumes nothing about the
+#' experts' means.
 #'
 #' @section The claim:
 #' With probability at least `1 - delta`, each group's core holds its representative, and no
 #' labelled expert lies in another group's core. So there are at least `fit$k` different rows of
 #' means. If there are no more, every label is exactly right. `vignette("proof")` proves it.
 #'
-#' A core is made of *scores*: weighted sums of an expert's true means on a few tasks, which are 0 at
-#' one group's centre and 1 at another's. The first group's core has the score at most 1/4, and the
-#' second's at least 3/4. `fit$cores` lists these faces. An expert between the cores may get either
-#' label. Once it is plainly between them it gets none, and is listed in `fit$between`. Every expert
-#' with answers has a `guess`.
+#' A core is made of *scores*: weighted sums of an expert's true means on a few tasks, which are 0
+#' at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
+#' the second's at least 3/4. `fit$cores` lists these faces. An expert between the cores may get
+#' either label. Once it is plainly between them it gets none, and is listed in `fit$between`. Every
+#' expert with answers has a `guess`.
 #'
 #' The answers must be fresh, and either within the bandit's `bounds` or with noise within its
 #' `sigma`. No label is given before each core is shown to hold an expert. With too large a `k`, or

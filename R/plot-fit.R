@@ -4,7 +4,8 @@
 #' sequential method, the shaded band is certified to lie between the two groups' means. With more
 #' than two groups, it has a panel for each of the six tasks that labelled most. For
 #' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`. For
-#' [method_batched()] it shows each expert's scores against the cores, for up to six pairs of groups.
+#' [method_batched()] it shows each expert's scores against the cores, for up to six pairs of
+#' groups.
 #'
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.

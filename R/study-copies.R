@@ -84,37 +84,42 @@ merge_copy <- function(study, other, tell) {
     )
   }
   for (round in rounds_ahead(study, other)) {
-    lacking <- lacking_answers(study, other, round)
-    asked <- all_rounds(other)[[round]][c("expert", "task")]
-    open <- round == open_round_number(study$journal)
-    amendable <- round < open_round_number(study$journal) && takes_amendments(study)
-    if (!(open || amendable) || !identical(asked, all_rounds(study)[[round]][names(asked)])) {
-      fail(
-        "data",
-        c("The copies went separate ways at round {round}. Nothing was taken.", i = parted_remedy)
-      )
-    }
-    # A round that the copy closed early has NA for what has come here.
-    lacking <- take(lacking, order(is.na(lacking$value)))
-    cell <- match(paste(lacking$expert, lacking$task), paste(asked$expert, asked$task))
-    surplus <- is.na(lacking$value) & (amendable | occurrence(cell) > answers_owed(study)[cell])
-    lacking <- take(lacking, !surplus | !is.na(lacking$id))
-    answers <- new_frame(
-      expert = study$experts[lacking$expert],
-      task = study$tasks[lacking$task],
-      value = shown_values(lacking$value),
-      answer_id = lacking$id
+    study <- merge_round(study, other, round, tell)
+  }
+  study
+}
+
+merge_round <- function(study, other, round, tell) {
+  lacking <- lacking_answers(study, other, round)
+  asked <- all_rounds(other)[[round]][c("expert", "task")]
+  open <- round == open_round_number(study$journal)
+  amendable <- round < open_round_number(study$journal) && takes_amendments(study)
+  if (!(open || amendable) || !identical(asked, all_rounds(study)[[round]][names(asked)])) {
+    fail(
+      "data",
+      c("The copies went separate ways at round {round}. Nothing was taken.", i = parted_remedy)
     )
-    # Only a value that the copy has itself corrected gives way.
-    ours <- all_rounds(study)[[round]]
-    held <- list(id = lacking$id, value = ours$value[match(lacking$id, ours$id)])
-    corrects <- !is.na(lacking$id) & !is_unmatched(held, other$corrected)
-    if (any(corrects)) {
-      study <- tell(study, answers[corrects, ], TRUE)
-    }
-    if (!all(corrects)) {
-      study <- tell(study, answers[!corrects, ], FALSE)
-    }
+  }
+  # A round that the copy closed early has NA for what has come here.
+  lacking <- take(lacking, order(is.na(lacking$value)))
+  cell <- match(paste(lacking$expert, lacking$task), paste(asked$expert, asked$task))
+  surplus <- is.na(lacking$value) & (amendable | occurrence(cell) > answers_owed(study)[cell])
+  lacking <- take(lacking, !surplus | !is.na(lacking$id))
+  answers <- new_frame(
+    expert = study$experts[lacking$expert],
+    task = study$tasks[lacking$task],
+    value = shown_values(lacking$value),
+    answer_id = lacking$id
+  )
+  # Only a value that the copy has itself corrected gives way.
+  ours <- all_rounds(study)[[round]]
+  held <- list(id = lacking$id, value = ours$value[match(lacking$id, ours$id)])
+  corrects <- !is.na(lacking$id) & !is_unmatched(held, other$corrected)
+  if (any(corrects)) {
+    study <- tell(study, answers[corrects, ], TRUE)
+  }
+  if (!all(corrects)) {
+    study <- tell(study, answers[!corrects, ], FALSE)
   }
   study
 }

@@ -60,9 +60,9 @@ choices_table <- function(n = 300, d = 20, k = 3, options = 4, concentration = 2
 # share of them.
 endpoints_job <- function(folder, models, n = 60, changed = 0.1) {
   counts <- read.csv(file.path(folder, "counts.csv"))
-  chances <- unname(with(counts, tapply(correct / samples, list(expert, task), mean))[models, ])
+  chances <- tapply(counts$correct / counts$samples, counts[c("expert", "task")], mean)
   truth <- even_groups(n, length(models))
-  means <- chances[truth, ]
+  means <- unname(chances[models[truth], ])
   own <- runif(length(means)) < changed
   new_job(replace(means, own, runif(sum(own))), truth)
 }

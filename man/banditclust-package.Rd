@@ -18,9 +18,9 @@ noise. That is sub-Gaussian with a known scale \code{sigma}, or keeps the answer
 the gaps between the groups, a task's baseline or, within a range, the number of groups. A run on
 real answers checks these assumptions on further queries.
 
-Where experts vary within a group, \code{\link[=method_batched]{method_batched()}} proves a claim that needs no equal means, in
-a few rounds. Where asking again gives the same answer, or the budget is small, no proof applies.
-\code{\link[=method_mixture]{method_mixture()}} is made for that, and gives each label a confidence instead.
+Where experts vary within a group, \code{\link[=method_batched]{method_batched()}} proves a claim that needs no equal means,
+in a few rounds. Where asking again gives the same answer, or the budget is small, no proof
+applies. \code{\link[=method_mixture]{method_mixture()}} is made for that, and gives each label a confidence instead.
 }
 
 \section{Where to look}{
@@ -65,8 +65,8 @@ At most 10 million experts, 10 million tasks and 100 groups, and a budget of at 
 interrupt takes a few seconds, to keep what was read. The former also ends at 10 million queries,
 and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 million. A function bandit
 or a study keeps at most 100 million raw answers, and a \code{history} may have 10 million.
-\code{\link[=method_batched]{method_batched()}} takes at most 20 groups. Its experts times \code{k} may be at most 2 million, and its
-tasks times \code{k^2} 20 million.
+\code{\link[=method_batched]{method_batched()}} takes at most 20 groups. Its experts times \code{k} may be at most 2 million, and
+its tasks times \code{k^2} 20 million.
 }
 
 \references{

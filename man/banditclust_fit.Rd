@@ -40,7 +40,8 @@ most asked for.
 \item \code{"data_exhausted"}: it did, but experts are undecided, because of missing cells or
 because they fit no group.
 \item \code{"no_split"}: the run ended before any two experts were shown to differ (for
-\code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one group.
+\code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one
+group.
 \item \code{"budget_spent"}: the budget ended later.
 \item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} did.
 \item \code{"outage"}: with \code{missing = "retry"}, no query at all was being answered.

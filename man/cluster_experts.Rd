@@ -64,12 +64,12 @@ fits best, with no guarantee.
 
 \section{Starting from earlier answers}{
 
-\code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_batched]{method_batched()}} use a \code{history} only to decide where to look. They try first the tasks on
-which the history's experts differ most, and certify on fresh answers as always. So a stale or
-hand-picked log can cost queries, a sixth to a third more, but never \code{delta}.
-\code{\link[=method_mixture]{method_mixture()}} takes the history as data: a wrong one misleads it, and its answers count
-toward \code{repeats}. Neither counts it in \code{fit$queries}. A run that goes on from a checkpoint keeps
-the history that it began with.
+\code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_batched]{method_batched()}} use a \code{history} only to decide where to look. They
+try first the tasks on which the history's experts differ most, and certify on fresh answers as
+always. So a stale or hand-picked log can cost queries, a sixth to a third more, but never
+\code{delta}. \code{\link[=method_mixture]{method_mixture()}} takes the history as data: a wrong one misleads it, and its answers
+count toward \code{repeats}. Neither counts it in \code{fit$queries}. A run that goes on from a checkpoint
+keeps the history that it began with.
 }
 
 \section{Checkpoints}{

@@ -17,8 +17,9 @@ without a label.}
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-Explores with the \link[=method_mixture]{mixture}, fixes a \emph{core} for each group, and certifies labels
-on fresh answers, all within \code{rounds} and the budget. It assumes nothing about the experts' means.
+Explores with the \link[=method_mixture]{mixture}, fixes a \emph{core} for each group, and certifies
+labels on fresh answers, all within \code{rounds} and the budget. It assumes nothing about the
+experts' means.
 }
 \section{The claim}{
 
@@ -26,11 +27,11 @@ With probability at least \code{1 - delta}, each group's core holds its represen
 labelled expert lies in another group's core. So there are at least \code{fit$k} different rows of
 means. If there are no more, every label is exactly right. \code{vignette("proof")} proves it.
 
-A core is made of \emph{scores}: weighted sums of an expert's true means on a few tasks, which are 0 at
-one group's centre and 1 at another's. The first group's core has the score at most 1/4, and the
-second's at least 3/4. \code{fit$cores} lists these faces. An expert between the cores may get either
-label. Once it is plainly between them it gets none, and is listed in \code{fit$between}. Every expert
-with answers has a \code{guess}.
+A core is made of \emph{scores}: weighted sums of an expert's true means on a few tasks, which are 0
+at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
+the second's at least 3/4. \code{fit$cores} lists these faces. An expert between the cores may get
+either label. Once it is plainly between them it gets none, and is listed in \code{fit$between}. Every
+expert with answers has a \code{guess}.
 
 The answers must be fresh, and either within the bandit's \code{bounds} or with noise within its
 \code{sigma}. No label is given before each core is shown to hold an expert. With too large a \code{k}, or
