@@ -41,9 +41,9 @@ run_again <- function(experiment, row = 1, replicate = 1, method = 1) {
   fit <- with_own_seed(0, {
     seed <- seed_unit(as.integer((replicate - 1) * rows + row), spec)
     made <- make_bandit(spec$bandit, lapply(design_arguments(spec), `[[`, row))
-    plan <- unit_plan(made$bandit, spec, row, method, seed)
+    plan <- unit_plan(made, spec, row, method, seed)
     seed_answers(plan)
-    replace(run_plan(made$bandit, plan), names(made), made)
+    replace(run_plan(made$bandit, plan), c("bandit", "truth"), made[c("bandit", "truth")])
   })
   runs <- experiment$runs
   first <- runs[runs$row == row & runs$replicate == replicate & runs$method == names[method], ]

@@ -18,12 +18,15 @@ score <- function(run, truth) {
   replace(scores, "undecided", sum(is.na(run$groups)))
 }
 
-# Runs of release 0.1.0 have no measures, but those of a correct run are known.
+# Runs of release 0.1.0 have no measures, but those of a correct run are known. A run without
+# prices costs its queries.
 with_measures <- function(runs) {
   exact <- c(misplaced = 0, undecided = 0, ari = 1)
   for (name in measures) {
     known <- runs[[name]] %||% rep(NA_real_, length(runs$correct))
     runs[[name]] <- replace(known, is.na(known) & runs$correct %in% TRUE, exact[[name]])
   }
+  cost <- runs[["cost"]] %||% runs$queries
+  runs$cost <- ifelse(is.na(cost), runs$queries, cost)
   runs
 }

@@ -16,15 +16,16 @@
 #'     which the [bounds][budget_lower_bound()] speak; it means little with fewer than `1 / delta`
 #'     runs.
 #'   * `mean_search`, `mean_task`, `mean_classify`, `mean_rounds`: means by step, and of rounds.
-#'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated.
+#'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated and has no prices.
 #'   * `exact_rate`: the share of all runs that found the exact groups, with an interval from
 #'     `exact_lower` to `exact_upper`. A run that failed, or left an expert undecided, counts
 #'     against it. Compare methods by this: one that gives no labels has an `error_rate` of 0.
 #'   * `mean_misplaced`, `mean_undecided`, `mean_ari`: means of the [measures][run_experiment()].
+#'   * `mean_cost`, `se_cost`, `q05_cost`, `q95_cost`: as for the queries, but under the prices.
 #'
 #'   The short form has the design's columns that vary, and then the method, the exact runs in per
 #'   cent with their interval, the mean queries with their standard error, and the mean measures.
-#'   It has the failed runs if there are any.
+#'   It has the cost if there are prices, and the failed runs if there are any.
 #' @examples
 #' experiment <- run_experiment(
 #'   data.frame(delta = c(0.2, 0.01)),
@@ -39,9 +40,13 @@ summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, 
   rows <- rep(seq_len(nrow(object$design)), each = length(object$methods))
   if (check_flag(short, "short")) {
     design <- lapply(object$design[varying_columns(object$design)], as_printable)
-    return(beside_design(design, rows, short_figures(figures), character()))
+    return(beside_design(design, rows, short_figures(figures, object), character()))
   }
-  later <- c(paste0("exact_", c("rate", "lower", "upper")), paste0("mean_", measures))
+  later <- c(
+    paste0("exact_", c("rate", "lower", "upper")),
+    paste0("mean_", measures),
+    paste0(c("mean", "se", "q05", "q95"), "_cost")
+  )
   summary <- beside_design(
     object$design,
     rows,
@@ -82,14 +87,19 @@ experiment_figures <- function(object, level = 0.95) {
   do.call(new_frame, columns)
 }
 
-short_figures <- function(figures) {
+short_figures <- function(figures, experiment) {
   percent <- function(rate) formatC(100 * rate, format = "f", digits = 1, decimal.mark = ".")
   exact <- lapply(figures[paste0("exact_", c("rate", "lower", "upper"))], percent)
-  error <- ifelse(is.na(figures$se), "", paste0(" (", count_text(figures$se), ")"))
+  with_error <- function(mean, se, text) {
+    replace(paste0(text(mean), ifelse(is.na(se), "", paste0(" (", text(se), ")"))), is.na(mean), NA)
+  }
   new_frame(
     Method = figures$method,
     `Exact (%)` = replace(do.call(sprintf, c("%s [%s, %s]", exact)), is.na(figures$exact_rate), NA),
-    Queries = replace(paste0(count_text(figures$mean), error), is.na(figures$mean), NA),
+    Queries = with_error(figures$mean, figures$se, count_text),
+    Cost = if (isTRUE(experiment$priced)) {
+      with_error(figures$mean_cost, signif(figures$se_cost, 2), amount_text)
+    },
     Misplaced = round(figures$mean_misplaced, 1),
     Undecided = round(figures$mean_undecided, 1),
     ARI = round(figures$mean_ari, 2),
@@ -113,6 +123,7 @@ summarise_runs <- function(runs, delta, level) {
   average <- function(x) if (length(x) > 0) mean(x) else NA_real_
   standard_error <- function(x) stats::sd(x) / sqrt(length(x))
   quantiles <- stats::quantile(queries, c(0.05, 0.5, 0.95, 1 - delta), names = FALSE, type = 1)
+  cost_quantiles <- stats::quantile(runs$cost[ran], c(0.05, 0.95), names = FALSE, type = 1)
   wrong <- if (any(ran)) sum(runs$wrong[ran]) else NA_integer_
   error <- rate_with_interval(wrong, sum(ran), level)
   exact <- rate_with_interval(sum(runs$correct[ran]), length(ran), level)
@@ -142,7 +153,11 @@ summarise_runs <- function(runs, delta, level) {
     exact_upper = exact$upper,
     mean_misplaced = average(runs$misplaced[ran]),
     mean_undecided = average(runs$undecided[ran]),
-    mean_ari = average(runs$ari[ran])
+    mean_ari = average(runs$ari[ran]),
+    mean_cost = average(runs$cost[ran]),
+    se_cost = standard_error(runs$cost[ran]),
+    q05_cost = cost_quantiles[1],
+    q95_cost = cost_quantiles[2]
   )
 }
 

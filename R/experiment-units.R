@@ -26,9 +26,11 @@ seed_unit <- function(unit, spec) {
 # For a function that simulates its answers.
 seed_answers <- function(plan) set.seed(checksum(plan$seed) %% .Machine$integer.max)
 
-unit_plan <- function(bandit, spec, row, method, seed) {
+# `made` is from make_bandit().
+unit_plan <- function(made, spec, row, method, seed) {
   budget <- row_budget(spec, row, method)
-  new_plan(bandit, spec$methods[[method]], row_delta(spec, row), budget, row_k(spec, row), seed)
+  k <- row_k(spec, row)
+  new_plan(made$bandit, spec$methods[[method]], row_delta(spec, row), budget, k, seed, made$job)
 }
 
 run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
@@ -98,23 +100,29 @@ prepare_unit <- function(unit, methods, spec, arguments) {
   }
   bandit <- made$bandit
   trial$truth <- made$truth
+  trial$prices <- made$job$prices
   trial$size <- 3 *
     (length(bandit$experts) + length(bandit$tasks)) +
     sum(if (is.list(bandit$means)) lengths(bandit$means) else length(bandit$means)) +
     length(bandit$record$value)
-  if (unit == row && is.list(bandit$means) && nrow(centres_of(bandit$means)) == 2) {
+  if (
+    unit == row &&
+      is.null(trial$prices) &&
+      is.list(bandit$means) &&
+      nrow(centres_of(bandit$means)) == 2
+  ) {
     trial$bounds <- c(
       budget_lower_bound(bandit$means, delta, bandit$sigma),
       budget_upper_bound(bandit$means, delta, bandit$sigma)
     )
   }
   if (spec$witnessed) {
-    trial$witness <- bandit_witness(bandit, made$truth)
+    trial$witness <- bandit_witness(made)
   }
   random <- !identical(globalenv()$.Random.seed, fresh)
   trial$runs <- lapply(methods, function(method) {
     tryCatch(
-      prepare_run(bandit, unit_plan(bandit, spec, row, method, seed), random),
+      prepare_run(bandit, unit_plan(made, spec, row, method, seed), random),
       error = failed_run
     )
   })
@@ -143,7 +151,11 @@ prepare_run <- function(bandit, plan, random) {
     free <- is.null(recorder) || random || !identical(globalenv()$.Random.seed, fresh)
     rounds <- if (!is.null(recorder)) lapply(recorder$journal()$log, `[[`, "checksum")
     answers <- if (free) checksum(list(rounds, report[c("groups", "by_expert", "by_task")]))
-    c(report[c("groups", "status", "rounds", "by_step")], message = "", answers = answers)
+    c(
+      report[c("groups", "status", "rounds", "by_step", "cost_by_step")],
+      message = "",
+      answers = answers
+    )
   })
 }
 
@@ -158,15 +170,20 @@ make_bandit <- function(factory, arguments) {
     "bandit",
     "a bandit, as from `bandit_gaussian()`"
   )
-  truth <- made[["truth"]]
+  job <- list()
+  job$prices <- check_prices(made[["prices"]], bandit$tasks)
+  list(bandit = bandit, truth = check_truth(made[["truth"]], bandit), job = job)
+}
+
+check_truth <- function(truth, bandit) {
   if (is.null(truth)) {
-    return(list(bandit = bandit, truth = bandit_traits(bandit$kind)$truth(bandit)))
+    return(bandit_traits(bandit$kind)$truth(bandit))
   }
   truth <- as_labels(truth, "truth")
   if (length(truth) != length(bandit$experts)) {
     refuse("truth", "one label for each expert", truth)
   }
-  list(bandit = bandit, truth = in_order_of(truth, bandit$experts, "truth"))
+  in_order_of(truth, bandit$experts, "truth")
 }
 
 finish_units <- function(trials, threads) {
@@ -194,6 +211,7 @@ finish_units <- function(trials, threads) {
       misplaced = scored("misplaced"),
       undecided = scored("undecided"),
       ari = scored("ari"),
+      cost = mapply(run_cost, runs, lapply(trials, `[[`, "prices")[each]),
       message = replace(message, message == "", NA),
       lower = bounds[1, each],
       upper = bounds[2, each],
@@ -201,6 +219,11 @@ finish_units <- function(trials, threads) {
       answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0)
     )
   )
+}
+
+# NA without prices.
+run_cost <- function(run, prices) {
+  if (is.null(prices) || run$status == "failed") NA_real_ else sum(run$cost_by_step) * min(prices)
 }
 
 usual_steps <- c("search", "task", "classify")
@@ -219,7 +242,10 @@ query_columns <- function(runs) {
   c(list(queries = rowSums(table)), stats::setNames(columns, paste0("queries_", steps)))
 }
 
-bandit_witness <- function(bandit, truth) {
-  parts <- unclass(bandit)[c("kind", "experts", "tasks", "sigma")]
-  checksum(list(parts, bandit_checksum(bandit), match(truth, truth)))
+bandit_witness <- function(made) {
+  parts <- unclass(made$bandit)[c("kind", "experts", "tasks", "sigma")]
+  checksum(c(
+    list(parts, bandit_checksum(made$bandit), match(made$truth, made$truth)),
+    unname(made$job)
+  ))
 }

@@ -27,11 +27,12 @@
 #'   override those arguments.
 #' @param bandit A function that returns a bandit. It is called once a replicate, with those columns
 #'   of the row that it takes, by name. The truth is read from a simulated bandit's means; for any
-#'   other, return `list(bandit = , truth = )` with each expert's true label.
+#'   other, return `list(bandit = , truth = )` with each expert's true label. The list may also have
+#'   `prices`, as for [cluster_experts()], and the budgets are then in their unit.
 #' @param methods A method, or a list of them, named as they should appear in the results.
 #' @param replicates A whole number: the runs of each method on each row. At most 10 million in all.
 #' @inheritParams cluster_experts
-#' @param budget `NULL`, a whole number, or whole numbers named by method, such as
+#' @param budget `NULL`, a number, or numbers named by method, such as
 #'   `c(uniform = 5000)`. A method's own budget comes before the design's column, and that before
 #'   an unnamed number. A method with none has that of [cluster_experts()].
 #' @param threads A whole number: C++ threads, in each worker if there are workers.
@@ -43,7 +44,7 @@
 #' @return An experiment. `as.data.frame()` gives a row for each run: the design's columns,
 #'   `method`, `replicate`, `queries` (and `queries_search` and so on, by step),
 #'   `rounds`, `status`, `correct` (the exact groups), `wrong` (some label given is wrong),
-#'   `message`, and three measures:
+#'   `message`, `cost` (the queries, if there are no prices), and three measures:
 #'   * `misplaced`: the labelled experts in the wrong group, under the best matching of the groups.
 #'     It is `NA` if that would take matching more than 500 of them.
 #'   * `undecided`: the experts with no label.
@@ -95,6 +96,7 @@ run_experiment <- function(
   check_size(replicates * rows * length(spec$methods), "replicates * rows * methods")
   threads <- check_count(threads, "threads", 1, 1024)
   spec$seed <- if (is.null(seed)) new_seed() else check_count(seed, "seed", 0)
+  check_fractional_budgets(spec)
   store <- open_checkpoint(checkpoint, spec, seed_given = !is.null(seed))
   spec$seed <- store$seed
 
@@ -138,7 +140,7 @@ check_design <- function(design) {
     )
   }
   lapply(design[["delta"]], check_between, "design$delta")
-  lapply(design[["budget"]], check_count, "design$budget")
+  lapply(design[["budget"]], check_positive, "design$budget")
   design
 }
 
@@ -185,9 +187,9 @@ check_budgets <- function(budget, spec) {
     )
   }
   if (!is.null(budget)) {
-    counts <- vapply(unname(as.list(budget)), check_count, 0, "budget")
+    counts <- vapply(unname(as.list(budget)), check_positive, 0, "budget")
     if (length(counts) == 0) {
-      refuse("budget", "a whole number", budget)
+      refuse("budget", "a positive number", budget)
     }
     `names<-`(counts, if (any(nzchar(given))) given)
   }
@@ -199,6 +201,16 @@ check_budgets_given <- function(spec) {
     if (traits$needs_budget && is.null(row_budget(spec, 1, method))) {
       fail("argument", "For {traits$title}, give a {.arg budget}, as an argument or design column.")
     }
+  }
+}
+
+# Only the bandit function can tell whether a budget is a cost.
+check_fractional_budgets <- function(spec) {
+  own <- spec$design[["budget"]]
+  row <- c(which(own %% 1 != 0), 1)[1]
+  if (any(c(spec$budget, own) %% 1 != 0)) {
+    made <- with_own_seed(0, make_bandit(spec$bandit, lapply(design_arguments(spec), `[[`, row)))
+    lapply(c(spec$budget, own[row]), check_budget, "budget", made$job$prices)
   }
 }
 
@@ -266,7 +278,8 @@ new_experiment <- function(runs, spec, replicates) {
       seed = spec$seed,
       delta = spec$design[["delta"]] %||% rep(spec$delta, nrow(spec$design)),
       bounds = new_frame(lower = first$lower, upper = first$upper),
-      runs = with_measures(runs)[c("row", run_columns(steps), measures)],
+      runs = with_measures(runs)[c("row", run_columns(steps), measures, "cost")],
+      priced = any(!is.na(runs[["cost"]])),
       spec = spec[c("design", "methods", "bandit", "delta", "budget", "k", "seed")]
     ),
     class = "banditclust_experiment"
@@ -275,7 +288,7 @@ new_experiment <- function(runs, spec, replicates) {
 
 #' @export
 as.data.frame.banditclust_experiment <- function(x, ...) {
-  beside_design(x$design, x$runs$row, with_measures(x$runs)[-1], measures)
+  beside_design(x$design, x$runs$row, with_measures(x$runs)[-1], c(measures, "cost"))
 }
 
 # A column that came after the first release gives way to a design column of its name.

@@ -31,8 +31,8 @@
 #'   mixture.
 #' @param bandit A bandit of the fit's kind, with its tasks, `sigma` and experts, and new experts
 #'   anywhere among them. The result lists the new ones last.
-#' @param budget `NULL` or a whole number: the most further queries. It defaults to `1e9`, but must
-#'   be given for a function bandit. A study keeps its budget; see [study_extend()].
+#' @param budget `NULL` or a number: the most to spend on top of what the fit has, in whole queries or in the unit of its `prices`.
+#'   It may be `NULL` where that of [cluster_experts()] may. A study keeps its budget; see [study_extend()].
 #' @param experts A vector of the new experts' ids, alone or together with all the study's.
 #' @param ... Not used.
 #' @return A fit or a study, with all the experts.
@@ -57,7 +57,8 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   fit <- check_fit(x)
   method <- extended_method(fit)
   bandit <- with_newcomers(check_bandit(bandit), fit)
-  fresh <- new_plan(bandit, method, fit$delta, budget, fit$k_range[1]:fit$k_range[2])
+  k <- fit$k_range[1]:fit$k_range[2]
+  fresh <- new_plan(bandit, method, fit$delta, budget, k, job = list(prices = unname(fit$prices)))
   # A fit of an earlier format keeps the noise that it assumed.
   fresh$noise <- check_noise(fit$noise, bandit, method_traits(method))
   fresh$bounds <- if (fit$noise == "bounded") bandit$bounds
@@ -73,11 +74,16 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
        {.arg x}."
     )
   }
-  owed <- sum(fit$journal$pending$n) - length(fit$journal$inbox$cell)
+  pending <- fit$journal$pending
+  unanswered <- pending$n - tabulate(as.integer(fit$journal$inbox$cell), length(pending$n))
+  owed <- cost_of(pending$task, unanswered, fit$prices)
   if (fresh$budget < owed) {
-    fail("argument", "{.arg budget} must cover the {count_text(owed)} queries of the open round.")
+    fail(
+      "argument",
+      "{.arg budget} must cover the rest of the open round: {more_text(owed, fit$prices)}."
+    )
   }
-  run$plan$budget <- min(max_count, fit$queries + fresh$budget)
+  run$plan$budget <- min(max_count * price_unit(fit$prices), fit$cost + fresh$budget)
   plan <- with_addition(run$plan, fit, length(bandit$experts))
   run_plan(bandit, plan, run$state %||% state_from_end(fit, plan, bandit), fit$journal)
 }
@@ -168,6 +174,7 @@ state_from_end <- function(fit, plan, bandit) {
     queries = fit$queries,
     rounds = fit$rounds,
     by_step = fit$queries_by_step,
+    cost_by_step = fit$cost_by_step / price_unit(fit$prices),
     by_expert = c(fit$queries_by_expert, numeric(length(bandit$experts) - length(fit$experts))),
     by_task = fit$queries_by_task
   )

@@ -25,13 +25,20 @@
 #' count toward `repeats`. Neither counts it in `fit$queries`. A run that goes on from a checkpoint
 #' keeps the history that it began with.
 #'
+#' @section Prices:
+#' With `prices`, every budget of the run is in their unit, and `fit$cost` is what it has spent. The
+#' sequential method, the batched method and the mixture then seek evidence for the least cost. They
+#' try cheap tasks first, and turn to dear ones if those show too little. Their checks of the model
+#' also favour cheap tasks, and so are weaker against a group that differs only on dear ones. Other
+#' methods choose as they would without prices, and are charged for it.
+#'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
 #' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `missing`, `delta`,
-#' `k` or `method` is refused. The function itself may have been mended, so give each real run its
+#' `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have been mended, so give each real run its
 #' own file. Only `cluster_experts()` reads that file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
@@ -41,15 +48,18 @@
 #' @param method A method: [method_sequential()], [method_batched()], [method_mixture()],
 #'   [method_once()],
 #'   [method_three_step()], [method_uniform()], or your own from [method_function()].
-#' @param budget `NULL` or a whole number: the most queries to spend. It is never exceeded, and
-#'   a round that is of use only whole is not begun unless it fits. It defaults to `1e9`, but must
-#'   be given for a function bandit, [method_batched()] and [method_uniform()].
+#' @param budget `NULL` or a number: the most to spend in all, in whole queries or in the unit of the
+#'   `prices`. It is never exceeded, and a round that is of use only whole is not begun unless it
+#'   fits. It defaults to a billion queries at the mean price, but must be given for a function
+#'   bandit, [method_batched()] and [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
 #'   which for a mixture may begin at 1.
 #' @param history `NULL`, or a table of earlier answers, as for [bandit_replay()], with at most 10
 #'   million rows (or cells, if it is wide). If it needs that function's options for reading, give
 #'   its result. Answers of unknown experts or tasks are left out, with a message.
+#' @param prices `NULL`, or positive numbers: what one query of each task costs, named by task or in
+#'   the tasks' order. The highest may be a million times the lowest.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -68,10 +78,11 @@ cluster_experts <- function(
   budget = NULL,
   checkpoint = NULL,
   k = 2,
-  history = NULL
+  history = NULL,
+  prices = NULL
 ) {
   check_bandit(bandit)
-  plan <- new_plan(bandit, method, delta, budget, k)
+  plan <- new_plan(bandit, method, delta, budget, k, job = list(prices = prices))
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)
   }
@@ -143,7 +154,7 @@ how_to_go_on <- function(checkpoint) {
 #'   [saveRDS()].
 #' @param bandit The run's bandit. A function may have been mended, but ids, `sigma`, a simulation's
 #'   means and a table's values must be the same.
-#' @param extra_budget A whole number: queries to add to the budget.
+#' @param extra_budget A number to add to the budget: of queries, or in the unit of the `prices`.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
 #'   unless there is now room for a check that the budget had cut short. A run of
 #'   [sequential_halving()] or of [one step][find_representatives()] gives that result.
@@ -164,7 +175,7 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   bandit <- as_seen_by(check_bandit(bandit), fit)
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {
-    check_count(extra_budget, "extra_budget", 0)
+    check_budget(extra_budget, "extra_budget", fit$prices, 0)
     return(fit)
   }
   check_storable(fit$method, "be resumed")

@@ -49,6 +49,9 @@ print.banditclust_fit <- function(x, ...) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
+  if (!is.null(x$prices)) {
+    say("Cost: ", amount_text(x$cost))
+  }
   lapply(c(lost_text(x), traits$notes(x)), say)
   if (x$guaranteed && !is.null(traits$claim)) {
     lapply(traits$claim(x), say)
@@ -104,7 +107,7 @@ checked_text <- function(fit) {
   wanted <- fit$checks$wanted
   remedy <- if (!is.null(wanted) && fit$status %in% c("complete", "data_exhausted")) {
     more <- bandit_traits(fit$source)$extender
-    paste0(" With ", count_text(wanted), " more in the budget, ", more, " makes it in full.")
+    paste0(" With ", amount_text(wanted), " more in the budget, ", more, " makes it in full.")
   }
   if (fit$checked == "passed") {
     paste("That was checked on", spent, "and no fault was found.")
@@ -125,16 +128,18 @@ checked_text <- function(fit) {
 #' @export
 summary.banditclust_fit <- function(object, ...) {
   object <- check_fit(object)
-  busiest <- utils::head(order(-object$queries_by_task), min(5, sum(object$queries_by_task > 0)))
+  busiest <- utils::head(order(-cost_by_task(object)), min(5, sum(object$queries_by_task > 0)))
   tables <- list(
     steps = new_frame(
       step = names(object$queries_by_step),
       queries = unname(object$queries_by_step),
-      share = unname(object$queries_by_step) / max(1, object$queries)
+      cost = if (!is.null(object$prices)) unname(object$cost_by_step),
+      share = unname(object$cost_by_step) / max(price_unit(object$prices), object$cost)
     ),
     busiest_tasks = new_frame(
       task = object$tasks[busiest],
-      queries = unname(object$queries_by_task[busiest])
+      queries = unname(object$queries_by_task[busiest]),
+      cost = if (!is.null(object$prices)) unname(cost_by_task(object)[busiest])
     ),
     limits = object$limits,
     separating_tasks = if (!is.null(object$limits) && object$k > 2) separating_tasks(object),
@@ -175,7 +180,7 @@ print.banditclust_fit_summary <- function(x, ...) {
   }
   titles <- c(
     steps = "Queries by step",
-    busiest_tasks = "Most queried tasks",
+    busiest_tasks = if (is.null(x$fit$prices)) "Most queried tasks" else "Tasks that cost most",
     limits = "Group means, with confidence limits",
     separating_tasks = "Tasks that tell groups apart",
     k_table = "Evidence for each number of groups",

@@ -26,6 +26,7 @@
 #'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
 #'   `"skipped"`, if none was asked for or the run has not come to it.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
+#' * `cost`, `cost_by_step`: what they cost under the `prices`, or else their number.
 #' * `lost_cells`: how many cells were closed by `NA` answers.
 #' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
 #'   `queries_by_expert`, `queries_by_task`.
@@ -62,7 +63,7 @@
 #' * `between`: for it, the experts without a label whose answers put them plainly in no core.
 #' * `added`: the experts who came by [add_experts()], if any did.
 #' * `checks`: see below.
-#' * `method`, `delta`, `budget`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
+#' * `method`, `delta`, `budget`, `prices`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
 #'   was run.
 #'
 #' Other fields are internal.
@@ -117,7 +118,7 @@ check_fit <- function(fit) {
 new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = identity) {
   bandit <- setup$bandit
   traits <- setup$traits
-  report <- add_accounts(add_open_round(report, journal), plan$earlier)
+  report <- with_accounts(report, journal, plan)
   expert_names <- id_text(bandit$experts)
   # The core's labels, in the order of their groups. Added experts change no group's number.
   labels <- report$labels
@@ -137,9 +138,11 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       caveats = character(),
       checked = "skipped",
       queries = report$queries,
+      cost = report$cost,
       rounds = report$rounds,
       lost_cells = report$lost,
       queries_by_step = report$by_step,
+      cost_by_step = report$cost_by_step,
       queries_by_expert = `names<-`(report$by_expert, expert_names),
       queries_by_task = `names<-`(report$by_task, id_text(bandit$tasks)),
       task = bandit$tasks[report$task],
@@ -162,6 +165,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       journal = journal
     )
   )
+  fit$prices <- if (!is.null(plan$prices)) `names<-`(plan$prices, id_text(bandit$tasks))
   fit$categorical <- plan$categorical
   fit$added <- if (!is.null(plan$added)) bandit$experts[-seq_len(plan$added)]
   check <- report$tables$check
@@ -174,7 +178,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   # Without its class for now, since `$` would look for a method each time.
   keep(`class<-`(fit, "banditclust_fit"))
   fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
-  fit$checks$wanted <- if (isTRUE(check$wanted >= 2)) check$wanted
+  fit$checks$wanted <- if (isTRUE(check$wanted >= 2)) check$wanted * price_unit(plan$prices)
   notes <- failure_notes(fit)
   fit$checked <- check_outcome(notes, isTRUE(check$begun == 1), isTRUE(check$whole == 1))
   fit$caveats <- caveats(fit, traits, notes)
@@ -201,22 +205,6 @@ stored_run <- function(fit) {
     function(resume) identical(resume$checksum, seal(resume)$checksum),
     seal
   )
-}
-
-# Answers to a round that is still open were paid for too.
-add_open_round <- function(report, journal) {
-  cell <- journal$inbox$cell
-  if (length(cell) == 0) {
-    return(report)
-  }
-  report$queries <- report$queries + length(cell)
-  report$by_step[report$step] <- report$by_step[report$step] + length(cell)
-  for (role in c("expert", "task")) {
-    field <- paste0("by_", role)
-    report[[field]] <- report[[field]] +
-      tabulate(journal$pending[[role]][cell], length(report[[field]]))
-  }
-  report
 }
 
 #' @rdname banditclust_fit
@@ -259,7 +247,8 @@ glance.banditclust_fit <- function(x, ...) {
         rounds = x$rounds,
         k = x$k,
         checked = x$checked,
-        expected_wrong = expected_wrong(x)
+        expected_wrong = expected_wrong(x),
+        cost = x$cost
       )
     )
   )

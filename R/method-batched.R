@@ -58,6 +58,7 @@ batched_method_traits <- function(method) {
     guarantee = TRUE,
     claim = batched_claim,
     groups = "range",
+    heeds = "prices",
     noise = function(bandit) if (isTRUE(bandit$only_bounded)) "bounded" else "known",
     needs_sigma = TRUE,
     needs_budget = TRUE,
@@ -82,7 +83,7 @@ batched_method_traits <- function(method) {
       sprintf(
         "at most %s and %s",
         counted(if (owed > 0) report$tables$rounds$left else 0, "more round"),
-        counted(plan$budget - report$queries, "more query", "more queries")
+        more_text(plan$budget - report$cost, plan$prices)
       )
     }
   )

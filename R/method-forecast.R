@@ -21,7 +21,9 @@
 #' @param bounds `NULL`, or two numbers: the least and the greatest possible answer. As for
 #'   [bandit_function()], they stand in for a `sigma` that is not given. For pass/fail answers give
 #'   `0:1`, which is also the default under `method_sequential(noise = "bounded")`.
-#' @return One number of queries, `Inf` if the instance has one group.
+#' @param prices As for [cluster_experts()]. For a method with the guarantee that heeds them, the
+#'   forecast is that of the best limit on a task's price. Otherwise it is at the mean price.
+#' @return One number, of queries or in the unit of the `prices`. It is `Inf` if the instance has one group.
 #' @examples
 #' inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
 #' budget_forecast(inst, delta = 0.05)
@@ -33,7 +35,8 @@ budget_forecast <- function(
   delta = 0.05,
   sigma = 1,
   method = method_sequential(),
-  bounds = NULL
+  bounds = NULL,
+  prices = NULL
 ) {
   delta <- check_between(delta, "delta")
   traits <- method_traits(check_method(method))
@@ -54,7 +57,32 @@ budget_forecast <- function(
   } else if (only_bounded) {
     sigma <- diff(bounds) / 2
   }
-  if (nrow(centres_of(check_instance(inst))) == 2) {
+  centres <- centres_of(check_instance(inst))
+  tasks <- colnames(centres) %||% seq_len(ncol(centres))
+  prices <- check_prices(prices, tasks)
+  all_tasks <- forecast_queries(inst, sigma, delta, traits) * mean(prices %||% 1)
+  if (!prices_vary(prices) || !traits$guarantee || !"prices" %in% traits$heeds) {
+    return(all_tasks)
+  }
+  sigma <- check_scale(sigma, "sigma", tasks)
+  k <- length(groups_shape(inst, sigma)$sizes)
+  capped <- vapply(
+    min(prices) * 1.5^seq_len(log(max(prices) / min(prices), 1.5)),
+    function(cap) {
+      kept <- prices <= cap
+      cheap <- many_groups(centres[, kept, drop = FALSE], inst$groups)
+      if (length(groups_shape(cheap, sigma[kept])$sizes) < k) {
+        return(Inf)
+      }
+      forecast_queries(cheap, sigma[kept], delta, traits) * mean(prices[kept])
+    },
+    0
+  )
+  min(all_tasks, capped)
+}
+
+forecast_queries <- function(inst, sigma, delta, traits) {
+  if (nrow(centres_of(inst)) == 2) {
     return(ceiling(traits$forecast(instance_shape(inst, sigma), delta)))
   }
   groups <- groups_shape(inst, sigma)

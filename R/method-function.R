@@ -20,7 +20,7 @@
 #'
 #' @param f A function of `query`, `n` (the experts) and `d` (the tasks), in that order. If it takes
 #'   `...` or those names, it also gets `delta`, `budget`, `k` (the groups) and `sigma` (one for
-#'   each task, or `NULL`). It returns a label of any type for each expert, in their order, or `NA`
+#'   each task, or `NULL`), and `prices` if there are any. It returns a label of any type for each expert, in their order, or `NA`
 #'   for none.
 #' @param name `NULL` or a string: the method's name in results. It defaults to the name of the
 #'   variable `f`. In an experiment, a name in the list of methods comes first.
@@ -61,10 +61,11 @@ run_own_method <- function(f, ask, setup) {
   d <- length(setup$bandit$tasks)
   offered <- list(
     delta = setup$delta,
-    budget = setup$budget,
+    budget = setup$plan$budget,
     k = setup$k[1]:setup$k[2],
     sigma = setup$bandit$sigma
   )
+  offered$prices <- setup$plan$prices
   takes <- names(formals(f))
   offered <- offered[names(offered) %in% takes | "..." %in% takes]
   query <- new_query(ask, n, d)

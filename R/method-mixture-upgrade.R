@@ -5,8 +5,16 @@ upgrade_mixture <- function(run, format) {
     as.character(format),
     "3" = mixture_from_format_3(run),
     "6" = mixture_from_format_6(run),
+    "7" = mixture_from_format_7(run),
     run
   )
+}
+
+# Until format 7 it added up its own queries, on top of the history's answers.
+mixture_from_format_7 <- function(run) {
+  run$state$method.remembered <- max(0, run$state[["method.spent"]] - run$state$ledger.queries)
+  run$state[["method.spent"]] <- NULL
+  run
 }
 
 # Until format 3 the state was that of two classes, and of cells that were read once.

@@ -89,6 +89,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
     core = "mixture",
     caveat = "The labels rest on a fitted mixture model, not on a proof.",
     groups = "range",
+    heeds = "prices",
     one_group = TRUE,
     categorical = TRUE,
     check = check_mixture_size,

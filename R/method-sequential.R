@@ -79,6 +79,7 @@ sequential_method_traits <- function(method) {
     guarantee = TRUE,
     task_title = "Deciding task",
     groups = "range",
+    heeds = "prices",
     noise = function(bandit) {
       method$noise %||% if (isTRUE(bandit$only_bounded)) "bounded" else "known"
     },
@@ -106,7 +107,7 @@ sequential_method_traits <- function(method) {
       if (names(report$by_step)[report$step] == "verify") {
         return("all labels are given, and the check takes a few more rounds")
       }
-      remaining_trials(report, plan, owed, report$tables$costs$expert)
+      remaining_trials(report, plan, owed, report$tables$costs$expert * price_unit(plan$prices))
     }
   )
 }

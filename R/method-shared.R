@@ -4,7 +4,7 @@ has_known_noise <- function(bandit) !is.null(bandit$sigma) && !isTRUE(bandit$sig
 
 # For a method that holds every cell that it has read.
 check_cells_read <- function(bandit, plan) {
-  cells <- min(cell_count(bandit), plan$budget)
+  cells <- min(cell_count(bandit), most_queries(plan))
   if (cells > max_cells_read) {
     fail(
       "limit",
@@ -63,22 +63,22 @@ table_from_format_3 <- function(run, draws = rep(1, length(run$state$method.tabl
   run
 }
 
-# What a study still needs, if an expert takes about `each` draws.
+# What a study still needs, if an expert's trial costs about `each`.
 remaining_trials <- function(report, plan, owed, each) {
   undecided <- is.na(report$groups)
   if (is.na(report$task) || length(each) == 0) {
-    return(paste(
-      "at least",
-      count_text(max(owed, sum(undecided))),
-      "more queries; the total depends on a gap that is not yet known"
+    return(paste0(
+      "at least ",
+      more_text(max(owed, sum(undecided) * price_unit(plan$prices)), plan$prices),
+      "; the total depends on a gap that is not yet known"
     ))
   }
-  more <- max(owed, sum(pmax(each - report$tables$experts$draws[undecided], each / 3)))
+  paid <- report$tables$experts$draws[undecided] * cost_of(report$task, 1, plan$prices)
+  more <- signif(max(owed, sum(pmax(each - paid, each / 3))), 2)
   paste0(
     "about ",
-    count_text(signif(more, 2)),
-    " more queries",
-    if (more > plan$budget - report$queries) ", which is more than the budget has left"
+    more_text(more, plan$prices),
+    if (more > plan$budget - report$cost) ", which is more than the budget has left"
   )
 }
 

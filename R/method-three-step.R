@@ -48,7 +48,8 @@ three_step_method_traits <- function(method) {
     },
     forecast = forecast_three_step,
     remaining = function(report, plan, owed) {
-      remaining_trials(report, plan, owed, 2 * report$tables$test$draws)
+      each <- 2 * report$tables$test$draws * cost_of(report$task, 1, plan$prices)
+      remaining_trials(report, plan, owed, each)
     }
   )
 }

@@ -31,6 +31,8 @@ new_method_traits <- function(
   one_group = FALSE,
   # Does it take answers that are names?
   categorical = FALSE,
+  # Which of "prices", "known" and "mistakes" guide its queries. Any method can be given them.
+  heeds = character(),
   # What it assumes of this bandit's noise: "known", "bounded" or "estimated".
   noise = function(bandit) "known",
   # Where the noise is "known".
@@ -74,12 +76,12 @@ new_method_traits <- function(
   ),
   # Its own part in taking a stored run's `plan` and `state` from this `format` to the next.
   upgrade = function(run, format) run,
-  # What a study still needs, in words.
+  # What a study still needs, in words. `owed` is the cost of what its open round lacks.
   remaining = function(report, plan, owed) {
-    paste(
-      "at most",
-      count_text(plan$budget - report$queries),
-      "more queries, the rest of the budget"
+    paste0(
+      "at most ",
+      more_text(plan$budget - report$cost, plan$prices),
+      ", the rest of the budget"
     )
   },
   # For a method that is written in R: `script(ask, setup)` gives its `groups` and `status`.

@@ -11,7 +11,7 @@
 #'   a single budget and stops short of it has a curve: the share of runs that were exact and over
 #'   within so many queries.
 #'
-#' Other design variables get panels. In the first two, those that move with the one on the axis do
+#' With prices, each shows cost in place of queries. Other design variables get panels. In the first two, those that move with the one on the axis do
 #' not.
 #'
 #' @param x An experiment, from [run_experiment()].
@@ -64,12 +64,16 @@ plot.banditclust_experiment <- function(
   }
   if (type == "queries") {
     figures <- figures[figures$failed < figures$runs, ]
+    figures[c("mean", "q05", "q95")] <- figures[c("mean_cost", "q05_cost", "q95_cost")]
   }
 
   plot <- ggplot2::ggplot(figures, ggplot2::aes(.data$x, group = .data$method))
   plot <- if (type == "queries") draw_queries(plot, figures, bounds) else draw_errors(plot, figures)
   plot +
     design_axis(figures$x) +
+    (if (type == "queries") {
+      ggplot2::labs(y = if (isTRUE(x$priced)) "Mean cost" else "Mean queries")
+    }) +
     ggplot2::labs(x = against, caption = unfinished_caption(figures, type)) +
     method_look(figures)
 }
@@ -114,8 +118,7 @@ draw_queries <- function(plot, figures, bounds) {
       shape = 1,
       size = 4
     ) +
-    ggplot2::scale_y_log10(labels = axis_numbers) +
-    ggplot2::labs(y = "Mean queries")
+    ggplot2::scale_y_log10(labels = axis_numbers)
 }
 
 bound_layers <- function(figures, joined) {

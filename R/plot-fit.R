@@ -10,7 +10,7 @@
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.
 #' `type = "k"` shows its evidence for each number of groups.
-#' `type = "queries"` shows where the queries went: by step, by task and by group.
+#' `type = "queries"` shows where the queries went: by step, by task and by group. With `prices`, it shows their cost by step and by task.
 #'
 #' @param x A [fit][banditclust_fit].
 #' @param type `"experts"`, `"queries"`, `"groups"`, `"mixture"` or `"k"`. In place of the first,
@@ -128,14 +128,18 @@ plot_limits <- function(fit) {
 }
 
 plot_queries <- function(fit) {
-  busiest <- utils::head(order(-fit$queries_by_task), min(6, sum(fit$queries_by_task > 0)))
-  by_task <- stats::setNames(fit$queries_by_task[busiest], short_id(fit$tasks[busiest]))
-  others <- sum(fit$queries_by_task > 0) - length(busiest)
+  priced <- !is.null(fit$prices)
+  spent <- cost_by_task(fit)
+  busiest <- utils::head(order(-spent), min(6, sum(spent > 0)))
+  by_task <- stats::setNames(spent[busiest], short_id(fit$tasks[busiest]))
+  others <- sum(spent > 0) - length(busiest)
   if (others > 0) {
-    by_task[counted(others, "other")] <- fit$queries - sum(by_task)
+    by_task[counted(others, "other")] <- fit$cost - sum(by_task)
   }
-  by_group <- tapply(fit$queries_by_expert, droplevels(group_factor(fit$groups)), sum)
-  parts <- list(Step = fit$queries_by_step, Task = by_task, Experts = by_group)
+  parts <- list(Step = fit$cost_by_step, Task = by_task)
+  if (!priced) {
+    parts$Experts <- tapply(fit$queries_by_expert, droplevels(group_factor(fit$groups)), sum)
+  }
   names <- unlist(lapply(parts, names), use.names = FALSE)
   bars <- new_frame(
     part = factor(rep(names(parts), lengths(parts)), names(parts)),
@@ -153,8 +157,12 @@ plot_queries <- function(fit) {
     ggplot2::scale_y_discrete(labels = function(bar) names[as.integer(bar)]) +
     ggplot2::scale_x_continuous(breaks = few_breaks, labels = axis_numbers) +
     ggplot2::labs(
-      title = paste("Where", counted(fit$queries, "query", "queries"), "went"),
-      x = "Queries",
+      title = if (priced) {
+        paste("Where a cost of", amount_text(fit$cost), "went")
+      } else {
+        paste("Where", counted(fit$queries, "query", "queries"), "went")
+      },
+      x = if (priced) "Cost" else "Queries",
       y = NULL
     ) +
     plot_theme() +

@@ -3,7 +3,7 @@
 plot_recovery <- function(experiment, design) {
   runs <- recovery_runs(experiment, design)
   parts <- lapply(split(runs, runs[c("panel", "method")], drop = TRUE), function(runs) {
-    stops_short <- length(unique(runs$budget)) == 1 && any(runs$queries < 0.9 * runs$budget)
+    stops_short <- length(unique(runs$budget)) == 1 && any(runs$cost < 0.9 * runs$budget)
     if (stops_short) recovery_curve(runs) else recovery_points(runs)
   })
   figures <- do.call(rbind, unname(parts))
@@ -22,12 +22,15 @@ plot_recovery <- function(experiment, design) {
     ggplot2::geom_point(ggplot2::aes(shape = .data$method), points, position = dodge) +
     ggplot2::scale_x_log10(labels = short_numbers) +
     ggplot2::scale_y_continuous(limits = 0:1, breaks = 0:2 / 2) +
-    ggplot2::labs(x = "Budget, in queries", y = "Exact recovery") +
+    ggplot2::labs(
+      x = if (isTRUE(experiment$priced)) "Budget" else "Budget, in queries",
+      y = "Exact recovery"
+    ) +
     method_look(figures)
 }
 
 recovery_runs <- function(experiment, design) {
-  runs <- experiment$runs
+  runs <- with_measures(experiment$runs)
   if (all(is.na(runs$correct))) {
     fail("argument", "{.arg x} has no run that was scored against a truth.")
   }
@@ -40,7 +43,7 @@ recovery_runs <- function(experiment, design) {
     panel = panel_titles(design, character(), settings)[runs$row],
     method = factor(runs$method, methods),
     budget = budgets[cbind(runs$row, match(runs$method, methods))],
-    queries = pmax(1, runs$queries, na.rm = TRUE),
+    cost = pmax(min(runs$cost[runs$cost > 0], 1, na.rm = TRUE), runs$cost, na.rm = TRUE),
     exact = runs$correct %in% TRUE
   )
 }
@@ -58,7 +61,7 @@ recovery_points <- function(runs) {
 }
 
 recovery_curve <- function(runs) {
-  runs <- runs[order(runs$queries), ]
-  x <- c(runs$queries[1], runs$queries)
+  runs <- runs[order(runs$cost), ]
+  x <- c(runs$cost[1], runs$cost)
   recovery_frame(runs, x, c(0, cumsum(runs$exact)), nrow(runs), curve = TRUE)
 }

@@ -90,7 +90,8 @@ check_same_run <- function(stored, wanted, path) {
       missing = run$plan$missing,
       delta = run$plan$delta,
       k = run$plan$k,
-      categorical = run$plan$categorical
+      categorical = run$plan$categorical,
+      prices = run$plan$prices
     )
   }
   alike <- mapply(function(a, b) checksum(a) == checksum(b), settings(stored), settings(wanted))
@@ -106,7 +107,7 @@ check_same_run <- function(stored, wanted, path) {
   if (wanted$plan$budget < stored$plan$budget) {
     fail(
       "checkpoint",
-      "{.file {path}} has a budget of {count_text(stored$plan$budget)}, which cannot be lowered."
+      "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which cannot be lowered."
     )
   }
   stored$plan$budget <- wanted$plan$budget

@@ -1,21 +1,30 @@
 # A plan is all that defines a run besides its bandit.
 
-new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed()) {
+# `job` may have the arguments `prices`, `known` and `mistakes` of cluster_experts().
+new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), job = list()) {
   bandit <- unclass(bandit)
   traits <- method_traits(check_method(method))
   delta <- check_between(delta, "delta")
   noise <- check_noise(traits$noise(bandit), bandit, traits)
+  prices <- check_prices(job[["prices"]], bandit$tasks)
   if (is.null(budget) && (traits$needs_budget || is_paid(bandit))) {
-    fail("argument", c("{.arg budget} is missing.", i = "Give the most queries that may be spent."))
+    fail(
+      "argument",
+      c(
+        "{.arg budget} is missing.",
+        i = "Give the most to spend: in queries, or in the unit of any {.arg prices}."
+      )
+    )
   }
   plan <- list(
     method = method,
     delta = delta,
-    budget = check_count(budget %||% 1e9, "budget"),
+    budget = check_budget(budget %||% (1e9 * mean(prices %||% 1)), "budget", prices),
     seed = seed,
     noise = noise,
     missing = bandit$missing %||% "close"
   )
+  plan$prices <- prices
   plan$bounds <- if (noise == "bounded") bandit$bounds
   plan$categorical <- check_takes_options(bandit$categorical, traits)
   plan$k <- check_k(k, traits, length(bandit$experts))
@@ -37,7 +46,8 @@ check_takes_options <- function(categorical, traits) {
 }
 
 extend_plan <- function(plan, bandit, extra_budget) {
-  plan$budget <- plan$budget + check_count(extra_budget, "extra_budget", 0, max_count - plan$budget)
+  plan$budget <- plan$budget +
+    check_budget(extra_budget, "extra_budget", plan$prices, 0, plan$budget)
   method_traits(plan$method)$check(bandit, plan)
   plan
 }
@@ -62,13 +72,16 @@ check_storable <- function(method, use) {
 core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
   # `$` on an object first looks for a method, which adds up in a small run.
   bandit <- unclass(bandit)
+  priced <- prices_vary(plan$prices)
   c(
     list(
       bandit = bandit,
       core = traits$core,
       settings = traits$settings(bandit, plan),
       delta = plan$delta %||% NA_real_,
-      budget = plan$budget,
+      budget = if (priced) in_price_units(plan$budget, plan$prices) else most_queries(plan),
+      prices = if (priced) in_price_units(plan$prices, plan$prices) else double(),
+      plan = plan,
       k = plan$k %||% c(2L, 2L),
       labels = as.integer(plan$labels),
       seed = plan$seed,

@@ -1,6 +1,6 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 7L
+stored_format <- 8L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
@@ -33,6 +33,17 @@ run_from_format_4 <- function(run) {
   run
 }
 
+# Format 8 adds prices, and with them an account of cost.
+run_from_format_7 <- function(run) {
+  run$state$ledger.cost_by_step <- run$state$ledger.by_step
+  run
+}
+
+fit_from_format_7 <- function(fit) {
+  fit[c("cost", "cost_by_step")] <- fit[c("queries", "queries_by_step")]
+  fit
+}
+
 # Element v takes each kind of stored object from version v to v + 1.
 upgrades <- list(
   list(
@@ -55,7 +66,13 @@ upgrades <- list(
   list(study = run_from_format_4, run = run_from_format_4, fit = identity, checkpoint = identity),
   # Format 6 changes only the sequential method, and format 7 only the mixture.
   list(study = identity, run = identity, fit = identity, checkpoint = identity),
-  list(study = identity, run = identity, fit = identity, checkpoint = identity)
+  list(study = identity, run = identity, fit = identity, checkpoint = identity),
+  list(
+    study = run_from_format_7,
+    run = run_from_format_7,
+    fit = fit_from_format_7,
+    checkpoint = identity
+  )
 )
 
 # Checks `stored` as of its own version, with `is_intact(stored)`, and brings it up to today's.

@@ -4,6 +4,7 @@
 # It is stored, since what it is made of may change later.
 study_key <- function(study) {
   plan <- study$plan[c("method", "delta", "budget", "seed", "k", "missing")]
+  plan <- c(plan, study$plan[names(study$plan) %in% c("prices", "examples", "mistakes")])
   checksum(list(unclass(study)[c("experts", "tasks", "sigma", "bounds")], plan))
 }
 

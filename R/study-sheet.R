@@ -1,7 +1,7 @@
 #' Write a study's pending queries as a sheet to fill in
 #'
 #' Writes a CSV file in UTF-8 with one row for each answer still owed, and the columns `answer_id`,
-#' `expert`, `task` and an empty `value`. Read it back with [read_responses()], whole or in part.
+#' `expert`, `task` and an empty `value`, and then any `price`. Read it back with [read_responses()], whole or in part.
 #' An answer id names its study and its request. So it is harmless to tell the same sheet twice, and
 #' a sheet of another study is refused.
 #'
@@ -55,7 +55,8 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL
     answer_id = sheet_ids(study, slots),
     expert = shown(study$experts, journal$pending$expert[cell]),
     task = shown(study$tasks, journal$pending$task[cell]),
-    value = rep(NA, length(cell))
+    value = rep(NA, length(cell)),
+    price = study$plan$prices[journal$pending$task[cell]]
   )
   write_atomically(file, c(byte_order_mark, charToRaw(readr::format_delim(sheet, sep, na = ""))))
 }

@@ -51,7 +51,7 @@
 #' @inheritParams bandit_function
 #' @inheritParams read_responses
 #' @inheritParams cluster_experts
-#' @param budget A whole number: the most queries to ask. It is never exceeded.
+#' @param budget A number: the most to spend in all, in whole queries or in the unit of the `prices`. It is never exceeded.
 #' @param study A study.
 #' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
 #'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide
@@ -63,9 +63,9 @@
 #'   or the only tasks to read from `answers`.
 #' @param experts A count, for the ids 1, 2, ..., or a vector of distinct ids.
 #' @param dropped A vector of the ids of experts who have left for good.
-#' @param extra_budget A whole number: queries to add to the budget. The guarantee is unaffected.
+#' @param extra_budget A number to add to the budget, in its unit. The guarantee is unaffected.
 #' @return `study_ask()` returns a data frame with `expert`, `task` and `n`, the answers that the
-#'   cell still owes; it has no rows once the method has ended or the budget has. `study_result()`
+#'   cell still owes, and with `prices` their `cost`; it has no rows once the method has ended or the budget has. `study_result()`
 #'   returns a [fit][banditclust_fit], at any time, on which `summary()`, `tidy()`, `glance()` and
 #'   `plot()` of a study report. The others return the study.
 #' @family studies
@@ -93,7 +93,8 @@ start_study <- function(
   k = 2,
   missing = c("close", "retry"),
   history = NULL,
-  categorical = NULL
+  categorical = NULL,
+  prices = NULL
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -112,7 +113,7 @@ start_study <- function(
     only_bounded = is_only_bounded(sigma, bounds),
     missing = check_missing(missing)
   )
-  plan <- new_plan(source, method, delta, budget, k)
+  plan <- new_plan(source, method, delta, budget, k, job = list(prices = prices))
   check_storable(method, "run a live study")
   study <- c(study, start_from_history(history, source, plan))
   study$journal <- new_journal()
@@ -159,7 +160,10 @@ study_ask <- function(study) {
   new_frame(
     expert = study$experts[study$journal$pending$expert[cell]],
     task = study$tasks[study$journal$pending$task[cell]],
-    n = as.integer(owed[cell])
+    n = as.integer(owed[cell]),
+    cost = if (!is.null(study$plan$prices)) {
+      owed[cell] * study$plan$prices[study$journal$pending$task[cell]]
+    }
   )
 }
 
@@ -292,8 +296,10 @@ plot.banditclust_study <- function(x, ...) plot(study_result(x), ...)
 print.banditclust_study <- function(x, ...) {
   x <- check_study(x)
   report <- with_run(x, x$plan, x$state, function(run, setup) run_report(run))
-  report <- add_open_round(report, x$journal)
+  report <- with_accounts(report, x$journal, x$plan)
+  prices <- x$plan$prices
   owed <- sum(answers_owed(x))
+  owed_cost <- cost_of(x$journal$pending$task, answers_owed(x), prices)
   traits <- method_traits(x$plan$method)
   say(
     "Study of ",
@@ -310,12 +316,19 @@ print.banditclust_study <- function(x, ...) {
       report$rounds + 1,
       " awaits ",
       counted(owed, "answer"),
+      if (!is.null(prices)) paste(", at a cost of", amount_text(owed_cost)),
       "."
     )
   } else {
     say("Status: ", status_text(list(status = report$status, source = "study")))
   }
-  say("Queries spent: ", count_text(report$queries), " of ", count_text(x$plan$budget))
+  say(
+    if (is.null(prices)) "Queries spent: " else "Cost so far: ",
+    amount_text(report$cost),
+    " of ",
+    amount_text(x$plan$budget),
+    if (!is.null(prices)) paste(", for", counted(report$queries, "query", "queries"))
+  )
   say(
     "Experts decided: ",
     count_text(sum(!is.na(report$groups))),
@@ -323,7 +336,7 @@ print.banditclust_study <- function(x, ...) {
     count_text(length(x$experts))
   )
   if (!report$status %in% c("complete", "data_exhausted")) {
-    say("Forecast: ", traits$remaining(report, x$plan, owed))
+    say("Forecast: ", traits$remaining(report, x$plan, owed_cost))
   }
   invisible(x)
 }

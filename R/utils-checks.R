@@ -27,6 +27,13 @@ check_count <- function(x, arg, low = 1, high = max_count) {
   as.double(x)
 }
 
+check_positive <- function(x, arg) {
+  if (!is_number(x) || x <= 0) {
+    refuse(arg, "a positive number", x)
+  }
+  as.double(x)
+}
+
 check_size <- function(x, arg, low = 1) {
   if (is_number(x) && x > max_size) {
     fail("limit", "{.arg {arg}} is {count_text(x)}, but the limit is {count_text(max_size)}.")

@@ -36,9 +36,16 @@ with_error <- function(x, digits = 1) {
 }
 
 # cluster_experts() without its warning, which takes longer to format than a run takes.
-quiet_fit <- function(bandit, delta = 0.05, method = method_sequential(), k = 2, budget = 1e7) {
+quiet_fit <- function(
+  bandit,
+  delta = 0.05,
+  method = method_sequential(),
+  k = 2,
+  budget = 1e7,
+  ...
+) {
   core <- asNamespace("banditclust")
-  plan <- core$new_plan(bandit, method, delta, budget, k)
+  plan <- core$new_plan(bandit, method, delta, budget, k, job = list(...))
   core$with_run(bandit, plan, NULL, function(run, setup) {
     recorder <- if (core$is_paid(bandit)) core$new_recorder()
     core$drive(run, setup, recorder)

@@ -55,6 +55,7 @@ If not, \code{caveats} says why.
 found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
 \code{"skipped"}, if none was asked for or the run has not come to it.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
+\item \code{cost}, \code{cost_by_step}: what they cost under the \code{prices}, or else their number.
 \item \code{lost_cells}: how many cells were closed by \code{NA} answers.
 \item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
 \code{queries_by_expert}, \code{queries_by_task}.
@@ -91,7 +92,7 @@ the line \code{from} one group \code{to} another. There is a row for each group 
 \item \code{between}: for it, the experts without a label whose answers put them plainly in no core.
 \item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
 \item \code{checks}: see below.
-\item \code{method}, \code{delta}, \code{budget}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
+\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
 was run.
 }
 

@@ -9,7 +9,8 @@ budget_forecast(
   delta = 0.05,
   sigma = 1,
   method = method_sequential(),
-  bounds = NULL
+  bounds = NULL,
+  prices = NULL
 )
 }
 \arguments{
@@ -24,9 +25,12 @@ budget_forecast(
 \item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible answer. As for
 \code{\link[=bandit_function]{bandit_function()}}, they stand in for a \code{sigma} that is not given. For pass/fail answers give
 \code{0:1}, which is also the default under \code{method_sequential(noise = "bounded")}.}
+
+\item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. For a method with the guarantee that heeds them, the
+forecast is that of the best limit on a task's price. Otherwise it is at the mean price.}
 }
 \value{
-One number of queries, \code{Inf} if the instance has one group.
+One number, of queries or in the unit of the \code{prices}. It is \code{Inf} if the instance has one group.
 }
 \description{
 Tells you, before you spend anything, about how many queries a method needs if the truth is like

@@ -11,7 +11,8 @@ cluster_experts(
   budget = NULL,
   checkpoint = NULL,
   k = 2,
-  history = NULL
+  history = NULL,
+  prices = NULL
 )
 }
 \arguments{
@@ -25,9 +26,10 @@ Methods with no guarantee ignore it.}
 \code{\link[=method_once]{method_once()}},
 \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
-\item{budget}{\code{NULL} or a whole number: the most queries to spend. It is never exceeded, and
-a round that is of use only whole is not begun unless it fits. It defaults to \code{1e9}, but must
-be given for a function bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
+\item{budget}{\code{NULL} or a number: the most to spend in all, in whole queries or in the unit of the
+\code{prices}. It is never exceeded, and a round that is of use only whole is not begun unless it
+fits. It defaults to a billion queries at the mean price, but must be given for a function
+bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 
@@ -37,6 +39,9 @@ which for a mixture may begin at 1.}
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
 million rows (or cells, if it is wide). If it needs that function's options for reading, give
 its result. Answers of unknown experts or tasks are left out, with a message.}
+
+\item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
+the tasks' order. The highest may be a million times the lowest.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -72,6 +77,15 @@ count toward \code{repeats}. Neither counts it in \code{fit$queries}. A run that
 keeps the history that it began with.
 }
 
+\section{Prices}{
+
+With \code{prices}, every budget of the run is in their unit, and \code{fit$cost} is what it has spent. The
+sequential method, the batched method and the mixture then seek evidence for the least cost. They
+try cheap tasks first, and turn to dear ones if those show too little. Their checks of the model
+also favour cheap tasks, and so are weaker against a group that differs only on dear ones. Other
+methods choose as they would without prices, and are charged for it.
+}
+
 \section{Checkpoints}{
 
 With \code{checkpoint}, each call's answers reach that file before the next call is made. If R is
@@ -79,7 +93,7 @@ killed or the run fails, the same call goes on from there, and asks again at mos
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
 query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{missing}, \code{delta},
-\code{k} or \code{method} is refused. The function itself may have been mended, so give each real run its
+\code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have been mended, so give each real run its
 own file. Only \code{cluster_experts()} reads that file.
 }
 

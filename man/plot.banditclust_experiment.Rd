@@ -42,7 +42,7 @@ within so many queries.
 }
 }
 \details{
-Other design variables get panels. In the first two, those that move with the one on the axis do
+With prices, each shows cost in place of queries. Other design variables get panels. In the first two, those that move with the one on the axis do
 not.
 }
 \examples{

@@ -16,7 +16,7 @@ rescued_fit()
 \item{bandit}{The run's bandit. A function may have been mended, but ids, \code{sigma}, a simulation's
 means and a table's values must be the same.}
 
-\item{extra_budget}{A whole number: queries to add to the budget.}
+\item{extra_budget}{A number to add to the budget: of queries, or in the unit of the \code{prices}.}
 }
 \value{
 A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged,

@@ -24,7 +24,8 @@ override those arguments.}
 
 \item{bandit}{A function that returns a bandit. It is called once a replicate, with those columns
 of the row that it takes, by name. The truth is read from a simulated bandit's means; for any
-other, return \code{list(bandit = , truth = )} with each expert's true label.}
+other, return \code{list(bandit = , truth = )} with each expert's true label. The list may also have
+\code{prices}, as for \code{\link[=cluster_experts]{cluster_experts()}}, and the budgets are then in their unit.}
 
 \item{methods}{A method, or a list of them, named as they should appear in the results.}
 
@@ -35,7 +36,7 @@ Methods with no guarantee ignore it.}
 
 \item{threads}{A whole number: C++ threads, in each worker if there are workers.}
 
-\item{budget}{\code{NULL}, a whole number, or whole numbers named by method, such as
+\item{budget}{\code{NULL}, a number, or numbers named by method, such as
 \code{c(uniform = 5000)}. A method's own budget comes before the design's column, and that before
 an unnamed number. A method with none has that of \code{\link[=cluster_experts]{cluster_experts()}}.}
 
@@ -52,7 +53,7 @@ those that the code of \code{bandit} names, such as one that it finds with \code
 An experiment. \code{as.data.frame()} gives a row for each run: the design's columns,
 \code{method}, \code{replicate}, \code{queries} (and \code{queries_search} and so on, by step),
 \code{rounds}, \code{status}, \code{correct} (the exact groups), \code{wrong} (some label given is wrong),
-\code{message}, and three measures:
+\code{message}, \code{cost} (the queries, if there are no prices), and three measures:
 \itemize{
 \item \code{misplaced}: the labelled experts in the wrong group, under the best matching of the groups.
 It is \code{NA} if that would take matching more than 500 of them.

@@ -21,7 +21,8 @@ start_study(
   k = 2,
   missing = c("close", "retry"),
   history = NULL,
-  categorical = NULL
+  categorical = NULL,
+  prices = NULL
 )
 
 study_ask(study)
@@ -70,7 +71,7 @@ Methods with no guarantee ignore it.}
 \code{\link[=method_once]{method_once()}},
 \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
-\item{budget}{A whole number: the most queries to ask. It is never exceeded.}
+\item{budget}{A number: the most to spend in all, in whole queries or in the unit of the \code{prices}. It is never exceeded.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
 which for a mixture may begin at 1.}
@@ -84,6 +85,9 @@ its result. Answers of unknown experts or tasks are left out, with a message.}
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
 options with no order, such as a choice or a genotype. They may be numbers or words, and letter
 case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+
+\item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
+the tasks' order. The highest may be a million times the lowest.}
 
 \item{study}{A study.}
 
@@ -109,11 +113,11 @@ usual one.}
 
 \item{dropped}{A vector of the ids of experts who have left for good.}
 
-\item{extra_budget}{A whole number: queries to add to the budget. The guarantee is unaffected.}
+\item{extra_budget}{A number to add to the budget, in its unit. The guarantee is unaffected.}
 }
 \value{
 \code{study_ask()} returns a data frame with \code{expert}, \code{task} and \code{n}, the answers that the
-cell still owes; it has no rows once the method has ended or the budget has. \code{study_result()}
+cell still owes, and with \code{prices} their \code{cost}; it has no rows once the method has ended or the budget has. \code{study_result()}
 returns a \link[=banditclust_fit]{fit}, at any time, on which \code{summary()}, \code{tidy()}, \code{glance()} and
 \code{plot()} of a study report. The others return the study.
 }

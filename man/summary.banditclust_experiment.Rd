@@ -29,16 +29,17 @@ share of the runs that did not fail, with an exact (Clopper-Pearson) interval fr
 which the \link[=budget_lower_bound]{bounds} speak; it means little with fewer than \code{1 / delta}
 runs.
 \item \code{mean_search}, \code{mean_task}, \code{mean_classify}, \code{mean_rounds}: means by step, and of rounds.
-\item \code{lower_bound}, \code{upper_bound}: the bounds for the row's first instance, if it is simulated.
+\item \code{lower_bound}, \code{upper_bound}: the bounds for the row's first instance, if it is simulated and has no prices.
 \item \code{exact_rate}: the share of all runs that found the exact groups, with an interval from
 \code{exact_lower} to \code{exact_upper}. A run that failed, or left an expert undecided, counts
 against it. Compare methods by this: one that gives no labels has an \code{error_rate} of 0.
 \item \code{mean_misplaced}, \code{mean_undecided}, \code{mean_ari}: means of the \link[=run_experiment]{measures}.
+\item \code{mean_cost}, \code{se_cost}, \code{q05_cost}, \code{q95_cost}: as for the queries, but under the prices.
 }
 
 The short form has the design's columns that vary, and then the method, the exact runs in per
 cent with their interval, the mean queries with their standard error, and the mean measures.
-It has the failed runs if there are any.
+It has the cost if there are prices, and the failed runs if there are any.
 }
 \description{
 Summarise an experiment

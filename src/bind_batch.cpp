@@ -14,6 +14,7 @@ struct Result {
   std::string message;
   std::vector<std::string> steps;
   std::vector<double> by_step;
+  std::vector<double> cost_by_step;
   double rounds = 0;
 };
 
@@ -27,6 +28,7 @@ Result run_to_end(const bc::Job& job, const bc::Poll& poll) {
     result.steps = driver.method().steps();
     result.labels = std::move(outcome.labels);
     result.by_step = driver.ledger().by_step;
+    result.cost_by_step = driver.ledger().cost_by_step;
     result.rounds = static_cast<double>(driver.ledger().rounds);
   } catch (const std::exception& failure) {
     result.message = failure.what();
@@ -55,6 +57,7 @@ Rcpp::List run_batch(const Rcpp::List& setups, int threads) {
     list[place] = Rcpp::List::create(
         Named("groups") = bc::from_one(result.labels), Named("status") = result.status,
         Named("message") = result.message, Named("rounds") = result.rounds,
+        Named("cost_by_step") = result.cost_by_step,
         Named("by_step") = bc::named_by_step(result.by_step, result.steps));
   }
   return list;

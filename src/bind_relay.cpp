@@ -18,10 +18,12 @@ bool relay_queue(SEXP pointer, const std::vector<int>& experts, const std::vecto
                  const std::vector<double>& counts) {
   bc::Driver& driver = bc::Run::at(pointer).driver;
   bc::Batch batch(experts.size());
-  bc::Count left = driver.budget_left();
+  double left = driver.budget_left();
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     batch[entry] = {experts[entry] - 1, tasks[entry] - 1, bc::whole_draws(counts[entry])};
-    if (driver.cells().open(batch[entry].expert, batch[entry].task)) left -= batch[entry].count;
+    const auto [expert, task, count] = batch[entry];
+    if (driver.cells().open(expert, task))
+      left -= static_cast<double>(count) * driver.prices()[task];
     if (left < 0) return false;
   }
   relay_at(pointer).queue(std::move(batch));

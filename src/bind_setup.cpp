@@ -76,6 +76,14 @@ std::vector<Addition> additions_from(const Rcpp::List& list, Index experts) {
   return additions;
 }
 
+Prices prices_from(SEXP given, Index tasks, std::uint64_t seed) {
+  auto each = Rcpp::as<std::vector<double>>(given);
+  const auto is_price = [](double price) { return price >= 1 && std::isfinite(price); };
+  if (!(each.empty() || size_of(each) == tasks) || !std::all_of(each.begin(), each.end(), is_price))
+    throw BadState("prices");
+  return {std::move(each), Stream(seed, Role::prices)};
+}
+
 std::shared_ptr<const Knowledge> knowledge_from(const Rcpp::List& list, Index experts,
                                                 Index tasks) {
   if (list.size() == 0) return nullptr;
@@ -113,7 +121,7 @@ Job::Job(const Rcpp::List& setup) {
   problem.fewest_groups = groups[0];
   problem.most_groups = groups[1];
   problem.delta = Rcpp::as<double>(setup["delta"]);
-  problem.budget = whole_draws(Rcpp::as<double>(setup["budget"]));
+  problem.budget = Rcpp::as<double>(setup["budget"]);
   problem.noise = &noise_named(Rcpp::as<std::string>(setup["noise"]));
   problem.scale.assign(scale, scale + tasks);
   problem.origin = Rcpp::as<double>(setup["origin"]);
@@ -123,6 +131,7 @@ Job::Job(const Rcpp::List& setup) {
   problem.additions = additions_from(setup["additions"], experts);
   problem.known = knowledge_from(setup["known"], experts, tasks);
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
+  problem.prices = prices_from(setup["prices"], tasks, seed);
   const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
   start = [=, name = Rcpp::as<std::string>(setup["core"]),
            settings = Settings{columns_from(setup["settings"])}] {

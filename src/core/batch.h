@@ -34,15 +34,6 @@ struct Answer {
 using Batch = std::vector<Request>;
 using Answers = std::vector<Answer>;
 
-// For a batch that is known to fit some budget.
-Count size_in_queries(const Batch& batch);
-
-bool costs_at_most(const Batch& batch, Count total);
-
-// Cuts a batch to at most `total` queries by capping its largest requests, so that none goes
-// without while another has more than one.
-void cut_to(Batch& batch, Count total);
-
 // A running mean and spread. They are updated by differences, so large baselines keep their
 // precision. `squares` is right, and is stored, only where the noise needs it.
 struct Tally {

@@ -2,6 +2,13 @@
 
 namespace banditclust {
 
+double Cells::listed_cost(const Prices& prices) const {
+  if (!prices.vary()) return static_cast<double>(listed());
+  double cost = 0;
+  for (Index task = 0; task < tasks_; ++task) cost += listed_on(task) * prices[task];
+  return cost;
+}
+
 Count Cells::listed() const {
   if (!pattern_) return static_cast<Count>(experts_) * tasks_;
   Count listed = 0;

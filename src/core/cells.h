@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/archive.h"
-#include "core/batch.h"
+#include "core/prices.h"
 
 namespace banditclust {
 
@@ -48,6 +48,8 @@ class Cells {
     return pattern_ ? pattern_->task_start[task + 1] - pattern_->task_start[task] : experts_;
   }
   Count listed() const;
+  // What one query of each of them would cost.
+  double listed_cost(const Prices& prices) const;
   Index listed_expert(Index task, Index place) const {
     return pattern_ ? pattern_->experts[pattern_->task_start[task] + place] : place;
   }

@@ -7,6 +7,7 @@
 
 #include "core/cells.h"
 #include "core/noise/noise.h"
+#include "core/prices.h"
 #include "core/random/stream.h"
 
 namespace banditclust {
@@ -24,16 +25,18 @@ struct Context {
   const Cells& cells;
   const Noise& noise;
   Stream& random;
-  Count budget_left;
+  const Prices& prices;
+  double budget;
+  double budget_left;
   // May be called by `propose` while the method's state is whole.
   const Poll& poll;
   const std::vector<Index>& likely_tasks;
-  // The driver's account of the whole run so far.
+  // The driver's account of what the whole run has cost so far.
   const std::vector<double>& spent_by_step;
 
+  // For a round that cannot be cut. Rounding in sums of prices must not take it past the budget.
+  double spendable() const { return budget_left * (prices.vary() ? 1 - 1e-9 : 1); }
   double spent() const { return std::accumulate(spent_by_step.begin(), spent_by_step.end(), 0.0); }
-  // What the driver will book for a batch that it asks whole.
-  static double cost(const Batch& batch) { return static_cast<double>(size_in_queries(batch)); }
 };
 
 }  // namespace banditclust

@@ -6,6 +6,7 @@
 
 #include "core/noise/noise.h"
 #include "core/outcome.h"
+#include "core/prices.h"
 
 namespace banditclust {
 
@@ -46,7 +47,8 @@ struct Problem {
   double delta = 0;  // for the experts before the first addition, unless they are `known`
 
   // The resources.
-  Count budget = 0;
+  double budget = 0;  // in the unit of the prices
+  Prices prices;
 
   // The answers.
   const Noise* noise = &known_noise();

@@ -25,8 +25,15 @@ is_faultless <- function(fit, inst) {
 }
 
 # Formatting a warning takes far longer than a small run, so tests of rates skip it.
-silent_fit <- function(bandit, method = method_sequential(), delta = 0.05, budget = 1e6, k = 2) {
-  plan <- new_plan(bandit, method, delta, budget, k)
+silent_fit <- function(
+  bandit,
+  method = method_sequential(),
+  delta = 0.05,
+  budget = 1e6,
+  k = 2,
+  ...
+) {
+  plan <- new_plan(bandit, method, delta, budget, k, job = list(...))
   with_run(bandit, plan, NULL, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
     stopifnot(is.null(drive(run, setup, recorder)))

@@ -23,7 +23,7 @@ inline std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
 }
 
 // Each user of a seed gets a stream of its own.
-enum class Role : std::uint64_t { method = 1, noise, dealing };
+enum class Role : std::uint64_t { method = 1, noise, dealing, prices };
 
 class Stream {
  public:

@@ -17,6 +17,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, const Problem& probl
               std::any_of(scale_.begin(), scale_.end(), [](double one) { return one != 1; })),
       noise_model_(problem.noise),
       retries_(problem.retries ? std::optional(Retries()) : std::nullopt),
+      prices_(problem.prices),
       budget_(problem.budget),
       first_newcomer_(problem.first_newcomer()),
       method_random_(seed, Role::method),
@@ -41,7 +42,7 @@ bool Driver::ask(const Poll& poll) {
       book(batch_, false);
       pass_on_answers();
     } else if (fit_to_budget()) {
-      outage_.choose_controls(batch_, budget_left(), cells_, *method_, dealing_);
+      outage_.choose_controls(batch_, budget_left(), prices_, cells_, *method_, dealing_);
       stage_ = Stage::asked;
     } else {
       return false;
@@ -58,11 +59,10 @@ void Driver::close_known_cells() {
 }
 
 bool Driver::fit_to_budget() {
-  const Count left = budget_ - ledger_.queries;
-  if (left <= 0) return false;
-  if (costs_at_most(batch_, left)) return true;
-  if (!method_->takes_short_batches()) return false;
-  cut_to(batch_, left);
+  const double left = budget_left();
+  if (prices_.fit_in(batch_, left)) return true;
+  if (!method_->takes_short_batches() || !prices_.any_fits_in(batch_, left)) return false;
+  prices_.cut_to(batch_, left);
   return true;
 }
 
@@ -116,7 +116,7 @@ void Driver::book(const Batch& asked, bool raw) {
     answers_[entry].mean = (answers_[entry].mean - origin_) / scale;
     answers_[entry].squares = answers_[entry].squares / scale / scale;
   }
-  ledger_.book(asked, step_);
+  ledger_.book(asked, step_, prices_);
   if (raw) ledger_.book_spread(asked, answers_);
 }
 
@@ -162,11 +162,9 @@ void Driver::persist(const Archive& stored) {
   archive.require(!gathers() || retries_->proposal().size() == batch_.size(), "retries");
   const bool has_batch = stage_ == Stage::held || stage_ == Stage::asked;
   archive.require(stage_ == Stage::idle || has_batch != batch_.empty(), "stage");
-  auto committed = static_cast<double>(ledger_.queries);
-  if (stage_ == Stage::asked) {
-    for (const Request& request : asked()) committed += static_cast<double>(request.count);
-  }
-  archive.require(committed <= static_cast<double>(budget_), "ledger.queries");
+  constexpr double kRounding = 1e-12;
+  const double committed = ledger_.cost() + (stage_ == Stage::asked ? prices_.of(asked()) : 0);
+  archive.require(committed <= budget_ * (1 + kRounding), "ledger.queries");
   const Batch none;
   const Batch& pending = gathers() ? retries_->proposal() : batch_;
   method_->persist(archive.scope("method").with_squares(noise_model_->needs_squares()),

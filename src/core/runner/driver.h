@@ -1,5 +1,6 @@
-// The one loop. It stands between a method and its source of answers: it counts the queries,
-// enforces the budget, never asks a closed cell, asks again after failures, and scales the answers.
+// The one loop. It stands between a method and its source of answers: it counts the queries
+// and their cost, enforces the budget, never asks a closed cell, asks again after failures, and
+// scales the answers.
 #pragma once
 
 #include <cstdint>
@@ -46,7 +47,8 @@ class Driver {
   bool in_outage() const { return stage_ != Stage::asked && outage_.has_lasted(); }
   const Cells& cells() const { return cells_; }
   Method& method() const { return *method_; }
-  Count budget_left() const { return budget_ - ledger_.queries; }
+  const Prices& prices() const { return prices_; }
+  double budget_left() const { return std::max(0.0, budget_ - ledger_.cost()); }
   Step step() const { return step_; }
   const Ledger& ledger() const { return ledger_; }
 
@@ -60,8 +62,8 @@ class Driver {
   enum class Stage : int { idle, held, asked, ended };
 
   Context context(const Poll& poll) {
-    return {cells_, *noise_model_, method_random_, budget_left(),
-            poll,   likely_tasks_, ledger_.by_step};
+    return {cells_, *noise_model_, method_random_,      prices_, budget_, budget_left(),
+            poll,   likely_tasks_, ledger_.cost_by_step};
   }
   void close_known_cells();
   bool gathers() const { return retries_ && !method_->takes_short_answers(); }
@@ -82,7 +84,8 @@ class Driver {
   const Noise* noise_model_;
   std::optional<Retries> retries_;
   OutageWatch outage_;
-  Count budget_;
+  Prices prices_;
+  double budget_;
   Index first_newcomer_;
   Stream method_random_;
   Stream noise_;

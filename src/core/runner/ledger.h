@@ -1,6 +1,8 @@
-// The driver's accounts: where the queries went, and how much repeated draws varied.
+// The driver's accounts: where the queries went, what they cost, and how much repeated draws
+// varied.
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 #include "core/archive.h"
@@ -10,9 +12,14 @@ namespace banditclust {
 
 struct Ledger {
   Ledger(Index experts, Index tasks, Index steps)
-      : by_step(steps), by_expert(experts), by_task(tasks), squares(tasks), freedom(tasks) {}
+      : by_step(steps),
+        cost_by_step(steps),
+        by_expert(experts),
+        by_task(tasks),
+        squares(tasks),
+        freedom(tasks) {}
 
-  void book(const Batch& batch, Step step) {
+  void book(const Batch& batch, Step step, const Prices& prices) {
     Count spent = 0;
     for (const auto [expert, task, count] : batch) {
       spent += count;
@@ -22,8 +29,11 @@ struct Ledger {
     queries += spent;
     requests += static_cast<Count>(batch.size());
     by_step[step] += static_cast<double>(spent);
+    cost_by_step[step] += prices.vary() ? prices.of(batch) : static_cast<double>(spent);
     rounds += spent > 0 ? 1 : 0;
   }
+
+  double cost() const { return std::accumulate(cost_by_step.begin(), cost_by_step.end(), 0.0); }
 
   // For answers made of raw values, on the unit noise scale.
   void book_spread(const Batch& batch, const Answers& answers) {
@@ -38,6 +48,7 @@ struct Ledger {
     archive.value("queries", queries, kCounts);
     archive.value("rounds", rounds, kCounts);
     archive.fixed("by_step", by_step, kCounts);
+    archive.fixed("cost_by_step", cost_by_step, kCounts);
     archive.fixed("by_expert", archive.by_expert(by_expert), kCounts);
     archive.fixed("by_task", by_task, kCounts);
     archive.fixed("squares", squares);
@@ -48,6 +59,7 @@ struct Ledger {
   Count rounds = 0;
   Count requests = 0;  // in this process; for bench/speed.R
   std::vector<double> by_step;
+  std::vector<double> cost_by_step;
   std::vector<double> by_expert;
   std::vector<double> by_task;
   std::vector<double> squares;  // by task, within requests

@@ -11,20 +11,24 @@ constexpr int kTries = 20;  // for each control
 
 }  // namespace
 
-void OutageWatch::choose_controls(const Batch& batch, Count budget, const Cells& cells,
-                                  Method& method, Stream& random) {
+void OutageWatch::choose_controls(const Batch& batch, double budget, const Prices& prices,
+                                  const Cells& cells, Method& method, Stream& random) {
   controls_.clear();
   if (!in_doubt_) return;
-  if (silent_rounds_ < 2) budget -= size_in_queries(batch);
-  const Count wanted = std::min({silent_rounds_ + 1, kMostControls, budget});
-  for (Count tried = 0; size_of(controls_) < wanted && tried < kTries * wanted; ++tried) {
+  if (silent_rounds_ < 2) budget -= prices.of(batch);
+  const Count wanted = std::min(silent_rounds_ + 1, kMostControls);
+  for (Count tried = 0; size_of(controls_) < wanted && budget >= 1 && tried < kTries * wanted;
+       ++tried) {
     // Those who answered may have left since, so every other control is a cell at random.
     const Request control =
         tried % 2 == 0 && !heard_.empty()
             ? heard_[random.below(heard_.size())]
             : Request{random.below(cells.experts()), random.below(cells.tasks()), 1};
-    if (cells.open(control.expert, control.task) && method.admits_control(control.expert, batch))
-      controls_.push_back(control);
+    if (prices[control.task] > budget || !cells.open(control.expert, control.task) ||
+        !method.admits_control(control.expert, batch))
+      continue;
+    controls_.push_back(control);
+    budget -= prices[control.task];
   }
 }
 

@@ -17,8 +17,8 @@ class OutageWatch {
   bool has_lasted() const { return silent_rounds_ > 0 && silent_rounds_ % kMostSilentRounds == 0; }
 
   // For a round that would ask `batch`, with `budget` left.
-  void choose_controls(const Batch& batch, Count budget, const Cells& cells, Method& method,
-                       Stream& random);
+  void choose_controls(const Batch& batch, double budget, const Prices& prices, const Cells& cells,
+                       Method& method, Stream& random);
   // Takes a round's `answers`, of which the last are the controls'.
   void absorb(const Batch& asked, const Answers& answers);
 

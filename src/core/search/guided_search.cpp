@@ -8,15 +8,15 @@ std::optional<Lead> GuidedSearch::propose(Batch& batch, const Context& context,
   used_ = !likely.empty();
   // Within sets, the odd experts are fewer and the columns more.
   const double start = tuning.guide_start * context.noise.least_draws() * (sets != nullptr ? 3 : 1);
-  guiding_ = used_ && debt_ < start;
+  guiding_ = used_ && debt_ < start * context.prices.usual();
   if (guiding_) {
     const auto lead = guided_.propose(batch, context, tuning, sets, &likely);
-    debt_ += Context::cost(batch);
+    debt_ += context.prices.of(batch);
     if (lead || !batch.empty()) return lead;
     guiding_ = false;
   }
   const auto lead = blind_.propose(batch, context, tuning, sets);
-  debt_ -= tuning.guide_share * Context::cost(batch);
+  debt_ -= tuning.guide_share * context.prices.of(batch);
   return lead;
 }
 

@@ -1,8 +1,8 @@
 // The split search, beside a second one that looks only at the tasks that earlier answers suggest.
-// That one has a head start and then a fixed share of the queries, so bad advice costs little.
+// That one has a head start and then a fixed share of the cost, so bad advice costs little.
 #pragma once
 
-#include "core/search/split_search.h"
+#include "core/search/banded_search.h"
 
 namespace banditclust {
 
@@ -20,8 +20,8 @@ class GuidedSearch {
   void persist(const Archive& archive, Index experts, Index tasks, Index sets = 0);
 
  private:
-  SplitSearch blind_;
-  SplitSearch guided_;
+  BandedSearch blind_;
+  BandedSearch guided_;
   bool used_ = false;
   bool guiding_ = false;  // was the last batch or lead the guided search's?
   double debt_ = 0;       // what it has spent beyond its share

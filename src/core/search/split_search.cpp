@@ -20,6 +20,11 @@ Index task_count(const Context& context, const std::vector<Index>* only) {
 Index task_at(Index place, const std::vector<Index>* only) {
   return only != nullptr ? (*only)[place] : place;
 }
+// Tasks that were listed by price are taken as they are listed.
+void begin_tasks(RandomOrder& order, const Context& context, const std::vector<Index>* only) {
+  if (order.taken == 0 && !context.prices.vary())
+    order.begin(task_count(context, only), context.random);
+}
 
 }  // namespace
 
@@ -151,7 +156,7 @@ void SplitSearch::widen(Batch& batch, const Context& context, const Tuning& tuni
 
 bool SplitSearch::add_column(const Context& context, const std::vector<Index>* only) {
   const Index tasks = task_count(context, only);
-  if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
+  begin_tasks(tasks_, context, only);
   while (!tasks_.done(tasks)) {
     const Index task = task_at(tasks_.next(tasks), only);
     if (context.cells.listed_on(task) < 2) continue;
@@ -179,7 +184,7 @@ bool SplitSearch::add_column(const Context& context, const ExpertSets& sets,
   }
   if (chosen == kUndecided) return false;
   RandomOrder& order = tasks_by_set_[chosen];
-  if (order.taken == 0) order.begin(tasks, context.random);
+  begin_tasks(order, context, only);
   columns_.push_back({task_at(order.next(tasks), only), {}, chosen});
   return true;
 }
@@ -220,6 +225,8 @@ void SplitSearch::next_epoch(const Cells& cells) {
   tasks_by_set_.clear();
   lead_cells_ = {kNone, kNone};
 }
+
+double SplitSearch::effort() const { return width_ + static_cast<double>(epoch_) * kMaxCells; }
 
 void SplitSearch::absorb(const Answers& answers) {
   if (asked_.size() != answers.size())

@@ -29,6 +29,9 @@ class SplitSearch {
   // Takes over further draws of the last lead's two experts, after its test has failed.
   void take_back(const std::array<Tally, 2>& draws);
 
+  // In proportion to its queries so far.
+  double effort() const;
+
   // `sets` is their number, or zero.
   void persist(const Archive& archive, Index experts, Index tasks, Index sets = 0);
 

@@ -15,22 +15,24 @@ constexpr double kMaxWidth = 1e20;  // enough to fill every rung
 }  // namespace
 
 // With `ranked` off, only the arms that beat the goal's gap are looked at.
-TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked, const Noise& noise,
+TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked, const Context& context,
                                       const Tuning& tuning) const {
+  const Noise& noise = context.noise;
   Survey found;
   if (ranked) found.candidates.resize(arms_.size());
   double lead_floor = goal.gap;
   for (Index place = 0; place < size_of(arms_); ++place) {
     const auto& [task, first, second] = arms_[place];
-    const double gap = noise.gap(first, second);
+    const double price = context.prices[task];
+    const double gap = context.prices.worth(noise.gap(first, second), task);
     if ((!ranked && gap <= goal.gap) || !goal.useful(task)) continue;
-    ++found.usable;
+    found.usable += price;
     if (first.count <= 0 || second.count <= 0) {
       found.unseen.push_back(place);
       continue;
     }
     const double variance = (first.count + second.count) / (first.count * second.count);
-    const double error = std::sqrt(variance);
+    const double error = std::sqrt(variance / price);
     const bool trails = gap + tuning.task_out * error < goal.gap;
     if (ranked)
       found.candidates[place] = {std::max(1.0, arms_[place].draws() / noise.least_draws()),
@@ -40,7 +42,7 @@ TaskSearch::Survey TaskSearch::survey(const TaskGoal& goal, bool ranked, const N
     const double doubt = tuning.task_lead + (goal.gap > 0 ? 0 : 1);
     if (gap - doubt * error > lead_floor) {
       lead_floor = gap - doubt * error;
-      found.lead = {task, gap - error, {kNone, kNone}};
+      found.lead = {task, (gap - error) * std::sqrt(price), {kNone, kNone}};
     }
   }
   return found;
@@ -51,7 +53,7 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
   asked_.clear();
   // Near the end of the allowance, what is left would buy rounds too small to change anything.
   const bool allowed = goal.spent < tuning.task_fill * goal.allowance;
-  const Survey found = survey(goal, allowed, context.noise, tuning);
+  const Survey found = survey(goal, allowed, context, tuning);
   if (found.lead.task != kNone) return found.lead;
 
   const auto ask_again = [&](const std::vector<Index>& places) {
@@ -91,16 +93,20 @@ std::optional<Lead> TaskSearch::propose(Batch& batch, const TaskGoal& goal, cons
 void TaskSearch::widen(Batch& batch, double usable, const TaskGoal& goal, const Context& context) {
   const Index tasks = context.cells.tasks();
   const std::vector<Index>& likely = context.likely_tasks;
+  const Prices& prices = context.prices;
   if (tasks_.taken == 0) tasks_.begin(tasks, context.random);
+  const auto next = [&] {
+    return prices.vary() ? prices.ascending()[tasks_.taken++] : tasks_.next(tasks);
+  };
   do {
     if (tasks_.done(tasks)) return;
     const bool advised = arms_.size() < likely.size();
-    const Index task = advised ? likely[arms_.size()] : tasks_.next(tasks);
+    const Index task = advised ? likely[arms_.size()] : next();
     if (!advised && std::find(likely.begin(), likely.end(), task) != likely.end()) continue;
     arms_.push_back({task, {}, {}});
     if (!goal.useful(task)) continue;
     ask(batch, size_of(arms_) - 1, context.noise.least_draws(), goal);
-    ++usable;
+    usable += prices[task];
   } while (usable < width_ || batch.empty());
 }
 

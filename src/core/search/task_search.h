@@ -15,8 +15,8 @@ namespace banditclust {
 
 // What the task search is to look for.
 struct TaskGoal {
-  double gap = 0;                          // a task must beat this to pay for its samples
-  double allowance = 0;                    // for all of the task search's queries so far
+  double gap = 0;                          // a task's worth must beat this, to pay for its samples
+  double allowance = 0;                    // for all of the task search's cost so far
   double spent = 0;                        // of that
   std::function<bool(Index task)> useful;  // implies an expert of each side to ask
   std::function<Index(Label side, Index task)> expert;  // whom to ask
@@ -45,12 +45,13 @@ class TaskSearch {
     std::vector<Index> promising;
     std::vector<Index> unseen;
     Lead lead;
-    double usable = 0;
+    double usable = 0;  // the prices of the arms that are of use to the goal
   };
 
-  Survey survey(const TaskGoal& goal, bool ranked, const Noise& noise, const Tuning& tuning) const;
+  Survey survey(const TaskGoal& goal, bool ranked, const Context& context,
+                const Tuning& tuning) const;
   void ask(Batch& batch, Index arm, double draws, const TaskGoal& goal);
-  // Adds tasks until the ladder is full. `usable` of those it has are of use to the goal.
+  // Adds tasks until the ladder is full. Each takes as much of its width as it costs.
   void widen(Batch& batch, double usable, const TaskGoal& goal, const Context& context);
 
   std::vector<Arm> arms_;

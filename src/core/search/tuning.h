@@ -48,6 +48,13 @@ struct Tuning {
   double guide_start = 250;
   double guide_share = 0.2;
 
+  // A band's share of the search falls with this power of its price. Both a band and a lead in it
+  // wait for cheaper bands, in proportion to how much dearer they are.
+  double band_thrift = 0.7;
+  double dearest_share = 0.2;  // at the least, for each unit of all the others
+  double band_delay = 8;
+  double lead_delay = 30;
+
   Quota task_quota{0.22, 1.1};
   double most_load = 4;     // the task search's draws for each labelled expert, in trials' worth
   double task_fill = 0.85;  // of that allowance, past which the task search takes no new step

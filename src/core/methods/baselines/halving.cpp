@@ -69,7 +69,7 @@ void Halving::persist(const Archive& archive, const Batch& pending) {
 }
 
 std::unique_ptr<Method> make_halving(const Problem& problem, const Settings& settings) {
-  return std::make_unique<Halving>(problem.experts, problem.scale, problem.budget,
+  return std::make_unique<Halving>(problem.experts, problem.scale, whole_draws(problem.budget),
                                    settings.flag("absolute"), settings.flag("history"));
 }
 

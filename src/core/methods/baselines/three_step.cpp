@@ -109,7 +109,8 @@ Step ThreeStep::propose(Batch& batch, const Context& context) {
 void ThreeStep::propose_classification(Batch& batch, const Context& context) const {
   if (!context.cells.open(representative_, task_)) return;
   const Count draws = test_draws();
-  Count affordable = std::max<Count>(1, context.budget_left / (2 * draws));
+  Count affordable =
+      whole_draws(context.spendable() / context.prices[task_] / 2 / static_cast<double>(draws));
   for (Index expert = classified_; expert < experts_ && affordable > 0; ++expert) {
     if (expert == plan_.reference || !context.cells.open(expert, task_)) continue;
     batch.push_back({expert, task_, draws});

@@ -12,17 +12,20 @@ namespace banditclust {
 std::vector<Count> Uniform::spread(const Context& context) const {
   const Cells& cells = context.cells;
   std::vector<Count> more(cells.tasks());
-  const Count listed = cells.listed();
+  const double listed = cells.listed_cost(context.prices);
   if (listed == 0) return more;
   std::vector<Index> order = context.random.permutation(cells.tasks());
   std::stable_sort(order.begin(), order.end(),
                    [this](Index one, Index other) { return draws_[one] < draws_[other]; });
-  Count left = context.budget_left % listed;
-  bool spent = context.budget_left >= listed;
+  const double budget = context.spendable();
+  double left = std::fmod(budget, listed);
+  const auto each = static_cast<Count>(std::round((budget - left) / listed));
+  bool spent = each > 0;
   for (const Index task : order) {
-    more[task] = context.budget_left / listed;
-    if (cells.listed_on(task) == 0 || cells.listed_on(task) > left) continue;
-    left -= cells.listed_on(task);
+    more[task] = each;
+    const double cost = cells.listed_on(task) * context.prices[task];
+    if (cost == 0 || cost > left) continue;
+    left -= cost;
     ++more[task];
     spent = true;
   }
@@ -37,7 +40,7 @@ std::vector<Count> Uniform::spread(const Context& context) const {
 
 Step Uniform::propose(Batch& batch, const Context& context) {
   // Each budget is spread once.
-  const bool raised = spent_ + context.budget_left > budget_spread_;
+  const bool raised = context.budget > budget_spread_;
   const std::vector<Count> more = raised ? spread(context) : std::vector<Count>{};
   for (Index task = 0; task < size_of(more); ++task) {
     for (Index place = 0; more[task] > 0 && place < context.cells.listed_on(task); ++place) {
@@ -45,7 +48,7 @@ Step Uniform::propose(Batch& batch, const Context& context) {
     }
   }
   if (batch.empty() && unclustered_) cluster(context);
-  budget_spread_ = spent_ + context.budget_left;
+  budget_spread_ = context.budget;
   return kClassifyStep;
 }
 
@@ -53,7 +56,6 @@ void Uniform::absorb(const Batch& batch, const Answers& answers) {
   std::vector<Count> more(draws_.size());
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     const auto [expert, task, count] = batch[entry];
-    spent_ += count;
     if (answers[entry].count == 0) continue;
     more[task] = std::max(more[task], count);
     table_.add(expert, task, static_cast<double>(answers[entry].count), answers[entry].mean);
@@ -101,7 +103,6 @@ void Uniform::persist(const Archive& archive, const Batch& /*pending*/) {
   table_.persist(archive.scope("table"));
   archive.fixed("draws", draws_, kCounts);
   archive.fixed("labels", labels_, none_or_below(groups_));
-  archive.value("spent", spent_, kCounts);
   archive.value("budget_spread", budget_spread_, kCounts);
   archive.value("unclustered", unclustered_);
 }

@@ -31,8 +31,7 @@ class Uniform final : public Method {
   std::vector<Label> labels_;
   Index groups_;
   bool known_noise_;
-  Count spent_ = 0;
-  Count budget_spread_ = 0;
+  double budget_spread_ = 0;
   bool unclustered_ = false;  // have answers come since the last k-means?
 };
 

@@ -36,7 +36,7 @@ double exploring_share(const Cells& cells) {
   return std::clamp(0.45 + 0.06 * std::log(ratio), 0.2, 0.7);
 }
 
-// In queries.
+// Of the cost.
 struct Forecast {
   double measuring = 0;
   double candidates = 0;
@@ -120,12 +120,12 @@ void Batched::fix_if_measured(const Draft& draft, const Context& context) {
 // Of the next screening round, whose `even` share may be far more than the job needs.
 double Batched::screen_size(double even, const Context& context) const {
   constexpr double kSmallest = 8;
-  const auto left = static_cast<double>(context.budget_left);
-  const double first = kFirstDraws * context.cells.tasks();
+  const double left = context.spendable();
+  const double first = kFirstDraws * context.cells.tasks() * context.prices.usual();
   const double growth =
       std::pow(std::max(1.0, even / first), 1 / std::max(1.0, exploring_rounds() - 2));
   const double size = std::min(even, first * std::pow(std::max(kLeastGrowth, growth), rounds_));
-  return std::min(left, std::max(kSmallest, size));
+  return std::min(left, std::max(kSmallest * context.prices.usual(), size));
 }
 
 std::vector<double> Batched::exploring_room(const Cells& cells) const {
@@ -145,7 +145,7 @@ Step Batched::explore(Batch& batch, const Context& context) {
   fix_if_measured(draft, context);
   if (certifier_.has_cores()) return kClassifyStep;
 
-  const auto left = static_cast<double>(context.budget_left);
+  const double left = context.spendable();
   const double stages = std::max(0.0, exploring_rounds() - rounds_);
   const Forecast forecast(draft, context.cells.experts(), certifier_.cores());
   const double doubt = draft.doubt();
@@ -177,30 +177,31 @@ Step Batched::explore(Batch& batch, const Context& context) {
   const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
   explorer_.screen(batch, {size, screens, spent > kNarrowing * share}, draft, table, room, context);
   if (batch.empty() && !draft.scores.empty()) certifier_.fix(draft);
-  if (batch.empty() && !certifier_.has_cores()) end_ = End::data;
+  if (batch.empty() && !certifier_.has_cores())
+    end_ = context.prices.vary() && left < context.cells.listed_cost(context.prices) ? End::budget
+                                                                                     : End::data;
   return kSearchStep;
 }
 
 void Batched::certify(Batch& batch, const Context& context) {
   constexpr double kMostFailing = 0.8;
-  const Resources resources{rounds_left(), static_cast<double>(context.budget_left), room_,
+  const Resources resources{rounds_left(), context.spendable(), room_,
                             std::min(kMostFailing, failures_.mean)};
   const bool wants_more = plan_round(batch, certifier_, readings_.table(), resources, context);
   if (batch.empty()) end_ = wants_more ? End::budget : End::data;
 }
 
 Step Batched::propose(Batch& batch, const Context& context) {
-  const double budget = context.spent() + static_cast<double>(context.budget_left);
-  if (end_ != End::none && budget <= budget_) return kClassifyStep;
+  if (end_ != End::none && context.budget <= budget_) return kClassifyStep;
   if (end_ != End::none) {
     rounds_ = 0;
     spent_before_ = context.spent();
   }
-  budget_ = budget;
+  budget_ = context.budget;
   end_ = End::none;
   if (certifier_.is_done()) return kClassifyStep;
   Step step = kClassifyStep;
-  if (context.budget_left > 0 && rounds_left() > 0) {
+  if (context.spendable() >= 1 && rounds_left() > 0) {
     const Cores& cores = certifier_.cores();
     if (certifier_.has_cores() && cores.certified() == 0 &&
         Standings(certifier_.centres(), cores.scores(), readings_.table()).is_any_centre_off()) {
@@ -213,7 +214,7 @@ Step Batched::propose(Batch& batch, const Context& context) {
     }
   }
   if (batch.empty() && end_ == End::none)
-    end_ = context.budget_left > 0 ? End::rounds : End::budget;
+    end_ = context.spendable() >= 1 ? End::rounds : End::budget;
   return step;
 }
 

@@ -57,12 +57,14 @@ std::vector<double> own_variances(const std::vector<Excess>& tasks) {
 
 }  // namespace
 
-Centres::Centres(const Noise& noise, const Table& table, const std::vector<Index>& panel,
+Centres::Centres(const Context& context, const Table& table, const std::vector<Index>& panel,
                  const Memberships& memberships, const Table* part)
-    : noise_(&noise),
+    : noise_(&context.noise),
+      prices_(context.prices),
       groups_(memberships.classes()),
       means_(static_cast<std::size_t>(table.tasks()) * groups_),
       unexplained_(table.tasks()) {
+  const Noise& noise = context.noise;
   const auto for_each_cell = [&](const Table& cells, const auto& use) {
     for (const Index expert : panel) {
       for (Label group = 0; group < groups_; ++group) {
@@ -145,7 +147,7 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
   for (Index task = 0; task < size_of(lasting_); ++task) {
     const double separation = this->separation(task, low, high, kDoubt);
     if (separation > 0 && std::isfinite(separation) && usable(task))
-      ranked.emplace_back(-separation, task);
+      ranked.emplace_back(-prices_.worth(separation, task), task);
   }
   std::sort(ranked.begin(), ranked.end());
   ranked.resize(std::min(ranked.size(), kMostTerms));
@@ -155,21 +157,24 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
   Score score{low, high, {}};
   double length = 0;
   double likely_length = 0;
-  for (const auto& [negated, task] : ranked) {
+  double price = 0;
+  for (const auto& [unused, task] : ranked) {
+    const double separation = this->separation(task, low, high, kDoubt);
+    price += prices_[task];
     const auto [from, from_variance] = at(task, low);
     const auto [to, to_variance] = at(task, high);
     const double sign = to > from ? 1 : -1;
     const double deviation = std::sqrt(answer_variance(task, low, high));
     const Score::Term& term = score.terms.emplace_back(Score::Term{
-        task, -sign * negated / deviation, from + sign * kInward * std::sqrt(from_variance),
+        task, sign * separation / deviation, from + sign * kInward * std::sqrt(from_variance),
         to - sign * kInward * std::sqrt(to_variance)});
     length += term.weight * (term.high - term.low);
-    likely_length += negated * negated;
+    likely_length += separation * separation;
 
     const double terms = size_of(score.terms);
     const double distance = (1 - kFace) * likely_length;
     const double passes = 2 * kUsualEvidence * noise_variance(score, 0.5) / distance / distance;
-    const double cost = std::log(terms * (std::max(1.0, passes) + 0.5)) + 2 * terms * closed +
+    const double cost = std::log(price * (std::max(1.0, passes) + 0.5)) + 2 * terms * closed +
                         kCrowding * std::max(0.0, reach(score, experts) / length / kFace - 1);
     if (!(cost < least)) continue;
     least = cost;

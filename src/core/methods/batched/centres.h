@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/evidence/score.h"
@@ -25,11 +26,12 @@ class Centres {
  public:
   static constexpr double kUsualEvidence = 10;  // that a trial needs
 
-  explicit Centres(const Noise& noise) : noise_(&noise) {}
+  Centres(const Noise& noise, Prices prices) : noise_(&noise), prices_(std::move(prices)) {}
   // From the cells of the `panel`. The means may be taken from a `part` of the table only.
-  Centres(const Noise& noise, const Table& table, const std::vector<Index>& panel,
+  Centres(const Context& context, const Table& table, const std::vector<Index>& panel,
           const Memberships& memberships, const Table* part = nullptr);
 
+  const Prices& prices() const { return prices_; }
   Index groups() const { return groups_; }
   Index tasks() const { return size_of(lasting_); }
   const Estimate& at(Index task, Label group) const {
@@ -65,6 +67,7 @@ class Centres {
   double answer_variance(Index task, Label one, Label other) const;
 
   const Noise* noise_;
+  Prices prices_;
   Index groups_ = 0;
   std::vector<Estimate> means_;
   std::vector<double> lasting_;  // by task: the variance of the experts' means within a group

@@ -23,7 +23,7 @@ bool has_double_bet(const std::vector<Wager>& wagers) {
 Certifier::Certifier(const Problem& problem)
     : noise_(problem.noise),
       tasks_(problem.tasks),
-      centres_(*problem.noise),
+      centres_(*problem.noise, problem.prices),
       cores_(problem),
       experts_(problem.experts) {}
 
@@ -48,7 +48,7 @@ void Certifier::fix(const Draft& draft) {
 
 void Certifier::discard() {
   cores_.discard();
-  centres_ = Centres(*noise_);
+  centres_ = Centres(*noise_, centres_.prices());
   trials_.begin({}, 0, 0, false);
   std::fill(experts_.begin(), experts_.end(), Expert{});
   enrolled_ = 0;

@@ -24,7 +24,7 @@ class Load {
   bool has(Index task) const { return draws_.count(task) > 0; }
   double total() const {
     double sum = 0;
-    for (const auto& [task, draws] : draws_) sum += draws;
+    for (const auto& [task, draws] : draws_) sum += draws * centres_->prices()[task];
     return sum;
   }
 
@@ -53,7 +53,8 @@ std::map<Label, Score> own_scores(const Centres& centres, const std::vector<Scor
   }
   std::sort(rivals.rbegin(), rivals.rend());
   const auto square = [&](Index task, Label rival) {
-    return std::pow(std::max(0.0, centres.separation(task, group, rival, 1)), 2);
+    return std::pow(std::max(0.0, centres.separation(task, group, rival, 1)), 2) /
+           centres.prices()[task];
   };
   std::map<Label, Score> chosen;
   Load load = none;

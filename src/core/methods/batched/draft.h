@@ -13,7 +13,7 @@ struct Draft {
 
   // The greatest standard error of a centre's score.
   double doubt() const;
-  // About how many queries it takes to gain so much `evidence` from a `distance`: on every face of
+  // About what it costs to gain so much `evidence` from a `distance`: on every face of
   // a group, or on the scores that serve it.
   double cost(Label group, bool every_face, double distance, double evidence) const;
 

@@ -30,7 +30,7 @@ std::vector<Index> pair_ranking(const Centres& centres, Label one, Label other, 
   std::vector<double> separations(tasks);
   for (Index task = 0; task < tasks; ++task)
     separations[task] = centres.separation(task, one, other, kDoubt);
-  return best_first(separations, random);
+  return centres.prices().best_first(separations, random);
 }
 
 // Tasks in the order in which they are first offered.
@@ -107,7 +107,7 @@ void Explorer::learn(const Readings& readings, const Context& context) {
 }
 
 Draft Explorer::draft(const Table& table, const Context& context, const Table* part) const {
-  if (panel_.empty()) return {Centres(context.noise), experts_, 0};
+  if (panel_.empty()) return {Centres(context.noise, context.prices), experts_, 0};
   // The mixture judges an expert by the others, and so is never sure of a group's only member.
   constexpr double kCertain = 30;
   Memberships memberships = fits_.leader();
@@ -116,9 +116,8 @@ Draft Explorer::draft(const Table& table, const Context& context, const Table* p
     for (const Index expert : panel_) labels[expert] = memberships.likeliest(expert);
     memberships = {labels, memberships.classes(), kCertain};
   }
-  return {{context.noise, table, panel_, memberships, part},
-          experts_,
-          closed_share(context.cells, table)};
+  return {
+      {context, table, panel_, memberships, part}, experts_, closed_share(context.cells, table)};
 }
 
 Label Explorer::guess(Index expert) const {
@@ -139,13 +138,13 @@ double Explorer::full_panel() const {
 std::vector<Index> Explorer::best_tasks(double wanted, const Draft& draft, const Table& table,
                                         const Context& context) const {
   const Centres& centres = draft.centres;
-  std::vector<double> variation =
-      Centres(context.noise, table, panel_, {experts_, 1}).unexplained();
+  std::vector<double> variation = Centres(context, table, panel_, {experts_, 1}).unexplained();
   for (Index task = 0; task < tasks_; ++task) {
     if (context.cells.listed_on(task) < 2) variation[task] = -HUGE_VAL;
   }
-  std::vector<Index> varied = reversed(best_first(variation, context.random));
-  std::vector<Index> unexplained = reversed(best_first(centres.unexplained(), context.random));
+  std::vector<Index> varied = reversed(context.prices.best_first(variation, context.random));
+  std::vector<Index> unexplained =
+      reversed(context.prices.best_first(centres.unexplained(), context.random));
   std::vector<std::vector<Index>> pairs;
   for (Label high = 1; high < centres.groups(); ++high) {
     for (Label low = 0; low < high; ++low)
@@ -162,18 +161,18 @@ std::vector<Index> Explorer::best_tasks(double wanted, const Draft& draft, const
   return shortlist.tasks;
 }
 
-void Explorer::enlarge_panel(double wanted, double size, const std::vector<double>& room,
+void Explorer::enlarge_panel(double wanted, double queries, const std::vector<double>& room,
                              const Context& context) {
   std::vector<char> seated(experts_);
   const auto seat = [&](Index expert) {
     seated[expert] = 1;
     if (room[expert] < 1) return;
     --wanted;
-    size -= room[expert];
+    queries -= room[expert];
   };
   std::for_each(panel_.begin(), panel_.end(), seat);
   for (const Index expert : context.random.permutation(experts_)) {
-    if (wanted < 1 && size <= 0) break;
+    if (wanted < 1 && queries <= 0) break;
     if (seated[expert] != 0 || room[expert] < 1) continue;
     panel_.push_back(expert);
     seat(expert);
@@ -182,7 +181,8 @@ void Explorer::enlarge_panel(double wanted, double size, const std::vector<doubl
 
 void Explorer::ask(Batch& batch, const std::vector<Index>& tasks, double size, const Table& table,
                    std::vector<double>& room, const Context& context) const {
-  const double unit = size > 2 * size_of(tasks) ? draws_at_once(context.noise) : 1;
+  const double unit =
+      size > 2 * size_of(tasks) * context.prices.usual() ? draws_at_once(context.noise) : 1;
   double tasks_left = size_of(tasks);
   for (const Index task : tasks) {
     std::vector<Index> asked;
@@ -194,21 +194,23 @@ void Explorer::ask(Batch& batch, const std::vector<Index>& tasks, double size, c
     std::vector<double> had;
     had.reserve(asked.size());
     for (const Index expert : asked) had.push_back(table.draws(expert, task));
-    const double level = water_level(had, size / tasks_left);
+    // The tasks share the cost equally, so a dear one gets fewer draws.
+    const double price = context.prices[task];
+    const double level = water_level(had, size / tasks_left / price);
     double owed = unit * context.random.uniform();
     for (std::size_t place = 0; place < asked.size(); ++place) {
       const Index expert = asked[place];
       owed += std::max(0.0, level - had[place]);
       const double fair = unit * std::ceil(room[expert] / tasks_left / unit);
       const double count =
-          std::floor(std::min({unit * std::floor(owed / unit), fair, room[expert], size}));
+          std::floor(std::min({unit * std::floor(owed / unit), fair, room[expert], size / price}));
       if (count < 1) continue;
       // A first answer comes singly, which shows the mixture the task's values and its noise.
       const double first = had[place] == 0 && count > 1 ? 1 : 0;
       if (first > 0) batch.push_back({expert, task, 1});
       batch.push_back({expert, task, whole_draws(count - first)});
       owed -= count;
-      size -= count;
+      size -= count * price;
       room[expert] -= count;
     }
     --tasks_left;
@@ -219,11 +221,12 @@ void Explorer::screen(Batch& batch, const Stage& stage, const Draft& draft, cons
                       std::vector<double> room, const Context& context) {
   const double groups = likely_groups();
   const double unit = draws_at_once(context.noise);
+  const double queries = stage.size / context.prices.usual();
   const double first_panel = kFirstPanel * groups;
   const double full = std::min<double>(experts_, full_panel());
   const double last =
-      std::clamp(stage.size / full / 2, kFewestTasks * (groups - 1), kMostTasks * (groups - 1));
-  const double widest = std::clamp<double>(stage.size / (kFirstCells * groups * unit), 1, tasks_);
+      std::clamp(queries / full / 2, kFewestTasks * (groups - 1), kMostTasks * (groups - 1));
+  const double widest = std::clamp<double>(queries / (kFirstCells * groups * unit), 1, tasks_);
 
   double tasks = stage.left == 1 ? std::min(widest, last) : widest;
   double panel = stage.left == 1 ? full : first_panel;
@@ -241,8 +244,8 @@ void Explorer::screen(Batch& batch, const Stage& stage, const Draft& draft, cons
   std::vector<Index> focus = best_tasks(std::round(tasks), draft, table, context);
   focus_ = std::move(focus);
   panel = std::min(
-      panel, std::max(first_panel, kKept * size_of(panel_) + stage.size / size_of(focus_) / unit));
-  enlarge_panel(panel, stage.size, room, context);
+      panel, std::max(first_panel, kKept * size_of(panel_) + queries / size_of(focus_) / unit));
+  enlarge_panel(panel, queries, room, context);
   ask(batch, focus_, stage.size, table, room, context);
 }
 
@@ -261,7 +264,8 @@ void Explorer::measure(Batch& batch, double size, const Draft& draft, const Tabl
   const std::vector<Index> tasks = shortlist.tasks;
   for (const Index task : focus_) shortlist.add(task);
   focus_ = shortlist.tasks;
-  enlarge_panel(std::min(full_panel(), size / size_of(tasks) / 2), size, room, context);
+  const double queries = size / context.prices.usual();
+  enlarge_panel(std::min(full_panel(), queries / size_of(tasks) / 2), queries, room, context);
   ask(batch, tasks, size, table, room, context);
 }
 

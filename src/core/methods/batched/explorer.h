@@ -14,7 +14,7 @@ namespace banditclust {
 class Explorer {
  public:
   struct Stage {
-    double size = 0;      // in queries
+    double size = 0;      // in cost
     double left = 1;      // the stages that are still to come, with this one; zero past the plan
     bool narrows = true;  // has enough been spent to leave tasks out?
   };
@@ -41,7 +41,7 @@ class Explorer {
   double full_panel() const;
   std::vector<Index> best_tasks(double wanted, const Draft& draft, const Table& table,
                                 const Context& context) const;
-  void enlarge_panel(double wanted, double size, const std::vector<double>& room,
+  void enlarge_panel(double wanted, double queries, const std::vector<double>& room,
                      const Context& context);
   void ask(Batch& batch, const std::vector<Index>& tasks, double size, const Table& table,
            std::vector<double>& room, const Context& context) const;

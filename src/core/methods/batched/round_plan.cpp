@@ -39,6 +39,11 @@ struct Order {
   bool of_candidate = false;
 };
 
+struct Size {
+  double queries = 0;
+  double cost = 0;
+};
+
 class Planner {
  public:
   Planner(Certifier& certifier, const Table& table, const Resources& resources,
@@ -64,9 +69,9 @@ class Planner {
   std::vector<Wish> faces(Index expert, Label group, const std::vector<double>& lacking) const;
   Batch scouting(Index expert, const std::vector<Label>& groups, double separation) const;
   double passes(const Wish& wish, double margin) const;
-  // Appends the order's requests to `batch`, if there is one, and gives their cost.
-  double requests(const Order& order, double margin, Batch* batch);
-  // The same within the expert's cap. Zero if nothing fits.
+  // Appends the order's requests to `batch`, if there is one, and gives their size.
+  Size requests(const Order& order, double margin, Batch* batch);
+  // The same within the expert's cap. Gives their cost, or zero if nothing fits.
   double capped_requests(const Order& order, double margin, Batch* batch);
 
   Certifier& certifier_;
@@ -188,11 +193,12 @@ void Planner::add_candidates(Label group) {
   const auto consider = [&](Index expert, Index candidate, const std::vector<double>& lacking) {
     const Order order{expert, faces(expert, group, lacking), {}, false};
     if (order.wishes.empty() || orders_[expert].of_candidate) return;
-    if (requests(order, 0, nullptr) > resources_.room[expert]) return;
+    if (requests(order, 0, nullptr).queries > resources_.room[expert]) return;
     const std::vector<double> logs = standings_.log_likelihoods(expert);
     double odds = 0;
     for (const double each : logs) odds += std::exp(each - logs[group]);
-    Option option{requests(order, 1.5, nullptr) * odds * odds, expert, candidate, order.wishes};
+    Option option{requests(order, 1.5, nullptr).cost * odds * odds, expert, candidate,
+                  order.wishes};
     const auto dearer = [&option](const Option& other) { return other.cost > option.cost; };
     best.insert(std::find_if(best.begin(), best.end(), dearer), std::move(option));
     if (best.size() > wanted) best.pop_back();
@@ -236,7 +242,7 @@ double Planner::passes(const Wish& wish, double margin) const {
   return std::ceil(std::max({1.0, fewest, answers / (1 - resources_.failing)}));
 }
 
-double Planner::requests(const Order& order, double margin, Batch* batch) {
+Size Planner::requests(const Order& order, double margin, Batch* batch) {
   std::vector<Index> tasks;
   const auto want = [&](Index task, double count) {
     if (counts_[task] == 0) tasks.push_back(task);
@@ -249,13 +255,14 @@ double Planner::requests(const Order& order, double margin, Batch* batch) {
     for (const Score::Term& term : cores_.scores()[wish.wager.bet.score].terms)
       want(term.task, count);
   }
-  double cost = 0;
+  Size size;
   for (const Index task : tasks) {
     const double count = std::exchange(counts_[task], 0);
-    cost += count;
+    size.queries += count;
+    size.cost += count * centres_.prices()[task];
     if (batch != nullptr) batch->push_back({order.expert, task, whole_draws(count)});
   }
-  return cost;
+  return size;
 }
 
 double Planner::capped_requests(const Order& order, double margin, Batch* batch) {
@@ -263,13 +270,13 @@ double Planner::capped_requests(const Order& order, double margin, Batch* batch)
   constexpr double kStep = 0.25;
   // Every label waits for the candidates.
   if (order.of_candidate && margin > -1) margin = std::clamp(margin + 1, 1.0, 3.5);
-  const double room = std::min(resources_.budget, resources_.room[order.expert]);
-  double cost = requests(order, margin, nullptr);
-  while (cost > room) {
+  Size size = requests(order, margin, nullptr);
+  while (size.cost > resources_.budget || size.queries > resources_.room[order.expert]) {
     if ((margin -= kStep) < kLeastMargin) return 0;
-    cost = requests(order, margin, nullptr);
+    size = requests(order, margin, nullptr);
   }
-  return batch != nullptr ? requests(order, margin, batch) : cost;
+  if (batch != nullptr) requests(order, margin, batch);
+  return size.cost;
 }
 
 bool Planner::fill(Batch& batch) {
@@ -312,7 +319,7 @@ bool Planner::fill(Batch& batch) {
   }
   certifier_.wager(std::move(wagers));
   return std::any_of(orders_.begin(), orders_.end(), [this](const Order& order) {
-    return requests(order, -2, nullptr) <= resources_.room[order.expert];
+    return requests(order, -2, nullptr).queries <= resources_.room[order.expert];
   });
 }
 

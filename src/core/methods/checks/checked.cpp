@@ -13,9 +13,9 @@ constexpr Step kVerifyStep = 3;
 constexpr double kRetestShare = 0.15;  // of the check's share
 constexpr double kMostShare = 1.2;     // that a check which is sized by the search may grow to
 
-// What finding a group with this `gap` would cost, after a search that cost `searched`. The check's
-// search has few rounds, the run's may have been lucky, and leads must be tested.
-double finding_cost(double searched, double gap) { return 2.5 * searched + 1000 / gap / gap; }
+// What finding a group with a gap of this `worth` would cost, after a search that cost `searched`.
+// The check's search has few rounds, the run's may have been lucky, and leads must be tested.
+double finding_cost(double searched, double worth) { return 2.5 * searched + 1000 / worth / worth; }
 
 // The widest gap on the deciding task, which comes first in the table of limits.
 double deciding_gap(const Outcome& outcome, const Noise& noise) {
@@ -42,8 +42,7 @@ class Checked final : public Method {
 
   Step propose(Batch& batch, const Context& context) override {
     // A check that the budget cut short is made again, once there is room for all of it.
-    const bool again =
-        done_ && allowance_ < wanted_ && static_cast<double>(context.budget_left) >= wanted_;
+    const bool again = done_ && allowance_ < wanted_ && context.budget_left >= wanted_;
     if (checked_ < experts_ || (again && findings_.empty())) {
       phase_ = Phase::method;
       done_ = false;
@@ -57,7 +56,7 @@ class Checked final : public Method {
       const Outcome outcome = method_->outcome();
       further_group_ = {};
       further_group_.begin(outcome.labels, std::max(0.0, until_ - context.spent()),
-                           deciding_gap(outcome, *noise_), context);
+                           deciding_gap(outcome, *noise_), context.prices[outcome.task], context);
       phase_ = Phase::further_group;
     }
     // One finding is enough, and the rest of the allowance is saved.
@@ -116,16 +115,17 @@ class Checked final : public Method {
     if (outcome.representatives.empty()) return false;
     const std::vector<double>& spent = context.spent_by_step;
     const double labelling = context.spent() - spent[kVerifyStep];
-    const double finding = finding_cost(spent[kSearchStep], deciding_gap(outcome, *noise_));
+    const double worth = context.prices.worth(deciding_gap(outcome, *noise_), outcome.task);
+    const double finding = finding_cost(spent[kSearchStep], worth);
     wanted_ = std::floor(std::max(size_.share * labelling,
                                   size_.by_search ? std::min(finding, kMostShare * labelling) : 0));
-    allowance_ = std::min(wanted_, static_cast<double>(context.budget_left));
+    allowance_ = std::min(wanted_, context.budget_left);
     if (allowance_ < 2) return false;
     until_ = context.spent() + allowance_;
     checked_ = experts_;
     phase_ = Phase::retest;
     const double retest = kRetestShare * std::min(allowance_, size_.share * labelling);
-    if (findings_.empty()) retest_.propose(batch, outcome, std::floor(retest), context.cells);
+    if (findings_.empty()) retest_.propose(batch, outcome, std::floor(retest), context);
     return true;
   }
 

@@ -1,4 +1,4 @@
-// Looks for two experts with the same label who differ, within an allowance of queries and in few
+// Looks for two experts with the same label who differ, within an allowance and in few
 // rounds. The split search proposes, and each lead is tested on fresh draws.
 #pragma once
 
@@ -12,8 +12,9 @@ class FurtherGroup {
   // The chance that it reports a difference that is not there.
   static constexpr double kLevel = 0.003;
 
-  // `gap` is one that the run has found, as a scale for those that it may have missed.
-  void begin(const std::vector<Label>& labels, double allowance, double gap,
+  // `gap` is one that the run has found, as a scale for those that it may have missed, and
+  // `price` that of its task.
+  void begin(const std::vector<Label>& labels, double allowance, double gap, double price,
              const Context& context);
   // Leaves `batch` empty once it has spent its allowance.
   void propose(Batch& batch, const Context& context);
@@ -24,12 +25,13 @@ class FurtherGroup {
  private:
   // The z-score that the next test must pass. The tests share kLevel.
   double critical_value() const;
-  void propose_test(Batch& batch, const Lead& lead, double left);
+  void propose_test(Batch& batch, const Lead& lead, double most_queries);
 
   ExpertSets sets_;
   SplitSearch search_;
   double allowance_ = 0;
   double unit_ = 1;
+  Index tasks_ = 0;   // that it searches, from the cheapest; zero for all
   double until_ = 0;  // the driver's account at which it must end
   int rounds_ = 0;
   int tests_ = 0;

@@ -7,22 +7,26 @@
 
 namespace banditclust {
 
-void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, const Cells& cells) {
+void Retest::propose(Batch& batch, const Outcome& outcome, double allowance,
+                     const Context& context) {
+  const Cells& cells = context.cells;
   const Frame& experts = outcome.tables.at("experts");
   const std::vector<Index>& tasks = experts.places.at("task");
   const std::vector<double>& draws = experts.numbers.at("draws");
   const std::vector<double>& means = experts.numbers.at("mean");
   std::map<std::pair<Label, Index>, std::vector<Index>> members;
   Tally lengths;
+  double cost = 0;
   for (Index expert = 0; expert < cells.experts(); ++expert) {
     if (outcome.labels[expert] == kUndecided || tasks[expert] == kNone ||
         !cells.open(expert, tasks[expert]))
       continue;
     members[{outcome.labels[expert], tasks[expert]}].push_back(expert);
     lengths.add(1, draws[expert]);
+    cost += draws[expert] * context.prices[tasks[expert]];
   }
   // Each is asked about as often as in a trial, unless the allowance is more than that for all.
-  const double share = std::min(1.0, allowance / lengths.mean / lengths.count);
+  const double share = std::min(1.0, allowance / cost);
   for (auto& [key, stratum] : members) {
     const Index size = size_of(stratum);
     const auto taken =
@@ -46,7 +50,7 @@ void Retest::propose(Batch& batch, const Outcome& outcome, double allowance, con
       if (std::pair{limits.label, limits.task} == key) strata_.back().before.add(limits.draws);
     }
   }
-  cut_to(batch, static_cast<Count>(allowance));
+  context.prices.cut_to(batch, allowance);
 }
 
 void Retest::absorb(const Answers& answers, const Noise& noise, std::vector<Finding>& findings) {

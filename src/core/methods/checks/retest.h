@@ -16,7 +16,7 @@ class Retest {
   static constexpr double kDriftLevel = 0.001;
 
   // `outcome` is the sequential method's. It may leave `batch` empty.
-  void propose(Batch& batch, const Outcome& outcome, double allowance, const Cells& cells);
+  void propose(Batch& batch, const Outcome& outcome, double allowance, const Context& context);
   void absorb(const Answers& answers, const Noise& noise, std::vector<Finding>& findings);
   void persist(const Archive& archive, const Batch& pending);
 

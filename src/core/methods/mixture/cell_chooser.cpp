@@ -43,14 +43,15 @@ void CellChooser::ask_first(Index task, const Queue& queue, double wanted) {
 }
 
 void CellChooser::pilot(double size, double most_tasks, bool everyone) {
-  const double square = std::max(std::round(kAspect * std::sqrt(size)), size / cells_.experts());
-  const double wished = everyone ? size / cells_.experts() : std::min(square, most_tasks);
+  const double cells = size / round_.usual_price();
+  const double square = std::max(std::round(kAspect * std::sqrt(cells)), cells / cells_.experts());
+  const double wished = everyone ? cells / cells_.experts() : std::min(square, most_tasks);
   const double tasks = std::clamp<double>(std::floor(wished), 1, cells_.tasks());
-  const double panel = std::floor(size / tasks);
+  const double panel = std::floor(cells / tasks);
   const Queue queue(random_.permutation(cells_.experts()));
-  for (const Index task : random_.permutation(cells_.tasks())) {
-    if (round_.size() + 0.5 * std::min<double>(panel, cells_.experts()) > size) break;
-    ask_first(task, queue, panel);
+  for (const Index task : round_.best_tasks_first(std::vector<double>(cells_.tasks()), random_)) {
+    const double cost = std::min<double>(panel, cells_.experts()) * round_.price(task);
+    if (round_.size() + 0.5 * cost <= size) ask_first(task, queue, panel);
   }
 }
 
@@ -75,7 +76,8 @@ void CellChooser::deepen(double size) {
     for (const Index expert : order) {
       for (const Index task : tasks[expert]) {
         if (round_.size() + 1 > end) return;
-        if (round_.may_ask(expert, task)) round_.ask(expert, task, end - round_.size());
+        if (round_.size() + round_.price(task) <= end && round_.may_ask(expert, task))
+          round_.ask(expert, task, end - round_.size());
       }
     }
   }
@@ -95,14 +97,14 @@ CellChooser::Queue CellChooser::clearest_first() {
 
 void CellChooser::try_tasks(double size) {
   const Queue queue = clearest_first();
-  const double panel =
-      std::max(10.0, 0.7 * std::sqrt(size)) * std::sqrt(memberships_.classes() / 2.0);
+  const double panel = std::max(10.0, 0.7 * std::sqrt(size / round_.usual_price())) *
+                       std::sqrt(memberships_.classes() / 2.0);
   const double end = round_.size() + size;
   std::vector<double> promise;
   for (const ColumnFit& task : fit_.tasks)
     promise.push_back(task.separation + kOptimism * task.doubt);
-  for (const Index task : best_first(promise, random_)) {
-    if (end - round_.size() < 0.5 * std::min(panel, size)) break;
+  for (const Index task : round_.best_tasks_first(promise, random_)) {
+    if (end - round_.size() < 0.5 * std::min(panel * round_.price(task), size)) continue;
     // A task that is well known learns more from the experts who need it.
     if (fit_.scales[task].cells < kKnownPanels * panel) ask_first(task, queue, panel);
   }
@@ -154,7 +156,7 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
     const double had = round_.draws(expert, *task);
     const double count = round_.ask(expert, *task, end - round_.size());
     if (fit_.scales[*task].cells == 0 && opened[*task]++ == 0 && draws[expert] > 0)
-      end -= std::min<double>(kOpening, cells_.listed_on(*task));
+      end -= std::min<double>(kOpening, cells_.listed_on(*task)) * round_.price(*task);
     picker.expect(doubts[expert], *task, had, count);
     draws[expert] += count;
     const double margin = TaskPicker::margin(doubts[expert]);

@@ -1,5 +1,5 @@
-// Chooses one round's cells for the mixture method. Each call adds about `size` queries to the
-// batch, the most useful first, or fewer if the cells or the caps run out.
+// Chooses one round's cells for the mixture method. Each call adds about `size` to the
+// batch's cost, the most useful first, or less if the cells or the caps run out.
 #pragma once
 
 #include <vector>

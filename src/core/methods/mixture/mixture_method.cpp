@@ -105,14 +105,25 @@ void MixtureMethod::conclude(const Context& context) {
   }
 }
 
+// Prices matter as far as the budget binds, and not the cap on each expert's queries.
+double MixtureMethod::thrift(const Context& context, double left) const {
+  constexpr int kSteps = 8;
+  const double each = left / std::max(1.0, context.cells.experts() * caps_.per_expert - queries());
+  for (int step = 0; step < kSteps && each > 1; ++step) {
+    if (context.prices.usual(1.0 * step / kSteps) <= each) return 1.0 * step / kSteps;
+  }
+  return 1;
+}
+
 // What the run is likely to spend. A vast budget is no reason for a vast pilot, unless rounds are
 // few.
-double MixtureMethod::plan(const Cells& cells, double budget) const {
-  const double experts = cells.experts();
-  const double room =
-      std::min({budget, experts * caps_.per_expert + spent_ - queries(),
-                static_cast<double>(cells.listed()) * std::min(caps_.repeats, kUsualRepeats)});
-  const double usual = (std::isfinite(sure_) ? 10 : 60) * std::max(experts, 50.0);
+double MixtureMethod::plan(const Round& round, const Context& context, double budget) const {
+  const double experts = context.cells.experts();
+  const double price = round.usual_price();
+  const double room = std::min(
+      {budget, spent_ + (experts * caps_.per_expert - queries()) * price,
+       context.cells.listed_cost(context.prices) * std::min(caps_.repeats, kUsualRepeats)});
+  const double usual = (std::isfinite(sure_) ? 10 : 60) * std::max(experts, 50.0) * price;
   return std::isfinite(caps_.rounds) ? room
                                      : std::min(room, std::max(usual, spent_unsplit_ / kPilot));
 }
@@ -120,12 +131,14 @@ double MixtureMethod::plan(const Cells& cells, double budget) const {
 void MixtureMethod::pilot(CellChooser& chooser, const Round& round, double planned) const {
   // It leaves a cell for each of the other experts, if the budget has one.
   const bool only = caps_.rounds == 1;
-  const double size = only ? planned
-                           : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
-                                                    planned - round.cells().experts()));
+  const double size =
+      only ? planned
+           : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
+                                    planned - round.cells().experts() * round.usual_price()));
   chooser.pilot(size, std::max(1.0, caps_.per_expert / 3), only);
   const bool few_cells = round.size() < 0.8 * size;
-  chooser.deepen(few_cells || only ? size - round.size() : std::min(kFirstRepeats, 0.03 * size));
+  chooser.deepen(few_cells || only ? size - round.size()
+                                   : std::min(kFirstRepeats * round.usual_price(), 0.03 * size));
 }
 
 // Too few tasks, or noise, may be all that hides the groups.
@@ -144,22 +157,24 @@ void MixtureMethod::survey(CellChooser& chooser, const Round& round, const Mixtu
 }
 
 void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned,
-                         Stream& random) const {
+                         const Context& context) const {
   const Cells& cells = round.cells();
+  const double price = round.usual_price();
   // If the budget covers every cell that may be read, there is nothing to choose.
   if (rounds_ == 0 && caps_.repeats == 1 && !std::isfinite(sure_) &&
-      left >= static_cast<double>(cells.listed()) && caps_.per_expert >= cells.tasks()) {
+      left >= cells.listed_cost(context.prices) && caps_.per_expert >= cells.tasks()) {
     chooser.read_all();
     return;
   }
   // A history may stand in for these rounds.
-  if (spent_ - queries() >= 0.5 * pilot_share(cells) * planned) return;
+  if (remembered_ >= 0.5 * pilot_share(cells) * planned) return;
   const bool screens = !units_.empty() && !std::isfinite(caps_.per_expert) && rounds_before_ == 0;
-  const Screen screen(cells, std::min(kScreen * planned, planned - cells.experts()),
+  const Screen screen(cells, std::min(kScreen * planned / price, planned / price - cells.experts()),
                       screens ? std::floor(kScreenRounds * caps_.rounds) : 0);
   if (rounds_ < screen.stages()) {
-    screen.ask(round, rounds_, units_, random);
-    if (rounds_ + 1 == screen.stages()) chooser.deepen(std::min(kFirstRepeats, 0.01 * planned));
+    screen.ask(round, rounds_, units_, context.random);
+    if (rounds_ + 1 == screen.stages())
+      chooser.deepen(std::min(kFirstRepeats * price, 0.01 * planned));
   } else if (rounds_ == 0) {
     pilot(chooser, round, planned - spent_);
   }
@@ -174,10 +189,10 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const double rounds_left = this->rounds_left();
   // An expert's later queries are better chosen, so its cap is not used up early.
   const double pace = rounds_ == 0 ? 1 : std::max(kLeastPace, 1 / std::max(1.0, rounds_left));
-  Round round(readings_.table(), caps_, asked_, pace, context.cells, batch);
+  Round round(readings_.table(), caps_, asked_, pace, thrift(context, left), context, batch);
   CellChooser chooser(round, fit, chances, context.random);
-  const double planned = plan(context.cells, spent_ + left);
-  open(chooser, round, left, planned, context.random);
+  const double planned = plan(round, context, spent_ + left);
+  open(chooser, round, left, planned, context);
   if (!batch.empty()) return kSearchStep;
 
   const double usual = std::ceil(spent_ > planned ? kLateShare * spent_ : kRound * planned);
@@ -185,8 +200,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const double size = std::min(left, std::max(usual, std::ceil(share * (planned - spent_))));
   const Rows& rows = readings_.table().rows();
   const double spare =
-      left - static_cast<double>(std::count_if(rows.begin(), rows.end(),
-                                               [](const Row& row) { return row.empty(); }));
+      left - round.usual_price() *
+                 static_cast<double>(std::count_if(rows.begin(), rows.end(),
+                                                   [](const Row& row) { return row.empty(); }));
 
   const double surveyed = std::max(0.7 * size, std::ceil(kSurveyGrowth * spent_));
   // While most of the budget is left, groups must show before it goes to them.
@@ -199,13 +215,13 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 
   const double searched = std::max(pilot_share(context.cells) * planned, spent_unsplit_);
   const double due = kTrying * (std::min(spent_ + size, kTryUntil * planned) - searched) +
-                     kLateShare * std::max(0.0, spent_ - planned) - spent_on_tasks_;
+                     kLateShare * std::max(0.0, spent_ - planned) - allotted_to_tasks_;
   // When rounds are few, one must both try tasks and settle experts.
   const bool crowded = size > usual;
   if (rounds_left > 1 && spare > size && due >= (crowded ? 1 : 0.5 * size)) {
     const double trying = crowded ? std::ceil(std::min(due, kTrying * size)) : size;
     chooser.try_tasks(trying);
-    spent_on_tasks_ += trying;
+    allotted_to_tasks_ += trying;
     if (!crowded && !batch.empty()) return kTaskStep;
   }
   chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
@@ -213,7 +229,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 }
 
 Step MixtureMethod::propose(Batch& batch, const Context& context) {
-  const double left = std::min(static_cast<double>(context.budget_left), most_queries_ - queries());
+  spent_ = remembered_ + context.spent();
+  const double most_left = (most_queries_ - queries()) * context.prices.usual();
+  const double left = context.budget_left < 1 ? 0 : std::min(context.budget_left, most_left);
   const bool capped = rounds_left() <= 0 || queries() >= most_queries_;
   const bool grown = spent_ >= kRestartGrowth * spent_at_restart_;
   const Effort usual = grown ? Effort::restart : Effort::refine;
@@ -223,31 +241,34 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
     const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRound * spent_));
-    if (left > 0) cut_to(batch, whole_draws(most_queries_ - queries()));
+    if (left > 0) Prices().cut_to(batch, most_queries_ - queries());
     return step;
   };
   const Stream before = context.random;
   Step step = choose_some();
   // A run that had ended, and ends again, stays as it was.
   if (batch.empty() && shape_ != Shape::unchecked) context.random = before;
-  if (batch.empty() && shape_ == Shape::unchecked) {
+  // What is left may be too little for any of the cells that are wanted.
+  const auto ends = [&] { return !context.prices.any_fits_in(batch, context.budget_left); };
+  if (ends() && shape_ == Shape::unchecked) {
+    batch.clear();
     refit(context, Effort::thorough);
     step = choose_some();
   }
-  if (batch.empty()) conclude(context);
+  if (ends()) conclude(context);
   return step;
 }
 
 void MixtureMethod::absorb(const Batch& batch, const Answers& answers) {
-  const double before = spent_;
+  bool any = false;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     const auto [expert, task, count] = batch[entry];
-    spent_ += static_cast<double>(count);
+    any = any || count > 0;
     asked_[expert] += static_cast<double>(count);
     if (answers[entry].count > 0)
       readings_.add(expert, task, static_cast<double>(answers[entry].count), answers[entry].mean);
   }
-  if (spent_ == before) return;
+  if (!any) return;
   ++rounds_;
   shape_ = Shape::unchecked;
 }
@@ -256,7 +277,8 @@ void MixtureMethod::remember(const Batch& cells, const Answers& answers, const C
   readings_ = Readings(size_of(asked_), readings_.categorical());
   for (std::size_t entry = 0; entry < cells.size(); ++entry)
     readings_.add(cells[entry].expert, cells[entry].task, 1, answers[entry].mean);
-  if (rounds_ == 0) spent_ = size_of(cells) + queries();
+  if (rounds_ == 0) remembered_ = context.prices.of(cells);
+  spent_ = remembered_ + context.spent();
   const bool had_ended = std::exchange(shape_, Shape::unchecked) != Shape::unchecked;
   refit(context, had_ended ? Effort::thorough : Effort::restart);
   if (had_ended) conclude(context);
@@ -290,10 +312,10 @@ void MixtureMethod::persist(const Archive& archive, const Batch& /*pending*/) {
   archive.value("rounds", rounds_, kCounts);
   archive.value("rounds_before", rounds_before_, {0, rounds_});
   if (archive.by_expert(asked_).size() < asked_.size()) rounds_before_ = rounds_;
-  archive.value("spent", spent_, kCounts);
+  archive.value("remembered", remembered_, kCounts);
   archive.value("spent_at_fit", spent_at_fit_, kCounts);
   archive.value("spent_at_restart", spent_at_restart_, kCounts);
-  archive.value("spent_on_tasks", spent_on_tasks_, kCounts);
+  archive.value("spent_on_tasks", allotted_to_tasks_, kCounts);
   archive.value("spent_unsplit", spent_unsplit_, kCounts);
   archive.value("shape", shape_, {0, static_cast<int>(Shape::continuum)});
 }

@@ -32,11 +32,13 @@ class MixtureMethod final : public Method {
   }
   void refit(const Context& context, Effort effort);
   void conclude(const Context& context);
-  double plan(const Cells& cells, double budget) const;
+  double thrift(const Context& context, double left) const;
+  double plan(const Round& round, const Context& context, double budget) const;
   double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
   double rounds_left() const { return caps_.rounds - (rounds_ - rounds_before_); }
   // Fills the first rounds, which need no fit.
-  void open(CellChooser& chooser, Round& round, double left, double planned, Stream& random) const;
+  void open(CellChooser& chooser, Round& round, double left, double planned,
+            const Context& context) const;
   void pilot(CellChooser& chooser, const Round& round, double planned) const;
   void survey(CellChooser& chooser, const Round& round, const MixtureFit& fit, double size);
   Step choose(Batch& batch, const Context& context, double left);
@@ -53,11 +55,13 @@ class MixtureMethod final : public Method {
   std::vector<double> asked_;  // of each expert
   double rounds_ = 0;
   double rounds_before_ = 0;  // the latest newcomers came, who get the cap on rounds afresh
-  double spent_ = 0;          // with the answers from before the run
+  double remembered_ = 0;     // what the answers from before the run would have cost
+  // Readings of the driver's account, with that added.
+  double spent_ = 0;
   double spent_at_fit_ = 0;
   double spent_at_restart_ = 0;
-  double spent_on_tasks_ = 0;
-  double spent_unsplit_ = 0;  // before groups showed, if the pilot did not show them
+  double spent_unsplit_ = 0;      // before groups showed, if the pilot did not show them
+  double allotted_to_tasks_ = 0;  // of the plan, for trying them
   Shape shape_ = Shape::unchecked;
 };
 

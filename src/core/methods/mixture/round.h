@@ -17,9 +17,10 @@ struct Caps {
 // A batch as it is filled, within the caps.
 class Round {
  public:
-  // An expert may be given the share `pace` of what its cap has left.
-  Round(const Table& table, const Caps& caps, std::vector<double> asked, double pace,
-        const Cells& cells, Batch& batch);
+  // An expert may be given the share `pace` of what its cap has left. Choices heed the prices to
+  // the power `thrift`.
+  Round(const Table& table, const Caps& caps, std::vector<double> asked, double pace, double thrift,
+        const Context& context, Batch& batch);
 
   // What the cell will have, once the batch is answered.
   double draws(Index expert, Index task) const {
@@ -30,10 +31,20 @@ class Round {
     return has_room(expert) && cells_.open(expert, task) && draws(expert, task) < caps_.repeats &&
            (caps_.singly[task] == 0 || planned_.draws(expert, task) == 0);
   }
-  // Asks a cell again, and more at a time once it has many draws, up to `most`. Returns how many.
+  // Asks a cell again, and more at a time once it has many draws, up to a cost of `most`. Returns
+  // how many.
   double ask(Index expert, Index task, double most = HUGE_VAL);
 
+  // What it will cost.
   double size() const { return size_; }
+  double price(Index task) const { return prices_[task]; }
+  // As in Prices.
+  double weight(Index task) const { return prices_.weight(task, thrift_); }
+  double usual_price() const { return usual_price_; }
+  std::vector<Index> best_tasks_first(std::vector<double> gaps, Stream& random) const {
+    return prices_.best_first(std::move(gaps), random, thrift_);
+  }
+
   const Caps& caps() const { return caps_; }
   const Table& table() const { return table_; }
   const Table& planned() const { return planned_; }
@@ -44,6 +55,9 @@ class Round {
   const Caps& caps_;
   std::vector<double> room_;  // for more queries of each expert, in this round
   const Cells& cells_;
+  const Prices& prices_;
+  double thrift_;
+  double usual_price_;
   Batch& batch_;
   Table planned_;
   double size_ = 0;

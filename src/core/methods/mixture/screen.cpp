@@ -68,11 +68,12 @@ void Screen::ask(Round& round, double stage, const std::vector<double>& units,
   const double wanted =
       std::round(first_tasks_ * std::pow(last_tasks_ / first_tasks_, stage / (stages_ - 1)));
   const double each = stage_size_ / wanted;
-  for (const Index task : best_first(relative_variances(table, units), random)) {
-    if (round.size() >= stage_size_) break;
+  for (const Index task : round.best_tasks_first(relative_variances(table, units), random)) {
+    if (round.size() >= stage_size_ * round.usual_price()) break;
     // Each task draws its own experts, since a few may all be of one group.
     random.shuffle(panel.begin(), panel.end());
-    const double end = round.size() + std::floor(each + random.uniform());
+    const double end =
+        round.size() + (std::floor(each + random.uniform()) - 0.5) * round.price(task);
     for (const Index expert : panel) {
       if (round.size() < end && round.draws(expert, task) == 0 && round.may_ask(expert, task))
         round.ask(expert, task);

@@ -16,7 +16,7 @@ void discount_flat_tasks(std::vector<ColumnFit>& tasks, const Table& table,
 
 class Screen {
  public:
-  // Plans to spend `size` queries in at most `most_stages` rounds.
+  // Plans to ask `size` queries, at the usual price, in at most `most_stages` rounds.
   Screen(const Cells& cells, double size, double most_stages);
 
   // Zero if a pilot can simply take all the tasks.

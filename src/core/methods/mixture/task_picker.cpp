@@ -45,7 +45,9 @@ const TaskPicker::Ranking& TaskPicker::ranking(Label one, Label other) {
   Ranking& found = rankings_[std::minmax(one, other)];
   if (!found.order.empty()) return found;
   found.divergence = fit_.divergences(one, other);
-  found.order = best_first(found.divergence, random_);
+  std::vector<double> yields = found.divergence;
+  for (Index task = 0; task < size_of(yields); ++task) yields[task] /= round_.weight(task);
+  found.order = best_first(yields, random_);
   return found;
 }
 
@@ -107,9 +109,11 @@ std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts, double certa
   if (listed_.empty()) shortlisted = shortlist(expert, hardest, doubts.size() > 1 ? kShortlist : 1);
   std::optional<Index> best;
   double most = -1;
-  double to_beat = -1;  // with one pair, a task of less divergence need not be looked up
+  double to_beat = -1;  // with one pair, a task of less yield need not be looked up
   for (const Index task : listed_.empty() ? shortlisted : listed_[expert]) {
-    if (hardest.tasks->divergence[task] <= to_beat || !round_.may_ask(expert, task)) continue;
+    const double weight = round_.weight(task);
+    if (hardest.tasks->divergence[task] / weight <= to_beat || !round_.may_ask(expert, task))
+      continue;
     const double had = round_.draws(expert, task);
     const double added = added_worth(task, had, 1);
     if (had > 0 && (added < kLeastWorth || hardest.odds > certain)) continue;
@@ -117,12 +121,12 @@ std::optional<Index> TaskPicker::pick(Index expert, Doubts& doubts, double certa
     double gain = 0;
     for (const Pair& pair : doubts) {
       gain -= std::exp((hardest.odds - pair.odds) / 2) *
-              std::expm1(-added * pair.tasks->divergence[task] / 4);
+              std::expm1(-added * pair.tasks->divergence[task] / 4) / weight;
     }
     if (gain <= most) continue;
     most = gain;
     best = task;
-    if (doubts.size() == 1) to_beat = added * hardest.tasks->divergence[task];
+    if (doubts.size() == 1) to_beat = added * hardest.tasks->divergence[task] / weight;
   }
   return best;
 }

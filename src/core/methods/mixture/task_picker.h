@@ -19,7 +19,7 @@ std::vector<Index> best_first(const std::vector<double>& scores, Stream& random)
 
 class TaskPicker {
  public:
-  // The tasks, by how well they tell two classes apart.
+  // The tasks, by how well they tell two classes apart for their price.
   struct Ranking {
     std::vector<double> divergence;
     std::vector<Index> order;

@@ -32,11 +32,11 @@ BetterTasks::Job BetterTasks::stand_alone(Drifts& drifts, const GroupTable& tabl
   for (Label rival = 0; rival < table.groups(); ++rival) {
     if (alone(rival) > 0.4 * hardest) job.rivals.push_back(rival);
   }
-  const double draws = drifts.course(own, evidence).draws;
-  if (job.rivals.size() < 2 || draws < 1.5 * hardest) return {};
-  // The gap at which one task would do for all the rivals what several now do.
-  job.gap = 1.5 * std::sqrt(2 * evidence / draws);
-  job.allowance = tuning.alone_share * experts * (draws - hardest);
+  const double cost = drifts.course(own, evidence).cost;
+  if (job.rivals.size() < 2 || cost < 1.5 * hardest) return {};
+  // The worth at which one task would do for all the rivals what several now do.
+  job.gap = 1.5 * std::sqrt(2 * evidence / cost);
+  job.allowance = tuning.alone_share * experts * (cost - hardest);
   return job;
 }
 
@@ -45,14 +45,14 @@ BetterTasks::Job BetterTasks::widen(Drifts& drifts, const GroupTable& table, Lab
   const double evidence = table.evidence();
   const auto due_to = [&](Label own, Label rival) {
     return experts[own] *
-           (drifts.course(own, evidence).draws - drifts.course(own, evidence, rival).draws);
+           (drifts.course(own, evidence).cost - drifts.course(own, evidence, rival).cost);
   };
   // A new task needs samples, whose cost weighs more on few experts.
   const double overhead = 1.1 + 1 / std::sqrt(experts[one] + experts[other] + 1);
   const double savable = due_to(one, other) + due_to(other, one);
   const double pairs = 0.5 * table.groups() * (table.groups() - 1);
   const double share = std::max(tuning.least_pair_share, tuning.pair_share / pairs);
-  return {one, {other}, overhead * table.widest_gap(one, other), share * savable};
+  return {one, {other}, overhead * table.best_worth(one, other), share * savable};
 }
 
 bool BetterTasks::judge_last(Batch& batch, GroupTable& table, const Roster& roster,
@@ -65,8 +65,8 @@ bool BetterTasks::judge_last(Batch& batch, GroupTable& table, const Roster& rost
   for (Label one = 0; one < table.groups(); ++one) {
     for (Label other = 0; other < one && batch.empty(); ++other) {
       const double draws = table.seen(one, last).count + table.seen(other, last).count;
-      if (draws > 0.002 * to_beat ||
-          table.gap(one, other, last, -1.5) < 1.15 * table.widest_gap(one, other, 1))
+      if (draws * table.price(last) > 0.002 * to_beat ||
+          table.worth(one, other, last, -1.5) < 1.15 * table.best_worth(one, other, 1))
         continue;
       for (const Label group : {one, other})
         table.ask_for_planning(batch, group, last, draws / 2, &roster, context);
@@ -142,10 +142,11 @@ bool BetterTasks::work(Batch& batch, const Job& job, GroupTable& table, const Ro
   };
   const std::optional<Lead> lead = search_.propose(batch, goal, context, tuning);
   // The best of many overstates its gap, and the new task must compete with well-known ones.
-  if (lead)
-    table.add_column(
-        lead->task,
-        0.75 * std::min(lead->gap, 1.2 * table.widest_gap(job.own, job.rivals.front())));
+  if (lead) {
+    const double to_match =
+        table.best_worth(job.own, job.rivals.front()) * std::sqrt(context.prices[lead->task]);
+    table.add_column(lead->task, 0.75 * std::min(lead->gap, 1.2 * to_match));
+  }
   return lead || !batch.empty();
 }
 

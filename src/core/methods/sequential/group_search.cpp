@@ -21,7 +21,8 @@ double draws_to_separate(double gap, const GroupTable& table) {
 // It grows with the queries. If real gaps were dropped at a fixed rate while each new search cost
 // more than the last, the mean cost would be infinite.
 double GroupSearch::patience(const GroupTable& table, const Context& context) const {
-  const double tests = spent(context) / (2 * draws_to_separate(lead_.gap, table));
+  const double tests =
+      spent(context) / (2 * draws_to_separate(lead_.gap, table) * context.prices[lead_.task]);
   return 0.5 * tuning_.patience * std::sqrt(std::log1p(tests));
 }
 
@@ -54,7 +55,7 @@ bool GroupSearch::search(Batch& batch, GroupTable& table, const Context& context
   if (!free) sorter_.enlarge(static_cast<Index>(size), context.random);
   phase_ = Phase::sorting;
   sorter_.propose(batch, table, context.cells, tuning_);
-  sorting_credit_ -= Context::cost(batch);
+  sorting_credit_ -= context.prices.of(batch);
   if (!batch.empty()) return true;
   phase_ = Phase::searching;
   Tuning tuning = tuning_;
@@ -64,7 +65,7 @@ bool GroupSearch::search(Batch& batch, GroupTable& table, const Context& context
     tuning.search_lead = 4;
   }
   const auto lead = split_search_.propose(batch, context, tuning, free ? nullptr : &sets());
-  sorting_credit_ += tuning_.sorting_share * Context::cost(batch);
+  sorting_credit_ += tuning_.sorting_share * context.prices.of(batch);
   if (lead) {
     lead_ = *lead;
     propose_pilot(batch, table);
@@ -156,7 +157,9 @@ Index GroupSearch::best_column(const GroupTable& table, Label rival, double doub
     // The more a task tells the home from the rival, the more credible it is.
     const double credible =
         table.task(column) == lead_.task ? gap : table.gap(home_, rival, column, 1);
-    const double promise = gap + (doubt > 0 ? 0.5 * std::min(credible, 2 * gap) : 0);
+    const double hoped = gap + (doubt > 0 ? 0.5 * std::min(credible, 2 * gap) : 0);
+    // Hope is for any task, and samples for the best buy.
+    const double promise = doubt > 0 ? hoped / std::sqrt(table.price(column)) : hoped;
     if (!(gap > least) || promise <= most_promise) continue;
     most_promise = promise;
     best = column;

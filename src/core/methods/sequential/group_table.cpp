@@ -5,7 +5,10 @@
 namespace banditclust {
 
 GroupTable::GroupTable(const Problem& problem, const Tuning& tuning)
-    : tuning_(tuning), limits_(problem), cells_(limits_.rows(), std::vector<Cell>(width())) {
+    : tuning_(tuning),
+      prices_(problem.prices),
+      limits_(problem),
+      cells_(limits_.rows(), std::vector<Cell>(width())) {
   if (!problem.known) return;
   for (const TaskLimits& known : problem.known->limits)
     see(known.label, limits_.find(known.task), known.draws);
@@ -45,11 +48,18 @@ double GroupTable::gap(Label one, Label other, Index column, double doubt) const
                     : std::max(0.0, gap - doubt * std::sqrt(1 / first.count + 1 / second.count));
 }
 
-double GroupTable::widest_gap(Label one, Label other, double doubt) const {
+double GroupTable::widest_gap(Label one, Label other) const {
   double widest = 0;
   for (Index column = 0; column < width(); ++column)
-    widest = std::max(widest, gap(one, other, column, doubt));
+    widest = std::max(widest, gap(one, other, column));
   return widest;
+}
+
+double GroupTable::best_worth(Label one, Label other, double doubt) const {
+  double best = 0;
+  for (Index column = 0; column < width(); ++column)
+    best = std::max(best, worth(one, other, column, doubt));
+  return best;
 }
 
 double GroupTable::effective_draws(Label row, Index column) const {

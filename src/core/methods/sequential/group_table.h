@@ -28,6 +28,7 @@ class GroupTable {
   Index width() const { return limits_.width(); }
   Index task(Index column) const { return limits_.task(column); }
   const Noise& noise() const { return limits_.noise(); }
+  double price(Index column) const { return prices_[task(column)]; }
   // About the evidence that a trial needs against each rival.
   double evidence() const { return limits_.error_budget().usual_threshold(); }
   // It rises whenever something that a wave reads has changed.
@@ -41,8 +42,13 @@ class GroupTable {
   double pilot(Index column) const { return columns_[column].pilot; }
   // The gap as seen, less `doubt` standard errors; zero if either mean is unknown.
   double gap(Label one, Label other, Index column, double doubt = 0) const;
-  // The same on the best task.
-  double widest_gap(Label one, Label other, double doubt = 0) const;
+  // The same, as the gap that gives as much evidence for the least price.
+  double worth(Label one, Label other, Index column, double doubt = 0) const {
+    return prices_.worth(gap(one, other, column, doubt), task(column));
+  }
+  // Each on the task where it is greatest.
+  double widest_gap(Label one, Label other) const;
+  double best_worth(Label one, Label other, double doubt = 0) const;
   // The size of the open sample for inference, or of one that would serve as well as the limits.
   double effective_draws(Label row, Index column) const;
   Regions regions() const;
@@ -96,6 +102,7 @@ class GroupTable {
            const Context& context);
 
   Tuning tuning_;
+  Prices prices_;
   GroupLimits limits_;
   std::vector<Column> columns_;
   std::vector<std::vector<Cell>> cells_;  // by row and column

@@ -78,8 +78,9 @@ double Sequential::search_allowance(const Context& context) const {
   std::vector<double> sizes = expected_sizes(problem_.experts);
   const double run = so_far + projected_cost(table_, sizes);
   // Wide gaps make a run cheap, and say little of how hard the next group is to find.
-  const double usual = std::clamp(tuning_.further_draws * problem_.tasks / table_.groups(),
-                                  tuning_.further_share * run, 4 * run);
+  const double usual =
+      std::clamp(tuning_.further_draws * problem_.tasks * context.prices.usual() / table_.groups(),
+                 tuning_.further_share * run, 4 * run);
   // A group that is much larger than any other is the likelier to be two.
   std::partial_sort(sizes.begin(), sizes.begin() + 2, sizes.end(), std::greater<>());
   return usual *
@@ -165,7 +166,7 @@ bool Sequential::prepare_wave(Batch& batch, const Context& context) {
   if (1.7 * size > waiting) size = std::min(waiting, most);
   // While few of many experts are labelled, a small wave lets more of them share the search's
   // draws.
-  const double trial = draws_for(2 * table_.evidence(), std::pow(table_.widest_gap(0, 1), 2));
+  const double trial = draws_for(2 * table_.evidence(), std::pow(table_.best_worth(0, 1), 2));
   const bool overworked = better_tasks_.under_way() && labelled < 0.05 * waiting &&
                           context.spent_by_step[kTaskStep] > tuning_.most_load * trial * labelled;
   if (overworked) size = std::max(1.0, 0.6 * size);

@@ -1,7 +1,6 @@
 #include "core/methods/sequential/task_choice.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace banditclust {
 namespace {
@@ -45,7 +44,7 @@ Drifts::Choice Drifts::choose(Label own, const std::vector<double>& needed,
     if (rival == own || needed[rival] <= 0) continue;
     double most = open.empty() ? best(own, rival) : 0;
     for (Index column = 0; column < size_of(open); ++column) {
-      if (open[column] != 0) most = std::max(most, at(own, rival, column));
+      if (open[column] != 0) most = std::max(most, yield(own, rival, column));
     }
     if (most > 0) {
       weights_[rival] = needed[rival] / (most * most);
@@ -63,10 +62,10 @@ Drifts::Choice Drifts::best_for(Label own, const std::vector<double>& weights,
   for (Label rival = 0; rival < groups_; ++rival) {
     const double weight = weights[rival];
     if (weight == 0 || rival == own) continue;
-    const double* drifts = &drifts_[index(own, rival, 0)];
+    const double* yields = &yields_[index(own, rival, 0)];
     const std::size_t pair = static_cast<std::size_t>(own) * groups_ + rival;
     for (std::size_t entry = starts_[pair]; entry < starts_[pair + 1]; ++entry)
-      values_[useful_[entry]] += weight * drifts[useful_[entry]];
+      values_[useful_[entry]] += weight * yields[useful_[entry]];
   }
   for (Index column = 0; column < size_of(open); ++column) values_[column] *= open[column];
   const auto most = std::max_element(values_.begin(), values_.end());
@@ -113,9 +112,10 @@ Drifts::Course Drifts::course(Label own, double evidence, Label spared) {
     course.uses.push_back(
         {rival, column, tightness(rival) / std::max(1.0, std::pow(totals[column], 0.5))});
   }
-  for (const double count : draws) {
-    course.draws += count > 0 ? std::max(1.0, count) : 0;
-    course.tasks += count > 0 ? 1 : 0;
+  for (Index column = 0; column < width_; ++column) {
+    if (draws[column] <= 0) continue;
+    course.cost += std::max(1.0, draws[column]) * prices_[column];
+    ++course.tasks;
   }
   return course;
 }
@@ -171,10 +171,12 @@ Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts) {
 
 double projected_cost(const GroupTable& table, const std::vector<double>& experts) {
   const std::vector<double> samples = wanted_for(table, experts).inference;
-  double cost = std::accumulate(samples.begin(), samples.end(), 0.0);
+  double cost = 0;
+  for (Index sample = 0; sample < size_of(samples); ++sample)
+    cost += samples[sample] * table.price(sample % table.width());
   Drifts drifts = planned_drifts(table);
   for (Label own = 0; own < table.groups(); ++own)
-    cost += experts[own] * drifts.course(own, table.evidence()).draws;
+    cost += experts[own] * drifts.course(own, table.evidence()).cost;
   return cost;
 }
 

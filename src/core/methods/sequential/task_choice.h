@@ -26,7 +26,8 @@ class Likelihoods {
 // The draws that gain this much `evidence`, at a given mean gain a draw.
 inline double draws_for(double evidence, double drift) { return std::max(1.0, evidence / drift); }
 
-// The evidence that one draw of an expert of one group is expected to give against another.
+// The evidence that one draw of an expert of one group is expected to give against another (its
+// drift), and that for each unit of cost (its yield).
 class Drifts {
  public:
   struct Choice {
@@ -39,16 +40,21 @@ class Drifts {
       : groups_(table.groups()),
         width_(table.width()),
         drifts_(static_cast<std::size_t>(groups_) * groups_ * width_),
+        yields_(drifts_.size()),
         weights_(groups_),
         values_(width_) {
+    for (Index column = 0; column < width_; ++column) prices_.push_back(table.price(column));
     for (Label own = 0; own < groups_; ++own) {
       for (Label rival = 0; rival < groups_; ++rival) {
         best_.push_back(kNone);
         starts_.push_back(useful_.size());
         for (Index column = 0; column < width_; ++column) {
           const double usable = rival == own ? 0 : std::max(0.0, gap(own, rival, column));
-          drifts_[index(own, rival, column)] = 0.5 * usable * usable;
-          if (at(own, rival, column) > best(own, rival)) best_.back() = column;
+          const double drift = drifts_[index(own, rival, column)] = 0.5 * usable * usable;
+          // A dear draw cannot make up for its price by giving more than a whole trial needs.
+          const double surplus = prices_[column] > 1 ? std::max(1.0, drift / table.evidence()) : 1;
+          yields_[index(own, rival, column)] = drift / (1 + (prices_[column] - 1) * surplus);
+          if (yield(own, rival, column) > best(own, rival)) best_.back() = column;
           if (usable > 0) useful_.push_back(column);
         }
       }
@@ -59,14 +65,17 @@ class Drifts {
   double at(Label own, Label rival, Index column) const {
     return drifts_[index(own, rival, column)];
   }
-  // The best task, or kNone, and the drift on it.
+  double yield(Label own, Label rival, Index column) const {
+    return yields_[index(own, rival, column)];
+  }
+  // The best task, or kNone, and the yield on it.
   Index best_column(Label own, Label rival) const { return best_[own * groups_ + rival]; }
   double best(Label own, Label rival) const {
-    return best_column(own, rival) == kNone ? 0 : at(own, rival, best_column(own, rival));
+    return best_column(own, rival) == kNone ? 0 : yield(own, rival, best_column(own, rival));
   }
 
   // The open task that does most toward the evidence still `needed` against each rival. A rival
-  // weighs by the draws that it would take alone, so the hardest comes first (Chernoff's rule),
+  // weighs by what it would cost alone, so the hardest comes first (Chernoff's rule),
   // unless one task serves many. `open` has a flag for each column, or is empty if all are.
   Choice choose(Label own, const std::vector<double>& needed, const std::vector<char>& open);
 
@@ -81,7 +90,7 @@ class Drifts {
     double share = 0;  // of the cost of that task's draws, that is due to this rival
   };
   struct Course {
-    double draws = 0;
+    double cost = 0;
     int tasks = 0;
     std::vector<Use> uses;
   };
@@ -95,7 +104,9 @@ class Drifts {
 
   Index groups_;
   Index width_;
+  std::vector<double> prices_;
   std::vector<double> drifts_;
+  std::vector<double> yields_;
   std::vector<Index> best_;
   // Pair by pair, the columns with any drift. They are few where each group has tasks of its own.
   std::vector<Index> useful_;
@@ -119,7 +130,7 @@ struct Wanted {
 // For `experts` of each group who are still to be tried.
 Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts);
 
-// The mean queries for trying those experts, with their samples.
+// The mean cost of trying those experts, with their samples.
 double projected_cost(const GroupTable& table, const std::vector<double>& experts);
 
 }  // namespace banditclust

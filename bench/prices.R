@@ -1,0 +1,146 @@
+# What prices, known experts and a tolerated share of mistakes save.
+#   Rscript bench/prices.R [seeds = 300] [part of a title] [the folder of the CRUXEval counts]
+source("bench/common.R")
+source("bench/jobs.R")
+source("bench/batched-jobs.R")
+seeds <- setting(1, 300)
+folder <- commandArgs(trailingOnly = TRUE)[3]
+
+some_prices <- function(d) exp(runif(d, 0, log(50)))
+bill <- function(fit, prices) sum(fit$queries_by_task * prices)
+jobs_of <- function(files) unlist(lapply(files, equal_jobs, function(id, job) 1), FALSE)
+tuned <- jobs_of(c("instances.csv", "instances-groups.csv"))
+others <- jobs_of(c("held-out.csv", "held-out-groups.csv"))
+names(others) <- make.unique(names(others), " ")
+sequential <- function(job, bandit, ..., delta = job$delta, budget = 1e12) {
+  quiet_fit(bandit, delta, k = job$k, budget = budget, ...)
+}
+by_job <- function(jobs, measure) {
+  data.frame(job = names(jobs), do.call(rbind, lapply(jobs, measure)), check.names = FALSE)
+}
+
+# Release 632196a's mean cost, when the tasks above the best of five prices were dropped by hand.
+best_caps <- c(
+  sparse = 528,
+  dense = 4459,
+  wide = 2194,
+  binary = 1980,
+  strict = 32263,
+  decay = 106866,
+  balanced = 16225,
+  trio = 8215,
+  grades = 20715,
+  cloud = 38038
+)
+priced_runs <- function(job, prices_of = function(world) some_prices(ncol(world$means))) {
+  over_seeds(seeds, function() {
+    world <- job$world()
+    prices <- prices_of(world)
+    fit <- sequential(job, world$bandit, prices = prices)
+    c(
+      cost = fit$cost,
+      ignoring = bill(sequential(job, world$bandit), prices),
+      wrong = !same_partition(fit, world$truth),
+      rounds = fit$rounds,
+      forecast = budget_forecast(world$inst, job$delta, world$bandit$sigma, prices = prices)
+    )
+  })
+}
+price_columns <- function(runs) {
+  means <- round(colMeans(runs))
+  data.frame(
+    cost = means[["cost"]],
+    `ignoring prices` = means[["ignoring"]],
+    forecast = means[["forecast"]],
+    rounds = means[["rounds"]],
+    `errors (%)` = percent(runs$wrong),
+    check.names = FALSE
+  )
+}
+section("Prices, beside the best cap", {
+  rows <- by_job(tuned[names(best_caps)], function(job) price_columns(priced_runs(job)))
+  rows$`best cap` <- best_caps
+  rows$ratio <- round(rows$cost / best_caps, 2)
+  cat("\nGeometric mean:", round(geometric_mean(rows$cost / best_caps), 2), "\n")
+  rows
+})
+section("Prices, other instances", {
+  jobs <- others[c("small", "crowd", "coin", "peak", "dim", "seven", "steps", "fog")]
+  by_job(jobs, function(job) price_columns(priced_runs(job)))
+})
+
+dearest_if_useful <- function(world) {
+  useful <- apply(centres_of(world$inst), 2, function(means) diff(range(means)) > 0)
+  sort(some_prices(length(useful)))[rank(useful, ties.method = "random")]
+}
+centres_of <- banditclust:::centres_of
+section("The useful tasks are the dearest", {
+  ids <- c("needle", "sparse", "wide", "binary", "strict", "balanced", "faint", "trio", "grades")
+  by_job(c(tuned[ids], others[c("coin", "peak", "steps")]), function(job) {
+    runs <- colMeans(priced_runs(job, dearest_if_useful))
+    data.frame(
+      cost = round(runs[["cost"]]),
+      `times ignoring` = round(runs[["cost"]] / runs[["ignoring"]], 2),
+      check.names = FALSE
+    )
+  })
+})
+
+# The run that ignores prices gets the queries that the bill buys at the mean price.
+at_equal_bill <- function(title, world, method, k, queries, measure) {
+  runs <- over_seeds(seeds, function() {
+    made <- world()
+    prices <- some_prices(ncol(made$means))
+    blind <- quiet_fit(made$bandit, method = method, k = k, budget = queries)
+    budget <- queries * mean(prices)
+    fit <- quiet_fit(made$bandit, method = method, k = k, budget = budget, prices = prices)
+    c(
+      heeding = measure(fit, made),
+      ignoring = measure(blind, made),
+      cost = fit$cost,
+      bill = bill(blind, prices)
+    )
+  })
+  data.frame(
+    job = title,
+    heeding = with_error(runs$heeding),
+    `its cost` = round(mean(runs$cost)),
+    ignoring = with_error(runs$ignoring),
+    `its bill` = round(mean(runs$bill)),
+    check.names = FALSE
+  )
+}
+certified <- function(fit, made) 100 * mean(!is.na(fit$groups))
+misplaced <- function(fit, made) with(scores(fit$groups, made$truth), misplaced + undecided)
+endpoints <- varying_jobs(folder)$endpoints$world
+varied <- function() varied_job(200, 50, 2, 10, 0.2)
+section("Equal bills, certified (%) by the batched method", {
+  rbind(
+    if (!is.na(folder)) {
+      at_equal_bill("endpoints", endpoints, method_batched(10), 4, 5000, certified)
+    },
+    if (!is.na(folder)) {
+      at_equal_bill("endpoints", endpoints, method_batched(10), 4, 10000, certified)
+    },
+    at_equal_bill("deviations of 0.2", varied, method_batched(10), 2, 10000, certified),
+    at_equal_bill("workers", workers_job, method_batched(10), 2, 20000, certified)
+  )
+})
+section("Equal bills, misplaced by the mixture", {
+  rbind(
+    if (!is.na(folder)) {
+      at_equal_bill("endpoints", endpoints, method_mixture(rounds = 8), 4, 1500, misplaced)
+    },
+    at_equal_bill("crowd", crowd_job, method_mixture(rounds = 5), 3, 4000, misplaced),
+    at_equal_bill("crowd", crowd_job, method_mixture(rounds = 5), 3, 12000, misplaced),
+    at_equal_bill(
+      "crowd, at most 40 each",
+      crowd_job,
+      method_mixture(rounds = 5, per_expert = 40),
+      3,
+      6000,
+      misplaced
+    ),
+    at_equal_bill("deviations of 0.2", varied, method_mixture(rounds = 5), 2, 3000, misplaced)
+  )
+})
