@@ -172,6 +172,7 @@ make_bandit <- function(factory, arguments) {
   )
   job <- list()
   job$prices <- check_prices(made[["prices"]], bandit$tasks)
+  job$known <- made[["known"]]
   list(bandit = bandit, truth = check_truth(made[["truth"]], bandit), job = job)
 }
 

@@ -58,7 +58,8 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   method <- extended_method(fit)
   bandit <- with_newcomers(check_bandit(bandit), fit)
   k <- fit$k_range[1]:fit$k_range[2]
-  fresh <- new_plan(bandit, method, fit$delta, budget, k, job = list(prices = unname(fit$prices)))
+  job <- list(prices = unname(fit$prices), known = fit[["known"]])
+  fresh <- new_plan(bandit, method, fit$delta, budget, k, job = job)
   # A fit of an earlier format keeps the noise that it assumed.
   fresh$noise <- check_noise(fit$noise, bandit, method_traits(method))
   fresh$bounds <- if (fit$noise == "bounded") bandit$bounds

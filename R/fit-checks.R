@@ -194,6 +194,7 @@ warn_of_misfit <- function(fit) {
   } else if (!is.null(constant)) {
     advise(c("!" = constant, i = "{.fn method_once} is made for answers that do not change."))
   }
+  warn_of_misnamed(fit)
   if (fit$status == "outage") {
     caution("The last round got no answer at all. With more budget, the run can go on.", "outage")
   }

@@ -32,6 +32,16 @@
 #' also favour cheap tasks, and so are weaker against a group that differs only on dear ones. Other
 #' methods choose as they would without prices, and are charged for it.
 #'
+#' @section Known experts:
+#' `known` names groups by example, for `fit$group_names`, [tidy()], [predict()] and the plots. It
+#' also tells the method whom to compare, which spares the sequential method its search for a rare
+#' group. For the methods with a guarantee it is only a hint. The mixture trusts a name until the
+#' expert's answers outweigh it. So a false name costs queries, but never `delta`.
+#'
+#' If the labels contradict `known`, a warning of class `banditclust_warning_known` names the
+#' experts. Two names that were simply swapped contradict nothing, so give two examples of a group
+#' if you can.
+#'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
@@ -60,6 +70,8 @@
 #'   its result. Answers of unknown experts or tasks are left out, with a message.
 #' @param prices `NULL`, or positive numbers: what one query of each task costs, named by task or in
 #'   the tasks' order. The highest may be a million times the lowest.
+#' @param known `NULL`, or the names of a few experts' groups, named by expert, such as
+#'   `c(ep07 = "large", ep31 = "small")`. It may have as many different names as `k` allows groups.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -79,10 +91,12 @@ cluster_experts <- function(
   checkpoint = NULL,
   k = 2,
   history = NULL,
-  prices = NULL
+  prices = NULL,
+  known = NULL
 ) {
   check_bandit(bandit)
-  plan <- new_plan(bandit, method, delta, budget, k, job = list(prices = prices))
+  job <- list(prices = prices, known = known)
+  plan <- new_plan(bandit, method, delta, budget, k, job = job)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)
   }

@@ -10,7 +10,7 @@
 #'   missing or repeated. A value far beyond those that the fit has seen draws a warning.
 #' @param ... Not used.
 #' @return A data frame with each `expert`, its `group`, the `confidence` in that, whether it
-#'   `fits`, and a `guess`. An expert whose answers are far less likely under its nearest group than
+#'   `fits`, a `guess`, and the `group_name`. An expert whose answers are far less likely under its nearest group than
 #'   the fit's own experts' are does not fit, and has only the guess. All are `NA` for an expert
 #'   with no answer on a task that the fit has seen vary.
 #' @examples
@@ -44,7 +44,8 @@ predict.banditclust_fit <- function(object, newdata, ...) {
     group = replace(guess, found$misfits, NA),
     confidence = replace(1 / rowSums(exp(scores - row_maxima(scores))), found$misfits, NA),
     fits = fits,
-    guess = guess
+    guess = guess,
+    group_name = fit$group_names[replace(guess, found$misfits, NA)]
   )
 }
 

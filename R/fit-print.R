@@ -22,10 +22,12 @@ status_text <- function(fit, resumable = TRUE) {
   )
 }
 
-groups_text <- function(groups, fewest = 2) {
+groups_text <- function(groups, fewest = 2, names = character()) {
   undecided <- sum(is.na(groups))
+  sizes <- group_sizes(groups, fewest)
+  names <- names[seq_along(sizes)]
   paste0(
-    in_words(count_text(group_sizes(groups, fewest))),
+    in_words(paste0(count_text(sizes), ifelse(is.na(names), "", paste0(" ", quoted(names))))),
     if (undecided > 0) paste0(", with ", count_text(undecided), " undecided")
   )
 }
@@ -43,7 +45,7 @@ print.banditclust_fit <- function(x, ...) {
     traits$title
   )
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
-  say("Groups: ", groups_text(x$groups, x$k_range[1]))
+  say("Groups: ", groups_text(x$groups, x$k_range[1], x$group_names))
   lapply(if (traits$guarantee && is.null(traits$claim)) group_count_text(x), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))

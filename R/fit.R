@@ -7,6 +7,7 @@
 #' * `k`: the groups found. For a method with the guarantee, at least so many exist, with
 #'   probability at least `1 - delta` and whatever their true number. `k_range` is the fewest and
 #'   most asked for.
+#' * `group_names`: by group, its name from `known`, or `NA`.
 #' * `status`: one of
 #'     * `"complete"`: the method reached its end.
 #'     * `"data_exhausted"`: it did, but experts are undecided, because of missing cells or
@@ -63,7 +64,7 @@
 #' * `between`: for it, the experts without a label whose answers put them plainly in no core.
 #' * `added`: the experts who came by [add_experts()], if any did.
 #' * `checks`: see below.
-#' * `method`, `delta`, `budget`, `prices`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
+#' * `method`, `delta`, `budget`, `prices`, `known`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
 #'   was run.
 #'
 #' Other fields are internal.
@@ -86,13 +87,15 @@
 #' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
 #' number. [audit_groups()] looks harder.
 #'
+#' `checks$misnamed` lists the experts whose labels contradict `known`. That leaves the guarantee as it is.
+#'
 #' A [mixture's][method_mixture()] checks are `checks$one_group`, `checks$continuum` and
 #' `checks$misfits`, the experts who are unlike every group.
 #'
 #' @param x,object A fit.
 #' @param ... Not used.
 #' @return `tidy()` gives a data frame with a row for each expert: `expert`, `group`, `guess`,
-#'   `confidence`, `queries`, and the evidence (`task`, `draws`, `mean`), with `NA` where the method
+#'   `confidence`, `queries`, the evidence (`task`, `draws`, `mean`) and the `group_name`, with `NA` where the method
 #'   has none. `glance()` gives one row for the run; for a mixture, its `expected_wrong` is the sum
 #'   of `1 - confidence`. `summary()` gives a list of tables that prints as a report.
 #' @seealso [plot.banditclust_fit()], [raw_answers()]
@@ -133,6 +136,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
     list(
       groups = groups,
       k = max(1L, groups, na.rm = TRUE),
+      group_names = rep(NA_character_, max(1L, groups, na.rm = TRUE)),
       status = report$status,
       guaranteed = FALSE,
       caveats = character(),
@@ -179,6 +183,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   keep(`class<-`(fit, "banditclust_fit"))
   fit$checks <- with_findings(check_model(fit, report, setup), plan$earlier$checks)
   fit$checks$wanted <- if (isTRUE(check$wanted >= 2)) check$wanted * price_unit(plan$prices)
+  fit <- with_group_names(fit, plan$examples)
   notes <- failure_notes(fit)
   fit$checked <- check_outcome(notes, isTRUE(check$begun == 1), isTRUE(check$whole == 1))
   fit$caveats <- caveats(fit, traits, notes)
@@ -210,6 +215,7 @@ stored_run <- function(fit) {
 #' @rdname banditclust_fit
 #' @export
 tidy.banditclust_fit <- function(x, ...) {
+  x <- check_fit(x)
   none <- rep(NA_real_, length(x$groups))
   new_frame(
     expert = x$experts,
@@ -219,7 +225,8 @@ tidy.banditclust_fit <- function(x, ...) {
     queries = unname(x$queries_by_expert),
     task = x$evidence$task %||% x$tasks[none],
     draws = x$evidence$draws %||% none,
-    mean = x$evidence$mean %||% none
+    mean = x$evidence$mean %||% none,
+    group_name = x$group_names[x$groups]
   )
 }
 

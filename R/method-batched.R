@@ -58,7 +58,7 @@ batched_method_traits <- function(method) {
     guarantee = TRUE,
     claim = batched_claim,
     groups = "range",
-    heeds = "prices",
+    heeds = c("prices", "known"),
     noise = function(bandit) if (isTRUE(bandit$only_bounded)) "bounded" else "known",
     needs_sigma = TRUE,
     needs_budget = TRUE,

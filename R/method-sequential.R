@@ -79,7 +79,7 @@ sequential_method_traits <- function(method) {
     guarantee = TRUE,
     task_title = "Deciding task",
     groups = "range",
-    heeds = "prices",
+    heeds = c("prices", "known"),
     noise = function(bandit) {
       method$noise %||% if (isTRUE(bandit$only_bounded)) "bounded" else "known"
     },

@@ -2,7 +2,8 @@
 
 plot_scores <- function(fit, label) {
   scores <- fit$scores
-  pairs <- sprintf("From group %d to group %d", scores$from, scores$to)
+  titles <- sub("^Group", "group", group_titles(max(scores$to), fit$group_names))
+  pairs <- sprintf("From %s to %s", titles[scores$from], titles[scores$to])
   # The pairs that are hardest to tell apart come first.
   shown <- utils::head(names(sort(-tapply(scores$se, pairs, mean))), most_panels)
   at <- match_ids(scores$expert, fit$experts)
@@ -28,7 +29,7 @@ plot_scores <- function(fit, label) {
     ncol = 2,
     scales = if (label) "free_y" else "fixed"
   )
-  plot_experts(experts[!is.na(experts$panel), ], label, y_scale, "Queries", backdrop) +
+  plot_experts(experts[!is.na(experts$panel), ], fit, label, y_scale, "Queries", backdrop) +
     panels +
     ggplot2::scale_x_continuous(breaks = c(0, 0.5, 1)) +
     ggplot2::labs(

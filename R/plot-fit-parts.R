@@ -1,14 +1,7 @@
 # Parts that the figures of all fits share.
 
-short_id <- function(ids) {
-  text <- encodeString(id_text(ids))
-  long <- nchar(text) > 30
-  text[long] <- paste0(substr(text[long], 1, 27), "...")
-  make.unique(text)
-}
-
 # `experts` has `expert`, `group`, `x`, `y` and `clarity`. With `label`, names take the y axis.
-plot_experts <- function(experts, label, y_scale, y_title, backdrop) {
+plot_experts <- function(experts, fit, label, y_scale, y_title, backdrop) {
   most_named <- 110
   if (label) {
     experts <- experts[utils::head(order(experts$clarity), most_named), ]
@@ -20,7 +13,7 @@ plot_experts <- function(experts, label, y_scale, y_title, backdrop) {
       expand = ggplot2::expansion(add = 1)
     )
   }
-  experts$group <- group_factor(experts$group)
+  experts$group <- group_factor(experts$group, fit$group_names)
   look <- point_look(nrow(experts))
   ggplot2::ggplot(experts, ggplot2::aes(.data$x, .data$y)) +
     backdrop +
@@ -42,13 +35,13 @@ task_panels <- function(task, shown) {
   factor(match(task, shown), seq_along(shown), paste("Task", short_id(shown)))
 }
 
-# `means` has `mean`, `group`, its `name` and a `panel`.
+# `means` has `mean`, its group's `name` and a `panel`.
 group_means_plot <- function(means, backdrop) {
-  ggplot2::ggplot(means, ggplot2::aes(.data$mean, factor(.data$group), colour = .data$name)) +
+  ggplot2::ggplot(means, ggplot2::aes(.data$mean, .data$name, colour = .data$name)) +
     backdrop +
     ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
     group_scales(means$name) +
-    ggplot2::scale_y_discrete(limits = rev) +
+    ggplot2::scale_y_discrete(limits = rev, labels = function(name) sub("^Group ", "", name)) +
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 2, scales = "free_x") +
     ggplot2::scale_x_continuous(breaks = few_breaks) +
     ggplot2::labs(title = "The tasks that tell the groups apart", y = "Group") +

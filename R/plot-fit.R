@@ -72,7 +72,7 @@ plot_evidence <- function(fit, label) {
   backdrop <- if (!is.null(band)) {
     ggplot2::annotate("rect", xmin = band[1], xmax = band[2], ymin = -Inf, ymax = Inf, alpha = 0.15)
   }
-  plot_experts(experts, label, y_scale, "Draws", backdrop) +
+  plot_experts(experts, fit, label, y_scale, "Draws", backdrop) +
     ggplot2::labs(
       title = wrapped(paste(counted(nrow(experts), "expert"), "on task", short_id(task)), 42),
       x = "Mean of the expert's draws",
@@ -95,7 +95,7 @@ plot_evidence_by_task <- function(fit, label) {
     breaks = few_breaks,
     labels = axis_numbers
   )
-  plot_experts(experts, label, y_scale, "Draws", NULL) +
+  plot_experts(experts, fit, label, y_scale, "Draws", NULL) +
     ggplot2::facet_wrap(
       ggplot2::vars(.data$panel),
       ncol = 2,
@@ -122,7 +122,7 @@ plot_limits <- function(fit) {
   limits <- fit$limits[fit$limits$task %in% shown & !is.na(fit$limits$mean), ]
   limits <- limits[!duplicated(limits[c("task", "group")]), ]
   limits$panel <- task_panels(limits$task, shown)
-  limits$name <- group_factor(limits$group)
+  limits$name <- group_factor(limits$group, fit$group_names)
   ranges <- ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper))
   group_means_plot(limits, ranges) + ggplot2::labs(x = "Mean, with confidence limits")
 }
@@ -138,7 +138,11 @@ plot_queries <- function(fit) {
   }
   parts <- list(Step = fit$cost_by_step, Task = by_task)
   if (!priced) {
-    parts$Experts <- tapply(fit$queries_by_expert, droplevels(group_factor(fit$groups)), sum)
+    parts$Experts <- tapply(
+      fit$queries_by_expert,
+      droplevels(group_factor(fit$groups, fit$group_names)),
+      sum
+    )
   }
   names <- unlist(lapply(parts, names), use.names = FALSE)
   bars <- new_frame(

@@ -23,6 +23,7 @@ plot_log_odds <- function(fit, label) {
   )
   plot_experts(
     do.call(new_frame, lapply(experts, unname)),
+    fit,
     label,
     y_scale,
     "Queries",
@@ -45,7 +46,7 @@ profile_points <- function(fit, most_tasks) {
   ]
   points$title <- profile_names(points)
   points$panel <- task_panels(points$title, unique(points$title))
-  points$name <- group_factor(c(points$group, fit$k))[seq_len(nrow(points))]
+  points$name <- group_factor(c(points$group, fit$k), fit$group_names)[seq_len(nrow(points))]
   points
 }
 
@@ -62,7 +63,7 @@ plot_mixture <- function(fit) {
   experts <- order(fit$groups, -fit$confidence, na.last = NA)
   experts <- experts[unique(round(seq(1, length(experts), length.out = most_bars)))]
   k <- ncol(fit$chances)
-  names <- paste("Group", seq_len(k))
+  names <- group_titles(k, fit$group_names)
   panels <- c("Each expert's chances", "Group means, in standard deviations")
   panel <- function(place) factor(panels[place], panels)
   tops <- c(apply(fit$chances[experts, , drop = FALSE], 1, cumsum))

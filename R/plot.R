@@ -73,12 +73,22 @@ point_look <- function(count) {
 
 solid_legend <- function(labels) fitting_legend(labels, override.aes = list(alpha = 1, size = 2))
 
-group_factor <- function(groups) {
+# `names` are by group, with NA for none.
+group_titles <- function(k, names) {
+  names <- as.character(names)[seq_len(k)]
+  paste0(
+    ifelse(is.na(names), "Group ", ""),
+    seq_len(k),
+    ifelse(is.na(names), "", paste0(": ", short_id(names)))
+  )
+}
+
+group_factor <- function(groups, names = NULL) {
   k <- max(2, groups, na.rm = TRUE)
   factor(
     ifelse(is.na(groups), k + 1, groups),
     seq_len(k + 1),
-    c(paste("Group", seq_len(k)), "Undecided")
+    c(group_titles(k, names), "Undecided")
   )
 }
 
@@ -96,4 +106,11 @@ group_scales <- function(groups) {
     ),
     ggplot2::scale_shape_manual(values = by_level(safe_shapes, 4), guide = fitting_legend(shown))
   )
+}
+
+short_id <- function(ids) {
+  text <- encodeString(id_text(ids))
+  long <- nchar(text) > 30
+  text[long] <- paste0(substr(text[long], 1, 27), "...")
+  make.unique(text)
 }

@@ -91,7 +91,8 @@ check_same_run <- function(stored, wanted, path) {
       delta = run$plan$delta,
       k = run$plan$k,
       categorical = run$plan$categorical,
-      prices = run$plan$prices
+      prices = run$plan$prices,
+      known = run$plan$examples
     )
   }
   alike <- mapply(function(a, b) checksum(a) == checksum(b), settings(stored), settings(wanted))

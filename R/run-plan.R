@@ -28,6 +28,7 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
   plan$bounds <- if (noise == "bounded") bandit$bounds
   plan$categorical <- check_takes_options(bandit$categorical, traits)
   plan$k <- check_k(k, traits, length(bandit$experts))
+  plan$examples <- check_known(job[["known"]], bandit$experts, plan$k)
   traits$check(bandit, plan)
   plan
 }
@@ -89,6 +90,7 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       bounds = plan$bounds,
       retries = has_retries(plan),
       likely_tasks = as.integer(plan$likely_tasks),
+      examples = as.list(plan$examples),
       additions = as.list(plan$additions),
       known = as.list(plan$known),
       traits = traits

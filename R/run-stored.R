@@ -33,7 +33,7 @@ run_from_format_4 <- function(run) {
   run
 }
 
-# Format 8 adds prices, and with them an account of cost.
+# Format 8 adds prices, with an account of cost, and names for groups.
 run_from_format_7 <- function(run) {
   run$state$ledger.cost_by_step <- run$state$ledger.by_step
   run
@@ -41,6 +41,7 @@ run_from_format_7 <- function(run) {
 
 fit_from_format_7 <- function(fit) {
   fit[c("cost", "cost_by_step")] <- fit[c("queries", "queries_by_step")]
+  fit$group_names <- rep(NA_character_, fit$k)
   fit
 }
 

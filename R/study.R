@@ -94,7 +94,8 @@ start_study <- function(
   missing = c("close", "retry"),
   history = NULL,
   categorical = NULL,
-  prices = NULL
+  prices = NULL,
+  known = NULL
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -113,7 +114,8 @@ start_study <- function(
     only_bounded = is_only_bounded(sigma, bounds),
     missing = check_missing(missing)
   )
-  plan <- new_plan(source, method, delta, budget, k, job = list(prices = prices))
+  job <- list(prices = prices, known = known)
+  plan <- new_plan(source, method, delta, budget, k, job = job)
   check_storable(method, "run a live study")
   study <- c(study, start_from_history(history, source, plan))
   study$journal <- new_journal()

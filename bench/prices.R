@@ -144,3 +144,75 @@ section("Equal bills, misplaced by the mixture", {
     at_equal_bill("deviations of 0.2", varied, method_mixture(rounds = 5), 2, 3000, misplaced)
   )
 })
+
+examples <- function(truth, groups = unique(truth)) {
+  experts <- vapply(
+    groups,
+    function(group) which(truth == group)[sample.int(sum(truth == group), 1)],
+    0L
+  )
+  stats::setNames(letters[seq_along(groups)], experts)
+}
+# Two experts of the largest group.
+false_names <- function(truth) {
+  stats::setNames(c("a", "b"), sample(which(truth == which.max(tabulate(truth))), 2))
+}
+section("Known experts", {
+  jobs <- c(
+    tuned[c("loner", "rare", "strict", "sparse", "hidden", "five")],
+    others[c("few", "scarce")]
+  )
+  by_job(jobs, function(job) {
+    runs <- over_seeds(seeds, function() {
+      world <- job$world()
+      run <- function(known, ...) sequential(job, world$bandit, known = known, ...)
+      fits <- list(
+        none = run(NULL),
+        true = run(examples(world$truth)),
+        false = run(false_names(world$truth))
+      )
+      loose <- list(
+        run(examples(world$truth), delta = 0.5),
+        run(false_names(world$truth), delta = 0.5)
+      )
+      wrong <- function(fits) mean(!vapply(fits, same_partition, NA, world$truth))
+      c(vapply(fits, `[[`, 0, "queries"), wrong = wrong(fits[-1]), loose = wrong(loose))
+    })
+    data.frame(
+      `none known` = round(mean(runs$none)),
+      `one of each group` = round(mean(runs$true)),
+      `two names for one` = round(mean(runs$false)),
+      `errors (%)` = percent(runs$wrong),
+      `at delta = 0.5` = percent(runs$loose),
+      check.names = FALSE
+    )
+  })
+})
+section("Known experts, few rounds", {
+  rare <- function() {
+    inst <- draw_instance("gaussian", 300, 60, 6, "flat", 15, 1.5)
+    list(bandit = bandit_gaussian(inst), truth = inst$groups)
+  }
+  cases <- list(
+    `batched, 6 of 300` = list(rare, method_batched(10), 2, 4e4, certified),
+    `mixture, 6 of 300` = list(rare, method_mixture(rounds = 5), 2, 4000, misplaced),
+    `mixture, crowd` = list(crowd_job, method_mixture(rounds = 5), 3, 6000, misplaced)
+  )
+  by_job(cases, function(case) {
+    runs <- over_seeds(seeds / 3, function() {
+      made <- case[[1]]()
+      run <- function(known) {
+        case[[5]](
+          quiet_fit(made$bandit, 0.05, case[[2]], case[[3]], case[[4]], known = known),
+          made
+        )
+      }
+      c(
+        `none known` = run(NULL),
+        `one of each group` = run(examples(made$truth)),
+        `two names for one` = run(false_names(made$truth))
+      )
+    })
+    data.frame(lapply(runs, with_error), check.names = FALSE)
+  })
+})

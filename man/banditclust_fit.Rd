@@ -20,7 +20,7 @@
 }
 \value{
 \code{tidy()} gives a data frame with a row for each expert: \code{expert}, \code{group}, \code{guess},
-\code{confidence}, \code{queries}, and the evidence (\code{task}, \code{draws}, \code{mean}), with \code{NA} where the method
+\code{confidence}, \code{queries}, the evidence (\code{task}, \code{draws}, \code{mean}) and the \code{group_name}, with \code{NA} where the method
 has none. \code{glance()} gives one row for the run; for a mixture, its \code{expected_wrong} is the sum
 of \code{1 - confidence}. \code{summary()} gives a list of tables that prints as a report.
 }
@@ -34,6 +34,7 @@ undecided. \code{\link[=add_experts]{add_experts()}} keeps the numbers that the 
 \item \code{k}: the groups found. For a method with the guarantee, at least so many exist, with
 probability at least \code{1 - delta} and whatever their true number. \code{k_range} is the fewest and
 most asked for.
+\item \code{group_names}: by group, its name from \code{known}, or \code{NA}.
 \item \code{status}: one of
 \itemize{
 \item \code{"complete"}: the method reached its end.
@@ -92,7 +93,7 @@ the line \code{from} one group \code{to} another. There is a row for each group 
 \item \code{between}: for it, the experts without a label whose answers put them plainly in no core.
 \item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
 \item \code{checks}: see below.
-\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
+\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{known}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
 was run.
 }
 
@@ -116,6 +117,8 @@ The \link[=method_sequential]{sequential method's check} spends \code{checks$que
 \code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
 \code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
 number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
+
+\code{checks$misnamed} lists the experts whose labels contradict \code{known}. That leaves the guarantee as it is.
 
 A \link[=method_mixture]{mixture's} checks are \code{checks$one_group}, \code{checks$continuum} and
 \code{checks$misfits}, the experts who are unlike every group.

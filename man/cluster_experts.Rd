@@ -12,7 +12,8 @@ cluster_experts(
   checkpoint = NULL,
   k = 2,
   history = NULL,
-  prices = NULL
+  prices = NULL,
+  known = NULL
 )
 }
 \arguments{
@@ -42,6 +43,9 @@ its result. Answers of unknown experts or tasks are left out, with a message.}
 
 \item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
 the tasks' order. The highest may be a million times the lowest.}
+
+\item{known}{\code{NULL}, or the names of a few experts' groups, named by expert, such as
+\code{c(ep07 = "large", ep31 = "small")}. It may have as many different names as \code{k} allows groups.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -84,6 +88,18 @@ sequential method, the batched method and the mixture then seek evidence for the
 try cheap tasks first, and turn to dear ones if those show too little. Their checks of the model
 also favour cheap tasks, and so are weaker against a group that differs only on dear ones. Other
 methods choose as they would without prices, and are charged for it.
+}
+
+\section{Known experts}{
+
+\code{known} names groups by example, for \code{fit$group_names}, \code{\link[=tidy]{tidy()}}, \code{\link[=predict]{predict()}} and the plots. It
+also tells the method whom to compare, which spares the sequential method its search for a rare
+group. For the methods with a guarantee it is only a hint. The mixture trusts a name until the
+expert's answers outweigh it. So a false name costs queries, but never \code{delta}.
+
+If the labels contradict \code{known}, a warning of class \code{banditclust_warning_known} names the
+experts. Two names that were simply swapped contradict nothing, so give two examples of a group
+if you can.
 }
 
 \section{Checkpoints}{

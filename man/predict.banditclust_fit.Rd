@@ -17,7 +17,7 @@ missing or repeated. A value far beyond those that the fit has seen draws a warn
 }
 \value{
 A data frame with each \code{expert}, its \code{group}, the \code{confidence} in that, whether it
-\code{fits}, and a \code{guess}. An expert whose answers are far less likely under its nearest group than
+\code{fits}, a \code{guess}, and the \code{group_name}. An expert whose answers are far less likely under its nearest group than
 the fit's own experts' are does not fit, and has only the guess. All are \code{NA} for an expert
 with no answer on a task that the fit has seen vary.
 }

@@ -22,7 +22,8 @@ start_study(
   missing = c("close", "retry"),
   history = NULL,
   categorical = NULL,
-  prices = NULL
+  prices = NULL,
+  known = NULL
 )
 
 study_ask(study)
@@ -88,6 +89,9 @@ case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\lin
 
 \item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
 the tasks' order. The highest may be a million times the lowest.}
+
+\item{known}{\code{NULL}, or the names of a few experts' groups, named by expert, such as
+\code{c(ep07 = "large", ep31 = "small")}. It may have as many different names as \code{k} allows groups.}
 
 \item{study}{A study.}
 

@@ -76,6 +76,17 @@ std::vector<Addition> additions_from(const Rcpp::List& list, Index experts) {
   return additions;
 }
 
+Examples examples_from(const Rcpp::List& list, Index experts, Index most_names) {
+  Examples examples;
+  if (list.size() == 0) return examples;
+  const std::vector<Index> places = places_from(list["expert"], experts);
+  const std::vector<Index> names = places_from(list["name"], most_names);
+  if (names.size() != places.size()) throw BadState("examples");
+  for (std::size_t row = 0; row < places.size(); ++row)
+    examples.push_back({places[row], names[row]});
+  return examples;
+}
+
 Prices prices_from(SEXP given, Index tasks, std::uint64_t seed) {
   auto each = Rcpp::as<std::vector<double>>(given);
   const auto is_price = [](double price) { return price >= 1 && std::isfinite(price); };
@@ -128,6 +139,7 @@ Job::Job(const Rcpp::List& setup) {
   problem.retries = Rcpp::as<bool>(setup["retries"]);
   problem.labels = from_zero(Rcpp::as<std::vector<int>>(setup["labels"]));
   problem.likely_tasks = places_from(setup["likely_tasks"], tasks);
+  problem.examples = examples_from(setup["examples"], experts, groups[1]);
   problem.additions = additions_from(setup["additions"], experts);
   problem.known = knowledge_from(setup["known"], experts, tasks);
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/cells.h"
+#include "core/examples.h"
 #include "core/noise/noise.h"
 #include "core/prices.h"
 #include "core/random/stream.h"
@@ -31,6 +32,7 @@ struct Context {
   // May be called by `propose` while the method's state is whole.
   const Poll& poll;
   const std::vector<Index>& likely_tasks;
+  const Examples& examples;  // a few of each name
   // The driver's account of what the whole run has cost so far.
   const std::vector<double>& spent_by_step;
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/examples.h"
 #include "core/noise/noise.h"
 #include "core/outcome.h"
 #include "core/prices.h"
@@ -56,9 +57,10 @@ struct Problem {
   double origin = 0;          // what was taken off them first
   bool retries = false;       // is an NA a failed query, rather than a lost cell?
 
-  // What is known. The first two are hints, and never evidence.
+  // What is known. The first three are hints, and never evidence.
   std::vector<Label> labels;
   std::vector<Index> likely_tasks;  // the best first
+  Examples examples;
   std::vector<Addition> additions;
   std::shared_ptr<const Knowledge> known;
 

@@ -12,6 +12,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, const Problem& probl
       cells_(std::move(cells)),
       scale_(problem.scale),
       likely_tasks_(problem.likely_tasks),
+      examples_(few_of(problem.examples)),
       origin_(problem.origin),
       scaled_(origin_ != 0 ||
               std::any_of(scale_.begin(), scale_.end(), [](double one) { return one != 1; })),

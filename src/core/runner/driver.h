@@ -62,8 +62,8 @@ class Driver {
   enum class Stage : int { idle, held, asked, ended };
 
   Context context(const Poll& poll) {
-    return {cells_, *noise_model_, method_random_,      prices_, budget_, budget_left(),
-            poll,   likely_tasks_, ledger_.cost_by_step};
+    return {cells_,        *noise_model_, method_random_, prices_,   budget_,
+            budget_left(), poll,          likely_tasks_,  examples_, ledger_.cost_by_step};
   }
   void close_known_cells();
   bool gathers() const { return retries_ && !method_->takes_short_answers(); }
@@ -79,6 +79,7 @@ class Driver {
   Cells cells_;
   std::vector<double> scale_;
   std::vector<Index> likely_tasks_;
+  Examples examples_;
   double origin_;
   bool scaled_;
   const Noise* noise_model_;

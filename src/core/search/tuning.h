@@ -47,6 +47,7 @@ struct Tuning {
   // each of the other search's.
   double guide_start = 250;
   double guide_share = 0.2;
+  double example_share = 1;  // likewise for the search among the examples
 
   // A band's share of the search falls with this power of its price. Both a band and a lead in it
   // wait for cheaper bands, in proportion to how much dearer they are.

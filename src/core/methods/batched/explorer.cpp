@@ -100,10 +100,7 @@ void Explorer::learn(const Readings& readings, const Context& context) {
   }
   scores.rows = std::move(rows);
   for (Scale& scale : scores.scales) scale.spread *= fitted[scale.task];
-  // A copy, so that an interrupted fit leaves the stream where it was.
-  Stream random = context.random;
-  fits_ = hold_contest(scores, fits_, fewest_groups_, most_groups_, false, random, context.poll);
-  context.random = random;
+  fits_ = hold_contest(scores, fits_, fewest_groups_, most_groups_, false, context);
 }
 
 Draft Explorer::draft(const Table& table, const Context& context, const Table* part) const {
@@ -171,7 +168,8 @@ void Explorer::enlarge_panel(double wanted, double queries, const std::vector<do
     queries -= room[expert];
   };
   std::for_each(panel_.begin(), panel_.end(), seat);
-  for (const Index expert : context.random.permutation(experts_)) {
+  for (const Index expert :
+       examples_first(context.random.permutation(experts_), context.examples)) {
     if (wanted < 1 && queries <= 0) break;
     if (seated[expert] != 0 || room[expert] < 1) continue;
     panel_.push_back(expert);

@@ -48,7 +48,7 @@ void CellChooser::pilot(double size, double most_tasks, bool everyone) {
   const double wished = everyone ? cells / cells_.experts() : std::min(square, most_tasks);
   const double tasks = std::clamp<double>(std::floor(wished), 1, cells_.tasks());
   const double panel = std::floor(cells / tasks);
-  const Queue queue(random_.permutation(cells_.experts()));
+  const Queue queue(examples_first(random_.permutation(cells_.experts()), round_.examples()));
   for (const Index task : round_.best_tasks_first(std::vector<double>(cells_.tasks()), random_)) {
     const double cost = std::min<double>(panel, cells_.experts()) * round_.price(task);
     if (round_.size() + 0.5 * cost <= size) ask_first(task, queue, panel);
@@ -92,7 +92,7 @@ CellChooser::Queue CellChooser::clearest_first() {
   std::vector<double> turn(clarity.size());
   for (const Index expert : best_first(clarity, random_))
     turn[expert] = -++seated[memberships_.likeliest(expert)];
-  return Queue(best_first(turn, random_));
+  return Queue(examples_first(best_first(turn, random_), round_.examples()));
 }
 
 void CellChooser::try_tasks(double size) {

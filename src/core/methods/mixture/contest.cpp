@@ -24,19 +24,25 @@ constexpr double kAlike = 0.01;  // the share of the labels in which two fits ma
 // the answers are skewed, which two-valued ones cannot be.
 constexpr double kAbilityCredit = 0.7;
 
-// Some of the experts who have cells, in random order.
+// Some of the experts who have cells, in random order after the few examples.
 struct Sample {
-  Sample(const Standardised& all, Stream& random) : scores{{}, all.scales} {
-    for (const Index expert : random.permutation(size_of(all.rows))) {
+  Sample(const Standardised& all, const Examples& few, Stream& random) : scores{{}, all.scales} {
+    for (const Index expert : examples_first(random.permutation(size_of(all.rows)), few)) {
       if (all.rows[expert].empty()) continue;
       whole = size_of(experts) < kJudges;
       if (!whole) break;
       experts.push_back(expert);
       scores.rows.push_back(all.rows[expert]);
     }
+    for (const auto& [expert, name] : few) {
+      const auto found = std::find(experts.begin(), experts.end(), expert);
+      if (found != experts.end())
+        examples.push_back({static_cast<Index>(found - experts.begin()), name});
+    }
   }
 
   std::vector<Index> experts;
+  Examples examples;  // by their places among those
   Standardised scores;
   bool whole = true;
 };
@@ -164,9 +170,14 @@ bool splits(const Memberships& memberships) {
 }
 
 Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index fewest, Index most,
-                      bool thorough, Stream& random, const Poll& poll) {
-  const Sample sample(scores, random);
-  if (sample.experts.empty()) return {size_of(scores.rows), std::max(2, fewest)};
+                      bool thorough, const Context& context) {
+  const Poll& poll = context.poll;
+  Stream random = context.random;
+  const Sample sample(scores, context.examples, random);
+  if (sample.experts.empty()) {
+    context.random = random;
+    return {size_of(scores.rows), std::max(2, fewest)};
+  }
   Starts starts(sample.scores, random, poll);
   const Memberships leader = running.leader().among(sample.experts);
 
@@ -188,6 +199,8 @@ Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index
     } else if (classes > 2) {
       contest.enter(starts.divided(fewer ? *fewer : without_one(contest.best().mixture)));
     }
+    if (const Index names = count_names(sample.examples); names > 1 && names <= classes)
+      contest.enter(starts.named(sample.examples, classes));
     fewer = contest.best().mixture.memberships();
     tried.push_back({classes, contest.evidence()});
     if (classes == 1) continue;
@@ -203,21 +216,22 @@ Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index
     // Too few cells to support a split. The best guess is k-means', with next to no confidence.
     fits.push_back(
         {starts.clustered(classes, kGuessOdds).spread(sample.experts, size_of(scores.rows)), 1});
-    return {fits, tried};
   }
-  const std::vector<double> weights = stacking_weights(winner->entrants());
+  const std::vector<double> weights =
+      fits.empty() ? stacking_weights(winner->entrants()) : std::vector<double>{};
   for (std::size_t place = 0; place < weights.size() && fits.size() < kMostFits; ++place) {
     if (place > 0 && weights[place] < kLeastWeight) continue;
     fits.push_back({widened(winner->entrants()[place].mixture, sample, scores, poll),
                     std::max(kLeastWeight, weights[place])});
   }
+  context.random = random;
   return {fits, tried};
 }
 
 double gain_over_one_group(const Standardised& scores, const Memberships& memberships,
                            const Poll& poll) {
   Stream order(0, Role::method);
-  const Sample sample(scores, order);
+  const Sample sample(scores, {}, order);
   const auto evidence = [&](const Memberships& start) {
     Mixture mixture(sample.scores, start);
     mixture.converge(poll);

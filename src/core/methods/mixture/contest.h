@@ -10,9 +10,10 @@
 namespace banditclust {
 
 // Fresh starts compete with the `running` fits, for each number of classes from `fewest` to `most`
-// until more stop paying. A `thorough` contest has more starts.
+// until more stop paying. A `thorough` contest has more starts. An interrupted one leaves the
+// context's stream where it was.
 Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index fewest, Index most,
-                      bool thorough, Stream& random, const Poll& poll);
+                      bool thorough, const Context& context);
 
 // Do two classes have a member, by more than a fit that is dying away would leave?
 bool splits(const Memberships& memberships);

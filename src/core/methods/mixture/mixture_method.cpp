@@ -58,6 +58,7 @@ MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
       fewest_groups_(problem.fewest_groups),
       most_groups_(problem.most_groups),
       first_newcomer_(problem.first_newcomer()),
+      examples_(problem.examples),
       sure_(std::log(settings.number("confidence") / (1 - settings.number("confidence")))),
       caps_{settings.number("rounds"), settings.number("per_expert"), settings.number("repeats"),
             readings_.categorical()},
@@ -77,11 +78,8 @@ void MixtureMethod::refit(const Context& context, Effort effort) {
     if (refined) fits_ = {{{mixture.memberships(), 1}}, fits_.tried()};
   }
   if (!refined) {
-    // A copy, so that an interrupted fit leaves the stream where it was.
-    Stream random = context.random;
     fits_ = hold_contest(scores, fits_, fewest_groups_, most_groups_, effort == Effort::thorough,
-                         random, context.poll);
-    context.random = random;
+                         context);
   }
   spent_at_fit_ = spent_;
   if (effort != Effort::refine) spent_at_restart_ = spent_;
@@ -295,7 +293,7 @@ bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
 }
 
 Outcome MixtureMethod::outcome() const {
-  Outcome outcome = mixture_report(readings_, weighed(), fits_, first_newcomer_);
+  Outcome outcome = mixture_report(readings_, weighed(), fits_, examples_, first_newcomer_);
   outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},
                                      {"continuum", {shape_ == Shape::continuum ? 1.0 : 0.0}}};

@@ -48,6 +48,7 @@ class MixtureMethod final : public Method {
   Index fewest_groups_;
   Index most_groups_;
   Index first_newcomer_;
+  Examples examples_;
   double sure_;  // log odds at which an expert is asked no more
   Caps caps_;
   double most_queries_;

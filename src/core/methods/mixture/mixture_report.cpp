@@ -1,6 +1,7 @@
 #include "core/methods/mixture/mixture_report.h"
 
 #include "core/methods/mixture/model.h"
+#include "core/methods/mixture/naming.h"
 #include "core/methods/mixture/strangers.h"
 
 namespace banditclust {
@@ -64,13 +65,13 @@ Ensemble as_one_group(const Standardised& scores) {
 }  // namespace
 
 Outcome mixture_report(const Readings& readings, const Standardised& scores, const Ensemble& fitted,
-                       Index first_newcomer) {
+                       const Examples& examples, Index first_newcomer) {
   const Ensemble ensemble = fitted.finds_one_group() ? as_one_group(scores) : fitted;
   std::vector<MixtureFit> fits;
   fits.reserve(ensemble.fits().size());
   for (const Ensemble::Fit& fit : ensemble.fits())
     fits.emplace_back(scores, Mixture(scores, fit.memberships));
-  const Memberships chances = average(ensemble.fits());
+  const Memberships chances = with_names(average(ensemble.fits()), examples);
   Outcome outcome;
   report_experts(readings.table(), chances, outcome);
   const Misfits misfits = misfits_of({scores, ensemble.leader()}, scores);

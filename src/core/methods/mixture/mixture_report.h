@@ -8,6 +8,6 @@ namespace banditclust {
 
 // An expert from `first_newcomer` on who is unlike every class gets no label.
 Outcome mixture_report(const Readings& readings, const Standardised& scores, const Ensemble& fitted,
-                       Index first_newcomer);
+                       const Examples& examples, Index first_newcomer);
 
 }  // namespace banditclust

@@ -11,6 +11,7 @@ Round::Round(const Table& table, const Caps& caps, std::vector<double> asked, do
       caps_(caps),
       room_(std::move(asked)),
       cells_(context.cells),
+      examples_(context.examples),
       prices_(context.prices),
       thrift_(thrift),
       usual_price_(prices_.usual(thrift)),

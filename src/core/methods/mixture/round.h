@@ -48,6 +48,7 @@ class Round {
   const Caps& caps() const { return caps_; }
   const Table& table() const { return table_; }
   const Table& planned() const { return planned_; }
+  const Examples& examples() const { return examples_; }
   const Cells& cells() const { return cells_; }
 
  private:
@@ -55,6 +56,7 @@ class Round {
   const Caps& caps_;
   std::vector<double> room_;  // for more queries of each expert, in this round
   const Cells& cells_;
+  const Examples& examples_;
   const Prices& prices_;
   double thrift_;
   double usual_price_;

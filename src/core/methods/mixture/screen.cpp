@@ -62,7 +62,7 @@ void Screen::ask(Round& round, double stage, const std::vector<double>& units,
   std::vector<double> lengths;
   for (Index expert = 0; expert < size_of(table.rows()); ++expert)
     lengths.push_back(round.has_room(expert) ? size_of(table.rows()[expert]) : -1);
-  std::vector<Index> panel = best_first(lengths, random);
+  std::vector<Index> panel = examples_first(best_first(lengths, random), round.examples());
   panel.resize(static_cast<std::size_t>(panel_));
 
   const double wanted =

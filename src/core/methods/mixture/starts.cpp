@@ -37,6 +37,32 @@ Memberships Starts::seeded(Index classes) {
   return leaning_to(seeded_k_means(rows_, columns_, classes, random_, poll_), classes);
 }
 
+Memberships Starts::named(const Examples& examples, Index classes) {
+  const Index names = count_names(examples);
+  std::vector<std::vector<Tally>> centres(columns_, std::vector<Tally>(names));
+  for (const auto& [expert, name] : examples) {
+    for (const auto& [column, draws, value] : rows_[expert])
+      centres[column][name].add(draws, value);
+  }
+  std::vector<Label> labels(rows_.size());
+  for (Index expert = 0; expert < size_of(labels); ++expert) {
+    std::vector<double> distances(names);
+    for (const auto& [column, draws, value] : rows_[expert]) {
+      // A centre of few draws is shrunk toward the column's, which is zero.
+      for (Index name = 0; name < names; ++name) {
+        const Tally& centre = centres[column][name];
+        distances[name] +=
+            draws * std::pow(value - centre.mean * centre.count / (centre.count + 1), 2);
+      }
+    }
+    labels[expert] = static_cast<Label>(std::min_element(distances.begin(), distances.end()) -
+                                        distances.begin());
+  }
+  for (Index groups = names; groups < classes; ++groups)
+    labels = with_one_more(rows_, columns_, labels, groups, random_, poll_);
+  return leaning_to(labels, classes);
+}
+
 Memberships Starts::divided(const Memberships& fewer) {
   std::vector<Label> labels(rows_.size());
   for (Index expert = 0; expert < size_of(labels); ++expert)

@@ -15,6 +15,8 @@ class Starts {
   Starts(const Standardised& scores, Stream& random, const Poll& poll);
 
   Memberships clustered(Index classes, double odds = kOdds);
+  // Experts go to the name whose examples they are most like. These are by their rows.
+  Memberships named(const Examples& examples, Index classes);
   // From one random seeding, so that each call may give another.
   Memberships seeded(Index classes);
   // With one class cut in two.

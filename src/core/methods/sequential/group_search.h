@@ -11,7 +11,7 @@ namespace banditclust {
 
 class GroupSearch {
  public:
-  GroupSearch(Index experts, const Tuning& tuning) : tuning_(tuning), sorter_(experts) {}
+  GroupSearch(const Problem& problem, const Tuning& tuning) : tuning_(tuning), sorter_(problem) {}
 
   // Fills `batch`, unless there are `most` groups, there is nowhere left to look, or the search has
   // spent its `allowance` since the last group was found.

@@ -30,7 +30,7 @@ Sequential::Sequential(const Problem& problem, const Tuning& tuning)
     : problem_(problem),
       tuning_(tuning),
       table_(problem, tuning),
-      group_search_(problem.experts, tuning),
+      group_search_(problem, tuning),
       wave_(problem, tuning),
       roster_(problem) {
   if (!problem.known || !problem.known->has_all_groups) return;

@@ -7,7 +7,7 @@ namespace banditclust {
 
 void Sorter::widen(const GroupTable& table) {
   std::vector<Tally> wider(sample_.size() * table.width());
-  for (Index index = 0; index < sampled() && width_ > 0; ++index) {
+  for (Index index = 0; index < size_of(sample_) && width_ > 0; ++index) {
     std::copy_n(draws_of(index), std::min(width_, table.width()),
                 wider.begin() + static_cast<std::ptrdiff_t>(index) * table.width());
   }
@@ -26,10 +26,13 @@ void Sorter::sort_again(const GroupTable& table) {
 
 void Sorter::enlarge(Index size, Stream& random) {
   if (sample_.empty()) order_.begin(shuffled_ = experts_, random);
-  while (sampled() < std::min(size, experts_)) {
-    unsorted_.push_back(sampled());
-    sample_.push_back(order_.done(shuffled_) ? sampled() : order_.next(shuffled_));
-  }
+  const auto add = [this](Index expert) {
+    unsorted_.push_back(size_of(sample_));
+    sample_.push_back(expert);
+  };
+  while (sample_.size() < examples_.size()) add(examples_[sample_.size()].expert);
+  while (sampled() < std::min(size, experts_))
+    add(order_.done(shuffled_) ? sampled() : order_.next(shuffled_));
   draws_.resize(sample_.size() * width_);
 }
 
@@ -98,12 +101,12 @@ void Sorter::persist(const Archive& archive, const GroupTable& table) {
   order_.persist(archive.scope("order"));
   archive.value("shuffled", shuffled_, below(experts_ + 1));
   archive.list("sample", sample_, below(experts_));
-  archive.list("unsorted", unsorted_, below(sampled()));
+  archive.list("unsorted", unsorted_, below(size_of(sample_)));
   archive.value("width", width_, below(table.width() + 1));
   draws_.resize(sample_.size() * width_);
   archive.tallies(draws_);
   archive.length("asked.index", asked_);
-  archive.field("asked.index", asked_, &Asked::index, below(sampled()));
+  archive.field("asked.index", asked_, &Asked::index, below(size_of(sample_)));
   archive.field("asked.column", asked_, &Asked::column, below(width_));
 }
 

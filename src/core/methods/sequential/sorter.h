@@ -12,11 +12,13 @@ namespace banditclust {
 
 class Sorter {
  public:
-  explicit Sorter(Index experts) : experts_(experts), sets_(experts, 1) {}
+  explicit Sorter(const Problem& problem)
+      : experts_(problem.experts), examples_(few_of(problem.examples)), sets_(experts_, 1) {}
 
   const ExpertSets& sets() const { return sets_; }
   void move(Index expert, Label set) { sets_.move(expert, set); }
-  Index sampled() const { return size_of(sample_); }
+  // At random, and so without the examples.
+  Index sampled() const { return std::max(0, size_of(sample_) - size_of(examples_)); }
   bool has_all() const { return sampled() >= experts_; }
 
   // Makes room for the tasks that have joined the table.
@@ -40,6 +42,7 @@ class Sorter {
   Tally* draws_of(Index index) { return &draws_[static_cast<std::size_t>(index) * width_]; }
 
   Index experts_;
+  Examples examples_;  // they head the sample
   ExpertSets sets_;
   RandomOrder order_;
   Index shuffled_ = 0;  // the experts in that order; those who were added later follow them

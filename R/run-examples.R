@@ -1,0 +1,34 @@
+# The argument `known`: a few experts whose groups have names.
+
+max_examples <- 1e5
+
+# The `names`, and each example's place (`expert`) and `name` among them.
+check_known <- function(known, experts, k) {
+  if (length(known) == 0 && !is.function(known)) {
+    return(NULL)
+  }
+  if (!is.atomic(known) || is.null(names(known))) {
+    refuse("known", 'group names that are named by expert, as in `c(ep07 = "large")`', known)
+  }
+  if (length(known) > max_examples) {
+    fail("limit", "{.arg known} may have at most {count_text(max_examples)} experts.")
+  }
+  expert <- locate(names(known), experts, "names(known)", distinct = TRUE)
+  given <- trim(id_text(as_ids(known)))
+  blank <- is.na(known) | !nzchar(given)
+  if (any(blank)) {
+    fail("argument", "{.arg known} has no group name for {some(quoted(names(known)[blank]))}.")
+  }
+  given <- given[order(expert)]
+  names <- unique(given)
+  if (length(names) > k[2]) {
+    fail(
+      "argument",
+      c(
+        "{.arg known} has {length(names)} names, but {.arg k} allows only {k[2]} groups.",
+        i = "The names are {some(quoted(names), 10)}."
+      )
+    )
+  }
+  list(expert = sort(expert), name = match(given, names), names = names)
+}
