@@ -257,3 +257,13 @@ test_that("a fit says that its caps stopped it short, and one with no answers ha
     expect_refusal(plot(study, type), "argument", "no answers")
   }
 })
+
+test_that("pure noise is taken for one group, or flagged (a rate of 60% unflagged would show)", {
+  withr::local_seed(1)
+  noise <- function() bandit_replay(matrix(stats::rnorm(2400), 200))
+  for (k in list(2, 1:2)) {
+    fits <- replicate(10, mixed(noise(), 1200, k), simplify = FALSE)
+    misled <- vapply(fits, function(fit) fit$k > 1 && !fit$checks$one_group, NA)
+    expect_rate_at_most(sum(misled), 10, 0.1)
+  }
+})

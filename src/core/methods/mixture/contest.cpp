@@ -210,6 +210,8 @@ Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index
   for (int start = 0; thorough && start < kFurtherStarts; ++start)
     winner->enter(starts.seeded(classes));
   tried[classes - fewest].evidence = winner->evidence();
+  // One class has no labels to be in doubt about.
+  if (fewest == 1) tried[0].evidence += winner->best().mixture.overstatement();
 
   std::vector<Ensemble::Fit> fits;
   if (!winner->best().split) {
@@ -228,17 +230,16 @@ Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index
   return {fits, tried};
 }
 
-double gain_over_one_group(const Standardised& scores, const Memberships& memberships,
-                           const Poll& poll) {
+Gain gain_over_one_group(const Standardised& scores, const Memberships& memberships,
+                         const Poll& poll) {
   Stream order(0, Role::method);
   const Sample sample(scores, {}, order);
-  const auto evidence = [&](const Memberships& start) {
-    Mixture mixture(sample.scores, start);
-    mixture.converge(poll);
-    return mixture.evidence(poll);
-  };
-  return evidence(memberships.among(sample.experts).with_abilities(false)) -
-         evidence({size_of(sample.experts), 1});
+  Mixture classes(sample.scores, memberships.among(sample.experts).with_abilities(false));
+  Mixture one(sample.scores, {size_of(sample.experts), 1});
+  classes.converge(poll);
+  one.converge(poll);
+  const double gain = classes.evidence(poll) - one.evidence(poll);
+  return {gain, gain - classes.overstatement()};
 }
 
 }  // namespace banditclust

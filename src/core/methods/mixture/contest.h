@@ -19,7 +19,11 @@ Ensemble hold_contest(const Standardised& scores, const Ensemble& running, Index
 bool splits(const Memberships& memberships);
 
 // How much more evidence these classes have than one has, if cells are independent in a class.
-double gain_over_one_group(const Standardised& scores, const Memberships& memberships,
-                           const Poll& poll);
+struct Gain {
+  double seeming = 0;
+  double net = 0;  // of what doubtful labels overstate
+};
+Gain gain_over_one_group(const Standardised& scores, const Memberships& memberships,
+                         const Poll& poll);
 
 }  // namespace banditclust

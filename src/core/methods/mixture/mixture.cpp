@@ -288,6 +288,26 @@ double Mixture::evidence(const Poll& poll) const {
   return evidence;
 }
 
+double Mixture::overstatement() const {
+  const std::vector<double> shares = this->shares();
+  Tally doubt;
+  for (Index expert = 0; expert < size_of(scores_->rows); ++expert) {
+    double own = 0;
+    for (Label label = 0; label < classes_; ++label) {
+      const double chance = memberships_.chance(expert, label);
+      own += chance * (1 - chance) / shares[label];
+    }
+    doubt.add(size_of(scores_->rows[expert]), own);
+  }
+  double learning = 0;
+  for (Index column = 0; column < size_of(useful_); ++column) {
+    const Scale& scale = scores_->scales[column];
+    if (scale.cells >= 2 && scale.spread > 0)
+      learning += useful_[column] * std::log(scale.cells) / 2;
+  }
+  return doubt.mean * learning;
+}
+
 ColumnFit Mixture::fit(Index column, std::vector<ClassFit>& classes) const {
   classes.resize(classes_);
   const Gaps found = fit_classes(column, classes);

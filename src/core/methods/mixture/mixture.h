@@ -34,6 +34,10 @@ class Mixture {
   // gains nothing, however the cells were chosen. The experts must be in random order.
   double evidence(const Poll& poll) const;
 
+  // About how far that overstates it where labels are in doubt, since it takes the earlier experts'
+  // chances for their labels. Each column with a gap then seems better known than it is.
+  double overstatement() const;
+
   const Memberships& memberships() const { return memberships_; }
   std::vector<double> shares() const;
   // Fills in one element of `classes` for each class.

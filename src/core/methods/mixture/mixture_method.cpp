@@ -30,11 +30,10 @@ constexpr double kUsualRepeats = 100;    // the most that a plan counts on
 constexpr double kFrontLoad = 1.5;       // a round over an even share, when rounds are few
 constexpr double kSurveyGrowth = 0.25;   // of the queries, in each round until groups show
 
-// The evidence that one group must have over the fitted ones: to be reported, and to prolong the
-// survey.
-constexpr double kOneGroup = 1;
-constexpr double kOneGroupIfClear = 4;
-constexpr double kFaint = 8;
+// The gain over one group that the fitted ones need: to pass the check, and to end the survey.
+constexpr double kShown = 3;
+constexpr double kShownIfClear = -4;
+constexpr double kFaint = -8;
 constexpr double kEarly = 0.28;  // of the budget
 
 // A sparse table needs more cells before its structure shows.
@@ -92,9 +91,9 @@ void MixtureMethod::conclude(const Context& context) {
   Stream random = context.random;
   // A few experts with a plain split cannot pay for a second class.
   constexpr double kClear = 1;
-  const double margin = any_short_of(fits_.leader(), kClear) ? kOneGroup : kOneGroupIfClear;
+  const double needed = any_short_of(fits_.leader(), kClear) ? kShown : kShownIfClear;
   const bool claims_groups = !fits_.finds_one_group();
-  if (claims_groups && gain_over_one_group(scores, fits_.leader(), context.poll) < -margin) {
+  if (claims_groups && gain_over_one_group(scores, fits_.leader(), context.poll).net < needed) {
     shape_ = Shape::one_group;
   } else if (claims_groups && !shows_gap(scores, fits_.leader(), random, context.poll)) {
     shape_ = Shape::continuum;
@@ -204,9 +203,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 
   const double surveyed = std::max(0.7 * size, std::ceil(kSurveyGrowth * spent_));
   // While most of the budget is left, groups must show before it goes to them.
-  const double wanted_gain = spent_ < kEarly * (spent_ + left) ? 0 : -kFaint;
+  const double wanted_gain = spent_ < kEarly * (spent_ + left) ? 0 : kFaint;
   if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kTryUntil * (spent_ + left) &&
-      gain_over_one_group(scores, fits_.leader(), context.poll) < wanted_gain) {
+      gain_over_one_group(scores, fits_.leader(), context.poll).seeming < wanted_gain) {
     survey(chooser, round, fit, surveyed);
     if (!batch.empty()) return kSearchStep;
   }
