@@ -108,7 +108,8 @@ fingerprint <- function(spec) {
     `bandit function` = checksum(code_and_variables(spec$bandit)),
     delta = spec$delta,
     k = checksum(spec$k),
-    budget = spec$budget %||% NA
+    budget = spec$budget %||% NA,
+    mistakes = spec$mistakes %||% 0
   )
 }
 

@@ -5,7 +5,7 @@ measures <- c("misplaced", "undecided", "ari")
 unscored <- c(correct = NA_real_, wrong = NA, misplaced = NA, undecided = NA, ari = NA)
 
 # Whether a run is correct, whether it is wrong, and its measures. An unfinished one may be neither.
-score <- function(run, truth) {
+score <- function(run, truth, mistakes = NULL) {
   if (run$status == "failed") {
     return(unscored)
   }
@@ -13,6 +13,9 @@ score <- function(run, truth) {
   scores <- unscored
   if (!is.null(truth)) {
     scores <- unlist(partition_scores(run$groups[judged], truth[judged]))
+    if (isTRUE(scores[["misplaced"]] <= allowed_mistakes(mistakes, length(truth)))) {
+      scores[c("correct", "wrong")] <- c(scores[["undecided"]] == 0, FALSE)
+    }
   }
   # Experts without a truth count too.
   replace(scores, "undecided", sum(is.na(run$groups)))

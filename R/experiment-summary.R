@@ -16,7 +16,8 @@
 #'     which the [bounds][budget_lower_bound()] speak; it means little with fewer than `1 / delta`
 #'     runs.
 #'   * `mean_search`, `mean_task`, `mean_classify`, `mean_rounds`: means by step, and of rounds.
-#'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated and has no prices.
+#'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated and
+#'     there are no prices or `mistakes`.
 #'   * `exact_rate`: the share of all runs that found the exact groups, with an interval from
 #'     `exact_lower` to `exact_upper`. A run that failed, or left an expert undecided, counts
 #'     against it. Compare methods by this: one that gives no labels has an `error_rate` of 0.
@@ -93,7 +94,7 @@ short_figures <- function(figures, experiment) {
   with_error <- function(mean, se, text) {
     replace(paste0(text(mean), ifelse(is.na(se), "", paste0(" (", text(se), ")"))), is.na(mean), NA)
   }
-  new_frame(
+  table <- new_frame(
     Method = figures$method,
     `Exact (%)` = replace(do.call(sprintf, c("%s [%s, %s]", exact)), is.na(figures$exact_rate), NA),
     Queries = with_error(figures$mean, figures$se, count_text),
@@ -105,6 +106,14 @@ short_figures <- function(figures, experiment) {
     ARI = round(figures$mean_ari, 2),
     Failed = if (any(figures$failed > 0)) figures$failed
   )
+  names(table)[2] <- paste(success_text(experiment, "Exact"), "(%)")
+  table
+}
+
+# What a correct run is called: `exact`, unless some mistakes are allowed.
+success_text <- function(experiment, exact) {
+  share <- experiment[["mistakes"]] %||% 0
+  if (share == 0) exact else sprintf("At most %s%% wrong", format(100 * share))
 }
 
 # Clopper and Pearson's interval.

@@ -30,7 +30,15 @@ seed_answers <- function(plan) set.seed(checksum(plan$seed) %% .Machine$integer.
 unit_plan <- function(made, spec, row, method, seed) {
   budget <- row_budget(spec, row, method)
   k <- row_k(spec, row)
-  new_plan(made$bandit, spec$methods[[method]], row_delta(spec, row), budget, k, seed, made$job)
+  new_plan(
+    made$bandit,
+    spec$methods[[method]],
+    row_delta(spec, row),
+    budget,
+    k,
+    seed,
+    c(made$job, mistakes = spec$mistakes)
+  )
 }
 
 run_key <- function(unit, method, spec) as.double(unit) * length(spec$methods) + method
@@ -51,7 +59,7 @@ run_units <- function(units, spec, threads) {
       waiting[[length(waiting) + 1]] <- trial
       held <- held + trial$size
       if (held > most_held && length(waiting) >= threads || unit == units[length(units)]) {
-        parts[[length(parts) + 1]] <- finish_units(waiting, threads)
+        parts[[length(parts) + 1]] <- finish_units(waiting, threads, spec$mistakes)
         waiting <- list()
         held <- 0
       }
@@ -107,7 +115,7 @@ prepare_unit <- function(unit, methods, spec, arguments) {
     length(bandit$record$value)
   if (
     unit == row &&
-      is.null(trial$prices) &&
+      is.null(c(trial$prices, spec$mistakes)) &&
       is.list(bandit$means) &&
       nrow(centres_of(bandit$means)) == 2
   ) {
@@ -187,7 +195,7 @@ check_truth <- function(truth, bandit) {
   in_order_of(truth, bandit$experts, "truth")
 }
 
-finish_units <- function(trials, threads) {
+finish_units <- function(trials, threads, mistakes) {
   runs <- unlist(lapply(trials, `[[`, "runs"), recursive = FALSE)
   unrun <- vapply(runs, function(run) is.null(run$status), NA)
   runs[unrun] <- with_core(run_batch(runs[unrun], threads))
@@ -195,7 +203,7 @@ finish_units <- function(trials, threads) {
   each <- rep(seq_along(trials), lengths(methods))
   scores <- vapply(
     seq_along(runs),
-    function(i) score(runs[[i]], trials[[each[i]]]$truth),
+    function(i) score(runs[[i]], trials[[each[i]]]$truth, mistakes),
     unscored
   )
   scored <- function(name) unname(scores[name, ])

@@ -18,10 +18,10 @@
 #' again.
 #'
 #' A folder is refused if it was made with another design, `bandit` function (its code, or the
-#' variables that it reads), methods, `delta`, `budget`, `k` or seed, or if a finished replicate of
-#' some row now comes out otherwise. A function bandit that uses no random numbers from R is taken
-#' for a paid service, and is not queried for these checks. A folder from another release resumes
-#' with a warning.
+#' variables that it reads), methods, `delta`, `budget`, `k`, `mistakes` or seed, or if a finished
+#' replicate of some row now comes out otherwise. A function bandit that uses no random numbers from
+#' R is taken for a paid service, and is not queried for these checks. A folder from another release
+#' resumes with a warning.
 #'
 #' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
 #'   override those arguments.
@@ -50,6 +50,10 @@
 #'   * `undecided`: the experts with no label.
 #'   * `ari`: the adjusted Rand index, in which each undecided expert is a group of its own.
 #'
+#'   With `mistakes`, a run is `wrong` only if it misplaces more than that share of the experts, and
+#'   is `correct` if it is not wrong and leaves none undecided. Summaries and plots then count such
+#'   runs as exact.
+#'
 #'   A run that fails has the status `"failed"` and its error in `message`. Without a truth, only
 #'   `undecided` is scored.
 #' @seealso [summary.banditclust_experiment()], [plot.banditclust_experiment()], [run_again()],
@@ -75,7 +79,8 @@ run_experiment <- function(
   checkpoint = NULL,
   seed = NULL,
   globals = NULL,
-  k = 2
+  k = 2,
+  mistakes = 0
 ) {
   spec <- list(
     design = check_design(design),
@@ -84,6 +89,7 @@ run_experiment <- function(
     globals = check_globals(globals, parent.frame()),
     witnessed = !is.null(checkpoint) || !is_local()
   )
+  spec$mistakes <- if (check_mistakes(mistakes) > 0) as.double(mistakes)
   spec$budget <- check_budgets(budget, spec)
   check_budgets_given(spec)
   if (missing(k) && isTRUE(any(spec$design[["k"]] != 2))) {
@@ -280,7 +286,11 @@ new_experiment <- function(runs, spec, replicates) {
       bounds = new_frame(lower = first$lower, upper = first$upper),
       runs = with_measures(runs)[c("row", run_columns(steps), measures, "cost")],
       priced = any(!is.na(runs[["cost"]])),
-      spec = spec[c("design", "methods", "bandit", "delta", "budget", "k", "seed")]
+      mistakes = spec$mistakes %||% 0,
+      spec = spec[
+        names(spec) %in%
+          c("design", "methods", "bandit", "delta", "budget", "k", "seed", "mistakes")
+      ]
     ),
     class = "banditclust_experiment"
   )

@@ -31,8 +31,9 @@
 #'   mixture.
 #' @param bandit A bandit of the fit's kind, with its tasks, `sigma` and experts, and new experts
 #'   anywhere among them. The result lists the new ones last.
-#' @param budget `NULL` or a number: the most to spend on top of what the fit has, in whole queries or in the unit of its `prices`.
-#'   It may be `NULL` where that of [cluster_experts()] may. A study keeps its budget; see [study_extend()].
+#' @param budget `NULL` or a number: the most to spend on top of what the fit has, in whole queries
+#'   or in the unit of its `prices`. It may be `NULL` where that of [cluster_experts()] may. A study
+#'   keeps its budget; see [study_extend()].
 #' @param experts A vector of the new experts' ids, alone or together with all the study's.
 #' @param ... Not used.
 #' @return A fit or a study, with all the experts.
@@ -58,7 +59,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   method <- extended_method(fit)
   bandit <- with_newcomers(check_bandit(bandit), fit)
   k <- fit$k_range[1]:fit$k_range[2]
-  job <- list(prices = unname(fit$prices), known = fit[["known"]])
+  job <- list(prices = unname(fit$prices), known = fit[["known"]], mistakes = fit$mistakes)
   fresh <- new_plan(bandit, method, fit$delta, budget, k, job = job)
   # A fit of an earlier format keeps the noise that it assumed.
   fresh$noise <- check_noise(fit$noise, bandit, method_traits(method))

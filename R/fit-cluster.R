@@ -42,25 +42,32 @@
 #' experts. Two names that were simply swapped contradict nothing, so give two examples of a group
 #' if you can.
 #'
+#' @section Tolerating mistakes:
+#' With `mistakes = 0.02`, the guarantee is that at most 2% of the experts, rounded down, get a
+#' wrong label. For [method_batched()], that is a label whose expert lies in another group's core.
+#' This saves about a third with 1,000 experts and more with more, but nothing if it allows only one
+#' or two. [Added experts][add_experts()] are tried as if none were allowed. The mixture stops once
+#' every expert has a label and it expects no more than that share to be wrong.
+#'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
 #' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `missing`, `delta`,
-#' `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have been mended, so give each real run its
-#' own file. Only `cluster_experts()` reads that file.
+#' `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have been
+#' mended, so give each real run its own file. Only `cluster_experts()` reads that file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()].
-#' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong.
-#'   Methods with no guarantee ignore it.
+#' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong, or
+#'   that more are than `mistakes` allows. Methods with no guarantee ignore it.
 #' @param method A method: [method_sequential()], [method_batched()], [method_mixture()],
 #'   [method_once()],
 #'   [method_three_step()], [method_uniform()], or your own from [method_function()].
-#' @param budget `NULL` or a number: the most to spend in all, in whole queries or in the unit of the
-#'   `prices`. It is never exceeded, and a round that is of use only whole is not begun unless it
-#'   fits. It defaults to a billion queries at the mean price, but must be given for a function
+#' @param budget `NULL` or a number: the most to spend in all, in whole queries or in the unit of
+#'   the `prices`. It is never exceeded, and a round that is of use only whole is not begun unless
+#'   it fits. It defaults to a billion queries at the mean price, but must be given for a function
 #'   bandit, [method_batched()] and [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
@@ -72,6 +79,8 @@
 #'   the tasks' order. The highest may be a million times the lowest.
 #' @param known `NULL`, or the names of a few experts' groups, named by expert, such as
 #'   `c(ep07 = "large", ep31 = "small")`. It may have as many different names as `k` allows groups.
+#' @param mistakes A number from 0 to less than 0.5: the share of the experts whose labels may be
+#'   wrong.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -92,10 +101,11 @@ cluster_experts <- function(
   k = 2,
   history = NULL,
   prices = NULL,
-  known = NULL
+  known = NULL,
+  mistakes = 0
 ) {
   check_bandit(bandit)
-  job <- list(prices = prices, known = known)
+  job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(bandit, method, delta, budget, k, job = job)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)

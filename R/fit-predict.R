@@ -10,9 +10,9 @@
 #'   missing or repeated. A value far beyond those that the fit has seen draws a warning.
 #' @param ... Not used.
 #' @return A data frame with each `expert`, its `group`, the `confidence` in that, whether it
-#'   `fits`, a `guess`, and the `group_name`. An expert whose answers are far less likely under its nearest group than
-#'   the fit's own experts' are does not fit, and has only the guess. All are `NA` for an expert
-#'   with no answer on a task that the fit has seen vary.
+#'   `fits`, a `guess`, and the `group_name`. An expert whose answers are far less likely under its
+#'   nearest group than the fit's own experts' are does not fit, and has only the guess. All are
+#'   `NA` for an expert with no answer on a task that the fit has seen vary.
 #' @examples
 #' set.seed(1)
 #' known <- sample(102, 80)

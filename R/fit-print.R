@@ -59,7 +59,8 @@ print.banditclust_fit <- function(x, ...) {
     lapply(traits$claim(x), say)
     say("It assumes only ", noise_text(x), ".")
   } else if (x$guaranteed) {
-    say("Guarantee: the chance of any wrong label is at most ", format(x$delta), ".")
+    wrong <- if (x$mistakes == 0) "any wrong label" else paste("wrong labels for", too_many_text(x))
+    say("Guarantee: the chance of ", wrong, " is at most ", format(x$delta), ".")
     say("It assumes ", assumption_text(x), " ", checked_text(x))
   } else {
     say("No guarantee: ", paste(x$caveats, collapse = " "))
@@ -80,7 +81,11 @@ group_count_text <- function(fit) {
       fit$k_range[1]
     )
   } else if (fit$k_range[1] < fit$k_range[2]) {
-    sprintf("At least %d groups exist. The labels are right if there are no more.", fit$k)
+    sprintf(
+      "At least %d groups exist. %s if there are no more.",
+      fit$k,
+      if (fit$mistakes == 0) "The labels are right" else "The guarantee holds"
+    )
   }
 }
 

@@ -21,8 +21,8 @@
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
-#'   label given is wrong, whatever the status, or what [method_batched()] claims.
-#'   If not, `caveats` says why.
+#'   label given is wrong (or no more than `mistakes` allows), whatever the status, or what
+#'   [method_batched()] claims. If not, `caveats` says why.
 #' * `checked`: what became of the model's check (see below): `"passed"`; `"failed"`, if any check
 #'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
 #'   `"skipped"`, if none was asked for or the run has not come to it.
@@ -64,8 +64,8 @@
 #' * `between`: for it, the experts without a label whose answers put them plainly in no core.
 #' * `added`: the experts who came by [add_experts()], if any did.
 #' * `checks`: see below.
-#' * `method`, `delta`, `budget`, `prices`, `known`, `experts`, `tasks`, `sigma`, `source`, `noise`, `missing`: what
-#'   was run.
+#' * `method`, `delta`, `budget`, `prices`, `known`, `mistakes`, `experts`, `tasks`, `sigma`,
+#'   `source`, `noise`, `missing`: what was run.
 #'
 #' Other fields are internal.
 #'
@@ -87,7 +87,8 @@
 #' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
 #' number. [audit_groups()] looks harder.
 #'
-#' `checks$misnamed` lists the experts whose labels contradict `known`. That leaves the guarantee as it is.
+#' `checks$misnamed` lists the experts whose labels contradict `known`. That leaves the guarantee as
+#' it is.
 #'
 #' A [mixture's][method_mixture()] checks are `checks$one_group`, `checks$continuum` and
 #' `checks$misfits`, the experts who are unlike every group.
@@ -95,9 +96,10 @@
 #' @param x,object A fit.
 #' @param ... Not used.
 #' @return `tidy()` gives a data frame with a row for each expert: `expert`, `group`, `guess`,
-#'   `confidence`, `queries`, the evidence (`task`, `draws`, `mean`) and the `group_name`, with `NA` where the method
-#'   has none. `glance()` gives one row for the run; for a mixture, its `expected_wrong` is the sum
-#'   of `1 - confidence`. `summary()` gives a list of tables that prints as a report.
+#'   `confidence`, `queries`, the evidence (`task`, `draws`, `mean`) and the `group_name`, with `NA`
+#'   where the method has none. `glance()` gives one row for the run; for a mixture, its
+#'   `expected_wrong` is the sum of `1 - confidence`. `summary()` gives a list of tables that prints
+#'   as a report.
 #' @seealso [plot.banditclust_fit()], [raw_answers()]
 #' @examples
 #' set.seed(1)
@@ -157,6 +159,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
     list(
       method = plan$method,
       delta = setup$delta + (plan$earlier$earlier_delta %||% 0),
+      mistakes = setup$mistakes,
       budget = plan$budget + (plan$earlier$queries %||% 0),
       experts = bandit$experts,
       tasks = bandit$tasks,
@@ -255,7 +258,8 @@ glance.banditclust_fit <- function(x, ...) {
         k = x$k,
         checked = x$checked,
         expected_wrong = expected_wrong(x),
-        cost = x$cost
+        cost = x$cost,
+        mistakes = x$mistakes
       )
     )
   )

@@ -58,7 +58,7 @@ batched_method_traits <- function(method) {
     guarantee = TRUE,
     claim = batched_claim,
     groups = "range",
-    heeds = c("prices", "known"),
+    heeds = c("prices", "known", "mistakes"),
     noise = function(bandit) if (isTRUE(bandit$only_bounded)) "bounded" else "known",
     needs_sigma = TRUE,
     needs_budget = TRUE,
@@ -170,10 +170,15 @@ batched_claim <- function(fit) {
     } else {
       sprintf(
         paste(
-          "Guarantee: these %d groups really differ, and no certified expert is a typical member of",
+          "Guarantee: these %d groups really differ, and %s of",
           "another group (one in its core). The chance that this is false is at most %s."
         ),
         fit$k,
+        if (fit$mistakes == 0) {
+          "no certified expert is a typical member"
+        } else {
+          paste("no", too_many_text(fit), "are certified while being typical members")
+        },
         format(fit$delta)
       )
     }

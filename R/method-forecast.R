@@ -23,7 +23,9 @@
 #'   `0:1`, which is also the default under `method_sequential(noise = "bounded")`.
 #' @param prices As for [cluster_experts()]. For a method with the guarantee that heeds them, the
 #'   forecast is that of the best limit on a task's price. Otherwise it is at the mean price.
-#' @return One number, of queries or in the unit of the `prices`. It is `Inf` if the instance has one group.
+#' @param mistakes As for [cluster_experts()].
+#' @return One number, of queries or in the unit of the `prices`. It is `Inf` if the instance has
+#'   one group.
 #' @examples
 #' inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
 #' budget_forecast(inst, delta = 0.05)
@@ -36,7 +38,8 @@ budget_forecast <- function(
   sigma = 1,
   method = method_sequential(),
   bounds = NULL,
-  prices = NULL
+  prices = NULL,
+  mistakes = 0
 ) {
   delta <- check_between(delta, "delta")
   traits <- method_traits(check_method(method))
@@ -60,7 +63,8 @@ budget_forecast <- function(
   centres <- centres_of(check_instance(inst))
   tasks <- colnames(centres) %||% seq_len(ncol(centres))
   prices <- check_prices(prices, tasks)
-  all_tasks <- forecast_queries(inst, sigma, delta, traits) * mean(prices %||% 1)
+  allowed <- allowed_mistakes(check_mistakes(mistakes), length(inst$groups))
+  all_tasks <- forecast_queries(inst, sigma, delta, traits, allowed) * mean(prices %||% 1)
   if (!prices_vary(prices) || !traits$guarantee || !"prices" %in% traits$heeds) {
     return(all_tasks)
   }
@@ -74,16 +78,17 @@ budget_forecast <- function(
       if (length(groups_shape(cheap, sigma[kept])$sizes) < k) {
         return(Inf)
       }
-      forecast_queries(cheap, sigma[kept], delta, traits) * mean(prices[kept])
+      forecast_queries(cheap, sigma[kept], delta, traits, allowed) * mean(prices[kept])
     },
     0
   )
   min(all_tasks, capped)
 }
 
-forecast_queries <- function(inst, sigma, delta, traits) {
+forecast_queries <- function(inst, sigma, delta, traits, allowed) {
+  tolerating <- function(shape) c(shape, allowed = allowed)
   if (nrow(centres_of(inst)) == 2) {
-    return(ceiling(traits$forecast(instance_shape(inst, sigma), delta)))
+    return(ceiling(traits$forecast(tolerating(instance_shape(inst, sigma)), delta)))
   }
   groups <- groups_shape(inst, sigma)
   k <- length(groups$sizes)
@@ -93,9 +98,9 @@ forecast_queries <- function(inst, sigma, delta, traits) {
   check_k(k, traits)
   ceiling(
     if (k == 2) {
-      traits$forecast(pair_shape(groups, 1, 2), delta)
+      traits$forecast(tolerating(pair_shape(groups, 1, 2)), delta)
     } else {
-      traits$forecast_many(groups, delta)
+      traits$forecast_many(tolerating(groups), delta)
     }
   )
 }

@@ -20,8 +20,8 @@
 #'
 #' @param f A function of `query`, `n` (the experts) and `d` (the tasks), in that order. If it takes
 #'   `...` or those names, it also gets `delta`, `budget`, `k` (the groups) and `sigma` (one for
-#'   each task, or `NULL`), and any `prices` and `known`, by position. It returns a label of any type for each expert, in their order, or `NA`
-#'   for none.
+#'   each task, or `NULL`), and any `mistakes`, `prices` and `known`, the last two by position. It
+#'   returns a label of any type for each expert, in their order, or `NA` for none.
 #' @param name `NULL` or a string: the method's name in results. It defaults to the name of the
 #'   variable `f`. In an experiment, a name in the list of methods comes first.
 #' @inherit method_sequential return
@@ -66,6 +66,7 @@ run_own_method <- function(f, ask, setup) {
     sigma = setup$bandit$sigma
   )
   offered$prices <- setup$plan$prices
+  offered$mistakes <- setup$plan$mistakes
   examples <- setup$plan$examples
   offered$known <- if (!is.null(examples)) `names<-`(examples$names[examples$name], examples$expert)
   takes <- names(formals(f))

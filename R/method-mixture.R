@@ -18,11 +18,11 @@
 #' may begin at 1, and one group is then an answer. A group may end with no member, so `fit$k` can
 #' be below `k`.
 #'
-#' It stops at the budget (`"budget_spent"`). Or it stops at the requested confidence, at a cap, or
-#' when no cell is worth asking (`"complete"`, or `"data_exhausted"` if some expert has no value).
-#' In each case it labels every expert that it has data on, except a [newcomer][add_experts()] who
-#' is unlike every group. The fit also has `chances`, `confidence`, `profiles` and `task_ranking`;
-#' see [banditclust_fit].
+#' It stops at the budget (`"budget_spent"`). Or it stops at the requested confidence or share of
+#' `mistakes`, at a cap, or when no cell is worth asking (`"complete"`, or `"data_exhausted"` if
+#' some expert has no value). In each case it labels every expert that it has data on, except a
+#' [newcomer][add_experts()] who is unlike every group. The fit also has `chances`, `confidence`,
+#' `profiles` and `task_ranking`; see [banditclust_fit].
 #'
 #' @section How far to trust it:
 #' The chances are averaged over the fits that the answers allow. They are chances of being in the
@@ -89,7 +89,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
     core = "mixture",
     caveat = "The labels rest on a fitted mixture model, not on a proof.",
     groups = "range",
-    heeds = c("prices", "known"),
+    heeds = c("prices", "known", "mistakes"),
     one_group = TRUE,
     categorical = TRUE,
     check = check_mixture_size,
@@ -155,6 +155,9 @@ mixture_notes <- function(fit, method) {
   c(
     if (any(!is.na(fit$groups))) {
       sprintf("Expected wrong labels: %s, by the model.", format(round(expected_wrong(fit), 1)))
+    },
+    if (isTRUE(fit$mistakes > 0 && expected_wrong(fit) > fit$mistakes * length(fit$groups))) {
+      paste0("That is ", too_many_text(fit), ".")
     },
     if (fit$k_range[1] == 1 && fit$k == 1) "One group has more evidence than any other number.",
     if (length(odd) > 0) sprintf("Labelled, but unlike every group: %s.", some(quoted(odd))),

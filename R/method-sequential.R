@@ -79,7 +79,7 @@ sequential_method_traits <- function(method) {
     guarantee = TRUE,
     task_title = "Deciding task",
     groups = "range",
-    heeds = c("prices", "known"),
+    heeds = c("prices", "known", "mistakes"),
     noise = function(bandit) {
       method$noise %||% if (isTRUE(bandit$only_bounded)) "bounded" else "known"
     },
@@ -163,7 +163,8 @@ forecast_sequential <- function(shape, delta) {
   split_search <- shape$d / (2 * shape$theta) / sum(1 / draws_to_notice(squares))
   certificate <- 25 * (log(1 / delta) + 12) / squares
   task_search <- 2.5 * (tasks_tried - 1) * draws_to_notice(squares)
-  trials <- (shape$n - 2) * pmax(1, 2.9 * (log(shape$n) - log(delta)) / squares + 0.4)
+  trials <- (shape$n - 2) *
+    pmax(1, 2.9 * trial_evidence(shape$n, delta, shape$allowed) / squares + 0.4)
   split_search + min(task_search + certificate + trials) + 2
 }
 
@@ -182,10 +183,21 @@ forecast_sequential_many <- function(groups, delta) {
     rivals <- min(1 / max(apply(squares, 2, min)), sum(sort(1 / widest, TRUE) / seq_along(widest)))
     nearest <- squares[which.min(widest), ]
     search <- ncol(squares) * n / groups$sizes[own] / sum(1 / draws_to_notice(nearest[nearest > 0]))
-    trial <- max(1, 3.6 * (log(n / delta) + 2) * rivals + 3 * sum(1 / widest))
+    trial <- max(
+      1,
+      3.6 * (trial_evidence(n, delta, groups$allowed) + 2) * rivals + 3 * sum(1 / widest)
+    )
     c(search, groups$sizes[own] * trial + 22 * (log(1 / delta) + 12) * sum(1 / widest))
   })
   0.7 * max(costs[1, ]) * log2(k) + sum(costs[2, ])
+}
+
+# About what a trial needs if so many wrong labels are `allowed`. A lenient one has wider margins.
+trial_evidence <- function(n, delta, allowed) {
+  lenient <- if (isTRUE(allowed > 0)) {
+    1.3 * -log(stats::qbeta(0.3 * delta, allowed + 1, n - allowed))
+  }
+  min(log(n) - log(delta), lenient)
 }
 
 # Draws spent on each cell looked at, until one with this squared gap stands out. Halving spends

@@ -134,3 +134,8 @@ add_accounts <- function(report, earlier) {
   }
   report
 }
+
+too_many_text <- function(fit) {
+  allowed <- allowed_mistakes(fit$mistakes, length(fit$groups))
+  sprintf("more than %s%% of the experts (%s)", format(100 * fit$mistakes), count_text(allowed))
+}

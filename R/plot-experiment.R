@@ -11,8 +11,8 @@
 #'   a single budget and stops short of it has a curve: the share of runs that were exact and over
 #'   within so many queries.
 #'
-#' With prices, each shows cost in place of queries. Other design variables get panels. In the first two, those that move with the one on the axis do
-#' not.
+#' With prices, each shows cost in place of queries. Other design variables get panels. In the first
+#' two, those that move with the one on the axis do not.
 #'
 #' @param x An experiment, from [run_experiment()].
 #' @param against `NULL` or a string: the design column for the x axis of the first two types. The
@@ -71,11 +71,20 @@ plot.banditclust_experiment <- function(
   plot <- if (type == "queries") draw_queries(plot, figures, bounds) else draw_errors(plot, figures)
   plot +
     design_axis(figures$x) +
-    (if (type == "queries") {
-      ggplot2::labs(y = if (isTRUE(x$priced)) "Mean cost" else "Mean queries")
-    }) +
-    ggplot2::labs(x = against, caption = unfinished_caption(figures, type)) +
+    ggplot2::labs(
+      x = against,
+      y = measure_title(x, type),
+      caption = unfinished_caption(figures, type)
+    ) +
     method_look(figures)
+}
+
+measure_title <- function(experiment, type) {
+  if (type == "queries") {
+    if (isTRUE(experiment$priced)) "Mean cost" else "Mean queries"
+  } else {
+    paste("Runs not", tolower(success_text(experiment, "exact")))
+  }
 }
 
 unfinished_caption <- function(figures, type) {
@@ -176,6 +185,5 @@ draw_errors <- function(plot, figures) {
       ggplot2::geom_point(crosses, position = dodge, shape = 4, na.rm = TRUE)
     }) +
     ggplot2::scale_linetype_manual(values = "dashed") +
-    ggplot2::expand_limits(y = 0) +
-    ggplot2::labs(y = "Runs not exact")
+    ggplot2::expand_limits(y = 0)
 }

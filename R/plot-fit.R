@@ -10,7 +10,8 @@
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.
 #' `type = "k"` shows its evidence for each number of groups.
-#' `type = "queries"` shows where the queries went: by step, by task and by group. With `prices`, it shows their cost by step and by task.
+#' `type = "queries"` shows where the queries went: by step, by task and by group. With `prices`, it
+#' shows their cost by step and by task.
 #'
 #' @param x A [fit][banditclust_fit].
 #' @param type `"experts"`, `"queries"`, `"groups"`, `"mixture"` or `"k"`. In place of the first,

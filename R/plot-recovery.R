@@ -24,7 +24,7 @@ plot_recovery <- function(experiment, design) {
     ggplot2::scale_y_continuous(limits = 0:1, breaks = 0:2 / 2) +
     ggplot2::labs(
       x = if (isTRUE(experiment$priced)) "Budget" else "Budget, in queries",
-      y = "Exact recovery"
+      y = success_text(experiment, "Exact recovery")
     ) +
     method_look(figures)
 }

@@ -92,7 +92,8 @@ check_same_run <- function(stored, wanted, path) {
       k = run$plan$k,
       categorical = run$plan$categorical,
       prices = run$plan$prices,
-      known = run$plan$examples
+      known = run$plan$examples,
+      mistakes = run$plan$mistakes
     )
   }
   alike <- mapply(function(a, b) checksum(a) == checksum(b), settings(stored), settings(wanted))

@@ -25,6 +25,7 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
     missing = bandit$missing %||% "close"
   )
   plan$prices <- prices
+  plan$mistakes <- if (isTRUE(job[["mistakes"]] > 0)) job$mistakes
   plan$bounds <- if (noise == "bounded") bandit$bounds
   plan$categorical <- check_takes_options(bandit$categorical, traits)
   plan$k <- check_k(k, traits, length(bandit$experts))
@@ -80,6 +81,7 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       core = traits$core,
       settings = traits$settings(bandit, plan),
       delta = plan$delta %||% NA_real_,
+      mistakes = plan$mistakes %||% 0,
       budget = if (priced) in_price_units(plan$budget, plan$prices) else most_queries(plan),
       prices = if (priced) in_price_units(plan$prices, plan$prices) else double(),
       plan = plan,

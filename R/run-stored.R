@@ -33,7 +33,7 @@ run_from_format_4 <- function(run) {
   run
 }
 
-# Format 8 adds prices, with an account of cost, and names for groups.
+# Format 8 adds prices, with an account of cost, names for groups, and a share of mistakes.
 run_from_format_7 <- function(run) {
   run$state$ledger.cost_by_step <- run$state$ledger.by_step
   run
@@ -41,6 +41,7 @@ run_from_format_7 <- function(run) {
 
 fit_from_format_7 <- function(fit) {
   fit[c("cost", "cost_by_step")] <- fit[c("queries", "queries_by_step")]
+  fit$mistakes <- 0
   fit$group_names <- rep(NA_character_, fit$k)
   fit
 }
@@ -72,7 +73,7 @@ upgrades <- list(
     study = run_from_format_7,
     run = run_from_format_7,
     fit = fit_from_format_7,
-    checkpoint = identity
+    checkpoint = function(manifest) c(manifest, mistakes = 0)
   )
 )
 

@@ -1,9 +1,9 @@
 #' Write a study's pending queries as a sheet to fill in
 #'
 #' Writes a CSV file in UTF-8 with one row for each answer still owed, and the columns `answer_id`,
-#' `expert`, `task` and an empty `value`, and then any `price`. Read it back with [read_responses()], whole or in part.
-#' An answer id names its study and its request. So it is harmless to tell the same sheet twice, and
-#' a sheet of another study is refused.
+#' `expert`, `task` and an empty `value`, and then any `price`. Read it back with
+#' [read_responses()], whole or in part. An answer id names its study and its request. So it is
+#' harmless to tell the same sheet twice, and a sheet of another study is refused.
 #'
 #' An id that a spreadsheet would run as a formula (it begins with `=`, `+`, `-` or `@`) gets a
 #' leading apostrophe, which [read_responses()] removes. Spreadsheets also turn ids such as `04` or

@@ -51,7 +51,8 @@
 #' @inheritParams bandit_function
 #' @inheritParams read_responses
 #' @inheritParams cluster_experts
-#' @param budget A number: the most to spend in all, in whole queries or in the unit of the `prices`. It is never exceeded.
+#' @param budget A number: the most to spend in all, in whole queries or in the unit of the
+#'   `prices`. It is never exceeded.
 #' @param study A study.
 #' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
 #'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide
@@ -65,9 +66,9 @@
 #' @param dropped A vector of the ids of experts who have left for good.
 #' @param extra_budget A number to add to the budget, in its unit. The guarantee is unaffected.
 #' @return `study_ask()` returns a data frame with `expert`, `task` and `n`, the answers that the
-#'   cell still owes, and with `prices` their `cost`; it has no rows once the method has ended or the budget has. `study_result()`
-#'   returns a [fit][banditclust_fit], at any time, on which `summary()`, `tidy()`, `glance()` and
-#'   `plot()` of a study report. The others return the study.
+#'   cell still owes, and with `prices` their `cost`; it has no rows once the method has ended or
+#'   the budget has. `study_result()` returns a [fit][banditclust_fit], at any time, on which
+#'   `summary()`, `tidy()`, `glance()` and `plot()` of a study report. The others return the study.
 #' @family studies
 #' @examples
 #' set.seed(1)
@@ -95,7 +96,8 @@ start_study <- function(
   history = NULL,
   categorical = NULL,
   prices = NULL,
-  known = NULL
+  known = NULL,
+  mistakes = 0
 ) {
   experts <- check_ids(experts, "experts", 2)
   tasks <- check_ids(tasks, "tasks")
@@ -114,7 +116,7 @@ start_study <- function(
     only_bounded = is_only_bounded(sigma, bounds),
     missing = check_missing(missing)
   )
-  job <- list(prices = prices, known = known)
+  job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(source, method, delta, budget, k, job = job)
   check_storable(method, "run a live study")
   study <- c(study, start_from_history(history, source, plan))

@@ -118,3 +118,14 @@ check_unused <- function(...) {
     )
   }
 }
+
+check_mistakes <- function(mistakes) {
+  if (!is_number(mistakes) || mistakes < 0 || mistakes >= 0.5) {
+    refuse("mistakes", "a share of the experts, from 0 to less than 0.5", mistakes)
+  }
+  as.double(mistakes)
+}
+
+# How many of so many `experts` may have a wrong label. A share such as 0.29 is stored as a little
+# less.
+allowed_mistakes <- function(mistakes, experts) floor((mistakes %||% 0) * experts * (1 + 1e-12))

@@ -216,3 +216,58 @@ section("Known experts, few rounds", {
     data.frame(lapply(runs, with_error), check.names = FALSE)
   })
 })
+
+tolerant <- function(
+  job,
+  mistakes = 0.02,
+  delta = job$delta,
+  method = method_sequential(),
+  budget = 1e12,
+  runs = seeds
+) {
+  runs <- over_seeds(runs, function() {
+    world <- job$world()
+    run <- function(share) quiet_fit(world$bandit, delta, method, job$k, budget, mistakes = share)
+    fit <- run(mistakes)
+    share <- with(scores(fit$groups, world$truth), misplaced + undecided) / length(world$truth)
+    c(exact = run(0)$queries, tolerant = fit$queries, share = share)
+  })
+  data.frame(
+    delta = delta,
+    mistakes = mistakes,
+    queries = round(mean(runs$tolerant)),
+    `times without` = round(mean(runs$tolerant) / mean(runs$exact), 2),
+    `wrong (%)` = round(100 * mean(runs$share), 2),
+    `runs with more (%)` = percent(runs$share > mistakes),
+    check.names = FALSE
+  )
+}
+resized <- function(n) {
+  world <- function() {
+    inst <- draw_instance("gaussian", n, 1000, 0.256 * n, "flat", 100, 1.5)
+    list(bandit = bandit_gaussian(inst), truth = inst$groups)
+  }
+  batched_job(world, 2, NA)
+}
+section("Tolerated mistakes", {
+  cases <- list(
+    balanced = list(tuned$balanced),
+    `likewise, 100,000 experts` = list(resized(1e5)),
+    `balanced ` = list(tuned$balanced, delta = 0.5),
+    `balanced  ` = list(tuned$balanced, 0.1, 0.5),
+    family = list(tuned$family),
+    `family ` = list(tuned$family, delta = 0.5),
+    grades = list(tuned$grades, 0.05, 0.5),
+    crowd = list(others$crowd),
+    tall = list(others$tall),
+    `balanced, batched` = list(tuned$balanced, method = method_batched(), budget = 4e4),
+    `family, batched` = list(tuned$family, 0.05, 0.5, method_batched(10), 1e5),
+    `balanced, mixture` = list(
+      tuned$balanced,
+      method = method_mixture(),
+      budget = 2e4,
+      runs = seeds / 10
+    )
+  )
+  by_job(cases, function(case) do.call(tolerant, case))
+})

@@ -20,9 +20,10 @@
 }
 \value{
 \code{tidy()} gives a data frame with a row for each expert: \code{expert}, \code{group}, \code{guess},
-\code{confidence}, \code{queries}, the evidence (\code{task}, \code{draws}, \code{mean}) and the \code{group_name}, with \code{NA} where the method
-has none. \code{glance()} gives one row for the run; for a mixture, its \code{expected_wrong} is the sum
-of \code{1 - confidence}. \code{summary()} gives a list of tables that prints as a report.
+\code{confidence}, \code{queries}, the evidence (\code{task}, \code{draws}, \code{mean}) and the \code{group_name}, with \code{NA}
+where the method has none. \code{glance()} gives one row for the run; for a mixture, its
+\code{expected_wrong} is the sum of \code{1 - confidence}. \code{summary()} gives a list of tables that prints
+as a report.
 }
 \description{
 \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=study_result]{study_result()}} return a fit: a list with these fields.
@@ -50,8 +51,8 @@ group.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
-label given is wrong, whatever the status, or what \code{\link[=method_batched]{method_batched()}} claims.
-If not, \code{caveats} says why.
+label given is wrong (or no more than \code{mistakes} allows), whatever the status, or what
+\code{\link[=method_batched]{method_batched()}} claims. If not, \code{caveats} says why.
 \item \code{checked}: what became of the model's check (see below): \code{"passed"}; \code{"failed"}, if any check
 found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
 \code{"skipped"}, if none was asked for or the run has not come to it.
@@ -93,8 +94,8 @@ the line \code{from} one group \code{to} another. There is a row for each group 
 \item \code{between}: for it, the experts without a label whose answers put them plainly in no core.
 \item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
 \item \code{checks}: see below.
-\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{known}, \code{experts}, \code{tasks}, \code{sigma}, \code{source}, \code{noise}, \code{missing}: what
-was run.
+\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{known}, \code{mistakes}, \code{experts}, \code{tasks}, \code{sigma},
+\code{source}, \code{noise}, \code{missing}: what was run.
 }
 
 Other fields are internal.
@@ -118,7 +119,8 @@ The \link[=method_sequential]{sequential method's check} spends \code{checks$que
 \code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
 number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
 
-\code{checks$misnamed} lists the experts whose labels contradict \code{known}. That leaves the guarantee as it is.
+\code{checks$misnamed} lists the experts whose labels contradict \code{known}. That leaves the guarantee as
+it is.
 
 A \link[=method_mixture]{mixture's} checks are \code{checks$one_group}, \code{checks$continuum} and
 \code{checks$misfits}, the experts who are unlike every group.

@@ -10,7 +10,8 @@ budget_forecast(
   sigma = 1,
   method = method_sequential(),
   bounds = NULL,
-  prices = NULL
+  prices = NULL,
+  mistakes = 0
 )
 }
 \arguments{
@@ -28,9 +29,12 @@ budget_forecast(
 
 \item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. For a method with the guarantee that heeds them, the
 forecast is that of the best limit on a task's price. Otherwise it is at the mean price.}
+
+\item{mistakes}{As for \code{\link[=cluster_experts]{cluster_experts()}}.}
 }
 \value{
-One number, of queries or in the unit of the \code{prices}. It is \code{Inf} if the instance has one group.
+One number, of queries or in the unit of the \code{prices}. It is \code{Inf} if the instance has
+one group.
 }
 \description{
 Tells you, before you spend anything, about how many queries a method needs if the truth is like

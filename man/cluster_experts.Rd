@@ -13,23 +13,24 @@ cluster_experts(
   k = 2,
   history = NULL,
   prices = NULL,
-  known = NULL
+  known = NULL,
+  mistakes = 0
 )
 }
 \arguments{
 \item{bandit}{A bandit: where the answers come from. See \code{\link[=bandit_gaussian]{bandit_gaussian()}},
 \code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}.}
 
-\item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
-Methods with no guarantee ignore it.}
+\item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
+that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
 \code{\link[=method_once]{method_once()}},
 \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
-\item{budget}{\code{NULL} or a number: the most to spend in all, in whole queries or in the unit of the
-\code{prices}. It is never exceeded, and a round that is of use only whole is not begun unless it
-fits. It defaults to a billion queries at the mean price, but must be given for a function
+\item{budget}{\code{NULL} or a number: the most to spend in all, in whole queries or in the unit of
+the \code{prices}. It is never exceeded, and a round that is of use only whole is not begun unless
+it fits. It defaults to a billion queries at the mean price, but must be given for a function
 bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
@@ -46,6 +47,9 @@ the tasks' order. The highest may be a million times the lowest.}
 
 \item{known}{\code{NULL}, or the names of a few experts' groups, named by expert, such as
 \code{c(ep07 = "large", ep31 = "small")}. It may have as many different names as \code{k} allows groups.}
+
+\item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
+wrong.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -102,6 +106,15 @@ experts. Two names that were simply swapped contradict nothing, so give two exam
 if you can.
 }
 
+\section{Tolerating mistakes}{
+
+With \code{mistakes = 0.02}, the guarantee is that at most 2\% of the experts, rounded down, get a
+wrong label. For \code{\link[=method_batched]{method_batched()}}, that is a label whose expert lies in another group's core.
+This saves about a third with 1,000 experts and more with more, but nothing if it allows only one
+or two. \link[=add_experts]{Added experts} are tried as if none were allowed. The mixture stops once
+every expert has a label and it expects no more than that share to be wrong.
+}
+
 \section{Checkpoints}{
 
 With \code{checkpoint}, each call's answers reach that file before the next call is made. If R is
@@ -109,8 +122,8 @@ killed or the run fails, the same call goes on from there, and asks again at mos
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
 query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{missing}, \code{delta},
-\code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have been mended, so give each real run its
-own file. Only \code{cluster_experts()} reads that file.
+\code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have been
+mended, so give each real run its own file. Only \code{cluster_experts()} reads that file.
 }
 
 \examples{

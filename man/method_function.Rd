@@ -9,8 +9,8 @@ method_function(f, name = NULL)
 \arguments{
 \item{f}{A function of \code{query}, \code{n} (the experts) and \code{d} (the tasks), in that order. If it takes
 \code{...} or those names, it also gets \code{delta}, \code{budget}, \code{k} (the groups) and \code{sigma} (one for
-each task, or \code{NULL}), and any \code{prices} and \code{known}, by position. It returns a label of any type for each expert, in their order, or \code{NA}
-for none.}
+each task, or \code{NULL}), and any \code{mistakes}, \code{prices} and \code{known}, the last two by position. It
+returns a label of any type for each expert, in their order, or \code{NA} for none.}
 
 \item{name}{\code{NULL} or a string: the method's name in results. It defaults to the name of the
 variable \code{f}. In an experiment, a name in the list of methods comes first.}

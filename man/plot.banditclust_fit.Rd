@@ -37,7 +37,8 @@ groups.
 \code{type = "groups"} shows each group's mean on the tasks that matter most, with confidence limits
 for the sequential method. \code{type = "mixture"} shows a mixture's chances and means together.
 \code{type = "k"} shows its evidence for each number of groups.
-\code{type = "queries"} shows where the queries went: by step, by task and by group. With \code{prices}, it shows their cost by step and by task.
+\code{type = "queries"} shows where the queries went: by step, by task and by group. With \code{prices}, it
+shows their cost by step and by task.
 }
 \examples{
 set.seed(1)

@@ -17,9 +17,9 @@ missing or repeated. A value far beyond those that the fit has seen draws a warn
 }
 \value{
 A data frame with each \code{expert}, its \code{group}, the \code{confidence} in that, whether it
-\code{fits}, a \code{guess}, and the \code{group_name}. An expert whose answers are far less likely under its nearest group than
-the fit's own experts' are does not fit, and has only the guess. All are \code{NA} for an expert
-with no answer on a task that the fit has seen vary.
+\code{fits}, a \code{guess}, and the \code{group_name}. An expert whose answers are far less likely under its
+nearest group than the fit's own experts' are does not fit, and has only the guess. All are
+\code{NA} for an expert with no answer on a task that the fit has seen vary.
 }
 \description{
 Applies a fit of \code{\link[=method_mixture]{method_mixture()}} or \code{\link[=method_once]{method_once()}} to answers that are already at hand. The

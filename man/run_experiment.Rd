@@ -15,7 +15,8 @@ run_experiment(
   checkpoint = NULL,
   seed = NULL,
   globals = NULL,
-  k = 2
+  k = 2,
+  mistakes = 0
 )
 }
 \arguments{
@@ -31,8 +32,8 @@ other, return \code{list(bandit = , truth = )} with each expert's true label. Th
 
 \item{replicates}{A whole number: the runs of each method on each row. At most 10 million in all.}
 
-\item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
-Methods with no guarantee ignore it.}
+\item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
+that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{threads}{A whole number: C++ threads, in each worker if there are workers.}
 
@@ -48,6 +49,9 @@ an unnamed number. A method with none has that of \code{\link[=cluster_experts]{
 those that the code of \code{bandit} names, such as one that it finds with \code{\link[=get]{get()}}.}
 
 \item{k}{As for \code{\link[=cluster_experts]{cluster_experts()}}, or a string: the name of the design column that gives it.}
+
+\item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
+wrong.}
 }
 \value{
 An experiment. \code{as.data.frame()} gives a row for each run: the design's columns,
@@ -60,6 +64,10 @@ It is \code{NA} if that would take matching more than 500 of them.
 \item \code{undecided}: the experts with no label.
 \item \code{ari}: the adjusted Rand index, in which each undecided expert is a group of its own.
 }
+
+With \code{mistakes}, a run is \code{wrong} only if it misplaces more than that share of the experts, and
+is \code{correct} if it is not wrong and leaves none undecided. Summaries and plots then count such
+runs as exact.
 
 A run that fails has the status \code{"failed"} and its error in \code{message}. Without a truth, only
 \code{undecided} is scored.
@@ -86,10 +94,10 @@ more replicates, and takes the folder's seed unless you give one. Runs that fail
 again.
 
 A folder is refused if it was made with another design, \code{bandit} function (its code, or the
-variables that it reads), methods, \code{delta}, \code{budget}, \code{k} or seed, or if a finished replicate of
-some row now comes out otherwise. A function bandit that uses no random numbers from R is taken
-for a paid service, and is not queried for these checks. A folder from another release resumes
-with a warning.
+variables that it reads), methods, \code{delta}, \code{budget}, \code{k}, \code{mistakes} or seed, or if a finished
+replicate of some row now comes out otherwise. A function bandit that uses no random numbers from
+R is taken for a paid service, and is not queried for these checks. A folder from another release
+resumes with a warning.
 }
 
 \examples{

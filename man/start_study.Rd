@@ -23,7 +23,8 @@ start_study(
   history = NULL,
   categorical = NULL,
   prices = NULL,
-  known = NULL
+  known = NULL,
+  mistakes = 0
 )
 
 study_ask(study)
@@ -65,14 +66,15 @@ or \code{bounds}, unless the noise is estimated.}
 are refused, and \code{sigma} defaults to half the distance between the two. With no \code{sigma},
 \code{\link[=method_sequential]{method_sequential()}} takes the noise as \code{"bounded"}.}
 
-\item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong.
-Methods with no guarantee ignore it.}
+\item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
+that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
 \code{\link[=method_once]{method_once()}},
 \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
 
-\item{budget}{A number: the most to spend in all, in whole queries or in the unit of the \code{prices}. It is never exceeded.}
+\item{budget}{A number: the most to spend in all, in whole queries or in the unit of the
+\code{prices}. It is never exceeded.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
 which for a mixture may begin at 1.}
@@ -92,6 +94,9 @@ the tasks' order. The highest may be a million times the lowest.}
 
 \item{known}{\code{NULL}, or the names of a few experts' groups, named by expert, such as
 \code{c(ep07 = "large", ep31 = "small")}. It may have as many different names as \code{k} allows groups.}
+
+\item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
+wrong.}
 
 \item{study}{A study.}
 
@@ -121,9 +126,9 @@ usual one.}
 }
 \value{
 \code{study_ask()} returns a data frame with \code{expert}, \code{task} and \code{n}, the answers that the
-cell still owes, and with \code{prices} their \code{cost}; it has no rows once the method has ended or the budget has. \code{study_result()}
-returns a \link[=banditclust_fit]{fit}, at any time, on which \code{summary()}, \code{tidy()}, \code{glance()} and
-\code{plot()} of a study report. The others return the study.
+cell still owes, and with \code{prices} their \code{cost}; it has no rows once the method has ended or
+the budget has. \code{study_result()} returns a \link[=banditclust_fit]{fit}, at any time, on which
+\code{summary()}, \code{tidy()}, \code{glance()} and \code{plot()} of a study report. The others return the study.
 }
 \description{
 A study runs a method on answers that arrive in their own time. \code{study_ask()} lists what is owed,

@@ -32,9 +32,9 @@ Numbers past the last are left out.}
 }
 \description{
 Writes a CSV file in UTF-8 with one row for each answer still owed, and the columns \code{answer_id},
-\code{expert}, \code{task} and an empty \code{value}, and then any \code{price}. Read it back with \code{\link[=read_responses]{read_responses()}}, whole or in part.
-An answer id names its study and its request. So it is harmless to tell the same sheet twice, and
-a sheet of another study is refused.
+\code{expert}, \code{task} and an empty \code{value}, and then any \code{price}. Read it back with
+\code{\link[=read_responses]{read_responses()}}, whole or in part. An answer id names its study and its request. So it is
+harmless to tell the same sheet twice, and a sheet of another study is refused.
 }
 \details{
 An id that a spreadsheet would run as a formula (it begins with \code{=}, \code{+}, \code{-} or \code{@}) gets a

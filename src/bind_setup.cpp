@@ -132,6 +132,7 @@ Job::Job(const Rcpp::List& setup) {
   problem.fewest_groups = groups[0];
   problem.most_groups = groups[1];
   problem.delta = Rcpp::as<double>(setup["delta"]);
+  problem.mistakes = Rcpp::as<double>(setup["mistakes"]);
   problem.budget = Rcpp::as<double>(setup["budget"]);
   problem.noise = &noise_named(Rcpp::as<std::string>(setup["noise"]));
   problem.scale.assign(scale, scale + tasks);

@@ -128,6 +128,13 @@ if (!grepl("format-[123]$", folder)) {
   troubled("mixture", method_mixture(), 200, lost_some)
 }
 
+if (!grepl("format-[1-7]$", folder)) {
+  study_fixture("lenient", function() {
+    study <- start_study(60, 2, 1, budget = 1e5, mistakes = 0.2)
+    run_until(study, function(fit) sum(!is.na(fit$groups)) > 35, fixture_parity)
+  })
+}
+
 study_fixture("finished", function() {
   finish_study(new_study(method_sequential(), 1e5), fixture_answer)
 })
@@ -192,7 +199,8 @@ stages_of <- function(case, way) {
   }
   budget <- if (identical(case$method$name, "mixture")) 900 else 1e5
   method <- if (is.null(case$method)) method_sequential() else case$method
-  x <- way$start(world, method = method, budget = budget, k = case$k, history = history)
+  start <- list(world, method = method, budget = budget, k = case$k, history = history)
+  x <- do.call(way$start, c(start, case$job))
   for (number in seq_along(case$added)) {
     when <- case$added[[number]]
     while (!way$ended(x) && (when == "end" || sum(!is.na(way$fit(x)$groups)) < when)) {

@@ -45,7 +45,8 @@ struct Problem {
   // The goal. The number of groups lies in this range.
   Index fewest_groups = 2;
   Index most_groups = 2;
-  double delta = 0;  // for the experts before the first addition, unless they are `known`
+  double delta = 0;     // for the experts before the first addition, unless they are `known`
+  double mistakes = 0;  // the share of the experts whose labels may be wrong
 
   // The resources.
   double budget = 0;  // in the unit of the prices

@@ -16,9 +16,18 @@ fixture_world <- function(k, newcomers = 0) {
 # `groups` is the true number. `added` says when experts join: once so many have labels, or at the
 # "end" of the run so far. Each addition brings two. A case has fixtures `since` that format.
 fixture_runs <- local({
-  case <- function(groups, k = groups, added = list(), history = FALSE, method = NULL, since = 4) {
+  case <- function(
+    groups,
+    k = groups,
+    added = list(),
+    history = FALSE,
+    method = NULL,
+    since = 4,
+    job = NULL
+  ) {
     as.list(environment())
   }
+  job <- list(prices = c(0.5, 0.6, 0.4, 3, 9, 1), known = c(`01` = "x", `02` = "y"), mistakes = 0.1)
   list(
     `added-early` = case(2, added = list(0)),
     `added-midway` = case(2, added = list(4)),
@@ -35,7 +44,10 @@ fixture_runs <- local({
     range = case(3, 2:5),
     `range-mixture` = case(3, 2:5, method = method_mixture(rounds = 6)),
     `added-mixture` = case(3, added = list(0), method = method_mixture(rounds = 6), since = 7),
-    `added-batched` = case(3, added = list("end"), method = method_batched(12), since = 7)
+    `added-batched` = case(3, added = list("end"), method = method_batched(12), since = 7),
+    priced = case(3, since = 8, job = job),
+    `priced-mixture` = case(3, method = method_mixture(rounds = 6), since = 8, job = job),
+    `priced-batched` = case(3, method = method_batched(12), since = 8, job = job)
   )
 })
 

@@ -19,6 +19,7 @@ fixture_truth <- stats::setNames(rep(1:2, 6), fixture_experts)
 fixture_answer <- function(expert, task) {
   stats::rnorm(length(expert), ifelse(task == "a", 0, 5) * fixture_truth[expert])
 }
+fixture_parity <- function(expert, task) stats::rnorm(length(expert), expert %% 2)
 fixture_word <- function(expert, task) {
   c("oui", "s\u00ed", "no", "non")[
     2 * fixture_truth[expert] - stats::rbinom(length(expert), 1, 0.5)

@@ -3,7 +3,7 @@ small <- function(n = 6) bandit_gaussian(sparse_instance(n, 4, 2, 2))
 test_that("an experiment has a row for each run, with the design beside it", {
   runs <- mixed_runs()
   expect_equal(nrow(runs), 4 * 2 * 6)
-  expect_named(runs, c("n", "kind", run_columns(c(usual_steps, "verify")), measures))
+  expect_named(runs, c("n", "kind", run_columns(c(usual_steps, "verify")), measures, "cost"))
   expect_true(all(runs$correct[runs$method == "sequential"]))
   expect_equal(runs$queries[runs$method == "once"], 6 * runs$n[runs$method == "once"])
 })

@@ -33,8 +33,9 @@ class Cores {
 
   // For all of an expert's bets against these cores.
   double expert_threshold(Index expert) const {
-    return error_budget_.expert_threshold(expert) +
-           ErrorBudget::repeat_threshold(std::max(1, attempts_));
+    const double own = error_budget_.tolerates(expert) ? error_budget_.lenient_threshold()
+                                                       : error_budget_.expert_threshold(expert);
+    return own + ErrorBudget::repeat_threshold(std::max(1, attempts_));
   }
   double next_threshold() const { return error_budget_.limits_threshold(nominated_ + 1); }
 

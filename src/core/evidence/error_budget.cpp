@@ -7,6 +7,27 @@ namespace banditclust {
 namespace {
 
 constexpr double kAddedLimitsShare = 0.02;  // of an addition's delta
+// Of the first experts' delta, if some of their labels may be wrong. The rest is for strict trials.
+constexpr double kLenientShare = 0.3;
+constexpr double kLenientLimitsShare = 0.45;
+constexpr double kWorthwhile = 0.8;  // a lenient threshold over a strict one, at the most
+
+// The least log(1 / alpha) at which Chernoff's bound on `failures` among `trials` is within
+// `delta`.
+double chernoff_threshold(double failures, double trials, double delta) {
+  const double share = failures / trials;
+  const auto exponent = [&](double threshold) {
+    return failures * (std::log(share) + threshold) +
+           (trials - failures) * (std::log1p(-share) - std::log1p(-std::exp(-threshold)));
+  };
+  double low = -std::log(share);
+  double high = low + 1 - std::log(delta);
+  for (int step = 0; step < 50; ++step) {
+    const double middle = (low + high) / 2;
+    (exponent(middle) >= -std::log(delta) ? high : low) = middle;
+  }
+  return high;
+}
 
 }  // namespace
 
@@ -25,7 +46,18 @@ ErrorBudget::ErrorBudget(const Problem& problem)
     }
   } else {
     const Index experts = problem.first_newcomer();
-    add_cohort(0, experts, problem.delta, std::clamp(spread_ / experts, spread_ / 80, 0.5));
+    // A share such as 0.29 is stored as a little less.
+    const double allowed = std::floor(problem.mistakes * experts * (1 + 1e-12));
+    if (allowed >= 1)
+      lenient_threshold_ = chernoff_threshold(allowed + 1, experts, kLenientShare * problem.delta);
+    if (lenient_threshold_ <= kWorthwhile * (std::log(experts) - std::log(problem.delta))) {
+      add_cohort(0, experts, (1 - kLenientShare) * problem.delta,
+                 kLenientLimitsShare / (1 - kLenientShare));
+      tolerated_ = experts;
+      usual_threshold_ = lenient_threshold_;
+    } else {
+      add_cohort(0, experts, problem.delta, std::clamp(spread_ / experts, spread_ / 80, 0.5));
+    }
   }
   const std::vector<Addition>& additions = problem.additions;
   for (std::size_t place = 0; place < additions.size(); ++place) {

@@ -13,7 +13,10 @@ class ErrorBudget {
   double limits_threshold(Count number) const;
   // For all of an expert's trials together.
   double expert_threshold(Index expert) const;
-  // What is added to that for its trial `number` (from 1), and again for each e-value's start.
+  // May the expert have a lenient trial? Few of those fail, but each far more often.
+  bool tolerates(Index expert) const { return expert < tolerated_; }
+  double lenient_threshold() const { return lenient_threshold_; }
+  // What is added to either for its trial `number` (from 1), and again for each e-value's start.
   static double repeat_threshold(int number) {
     constexpr double kFirst = 0.95;
     if (number == 1) return -std::log(kFirst);
@@ -34,6 +37,8 @@ class ErrorBudget {
   std::vector<Cohort> cohorts_;
   double spread_;  // so many samples share half of the limits' delta
   double limits_delta_ = 0;
+  Index tolerated_ = 0;  // the first so many experts
+  double lenient_threshold_ = HUGE_VAL;
   double usual_threshold_ = 1000;
 };
 

@@ -93,6 +93,13 @@ void GroupLimits::add(Label row, Index column, const Tally& draws, bool lost) {
   if (!cell.awaits_wave) noise_->tighten(cell.limits, cell.rho, cell.threshold);
 }
 
+double GroupLimits::trial_threshold(Index expert, int number) const {
+  if (!lenient_)
+    return error_budget_.expert_threshold(expert) + ErrorBudget::repeat_threshold(number);
+  if (number > 1 || !error_budget_.tolerates(expert)) throw BadState("lenient");
+  return error_budget_.lenient_threshold();
+}
+
 void GroupLimits::end_wave(const std::vector<Tally>& draws, const std::vector<char>& spoilt) {
   auto next = draws.begin();
   for (Label row = 0; row < rows(); ++row) {
@@ -113,11 +120,13 @@ void GroupLimits::begin_anew() {
 
 Regions GroupLimits::regions(const std::vector<double>& origins) const {
   Regions regions{groups(), {}, {}};
-  for (const Row& row : rows_) regions.penalties.push_back(row.penalty + dropped_penalty_);
+  for (const Row& row : rows_)
+    regions.penalties.push_back(lenient_ ? 0 : row.penalty + dropped_penalty_);
   for (Index column = 0; column < width(); ++column) {
     for (Label group = 0; group < groups(); ++group) {
       const Cell& cell = rows_[group].on[column];
-      regions.all.emplace_back(cell.limits, *noise_, origins[column], cell.rho, cell.weight);
+      regions.all.emplace_back(cell.limits, *noise_, origins[column], cell.rho,
+                               lenient_ ? 0 : cell.weight);
     }
   }
   return regions;
@@ -130,6 +139,7 @@ void GroupLimits::persist(const Archive& archive, Index experts, Index tasks) {
   archive.field("accepted", rows_, &Row::accepted);
   archive.field("samples", rows_, &Row::samples, kCounts);
   archive.field("penalty", rows_, &Row::penalty, kCounts);
+  if (error_budget_.tolerates(0)) archive.value("lenient", lenient_);
   archive.value("numbered", samples_, kCounts);
   archive.value("dropped_penalty", dropped_penalty_, kCounts);
   std::vector<std::reference_wrapper<Cell>> cells;

@@ -41,9 +41,16 @@ class GroupLimits {
   void open(Label row, Index column, double rho, const Tally& prior);
   // Takes a round's draws that were asked for an open sample. If any was `lost`, it closes instead.
   void add(Label row, Index column, const Tally& draws, bool lost);
+  // A lenient wave's labels may be wrong, so it feeds no sample. Its trials must be independent,
+  // so their regions are the limits alone.
+  void begin_wave(bool lenient) { lenient_ = lenient; }
+  bool is_lenient() const { return lenient_; }
+  // For an expert's trial `number` (from 1) in this wave.
+  double trial_threshold(Index expert, int number) const;
   // An open sample may await the next wave. It is not read until it has taken that wave's draws.
   void await_wave(Label row, Index column) {
-    rows_[row].on[column].awaits_wave = is_open(row, column) && noise_->has_prior(at(row, column));
+    rows_[row].on[column].awaits_wave =
+        !lenient_ && is_open(row, column) && noise_->has_prior(at(row, column));
   }
   // `draws` are by label and column. In a `spoilt` column one was lost or left without a label.
   void end_wave(const std::vector<Tally>& draws, const std::vector<char>& spoilt);
@@ -78,6 +85,7 @@ class GroupLimits {
   const Noise* noise_;
   std::vector<Index> tasks_;
   std::vector<Row> rows_;
+  bool lenient_ = false;
   Count samples_ = 0;
   double dropped_penalty_ = 0;  // of rows that were dropped or replaced
 };

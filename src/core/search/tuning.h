@@ -65,6 +65,8 @@ struct Tuning {
   double task_follow_up = 1.55;
   double task_lead = 2.75;
 
+  double strict_trials = 1.2;  // before the lenient ones, over the root of experts times groups
+
   double pilot = 11;                      // draws for a first look, in units of 1 / gap^2
   double first_evidence = 1 + 4 * haste;  // that a round seeks while an expert's group is open
   double first_sample = 8;                // experts sorted before a further group is sought

@@ -27,6 +27,14 @@ double deciding_gap(const Outcome& outcome, const Noise& noise) {
   return widest;
 }
 
+// Without the labels of lenient trials. A wrong one among those is no fault of the model.
+Outcome strict_outcome(const Method& method) {
+  Outcome outcome = method.outcome();
+  for (const Index expert : outcome.tables["lenient"].places["expert"])
+    outcome.labels[expert] = kUndecided;
+  return outcome;
+}
+
 class Checked final : public Method {
  public:
   Checked(std::unique_ptr<Method> method, const Problem& problem, CheckSize size)
@@ -53,7 +61,7 @@ class Checked final : public Method {
       if (!batch.empty()) return kVerifyStep;
     }
     if (phase_ == Phase::retest) {
-      const Outcome outcome = method_->outcome();
+      const Outcome outcome = strict_outcome(*method_);
       further_group_ = {};
       further_group_.begin(outcome.labels, std::max(0.0, until_ - context.spent()),
                            deciding_gap(outcome, *noise_), context.prices[outcome.task], context);
@@ -111,7 +119,7 @@ class Checked final : public Method {
 
   // False if there are no groups to check, or no room to.
   bool begin(Batch& batch, const Context& context) {
-    const Outcome outcome = method_->outcome();
+    const Outcome outcome = strict_outcome(*method_);
     if (outcome.representatives.empty()) return false;
     const std::vector<double>& spent = context.spent_by_step;
     const double labelling = context.spent() - spent[kVerifyStep];

@@ -8,6 +8,7 @@
 #include "core/methods/mixture/contest.h"
 #include "core/methods/mixture/continuum.h"
 #include "core/methods/mixture/mixture_report.h"
+#include "core/methods/mixture/naming.h"
 #include "core/methods/mixture/screen.h"
 
 namespace banditclust {
@@ -59,6 +60,7 @@ MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
       first_newcomer_(problem.first_newcomer()),
       examples_(problem.examples),
       sure_(std::log(settings.number("confidence") / (1 - settings.number("confidence")))),
+      mistakes_(problem.mistakes * problem.experts),
       caps_{settings.number("rounds"), settings.number("per_expert"), settings.number("repeats"),
             readings_.categorical()},
       most_queries_(settings.number("most_queries")),
@@ -102,6 +104,21 @@ void MixtureMethod::conclude(const Context& context) {
   }
 }
 
+bool MixtureMethod::is_sure_enough(const Memberships& chances, const Cells& cells) const {
+  if (!any_short_of(chances, sure_)) return true;
+  if (mistakes_ == 0) return false;
+  const Memberships named = with_names(chances, examples_);
+  double wrong = 0;
+  for (Index expert = 0; expert < chances.experts(); ++expert) {
+    if (readings_.table().rows()[expert].empty()) {
+      if (asked_[expert] == 0 && !cells.dropped(expert)) return false;
+    } else {
+      wrong += 1 - named.chance(expert, named.likeliest(expert));
+    }
+  }
+  return wrong <= mistakes_;
+}
+
 // Prices matter as far as the budget binds, and not the cap on each expert's queries.
 double MixtureMethod::thrift(const Context& context, double left) const {
   constexpr int kSteps = 8;
@@ -120,7 +137,7 @@ double MixtureMethod::plan(const Round& round, const Context& context, double bu
   const double room = std::min(
       {budget, spent_ + (experts * caps_.per_expert - queries()) * price,
        context.cells.listed_cost(context.prices) * std::min(caps_.repeats, kUsualRepeats)});
-  const double usual = (std::isfinite(sure_) ? 10 : 60) * std::max(experts, 50.0) * price;
+  const double usual = (stops_early() ? 10 : 60) * std::max(experts, 50.0) * price;
   return std::isfinite(caps_.rounds) ? room
                                      : std::min(room, std::max(usual, spent_unsplit_ / kPilot));
 }
@@ -158,7 +175,7 @@ void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double
   const Cells& cells = round.cells();
   const double price = round.usual_price();
   // If the budget covers every cell that may be read, there is nothing to choose.
-  if (rounds_ == 0 && caps_.repeats == 1 && !std::isfinite(sure_) &&
+  if (rounds_ == 0 && caps_.repeats == 1 && !stops_early() &&
       left >= cells.listed_cost(context.prices) && caps_.per_expert >= cells.tasks()) {
     chooser.read_all();
     return;
@@ -179,7 +196,7 @@ void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double
 
 Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const Memberships chances = average(fits_.fits());
-  if (!any_short_of(chances, sure_)) return kClassifyStep;
+  if (is_sure_enough(chances, context.cells)) return kClassifyStep;
   const Standardised scores = weighed();
   MixtureFit fit(scores, {scores, fits_.leader()});
   if (!units_.empty()) discount_flat_tasks(fit.tasks, readings_.table(), units_);

@@ -34,6 +34,8 @@ class MixtureMethod final : public Method {
   void conclude(const Context& context);
   double thrift(const Context& context, double left) const;
   double plan(const Round& round, const Context& context, double budget) const;
+  bool stops_early() const { return std::isfinite(sure_) || mistakes_ > 0; }
+  bool is_sure_enough(const Memberships& chances, const Cells& cells) const;
   double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
   double rounds_left() const { return caps_.rounds - (rounds_ - rounds_before_); }
   // Fills the first rounds, which need no fit.
@@ -49,7 +51,8 @@ class MixtureMethod final : public Method {
   Index most_groups_;
   Index first_newcomer_;
   Examples examples_;
-  double sure_;  // log odds at which an expert is asked no more
+  double sure_;      // log odds at which an expert is asked no more
+  double mistakes_;  // the wrong labels that it may expect, and stop
   Caps caps_;
   double most_queries_;
   std::vector<double> units_;  // of each task's answers; empty if they are unknown

@@ -64,7 +64,7 @@ double GroupTable::best_worth(Label one, Label other, double doubt) const {
 
 double GroupTable::effective_draws(Label row, Index column) const {
   const MeanLimits& limits = limits_.at(row, column);
-  const double margins = 2 * kMargin * noise().deviation(seen(row, column));
+  const double margins = 2 * margin() * noise().deviation(seen(row, column));
   const double ratio = limits.upper > limits.lower ? margins / (limits.upper - limits.lower) : 0;
   return std::max(limits.inference.count, std::min(ratio * ratio, seen(row, column).count));
 }
@@ -104,9 +104,10 @@ void GroupTable::accept_candidate(Label replaced) {
   cells_.resize(limits_.rows());
 }
 
-void GroupTable::begin_wave(bool feeds) {
+void GroupTable::begin_wave(bool feeds, bool lenient) {
   constexpr double kMostInflation = 2;
   ++revision_;
+  limits_.begin_wave(lenient);
   for (Index column = 0; column < width(); ++column) {
     Tally all;
     for (Label group = 0; group < groups(); ++group) {

@@ -18,9 +18,6 @@ inline Count pilot_draws(double gap, const Noise& noise, const Tuning& tuning) {
 
 class GroupTable {
  public:
-  // A trial cannot use the part kMargin / sqrt(draws) of a gap, against a sample of so many draws.
-  static constexpr double kMargin = 2.5;
-
   GroupTable(const Problem& problem, const Tuning& tuning);
 
   const GroupLimits& limits() const { return limits_; }
@@ -31,6 +28,8 @@ class GroupTable {
   double price(Index column) const { return prices_[task(column)]; }
   // About the evidence that a trial needs against each rival.
   double evidence() const { return limits_.error_budget().usual_threshold(); }
+  // A trial cannot use the part margin() / sqrt(draws) of a gap, against a sample of so many draws.
+  double margin() const { return limits_.error_budget().tolerates(0) ? 3.6 : 2.5; }
   // It rises whenever something that a wave reads has changed.
   Count revision() const { return revision_; }
 
@@ -63,7 +62,7 @@ class GroupTable {
   void begin_anew() { limits_.begin_anew(); }
 
   // If the wave `feeds` them, the samples now open await its draws.
-  void begin_wave(bool feeds);
+  void begin_wave(bool feeds, bool lenient);
   void end_wave(const std::vector<Tally>& draws, const std::vector<char>& spoilt);
 
   // Groups are asked through their `members`. Without them, only representatives are.

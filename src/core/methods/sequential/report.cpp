@@ -32,6 +32,7 @@ void Sequential::report_experts(Outcome& outcome) const {
   auto& guesses = experts.places["guess"];
   for (auto* column : {&draws, &means}) column->resize(problem_.experts);
   for (auto* column : {&tasks, &guesses, &outcome.labels}) column->resize(problem_.experts);
+  auto& lenient = outcome.tables["lenient"].places["expert"];
   const auto report = [&](Index expert, const Roster::Record& record) {
     draws[expert] = record.draws;
     means[expert] = record.mean;
@@ -43,6 +44,7 @@ void Sequential::report_experts(Outcome& outcome) const {
     report(expert, roster_[expert]);
     outcome.labels[expert] = roster_.label(expert);
     if (outcome.labels[expert] != kUndecided) guesses[expert] = outcome.labels[expert];
+    if (roster_.standing(expert) == Roster::Standing::lenient) lenient.push_back(expert);
     if (roster_.standing(expert) != Roster::Standing::misfit) continue;
     outcome.findings.push_back({Finding::Kind::misfit, expert});
     guesses[expert] = kUndecided;

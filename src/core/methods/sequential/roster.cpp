@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/random/random_order.h"
 
@@ -19,7 +20,7 @@ Roster::Roster(const Problem& problem)
   for (Index expert = 0; expert < size_of(known.experts); ++expert) {
     if (standings_[expert] == Standing::labelled) continue;
     if (known.experts[expert].label != kUndecided) {
-      settle(expert, Standing::labelled);
+      settle(expert, problem.mistakes > 0 ? Standing::lenient : Standing::labelled);
     } else if (std::isinf(known.experts[expert].threshold)) {
       settle(expert, Standing::retired);
     }
@@ -29,16 +30,22 @@ Roster::Roster(const Problem& problem)
 void Roster::settle(Index expert, Standing standing) {
   present_when_listed_ = kNone;
   standings_[expert] = standing;
-  if (standing != Standing::labelled) return;
+  if (!has_label(standing)) return;
   const Label label = records_[expert].guess;
   if (label >= size_of(members_)) members_.resize(label + 1);
-  members_[label].push_back(expert);
+  lenient_.resize(members_.size());
+  if (standing == Standing::labelled) members_[label].push_back(expert);
+  if (standing == Standing::lenient) ++lenient_[label];
+}
+
+Index Roster::members() const {
+  Index all = 0;
+  for (const auto& members : members_) all += size_of(members);
+  return all;
 }
 
 Index Roster::labelled() const {
-  Index labelled = 0;
-  for (const auto& members : members_) labelled += size_of(members);
-  return labelled;
+  return std::accumulate(lenient_.begin(), lenient_.end(), members());
 }
 
 Index Roster::first_open(Label label, Index task, const Cells& cells) const {
@@ -47,7 +54,7 @@ Index Roster::first_open(Label label, Index task, const Cells& cells) const {
   const Index size = by_member ? size_of(members_[label]) : cells.listed_on(task);
   for (Index place = 0; place < size; ++place) {
     const Index expert = by_member ? members_[label][place] : cells.listed_expert(task, place);
-    if (this->label(expert) == label && cells.open(expert, task)) return expert;
+    if (is_member(expert, label) && cells.open(expert, task)) return expert;
   }
   return kNone;
 }
@@ -148,7 +155,7 @@ void Roster::absorb_availability_check(const Batch& batch, const Answers& answer
 void Roster::persist(const Archive& archive, Index groups, Index tasks) {
   const Span<Record> records = archive.by_expert(records_);
   archive.fixed("standing", archive.by_expert(standings_),
-                {0, static_cast<int>(Standing::retired)});
+                {0, static_cast<int>(Standing::lenient)});
   archive.field("draws", records, &Record::draws, kCounts);
   archive.field("mean", records, &Record::mean);
   archive.field("task", records, &Record::task, none_or_below(tasks));
@@ -161,13 +168,18 @@ void Roster::persist(const Archive& archive, Index groups, Index tasks) {
   for (Label group = 0; group < groups; ++group) {
     const std::string name = "members." + std::to_string(group);
     archive.list(name, members_[group], below(size()));
-    const auto belongs = [&](Index expert) { return label(expert) == group; };
+    const auto belongs = [&](Index expert) { return is_member(expert, group); };
     archive.require(!members_[group].empty() &&
                         std::all_of(members_[group].begin(), members_[group].end(), belongs),
                     name);
   }
+  lenient_.assign(groups, 0);
   for (Index expert = 0; expert < size(); ++expert) {
     const Record& record = records_[expert];
+    if (standings_[expert] == Standing::lenient) {
+      archive.require(record.guess != kUndecided, "guess");
+      ++lenient_[record.guess];
+    }
     const bool has_pair = record.guess != kUndecided && record.obstacle != kUndecided;
     archive.require(standings_[expert] != Standing::stranded || has_pair, "obstacle");
   }

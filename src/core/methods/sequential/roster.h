@@ -16,7 +16,8 @@ class Roster {
     stranded,  // no open task tells its guess from its obstacle
     labelled,
     misfit,
-    retired  // it will not be tried again
+    retired,  // it will not be tried again
+    lenient   // labelled by a lenient trial, and so no member
   };
   struct Record {
     // On the task that its latest trial asked most.
@@ -36,13 +37,18 @@ class Roster {
   const Record& operator[](Index expert) const { return records_[expert]; }
   Standing standing(Index expert) const { return standings_[expert]; }
   Label label(Index expert) const {
-    return standings_[expert] == Standing::labelled ? records_[expert].guess : kUndecided;
+    return has_label(standings_[expert]) ? records_[expert].guess : kUndecided;
+  }
+  static bool has_label(Standing standing) {
+    return standing == Standing::labelled || standing == Standing::lenient;
   }
   // A labelled expert gets its guess.
   void settle(Index expert, Standing standing);
 
-  // Those who carry a label, its representative first.
+  // Those who carry a label by a strict trial, its representative first. Only they speak for it.
   const std::vector<Index>& members(Label label) const { return members_[label]; }
+  Index members() const;
+  Index labelled(Label label) const { return size_of(members_[label]) + lenient_[label]; }
   Index labelled() const;
   // The first member who can be asked `task`, or kNone.
   Index first_open(Label label, Index task, const Cells& cells) const;
@@ -76,9 +82,14 @@ class Roster {
   static constexpr std::int8_t kHeard = -1;
   static constexpr std::int8_t kMostSilences = 24;
 
+  bool is_member(Index expert, Label label) const {
+    return standings_[expert] == Standing::labelled && records_[expert].guess == label;
+  }
+
   std::vector<Record> records_;
   std::vector<Standing> standings_;
   std::vector<std::vector<Index>> members_;
+  std::vector<Index> lenient_;  // by label: how many
   Index enrolled_;
   // Most rounds leave the waiting list as it was, so it is kept.
   std::vector<Index> waiting_;

@@ -108,7 +108,7 @@ std::vector<double> Sequential::expected_sizes(double experts) const {
   const ExpertSets& sets = group_search_.sets();
   for (Label group = 0; group < table_.groups(); ++group) {
     if (group < sets.count()) sizes[group] += sets.size(group);
-    if (phase_ != Phase::group_search) sizes[group] += size_of(roster_.members(group));
+    if (phase_ != Phase::group_search) sizes[group] += roster_.labelled(group);
   }
   const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
   for (double& size : sizes) size *= experts / total;
@@ -146,6 +146,21 @@ bool Sequential::run_wave(Batch& batch, const Context& context) {
   return true;
 }
 
+// A strict trial costs a little more than a lenient one, and gives all its draws to the samples.
+double Sequential::members_wanted() const {
+  if (!table_.limits().error_budget().tolerates(0)) return HUGE_VAL;
+  return tuning_.strict_trials * std::sqrt(problem_.first_newcomer() * table_.groups());
+}
+
+std::vector<Index> Sequential::lenient_entrants(const std::vector<Index>& waiting) const {
+  std::vector<Index> entrants;
+  if (roster_.members() < members_wanted()) return entrants;
+  std::copy_if(waiting.begin(), waiting.end(), std::back_inserter(entrants), [this](Index expert) {
+    return table_.limits().error_budget().tolerates(expert) && roster_[expert].trials == 0;
+  });
+  return entrants;
+}
+
 bool Sequential::prepare_wave(Batch& batch, const Context& context) {
   if (roster_.waiting(context.cells).empty()) return false;
   phase_ = Phase::trials;
@@ -156,7 +171,9 @@ bool Sequential::prepare_wave(Batch& batch, const Context& context) {
     roster_.offer(table_.task(table_.width() - 1), context.cells);
   if (!batch.empty()) return true;
 
-  const std::vector<Index>& ready = roster_.waiting(context.cells);
+  const std::vector<Index> entrants = lenient_entrants(roster_.waiting(context.cells));
+  const bool lenient = !entrants.empty();
+  const std::vector<Index>& ready = lenient ? entrants : roster_.waiting(context.cells);
   const double waiting = size_of(ready);
   const double labelled = roster_.labelled();
   const double most = Wave::most_experts(table_);
@@ -164,6 +181,8 @@ bool Sequential::prepare_wave(Batch& batch, const Context& context) {
   const double growth = tuning_.wave_growth + 0.45 / (table_.groups() - 1);
   double size = std::min(growth * labelled, most);
   if (1.7 * size > waiting) size = std::min(waiting, most);
+  if (const double lacking = members_wanted() - roster_.members(); lacking > 0)
+    size = std::min(size, std::ceil(lacking));
   // While few of many experts are labelled, a small wave lets more of them share the search's
   // draws.
   const double trial = draws_for(2 * table_.evidence(), std::pow(table_.best_worth(0, 1), 2));
@@ -177,12 +196,12 @@ bool Sequential::prepare_wave(Batch& batch, const Context& context) {
 
   phase_ = Phase::trials;
   // Samples are bought for a few waves ahead, and for more if the waves will not feed them.
-  const double waves_ahead = overworked ? 1 : context.cells.all_open() ? 3 : 12;
+  const double waves_ahead = overworked ? 1 : context.cells.all_open() && !lenient ? 3 : 12;
   ask_for(batch, wanted_for(table_, expected_sizes(std::min(waiting, waves_ahead * size))), 1.25,
           context);
   if (!batch.empty()) return true;
   // Where cells are missing, a wave would soon close the samples that it was to feed.
-  table_.begin_wave(context.cells.all_open());
+  table_.begin_wave(context.cells.all_open(), lenient);
   wave_.begin(evenly_spaced(ready, static_cast<std::size_t>(size), context.random), table_, roster_,
               overworked);
   return true;

@@ -27,6 +27,10 @@ class Sequential final : public Method {
   // What the search for one more group may spend before it is given up.
   double search_allowance(const Context& context) const;
   void end_search();
+  // The members that the groups should have before any wave is lenient.
+  double members_wanted() const;
+  // Of the `waiting` experts, those for a lenient wave, if it is time for one.
+  std::vector<Index> lenient_entrants(const std::vector<Index>& waiting) const;
   // How many of `experts` each group is expected to have.
   std::vector<double> expected_sizes(double experts) const;
 

@@ -6,8 +6,8 @@ namespace banditclust {
 namespace {
 
 // The part of a gap that a trial cannot use, against a sample of so many draws.
-double margin_of(double gap, double draws, const Noise& noise) {
-  return (GroupTable::kMargin + noise.scale_doubt() * gap) / std::sqrt(draws);
+double margin_of(double gap, double draws, const GroupTable& table) {
+  return (table.margin() + table.noise().scale_doubt() * gap) / std::sqrt(draws);
 }
 
 }  // namespace
@@ -123,8 +123,7 @@ Drifts::Course Drifts::course(Label own, double evidence, Label spared) {
 Drifts planned_drifts(const GroupTable& table) {
   return {table, [&table](Label own, Label rival, Index column) {
             const double gap = table.gap(own, rival, column, 0.7);
-            const double margin =
-                margin_of(gap, table.effective_draws(rival, column), table.noise());
+            const double margin = margin_of(gap, table.effective_draws(rival, column), table);
             return table.gap(own, rival, column, 2) > 0 ? gap - std::min(margin, 0.1 * gap) : 0;
           }};
 }
@@ -153,7 +152,7 @@ Wanted wanted_for(const GroupTable& table, const std::vector<double>& experts) {
   const auto saving = [&](const std::vector<Demand>& on_sample, double draws) {
     double saved = 0;
     for (const auto& [users, gap] : on_sample) {
-      const double margin = margin_of(gap, draws, table.noise());
+      const double margin = margin_of(gap, draws, table);
       const double usable = std::max(gap - margin, 0.25 * gap);
       const bool one_draw = 2 * evidence < 0.6 * usable * usable;
       saved += one_draw ? 0 : users * 2 * evidence * margin / (draws * usable * usable * usable);

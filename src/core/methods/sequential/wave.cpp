@@ -33,9 +33,8 @@ void Wave::begin(const std::vector<Index>& experts, const GroupTable& table, Ros
   trials.reserve(experts.size());
   for (const Index expert : experts) {
     if (trials.size() + 8 < experts.size()) __builtin_prefetch(&roster[experts[trials.size() + 8]]);
-    trials.push_back({expert, kNone,
-                      table.limits().error_budget().expert_threshold(expert) +
-                          ErrorBudget::repeat_threshold(++roster[expert].trials)});
+    trials.push_back(
+        {expert, kNone, table.limits().trial_threshold(expert, ++roster[expert].trials)});
   }
   trials_.begin(std::move(trials), table.groups(), table.width(), table.noise().needs_squares());
 }
@@ -50,7 +49,7 @@ void Wave::propose(Batch& batch, GroupTable& table, Roster& roster, Wanted& want
   look_at(table);
   if (!view_->drifts || !cells.all_open()) view_->rank_columns(table, roster, cells);
   for (Label group = 0; group < table.groups(); ++group)
-    log_shares_[group] = std::log(size_of(roster.members(group)) + 2);
+    log_shares_[group] = std::log(roster.labelled(group) + 2);
   const double share = static_cast<double>(trials_.active().size()) / roster.size();
   hurry_ = dear_ ? 0 : 1 / (1 + share / kFew);
   // Newcomers cost a small part of the run, and their user waits for them alone.
@@ -75,7 +74,14 @@ inline bool Wave::review(Index index, const Round& round) {
     open_[column] = static_cast<char>(round.cells.open(expert, round.table.task(column)));
   if (left == 1 && expert >= first_newcomer_) return confirm(index, left_[0], round);
   if (left <= 1) {
-    end(index, left_[0], left == 1 ? Standing::labelled : Standing::misfit, round);
+    // A lenient trial rules out every group too often for that to mean much.
+    const bool lenient = round.table.limits().is_lenient();
+    const Standing labelled = lenient ? Standing::lenient : Standing::labelled;
+    end(index, left_[0],
+        left == 1 ? labelled
+        : lenient ? Standing::waiting
+                  : Standing::misfit,
+        round);
     return false;
   }
   return (left == 2 && open_.empty() && plan_routinely(index, round)) || plan(index, left, round);
@@ -287,17 +293,17 @@ inline void Wave::ask(Index index, Index column, Count draws, const Round& round
 
 void Wave::end(Index index, Label guess, Standing standing, const Round& round) {
   const Index expert = trials_.expert(index);
-  const Label label = trials_.end(index, standing != Standing::labelled);
+  const Label label = trials_.end(index, !Roster::has_label(standing));
   const Roster::Record found = record(index, round.table);
   Roster::Record& kept = round.roster[expert];
   kept.draws = found.draws;
   kept.mean = found.mean;
   kept.task = found.task;
-  kept.guess = standing == Standing::labelled ? label
+  kept.guess = Roster::has_label(standing)    ? label
                : standing == Standing::misfit ? kUndecided
                                               : guess;
   round.roster.settle(expert, standing);
-  if (label == kUndecided) return;
+  if (standing != Standing::labelled || label == kUndecided) return;
   for (Index column = 0; column < round.table.width(); ++column) {
     if (trials_.draws(index)[column].count > 0) round.table.note_answer(label, column, expert);
   }
