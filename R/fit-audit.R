@@ -20,7 +20,7 @@
 #' The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
 #' `sigma` is larger than the noise. A test that cannot be run, such as `noise` with an unknown
 #' `sigma`, is `NA`. One fault often fails several tests. Passing shows only that this budget found
-#' no fault.
+#' no fault. Wrong labels fail the tests too, even those that `mistakes` allows.
 #'
 #' @param fit A fit with at least two decided experts.
 #' @param bandit The bandit to query, with the fit's experts and tasks. The `sigma` under test is
@@ -55,6 +55,13 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   experts <- locate(fit$experts[decided], bandit$experts, "fit$experts")
   tasks <- locate(fit$tasks, bandit$tasks, "fit$tasks")
   budget <- check_count(budget, "budget", 2 * length(decided), max_cells_read)
+  if (allowed_mistakes(fit$mistakes, length(fit$groups)) > 0) {
+    advise(c(
+      "The audit tests every label as exact, so the {.arg mistakes} that {.arg fit} tolerates can
+       fail it.",
+      i = "Its {.field experts} then lists the likely ones."
+    ))
+  }
 
   deciding <- match(fit$task, fit$tasks, nomatch = 1L)
   others <- seq_along(tasks)[-deciding]

@@ -46,8 +46,10 @@
 #' With `mistakes = 0.02`, the guarantee is that at most 2% of the experts, rounded down, get a
 #' wrong label. For [method_batched()], that is a label whose expert lies in another group's core.
 #' This saves about a third with 1,000 experts and more with more, but nothing if it allows only one
-#' or two. [Added experts][add_experts()] are tried as if none were allowed. The mixture stops once
-#' every expert has a label and it expects no more than that share to be wrong.
+#' or two. Those in `known` and [added experts][add_experts()] are tried as if none were allowed. So
+#' are about `sqrt(n * k)` others in the sequential method, whose check of the model looks only at
+#' them, and so misses a small further group more often. The mixture stops once every expert has a
+#' label and it expects no more than that share to be wrong.
 #'
 #' @section Checkpoints:
 #' With `checkpoint`, each call's answers reach that file before the next call is made. If R is

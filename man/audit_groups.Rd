@@ -48,7 +48,7 @@ run.
 The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
 \code{sigma} is larger than the noise. A test that cannot be run, such as \code{noise} with an unknown
 \code{sigma}, is \code{NA}. One fault often fails several tests. Passing shows only that this budget found
-no fault.
+no fault. Wrong labels fail the tests too, even those that \code{mistakes} allows.
 }
 \examples{
 set.seed(1)

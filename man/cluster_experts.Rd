@@ -111,8 +111,10 @@ if you can.
 With \code{mistakes = 0.02}, the guarantee is that at most 2\% of the experts, rounded down, get a
 wrong label. For \code{\link[=method_batched]{method_batched()}}, that is a label whose expert lies in another group's core.
 This saves about a third with 1,000 experts and more with more, but nothing if it allows only one
-or two. \link[=add_experts]{Added experts} are tried as if none were allowed. The mixture stops once
-every expert has a label and it expects no more than that share to be wrong.
+or two. Those in \code{known} and \link[=add_experts]{added experts} are tried as if none were allowed. So
+are about \code{sqrt(n * k)} others in the sequential method, whose check of the model looks only at
+them, and so misses a small further group more often. The mixture stops once every expert has a
+label and it expects no more than that share to be wrong.
 }
 
 \section{Checkpoints}{

@@ -167,3 +167,31 @@ test_that("a stored study goes on from the middle of a lenient wave", {
   expect_equal(fit$status, "complete")
   expect_lte(misplaced(fit, 1:60 %% 2), 12)
 })
+
+test_that("tolerated mistakes neither move the groups' means nor fail the check", {
+  withr::local_seed(1)
+  bandit <- bandit_gaussian(two_groups(c(0, 0), c(1, 0), rep(1:2, 1e4)))
+  for (run in 1:3) {
+    fit <- cluster_experts(bandit, method = method_sequential(verify = 0.3), mistakes = 0.3)
+    expect_equal(fit$checked, "passed")
+    expect_true(with(fit$limits, all(lower <= mean & mean <= upper)))
+  }
+})
+
+test_that("known experts are tried strictly, so true names draw no warning", {
+  withr::local_seed(1)
+  known <- stats::setNames(rep(c("a", "b"), 20), 1:40)
+  for (method in list(method_sequential(), method_batched())) {
+    for (run in 1:5) {
+      fit <- silent_fit(bandit_gaussian(many), method, budget = 3e4, known = known, mistakes = 0.3)
+      expect_equal(fit$group_names[fit$groups[1:40]], unname(known))
+    }
+  }
+})
+
+test_that("an audit says that it takes tolerated mistakes for faults", {
+  withr::local_seed(1)
+  bandit <- bandit_gaussian(many)
+  fit <- cluster_experts(bandit, mistakes = 0.1)
+  expect_message(audit_groups(fit, bandit, 5000), "as exact", class = "banditclust_message")
+})

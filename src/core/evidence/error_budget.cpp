@@ -54,6 +54,8 @@ ErrorBudget::ErrorBudget(const Problem& problem)
       add_cohort(0, experts, (1 - kLenientShare) * problem.delta,
                  kLenientLimitsShare / (1 - kLenientShare));
       tolerated_ = experts;
+      for (const Example& example : problem.examples) named_.push_back(example.expert);
+      std::sort(named_.begin(), named_.end());
       usual_threshold_ = lenient_threshold_;
     } else {
       add_cohort(0, experts, problem.delta, std::clamp(spread_ / experts, spread_ / 80, 0.5));

@@ -1,6 +1,8 @@
 // How delta is shared out. A threshold is log(1 / alpha), for a share alpha.
 #pragma once
 
+#include <algorithm>
+
 #include "core/problem.h"
 
 namespace banditclust {
@@ -13,8 +15,11 @@ class ErrorBudget {
   double limits_threshold(Count number) const;
   // For all of an expert's trials together.
   double expert_threshold(Index expert) const;
-  // May the expert have a lenient trial? Few of those fail, but each far more often.
-  bool tolerates(Index expert) const { return expert < tolerated_; }
+  // May any expert, or this one, have a lenient trial? Each of those fails far more often.
+  bool is_tolerant() const { return tolerated_ > 0; }
+  bool tolerates(Index expert) const {
+    return expert < tolerated_ && !std::binary_search(named_.begin(), named_.end(), expert);
+  }
   double lenient_threshold() const { return lenient_threshold_; }
   // What is added to either for its trial `number` (from 1), and again for each e-value's start.
   static double repeat_threshold(int number) {
@@ -37,7 +42,8 @@ class ErrorBudget {
   std::vector<Cohort> cohorts_;
   double spread_;  // so many samples share half of the limits' delta
   double limits_delta_ = 0;
-  Index tolerated_ = 0;  // the first so many experts
+  Index tolerated_ = 0;       // the first so many experts
+  std::vector<Index> named_;  // are tried strictly, since their labels name the groups
   double lenient_threshold_ = HUGE_VAL;
   double usual_threshold_ = 1000;
 };

@@ -139,7 +139,7 @@ void GroupLimits::persist(const Archive& archive, Index experts, Index tasks) {
   archive.field("accepted", rows_, &Row::accepted);
   archive.field("samples", rows_, &Row::samples, kCounts);
   archive.field("penalty", rows_, &Row::penalty, kCounts);
-  if (error_budget_.tolerates(0)) archive.value("lenient", lenient_);
+  if (error_budget_.is_tolerant()) archive.value("lenient", lenient_);
   archive.value("numbered", samples_, kCounts);
   archive.value("dropped_penalty", dropped_penalty_, kCounts);
   std::vector<std::reference_wrapper<Cell>> cells;

@@ -125,6 +125,8 @@ void GroupTable::begin_wave(bool feeds, bool lenient) {
 
 void GroupTable::end_wave(const std::vector<Tally>& draws, const std::vector<char>& spoilt) {
   limits_.end_wave(draws, spoilt);
+  // Sorted by labels that are often wrong, the draws would push the groups' means apart.
+  if (limits_.is_lenient()) return;
   auto next = draws.begin();
   for (auto& row : cells_) {
     for (Cell& cell : row) cell.seen.add(*next++);

@@ -29,7 +29,7 @@ class GroupTable {
   // About the evidence that a trial needs against each rival.
   double evidence() const { return limits_.error_budget().usual_threshold(); }
   // A trial cannot use the part margin() / sqrt(draws) of a gap, against a sample of so many draws.
-  double margin() const { return limits_.error_budget().tolerates(0) ? 3.6 : 2.5; }
+  double margin() const { return limits_.error_budget().is_tolerant() ? 3.6 : 2.5; }
   // It rises whenever something that a wave reads has changed.
   Count revision() const { return revision_; }
 

@@ -148,7 +148,7 @@ bool Sequential::run_wave(Batch& batch, const Context& context) {
 
 // A strict trial costs a little more than a lenient one, and gives all its draws to the samples.
 double Sequential::members_wanted() const {
-  if (!table_.limits().error_budget().tolerates(0)) return HUGE_VAL;
+  if (!table_.limits().error_budget().is_tolerant()) return HUGE_VAL;
   return tuning_.strict_trials * std::sqrt(problem_.first_newcomer() * table_.groups());
 }
 
