@@ -149,24 +149,44 @@ answers_table <- function(x, arg, owner) {
   if (is_recorded(x)) {
     return(recorded_table(x))
   }
-  if (!is.data.frame(x) && !is.matrix(x)) {
+  if (!is_plain_table(x)) {
     refuse(arg, "a data frame, a matrix or a table from `bandit_replay()`", x)
   }
-  withCallingHandlers(as_table(x, reading_for(owner)), banditclust_error_data = function(problem) {
-    fail(
-      "data",
-      c(
-        "{.arg {arg}} cannot be read as it is.",
-        i = "For options such as {.arg expert} or {.arg codes}, use {.fn bandit_replay}."
-      ),
-      parent = problem
-    )
-  })
+  read_as_it_is(as_table(x, reading_for(owner)), arg)
+}
+
+# For an argument that takes a bandit, or a table in its place. `owner` is as above.
+as_bandit <- function(x, owner = NULL, arg = "bandit") {
+  check_given(missing(x), arg)
+  if (!is_plain_table(x)) {
+    return(check_bandit(x, arg, "a data frame, a matrix or "))
+  }
+  read_as_it_is(bandit_replay(x, categorical = reading_for(owner)$categorical), arg)
+}
+
+is_plain_table <- function(x) is.data.frame(x) || is.matrix(x)
+
+# The reader's messages name options, so say which function has them.
+read_as_it_is <- function(reading, arg) {
+  remedy <- "For options such as {.arg expert}, {.arg codes} or {.arg categorical}, give
+             {.code bandit_replay(data, ...)} as {.arg {arg}}."
+  advised <- FALSE
+  read <- withCallingHandlers(
+    reading,
+    banditclust_error_data = function(problem) {
+      fail("data", c("{.arg {arg}} cannot be read as it is.", i = remedy), parent = problem)
+    },
+    banditclust_message = function(advice) advised <<- TRUE
+  )
+  if (advised) {
+    advise(c(i = remedy))
+  }
+  read
 }
 
 reading_for <- function(owner, reading = new_reading()) {
   chosen <- is_categorical(owner)
-  reading$categorical <- if (all(chosen)) {
+  reading$categorical <- if (any(chosen) && all(chosen)) {
     TRUE
   } else if (any(chosen)) {
     owner$tasks[chosen]

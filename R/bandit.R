@@ -4,13 +4,10 @@ new_bandit <- function(kind, experts, tasks, sigma, ...) {
   bandit
 }
 
-check_bandit <- function(bandit) {
-  check_class(
-    bandit,
-    "bandit",
-    "bandit",
-    "a bandit, as from `bandit_gaussian()`, `bandit_function()` or `bandit_replay()`"
-  )
+# `others` are what else the argument may be.
+check_bandit <- function(bandit, arg = "bandit", others = "") {
+  wanted <- "a bandit, as from `bandit_gaussian()`, `bandit_function()` or `bandit_replay()`"
+  check_class(bandit, arg, "bandit", paste0(others, wanted))
 }
 
 # What shared code may ask of a kind of bandit. Each answers in `<kind>_bandit_traits()`.

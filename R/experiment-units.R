@@ -172,12 +172,7 @@ make_bandit <- function(factory, arguments) {
   if (is.object(made) || !is.list(made)) {
     made <- list(bandit = made)
   }
-  bandit <- check_class(
-    made[["bandit"]],
-    "bandit()",
-    "bandit",
-    "a bandit, as from `bandit_gaussian()`"
-  )
+  bandit <- as_bandit(made[["bandit"]], arg = "bandit()")
   job <- list()
   job$prices <- check_prices(made[["prices"]], bandit$tasks)
   job$known <- made[["known"]]

@@ -25,10 +25,11 @@
 #'
 #' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
 #'   override those arguments.
-#' @param bandit A function that returns a bandit. It is called once a replicate, with those columns
-#'   of the row that it takes, by name. The truth is read from a simulated bandit's means; for any
-#'   other, return `list(bandit = , truth = )` with each expert's true label. The list may also have
-#'   `prices` and `known`, as for [cluster_experts()]. With prices, budgets are in their unit.
+#' @param bandit A function that returns a bandit or a table. It is called once a replicate, with
+#'   those columns of the row that it takes, by name. The truth is read from a simulated bandit's
+#'   means; for any other, return `list(bandit = , truth = )` with each expert's true label. The
+#'   list may also have `prices` and `known`, as for [cluster_experts()]. With prices, budgets are
+#'   in their unit.
 #' @param methods A method, or a list of them, named as they should appear in the results.
 #' @param replicates A whole number: the runs of each method on each row. At most 10 million in all.
 #' @inheritParams cluster_experts

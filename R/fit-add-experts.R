@@ -29,8 +29,8 @@
 #'
 #' @param x A [fit][banditclust_fit] or a study, of [method_sequential()], [method_batched()] or a
 #'   mixture.
-#' @param bandit A bandit of the fit's kind, with its tasks, `sigma` and experts, and new experts
-#'   anywhere among them. The result lists the new ones last.
+#' @param bandit A bandit or table of the fit's kind, with its tasks, `sigma` and experts, and new
+#'   experts anywhere among them. The result lists the new ones last.
 #' @param budget `NULL` or a number: the most to spend on top of what the fit has, in whole queries
 #'   or in the unit of its `prices`. It may be `NULL` where that of [cluster_experts()] may. A study
 #'   keeps its budget; see [study_extend()].
@@ -57,7 +57,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   check_unused(...)
   fit <- check_fit(x)
   method <- extended_method(fit)
-  bandit <- with_newcomers(check_bandit(bandit), fit)
+  bandit <- with_newcomers(as_bandit(bandit, fit), fit)
   k <- fit$k_range[1]:fit$k_range[2]
   job <- list(prices = unname(fit$prices), known = fit[["known"]], mistakes = fit$mistakes)
   fresh <- new_plan(bandit, method, fit$delta, budget, k, job = job)

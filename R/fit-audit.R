@@ -23,8 +23,8 @@
 #' no fault. Wrong labels fail the tests too, even those that `mistakes` allows.
 #'
 #' @param fit A fit with at least two decided experts.
-#' @param bandit The bandit to query, with the fit's experts and tasks. The `sigma` under test is
-#'   the fit's.
+#' @param bandit The bandit or table to query, with the fit's experts and tasks. The `sigma` under
+#'   test is the fit's.
 #' @param budget A whole number: the queries to spend, at least two for each decided expert and at
 #'   most 10 million.
 #' @param level A number between 0 and 1: about the most often that a sound fit may fail. The tests
@@ -43,7 +43,7 @@
 #' @export
 audit_groups <- function(fit, bandit, budget, level = 0.03) {
   fit <- check_fit(fit)
-  check_bandit(bandit)
+  bandit <- as_bandit(bandit, fit)
   level <- check_between(level, "level")
   decided <- which(!is.na(fit$groups))
   if (length(decided) < 2) {

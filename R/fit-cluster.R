@@ -1,7 +1,8 @@
 #' Sort experts into groups
 #'
-#' Chooses the queries, stops by itself, and returns the groups. With the default method they are
+#' Chooses the queries, stops by itself, and returns the groups. With [method_sequential()] they are
 #' exactly right with probability at least `1 - delta`, if the [model][banditclust-package] holds.
+#' [method_features()] helps to choose a method.
 #'
 #' A long run shows its progress and can be interrupted; see [resume_clustering()].
 #'
@@ -61,12 +62,14 @@
 #' mended, so give each real run its own file. Only `cluster_experts()` reads that file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
-#'   [bandit_function()] and [bandit_replay()].
+#'   [bandit_function()] and [bandit_replay()]. Or a data frame or a matrix of recorded answers,
+#'   which is read as by the last of these. Call that yourself if some columns are `categorical`.
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 #'   that more are than `mistakes` allows. Methods with no guarantee ignore it.
-#' @param method A method: [method_sequential()], [method_batched()], [method_mixture()],
-#'   [method_once()],
-#'   [method_three_step()], [method_uniform()], or your own from [method_function()].
+#' @param method `NULL` or a method: [method_sequential()], [method_batched()], [method_mixture()],
+#'   [method_once()], [method_three_step()], [method_uniform()], or your own from
+#'   [method_function()]. `NULL` means `method_once()` for a data frame or a matrix, and
+#'   `method_sequential()` for a bandit.
 #' @param budget `NULL` or a number: the most to spend in all, in whole queries or in the unit of
 #'   the `prices`. It is never exceeded, and a round that is of use only whole is not begun unless
 #'   it fits. It defaults to a billion queries at the mean price, but must be given for a function
@@ -93,11 +96,13 @@
 #'
 #' four <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
 #' cluster_experts(bandit_gaussian(four), k = 2:8)
+#'
+#' table(fitted(cluster_experts(iris[1:4], k = 3)), iris$Species)
 #' @export
 cluster_experts <- function(
   bandit,
   delta = 0.05,
-  method = method_sequential(),
+  method = NULL,
   budget = NULL,
   checkpoint = NULL,
   k = 2,
@@ -106,7 +111,9 @@ cluster_experts <- function(
   known = NULL,
   mistakes = 0
 ) {
-  check_bandit(bandit)
+  check_given(missing(bandit), "bandit")
+  method <- method %||% if (is_plain_table(bandit)) method_once() else method_sequential()
+  bandit <- as_bandit(bandit)
   job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(bandit, method, delta, budget, k, job = job)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
@@ -178,8 +185,8 @@ how_to_go_on <- function(checkpoint) {
 #'
 #' @param fit A fit from [cluster_experts()] or an earlier resumption. It may have been saved with
 #'   [saveRDS()].
-#' @param bandit The run's bandit. A function may have been mended, but ids, `sigma`, a simulation's
-#'   means and a table's values must be the same.
+#' @param bandit The run's bandit or table. A function may have been mended, but ids, `sigma`, a
+#'   simulation's means and a table's values must be the same.
 #' @param extra_budget A number to add to the budget: of queries, or in the unit of the `prices`.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
 #'   unless there is now room for a check that the budget had cut short. A run of
@@ -198,7 +205,7 @@ how_to_go_on <- function(checkpoint) {
 #' @export
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
   fit <- check_fit(fit)
-  bandit <- as_seen_by(check_bandit(bandit), fit)
+  bandit <- as_seen_by(as_bandit(bandit, fit), fit)
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {
     check_budget(extra_budget, "extra_budget", fit$prices, 0)

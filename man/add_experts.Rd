@@ -18,8 +18,8 @@ mixture.}
 
 \item{...}{Not used.}
 
-\item{bandit}{A bandit of the fit's kind, with its tasks, \code{sigma} and experts, and new experts
-anywhere among them. The result lists the new ones last.}
+\item{bandit}{A bandit or table of the fit's kind, with its tasks, \code{sigma} and experts, and new
+experts anywhere among them. The result lists the new ones last.}
 
 \item{budget}{\code{NULL} or a number: the most to spend on top of what the fit has, in whole queries
 or in the unit of its \code{prices}. It may be \code{NULL} where that of \code{\link[=cluster_experts]{cluster_experts()}} may. A study

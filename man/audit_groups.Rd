@@ -9,8 +9,8 @@ audit_groups(fit, bandit, budget, level = 0.03)
 \arguments{
 \item{fit}{A fit with at least two decided experts.}
 
-\item{bandit}{The bandit to query, with the fit's experts and tasks. The \code{sigma} under test is
-the fit's.}
+\item{bandit}{The bandit or table to query, with the fit's experts and tasks. The \code{sigma} under
+test is the fit's.}
 
 \item{budget}{A whole number: the queries to spend, at least two for each decided expert and at
 most 10 million.}

@@ -7,7 +7,7 @@
 cluster_experts(
   bandit,
   delta = 0.05,
-  method = method_sequential(),
+  method = NULL,
   budget = NULL,
   checkpoint = NULL,
   k = 2,
@@ -19,14 +19,16 @@ cluster_experts(
 }
 \arguments{
 \item{bandit}{A bandit: where the answers come from. See \code{\link[=bandit_gaussian]{bandit_gaussian()}},
-\code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}.}
+\code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}. Or a data frame or a matrix of recorded answers,
+which is read as by the last of these. Call that yourself if some columns are \code{categorical}.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
-\item{method}{A method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
-\code{\link[=method_once]{method_once()}},
-\code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from \code{\link[=method_function]{method_function()}}.}
+\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
+\code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
+\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame or a matrix, and
+\code{method_sequential()} for a bandit.}
 
 \item{budget}{\code{NULL} or a number: the most to spend in all, in whole queries or in the unit of
 the \code{prices}. It is never exceeded, and a round that is of use only whole is not begun unless
@@ -55,8 +57,9 @@ wrong.}
 A \link[=banditclust_fit]{fit}.
 }
 \description{
-Chooses the queries, stops by itself, and returns the groups. With the default method they are
+Chooses the queries, stops by itself, and returns the groups. With \code{\link[=method_sequential]{method_sequential()}} they are
 exactly right with probability at least \code{1 - delta}, if the \link[=banditclust-package]{model} holds.
+\code{\link[=method_features]{method_features()}} helps to choose a method.
 }
 \details{
 A long run shows its progress and can be interrupted; see \code{\link[=resume_clustering]{resume_clustering()}}.
@@ -137,4 +140,6 @@ same_partition(fit$groups, inst$groups)
 
 four <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
 cluster_experts(bandit_gaussian(four), k = 2:8)
+
+table(fitted(cluster_experts(iris[1:4], k = 3)), iris$Species)
 }

@@ -13,8 +13,8 @@ rescued_fit()
 \item{fit}{A fit from \code{\link[=cluster_experts]{cluster_experts()}} or an earlier resumption. It may have been saved with
 \code{\link[=saveRDS]{saveRDS()}}.}
 
-\item{bandit}{The run's bandit. A function may have been mended, but ids, \code{sigma}, a simulation's
-means and a table's values must be the same.}
+\item{bandit}{The run's bandit or table. A function may have been mended, but ids, \code{sigma}, a
+simulation's means and a table's values must be the same.}
 
 \item{extra_budget}{A number to add to the budget: of queries, or in the unit of the \code{prices}.}
 }

@@ -23,10 +23,11 @@ run_experiment(
 \item{design}{A data frame with a row for each setting. Columns named \code{delta} and \code{budget}
 override those arguments.}
 
-\item{bandit}{A function that returns a bandit. It is called once a replicate, with those columns
-of the row that it takes, by name. The truth is read from a simulated bandit's means; for any
-other, return \code{list(bandit = , truth = )} with each expert's true label. The list may also have
-\code{prices} and \code{known}, as for \code{\link[=cluster_experts]{cluster_experts()}}. With prices, budgets are in their unit.}
+\item{bandit}{A function that returns a bandit or a table. It is called once a replicate, with
+those columns of the row that it takes, by name. The truth is read from a simulated bandit's
+means; for any other, return \code{list(bandit = , truth = )} with each expert's true label. The
+list may also have \code{prices} and \code{known}, as for \code{\link[=cluster_experts]{cluster_experts()}}. With prices, budgets are
+in their unit.}
 
 \item{methods}{A method, or a list of them, named as they should appear in the results.}
 

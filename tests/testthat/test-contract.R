@@ -121,7 +121,7 @@ test_that("bad arguments to the main job are refused", {
   for (budget in list(0, 1.5, Inf, NA)) {
     expect_refusal(cluster_experts(bandits$gaussian, budget = budget), "argument", "budget")
   }
-  expect_refusal(cluster_experts(means), "argument", "bandit_replay")
+  expect_refusal(cluster_experts("bandit"), "argument", "bandit_replay")
   expect_refusal(cluster_experts(bandits$gaussian, method = method_once), "argument", "brackets")
   expect_refusal(cluster_experts(bandits$gaussian, method = method_uniform()), "argument", "budget")
   expect_refusal(method_sequential(haste = 2), "argument", "haste")
