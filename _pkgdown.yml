@@ -4,7 +4,7 @@ template:
 
 reference:
   - title: The main job
-    contents: [banditclust-package, cluster_experts, resume_clustering, add_experts, predict.banditclust_fit, banditclust_fit, separating_tasks, same_partition]
+    contents: [banditclust-package, cluster_experts, resume_clustering, add_experts, predict.banditclust_fit, banditclust_fit, tidy.banditclust_fit, separating_tasks, same_partition]
   - title: Methods
     contents: [starts_with("method_")]
   - title: Instances and bandits

@@ -57,7 +57,7 @@
 #' @keywords internal
 #' @useDynLib banditclust, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom stats predict
+#' @importFrom stats fitted predict
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 
@@ -68,3 +68,7 @@ generics::tidy
 #' @importFrom generics glance
 #' @export
 generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment

@@ -1,18 +1,21 @@
-#' Label other experts from their recorded answers
+#' Label the fit's experts, or others from their recorded answers
 #'
-#' Applies a fit of [method_mixture()] or [method_once()] to answers that are already at hand. The
-#' fit does not learn from them, as it does with [add_experts()]. As in the fit, the confidence is
-#' the model's, and has no guarantee.
+#' Without `newdata`, gives the labels of any fit. With it, applies a fit of [method_mixture()] or
+#' [method_once()] to answers that are already at hand. The fit does not learn from them, as it does
+#' with [add_experts()], which also serves the methods with a guarantee. As in the fit, the
+#' confidence is the model's, and has no guarantee.
 #'
-#' @param object A [fit][banditclust_fit] of a mixture.
-#' @param newdata A table of answers, long or wide, as for [bandit_replay()], or that function's
-#'   result. Tasks are matched by id, and unknown ones are left out with a message. Cells may be
-#'   missing or repeated. A value far beyond those that the fit has seen draws a warning.
+#' @param object A [fit][banditclust_fit] or a study.
+#' @param newdata `NULL`, or a table of answers, long or wide, as for [bandit_replay()], or that
+#'   function's result. Tasks are matched by id, and unknown ones are left out with a message. Cells
+#'   may be missing or repeated. A value far beyond those that the fit has seen draws a warning.
 #' @param ... Not used.
 #' @return A data frame with each `expert`, its `group`, the `confidence` in that, whether it
 #'   `fits`, a `guess`, and the `group_name`. An expert whose answers are far less likely under its
 #'   nearest group than the fit's own experts' are does not fit, and has only the guess. All are
-#'   `NA` for an expert with no answer on a task that the fit has seen vary.
+#'   `NA` for an expert with no answer on a task that the fit has seen vary. Of the fit's own
+#'   experts, those in `checks$misfits` or `between` do not fit, and `fits` is `NA` for any other
+#'   without a label.
 #' @examples
 #' set.seed(1)
 #' known <- sample(102, 80)
@@ -20,11 +23,21 @@
 #' labels <- predict(fit, senate109$votes[-known, ])
 #' table(labels$group, senate109$members$party[-known])
 #' @export
-predict.banditclust_fit <- function(object, newdata, ...) {
+predict.banditclust_fit <- function(object, newdata = NULL, ...) {
   check_unused(...)
   fit <- check_fit(object)
+  if (is.null(newdata)) own_labels(fit) else new_labels(fit, newdata)
+}
+
+own_labels <- function(fit) {
+  labels <- tidy.banditclust_fit(fit)
+  unlike <- fit$experts %in% c(fit$checks$misfits, fit$between)
+  labels$fits <- replace(!unlike, !unlike & is.na(labels$group), NA)
+  labels[c("expert", "group", "confidence", "fits", "guess", "group_name")]
+}
+
+new_labels <- function(fit, newdata) {
   model <- mixture_model(fit)
-  check_given(missing(newdata), "newdata")
   table <- answers_table(newdata, "newdata", fit)
   if (all(is.na(match_ids(table$tasks, fit$tasks)))) {
     fail("data", "{.arg newdata} has none of the fit's tasks: {some(quoted(id_text(fit$tasks)))}.")
@@ -72,7 +85,7 @@ mixture_model <- function(fit) {
     fail(
       "argument",
       c(
-        "{.fn predict} needs a mixture, not a fit of the {method_traits(fit$method)$title}.",
+        "{.arg newdata} needs a mixture, not a fit of the {method_traits(fit$method)$title}.",
         i = "To label more experts with the guarantee, use {.fn add_experts}.",
         i = "To label recorded answers, fit {.fn method_mixture}."
       )

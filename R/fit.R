@@ -93,20 +93,14 @@
 #' A [mixture's][method_mixture()] checks are `checks$one_group`, `checks$continuum` and
 #' `checks$misfits`, the experts who are unlike every group.
 #'
-#' @param x,object A fit.
+#' @param object A fit.
 #' @param ... Not used.
-#' @return `tidy()` gives a data frame with a row for each expert: `expert`, `group`, `guess`,
-#'   `confidence`, `queries`, the evidence (`task`, `draws`, `mean`) and the `group_name`, with `NA`
-#'   where the method has none. `glance()` gives one row for the run; for a mixture, its
-#'   `expected_wrong` is the sum of `1 - confidence`. `summary()` gives a list of tables that prints
-#'   as a report.
-#' @seealso [plot.banditclust_fit()], [raw_answers()]
+#' @return `summary()` gives a list of tables that prints as a report.
+#' @seealso [tidy()][tidy.banditclust_fit] and its kin, [plot.banditclust_fit()], [raw_answers()]
 #' @examples
 #' set.seed(1)
 #' fit <- cluster_experts(bandit_gaussian(sparse_instance(n = 30, d = 20, s = 4, gap = 2)))
 #' summary(fit)
-#' head(tidy(fit))
-#' glance(fit)
 #' @name banditclust_fit
 NULL
 

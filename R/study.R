@@ -68,7 +68,7 @@
 #' @return `study_ask()` returns a data frame with `expert`, `task` and `n`, the answers that the
 #'   cell still owes, and with `prices` their `cost`; it has no rows once the method has ended or
 #'   the budget has. `study_result()` returns a [fit][banditclust_fit], at any time, on which
-#'   `summary()`, `tidy()`, `glance()` and `plot()` of a study report. The others return the study.
+#'   `summary()`, `plot()`, `predict()`, `tidy()` and its kin report. The others return the study.
 #' @family studies
 #' @examples
 #' set.seed(1)
@@ -292,6 +292,15 @@ tidy.banditclust_study <- function(x, ...) tidy(study_result(x))
 
 #' @export
 glance.banditclust_study <- function(x, ...) glance(study_result(x))
+
+#' @export
+augment.banditclust_study <- function(x, ...) augment(study_result(x), ...)
+
+#' @export
+fitted.banditclust_study <- function(object, ...) fitted(study_result(object), ...)
+
+#' @export
+predict.banditclust_study <- function(object, ...) predict(study_result(object), ...)
 
 #' @export
 plot.banditclust_study <- function(x, ...) plot(study_result(x), ...)

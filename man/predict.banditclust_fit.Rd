@@ -2,16 +2,16 @@
 % Please edit documentation in R/fit-predict.R
 \name{predict.banditclust_fit}
 \alias{predict.banditclust_fit}
-\title{Label other experts from their recorded answers}
+\title{Label the fit's experts, or others from their recorded answers}
 \usage{
-\method{predict}{banditclust_fit}(object, newdata, ...)
+\method{predict}{banditclust_fit}(object, newdata = NULL, ...)
 }
 \arguments{
-\item{object}{A \link[=banditclust_fit]{fit} of a mixture.}
+\item{object}{A \link[=banditclust_fit]{fit} or a study.}
 
-\item{newdata}{A table of answers, long or wide, as for \code{\link[=bandit_replay]{bandit_replay()}}, or that function's
-result. Tasks are matched by id, and unknown ones are left out with a message. Cells may be
-missing or repeated. A value far beyond those that the fit has seen draws a warning.}
+\item{newdata}{\code{NULL}, or a table of answers, long or wide, as for \code{\link[=bandit_replay]{bandit_replay()}}, or that
+function's result. Tasks are matched by id, and unknown ones are left out with a message. Cells
+may be missing or repeated. A value far beyond those that the fit has seen draws a warning.}
 
 \item{...}{Not used.}
 }
@@ -19,12 +19,15 @@ missing or repeated. A value far beyond those that the fit has seen draws a warn
 A data frame with each \code{expert}, its \code{group}, the \code{confidence} in that, whether it
 \code{fits}, a \code{guess}, and the \code{group_name}. An expert whose answers are far less likely under its
 nearest group than the fit's own experts' are does not fit, and has only the guess. All are
-\code{NA} for an expert with no answer on a task that the fit has seen vary.
+\code{NA} for an expert with no answer on a task that the fit has seen vary. Of the fit's own
+experts, those in \code{checks$misfits} or \code{between} do not fit, and \code{fits} is \code{NA} for any other
+without a label.
 }
 \description{
-Applies a fit of \code{\link[=method_mixture]{method_mixture()}} or \code{\link[=method_once]{method_once()}} to answers that are already at hand. The
-fit does not learn from them, as it does with \code{\link[=add_experts]{add_experts()}}. As in the fit, the confidence is
-the model's, and has no guarantee.
+Without \code{newdata}, gives the labels of any fit. With it, applies a fit of \code{\link[=method_mixture]{method_mixture()}} or
+\code{\link[=method_once]{method_once()}} to answers that are already at hand. The fit does not learn from them, as it does
+with \code{\link[=add_experts]{add_experts()}}, which also serves the methods with a guarantee. As in the fit, the
+confidence is the model's, and has no guarantee.
 }
 \examples{
 set.seed(1)

@@ -129,7 +129,7 @@ usual one.}
 \code{study_ask()} returns a data frame with \code{expert}, \code{task} and \code{n}, the answers that the
 cell still owes, and with \code{prices} their \code{cost}; it has no rows once the method has ended or
 the budget has. \code{study_result()} returns a \link[=banditclust_fit]{fit}, at any time, on which
-\code{summary()}, \code{tidy()}, \code{glance()} and \code{plot()} of a study report. The others return the study.
+\code{summary()}, \code{plot()}, \code{predict()}, \code{tidy()} and its kin report. The others return the study.
 }
 \description{
 A study runs a method on answers that arrive in their own time. \code{study_ask()} lists what is owed,

@@ -37,7 +37,6 @@ test_that("tasks are matched by id, and cells may be missing", {
   expect_refusal(predict(fit, cbind(a = 1:2)), "data", "none of the fit's tasks")
   expect_warning(predict(fit, cbind(Petal.Width = 999)), "999", class = "banditclust_warning_wild")
   expect_refusal(predict(fit, 1:4), "argument", "newdata")
-  expect_refusal(predict(fit), "argument", "newdata")
 })
 
 test_that("other fits say what to use, and a stopped fit without a model gets one", {
