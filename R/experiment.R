@@ -151,31 +151,6 @@ check_design <- function(design) {
   design
 }
 
-check_methods <- function(methods) {
-  if (inherits(methods, "banditclust_method")) {
-    methods <- list(methods)
-  }
-  if (!is.list(methods) || length(methods) == 0) {
-    refuse("methods", "a list of methods", methods)
-  }
-  if (any(vapply(methods, is.function, NA))) {
-    fail(
-      "argument",
-      c(
-        "{.arg methods} holds a function, which is not yet a method.",
-        i = "Call a built-in one with its brackets, and wrap your own in {.fn method_function}."
-      )
-    )
-  }
-  own <- vapply(
-    methods,
-    function(method) method_traits(check_method(method, "methods[[i]]"))$label,
-    ""
-  )
-  given <- rlang::names2(methods)
-  stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
-}
-
 # Numbers, named by method except the one for all.
 check_budgets <- function(budget, spec) {
   methods <- names(spec$methods)

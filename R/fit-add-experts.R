@@ -93,11 +93,10 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
 extended_method <- function(fit) {
   traits <- method_traits(fit$method)
   if (is.null(traits$extended)) {
-    fail(
-      "argument",
+    refuse_feature(
+      "newcomers",
       c(
         "Experts cannot be added to a run of the {traits$title}, which keeps too little.",
-        i = "They can with {.fn method_sequential}, {.fn method_batched} and {.fn method_mixture}.",
         i = "Or start anew with all the experts, and give the earlier answers as {.arg history}."
       )
     )

@@ -81,13 +81,13 @@ warn_of_strange <- function(answers, ranges, experts, tasks) {
 }
 
 mixture_model <- function(fit) {
-  if (is.null(fit$confidence)) {
-    fail(
-      "argument",
+  traits <- method_traits(fit$method)
+  if (!traits$predicts) {
+    refuse_feature(
+      "predicts",
       c(
-        "{.arg newdata} needs a mixture, not a fit of the {method_traits(fit$method)$title}.",
-        i = "To label more experts with the guarantee, use {.fn add_experts}.",
-        i = "To label recorded answers, fit {.fn method_mixture}."
+        "A fit of the {traits$title} has no model with which to label {.arg newdata}.",
+        i = if (!is.null(traits$extended)) "To label more experts by asking, use {.fn add_experts}."
       )
     )
   }

@@ -58,6 +58,7 @@ batched_method_traits <- function(method) {
     guarantee = TRUE,
     claim = batched_claim,
     groups = "range",
+    few_rounds = TRUE,
     heeds = c("prices", "known", "mistakes"),
     noise = function(bandit) if (isTRUE(bandit$only_bounded)) "bounded" else "known",
     needs_sigma = TRUE,

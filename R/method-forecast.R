@@ -44,8 +44,8 @@ budget_forecast <- function(
   delta <- check_between(delta, "delta")
   traits <- method_traits(check_method(method))
   if (is.null(traits$forecast)) {
-    fail(
-      "argument",
+    refuse_feature(
+      "forecast",
       c(
         "The cost of the {traits$title} cannot be forecast.",
         i = "{.fn run_experiment} measures it."

@@ -12,12 +12,11 @@ check_k <- function(k, traits, experts = Inf) {
     refuse("k", "a number of groups from 2, or a range such as `2:8`", k)
   }
   if (k[1] == 1 && !traits$one_group) {
-    fail(
-      "argument",
+    refuse_feature(
+      "one_group",
       c(
-        "For the {traits$title}, {.arg k} must begin at 2 or more.",
-        i = "No number of queries can prove that there is one group. {.fn method_mixture} weighs the
-             evidence for that."
+        "The {traits$title} cannot take a {.arg k} that begins at 1.",
+        i = "The evidence for one group can be weighed, but no number of queries can prove it."
       )
     )
   }
@@ -29,13 +28,10 @@ check_k <- function(k, traits, experts = Inf) {
     fail("limit", "{.arg k} goes up to {count_text(k[2])}, but the limit is {max_groups}.")
   }
   if (k[2] > 2 && traits$groups == "two") {
-    fail(
-      "argument",
-      c("The {traits$title} is for two groups only.", i = "{.fn method_sequential} takes more.")
-    )
+    refuse_feature("many", "The {traits$title} is for two groups only, and cannot take more.")
   }
   if (k[2] > k[1] && traits$groups != "range") {
-    fail("argument", "For {traits$title}, {.arg k} must be one number, not a range.")
+    refuse_feature("range", "The {traits$title} needs one number for {.arg k}, not a range.")
   }
   as.integer(k)
 }

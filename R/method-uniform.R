@@ -21,6 +21,7 @@ uniform_method_traits <- function(method) {
     "uniform",
     caveat = "Uniform sampling does not control its error rate.",
     groups = "number",
+    few_rounds = TRUE,
     needs_budget = TRUE,
     check = check_cells_read,
     settings = function(bandit, plan) list(known_noise = has_known_noise(bandit)),

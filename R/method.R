@@ -10,6 +10,31 @@ check_method <- function(method, arg = "method") {
   check_class(method, arg, "method", "a method, such as `method_sequential()` with its brackets")
 }
 
+check_methods <- function(methods) {
+  if (inherits(methods, "banditclust_method")) {
+    methods <- list(methods)
+  }
+  if (!is.list(methods) || length(methods) == 0) {
+    refuse("methods", "a list of methods", methods)
+  }
+  if (any(vapply(methods, is.function, NA))) {
+    fail(
+      "argument",
+      c(
+        "{.arg methods} holds a function, which is not yet a method.",
+        i = "Call a built-in one with its brackets, and wrap your own in {.fn method_function}."
+      )
+    )
+  }
+  own <- vapply(
+    methods,
+    function(method) method_traits(check_method(method, "methods[[i]]"))$label,
+    ""
+  )
+  given <- rlang::names2(methods)
+  stats::setNames(methods, check_id_vector(ifelse(given == "", own, given), "names(methods)"))
+}
+
 # What shared code may ask of a method. Each answers in its own file, in `<name>_method_traits()`.
 method_traits <- function(method) find_traits(.subset2(method, "name"), "method", method)
 
@@ -29,6 +54,10 @@ new_method_traits <- function(
   groups = "two",
   # May a range begin at one group?
   one_group = FALSE,
+  # Can it be held to a few rounds?
+  few_rounds = FALSE,
+  # Does a fit have a model for predict()?
+  predicts = FALSE,
   # Does it take answers that are names?
   categorical = FALSE,
   # Which of "prices", "known" and "mistakes" guide its queries. Any method can be given them.

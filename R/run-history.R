@@ -10,13 +10,7 @@ start_from_history <- function(history, bandit, plan) {
   }
   traits <- method_traits(plan$method)
   if (is.null(traits$likely_tasks) && !traits$remembers) {
-    fail(
-      "argument",
-      c(
-        "This method ({traits$title}) cannot use a {.arg history}.",
-        i = "{.fn method_sequential}, {.fn method_batched} and {.fn method_mixture} can."
-      )
-    )
+    refuse_feature("history", "The {traits$title} cannot use a {.arg history}.")
   }
   history <- read_history(history, bandit)
   if (length(history$value) == 0) {

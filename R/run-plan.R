@@ -36,12 +36,9 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
 
 check_takes_options <- function(categorical, traits) {
   if (!is.null(categorical) && !traits$categorical) {
-    fail(
-      "argument",
-      c(
-        "The {traits$title} compares amounts, and cannot take {.arg categorical} tasks.",
-        i = "{.fn method_mixture} and {.fn method_once} can."
-      )
+    refuse_feature(
+      "categorical",
+      "The {traits$title} compares amounts, and cannot take {.arg categorical} tasks."
     )
   }
   categorical
@@ -58,8 +55,8 @@ extend_plan <- function(plan, bandit, extra_budget) {
 check_storable <- function(method, use) {
   traits <- method_traits(method)
   if (!is.null(traits$script)) {
-    fail(
-      "argument",
+    refuse_feature(
+      "storable",
       c(
         "The {traits$title} cannot {use}.",
         i = "That needs a method that can be saved between rounds, and an R function that is waiting

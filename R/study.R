@@ -253,8 +253,8 @@ study_close_round <- function(study) {
     fail(
       "argument",
       c(
-        "A round can be closed early only in a study with {.code missing = \"retry\"}, or of a
-         mixture.",
+        "A round can be closed early only in a study with {.code missing = \"retry\"}, or of
+         {.fn method_mixture}.",
         i = "In this one, tell NA for a cell that will never be answered, or use {.fn study_drop}."
       )
     )

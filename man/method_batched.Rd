@@ -58,6 +58,8 @@ plot(fit)
 }
 \seealso{
 Other methods: 
+\code{\link{method_ariu}()},
+\code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
 \code{\link{method_sequential}()},

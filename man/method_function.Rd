@@ -48,7 +48,9 @@ cluster_experts(bandit, method = method_function(first_task), budget = 400)
 }
 \seealso{
 Other methods: 
+\code{\link{method_ariu}()},
 \code{\link{method_batched}()},
+\code{\link{method_features}()},
 \code{\link{method_mixture}()},
 \code{\link{method_sequential}()},
 \code{\link{method_three_step}()},

@@ -79,7 +79,9 @@ head(fit$chances)
 }
 \seealso{
 Other methods: 
+\code{\link{method_ariu}()},
 \code{\link{method_batched}()},
+\code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_sequential}()},
 \code{\link{method_three_step}()},

@@ -81,7 +81,9 @@ cluster_experts(passes, method = method_sequential(noise = "known"))$queries
 }
 \seealso{
 Other methods: 
+\code{\link{method_ariu}()},
 \code{\link{method_batched}()},
+\code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
 \code{\link{method_three_step}()},

@@ -34,7 +34,9 @@ Learning}. arXiv:2503.11209.
 }
 \seealso{
 Other methods: 
+\code{\link{method_ariu}()},
 \code{\link{method_batched}()},
+\code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
 \code{\link{method_sequential}()},

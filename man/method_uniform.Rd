@@ -23,7 +23,9 @@ same_partition(fit$groups, inst$groups)
 }
 \seealso{
 Other methods: 
+\code{\link{method_ariu}()},
 \code{\link{method_batched}()},
+\code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
 \code{\link{method_sequential}()},

@@ -13,7 +13,7 @@
 
 \method{fitted}{banditclust_fit}(object, ...)
 
-augment.banditclust_fit(x, data = NULL, expert = NULL, ...)
+\method{augment}{banditclust_fit}(x, data = NULL, expert = NULL, ...)
 }
 \arguments{
 \item{x, object}{A \link[=banditclust_fit]{fit} or a study.}
