@@ -1,11 +1,14 @@
 #' Summarise an experiment
 #'
-#' @param object An experiment, from [run_experiment()].
+#' @param x,object An experiment, from [run_experiment()].
 #' @param level A number between 0 and 1: the confidence level of the intervals.
 #' @param short A flag: give only the main figures, rounded and titled for [knitr::kable()]?
+#' @param wide `NULL`, or the figures of the short form to lay out with a column for each method:
+#'   any of `"exact"`, `"queries"`, `"cost"`, `"misplaced"`, `"undecided"`, `"ari"` and `"failed"`.
+#'   `TRUE` means the first two or, with prices, the first and the third.
 #' @param ... Not used.
-#' @return A data frame with a row for each design row and method. After the design's columns and
-#'   `method` come:
+#' @return `summary()` and `tidy()` give a data frame with a row for each design row and method.
+#'   After the design's columns and `method` come:
 #'   * `runs`, and how many were `completed`, `unfinished` (any other status) and `failed`.
 #'   * `wrong`: runs that gave some wrong label, whether they finished or not. `error_rate` is their
 #'     share of the runs that did not fail, with an exact (Clopper-Pearson) interval from
@@ -23,10 +26,16 @@
 #'     against it. Compare methods by this: one that gives no labels has an `error_rate` of 0.
 #'   * `mean_misplaced`, `mean_undecided`, `mean_ari`: means of the [measures][run_experiment()].
 #'   * `mean_cost`, `se_cost`, `q05_cost`, `q95_cost`: as for the queries, but under the prices.
+#'   * `own_budget`: the budget that was named for this method, which overrides the design's.
 #'
 #'   The short form has the design's columns that vary, and then the method, the exact runs in per
 #'   cent with their interval, the mean queries with their standard error, and the mean measures.
-#'   It has the cost if there are prices, and the failed runs if there are any.
+#'   It has the cost, the failed runs and the methods' own budgets if there are any. The wide form
+#'   has a row for each design row and figure, and a method's own budget in its column's title.
+#'
+#'   `glance()` gives one row: the numbers of `settings` (design rows), `methods`, `replicates` and
+#'   `runs`, how many of those `failed`, their `queries` and `cost` in all, `mistakes` and the
+#'   `seed`.
 #' @examples
 #' experiment <- run_experiment(
 #'   data.frame(delta = c(0.2, 0.01)),
@@ -35,18 +44,27 @@
 #' )
 #' summary(experiment)
 #' summary(experiment, short = TRUE)
+#' summary(experiment, wide = TRUE)
+#' glance(experiment)
 #' @export
-summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, ...) {
+summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, wide = NULL, ...) {
   figures <- experiment_figures(object, check_between(level, "level"))
   rows <- rep(seq_len(nrow(object$design)), each = length(object$methods))
-  if (check_flag(short, "short")) {
+  wide <- check_wide(wide, isTRUE(object$priced))
+  if (check_flag(short, "short") || !is.null(wide)) {
     design <- lapply(object$design[varying_columns(object$design)], as_printable)
-    return(beside_design(design, rows, short_figures(figures, object), character()))
+    if (is.null(wide)) {
+      return(beside_design(design, rows, short_figures(figures, object), character()))
+    }
+    rows <- rep(unique(rows), each = length(wide))
+    table <- wide_figures(figures, object, wide)
+    return(beside_design(design, rows, table, names(table)))
   }
   later <- c(
     paste0("exact_", c("rate", "lower", "upper")),
     paste0("mean_", measures),
-    paste0(c("mean", "se", "q05", "q95"), "_cost")
+    paste0(c("mean", "se", "q05", "q95"), "_cost"),
+    "own_budget"
   )
   summary <- beside_design(
     object$design,
@@ -58,6 +76,27 @@ summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, 
   clashing <- duplicated(names(summary), fromLast = TRUE)
   names(summary)[clashing] <- paste0("design_", names(summary)[clashing])
   summary
+}
+
+#' @rdname summary.banditclust_experiment
+#' @export
+tidy.banditclust_experiment <- function(x, level = 0.95, ...) summary(x, level)
+
+#' @rdname summary.banditclust_experiment
+#' @export
+glance.banditclust_experiment <- function(x, ...) {
+  runs <- with_measures(x$runs)
+  new_frame(
+    settings = nrow(x$design),
+    methods = length(x$methods),
+    replicates = x$replicates,
+    runs = nrow(runs),
+    failed = sum(runs$status == "failed"),
+    queries = sum(runs$queries, na.rm = TRUE),
+    cost = sum(runs$cost, na.rm = TRUE),
+    mistakes = x[["mistakes"]] %||% 0,
+    seed = x$seed
+  )
 }
 
 varying_columns <- function(design) {
@@ -77,7 +116,11 @@ experiment_figures <- function(object, level = 0.95) {
   columns <- c(
     list(method = runs$method[first]),
     figures,
-    list(lower_bound = object$bounds$lower[rows], upper_bound = object$bounds$upper[rows])
+    list(
+      lower_bound = object$bounds$lower[rows],
+      upper_bound = object$bounds$upper[rows],
+      own_budget = unname(c(object$spec$budget, NA_real_)[runs$method[first]])
+    )
   )
   do.call(new_frame, columns)
 }

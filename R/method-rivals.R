@@ -33,7 +33,7 @@
 #' bandit <- function() bandit_bernoulli(sparse_instance(30, 8, 4, gap = 0.5, baseline = 0.25))
 #' methods <- list(method_sequential(), method_ariu(), method_acb(gap = 1))
 #' experiment <- run_experiment(data.frame(budget = c(500, 2000)), bandit, methods, 10)
-#' experiment
+#' summary(experiment, wide = "exact")
 #' @export
 method_ariu <- function(even = 0.4) new_method("ariu", even = check_between(even, "even"))
 

@@ -47,7 +47,7 @@ can. Like a \link[=method_function]{method of your own}, they cannot run a study
 bandit <- function() bandit_bernoulli(sparse_instance(30, 8, 4, gap = 0.5, baseline = 0.25))
 methods <- list(method_sequential(), method_ariu(), method_acb(gap = 1))
 experiment <- run_experiment(data.frame(budget = c(500, 2000)), bandit, methods, 10)
-experiment
+summary(experiment, wide = "exact")
 }
 \references{
 Ariu, Ok, Proutiere and Yun, arXiv:1910.06002. Thuot, Carpentier, Giraud and

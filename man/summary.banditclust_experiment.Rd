@@ -2,22 +2,32 @@
 % Please edit documentation in R/experiment-summary.R
 \name{summary.banditclust_experiment}
 \alias{summary.banditclust_experiment}
+\alias{tidy.banditclust_experiment}
+\alias{glance.banditclust_experiment}
 \title{Summarise an experiment}
 \usage{
-\method{summary}{banditclust_experiment}(object, level = 0.95, short = FALSE, ...)
+\method{summary}{banditclust_experiment}(object, level = 0.95, short = FALSE, wide = NULL, ...)
+
+\method{tidy}{banditclust_experiment}(x, level = 0.95, ...)
+
+\method{glance}{banditclust_experiment}(x, ...)
 }
 \arguments{
-\item{object}{An experiment, from \code{\link[=run_experiment]{run_experiment()}}.}
-
 \item{level}{A number between 0 and 1: the confidence level of the intervals.}
 
 \item{short}{A flag: give only the main figures, rounded and titled for \code{\link[knitr:kable]{knitr::kable()}}?}
 
+\item{wide}{\code{NULL}, or the figures of the short form to lay out with a column for each method:
+any of \code{"exact"}, \code{"queries"}, \code{"cost"}, \code{"misplaced"}, \code{"undecided"}, \code{"ari"} and \code{"failed"}.
+\code{TRUE} means the first two or, with prices, the first and the third.}
+
 \item{...}{Not used.}
+
+\item{x, object}{An experiment, from \code{\link[=run_experiment]{run_experiment()}}.}
 }
 \value{
-A data frame with a row for each design row and method. After the design's columns and
-\code{method} come:
+\code{summary()} and \code{tidy()} give a data frame with a row for each design row and method.
+After the design's columns and \code{method} come:
 \itemize{
 \item \code{runs}, and how many were \code{completed}, \code{unfinished} (any other status) and \code{failed}.
 \item \code{wrong}: runs that gave some wrong label, whether they finished or not. \code{error_rate} is their
@@ -36,11 +46,17 @@ there are no prices or \code{mistakes}.
 against it. Compare methods by this: one that gives no labels has an \code{error_rate} of 0.
 \item \code{mean_misplaced}, \code{mean_undecided}, \code{mean_ari}: means of the \link[=run_experiment]{measures}.
 \item \code{mean_cost}, \code{se_cost}, \code{q05_cost}, \code{q95_cost}: as for the queries, but under the prices.
+\item \code{own_budget}: the budget that was named for this method, which overrides the design's.
 }
 
 The short form has the design's columns that vary, and then the method, the exact runs in per
 cent with their interval, the mean queries with their standard error, and the mean measures.
-It has the cost if there are prices, and the failed runs if there are any.
+It has the cost, the failed runs and the methods' own budgets if there are any. The wide form
+has a row for each design row and figure, and a method's own budget in its column's title.
+
+\code{glance()} gives one row: the numbers of \code{settings} (design rows), \code{methods}, \code{replicates} and
+\code{runs}, how many of those \code{failed}, their \code{queries} and \code{cost} in all, \code{mistakes} and the
+\code{seed}.
 }
 \description{
 Summarise an experiment
@@ -53,4 +69,6 @@ experiment <- run_experiment(
 )
 summary(experiment)
 summary(experiment, short = TRUE)
+summary(experiment, wide = TRUE)
+glance(experiment)
 }

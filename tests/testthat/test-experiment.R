@@ -161,3 +161,29 @@ test_that("run_again() gives the fit of any run, and leaves R's generator alone"
   size <- 30
   expect_warning(run_again(experiment), "differs", class = "banditclust_warning")
 })
+
+test_that("a summary can have the methods as columns, and shows a method's own budget", {
+  experiment <- run_experiment(
+    data.frame(n = 6, budget = c(100, 400)),
+    small,
+    list(method_sequential(), even = method_uniform()),
+    replicates = 5,
+    budget = c(sequential = 1e4),
+    seed = 1
+  )
+  short <- summary(experiment, short = TRUE)
+  expect_equal(short$`Own budget`, rep(c("10,000", ""), 2))
+  expect_equal(summary(experiment)$own_budget, rep(c(1e4, NA), 2))
+  wide <- summary(experiment, wide = TRUE)
+  expect_named(wide, c("budget", "Figure", "sequential (budget 10,000)", "even"))
+  expect_equal(wide$budget, rep(c(100, 400), each = 2))
+  expect_equal(wide$even[wide$Figure == "Queries"], short$Queries[short$Method == "even"])
+  expect_equal(summary(experiment, wide = "ari")$even, short$ARI[short$Method == "even"])
+  expect_refusal(summary(experiment, wide = "speed"), "argument", "wide")
+
+  expect_identical(tidy(experiment, level = 0.8), summary(experiment, level = 0.8))
+  expect_equal(
+    unlist(glance(experiment)[c("settings", "runs", "queries")]),
+    c(settings = 2, runs = 20, queries = sum(as.data.frame(experiment)$queries))
+  )
+})
