@@ -209,10 +209,6 @@ stored_run <- function(fit) {
   )
 }
 
-expected_wrong <- function(fit) {
-  if (is.null(fit$confidence)) NA_real_ else sum(1 - fit$confidence, na.rm = TRUE)
-}
-
 group_sizes <- function(groups, fewest = 2) {
   tabulate(groups, max(min(2, fewest), groups, na.rm = TRUE))
 }

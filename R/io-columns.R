@@ -2,8 +2,6 @@
 
 standard_columns <- c(expert = "expert", task = "task", value = "value", answer_id = "answer_id")
 
-plain_name <- function(name) gsub("[ ._-]+", "_", tolower(as_utf8(trim(name))))
-
 # The positions of the standard columns among `header`, NA where there is none.
 find_columns <- function(header, given) {
   wanted <- replace(standard_columns, names(given), given)

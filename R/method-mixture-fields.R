@@ -80,3 +80,7 @@ task_ranking <- function(tasks, means, setup, ranking) {
   )
   do.call(new_frame, take(columns, ranking))
 }
+
+expected_wrong <- function(fit) {
+  if (is.null(fit$confidence)) NA_real_ else sum(1 - fit$confidence, na.rm = TRUE)
+}

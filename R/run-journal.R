@@ -98,18 +98,6 @@ receive_calls <- function(journal, calls) {
   receive(journal, unlist(lapply(calls, `[[`, "cell")), unlist(lapply(calls, `[[`, "value")))
 }
 
-# The answers of the closed rounds, by position, without or with the `failed` ones.
-logged_answers <- function(journal, experts, failed = FALSE) {
-  gather <- function(take) unlist(lapply(journal$log, take), use.names = FALSE)
-  answers <- list(
-    expert = gather(function(round) rep(round$expert, round$count)),
-    task = gather(function(round) rep(round$task, round$count)),
-    value = gather(function(round) round$value)
-  )
-  answers$cell <- answers$expert + (answers$task - 1) * as.double(experts)
-  take(answers, failed | !is.na(answers$value))
-}
-
 #' Every raw answer of a study or a run
 #'
 #' @param x A study, or a fit from a study or a function bandit. Simulated and replayed runs draw

@@ -55,19 +55,3 @@ amend <- function(study, changes) {
   }
   study
 }
-
-# Has the method learn the closed rounds again, if they are not as they were `before`.
-relearn <- function(study, before) {
-  sums <- function(x) vapply(x$journal$log, `[[`, 0, "checksum")
-  if (identical(sums(study), sums(before))) {
-    return(study)
-  }
-  answers <- logged_answers(study$journal, length(study$experts))[c("expert", "task", "value")]
-  if (!is.null(study$history)) {
-    answers <- Map(c, study$history[names(answers)], answers)
-  }
-  advance(study, function(run) {
-    with_core(run_remember(run, answers$expert, answers$task, answers$value))
-    run_reopen(run)
-  })
-}

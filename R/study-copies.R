@@ -3,17 +3,6 @@
 # Round by round, with the open one last.
 all_rounds <- function(study) c(study$journal$log, list(as_logged(study$journal)))
 
-# A round's answers. An id that a warning gave differs from copy to copy, and counts as none.
-round_answers <- function(round) {
-  id <- as.character(round$id)[seq_along(round$value)]
-  list(
-    expert = rep(round$expert, round$count),
-    task = rep(round$task, round$count),
-    value = c(round$value, double()),
-    id = replace(id, grepl("^wild-", id), NA)
-  )
-}
-
 # Which of the `theirs` have no like among the `ours`? Each of ours stands for one of theirs.
 is_unmatched <- function(theirs, ours) {
   key <- do.call(row_key, lapply(unname(Map(c, ours[names(theirs)], theirs)), unname))

@@ -35,3 +35,5 @@ on_distinct <- function(x, f) {
   distinct <- unique(x)
   f(distinct)[match(x, distinct)]
 }
+
+plain_name <- function(name) gsub("[ ._-]+", "_", tolower(as_utf8(trim(name))))

@@ -56,8 +56,10 @@ if (length(left) > 0) {
 
 # Each part of src/core/ includes only its own headers, and those of the parts before it.
 parts <- c(
-  "^(batch|archive|cells)[.]",
-  "^(random|noise)/",
+  "^(batch|archive)[.]",
+  "^random/",
+  "^(prices|examples|cells)[.]",
+  "^noise/",
   "^(outcome|problem|context)[.]",
   "^evidence/",
   "^search/",
@@ -66,6 +68,7 @@ parts <- c(
   "^methods/table/",
   "^methods/sequential/",
   "^methods/mixture/",
+  "^methods/batched/",
   "^methods/",
   "^bandits/",
   "^runner/"
