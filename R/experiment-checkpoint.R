@@ -1,8 +1,9 @@
 # A checkpoint folder holds experiment.rds, which says whose it is, and a file for each batch.
 # docs/study-format.md describes it.
 
-# Returns the `seed` to use, the finished `runs`, and a function to `save` more.
-open_checkpoint <- function(folder, spec, seed_given) {
+# Returns the `seed` to use, the finished `runs`, and a function to `save` more. The experiment has
+# so many `units`.
+open_checkpoint <- function(folder, spec, seed_given, units) {
   if (is.null(folder)) {
     return(list(seed = spec$seed, runs = NULL, save = NULL))
   }
@@ -35,7 +36,7 @@ open_checkpoint <- function(folder, spec, seed_given) {
   files <- list.files(folder, "^runs-[0-9]+[.]rds$", full.names = TRUE)
   runs <- finished_runs(files)
   same_release <- identical(found$release, own$release)
-  check_same_results(runs, spec, same_release, folder)
+  check_same_results(runs, spec, units, same_release, folder)
   if (!same_release) {
     caution(
       "{.file {folder}} was begun with release {found$release}, whose methods may cost otherwise."
@@ -60,14 +61,27 @@ finished_runs <- function(files) {
     return(NULL)
   }
   runs <- stack_rows(lapply(files, read_batch))
-  for (column in setdiff(c("witness", "answers"), names(runs))) {
+  for (column in setdiff(c("witness", "answers", "seconds"), names(runs))) {
     runs[[column]] <- rep(NA_real_, length(runs$unit))
   }
   take(runs, runs$status != "failed")
 }
 
-check_same_results <- function(runs, spec, same_release, folder) {
-  for (run in if (!is.null(runs)) witnesses(runs, spec)) {
+# A finished experiment mixes no new runs with the old, so it is checked for only so long.
+most_checking_seconds <- 1
+
+check_same_results <- function(runs, spec, units, same_release, folder) {
+  if (is.null(runs)) {
+    return()
+  }
+  keys <- run_key(runs$unit, runs$method, spec)
+  finished <- sum(!duplicated(keys) & runs$unit <= units) == units * length(spec$methods)
+  checked <- witnesses(runs, spec)
+  until <- proc.time()[[3]] + if (finished) most_checking_seconds else Inf
+  for (run in if (finished) quickest_first(checked) else checked) {
+    if (proc.time()[[3]] + max(run$seconds, 0, na.rm = TRUE) > until) {
+      break
+    }
     # Another release may ask other questions.
     if (!same_release) {
       run$answers <- NA

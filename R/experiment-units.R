@@ -145,6 +145,7 @@ prepare_run <- function(bandit, plan, random) {
   }
   seed_answers(plan)
   fresh <- globalenv()$.Random.seed
+  start <- proc.time()[[3]]
   with_run(bandit, plan, NULL, setup = setup, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
     problem <- drive(run, setup, recorder)$problem
@@ -162,7 +163,8 @@ prepare_run <- function(bandit, plan, random) {
     c(
       report[c("groups", "status", "rounds", "by_step", "cost_by_step")],
       message = "",
-      answers = answers
+      answers = answers,
+      seconds = proc.time()[[3]] - start
     )
   })
 }
@@ -220,7 +222,8 @@ finish_units <- function(trials, threads, mistakes) {
       lower = bounds[1, each],
       upper = bounds[2, each],
       witness = vapply(trials, `[[`, 0, "witness")[each],
-      answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0)
+      answers = vapply(runs, function(run) run[["answers"]] %||% NA_real_, 0),
+      seconds = vapply(runs, function(run) run[["seconds"]] %||% NA_real_, 0)
     )
   )
 }

@@ -11,6 +11,16 @@ witnesses <- function(runs, spec, rows = seq_len(nrow(spec$design))) {
   lapply(sound[!duplicated(cbind(unit_row(runs$unit[sound], spec), kind))], take, columns = runs)
 }
 
+# The bandits alone, and then the runs by the time that they took.
+quickest_first <- function(witnesses) {
+  bandits <- witnesses[!duplicated(vapply(witnesses, `[[`, 0, "unit"))]
+  runs <- Filter(function(run) !is.na(run$answers), witnesses)
+  c(
+    lapply(bandits, replace, c("answers", "seconds"), NA),
+    runs[order(vapply(runs, `[[`, 0, "seconds"))]
+  )
+}
+
 # Why `run` cannot have come from `spec` in this process, or NULL if it can.
 disagreement <- function(run, spec) {
   stored <- c(run$witness, run$answers, run$lower, run$upper)

@@ -20,7 +20,8 @@
 #' A folder is refused if it was made with another design, `bandit` function (its code, or the
 #' variables that it reads), methods, `delta`, `budget`, `k`, `mistakes` or seed, or if a finished
 #' replicate of some row now comes out otherwise. A function bandit that uses no random numbers from
-#' R is taken for a paid service, and is not queried for these checks. A folder from another release
+#' R is taken for a paid service, and is not queried for these checks. If nothing is left to run,
+#' they stop after a second. A folder from another release
 #' resumes with a warning.
 #'
 #' @param design A data frame with a row for each setting. Columns named `delta` and `budget`
@@ -104,7 +105,7 @@ run_experiment <- function(
   threads <- check_count(threads, "threads", 1, 1024)
   spec$seed <- if (is.null(seed)) new_seed() else check_count(seed, "seed", 0)
   check_fractional_budgets(spec)
-  store <- open_checkpoint(checkpoint, spec, seed_given = !is.null(seed))
+  store <- open_checkpoint(checkpoint, spec, seed_given = !is.null(seed), rows * replicates)
   spec$seed <- store$seed
 
   # A unit is one replicate of one row. Rows take turns, so that batches cost about alike.

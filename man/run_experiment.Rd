@@ -97,7 +97,8 @@ again.
 A folder is refused if it was made with another design, \code{bandit} function (its code, or the
 variables that it reads), methods, \code{delta}, \code{budget}, \code{k}, \code{mistakes} or seed, or if a finished
 replicate of some row now comes out otherwise. A function bandit that uses no random numbers from
-R is taken for a paid service, and is not queried for these checks. A folder from another release
+R is taken for a paid service, and is not queried for these checks. If nothing is left to run,
+they stop after a second. A folder from another release
 resumes with a warning.
 }
 

@@ -129,3 +129,32 @@ test_that("a bandit function may read a variable with an accent in its name", {
   first <- as.data.frame(run())
   expect_message(expect_identical(as.data.frame(run()), first), "Resuming")
 })
+
+test_that("a slow run is made again to check an unfinished experiment, but not a finished one", {
+  folder <- withr::local_tempdir()
+  calls <- 0
+  own <- method_function(function(query, n, d) {
+    calls <<- calls + 1
+    query(1:n, 1) > 1
+  })
+  bandit <- function() bandit_gaussian(sparse_instance(6, 4, 2, 2))
+  run <- function(replicates) {
+    suppressMessages(run_experiment(
+      data.frame(x = 1),
+      bandit,
+      own,
+      replicates,
+      checkpoint = folder
+    ))
+  }
+  first <- run(2)
+  for (file in list.files(folder, "^runs", full.names = TRUE)) {
+    runs <- readRDS(file)$runs
+    runs$seconds[] <- 3600
+    write_saved(list(runs = runs, checksum = checksum(runs)), file)
+  }
+  expect_identical(run(2), first)
+  expect_equal(calls, 2)
+  run(3)
+  expect_equal(calls, 4)
+})
