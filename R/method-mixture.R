@@ -87,6 +87,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
     title,
     method$name,
     core = "mixture",
+    unset = if (identical(method$confidence, 1)) "confidence",
     caveat = "The labels rest on a fitted mixture model, not on a proof.",
     groups = "range",
     few_rounds = TRUE,

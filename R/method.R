@@ -48,6 +48,8 @@ new_method_traits <- function(
   caveat = "The method claims no guarantee.",
   # The lines that state a guarantee which holds on any means. Without them it is of exact groups.
   claim = NULL,
+  # Settings that stand for none, and are not printed.
+  unset = character(),
   # What a fit calls the task that mattered most.
   task_title = "Best task",
   # How many groups it can be asked for: "two", any one "number", or a "range".
@@ -123,7 +125,7 @@ new_method_traits <- function(
 #' @export
 print.banditclust_method <- function(x, ...) {
   settings <- unlist(lapply(Filter(is.atomic, x[-1]), toString))
-  settings <- settings[nzchar(settings)]
+  settings <- settings[nzchar(settings) & !names(settings) %in% method_traits(x)$unset]
   say(
     "Method: ",
     method_traits(x)$title,

@@ -359,7 +359,13 @@ print.banditclust_study <- function(x, ...) {
     if (!is.null(prices)) paste(", for", counted(report$queries, "query", "queries"))
   )
   say(
-    "Experts decided: ",
+    if (traits$guarantee) {
+      "Experts decided: "
+    } else if (owed > 0) {
+      "Provisional labels: "
+    } else {
+      "Labels: "
+    },
     count_text(sum(!is.na(report$groups))),
     " of ",
     count_text(length(x$experts))

@@ -96,3 +96,14 @@ test_that("augment() refuses to guess between ids", {
   expect_refusal(augment(fit, 1:150), "argument", "data frame")
   expect_refusal(augment(fit, newdata = iris), "argument", "newdata")
 })
+
+test_that("prints do not pass off a default as a setting, or a mixture's labels as decided", {
+  expect_equal(printed(method_once()), "Method: read-once method")
+  expect_match(printed(method_once(0.9)), "confidence = 0.9")
+  withr::local_seed(1)
+  study <- start_study(10, 4, method = method_mixture(rounds = 3), budget = 200)
+  owed <- study_ask(study)
+  answers <- owed[rep(seq_len(nrow(owed)), owed$n), c("expert", "task")]
+  study <- study_tell(study, cbind(answers, value = stats::rnorm(nrow(answers), answers$expert %% 2)))
+  expect_match(printed(study), "Provisional labels: [0-9]+ of 10")
+})
