@@ -41,6 +41,9 @@ plot.banditclust_experiment <- function(
   bounds <- check_flag(bounds, "bounds")
   design <- Filter(is.atomic, x$design)
   design$delta <- x$delta
+  if (type != "queries" && all(is.na(x$runs$correct))) {
+    fail("argument", "{.arg x} has no run that was scored against a truth.")
+  }
   if (type == "recovery") {
     return(plot_recovery(x, design))
   }
@@ -64,7 +67,9 @@ plot.banditclust_experiment <- function(
   }
   if (type == "queries") {
     figures <- figures[figures$failed < figures$runs, ]
-    figures[c("mean", "q05", "q95")] <- figures[c("mean_cost", "q05_cost", "q95_cost")]
+    costs <- figures[c("mean_cost", "q05_cost", "q95_cost")]
+    # The log axis has no place for a run that asked nothing.
+    figures[c("mean", "q05", "q95")] <- lapply(costs, pmax, min(costs[costs > 0], 1))
   }
 
   plot <- ggplot2::ggplot(figures, ggplot2::aes(.data$x, group = .data$method))
@@ -109,7 +114,12 @@ draw_queries <- function(plot, figures, bounds) {
   dodge <- if (joined) "identity" else ggplot2::position_dodge(0.3)
   plot +
     (if (bounds) bound_layers(figures, joined)) +
-    (if (joined) list(ggplot2::geom_ribbon(band, alpha = 0.2), ggplot2::geom_line(means))) +
+    (if (joined) {
+      list(
+        ggplot2::geom_ribbon(band, alpha = 0.2),
+        joining_line(means, figures, c("panel", "method"))
+      )
+    }) +
     (if (!joined) {
       ggplot2::geom_linerange(
         ggplot2::aes(ymin = .data$q05, ymax = .data$q95, colour = .data$method),
@@ -144,7 +154,7 @@ bound_layers <- function(figures, joined) {
   mapping <- ggplot2::aes(y = .data$y, linetype = .data$bound, group = .data$bound)
   list(
     if (joined) {
-      ggplot2::geom_line(mapping, lines, colour = "grey30")
+      joining_line(mapping, lines, c("panel", "bound"), colour = "grey30")
     } else {
       ggplot2::geom_errorbar(
         ggplot2::aes(ymin = .data$y, ymax = .data$y, linetype = .data$bound, group = .data$bound),
@@ -164,7 +174,7 @@ draw_errors <- function(plot, figures) {
   allowed <- ggplot2::aes(y = .data$delta, group = 1, linetype = "allowed (delta)")
   level <- ggplot2::aes(yintercept = .data$delta, linetype = "allowed (delta)")
   plot +
-    (if (length(unique(figures$x)) > 1) {
+    (if (all(tapply(figures$x, figures$panel, function(x) length(unique(x))) > 1)) {
       ggplot2::geom_line(allowed, colour = "grey30")
     } else {
       ggplot2::geom_hline(level, colour = "grey30")
@@ -178,7 +188,8 @@ draw_errors <- function(plot, figures) {
         shape = .data$method
       ),
       position = dodge,
-      size = 0.3
+      size = 0.3,
+      na.rm = TRUE
     ) +
     (if (any(figures$cut_short > 0)) {
       crosses <- ggplot2::aes(y = .data$error_rate)

@@ -96,7 +96,7 @@ plot_mixture <- function(fit) {
       bars,
       show.legend = FALSE
     ) +
-    ggplot2::geom_line(look[1:3], points, alpha = 0.5) +
+    joining_line(look[1:3], points, "name", alpha = 0.5) +
     ggplot2::geom_point(look, points, size = 2) +
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 1, scales = "free") +
     # The experts lie from 0 to 1, and the tasks from 2 on.

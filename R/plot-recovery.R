@@ -16,9 +16,7 @@ plot_recovery <- function(experiment, design) {
   ggplot2::ggplot(figures, ggplot2::aes(.data$x, .data$rate, colour = .data$method)) +
     ggplot2::geom_step(data = curves) +
     ggplot2::geom_linerange(interval, points, position = dodge, alpha = 0.4, show.legend = FALSE) +
-    (if (anyDuplicated(points[c("panel", "method")])) {
-      ggplot2::geom_line(data = points, position = dodge)
-    }) +
+    joining_line(NULL, points, c("panel", "method"), position = dodge) +
     ggplot2::geom_point(ggplot2::aes(shape = .data$method), points, position = dodge) +
     ggplot2::scale_x_log10(labels = short_numbers) +
     ggplot2::scale_y_continuous(limits = 0:1, breaks = 0:2 / 2) +
@@ -31,9 +29,6 @@ plot_recovery <- function(experiment, design) {
 
 recovery_runs <- function(experiment, design) {
   runs <- with_measures(experiment$runs)
-  if (all(is.na(runs$correct))) {
-    fail("argument", "{.arg x} has no run that was scored against a truth.")
-  }
   spec <- experiment[["spec"]] %||% experiment[c("design", "methods")]
   methods <- names(experiment$methods)
   budget_of <- function(row, method) row_budget(spec, row, method) %||% Inf

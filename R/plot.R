@@ -44,6 +44,12 @@ fitting_legend <- function(labels, ...) {
   ggplot2::guide_legend(ncol = max(1, Filter(fits, seq_along(labels))), byrow = TRUE, ...)
 }
 
+# Joins the points that agree on the columns `by`. ggplot2 would complain of a lone point.
+joining_line <- function(mapping, data, by, ...) {
+  joined <- vctrs::vec_duplicate_detect(data[by])
+  if (any(joined)) ggplot2::geom_line(mapping, data[joined, ], ...)
+}
+
 # Few breaks, for narrow panels.
 few_breaks <- function(ends) pretty(ends, 3)
 

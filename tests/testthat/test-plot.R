@@ -81,3 +81,15 @@ test_that("recovery is a point for each budget, or a curve for a method that sto
   unscored <- run_experiment(data.frame(x = 1), blind, method_uniform(), 2, budget = 9, seed = 1)
   expect_refusal(plot(unscored, type = "recovery"), "argument", "truth")
 })
+
+test_that("lone points and runs without queries draw no message from ggplot2", {
+  withr::local_seed(1)
+  one_task <- bandit_gaussian(many_groups(matrix(3 * 1:3), rep(1:3, 6)))
+  expect_equal(nrow(drawn(plot(mixed(one_task, 200, 3)))), 3)
+  bandit <- function(n) bandit_gaussian(sparse_instance(n, 5, 2, 2))
+  design <- data.frame(n = c(10, 10, 30), budget = c(2, 1000, 1000))
+  experiment <- run_experiment(design, bandit, list(method_sequential(), method_uniform()), 2)
+  for (type in c("queries", "error", "recovery")) {
+    withr::with_pdf(NULL, expect_silent(print(plot(experiment, type = type))))
+  }
+})
