@@ -34,7 +34,7 @@ plot_scores <- function(fit, label) {
     ggplot2::scale_x_continuous(breaks = c(0, 0.5, 1)) +
     ggplot2::labs(
       title = paste(counted(length(unique(at)), "expert"), "against the groups' cores"),
-      subtitle = "The shaded parts hold the cores. A point has the noise of its answers.",
-      x = "Score: 0 at one group's centre, 1 at the other's"
+      subtitle = "The shaded parts hold the cores. Scores are noisy.",
+      x = "Score, from one group's centre to the other's"
     )
 }

@@ -18,6 +18,8 @@
 #'   a fit with no evidence on experts, as from [method_uniform()], shows its queries.
 #' @param label A flag: name the experts, on the y axis? The default does for up to 30. Of more
 #'   than 110, only the least clear are named.
+#' @param standardise `NULL` or a flag: should `"mixture"` show the means in standard deviations,
+#'   rather than in the answers' own units? `NULL` does so only if the tasks' scales differ much.
 #' @inherit plot.banditclust_instance params return
 #' @examples
 #' set.seed(1)
@@ -29,28 +31,30 @@ plot.banditclust_fit <- function(
   x,
   type = c("experts", "queries", "groups", "mixture", "k"),
   label = length(x$groups) <= 30,
+  standardise = NULL,
   ...
 ) {
   type <- check_choice(type, "type", c("experts", "queries", "groups", "mixture", "k"))
   label <- check_flag(label, "label")
+  standardise <- if (!is.null(standardise)) check_flag(standardise, "standardise")
   x <- check_fit(x)
   switch(
     type,
-    experts = plot_each_expert(x, label),
+    experts = plot_each_expert(x, label, standardise),
     queries = plot_queries(x),
     groups = if (!is.null(x$profiles)) plot_profiles(x) else plot_limits(x),
-    mixture = plot_mixture(x),
+    mixture = plot_mixture(x, standardise),
     k = plot_k_table(x)
   )
 }
 
-plot_each_expert <- function(fit, label) {
+plot_each_expert <- function(fit, label, standardise) {
   if (NROW(fit$scores) > 0) {
     plot_scores(fit, label)
   } else if (any(!is.na(fit$log_odds))) {
     plot_log_odds(fit, label)
   } else if (any(!is.na(fit$chances))) {
-    plot_mixture(fit)
+    plot_mixture(fit, standardise)
   } else if (any(fit$evidence$draws > 0)) {
     if (fit$k > 2) plot_evidence_by_task(fit, label) else plot_evidence(fit, label)
   } else {

@@ -54,7 +54,20 @@ plot_profiles <- function(fit) {
   group_means_plot(profile_points(fit, most_panels), NULL) + ggplot2::labs(x = "Mean")
 }
 
-plot_mixture <- function(fit) {
+# In each task's standard deviations, from the middle of the groups.
+standardised_means <- function(points, fit) {
+  task <- match(points$task, fit$tasks)
+  spread <- replace(sqrt(fit$model$tasks$variance[task]), is_categorical(fit, task), 0.5)
+  (points$mean - stats::ave(points$mean, points$panel)) / ifelse(spread > 0, spread, 1)
+}
+
+# Would the gaps between the groups be lost among the differences between the tasks?
+scales_differ <- function(points) {
+  span <- function(x) diff(range(x))
+  stats::median(tapply(points$mean, points$panel, span)) < span(points$mean) / 8
+}
+
+plot_mixture <- function(fit, standardise) {
   if (is.null(fit$chances)) {
     fail("argument", "{.arg x} has no chances to plot. {.fn method_mixture} gives them.")
   }
@@ -64,7 +77,9 @@ plot_mixture <- function(fit) {
   experts <- experts[unique(round(seq(1, length(experts), length.out = most_bars)))]
   k <- ncol(fit$chances)
   names <- group_titles(k, fit$group_names)
-  panels <- c("Each expert's chances", "Group means, in standard deviations")
+  standardise <- standardise %||% (fit$k > 1 && isTRUE(scales_differ(points)))
+  units <- if (standardise) "standard deviations" else "the answers' units"
+  panels <- c("Each expert's chances", paste("Group means, in", units))
   panel <- function(place) factor(panels[place], panels)
   tops <- c(apply(fit$chances[experts, , drop = FALSE], 1, cumsum))
   bars <- new_frame(
@@ -75,9 +90,7 @@ plot_mixture <- function(fit) {
     name = factor(rep(names, length(experts)), names)
   )
   tasks <- short_id(unique(points$title))
-  spread <- sqrt(fit$model$tasks$variance[match(points$task, fit$tasks)])
-  spread[is_categorical(fit, match(points$task, fit$tasks))] <- 0.5
-  points$y <- (points$mean - stats::ave(points$mean, points$panel)) / ifelse(spread > 0, spread, 1)
+  points$y <- if (standardise) standardised_means(points, fit) else points$mean
   points$x <- 1 + as.integer(points$panel)
   points$name <- factor(names[points$group], names)
   points$panel <- panel(2)

@@ -8,6 +8,7 @@
   x,
   type = c("experts", "queries", "groups", "mixture", "k"),
   label = length(x$groups) <= 30,
+  standardise = NULL,
   ...
 )
 }
@@ -19,6 +20,9 @@ a fit with no evidence on experts, as from \code{\link[=method_uniform]{method_u
 
 \item{label}{A flag: name the experts, on the y axis? The default does for up to 30. Of more
 than 110, only the least clear are named.}
+
+\item{standardise}{\code{NULL} or a flag: should \code{"mixture"} show the means in standard deviations,
+rather than in the answers' own units? \code{NULL} does so only if the tasks' scales differ much.}
 
 \item{...}{Not used.}
 }

@@ -93,3 +93,14 @@ test_that("lone points and runs without queries draw no message from ggplot2", {
     withr::with_pdf(NULL, expect_silent(print(plot(experiment, type = type))))
   }
 })
+
+test_that("a mixture's means are in the answers' units, unless the tasks' scales hide the gaps", {
+  withr::local_seed(1)
+  fit <- cluster_experts(iris[1:4], k = 3)
+  expect_setequal(drawn(plot(fit))$y, fit$profiles$mean)
+  expect_equal(sum(drawn(plot(fit, standardise = TRUE))$y), 0)
+  shifted <- cluster_experts(transform(iris[1:4], Petal.Width = Petal.Width + 1000), k = 3)
+  expect_lt(max(drawn(plot(shifted))$y), 5)
+  expect_gt(max(drawn(plot(shifted, standardise = FALSE))$y), 1000)
+  expect_refusal(plot(fit, standardise = "no"), "argument", "standardise")
+})
