@@ -16,16 +16,18 @@
 #' applies. [method_mixture()] is made for that, and gives each label a confidence instead.
 #'
 #' @section Where to look:
-#' * Sources of answers: [bandit_gaussian()], [bandit_function()], [bandit_replay()].
-#' * The main job: [cluster_experts()], with [method_sequential()], [method_batched()],
-#'   [method_mixture()], [method_three_step()],
-#'   [method_uniform()] or your own [method_function()]. It returns a
-#'   [fit][banditclust_fit].
+#' * Sources of answers: [bandit_function()] for a live service, a data frame or [bandit_replay()]
+#'   for recorded ones, and [bandit_gaussian()] for a simulation.
+#' * The main job: [cluster_experts()], with [method_sequential()], [method_batched()] or
+#'   [method_mixture()]. [method_features()] says which does what.
+#' * Its result: the [fit][banditclust_fit], also [as data frames][tidy.banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
 #' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit].
 #' * Explaining a fit, and checking its model: [separating_tasks()], [audit_groups()].
 #' * Planning and theory: [budget_forecast()], [budget_lower_bound()].
-#' * Comparing methods: [run_experiment()], [run_again()], [least_budget()].
+#' * Comparing methods: [run_experiment()], with your own [method_function()], the baselines
+#'   [method_uniform()] and [method_three_step()], and the rivals [method_ariu()] and
+#'   [method_acb()].
 #'
 #' @section Conditions:
 #' Errors have the class `banditclust_error` and one of these:

@@ -31,9 +31,9 @@
 #'   mixture.
 #' @param bandit A bandit or table of the fit's kind, with its tasks, `sigma` and experts, and new
 #'   experts anywhere among them. The result lists the new ones last.
-#' @param budget `NULL` or a number: the most to spend on top of what the fit has, in whole queries
-#'   or in the unit of its `prices`. It may be `NULL` where that of [cluster_experts()] may. A study
-#'   keeps its budget; see [study_extend()].
+#' @param budget `NULL` or a number: an **addition**, the most to spend on top of what the fit has
+#'   spent, in whole queries or in the unit of its `prices`. It may be `NULL` where the total of
+#'   [cluster_experts()] may. A study keeps its budget; see [study_extend()].
 #' @param experts A vector of the new experts' ids, alone or together with all the study's.
 #' @param ... Not used.
 #' @return A fit or a study, with all the experts.
@@ -58,6 +58,15 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   fit <- check_fit(x)
   method <- extended_method(fit)
   bandit <- with_newcomers(as_bandit(bandit, fit), fit)
+  if (is.null(budget) && needs_budget(bandit, method_traits(method))) {
+    fail(
+      "argument",
+      c(
+        "{.arg budget} is missing.",
+        i = "Here it is an addition: the most to spend on top of the fit's {amount_text(fit$cost)}."
+      )
+    )
+  }
   k <- fit$k_range[1]:fit$k_range[2]
   job <- list(prices = unname(fit$prices), known = fit[["known"]], mistakes = fit$mistakes)
   fresh <- new_plan(bandit, method, fit$delta, budget, k, job = job)
@@ -82,7 +91,8 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   if (fresh$budget < owed) {
     fail(
       "argument",
-      "{.arg budget} must cover the rest of the open round: {more_text(owed, fit$prices)}."
+      "{.arg budget}, which is added to what was spent, must cover the rest of the open round:
+       {more_text(owed, fit$prices)}."
     )
   }
   run$plan$budget <- min(max_count * price_unit(fit$prices), fit$cost + fresh$budget)

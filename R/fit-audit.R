@@ -25,8 +25,8 @@
 #' @param fit A fit with at least two decided experts.
 #' @param bandit The bandit or table to query, with the fit's experts and tasks. The `sigma` under
 #'   test is the fit's.
-#' @param budget A whole number: the queries to spend, at least two for each decided expert and at
-#'   most 10 million.
+#' @param budget A whole number: the audit's own queries, on top of the fit's, at least two for each
+#'   decided expert and at most 10 million.
 #' @param level A number between 0 and 1: about the most often that a sound fit may fail. The tests
 #'   share it.
 #' @return A list with `passed` (a flag), `failed` (the names of the tests that failed), `tests` (a

@@ -57,9 +57,9 @@
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
-#' query, and a larger `budget` extends it. A file made with other ids, `sigma`, `missing`, `delta`,
-#' `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have been
-#' mended, so give each real run its own file. Only `cluster_experts()` reads that file.
+#' query, and a larger total `budget` extends it. A file made with other ids, `sigma`, `missing`,
+#' `delta`, `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have
+#' been mended, so give each real run its own file. Only `cluster_experts()` reads that file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()]. Or a data frame or a matrix of recorded answers,
@@ -70,10 +70,10 @@
 #'   [method_once()], [method_three_step()], [method_uniform()], or your own from
 #'   [method_function()]. `NULL` means `method_once()` for a data frame or a matrix, and
 #'   `method_sequential()` for a bandit.
-#' @param budget `NULL` or a number: the most to spend in all, in whole queries or in the unit of
-#'   the `prices`. It is never exceeded, and a round that is of use only whole is not begun unless
-#'   it fits. It defaults to a billion queries at the mean price, but must be given for a function
-#'   bandit, [method_batched()] and [method_uniform()].
+#' @param budget `NULL` or a number: a **total**, the most to spend in all, in whole queries or in
+#'   the unit of the `prices`. It is never exceeded, and a round that is of use only whole is not
+#'   begun unless it fits. It defaults to a billion queries at the mean price, but must be given for
+#'   a function bandit, [method_batched()] and [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
 #'   which for a mixture may begin at 1.
@@ -187,7 +187,8 @@ how_to_go_on <- function(checkpoint) {
 #'   [saveRDS()].
 #' @param bandit The run's bandit or table. A function may have been mended, but ids, `sigma`, a
 #'   simulation's means and a table's values must be the same.
-#' @param extra_budget A number to add to the budget: of queries, or in the unit of the `prices`.
+#' @param extra_budget A number to add to the run's total budget: of queries, or in the unit of the
+#'   `prices`.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
 #'   unless there is now room for a check that the budget had cut short. A run of
 #'   [sequential_halving()] or of [one step][find_representatives()] gives that result.

@@ -11,8 +11,11 @@ status_text <- function(fit, resumable = TRUE) {
     } else {
       "data_exhausted (missing cells left experts undecided)"
     },
-    budget_spent = paste0("budget_spent", if (resumable) paste0(" (", more, " can go on)")),
-    rounds_spent = paste0("rounds_spent (", more, " gives more rounds, with any extra budget)"),
+    budget_spent = paste0(
+      "budget_spent",
+      if (resumable) paste0(" (", more, " can go on, with an extra_budget)")
+    ),
+    rounds_spent = paste0("rounds_spent (", more, " gives more rounds, with any extra_budget)"),
     outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
     no_split = paste(
       "no_split (the run ended before the groups were shown to differ,",

@@ -109,7 +109,10 @@ check_same_run <- function(stored, wanted, path) {
   if (wanted$plan$budget < stored$plan$budget) {
     fail(
       "checkpoint",
-      "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which cannot be lowered."
+      c(
+        "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which cannot be lowered.",
+        i = "Here {.arg budget} is the total, with all that the run has spent so far."
+      )
     )
   }
   stored$plan$budget <- wanted$plan$budget

@@ -7,12 +7,12 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
   delta <- check_between(delta, "delta")
   noise <- check_noise(traits$noise(bandit), bandit, traits)
   prices <- check_prices(job[["prices"]], bandit$tasks)
-  if (is.null(budget) && (traits$needs_budget || is_paid(bandit))) {
+  if (is.null(budget) && needs_budget(bandit, traits)) {
     fail(
       "argument",
       c(
         "{.arg budget} is missing.",
-        i = "Give the most to spend: in queries, or in the unit of any {.arg prices}."
+        i = "Give the most to spend in all: in queries, or in the unit of any {.arg prices}."
       )
     )
   }
@@ -33,6 +33,8 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
   traits$check(bandit, plan)
   plan
 }
+
+needs_budget <- function(bandit, traits) traits$needs_budget || is_paid(bandit)
 
 check_takes_options <- function(categorical, traits) {
   if (!is.null(categorical) && !traits$categorical) {

@@ -51,8 +51,8 @@
 #' @inheritParams bandit_function
 #' @inheritParams read_responses
 #' @inheritParams cluster_experts
-#' @param budget A number: the most to spend in all, in whole queries or in the unit of the
-#'   `prices`. It is never exceeded.
+#' @param budget A number: a **total**, the most to spend in all, in whole queries or in the unit of
+#'   the `prices`. It is never exceeded.
 #' @param study A study.
 #' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
 #'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide

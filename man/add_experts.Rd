@@ -21,9 +21,9 @@ mixture.}
 \item{bandit}{A bandit or table of the fit's kind, with its tasks, \code{sigma} and experts, and new
 experts anywhere among them. The result lists the new ones last.}
 
-\item{budget}{\code{NULL} or a number: the most to spend on top of what the fit has, in whole queries
-or in the unit of its \code{prices}. It may be \code{NULL} where that of \code{\link[=cluster_experts]{cluster_experts()}} may. A study
-keeps its budget; see \code{\link[=study_extend]{study_extend()}}.}
+\item{budget}{\code{NULL} or a number: an \strong{addition}, the most to spend on top of what the fit has
+spent, in whole queries or in the unit of its \code{prices}. It may be \code{NULL} where the total of
+\code{\link[=cluster_experts]{cluster_experts()}} may. A study keeps its budget; see \code{\link[=study_extend]{study_extend()}}.}
 
 \item{experts}{A vector of the new experts' ids, alone or together with all the study's.}
 }

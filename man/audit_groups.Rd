@@ -12,8 +12,8 @@ audit_groups(fit, bandit, budget, level = 0.03)
 \item{bandit}{The bandit or table to query, with the fit's experts and tasks. The \code{sigma} under
 test is the fit's.}
 
-\item{budget}{A whole number: the queries to spend, at least two for each decided expert and at
-most 10 million.}
+\item{budget}{A whole number: the audit's own queries, on top of the fit's, at least two for each
+decided expert and at most 10 million.}
 
 \item{level}{A number between 0 and 1: about the most often that a sound fit may fail. The tests
 share it.}

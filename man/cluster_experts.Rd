@@ -30,10 +30,10 @@ that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 \code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame or a matrix, and
 \code{method_sequential()} for a bandit.}
 
-\item{budget}{\code{NULL} or a number: the most to spend in all, in whole queries or in the unit of
-the \code{prices}. It is never exceeded, and a round that is of use only whole is not begun unless
-it fits. It defaults to a billion queries at the mean price, but must be given for a function
-bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
+\item{budget}{\code{NULL} or a number: a \strong{total}, the most to spend in all, in whole queries or in
+the unit of the \code{prices}. It is never exceeded, and a round that is of use only whole is not
+begun unless it fits. It defaults to a billion queries at the mean price, but must be given for
+a function bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
 
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 
@@ -126,9 +126,9 @@ With \code{checkpoint}, each call's answers reach that file before the next call
 killed or the run fails, the same call goes on from there, and asks again at most the call in
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
-query, and a larger \code{budget} extends it. A file made with other ids, \code{sigma}, \code{missing}, \code{delta},
-\code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have been
-mended, so give each real run its own file. Only \code{cluster_experts()} reads that file.
+query, and a larger total \code{budget} extends it. A file made with other ids, \code{sigma}, \code{missing},
+\code{delta}, \code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have
+been mended, so give each real run its own file. Only \code{cluster_experts()} reads that file.
 }
 
 \examples{

@@ -16,7 +16,8 @@ rescued_fit()
 \item{bandit}{The run's bandit or table. A function may have been mended, but ids, \code{sigma}, a
 simulation's means and a table's values must be the same.}
 
-\item{extra_budget}{A number to add to the budget: of queries, or in the unit of the \code{prices}.}
+\item{extra_budget}{A number to add to the run's total budget: of queries, or in the unit of the
+\code{prices}.}
 }
 \value{
 A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged,

@@ -74,8 +74,8 @@ that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 \code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame or a matrix, and
 \code{method_sequential()} for a bandit.}
 
-\item{budget}{A number: the most to spend in all, in whole queries or in the unit of the
-\code{prices}. It is never exceeded.}
+\item{budget}{A number: a \strong{total}, the most to spend in all, in whole queries or in the unit of
+the \code{prices}. It is never exceeded.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
 which for a mixture may begin at 1.}

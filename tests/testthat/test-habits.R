@@ -104,6 +104,18 @@ test_that("prints do not pass off a default as a setting, or a mixture's labels 
   study <- start_study(10, 4, method = method_mixture(rounds = 3), budget = 200)
   owed <- study_ask(study)
   answers <- owed[rep(seq_len(nrow(owed)), owed$n), c("expert", "task")]
-  study <- study_tell(study, cbind(answers, value = stats::rnorm(nrow(answers), answers$expert %% 2)))
+  study <- study_tell(
+    study,
+    cbind(answers, value = stats::rnorm(nrow(answers), answers$expert %% 2))
+  )
   expect_match(printed(study), "Provisional labels: [0-9]+ of 10")
+})
+
+test_that("messages say whether a budget is a total or an addition", {
+  withr::local_seed(1)
+  bandit <- function(n) bandit_function(function(expert, task) 9 * (expert %% 2), n, 2, sigma = 1)
+  expect_refusal(cluster_experts(bandit(6)), "argument", "in all")
+  fit <- silent_fit(bandit(6), budget = 500)
+  expect_refusal(add_experts(fit, bandit(8)), "argument", paste("addition.*fit's", fit$queries))
+  expect_match(printed(unwarned(cluster_experts(iris[1:4], budget = 300))), "an extra_budget")
 })
