@@ -23,7 +23,7 @@ reference:
 articles:
   - title: Using the package
     navbar: Using the package
-    contents: [banditclust, groups, studies, tables, comparisons]
+    contents: [banditclust, batched, studies, tables, groups, comparisons]
   - title: Theory
     navbar: Theory
-    contents: [steps, bounds, paper, proof]
+    contents: [proof, steps, bounds, paper]
