@@ -3,13 +3,14 @@
 #' Tells you, before you spend anything, about how many queries a method needs if the truth is like
 #' `inst`. It is a forecast, not a theorem: a formula for each step's cost, with a few constants set
 #' by simulation. Single runs vary widely, above all when a group is rare or few tasks have a gap,
-#' so set a budget of several times the forecast.
+#' so give a method that stops by itself several times the forecast.
 #'
 #' * [method_sequential()] and [method_three_step()]: the mean over completed runs, usually to
 #'   within a factor of 2. With more than two groups, it is for a known `k`. The check of the model
 #'   counts only if `verify` is given, so add 30% to 120% for a function bandit or a study.
 #' * [method_batched()]: the budget with which about nine runs in ten certify everyone within its
-#'   `rounds`, if a group's experts are alike. For experts who vary, give it 1.5 times that.
+#'   `rounds`, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
+#'   plans with its budget, so far more only raises the bill.
 #' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
 #'   [least_budget()] measures it.
 #' * [method_once()], and [method_mixture()] with `per_expert` or `repeats`: the most that it can
@@ -21,8 +22,9 @@
 #' @param bounds `NULL`, or two numbers: the least and the greatest possible answer. As for
 #'   [bandit_function()], they stand in for a `sigma` that is not given. For pass/fail answers give
 #'   `0:1`, which is also the default under `method_sequential(noise = "bounded")`.
-#' @param prices As for [cluster_experts()]. For a method with the guarantee that heeds them, the
-#'   forecast is that of the best limit on a task's price. Otherwise it is at the mean price.
+#' @param prices As for [cluster_experts()]. The sequential method's forecast is then that of the
+#'   best limit on a task's price. The batched method's is the geometric mean of that and the one at
+#'   the mean price, which is the other methods'.
 #' @param mistakes As for [cluster_experts()].
 #' @return One number, of queries or in the unit of the `prices`. It is `Inf` if the instance has
 #'   one group.
@@ -82,7 +84,9 @@ budget_forecast <- function(
     },
     0
   )
-  min(all_tasks, capped)
+  best <- min(all_tasks, capped)
+  # In a few rounds there is no time to try the cheap tasks first.
+  if (traits$few_rounds) sqrt(best * all_tasks) else best
 }
 
 forecast_queries <- function(inst, sigma, delta, traits, allowed) {

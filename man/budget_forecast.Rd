@@ -27,8 +27,9 @@ budget_forecast(
 \code{\link[=bandit_function]{bandit_function()}}, they stand in for a \code{sigma} that is not given. For pass/fail answers give
 \code{0:1}, which is also the default under \code{method_sequential(noise = "bounded")}.}
 
-\item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. For a method with the guarantee that heeds them, the
-forecast is that of the best limit on a task's price. Otherwise it is at the mean price.}
+\item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. The sequential method's forecast is then that of the
+best limit on a task's price. The batched method's is the geometric mean of that and the one at
+the mean price, which is the other methods'.}
 
 \item{mistakes}{As for \code{\link[=cluster_experts]{cluster_experts()}}.}
 }
@@ -40,7 +41,7 @@ one group.
 Tells you, before you spend anything, about how many queries a method needs if the truth is like
 \code{inst}. It is a forecast, not a theorem: a formula for each step's cost, with a few constants set
 by simulation. Single runs vary widely, above all when a group is rare or few tasks have a gap,
-so set a budget of several times the forecast.
+so give a method that stops by itself several times the forecast.
 }
 \details{
 \itemize{
@@ -48,7 +49,8 @@ so set a budget of several times the forecast.
 within a factor of 2. With more than two groups, it is for a known \code{k}. The check of the model
 counts only if \code{verify} is given, so add 30\% to 120\% for a function bandit or a study.
 \item \code{\link[=method_batched]{method_batched()}}: the budget with which about nine runs in ten certify everyone within its
-\code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that.
+\code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
+plans with its budget, so far more only raises the bill.
 \item \code{\link[=method_uniform]{method_uniform()}}: the budget at which it errs in about \code{delta} of runs, more roughly.
 \code{\link[=least_budget]{least_budget()}} measures it.
 \item \code{\link[=method_once]{method_once()}}, and \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}: the most that it can

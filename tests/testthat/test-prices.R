@@ -172,3 +172,16 @@ test_that("the forecast of the cost is within a factor of two", {
   cost <- mean(replicate(20, silent_fit(bandit_gaussian(inst), prices = prices)$cost))
   expect_lt(abs(log2(budget_forecast(inst, prices = prices) / cost)), 1)
 })
+
+test_that("the batched method mostly finishes within its priced forecast (a half would show)", {
+  withr::local_seed(1)
+  method <- method_batched()
+  unfinished <- replicate(40, {
+    inst <- sparse_instance(30, 32, 16, 0.5, baseline = 0.25)
+    prices <- exp(stats::runif(32, 0, 4))
+    budget <- budget_forecast(inst, method = method, bounds = 0:1, prices = prices)
+    silent_fit(bandit_bernoulli(inst), method, budget = budget, prices = prices)$status !=
+      "complete"
+  })
+  expect_rate_at_most(sum(unfinished), 40, 0.1)
+})
