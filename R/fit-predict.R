@@ -9,6 +9,7 @@
 #' @param newdata `NULL`, or a table of answers, long or wide, as for [bandit_replay()], or that
 #'   function's result. Tasks are matched by id, and unknown ones are left out with a message. Cells
 #'   may be missing or repeated. A value far beyond those that the fit has seen draws a warning.
+#'   So does an option that it has not seen, which counts as missing.
 #' @param ... Not used.
 #' @return A data frame with each `expert`, its `group`, the `confidence` in that, whether it
 #'   `fits`, a `guess`, and the `group_name`. An expert whose answers are far less likely under its
@@ -44,6 +45,7 @@ new_labels <- function(fit, newdata) {
   }
   answers <- on_known_ids(table, fit["tasks"], "newdata")
   check_answers(answers, replace(fit, "experts", table["experts"]), "newdata")
+  answers <- without_unseen_options(answers, fit)
   varied <- model$tasks$high[answers$task] > model$tasks$low[answers$task]
   warn_of_strange(take(answers, varied), model$tasks, table$experts, fit$tasks)
   answers <- take(answers, order(answers$task, answers$expert, answers$value, method = "radix"))
@@ -60,6 +62,27 @@ new_labels <- function(fit, newdata) {
     guess = guess,
     group_name = fit$group_names[replace(guess, found$misfits, NA)]
   )
+}
+
+# The model would take each for the last option that it knows.
+without_unseen_options <- function(answers, fit) {
+  given <- new_frame(task = answers$task, option = id_text(shown_values(answers$value)))
+  seen <- new_frame(
+    task = match(fit$options$task, fit$tasks),
+    option = as.character(fit$options$option)
+  )
+  unseen <- is_categorical(fit, answers$task) & !vctrs::vec_in(given, seen)
+  if (any(unseen)) {
+    caution(
+      c(
+        "{.arg newdata} has {counted(sum(unseen), 'answer')} with an option that the fit has not
+         seen: {some(quoted(unique(given$option[unseen])))}.",
+        i = "Each counts as missing. Letter case matters."
+      ),
+      "wild"
+    )
+  }
+  take(answers, !unseen)
 }
 
 warn_of_strange <- function(answers, ranges, experts, tasks) {

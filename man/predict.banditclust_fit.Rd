@@ -11,7 +11,8 @@
 
 \item{newdata}{\code{NULL}, or a table of answers, long or wide, as for \code{\link[=bandit_replay]{bandit_replay()}}, or that
 function's result. Tasks are matched by id, and unknown ones are left out with a message. Cells
-may be missing or repeated. A value far beyond those that the fit has seen draws a warning.}
+may be missing or repeated. A value far beyond those that the fit has seen draws a warning.
+So does an option that it has not seen, which counts as missing.}
 
 \item{...}{Not used.}
 }

@@ -59,7 +59,8 @@ test_that("predict() takes words, also one that the fit has not seen", {
   made <- survey(120)
   fit <- sorted(made$data[1:90, ])
   fresh <- replace(made$data[91:120, ], 1, "mauve")
-  expect_gte(mean(predict(fit, fresh)$guess == fit$groups[made$truth[91:120]]), 0.85)
+  expect_warning(found <- predict(fit, fresh), "mauve")
+  expect_gte(mean(found$guess == fit$groups[made$truth[91:120]]), 0.85)
 })
 
 test_that("a function, a study's sheets and a history carry words", {
@@ -113,4 +114,19 @@ test_that("a task with a new word from everyone is harmless", {
   withr::local_seed(1)
   made <- survey()
   expect_lte(misplaced(sorted(cbind(made$data, name = rownames(made$data))), made$truth), 6)
+})
+
+test_that("predict() takes an option that the fit has not seen for missing, and says so", {
+  withr::local_seed(1)
+  kind <- rep(1:2, 30)
+  survey <- data.frame(pet = c("cat", "dog")[kind], code = c(7, 9)[kind], tea = c("y", "n")[kind])
+  survey[c("same", "town")] <- list("a", paste0("t", 1:30))
+  fit <- unwarned(cluster_experts(
+    bandit_replay(survey, categorical = TRUE),
+    method = method_once()
+  ))
+  new <- data.frame(expert = 1:3, pet = c("CAT", "DOG", "dog"), code = c(7, 8, 9))
+  expect_warning(found <- predict(fit, new), '"CAT".*"8"', class = "banditclust_warning_wild")
+  expect_equal(found$group, c(1, NA, 2))
+  expect_silent(predict(fit, survey))
 })
