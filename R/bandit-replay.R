@@ -64,6 +64,9 @@ bandit_replay <- function(
   }
   table$categorical <- check_categorical(categorical, table$tasks)
   check_answers(table, c(table, list(bounds = bounds)), "data")
+  if (isTRUE(categorical)) {
+    warn_of_amounts(table)
+  }
   record <- as_record(table)
   only_bounded <- is_only_bounded(sigma, bounds)
   sigma <- noise_scale(sigma, bounds, table$tasks)
@@ -155,20 +158,20 @@ answers_table <- function(x, arg, owner) {
   read_as_it_is(as_table(x, reading_for(owner)), arg)
 }
 
-# For an argument that takes a bandit, or a table in its place. `owner` is as above.
-as_bandit <- function(x, owner = NULL, arg = "bandit") {
+# For an argument that takes a bandit, or a table in its place.
+as_bandit <- function(x, categorical = NULL, arg = "bandit") {
   check_given(missing(x), arg)
   if (!is_plain_table(x)) {
     return(check_bandit(x, arg, "a data frame, a matrix or "))
   }
-  read_as_it_is(bandit_replay(x, categorical = reading_for(owner)$categorical), arg)
+  read_as_it_is(bandit_replay(x, categorical = categorical), arg)
 }
 
 is_plain_table <- function(x) is.data.frame(x) || is.matrix(x)
 
 # The reader's messages name options, so say which function has them.
 read_as_it_is <- function(reading, arg) {
-  remedy <- "For options such as {.arg expert}, {.arg codes} or {.arg categorical}, give
+  remedy <- "For options such as {.arg expert} or {.arg codes}, give
              {.code bandit_replay(data, ...)} as {.arg {arg}}."
   advised <- FALSE
   read <- withCallingHandlers(

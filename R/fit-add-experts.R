@@ -57,7 +57,10 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   check_unused(...)
   fit <- check_fit(x)
   method <- extended_method(fit)
-  bandit <- with_newcomers(as_bandit(bandit, fit), fit)
+  if (!missing(bandit) && is.atomic(bandit) && !is.matrix(bandit)) {
+    fail("argument", "A fit needs a {.arg bandit} with its experts and the new ones, not just ids.")
+  }
+  bandit <- with_newcomers(as_bandit(bandit, reading_for(fit)$categorical), fit)
   if (is.null(budget) && needs_budget(bandit, method_traits(method))) {
     fail(
       "argument",

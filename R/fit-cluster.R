@@ -63,13 +63,13 @@
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()]. Or a data frame or a matrix of recorded answers,
-#'   which is read as by the last of these. Call that yourself if some columns are `categorical`.
+#'   which is read as by the last of these.
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 #'   that more are than `mistakes` allows. Methods with no guarantee ignore it.
 #' @param method `NULL` or a method: [method_sequential()], [method_batched()], [method_mixture()],
 #'   [method_once()], [method_three_step()], [method_uniform()], or your own from
-#'   [method_function()]. `NULL` means `method_once()` for a data frame or a matrix, and
-#'   `method_sequential()` for a bandit.
+#'   [method_function()]. `NULL` means `method_once()` for a data frame, a matrix or
+#'   `categorical` tasks, and otherwise `method_sequential()`.
 #' @param budget `NULL` or a number: a **total**, the most to spend in all, in whole queries or in
 #'   the unit of the `prices`. It is never exceeded, and a round that is of use only whole is not
 #'   begun unless it fits. It defaults to a billion queries at the mean price, but must be given for
@@ -86,6 +86,8 @@
 #'   `c(ep07 = "large", ep31 = "small")`. It may have as many different names as `k` allows groups.
 #' @param mistakes A number from 0 to less than 0.5: the share of the experts whose labels may be
 #'   wrong.
+#' @param categorical For a data frame or a matrix: `NULL`, `TRUE` if all its answers are options
+#'   with no order, or the names of the columns that are. Other columns of text are left out.
 #' @return A [fit][banditclust_fit].
 #' @examples
 #' set.seed(1)
@@ -97,7 +99,14 @@
 #' four <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
 #' cluster_experts(bandit_gaussian(four), k = 2:8)
 #'
-#' table(fitted(cluster_experts(iris[1:4], k = 3)), iris$Species)
+#' # Priced tasks, and a known expert of each group
+#' prices <- runif(500, 0.01, 1)
+#' known <- setNames(c("a", "b"), match(1:2, inst$groups))
+#' cluster_experts(bandit_gaussian(inst), prices = prices, known = known)
+#'
+#' # A data frame, with amounts and options
+#' fit <- cluster_experts(iris, k = 2:4, categorical = "Species")
+#' head(augment(fit, iris))
 #' @export
 cluster_experts <- function(
   bandit,
@@ -109,11 +118,17 @@ cluster_experts <- function(
   history = NULL,
   prices = NULL,
   known = NULL,
-  mistakes = 0
+  mistakes = 0,
+  categorical = NULL
 ) {
   check_given(missing(bandit), "bandit")
-  method <- method %||% if (is_plain_table(bandit)) method_once() else method_sequential()
-  bandit <- as_bandit(bandit)
+  is_table <- is_plain_table(bandit)
+  if (!is_table && !is.null(categorical)) {
+    fail("argument", "{.arg categorical} is for a data frame or a matrix. Give it to the bandit.")
+  }
+  bandit <- as_bandit(bandit, categorical)
+  method <- method %||%
+    if (is_table || any(is_categorical(bandit))) method_once() else method_sequential()
   job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(bandit, method, delta, budget, k, job = job)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
@@ -206,7 +221,7 @@ how_to_go_on <- function(checkpoint) {
 #' @export
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
   fit <- check_fit(fit)
-  bandit <- as_seen_by(as_bandit(bandit, fit), fit)
+  bandit <- as_seen_by(as_bandit(bandit, reading_for(fit)$categorical), fit)
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {
     check_budget(extra_budget, "extra_budget", fit$prices, 0)

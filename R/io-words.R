@@ -25,6 +25,21 @@ check_categorical_ids <- function(categorical) {
   check_id_vector(categorical, "categorical")
 }
 
+# So many different numbers are more likely ages than the codes of options.
+warn_of_amounts <- function(table) {
+  most_codes <- 20
+  numbers <- take(table[c("task", "value")], !is_word(table$value))
+  first <- !duplicated(row_key(numbers$task, unname(numbers$value)))
+  many <- tabulate(numbers$task[first], length(table$tasks)) > most_codes
+  if (any(many)) {
+    caution(c(
+      "Task {some(quoted(id_text(table$tasks[many])))} has over {most_codes} different numbers,
+       which {.code categorical = TRUE} takes for options with no order.",
+      i = "If they are amounts, give {.arg categorical} the names of the other tasks."
+    ))
+  }
+}
+
 # `x` is a bandit, a study or a fit, and `task` has positions.
 is_categorical <- function(x, task = seq_along(x$tasks)) {
   if (is.null(x[["categorical"]])) logical(length(task)) else x$categorical[task]

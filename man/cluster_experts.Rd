@@ -14,21 +14,22 @@ cluster_experts(
   history = NULL,
   prices = NULL,
   known = NULL,
-  mistakes = 0
+  mistakes = 0,
+  categorical = NULL
 )
 }
 \arguments{
 \item{bandit}{A bandit: where the answers come from. See \code{\link[=bandit_gaussian]{bandit_gaussian()}},
 \code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}. Or a data frame or a matrix of recorded answers,
-which is read as by the last of these. Call that yourself if some columns are \code{categorical}.}
+which is read as by the last of these.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
 \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
-\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame or a matrix, and
-\code{method_sequential()} for a bandit.}
+\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame, a matrix or
+\code{categorical} tasks, and otherwise \code{method_sequential()}.}
 
 \item{budget}{\code{NULL} or a number: a \strong{total}, the most to spend in all, in whole queries or in
 the unit of the \code{prices}. It is never exceeded, and a round that is of use only whole is not
@@ -52,6 +53,9 @@ the tasks' order. The highest may be a million times the lowest.}
 
 \item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
 wrong.}
+
+\item{categorical}{For a data frame or a matrix: \code{NULL}, \code{TRUE} if all its answers are options
+with no order, or the names of the columns that are. Other columns of text are left out.}
 }
 \value{
 A \link[=banditclust_fit]{fit}.
@@ -141,5 +145,12 @@ same_partition(fit$groups, inst$groups)
 four <- many_groups(centres = 2 * diag(4), groups = rep(1:4, 25))
 cluster_experts(bandit_gaussian(four), k = 2:8)
 
-table(fitted(cluster_experts(iris[1:4], k = 3)), iris$Species)
+# Priced tasks, and a known expert of each group
+prices <- runif(500, 0.01, 1)
+known <- setNames(c("a", "b"), match(1:2, inst$groups))
+cluster_experts(bandit_gaussian(inst), prices = prices, known = known)
+
+# A data frame, with amounts and options
+fit <- cluster_experts(iris, k = 2:4, categorical = "Species")
+head(augment(fit, iris))
 }

@@ -15,7 +15,7 @@ classify_experts(bandit, task, budget = NULL)
 \arguments{
 \item{bandit}{A bandit: where the answers come from. See \code{\link[=bandit_gaussian]{bandit_gaussian()}},
 \code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}. Or a data frame or a matrix of recorded answers,
-which is read as by the last of these. Call that yourself if some columns are \code{categorical}.}
+which is read as by the last of these.}
 
 \item{delta}{A number between 0 and 1: this step's own chance of error.}
 

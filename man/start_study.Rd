@@ -71,8 +71,8 @@ that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
 \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
-\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame or a matrix, and
-\code{method_sequential()} for a bandit.}
+\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame, a matrix or
+\code{categorical} tasks, and otherwise \code{method_sequential()}.}
 
 \item{budget}{A number: a \strong{total}, the most to spend in all, in whole queries or in the unit of
 the \code{prices}. It is never exceeded.}

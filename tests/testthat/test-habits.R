@@ -16,7 +16,16 @@ test_that("a data frame or a matrix is a recorded table, which is read once by d
 test_that("a table that needs options says which function takes them", {
   expect_message(expect_message(flowers(iris), "Species"), "bandit_replay")
   words <- data.frame(q1 = c("a", "b", "a"), q2 = c("x", "x", "y"))
-  expect_refusal(cluster_experts(words), "data", "categorical.*bandit_replay")
+  expect_refusal(cluster_experts(words), "data", "bandit_replay.*categorical")
+})
+
+test_that("a data frame's columns may be categorical, and amounts among them are pointed out", {
+  expected <- flowers(bandit_replay(iris, categorical = "Species"), method = method_once())
+  expect_identical(flowers(iris, categorical = "Species"), expected)
+  expect_identical(flowers(bandit_replay(iris, categorical = "Species")), expected)
+  expect_warning(bandit_replay(iris, categorical = TRUE), "Sepal.Length.*no order")
+  expect_refusal(flowers(bandit_replay(iris[1:4]), categorical = TRUE), "argument", "to the bandit")
+  expect_refusal(add_experts(expected, "new"), "argument", "not just ids")
 })
 
 test_that("a table also serves to resume, add experts, audit and compare", {
