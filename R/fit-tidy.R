@@ -89,6 +89,9 @@ fitted.banditclust_fit <- function(object, ...) {
 #' @rdname tidy.banditclust_fit
 #' @export
 augment.banditclust_fit <- function(x, data = NULL, expert = NULL, ...) {
+  if ("newdata" %in% ...names()) {
+    fail("argument", "To label {.arg newdata}, use {.fn predict}. Here give {.arg data}.")
+  }
   check_unused(...)
   labels <- tidy.banditclust_fit(x)
   data <- data %||% labels["expert"]
@@ -104,10 +107,32 @@ augment.banditclust_fit <- function(x, data = NULL, expert = NULL, ...) {
       "{counted(sum(is.na(rows)), 'row')} of {.arg data} had no expert of the fit, and got NA."
     )
   }
+  if (is.null(expert) && identical(rows, seq_along(x$experts)) && seems_reordered(data, x)) {
+    caution(c(
+      "The rows of {.arg data} are matched by position, but their answers are not those fitted.",
+      i = "If they were sorted since, the groups are in the wrong rows. Fit a table with ids.",
+      i = "If not, give {.code expert = \"row.names\"}."
+    ))
+  }
   for (column in c("group", "group_name", "guess", "confidence")) {
     data[[paste0(".", column)]] <- labels[[column]][rows]
   }
   data
+}
+
+# Row numbers prove nothing, so the table is compared with the fit's, if it reads as it is.
+seems_reordered <- function(data, fit) {
+  tasks <- id_text(fit$tasks)
+  if (!identical(fit$experts, seq_len(nrow(data))) || !all(tasks %in% names(data))) {
+    return(FALSE)
+  }
+  table <- cbind(expert = fit$experts, as.data.frame(data)[tasks])
+  tryCatch(
+    !is_same_source(fit$resume$bandit, as_bandit(table, reading_for(fit)$categorical)),
+    banditclust_error = function(problem) FALSE,
+    banditclust_warning = function(problem) FALSE,
+    banditclust_message = function(problem) FALSE
+  )
 }
 
 # Each row's place among the `experts`, by the ids in the given `column` or in whichever has them.

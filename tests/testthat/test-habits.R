@@ -101,9 +101,10 @@ test_that("augment() refuses to guess between ids", {
   expect_equal(augment(fit, reversed, "row.names")$.group, unname(fit$groups))
   expect_equal(augment(flowers(reversed[1:5]), reversed)$.group[1], 1)
   expect_refusal(augment(fit, tibble::as_tibble(iris)[1:9, ]), "data", "does not seem")
+  expect_warning(augment(fit, tibble::as_tibble(iris[150:1, ])), "matched by position")
   expect_refusal(augment(fit, iris, "who"), "data", "No column")
   expect_refusal(augment(fit, 1:150), "argument", "data frame")
-  expect_refusal(augment(fit, newdata = iris), "argument", "newdata")
+  expect_refusal(augment(fit, newdata = iris), "argument", "newdata.*predict")
 })
 
 test_that("prints do not pass off a default as a setting, or a mixture's labels as decided", {
