@@ -182,7 +182,7 @@ check_budgets_given <- function(spec) {
   for (method in seq_along(spec$methods)) {
     traits <- method_traits(spec$methods[[method]])
     if (traits$needs_budget && is.null(row_budget(spec, 1, method))) {
-      fail("argument", "For {traits$title}, give a {.arg budget}, as an argument or design column.")
+      fail("argument", "The {traits$title} needs a {.arg budget}, as an argument or design column.")
     }
   }
 }
@@ -244,7 +244,7 @@ new_experiment <- function(runs, spec, replicates) {
   if (length(failed) > 0) {
     caution(c(
       "{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
-      x = "The first: {failed[1]}",
+      x = "The first, of method {quoted(runs$method[runs$status == 'failed'][1])}: {failed[1]}",
       i = if (!is_local()) "If the workers lack a variable, name it in {.arg globals}."
     ))
   }

@@ -122,6 +122,9 @@ cluster_experts <- function(
   categorical = NULL
 ) {
   check_given(missing(bandit), "bandit")
+  if (missing(k) && is_number(delta) && delta >= 2) {
+    fail("argument", "{.arg delta} is a chance. For {delta} groups, give {.code k = {delta}}.")
+  }
   is_table <- is_plain_table(bandit)
   if (!is_table && !is.null(categorical)) {
     fail("argument", "{.arg categorical} is for a data frame or a matrix. Give it to the bandit.")

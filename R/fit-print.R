@@ -17,9 +17,11 @@ status_text <- function(fit, resumable = TRUE) {
     ),
     rounds_spent = paste0("rounds_spent (", more, " gives more rounds, with any extra_budget)"),
     outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
-    no_split = paste(
-      "no_split (the run ended before the groups were shown to differ,",
-      "which does not prove that there is one group)"
+    no_split = paste0(
+      "no_split (the run ended before the groups were shown to differ, ",
+      "which does not prove that there is one group",
+      if (resumable) paste0("; ", more, " can go on, with an extra_budget"),
+      ")"
     ),
     fit$status
   )

@@ -13,7 +13,8 @@
 #' at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
 #' the second's at least 3/4. `fit$cores` lists these faces. An expert between the cores may get
 #' either label. Once it is plainly between them it gets none, and is listed in `fit$between`. Every
-#' expert with answers has a `guess`.
+#' expert with answers has a `guess`. A label says only which cores an expert is *not* in, so one
+#' who is unlike every group, such as a broken endpoint, can get one too. Look at its `fit$scores`.
 #'
 #' The answers must be fresh, and either within the bandit's `bounds` or with noise within its
 #' `sigma`. No label is given before each core is shown to hold an expert. With too large a `k`, or

@@ -60,7 +60,7 @@ feature_titles <- c(
   predicts = "predict() with newdata",
   forecast = "budget_forecast()",
   storable = "studies, checkpoints, resuming",
-  amendments = "late answers and corrections"
+  amendments = "amendments to closed rounds"
 )
 
 features_of <- function(method) {

@@ -7,11 +7,13 @@ method_look <- function(figures) {
   by_method <- function(scale, values, guide = fitting_legend(methods, order = 1)) {
     scale(values = rep_len(values, length(methods)), limits = methods, guide = guide)
   }
+  # Three more, of Paul Tol's, since a comparison may well have all the built-in methods.
+  method_colours <- c(safe_colours, "#882255", "#999933", "#332288")
   panels <- nlevels(figures$panel)
   list(
-    by_method(ggplot2::scale_colour_manual, safe_colours),
+    by_method(ggplot2::scale_colour_manual, method_colours),
     by_method(ggplot2::scale_shape_manual, safe_shapes),
-    by_method(ggplot2::scale_fill_manual, safe_colours, "none"),
+    by_method(ggplot2::scale_fill_manual, method_colours, "none"),
     ggplot2::labs(colour = NULL, shape = NULL, linetype = NULL),
     plot_theme(),
     if (panels > 1) {

@@ -11,8 +11,9 @@
 #'   a single budget and stops short of it has a curve: the share of runs that were exact and over
 #'   within so many queries.
 #'
-#' With prices, each shows cost in place of queries. Other design variables get panels. In the first
-#' two, those that move with the one on the axis do not.
+#' Intervals are set a little apart, so that none hides another. The upper bound has an unknown
+#' constant, so only its shape is drawn. With prices, each shows cost in place of queries. Other
+#' design variables get panels. In the first two, those that move with the one on the axis do not.
 #'
 #' @param x An experiment, from [run_experiment()].
 #' @param against `NULL` or a string: the design column for the x axis of the first two types. The

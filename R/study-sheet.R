@@ -26,6 +26,17 @@
 #' file <- write_queries(study, tempfile(fileext = ".csv"))
 #' readLines(file)
 #' readLines(write_queries(study, tempfile(fileext = ".csv"), experts = "w2"))
+#'
+#' # Each round: write the sheet, have it filled in, read it back, and save the study.
+#' saved <- tempfile(fileext = ".rds")
+#' for (round in 1:3) {
+#'   sheet <- write_queries(study, tempfile(fileext = ".csv"))
+#'   rows <- read.csv(sheet, fileEncoding = "UTF-8-BOM")
+#'   write.csv(transform(rows, value = rbinom(nrow(rows), 1, 0.5)), sheet, row.names = FALSE)
+#'   study <- study_tell(study, read_responses(sheet))
+#'   save_study(study, saved)
+#' }
+#' load_study(saved)
 #' @export
 write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL, experts = NULL) {
   study <- check_study(study)

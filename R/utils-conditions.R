@@ -49,10 +49,10 @@ describe <- function(x) {
 
 quoted <- function(text) encodeString(as.character(text), quote = "\"")
 
-# The first few of many.
-some <- function(x, most = 5) {
+# The first few of so `many`.
+some <- function(x, most = 5, many = length(x)) {
   shown <- paste(utils::head(x, most), collapse = ", ")
-  if (length(x) > most) paste(shown, "and", count_text(length(x) - most), "more") else shown
+  if (many > most) paste(shown, "and", count_text(many - most), "more") else shown
 }
 
 in_words <- function(x) {

@@ -117,7 +117,7 @@ locate <- function(x, ids, arg, distinct = FALSE) {
       "argument",
       c(
         "{.arg {arg}} has the unknown id {some(quoted(unique(x[is.na(found)])))}.",
-        i = "The ids are {some(quoted(utils::head(ids, 6)))}."
+        i = "The ids are {some(quoted(utils::head(ids, 5)), many = length(ids))}."
       )
     )
   }

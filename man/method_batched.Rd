@@ -31,7 +31,8 @@ A core is made of \emph{scores}: weighted sums of an expert's true means on a fe
 at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
 the second's at least 3/4. \code{fit$cores} lists these faces. An expert between the cores may get
 either label. Once it is plainly between them it gets none, and is listed in \code{fit$between}. Every
-expert with answers has a \code{guess}.
+expert with answers has a \code{guess}. A label says only which cores an expert is \emph{not} in, so one
+who is unlike every group, such as a broken endpoint, can get one too. Look at its \code{fit$scores}.
 
 The answers must be fresh, and either within the bandit's \code{bounds} or with noise within its
 \code{sigma}. No label is given before each core is shown to hold an expert. With too large a \code{k}, or

@@ -44,7 +44,7 @@ and takes \code{known} and \code{mistakes}, also if it does not heed them in cho
    predict() with newdata \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
    budget_forecast() \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \tab  \tab  \cr
    studies, checkpoints, resuming \tab yes \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \cr
-   late answers and corrections \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   amendments to closed rounds \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
 }
 }
 \examples{

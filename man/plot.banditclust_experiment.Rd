@@ -42,8 +42,9 @@ within so many queries.
 }
 }
 \details{
-With prices, each shows cost in place of queries. Other design variables get panels. In the first
-two, those that move with the one on the axis do not.
+Intervals are set a little apart, so that none hides another. The upper bound has an unknown
+constant, so only its shape is drawn. With prices, each shows cost in place of queries. Other
+design variables get panels. In the first two, those that move with the one on the axis do not.
 }
 \examples{
 bandit <- function(n = 20) bandit_gaussian(sparse_instance(n, d = 50, s = 10, gap = 1))

@@ -129,3 +129,9 @@ test_that("messages say whether a budget is a total or an addition", {
   expect_refusal(add_experts(fit, bandit(8)), "argument", paste("addition.*fit's", fit$queries))
   expect_match(printed(unwarned(cluster_experts(iris[1:4], budget = 300))), "an extra_budget")
 })
+
+test_that("common slips are met with the remedy", {
+  expect_refusal(cluster_experts(iris[1:4], 3), "argument", "k = 3")
+  expect_refusal(cluster_experts(iris[1:4], known = c(x = "a")), "argument", "and 145 more")
+  expect_match(printed(silent_fit(fixture_simulation(), budget = 2)), "no_split.*extra_budget")
+})
