@@ -5,6 +5,7 @@
 #include <chrono>
 #include <future>
 #include <system_error>
+#include <thread>
 #include <vector>
 
 namespace banditclust {
@@ -18,26 +19,39 @@ void run_jobs(std::size_t jobs, int threads,
     if (stop) throw Cancelled{};
   };
   const auto work = [&] {
-    for (std::size_t number = next++; number < jobs && !stop; number = next++) {
-      job(number, worker_poll);
+    try {
+      for (std::size_t number = next++; number < jobs && !stop; number = next++) {
+        job(number, worker_poll);
+      }
+    } catch (const Cancelled&) {
+      // The caller already has the reason.
     }
   };
-  std::vector<std::future<void>> workers;  // their destructors join the threads
+  // Not std::async(): in libc++ it waits for ever for a thread that could not start.
+  std::vector<std::thread> workers;
+  std::vector<std::future<void>> ends;
+  const auto join = [&] {
+    stop = true;
+    for (std::thread& worker : workers) worker.join();
+  };
   try {
     while (workers.size() < std::min<std::size_t>(jobs, threads)) {
-      workers.push_back(std::async(std::launch::async, work));
+      std::packaged_task<void()> task(work);
+      ends.push_back(task.get_future());
+      workers.emplace_back(std::move(task));
     }
-    for (auto& worker : workers) {
-      while (worker.wait_for(kPollEvery) != std::future_status::ready) poll();
-      worker.get();
+    for (auto& end : ends) {
+      while (end.wait_for(kPollEvery) != std::future_status::ready) poll();
+      end.get();
     }
   } catch (const std::system_error& failure) {
-    stop = true;
+    join();
     throw NoThreads(failure.what());
   } catch (...) {
-    stop = true;
+    join();
     throw;
   }
+  join();
 }
 
 }  // namespace banditclust
