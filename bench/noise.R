@@ -36,7 +36,7 @@ pass_fail <- function(rows) {
     rounds = round(found$mean_rounds),
     `errors (%)` = errors(found),
     forecast = c(forecast),
-    `of release` = round(found$mean / rows$release, 2),
+    `over known` = round(found$mean / rows$release, 2),
     ratio = round(found$mean / rows$matched, 2),
     check.names = FALSE
   ))
