@@ -125,13 +125,12 @@ cluster_experts <- function(
   if (missing(k) && is_number(delta) && delta >= 2) {
     fail("argument", "{.arg delta} is a chance. For {delta} groups, give {.code k = {delta}}.")
   }
-  is_table <- is_plain_table(bandit)
-  if (!is_table && !is.null(categorical)) {
+  if (!is_plain_table(bandit) && !is.null(categorical)) {
     fail("argument", "{.arg categorical} is for a data frame or a matrix. Give it to the bandit.")
   }
-  bandit <- as_bandit(bandit, categorical)
-  method <- method %||%
-    if (is_table || any(is_categorical(bandit))) method_once() else method_sequential()
+  given <- bandit
+  bandit <- as_bandit(given, categorical)
+  method <- method %||% default_method(given)
   job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(bandit, method, delta, budget, k, job = job)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
@@ -143,6 +142,10 @@ cluster_experts <- function(
   }
   kept <- open_run_checkpoint(checkpoint, bandit, start)
   run_plan(bandit, kept$plan, kept$state, kept$journal, kept)
+}
+
+default_method <- function(bandit) {
+  if (is_plain_table(bandit) || any(is_categorical(bandit))) method_once() else method_sequential()
 }
 
 # Runs from the start, or from a stored `state` and `journal`, and gives the run's result.

@@ -44,12 +44,10 @@ warn_of_misnamed <- function(fit) {
     return()
   }
   group <- fit$groups[experts]
-  places <- paste0(
-    # nolint: object_usage_linter. The message uses it.
-    sprintf("expert %s is said to be %s", quoted(experts), quoted(fit$known[experts])),
-    sprintf(" but is in group %d", group),
-    ifelse(is.na(fit$group_names[group]), "", sprintf(" (%s)", quoted(fit$group_names[group])))
-  )
+  name <- fit$group_names[group]
+  said <- sprintf("expert %s is said to be %s", quoted(experts), quoted(fit$known[experts]))
+  found <- paste0("group ", group, ifelse(is.na(name), "", sprintf(" (%s)", quoted(name))))
+  places <- paste(said, "but is in", found) # nolint: object_usage_linter. The message uses it.
   caution(
     c(
       "The answers contradict {.arg known}: {some(places)}.",

@@ -32,14 +32,11 @@ sort_as_acb <- function(pull, pulls, n, k, delta, method) {
 
 # Aims to take `planned` pulls, and takes at most `most`. Gives those `spent`, and the `chosen`.
 acb_search <- function(pull, most, planned, n, k, delta, method) {
-  told <- !is.null(method$gap)
-  # Without the gap, enough candidates to hold each of k equal groups.
-  candidates <- if (told) n else min(n, ceiling(k * log(k / delta)))
-  top <- max(1, min(planned, most) %/% if (told) (6 * k) else (2 * candidates))
-  efforts <- if (told) unique(ceiling(top / c(4, 2, 1))) else top
+  plan <- acb_plan(min(planned, most), n, k, delta, told = !is.null(method$gap))
+  efforts <- plan$efforts
   chosen <- dropped <- list()
   spent <- 0
-  for (expert in sample(n, candidates)) {
+  for (expert in sample(n, plan$candidates)) {
     if (length(chosen) == k || spent + 2 * sum(efforts) > most) {
       break
     }
@@ -52,6 +49,17 @@ acb_search <- function(pull, most, planned, n, k, delta, method) {
     if (near) dropped <- c(dropped, list(candidate)) else chosen <- c(chosen, list(candidate))
   }
   list(spent = spent, chosen = with_farthest(chosen, dropped, k))
+}
+
+# The `candidates` to try, and the `efforts` at which each is measured in turn.
+acb_plan <- function(pulls, n, k, delta, told) {
+  if (told) {
+    top <- max(1, pulls %/% (6 * k))
+    return(list(candidates = n, efforts = unique(ceiling(top / c(4, 2, 1)))))
+  }
+  # Without the gap, enough candidates to hold each of k equal groups.
+  candidates <- min(n, ceiling(k * log(k / delta)))
+  list(candidates = candidates, efforts = max(1, pulls %/% (2 * candidates)))
 }
 
 with_farthest <- function(chosen, dropped, k) {

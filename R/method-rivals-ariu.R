@@ -6,7 +6,8 @@ new_cell_tally <- function(query, n, tasks, prices, budget) {
   asked <- count <- passes <- matrix(0, n, length(tasks))
   price <- rep(prices[tasks], each = n)
   left <- function() budget - sum(asked * price)
-  ask <- function(times) {
+  tally <- environment()
+  tally$ask <- function(times) {
     cell <- which(times > 0)
     cell <- cell[cumsum(times[cell] * price[cell]) <= left()]
     means <- query(row(asked)[cell], tasks[col(asked)[cell]], times[cell])
@@ -21,7 +22,7 @@ new_cell_tally <- function(query, n, tasks, prices, budget) {
     count[cell] <<- count[cell] + times[cell]
     passes[cell] <<- passes[cell] + times[cell] * means[!is.na(means)]
   }
-  environment()
+  tally
 }
 
 sort_as_ariu <- function(tally, k, method) {

@@ -94,8 +94,8 @@ new_method_traits <- function(
   notes = function(fit) NULL,
   # What the run returns, if not a fit.
   result = function(report, setup, plan) NULL,
-  # The queries that it needs on an instance_shape(), if that can be forecast. The shape also has the
-  # wrong labels that are `allowed`.
+  # The queries that it needs on an instance_shape(), if that can be forecast. The shape also has
+  # the wrong labels that are `allowed`.
   forecast = NULL,
   # The same on a groups_shape(), if it takes more than two groups.
   forecast_many = NULL,

@@ -110,7 +110,8 @@ check_same_run <- function(stored, wanted, path) {
     fail(
       "checkpoint",
       c(
-        "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which cannot be lowered.",
+        "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which
+         cannot be lowered.",
         i = "Here {.arg budget} is the total, with all that the run has spent so far."
       )
     )

@@ -229,7 +229,7 @@ tolerant <- function(
     world <- job$world()
     run <- function(share) quiet_fit(world$bandit, delta, method, job$k, budget, mistakes = share)
     fit <- run(mistakes)
-    share <- with(scores(fit$groups, world$truth), misplaced + undecided) / length(world$truth)
+    share <- misplaced(fit, world) / length(world$truth)
     c(exact = run(0)$queries, tolerant = fit$queries, share = share)
   })
   data.frame(

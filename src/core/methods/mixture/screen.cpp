@@ -59,9 +59,9 @@ Screen::Screen(const Cells& cells, double size, double most_stages) {
 void Screen::ask(Round& round, double stage, const std::vector<double>& units,
                  Stream& random) const {
   const Table& table = round.table();
-  std::vector<double> lengths;
-  for (Index expert = 0; expert < size_of(table.rows()); ++expert)
-    lengths.push_back(round.has_room(expert) ? size_of(table.rows()[expert]) : -1);
+  std::vector<double> lengths(table.rows().size());
+  for (Index expert = 0; expert < size_of(lengths); ++expert)
+    lengths[expert] = round.has_room(expert) ? size_of(table.rows()[expert]) : -1;
   std::vector<Index> panel = examples_first(best_first(lengths, random), round.examples());
   panel.resize(static_cast<std::size_t>(panel_));
 
