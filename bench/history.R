@@ -104,14 +104,15 @@ section(
 section("80 senators predict the other 22", {
   party <- senate109$members$party
   by_row(data.frame(cells = c(10, 20)), function(row) {
-    wrong <- over_seeds(runs, function() {
+    found <- over_seeds(runs, function() {
       known <- sample(102, 80)
       bandit <- bandit_replay(senate109$votes[known, ])
       fit <- quiet_fit(bandit, method = method_once(), budget = 80 * row$cells)
       republican <- which.max(tapply(party[known] == "R", fit$groups, mean))
-      found <- predict(fit, senate109$votes[-known, ])$group
-      sum(((found == republican) != (party[-known] == "R"))[party[-known] != "Indep"])
+      found <- predict(fit, senate109$votes[-known, ])
+      astray <- is.na(found$guess) | (found$guess == republican) != (party[-known] == "R")
+      c(wrong = sum(astray[party[-known] != "Indep"]), unlike = sum(found$fits %in% FALSE))
     })
-    cbind(row, wrong = with_error(wrong[[1]], 2))
+    cbind(row, lapply(found, with_error, 2))
   })
 })
