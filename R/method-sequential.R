@@ -1,7 +1,7 @@
 #' The sequential method
 #'
-#' The default. It returns the exact groups with probability at least `1 - delta`, knowing nothing
-#' of the group sizes, gaps or baselines. `vignette("proof")` has the proof.
+#' The default for a bandit. It returns the exact groups with probability at least `1 - delta`,
+#' knowing nothing of the group sizes, gaps or baselines. `vignette("proof")` has the proof.
 #'
 #' It searches for a cell that stands out in its column, and certifies on fresh draws that two
 #' experts differ there. For more groups it repeats that among experts who have so far looked alike.
@@ -34,8 +34,8 @@
 #'
 #' A finding ends the check, gives a warning of class `banditclust_warning_model`, and sets
 #' `guaranteed` to `FALSE`. A sound model is flagged in under 1% of runs. Passing shows only that
-#' these queries found no fault. On the benchmarks, a third group like the two that were found
-#' escaped them in 2% of runs, a fainter one in 50% and a rare one in 88%. `fit$checked` says
+#' these queries found no fault. A third group like the two that were found seldom escapes them,
+#' but a fainter one often does, and a rare one usually. `fit$checked` says
 #' whether the budget had room for the check. On a simulation, the fit is instead compared with the
 #' true means, after the run.
 #'

@@ -23,8 +23,8 @@ those found would cost, kept within 0.3 and 1.2, and 0.3 for \link[=add_experts]
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-The default. It returns the exact groups with probability at least \code{1 - delta}, knowing nothing
-of the group sizes, gaps or baselines. \code{vignette("proof")} has the proof.
+The default for a bandit. It returns the exact groups with probability at least \code{1 - delta},
+knowing nothing of the group sizes, gaps or baselines. \code{vignette("proof")} has the proof.
 }
 \details{
 It searches for a cell that stands out in its column, and certifies on fresh draws that two
@@ -63,8 +63,8 @@ group for two experts who differ on any task.
 
 A finding ends the check, gives a warning of class \code{banditclust_warning_model}, and sets
 \code{guaranteed} to \code{FALSE}. A sound model is flagged in under 1\% of runs. Passing shows only that
-these queries found no fault. On the benchmarks, a third group like the two that were found
-escaped them in 2\% of runs, a fainter one in 50\% and a rare one in 88\%. \code{fit$checked} says
+these queries found no fault. A third group like the two that were found seldom escapes them,
+but a fainter one often does, and a rare one usually. \code{fit$checked} says
 whether the budget had room for the check. On a simulation, the fit is instead compared with the
 true means, after the run.
 }
