@@ -76,8 +76,20 @@ in_turn <- function(path, code) {
   code
 }
 
-# All of a file's contents, uncompressed. R warns if a compressed file fails its own checksum.
+# All of a file's contents, uncompressed.
 read_bytes <- function(path) {
+  # The file is opened twice. If another process saves in between, it only seems cut short.
+  for (attempt in 1:5) {
+    bytes <- uncompressed(path)
+    if (!is_cut_short(path, length(bytes))) {
+      return(bytes)
+    }
+  }
+  stop("Its end is missing or damaged.", call. = FALSE)
+}
+
+# R warns if a compressed file fails its own checksum.
+uncompressed <- function(path) {
   connection <- gzfile(path, "rb")
   on.exit(close(connection))
   blocks <- list(raw())
@@ -86,11 +98,7 @@ read_bytes <- function(path) {
     blocks[[length(blocks) + 1]] <- block
     size <- min(2 * size, 2^28)
   }
-  bytes <- unlist(blocks)
-  if (is_cut_short(path, length(bytes))) {
-    stop("Its end is missing or damaged.", call. = FALSE)
-  }
-  bytes
+  unlist(blocks)
 }
 
 # A gzip file ends with its contents' checksum and size. R checks neither if the data stop early.

@@ -61,6 +61,18 @@ test_that("2,000 flipped bits and truncations give a classed error or the same s
   expect_setequal(outcomes, c("same", "banditclust_error_state", "refused on reading"))
 })
 
+test_that("a file that is replaced while it is read is not called damaged", {
+  study <- small_study()
+  later <- study_tell(study, answers_to(study_ask(study), fixture_answer))
+  path <- save_study(study, withr::local_tempfile())
+  draft <- save_study(later, withr::local_tempfile())
+  package <- asNamespace("banditclust")
+  replace_once <- bquote(if (file.exists(.(draft))) file.rename(.(draft), .(path)))
+  suppressMessages(trace("is_cut_short", replace_once, print = FALSE, where = package))
+  withr::defer(suppressMessages(untrace("is_cut_short", where = package)))
+  expect_identical(load_study(path), later)
+})
+
 test_that("a study saved with saveRDS() loads, however it was compressed", {
   path <- withr::local_tempfile()
   for (compress in list(TRUE, FALSE, "bzip2", "xz")) {
