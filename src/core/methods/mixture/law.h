@@ -53,8 +53,8 @@ class CellLaw {
 // A class's laws on all columns.
 class RowLaw {
  public:
-  // `freedom` is that of Student's law.
-  explicit RowLaw(Index columns, double freedom = 8) : cells_(columns), freedom_(freedom) {}
+  // `freedom` is that of Student's law. With much less, Gaussian tables lose accuracy.
+  explicit RowLaw(Index columns, double freedom = 24) : cells_(columns), freedom_(freedom) {}
   CellLaw& operator[](Index column) { return cells_[column]; }
 
   // Integrates the ability out, by Laplace's method. Below `negligible`, the result is rough.

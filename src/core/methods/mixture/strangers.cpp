@@ -7,8 +7,8 @@
 namespace banditclust {
 namespace {
 
-// Lighter tails than the fit's, which would excuse almost any row.
-constexpr double kFreedom = 30;
+// A stranger may be anywhere, so its law has heavier tails than a member's.
+constexpr double kStrayFreedom = 8;
 
 // The more experts the classes have done for, the less likely a stranger is. And the classes of a
 // real table are rough, so a stranger must also stand out from the members.
@@ -27,10 +27,10 @@ double threshold_among(std::vector<double> strangeness) {
 }  // namespace
 
 Strangers::Strangers(Index columns, Index classes)
-    : members_(classes, RowLaw(columns, kFreedom)),
+    : members_(classes, RowLaw(columns)),
       unlike_(members_),
-      between_(columns),
-      astray_(columns) {}
+      between_(columns, kStrayFreedom),
+      astray_(columns, kStrayFreedom) {}
 
 void Strangers::learn(Index column, const Scale& scale, const ClassFit* classes) {
   constexpr double kStrayDoubt = 3;
