@@ -66,12 +66,14 @@ new_labels <- function(fit, newdata) {
 
 # The model would take each for the last option that it knows.
 without_unseen_options <- function(answers, fit) {
-  given <- new_frame(task = answers$task, option = id_text(shown_values(answers$value)))
+  chosen <- is_categorical(fit, answers$task)
+  choices <- take(answers, chosen)
+  given <- new_frame(task = choices$task, option = id_text(shown_values(choices$value)))
   seen <- new_frame(
     task = match(fit$options$task, fit$tasks),
     option = as.character(fit$options$option)
   )
-  unseen <- is_categorical(fit, answers$task) & !vctrs::vec_in(given, seen)
+  unseen <- !vctrs::vec_in(given, seen)
   if (any(unseen)) {
     caution(
       c(
@@ -82,7 +84,7 @@ without_unseen_options <- function(answers, fit) {
       "wild"
     )
   }
-  take(answers, !unseen)
+  take(answers, !replace(chosen, chosen, unseen))
 }
 
 warn_of_strange <- function(answers, ranges, experts, tasks) {
