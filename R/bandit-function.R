@@ -13,28 +13,32 @@
 #'
 #' What `f` returned wrongly is in `rejected`. Those pairs, and those of a call that failed, are not
 #' counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
-#' nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
-#' `f` catch the failure and return `NA`.
+#' nothing to do with the answers, as with an outage. If it may, have `f` catch the failure and
+#' return `NA`.
 #'
 #' @section What `NA` means:
-#' With `missing = "close"`, `NA` closes its cell for good, and the cell's other answers in that
-#' round are set aside. Use it when an expert cannot or will not do a task, and whenever failing may
-#' depend on the answer, as when poor answers are the ones that time out. The guarantee then assumes
-#' nothing about why. But a few passing failures can close every useful cell, and an expert with
-#' none left stays undecided. `fit$lost_cells` counts them.
+#' By default, or with `missing = "retry"`, `NA` is a failed query, such as a timeout. It is
+#' counted, and the cell is asked again. A cell is closed only once it has given no answer in 8 of
+#' its rounds in a row, and after 2 it is asked just once a round. `fit$lost_cells` counts those.
 #'
-#' With `missing = "retry"`, `NA` is a failed query. It is counted, the cell's other answers are
-#' kept, and it is asked again. A cell is closed only once it has given no answer in 8 of its rounds
-#' in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
-#' outages. The guarantee then assumes that failing has nothing to do with any answer of that
-#' round, its own or another's.
+#' The guarantee is then about **the answers that come**. If poor answers are the ones that time
+#' out, an expert is judged by its other answers, and looks better than it is. To count a timeout
+#' against it, have `f` return the worst value. Whether a query fails may depend on its own answer,
+#' but not on another's.
+#'
+#' With `missing = "close"`, `NA` closes its cell for good, and the guarantee is about all answers,
+#' whatever made some go missing. Use it where an expert cannot or will not do a task. An expert
+#' with no useful cell left stays undecided.
+#'
+#' A run that goes on keeps its setting, unless the bandit names another. Changing to `"retry"` opens
+#' the closed cells again, except for [method_three_step()].
 #'
 #' A round with no answer at all may be an outage, which closes no cell. A few other cells are then
 #' asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
 #' rounds the run returns a fit with the status `"outage"` and a warning (class
 #' `banditclust_warning_outage`), and [resume_clustering()] goes on from there. Controls count as
-#' queries, but their answers go unused. A mixture with a cap on `repeats` has none, and still
-#' closes a cell that began to fail while others answered.
+#' queries, but their answers go unused. A method that may not ask a cell again has none. It gives
+#' up on a few cells that go on failing after the others have answered, and takes many for an outage.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` is no answer; see
@@ -49,7 +53,7 @@
 #'   [method_sequential()] takes the noise as `"bounded"`.
 #' @param chunk_size A whole number: the most pairs that `f` gets in one call, and so the most that
 #'   a failure or a kill can make you pay for twice.
-#' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
+#' @param missing `NULL`, `"retry"` or `"close"`: is `NA` a failed query, or does it close its cell?
 #' @inheritParams read_responses
 #' @return A bandit, for [cluster_experts()] and [query_bandit()].
 #' @family bandits
@@ -66,7 +70,7 @@ bandit_function <- function(
   sigma = NULL,
   bounds = NULL,
   chunk_size = 10000,
-  missing = c("close", "retry"),
+  missing = NULL,
   categorical = NULL
 ) {
   check_given(base::missing(f), "f")
@@ -88,7 +92,7 @@ bandit_function <- function(
     noise_scale(sigma, bounds, tasks),
     bounds = bounds,
     only_bounded = is_only_bounded(sigma, bounds),
-    missing = check_missing(missing),
+    missing = if (!is.null(missing)) check_missing(missing),
     categorical = check_categorical(categorical, tasks),
     f = f,
     chunk_size = check_count(chunk_size, "chunk_size", 1, max_size)
@@ -96,7 +100,7 @@ bandit_function <- function(
 }
 
 function_bandit_traits <- function() {
-  new_bandit_traits("an R function", paid = TRUE, draw = draw_from_function)
+  new_bandit_traits("an R function", paid = TRUE, missing = "retry", draw = draw_from_function)
 }
 
 draw_from_function <- function(bandit, expert, task) {
@@ -127,6 +131,7 @@ draw_from_function <- function(bandit, expert, task) {
 call_in_chunks <- function(bandit, cells, counts, keep) {
   starts <- c(0, cumsum(counts))
   total <- starts[length(starts)]
+  reading <- if (!is.null(bandit$categorical)) reading_for(bandit)
   returned <- NULL
   unanswered <- 0
   call_once <- function(cell) {
@@ -134,7 +139,7 @@ call_in_chunks <- function(bandit, cells, counts, keep) {
     task <- bandit$tasks[cells$task[cell]]
     unanswered <<- length(cell)
     returned <<- allowInterrupts(bandit$f(expert, task))
-    value <- as_returned_values(returned, expert, task, !is.null(bandit$categorical))
+    value <- as_returned_values(returned, expert, task, reading)
     bad <- are_invalid(value, is_categorical(bandit, cells$task[cell]), bandit$bounds)
     unanswered <<- sum(bad)
     returned <<- if (any(bad)) {
@@ -156,9 +161,10 @@ call_in_chunks <- function(bandit, cells, counts, keep) {
   if (!is.null(problem)) list(problem = problem, rejected = returned, unanswered = unanswered)
 }
 
-as_returned_values <- function(value, expert, task, takes_text) {
+# With no `reading`, the values must be numbers.
+as_returned_values <- function(value, expert, task, reading) {
   remedy <- "It gets vectors of ids, and must return one number for each pair, in their order."
-  text <- takes_text && is_text(value)
+  text <- !is.null(reading) && is_text(value)
   if (!(is.numeric(value) || is.logical(value) || text) || length(value) != length(expert)) {
     fail(
       "callback",
@@ -168,7 +174,7 @@ as_returned_values <- function(value, expert, task, takes_text) {
   if (is_shuffled(names(value), expert, task)) {
     fail("callback", c("{.arg f} returned values named by id, in another order.", i = remedy))
   }
-  if (text) as_values(value, NULL, NULL, new_reading(categorical = TRUE)) else as.double(value)
+  if (text) as_values(value, NULL, NULL, task, reading) else as.double(value)
 }
 
 # As from tapply() or split(), which sort by name.
@@ -203,12 +209,11 @@ raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
     "{counted(failure$unanswered, 'pair')} of the last call to {.arg f} will be asked again."
   }
   if (inherits(problem, "interrupt")) {
-    signalCondition(structure(
+    interrupt <- structure(
       c(list(message = "Interrupted.", call = NULL), kept),
       class = c("banditclust_interrupt", "interrupt", "condition")
-    ))
-    advise(c("Interrupted.", i = remedy, i = repeated))
-    invokeRestart("abort")
+    )
+    pass_on_interrupt(interrupt, advise(c("Interrupted.", i = remedy, i = repeated)))
   }
   kind <- if (inherits(problem, "banditclust_error_limit")) {
     "limit"

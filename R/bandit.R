@@ -17,6 +17,8 @@ new_bandit_traits <- function(
   title,
   # Do the answers come from R, at a price, rather than from C++, for free?
   paid = FALSE,
+  # What NA means, unless the bandit or a stored run says.
+  missing = "close",
   # Are its means known, and so the model's fit?
   simulated = FALSE,
   may_be_gaussian = TRUE,
@@ -28,6 +30,8 @@ new_bandit_traits <- function(
   draw = function(bandit, expert, task) with_core(draw_cells(bandit, expert, task, new_seed())),
   # Tells one such bandit from another. A function cannot be told from a mended one.
   checksum = function(bandit) NULL,
+  # One for each expert's answers, if they are recorded.
+  row_checksums = function(bandit) NULL,
   # The true groups, for scoring only: no method sees them.
   truth = function(bandit) NULL,
   # How many groups its means have, if that is known to be more than `k`.

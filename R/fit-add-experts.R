@@ -60,7 +60,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   if (!missing(bandit) && is.atomic(bandit) && !is.matrix(bandit)) {
     fail("argument", "A fit needs a {.arg bandit} with its experts and the new ones, not just ids.")
   }
-  bandit <- with_newcomers(as_bandit(bandit, reading_for(fit)$categorical), fit)
+  bandit <- with_newcomers(as_bandit(bandit, reading_for(fit)), fit)
   if (is.null(budget) && needs_budget(bandit, method_traits(method))) {
     fail(
       "argument",
@@ -74,6 +74,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   job <- list(prices = unname(fit$prices), known = fit[["known"]], mistakes = fit$mistakes)
   fresh <- new_plan(bandit, method, fit$delta, budget, k, job = job)
   # A fit of an earlier format keeps the noise that it assumed.
+  fresh[c("missing", "has_retried")] <- list(fit$missing, if (isTRUE(fit$failed > 0)) TRUE)
   fresh$noise <- check_noise(fit$noise, bandit, method_traits(method))
   fresh$bounds <- if (fit$noise == "bounded") bandit$bounds
   run <- if (is.null(fit$resume)) {
@@ -81,13 +82,13 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   } else {
     stored_run(fit)
   }
-  if (!agrees_with_plan(bandit, replace(run$plan, "missing", fit$missing))) {
+  if (!agrees_with_plan(bandit, run$plan)) {
     fail(
       "argument",
-      "{.arg bandit} must have the {.arg bounds}, {.arg missing} and {.arg categorical} of
-       {.arg x}."
+      "{.arg bandit} must have the {.arg bounds} and {.arg categorical} of {.arg x}."
     )
   }
+  run$plan <- with_missing(run$plan, bandit$missing)
   pending <- fit$journal$pending
   unanswered <- pending$n - tabulate(as.integer(fit$journal$inbox$cell), length(pending$n))
   owed <- cost_of(pending$task, unanswered, fit$prices)
@@ -193,7 +194,7 @@ state_from_end <- function(fit, plan, bandit) {
     by_task = fit$queries_by_task
   )
   with_run(bandit, plan, NULL, function(run, setup) {
-    with_core(run_take_over(run, accounts, lost_in(fit)))
+    with_core(run_take_over(run, accounts, take(lost_in(fit), !has_retries(plan))))
     run_state(run)
   })
 }

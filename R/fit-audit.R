@@ -43,7 +43,7 @@
 #' @export
 audit_groups <- function(fit, bandit, budget, level = 0.03) {
   fit <- check_fit(fit)
-  bandit <- as_bandit(bandit, reading_for(fit)$categorical)
+  bandit <- as_bandit(bandit, reading_for(fit))
   level <- check_between(level, "level")
   decided <- which(!is.na(fit$groups))
   if (length(decided) < 2) {

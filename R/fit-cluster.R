@@ -46,8 +46,8 @@
 #' @section Tolerating mistakes:
 #' With `mistakes = 0.02`, the guarantee is that at most 2% of the experts, rounded down, get a
 #' wrong label. For [method_batched()], that is a label whose expert lies in another group's core.
-#' This saves about a third with 1,000 experts and more with more, but nothing if it allows only one
-#' or two. Those in `known` and [added experts][add_experts()] are tried as if none were allowed. So
+#' It saves most with many experts, and nothing if it allows fewer than eight.
+#' Those in `known` and [added experts][add_experts()] are tried as if none were allowed. So
 #' are about `sqrt(n * k)` others in the sequential method, whose check of the model looks only at
 #' them, and so misses a small further group more often. The mixture stops once every expert has a
 #' label and it expects no more than that share to be wrong.
@@ -57,7 +57,7 @@
 #' killed or the run fails, the same call goes on from there, and asks again at most the call in
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
-#' query, and a larger total `budget` extends it. A file made with other ids, `sigma`, `missing`,
+#' query, and a larger total `budget` extends it. A file made with other ids, `sigma`,
 #' `delta`, `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have
 #' been mended, so give each real run its own file. Only `cluster_experts()` reads that file.
 #'
@@ -68,7 +68,7 @@
 #'   that more are than `mistakes` allows. Methods with no guarantee ignore it.
 #' @param method `NULL` or a method: [method_sequential()], [method_batched()], [method_mixture()],
 #'   [method_once()], [method_three_step()], [method_uniform()], or your own from
-#'   [method_function()]. `NULL` means `method_once()` for a data frame, a matrix or
+#'   [method_function()]. `NULL` means `method_once()` for a recorded table or
 #'   `categorical` tasks, and otherwise `method_sequential()`.
 #' @param budget `NULL` or a number: a **total**, the most to spend in all, in whole queries or in
 #'   the unit of the `prices`. It is never exceeded, and a round that is of use only whole is not
@@ -128,9 +128,8 @@ cluster_experts <- function(
   if (!is_plain_table(bandit) && !is.null(categorical)) {
     fail("argument", "{.arg categorical} is for a data frame or a matrix. Give it to the bandit.")
   }
-  given <- bandit
-  bandit <- as_bandit(given, categorical)
-  method <- method %||% default_method(given)
+  bandit <- as_bandit(bandit, new_reading(categorical = categorical))
+  method <- method %||% default_method(bandit)
   job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(bandit, method, delta, budget, k, job = job)
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
@@ -145,7 +144,7 @@ cluster_experts <- function(
 }
 
 default_method <- function(bandit) {
-  if (is_plain_table(bandit) || any(is_categorical(bandit))) method_once() else method_sequential()
+  if (is_recorded(bandit) || any(is_categorical(bandit))) method_once() else method_sequential()
 }
 
 # Runs from the start, or from a stored `state` and `journal`, and gives the run's result.
@@ -196,7 +195,7 @@ how_to_go_on <- function(checkpoint) {
 #'
 #' `resume_clustering()` takes up a run that failed, was interrupted or spent its budget, exactly
 #' where it stood. No answer that was taken is asked for again, and the guarantee covers the run as
-#' a whole, however often it is resumed. It assumes that failures do not depend on the answers (see
+#' a whole, however often it is resumed. It assumes that errors do not depend on the answers (see
 #' [bandit_function()]), and that you resume from the latest fit: going back to an earlier one for
 #' another try spends `delta` again.
 #'
@@ -206,8 +205,8 @@ how_to_go_on <- function(checkpoint) {
 #'
 #' @param fit A fit from [cluster_experts()] or an earlier resumption. It may have been saved with
 #'   [saveRDS()].
-#' @param bandit The run's bandit or table. A function may have been mended, but ids, `sigma`, a
-#'   simulation's means and a table's values must be the same.
+#' @param bandit The run's bandit or table. A function may have been mended, or have another
+#'   `missing`, but ids, `sigma`, a simulation's means and a table's values must be the same.
 #' @param extra_budget A number to add to the run's total budget: of queries, or in the unit of the
 #'   `prices`.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
@@ -227,7 +226,7 @@ how_to_go_on <- function(checkpoint) {
 #' @export
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
   fit <- check_fit(fit)
-  bandit <- as_seen_by(as_bandit(bandit, reading_for(fit)$categorical), fit)
+  bandit <- as_seen_by(as_bandit(bandit, reading_for(fit)), fit)
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {
     check_budget(extra_budget, "extra_budget", fit$prices, 0)
@@ -238,11 +237,11 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   if (!agrees_with_plan(bandit, stored$plan)) {
     fail(
       "argument",
-      "{.arg bandit} must have the {.arg bounds}, {.arg missing} and {.arg categorical} of
-       {.arg fit}."
+      "{.arg bandit} must have the {.arg bounds} and {.arg categorical} of {.arg fit}."
     )
   }
-  run_plan(bandit, extend_plan(stored$plan, bandit, extra_budget), stored$state, fit$journal)
+  plan <- extend_plan(with_missing(stored$plan, bandit$missing), bandit, extra_budget)
+  run_plan(bandit, plan, stored$state, fit$journal)
 }
 
 # A fit that was given more experts lists them after its own, wherever the bandit has them.

@@ -70,6 +70,12 @@ print.banditclust_fit <- function(x, ...) {
   } else {
     say("No guarantee: ", paste(x$caveats, collapse = " "))
   }
+  if (x$failed > 0) {
+    say(
+      counted(x$failed, "query", "queries"),
+      " failed. If failing depends on the answer, the groups are those of the answers that came."
+    )
+  }
   if (isTRUE(x$checks$constant)) {
     say(constant_note)
   }
@@ -103,14 +109,11 @@ assumption_text <- function(fit) {
 }
 
 noise_text <- function(fit) {
-  paste0(
-    switch(
-      fit$noise,
-      known = "fresh noise within sigma",
-      bounded = "fresh answers within the bounds",
-      estimated = "fresh Gaussian noise"
-    ),
-    if (fit$missing == "retry") ", with failures unrelated to the answers" else ""
+  switch(
+    fit$noise,
+    known = "fresh noise within sigma",
+    bounded = "fresh answers within the bounds",
+    estimated = "fresh Gaussian noise"
   )
 }
 

@@ -17,7 +17,7 @@
 #'       group.
 #'     * `"budget_spent"`: the budget ended later.
 #'     * `"rounds_spent"`: the rounds of [method_batched()] did.
-#'     * `"outage"`: with `missing = "retry"`, no query at all was being answered.
+#'     * `"outage"`: no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
@@ -28,7 +28,8 @@
 #'   `"skipped"`, if none was asked for or the run has not come to it.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
 #' * `cost`, `cost_by_step`: what they cost under the `prices`, or else their number.
-#' * `lost_cells`: how many cells were closed by `NA` answers.
+#' * `failed`, `lost_cells`: how many `NA` answers were taken for failed queries, and how many cells
+#'   were closed.
 #' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
 #'   `queries_by_expert`, `queries_by_task`.
 #' * `task`: the deciding task, which labelled the most experts.
@@ -141,6 +142,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       cost = report$cost,
       rounds = report$rounds,
       lost_cells = report$lost,
+      failed = if (has_retries(plan) || isTRUE(plan$has_retried)) count_failed(journal) else 0,
       queries_by_step = report$by_step,
       cost_by_step = report$cost_by_step,
       queries_by_expert = `names<-`(report$by_expert, expert_names),
@@ -168,6 +170,9 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   )
   fit$prices <- if (!is.null(plan$prices)) `names<-`(plan$prices, id_text(bandit$tasks))
   fit$categorical <- plan$categorical
+  fit$row_checksums <- if (are_numbers(bandit$experts)) {
+    bandit_traits(bandit$kind)$row_checksums(bandit)
+  }
   fit$added <- if (!is.null(plan$added)) bandit$experts[-seq_len(plan$added)]
   check <- report$tables$check
   may_go_on <- fit$status != "complete" || isTRUE(check$whole == 0 && check$wanted >= 2)

@@ -192,11 +192,9 @@ forecast_sequential_many <- function(groups, delta) {
   0.7 * max(costs[1, ]) * log2(k) + sum(costs[2, ])
 }
 
-# About what a trial needs if so many wrong labels are `allowed`. A lenient one has wider margins.
+# About what a trial needs if so many wrong labels are `allowed`.
 trial_evidence <- function(n, delta, allowed) {
-  lenient <- if (isTRUE(allowed > 0)) {
-    1.3 * -log(stats::qbeta(0.3 * delta, allowed + 1, n - allowed))
-  }
+  lenient <- if (isTRUE(allowed > 0)) log(2 * n / (allowed + 1) / delta)
   min(log(n) - log(delta), lenient)
 }
 

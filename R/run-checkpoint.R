@@ -19,6 +19,7 @@ open_run_checkpoint <- function(path, bandit, start) {
   if (file.exists(path)) {
     check_readable(path, "checkpoint")
     run <- check_same_run(merge_records(read_records(path)), run, path)
+    run$plan <- with_missing(run$plan, bandit$missing)
     advise("Resuming from {.file {path}}.")
     # A function that simulates its answers must not draw the same numbers twice.
     set_generator(run$generator)
@@ -87,7 +88,6 @@ check_same_run <- function(stored, wanted, path) {
       method = run$plan$method,
       # A run that began with a known sigma goes on with it.
       bounds = if (!is.null(stored$plan$bounds)) run$plan$bounds,
-      missing = run$plan$missing,
       delta = run$plan$delta,
       k = run$plan$k,
       categorical = run$plan$categorical,

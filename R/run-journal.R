@@ -151,3 +151,7 @@ closed_cells <- function(study) {
 journal_values <- function(journal) {
   c(unlist(lapply(journal$log, `[[`, "value")), journal$inbox$value)
 }
+
+count_failed <- function(journal) {
+  sum(vapply(c(journal$log, list(journal$inbox)), function(round) sum(is.na(round$value)), 0))
+}

@@ -22,10 +22,11 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
     budget = check_budget(budget %||% (1e9 * mean(prices %||% 1)), "budget", prices),
     seed = seed,
     noise = noise,
-    missing = bandit$missing %||% "close"
+    missing = bandit$missing %||% bandit_traits(bandit$kind)$missing
   )
   plan$prices <- prices
   plan$mistakes <- if (isTRUE(job[["mistakes"]] > 0)) job$mistakes
+  plan$lenient_share <- lenient_share(plan$mistakes, length(bandit$experts))
   plan$bounds <- if (noise == "bounded") bandit$bounds
   plan$categorical <- check_takes_options(bandit$categorical, traits)
   plan$k <- check_k(k, traits, length(bandit$experts))
@@ -81,6 +82,8 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       settings = traits$settings(bandit, plan),
       delta = plan$delta %||% NA_real_,
       mistakes = plan$mistakes %||% 0,
+      lenient_share = plan$lenient_share %||% 0,
+      independent_trials = isTRUE(plan$independent_trials),
       budget = if (priced) in_price_units(plan$budget, plan$prices) else most_queries(plan),
       prices = if (priced) in_price_units(plan$prices, plan$prices) else double(),
       plan = plan,
@@ -102,7 +105,15 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
 
 # Can a run that began under `plan` go on with this bandit?
 agrees_with_plan <- function(bandit, plan) {
-  identical(bandit$missing %||% "close", plan$missing %||% "close") &&
-    identical(bandit$categorical, plan$categorical) &&
+  identical(bandit$categorical, plan$categorical) &&
     (is.null(plan$bounds) || identical(bandit$bounds, plan$bounds))
+}
+
+# A stored plan, with what NA means from now on. Earlier retries still bear on the guarantee.
+with_missing <- function(plan, missing) {
+  if (!is.null(missing) && missing != plan$missing) {
+    plan$missing <- missing
+    plan$has_retried <- TRUE
+  }
+  plan
 }

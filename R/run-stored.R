@@ -1,6 +1,6 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 8L
+stored_format <- 9L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
@@ -46,6 +46,27 @@ fit_from_format_7 <- function(fit) {
   fit
 }
 
+# Format 9 stores the share of delta that lenient trials have. Until then it was 0.3, if Chernoff's
+# bound allowed them a threshold of at most 0.8 times the strict one.
+run_from_format_8 <- function(run) {
+  experts <- c(run$plan$additions$first - 1, length(run$state$ledger.by_expert))[1]
+  failures <- allowed_mistakes(run$plan$mistakes, experts) + 1
+  level <- (run$plan$delta / experts)^0.8
+  if (failures > 1 && failures > level * experts) {
+    chance <- function(level) stats::dbinom(failures, experts, level, log = TRUE)
+    bound <- chance(level) - chance(failures / experts)
+    if (bound <= log(0.3 * run$plan$delta)) {
+      run$plan[c("lenient_share", "independent_trials")] <- list(0.3, TRUE)
+    }
+  }
+  run
+}
+
+fit_from_format_8 <- function(fit) {
+  fit$failed <- if (fit$missing == "retry") count_failed(fit$journal) else 0
+  fit
+}
+
 # Element v takes each kind of stored object from version v to v + 1.
 upgrades <- list(
   list(
@@ -74,6 +95,12 @@ upgrades <- list(
     run = run_from_format_7,
     fit = fit_from_format_7,
     checkpoint = function(manifest) c(manifest, mistakes = 0)
+  ),
+  list(
+    study = run_from_format_8,
+    run = run_from_format_8,
+    fit = fit_from_format_8,
+    checkpoint = identity
   )
 )
 

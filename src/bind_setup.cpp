@@ -133,6 +133,8 @@ Job::Job(const Rcpp::List& setup) {
   problem.most_groups = groups[1];
   problem.delta = Rcpp::as<double>(setup["delta"]);
   problem.mistakes = Rcpp::as<double>(setup["mistakes"]);
+  problem.lenient_share = Rcpp::as<double>(setup["lenient_share"]);
+  problem.independent_trials = Rcpp::as<bool>(setup["independent_trials"]);
   problem.budget = Rcpp::as<double>(setup["budget"]);
   problem.noise = &noise_named(Rcpp::as<std::string>(setup["noise"]));
   problem.scale.assign(scale, scale + tasks);

@@ -154,7 +154,7 @@ fit_fixture("rescued-fit", {
     lost <<- lost || is.na(value)
     value
   }
-  bandit <- bandit_function(failing, fixture_experts, fixture_tasks, 6, chunk_size = 1)
+  bandit <- bandit_function(failing, fixture_experts, fixture_tasks, 6, NULL, 1, "close")
   fit <- tryCatch(cluster_experts(bandit, budget = 1e5), error = function(problem) problem$fit)
   stopifnot(length(fit$journal$inbox$cell) > 0, anyNA(raw_answers(fit)$value))
   fit

@@ -23,7 +23,7 @@ struct Request {
   Count count = 0;
 };
 
-// The observations of one request. A lost cell gives none, for good.
+// The observations of one request. A lost cell gives no more, for good.
 struct Answer {
   Count count = 0;
   double mean = 0;

@@ -56,6 +56,7 @@ class Cells {
 
   // Closes the cells whose answers are lost.
   void note_losses(const Batch& batch, const Answers& answers);
+  void reopen_lost() { lost_.clear(); }
   // Closes all of an expert's cells.
   void drop(Index expert);
   const std::vector<Index>& dropped() const { return dropped_; }

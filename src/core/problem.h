@@ -45,8 +45,11 @@ struct Problem {
   // The goal. The number of groups lies in this range.
   Index fewest_groups = 2;
   Index most_groups = 2;
-  double delta = 0;     // for the experts before the first addition, unless they are `known`
-  double mistakes = 0;  // the share of the experts whose labels may be wrong
+  double delta = 0;          // for the experts before the first addition, unless they are `known`
+  double mistakes = 0;       // the share of the experts whose labels may be wrong
+  double lenient_share = 0;  // of delta, for the trials of which so many may fail
+  // Has a stored run had such trials under a bound that needs them to be independent?
+  bool independent_trials = false;
 
   // The resources.
   double budget = 0;  // in the unit of the prices

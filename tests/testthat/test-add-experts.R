@@ -147,7 +147,7 @@ test_that("a study takes experts at any round, and keeps the round that is out",
   }
 })
 
-for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
+for (folder in fixture_folders()) {
   test_that(paste("the fits and studies of", basename(folder), "take newcomers"), {
     withr::local_seed(1)
     truth <- c(fixture_truth, new = 2L, newer = 1L)

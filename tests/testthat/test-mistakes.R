@@ -45,17 +45,16 @@ test_that("more than the share is wrong in at most delta of runs (a rate of 70% 
   }
 })
 
-test_that("the lenient threshold is no lower than the binomial law allows", {
+test_that("the lenient threshold holds even if all mistakes come together", {
   withr::local_seed(1)
-  for (case in list(c(400, 0.02, 0.05), c(400, 0.2, 0.5), c(150, 0.05, 1e-3))) {
+  for (case in list(c(400, 0.02, 0.05), c(400, 0.2, 0.5), c(200, 0.05, 1e-3))) {
     bandit <- bandit_gaussian(two_groups(0, 1, rep(1:2, case[1] / 2)))
     fit <- silent_fit(bandit, delta = case[3], budget = 200, mistakes = case[2])
     while (!isTRUE(fit$resume$state$method.table.limits.lenient == 1)) {
       fit <- resume_clustering(fit, bandit, 150)
     }
     alpha <- exp(-fit$resume$state$method.trials.threshold[1])
-    tail <- stats::pbinom(case[1] * case[2], case[1], alpha, lower.tail = FALSE)
-    expect_true(tail < 0.3 * case[3] && tail > 0.01 * case[3])
+    expect_equal(case[1] * alpha / (floor(case[1] * case[2]) + 1), 0.5 * case[3])
   }
 })
 
@@ -161,7 +160,8 @@ test_that("an experiment scores its runs by the share, and its checkpoint keeps 
 
 test_that("a stored study goes on from the middle of a lenient wave", {
   withr::local_seed(1)
-  study <- load_as_seen(test_path("fixtures", "format-8"), "lenient")
+  study <- load_as_seen(fixture_path("format-8"), "lenient")
+  expect_equal(study$plan$lenient_share, 0.3)
   expect_equal(study$state$method.table.limits.lenient, 1)
   fit <- study_result(finish_study(study, fixture_parity))
   expect_equal(fit$status, "complete")

@@ -117,12 +117,11 @@ test_that("an outage keeps a checkpoint, a study and a cap, and fails a run of a
 test_that("under \"close\", a fit counts the cells that it lost, and points to \"retry\"", {
   withr::local_seed(1)
   inst <- two_groups(0, 0.3, rep(1:2, 5))
-  bandit <- bandit_function(failing(gaussian_answers(inst), 0.02), 10, 1, 1)
+  bandit <- bandit_function(failing(gaussian_answers(inst), 0.02), 10, 1, 1, missing = "close")
   expect_message(fit <- cluster_experts(bandit, budget = 1e5), "retry")
   answers <- raw_answers(fit)
   expect_identical(fit$lost_cells, length(unique(answers$expert[is.na(answers$value)])))
   expect_match(printed(fit), "cells were closed by NA.*retry")
-  expect_refusal(resume_clustering(fit, retrying(bandit$f, inst)), "argument", "missing")
   expect_refusal(bandit_function(bandit$f, 10, 1, missing = "skip"), "argument", "retry")
 })
 
@@ -187,4 +186,97 @@ test_that("cells that cannot answer are no outage, though all the others have be
   bandit <- retrying(gaussian_answers(inst, missing = c(3, 20, 41)), inst)
   fit <- unwarned(cluster_experts(bandit, method = method_once(), budget = 1000))
   expect_identical(fit[c("status", "lost_cells")], list(status = "complete", lost_cells = 3L))
+})
+
+# Forty endpoints, of whose calls a `share` fail.
+gateway <- function(share, missing = NULL) {
+  served <- rep(1:2, 20)
+  chances <- stats::plogis(matrix(rnorm(100), 2)[served, ] + rnorm(2000, sd = 0.3))
+  ask <- function(expert, task) runif(length(expert)) < chances[cbind(expert, task)]
+  bandit <- bandit_function(failing(ask, share), 40, 50, bounds = 0:1, missing = missing)
+  prices <- runif(50, 0.001, 0.02)
+  silent_fit(
+    bandit,
+    method_batched(10),
+    budget = 100,
+    prices = prices,
+    known = c(`1` = "a", `2` = "b")
+  )
+}
+
+test_that("by default a failed call is asked again, and the print says what that means", {
+  withr::local_seed(1)
+  fits <- replicate(20, gateway(0.02), simplify = FALSE)
+  expect_rate_at_most(sum(vapply(fits, `[[`, "", "status") != "complete"), 20, 0.03)
+  expect_equal(fits[[1]]$failed, sum(is.na(raw_answers(fits[[1]])$value)))
+  expect_match(printed(fits[[1]]), "queries failed. If failing depends on the answer")
+})
+
+test_that("a few closed cells cost the batched method a few labels", {
+  withr::local_seed(1)
+  labelled <- replicate(20, sum(!is.na(gateway(0.005, "close")$groups)))
+  expect_rate_at_most(sum(labelled < 30), 20, 0.05)
+})
+
+test_that("hiding answers by their value misleads no batched bet (a rate of 50% would show)", {
+  withr::local_seed(1)
+  chance <- c(rep(c(0.1, 0.9), 15), 0.3)
+  # Only the last expert's passes come.
+  f <- function(expert, task) {
+    value <- stats::rbinom(length(expert), 1, chance[expert])
+    replace(value, expert == 31 & value == 0, NA)
+  }
+  wrong <- replicate(40, {
+    bandit <- bandit_function(f, 31, 30, bounds = 0:1, missing = "close")
+    groups <- silent_fit(bandit, method_batched(), 0.1, 2e4)$groups
+    isTRUE(groups[[31]] == groups[[2]])
+  })
+  expect_rate_at_most(sum(wrong), 40, 0.1)
+})
+
+test_that("an outage that begins within a round closes nothing, under any method", {
+  withr::local_seed(1)
+  inst <- groups_instance(18, 2, 3)
+  for (method in all_methods) {
+    for (begins in c(0, 7)) {
+      asked <- 0
+      f <- function(expert, task) {
+        asked <<- asked + length(expert)
+        replace(gaussian_answers(inst)(expert, task), asked - rev(seq_along(expert)) >= begins, NA)
+      }
+      budget <- if (method$name == "mixture") 3000 else 1e5
+      fit <- suppressWarnings(cluster_experts(bandit_function(f, 18, 6, 1), 0.05, method, budget))
+      expect_equal(fit$lost_cells, 0)
+      # Uniform sampling has only one round.
+      expect_true(fit$status == "outage" || fit$rounds == 1)
+      fit <- resume_clustering(fit, bandit_function(gaussian_answers(inst), 18, 6, 1), budget)
+      expect_true(same_partition(fit, inst))
+    }
+  }
+})
+
+test_that("a stored run keeps what NA means, unless it is told otherwise", {
+  withr::local_seed(1)
+  inst <- groups_instance(12, 2, 3)
+  flaky <- function(missing) {
+    bandit_function(failing(gaussian_answers(inst), 0.1), 12, 6, 1, missing = missing)
+  }
+  for (method in all_methods[c("sequential", "three_step", "batched", "mixture")]) {
+    for (settings in list(c("close", "retry"), c("retry", "close"))) {
+      fit <- silent_fit(flaky(settings[1]), method, budget = 60)
+      more <- function(missing) {
+        unwarned(suppressMessages(resume_clustering(fit, flaky(missing), 3e3)))
+      }
+      expect_equal(more(NULL)$missing, settings[1])
+      changed <- more(settings[2])
+      expect_equal(changed$missing, settings[2])
+      expect_true(no_wrong_label(changed, inst) && changed$queries > fit$queries)
+      if (settings[2] == "retry" && method$name != "three_step") {
+        expect_equal(changed$lost_cells, 0)
+      }
+    }
+  }
+  study <- study_extend(start_study(12, 6, 1, budget = 1e4), 0, missing = "retry")
+  fit <- study_result(suppressMessages(finish_study(study, flaky(NULL)$f)))
+  expect_true(same_partition(fit, inst) && fit$lost_cells == 0)
 })

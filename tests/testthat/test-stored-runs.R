@@ -11,7 +11,7 @@ expect_goes_on <- function(before, after, world) {
   }
 }
 
-for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:3)]) {
+for (folder in fixture_folders()[-(1:3)]) {
   format <- as.integer(sub(".*-", "", folder))
   for (name in names(Filter(function(case) case$since <= format, fixture_runs))) {
     test_that(paste("the", name, "studies and fits of", basename(folder), "go on"), {
@@ -40,7 +40,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:3)]) {
 
 test_that("a run of an earlier engine goes on with no more delta than it had left", {
   levels <- function(study) exp(-study$plan$known$threshold)
-  for (path in Sys.glob(test_path("fixtures", "format-[45]", "*.rds"))) {
+  for (path in Sys.glob(fixture_path("format-[45]", "*.rds"))) {
     stored <- if (!grepl("-(seen|fit)|checkpoint", basename(path))) readRDS(path)
     if (!identical(stored$plan$method$name, "sequential")) {
       next
@@ -51,7 +51,7 @@ test_that("a run of an earlier engine goes on with no more delta than it had lef
   }
 
   # Twelve experts and two groups: the limits had a sixth of delta, and eta was a half.
-  path <- test_path("fixtures", "format-4", "sequential.rds")
+  path <- fixture_path("format-4", "sequential.rds")
   state <- readRDS(path)$state
   study <- load_study(path)
   begun <- state$method.roster.trials
@@ -66,7 +66,7 @@ test_that("a run of an earlier engine goes on with no more delta than it had lef
 
 test_that("a fit of an earlier engine shows the same evidence once it is upgraded", {
   fields <- c("groups", "status", "representatives", "evidence", "queries_by_step", "delta")
-  for (path in Sys.glob(test_path("fixtures", "format-4", "*-[ms]*-fit.rds"))) {
+  for (path in Sys.glob(fixture_path("format-4", "*-[ms]*-fit.rds"))) {
     fit <- readRDS(path)
     if (fit$method$name != "sequential" || is.null(fit$resume)) {
       next

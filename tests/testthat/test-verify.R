@@ -133,7 +133,7 @@ test_that("a group's draws are spread over its experts", {
 
 test_that("what was begun under format 1 goes on without the check", {
   withr::local_seed(1)
-  folder <- test_path("fixtures", "format-1")
+  folder <- fixture_path("format-1")
   study <- finish_study(load_study(file.path(folder, "sequential.rds")), fixture_answer)
   fit <- resume_clustering(readRDS(file.path(folder, "stopped-fit.rds")), fixture_bandit(), 1e4)
   for (result in list(study_result(study), fit)) {
@@ -143,7 +143,7 @@ test_that("what was begun under format 1 goes on without the check", {
 })
 
 test_that("stored runs say what became of their check", {
-  folder <- test_path("fixtures", "format-4")
+  folder <- fixture_path("format-4")
   checked <- function(name) glance(readRDS(file.path(folder, paste0(name, ".rds"))))$checked
   found <- lapply(c("rescued-fit", "finished-fit", "finished", "many-check"), checked)
   expect_identical(unlist(found), c("skipped", "passed", "passed", "cut short"))

@@ -43,7 +43,7 @@ RawRound::RawRound(const Batch& batch) {
   }
 }
 
-void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& answers, bool retries,
+void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& answers, Rest rest,
                     Stream& random) const {
   Count owed = 0;
   for (const Request& cell : cells_) owed += cell.count;
@@ -54,13 +54,15 @@ void RawRound::deal(std::vector<double> values, const Batch& batch, Answers& ans
   for (const Request& cell : cells_) {
     double* const last = next + cell.count;
     double* const failed = std::partition(next, last, std::not_fn(has_failed));
-    const bool lost = failed != last && !retries;
-    if (!lost) {
+    const bool lost = failed != last && rest != Rest::open;
+    const bool used = !lost || rest == Rest::last;
+    if (used) {
       std::sort(next, failed);
       if (batch[*entry].count < cell.count) random.shuffle(next, last);
     }
     for (; next != last; next += batch[*entry].count, ++entry) {
-      answers[*entry] = lost ? Answer{0, 0, 0, true} : summarise(next, batch[*entry].count);
+      answers[*entry] = used ? summarise(next, batch[*entry].count) : Answer{};
+      answers[*entry].lost = lost;
     }
   }
 }

@@ -17,10 +17,13 @@ class RawRound {
   // Each cell once, by expert and then task, with its total count.
   const Batch& cells() const { return cells_; }
 
-  // `values` holds each cell's full count in turn. A cell with a NaN is lost and none of its
-  // values is used, unless it `retries`: then only that answer is missing. The values are sorted
-  // and then dealt at random, so the order of arrival changes nothing and no entry is favoured.
-  void deal(std::vector<double> values, const Batch& batch, Answers& answers, bool retries,
+  // What becomes of a cell's other values, if one is NaN: the cell stays open; they are its last;
+  // or it is lost without them.
+  enum class Rest { open, last, set_aside };
+
+  // `values` holds each cell's full count in turn. The values are sorted and then dealt at random,
+  // so the order of arrival changes nothing and no entry is favoured.
+  void deal(std::vector<double> values, const Batch& batch, Answers& answers, Rest rest,
             Stream& random) const;
 
  private:

@@ -35,31 +35,31 @@ Index Cores::nominate(Index expert, Label group) {
   return size_of(candidates_) - 1;
 }
 
-void Cores::test(Index candidate, const Bet& bet, const Answers& answers, const Noise& noise) {
+void Cores::test(Index candidate, const Bet& bet, const std::vector<Draws>& by_task,
+                 const Noise& noise) {
   const Score& score = scores_[bet.score];
   const Label group = candidates_[candidate].group;
   if (bet.edge != score.face(group) || score.depth(group, bet.expected) < 0) throw BadState("bet");
   double& lacking = candidates_[candidate].lacking[bet.score];
-  // A cell may have been lost for its value.
-  lacking = score.is_lost(answers) ? HUGE_VAL
-                                   : std::max(0.0, lacking - score.evidence(bet, answers, noise));
+  lacking = std::max(0.0, lacking - score.evidence(bet, by_task, noise));
 }
 
-Index Cores::holder(Label group) const {
+Cores::Progress Cores::furthest(Label group) const {
+  Progress best;
   for (const auto& [expert, own, lacking, threshold] : candidates_) {
-    if (own == group && *std::max_element(lacking.begin(), lacking.end()) == 0) return expert;
+    const auto open = std::find_if(lacking.begin(), lacking.end(), [](double x) { return x > 0; });
+    const auto scores = static_cast<Index>(open - lacking.begin());
+    if (own == group && scores > best.scores) best = {scores, expert};
   }
-  return kNone;
+  return best;
 }
 
 void Cores::review() {
-  std::vector<Index> holders(groups());
-  for (Label group = 0; group < groups(); ++group) {
-    holders[group] = holder(group);
-    if (holders[group] == kNone) return;
-  }
-  if (certified_ < size_of(scores_)) representatives_ = holders;
-  certified_ = size_of(scores_);
+  Index scores = size_of(scores_);
+  for (Label group = 0; group < groups(); ++group) scores = std::min(scores, passed(group));
+  if (scores <= certified_ || scores < pair_count(groups())) return;
+  certified_ = scores;
+  for (Label group = 0; group < groups(); ++group) representatives_[group] = furthest(group).expert;
 }
 
 void Cores::persist(const Archive& archive, Index experts, Index groups, Index tasks) {

@@ -28,8 +28,8 @@ class Cores {
   Index certified() const { return certified_; }
   const std::vector<Index>& representatives() const { return representatives_; }
   const std::vector<Candidate>& candidates() const { return candidates_; }
-  // Has some candidate passed all the group's faces?
-  bool is_held(Label group) const { return holder(group) != kNone; }
+  // The most scores, from the first on, that one of the group's candidates has passed.
+  Index passed(Label group) const { return furthest(group).scores; }
 
   // For all of an expert's bets against these cores.
   double expert_threshold(Index expert) const {
@@ -46,14 +46,19 @@ class Cores {
   void add(Score score);
   // Gives the candidate's place.
   Index nominate(Index expert, Label group);
-  void test(Index candidate, const Bet& bet, const Answers& answers, const Noise& noise);
+  void test(Index candidate, const Bet& bet, const std::vector<Draws>& by_task, const Noise& noise);
   // Takes the representatives that the tests so far allow.
   void review();
 
   void persist(const Archive& archive, Index experts, Index groups, Index tasks);
 
  private:
-  Index holder(Label group) const;
+  struct Progress {
+    Index scores = 0;
+    Index expert = kNone;
+  };
+
+  Progress furthest(Label group) const;
 
   ErrorBudget error_budget_;
   std::vector<Score> scores_;

@@ -6,33 +6,15 @@
 namespace banditclust {
 namespace {
 
-constexpr double kAddedLimitsShare = 0.02;  // of an addition's delta
-// Of the first experts' delta, if some of their labels may be wrong. The rest is for strict trials.
-constexpr double kLenientShare = 0.3;
-constexpr double kLenientLimitsShare = 0.45;
-constexpr double kWorthwhile = 0.8;  // a lenient threshold over a strict one, at the most
-
-// The least log(1 / alpha) at which Chernoff's bound on `failures` among `trials` is within
-// `delta`.
-double chernoff_threshold(double failures, double trials, double delta) {
-  const double share = failures / trials;
-  const auto exponent = [&](double threshold) {
-    return failures * (std::log(share) + threshold) +
-           (trials - failures) * (std::log1p(-share) - std::log1p(-std::exp(-threshold)));
-  };
-  double low = -std::log(share);
-  double high = low + 1 - std::log(delta);
-  for (int step = 0; step < 50; ++step) {
-    const double middle = (low + high) / 2;
-    (exponent(middle) >= -std::log(delta) ? high : low) = middle;
-  }
-  return high;
-}
+constexpr double kAddedLimitsShare = 0.02;        // of an addition's delta
+constexpr double kLenientLimitsShare = 9.0 / 14;  // of what the lenient trials leave
 
 }  // namespace
 
 ErrorBudget::ErrorBudget(const Problem& problem)
-    : known_(problem.known), spread_(std::min(8, 3 * (problem.most_groups - 1))) {
+    : known_(problem.known),
+      needs_independence_(problem.independent_trials),
+      spread_(std::min(8, 3 * (problem.most_groups - 1))) {
   const auto add_cohort = [this](Index first, Index last, double delta, double limits_share) {
     limits_delta_ += limits_share * delta;
     cohorts_.push_back(
@@ -46,13 +28,12 @@ ErrorBudget::ErrorBudget(const Problem& problem)
     }
   } else {
     const Index experts = problem.first_newcomer();
-    // A share such as 0.29 is stored as a little less.
-    const double allowed = std::floor(problem.mistakes * experts * (1 + 1e-12));
-    if (allowed >= 1)
-      lenient_threshold_ = chernoff_threshold(allowed + 1, experts, kLenientShare * problem.delta);
-    if (lenient_threshold_ <= kWorthwhile * (std::log(experts) - std::log(problem.delta))) {
-      add_cohort(0, experts, (1 - kLenientShare) * problem.delta,
-                 kLenientLimitsShare / (1 - kLenientShare));
+    if (const double share = problem.lenient_share; share > 0) {
+      // A share such as 0.29 is stored as a little less.
+      const double allowed = std::floor(problem.mistakes * experts * (1 + 1e-12));
+      // Markov's inequality, which holds however the experts' answers depend on one another.
+      lenient_threshold_ = std::log(experts / (allowed + 1)) - std::log(share * problem.delta);
+      add_cohort(0, experts, (1 - share) * problem.delta, kLenientLimitsShare);
       tolerated_ = experts;
       for (const Example& example : problem.examples) named_.push_back(example.expert);
       std::sort(named_.begin(), named_.end());

@@ -20,6 +20,7 @@ class ErrorBudget {
   bool tolerates(Index expert) const {
     return expert < tolerated_ && !std::binary_search(named_.begin(), named_.end(), expert);
   }
+  bool needs_independence() const { return needs_independence_; }
   double lenient_threshold() const { return lenient_threshold_; }
   // What is added to either for its trial `number` (from 1), and again for each e-value's start.
   static double repeat_threshold(int number) {
@@ -40,6 +41,7 @@ class ErrorBudget {
 
   std::shared_ptr<const Knowledge> known_;
   std::vector<Cohort> cohorts_;
+  bool needs_independence_;
   double spread_;  // so many samples share half of the limits' delta
   double limits_delta_ = 0;
   Index tolerated_ = 0;       // the first so many experts

@@ -120,13 +120,15 @@ void GroupLimits::begin_anew() {
 
 Regions GroupLimits::regions(const std::vector<double>& origins) const {
   Regions regions{groups(), {}, {}};
+  // Trials that share the samples' martingales are not independent.
+  const bool limits_alone = lenient_ && error_budget_.needs_independence();
   for (const Row& row : rows_)
-    regions.penalties.push_back(lenient_ ? 0 : row.penalty + dropped_penalty_);
+    regions.penalties.push_back(limits_alone ? 0 : row.penalty + dropped_penalty_);
   for (Index column = 0; column < width(); ++column) {
     for (Label group = 0; group < groups(); ++group) {
       const Cell& cell = rows_[group].on[column];
       regions.all.emplace_back(cell.limits, *noise_, origins[column], cell.rho,
-                               lenient_ ? 0 : cell.weight);
+                               limits_alone ? 0 : cell.weight);
     }
   }
   return regions;

@@ -41,8 +41,7 @@ class GroupLimits {
   void open(Label row, Index column, double rho, const Tally& prior);
   // Takes a round's draws that were asked for an open sample. If any was `lost`, it closes instead.
   void add(Label row, Index column, const Tally& draws, bool lost);
-  // A lenient wave's labels may be wrong, so it feeds no sample. Its trials must be independent,
-  // so their regions are the limits alone.
+  // A lenient wave's labels may be wrong, so it feeds no sample.
   void begin_wave(bool lenient) { lenient_ = lenient; }
   bool is_lenient() const { return lenient_; }
   // For an expert's trial `number` (from 1) in this wave.

@@ -6,15 +6,13 @@
 
 namespace banditclust {
 
-bool Score::is_lost(const Answers& answers) const {
-  return std::any_of(terms.begin(), terms.end(),
-                     [&answers](const Term& term) { return answers[term.task].lost; });
-}
-
-// The bet's size depends on how many answers came, and never on their values.
-double Score::evidence(const Bet& bet, const Answers& answers, const Noise& noise) const {
-  const auto draws = [&answers](const Term& term) {
-    return static_cast<double>(answers[term.task].count);
+// The bet's size depends on how many draws were made, and never on their values.
+double Score::evidence(const Bet& bet, const std::vector<Draws>& by_task,
+                       const Noise& noise) const {
+  const auto hides = [&by_task](const Term& term) { return by_task[term.task].hidden > 0; };
+  if (!noise.is_bounded() && std::any_of(terms.begin(), terms.end(), hides)) return -HUGE_VAL;
+  const auto draws = [&by_task](const Term& term) {
+    return by_task[term.task].seen.count + by_task[term.task].hidden;
   };
   const auto variance_of = [&](const Term& term) {
     return noise.variance({}, term.mean_at(bet.edge));
@@ -32,8 +30,10 @@ double Score::evidence(const Bet& bet, const Answers& answers, const Noise& nois
   }
   double sum = 0;
   for (const Term& term : terms) {
-    sum += draws(term) * noise.log_factor(term.mean_at(bet.edge), size * term.weight / draws(term),
-                                          answers[term.task].mean);
+    const double each = size * term.weight / draws(term);
+    Tally all = by_task[term.task].seen;
+    all.add(by_task[term.task].hidden, each > 0 ? 0 : 1);
+    sum += all.count * noise.log_factor(term.mean_at(bet.edge), each, all.mean);
   }
   return std::isfinite(sum) ? sum : -HUGE_VAL;
 }

@@ -20,6 +20,12 @@ struct Bet {
   double lacking = 0;  // the evidence that is wanted; more is not worth a risk
 };
 
+// One cell's draws of a round. The `hidden` ones were lost, perhaps for their values.
+struct Draws {
+  Tally seen;
+  double hidden = 0;
+};
+
 struct Score {
   struct Term {
     Index task = 0;
@@ -44,10 +50,9 @@ struct Score {
     return group == low ? kFace - value : value - (1 - kFace);
   }
 
-  // These take one expert's answers of one round, by task.
-  bool is_lost(const Answers& answers) const;
-  // The log of a factor whose mean is at most 1 if the bet is false.
-  double evidence(const Bet& bet, const Answers& answers, const Noise& noise) const;
+  // The log of a factor whose mean is at most 1 if the bet is false, from one expert's draws by
+  // task. Hidden draws count as the worst that they can be, which may be -Inf.
+  double evidence(const Bet& bet, const std::vector<Draws>& by_task, const Noise& noise) const;
 };
 
 // The first scores must be those of all pairs of groups, in the order of pair_index().

@@ -34,16 +34,14 @@ void Trials::add(const Trial& trial) {
 }
 
 void Trials::bet_against(Index index, Label group, const Score& score, const Bet& bet,
-                         const Answers& answers, const Noise& noise) {
+                         const std::vector<Draws>& by_task, const Noise& noise) {
   if (!score.concerns(group) || bet.edge != score.face(group) ||
       score.depth(group, bet.expected) > 0)
     throw BadState("bet");
   EValue& e_value = e_values_[cell(index, groups_, group)];
-  // A cell may have been lost for its value, so the e-value cannot go on without it.
-  const bool lost = score.is_lost(answers);
-  if (!lost) e_value.gain += score.evidence(bet, answers, noise);
+  e_value.gain += score.evidence(bet, by_task, noise);
   const double fresh = threshold(index) + ErrorBudget::repeat_threshold(e_value.start + 1);
-  if (lost || lacking(index, group) > fresh) start_afresh(index, group);
+  if (lacking(index, group) > fresh) start_afresh(index, group);
   if (lacking(index, group) <= 0 && e_value.start < kMostStarts) e_value.ruled_out = true;
 }
 

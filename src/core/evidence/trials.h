@@ -71,9 +71,9 @@ class Trials {
     const EValue& e_value = e_values(index)[group];
     return threshold(index) + ErrorBudget::repeat_threshold(e_value.start) - e_value.gain;
   }
-  // Settles a bet against the group's face of a score, on the expert's `answers` by task.
+  // Settles a bet against the group's face of a score, on the expert's draws by task.
   void bet_against(Index index, Label group, const Score& score, const Bet& bet,
-                   const Answers& answers, const Noise& noise);
+                   const std::vector<Draws>& by_task, const Noise& noise);
   // Gives the one group that is left, unless there is no such group or it is `withheld`.
   Label end(Index index, bool withheld);
 

@@ -69,6 +69,9 @@ class Method {
   // driver asks again until they are whole.
   virtual bool takes_short_answers() const { return true; }
 
+  // Does it want the answers that a cell gave in the round in which an NA closed it?
+  virtual bool takes_closing_answers() const { return false; }
+
   // May the driver ask this expert once, besides the `pending` batch, to see if anyone answers?
   virtual bool admits_control(Index /*expert*/, const Batch& /*pending*/) { return true; }
 

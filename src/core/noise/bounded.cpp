@@ -55,6 +55,8 @@ class Bounded final : public Noise {
     return chance(mean) * (1 - chance(mean));
   }
 
+  bool is_bounded() const override { return true; }
+
   double log_factor(double edge, double bet, double value) const override {
     return chance(value) * std::log1p(bet * (1 - edge)) +
            (1 - chance(value)) * std::log1p(-bet * edge);

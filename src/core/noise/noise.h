@@ -54,6 +54,9 @@ class Noise {
   // The most that a draw's variance can be, if its mean is `mean`.
   virtual double variance(const MeanLimits& limits, double mean) const = 0;
 
+  // Does every draw lie from 0 to 1?
+  virtual bool is_bounded() const { return false; }
+
   // The log of the factor that one draw of this `value` gives an e-value, if the mean is `edge`. If
   // it is higher by some amount, the log is lower by at most `bet` times that.
   virtual double log_factor(double edge, double bet, double value) const = 0;

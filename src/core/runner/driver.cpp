@@ -17,7 +17,7 @@ Driver::Driver(std::unique_ptr<Method> method, Cells cells, const Problem& probl
       scaled_(origin_ != 0 ||
               std::any_of(scale_.begin(), scale_.end(), [](double one) { return one != 1; })),
       noise_model_(problem.noise),
-      retries_(problem.retries ? std::optional(Retries()) : std::nullopt),
+      retrying_(problem.retries),
       prices_(problem.prices),
       budget_(problem.budget),
       first_newcomer_(problem.first_newcomer()),
@@ -33,11 +33,11 @@ bool Driver::ask(const Poll& poll) {
       batch_.clear();
       step_ = method_->propose(batch_, context(poll));
       stage_ = batch_.empty() ? Stage::ended : Stage::held;
-      if (gathers()) retries_->expect(batch_);
+      if (gathers()) retries_.expect(batch_);
       continue;
     }
     close_known_cells();
-    if (retries_) retries_->spare(batch_);
+    if (retrying_) retries_.spare(batch_);
     if (std::all_of(batch_.begin(), batch_.end(), [](const Request& r) { return r.count == 0; })) {
       prepare_answers(batch_);
       book(batch_, false);
@@ -99,10 +99,16 @@ void Driver::answer_with(std::vector<double> values) {
   const Batch asked = this->asked();
   const std::size_t own = asked.size() - outage_.controls().size();
   prepare_answers(asked);
-  RawRound(asked).deal(std::move(values), asked, answers_, retries_.has_value(), dealing_);
-  if (retries_) {
-    retries_->count_failures(asked, answers_, own);
+  using Rest = RawRound::Rest;
+  const Rest rest = retrying_                          ? Rest::open
+                    : method_->takes_closing_answers() ? Rest::last
+                                                       : Rest::set_aside;
+  RawRound(asked).deal(std::move(values), asked, answers_, rest, dealing_);
+  if (retrying_) {
+    retries_.count_failures(asked, answers_, own, ledger_.queries);
     outage_.absorb(asked, answers_);
+  } else {
+    outage_ = {};
   }
   cells_.note_losses(asked, answers_);
   book(asked, true);
@@ -123,7 +129,7 @@ void Driver::book(const Batch& asked, bool raw) {
 
 void Driver::pass_on_answers() {
   stage_ = Stage::held;
-  if (gathers() && !retries_->gather(batch_, answers_)) return;
+  if (retries_.is_gathering() && !retries_.gather(batch_, answers_)) return;
   if (!std::exchange(inherited_, false)) method_->absorb(batch_, answers_);
   batch_.clear();
   stage_ = Stage::idle;
@@ -141,6 +147,25 @@ void Driver::take_over(Ledger ledger, const Batch& lost) {
   cells_.note_losses(lost, Answers(lost.size(), {0, 0, 0, true}));
 }
 
+// What NA means may have changed since the state was stored.
+void Driver::persist_failures(const Archive& archive) {
+  const bool is_stored = archive.reading() ? archive.has("outage.silent_rounds")
+                                           : retrying_ || retries_.is_gathering() ||
+                                                 outage_.is_silent() || !outage_.controls().empty();
+  if (is_stored) {
+    retries_.persist(archive.scope("retries"), cells_.experts(), cells_.tasks());
+    outage_.persist(archive.scope("outage"), cells_.experts(), cells_.tasks());
+    if (!retrying_ && stage_ != Stage::asked) outage_ = {};
+  } else if (gathers()) {
+    retries_.expect(batch_);
+  } else if (retrying_) {
+    cells_.reopen_lost();
+  }
+  archive.require(
+      (!gathers() && !retries_.is_gathering()) || retries_.proposal().size() == batch_.size(),
+      "retries");
+}
+
 void Driver::persist(const Archive& stored) {
   std::vector<char> accounts(cells_.experts());
   stored.length("ledger.by_expert", accounts);
@@ -156,18 +181,14 @@ void Driver::persist(const Archive& stored) {
   ledger_.persist(archive.scope("ledger"));
   archive.scope("batch").requests(batch_, cells_.experts(), cells_.tasks());
   archive.value("inherited", inherited_);
-  if (retries_) {
-    retries_->persist(archive.scope("retries"), cells_.experts(), cells_.tasks());
-    outage_.persist(archive.scope("outage"), cells_.experts(), cells_.tasks());
-  }
-  archive.require(!gathers() || retries_->proposal().size() == batch_.size(), "retries");
+  persist_failures(archive);
   const bool has_batch = stage_ == Stage::held || stage_ == Stage::asked;
   archive.require(stage_ == Stage::idle || has_batch != batch_.empty(), "stage");
   constexpr double kRounding = 1e-12;
   const double committed = ledger_.cost() + (stage_ == Stage::asked ? prices_.of(asked()) : 0);
   archive.require(committed <= budget_ * (1 + kRounding), "ledger.queries");
   const Batch none;
-  const Batch& pending = gathers() ? retries_->proposal() : batch_;
+  const Batch& pending = retries_.is_gathering() ? retries_.proposal() : batch_;
   method_->persist(archive.scope("method").with_squares(noise_model_->needs_squares()),
                    inherited_ ? none : pending);
 }

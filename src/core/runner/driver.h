@@ -66,7 +66,8 @@ class Driver {
             budget_left(), poll,          likely_tasks_,  examples_, ledger_.cost_by_step};
   }
   void close_known_cells();
-  bool gathers() const { return retries_ && !method_->takes_short_answers(); }
+  bool gathers() const { return retrying_ && !method_->takes_short_answers(); }
+  void persist_failures(const Archive& archive);
   bool fit_to_budget();
   // The method's batch, unless it is held back, and any controls.
   Batch asked() const;
@@ -83,7 +84,8 @@ class Driver {
   double origin_;
   bool scaled_;
   const Noise* noise_model_;
-  std::optional<Retries> retries_;
+  bool retrying_;
+  Retries retries_;
   OutageWatch outage_;
   Prices prices_;
   double budget_;

@@ -5,7 +5,7 @@
 
 namespace banditclust {
 
-void Retries::count_failures(const Batch& batch, Answers& answers, std::size_t own) {
+void Retries::count_failures(const Batch& batch, Answers& answers, std::size_t own, Count queries) {
   // A batch may name a cell many times, and one answer speaks for all.
   std::set<Cell> failed;
   const auto cell = [&batch](std::size_t entry) {
@@ -21,13 +21,16 @@ void Retries::count_failures(const Batch& batch, Answers& answers, std::size_t o
     failed.erase(cell(entry));
     failures_.erase(cell(entry));
   }
+  // With no control to ask, only their small number tells dead cells from a service that is down.
+  constexpr Count kFew = 5;  // other queries for each failing cell
+  const bool may_be_outage =
+      silent && (own < batch.size() || (kFew + kMostFailures) * size_of(failures_) > queries);
   std::set<Cell> lost;
   for (const Cell& one : failed) {
     // In a silent round, only a cell that has failed beside others' answers goes on counting.
     if (silent && failures_.count(one) == 0) continue;
     int& failures = failures_[one];
-    const bool controls_failed = silent && own < batch.size();
-    failures = std::min(failures + 1, controls_failed ? kMostFailures - 1 : kMostFailures);
+    failures = std::min(failures + 1, may_be_outage ? kMostFailures - 1 : kMostFailures);
     if (failures < kMostFailures) continue;
     failures_.erase(one);
     lost.insert(one);

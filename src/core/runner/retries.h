@@ -16,8 +16,8 @@ class Retries {
   static constexpr int kMostFailures = 8;
 
   // Marks the answers of the cells that this round has lost, among its first `own` entries. A round
-  // with no answer at all may be an outage, and begins no cell's count.
-  void count_failures(const Batch& batch, Answers& answers, std::size_t own);
+  // with no answer at all may be an outage, and begins no cell's count. The run has made `queries`.
+  void count_failures(const Batch& batch, Answers& answers, std::size_t own, Count queries);
 
   // Asks only once of a cell that seems to have gone, so that finding out costs little.
   void spare(Batch& batch) const;
@@ -30,6 +30,7 @@ class Retries {
     proposal_ = batch;
     gathered_.assign(batch.size(), {});
   }
+  bool is_gathering() const { return !proposal_.empty(); }
   const Batch& proposal() const { return proposal_; }
 
   void persist(const Archive& archive, Index experts, Index tasks);

@@ -68,6 +68,7 @@ class Batched final : public Method {
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
   bool takes_short_batches() const override { return false; }
+  bool takes_closing_answers() const override { return true; }
   bool admits_control(Index expert, const Batch& pending) override;
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
@@ -186,7 +187,8 @@ Step Batched::explore(Batch& batch, const Context& context) {
 void Batched::certify(Batch& batch, const Context& context) {
   constexpr double kMostFailing = 0.8;
   const Resources resources{rounds_left(), context.spendable(), room_,
-                            std::min(kMostFailing, failures_.mean)};
+                            std::min(kMostFailing, failures_.mean),
+                            !retries_ && context.cells.any_lost()};
   const bool wants_more = plan_round(batch, certifier_, readings_.table(), resources, context);
   if (batch.empty()) end_ = wants_more ? End::budget : End::data;
 }

@@ -84,7 +84,8 @@ Centres::Centres(const Context& context, const Table& table, const std::vector<I
     return std::pow(noise.deviation(sums[place].draws), 2);
   };
 
-  const bool coin = is_like_a_coin(noise);
+  // A coin's spread follows from its mean, so only repeats show that experts differ.
+  const bool coin = noise.is_bounded();
   std::vector<Excess> excesses(table.tasks());
   for (std::size_t task = 0; task < excesses.size(); ++task) {
     Excess excess;

@@ -18,10 +18,6 @@ struct Estimate {
   double variance = HUGE_VAL;
 };
 
-// Does an answer's spread follow from its mean, as a coin's does? Only repeats then show that
-// experts differ.
-inline bool is_like_a_coin(const Noise& noise) { return noise.variance({}, 0) == 0; }
-
 class Centres {
  public:
   static constexpr double kUsualEvidence = 10;  // that a trial needs

@@ -59,7 +59,7 @@ void Certifier::prepare() {
     trials_.add({enrolled_, kNone, cores_.expert_threshold(enrolled_)});
 }
 
-void Certifier::settle(const Wager& wager, Index trial, const Answers& by_task) {
+void Certifier::settle(const Wager& wager, Index trial, const std::vector<Draws>& by_task) {
   if (wager.candidate != kNone) {
     cores_.test(wager.candidate, wager.bet, by_task, *noise_);
     return;
@@ -75,13 +75,15 @@ void Certifier::absorb(const Batch& batch, const Answers& answers, const Table& 
   if (has_double_bet(wagers_)) throw BadState("wagers");
   std::vector<Index> trial_of(experts_.size(), kNone);
   for (const Index trial : trials_.active()) trial_of[trials_.expert(trial)] = trial;
-  Answers by_task(tasks_);
+  std::vector<Draws> by_task(tasks_);
   auto wager = wagers_.begin();
   for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
     const Index expert = batch[first].expert;
     for (; end < batch.size() && batch[end].expert == expert; ++end) {
-      // A cell that was known to be closed has hidden nothing.
-      if (batch[end].count > 0) by_task[batch[end].task] = answers[end];
+      Draws& draws = by_task[batch[end].task];
+      draws.seen.add(answers[end]);
+      if (answers[end].lost)
+        draws.hidden += static_cast<double>(batch[end].count - answers[end].count);
     }
     for (; wager != wagers_.end() && wager->expert == expert; ++wager)
       settle(*wager, trial_of[expert], by_task);

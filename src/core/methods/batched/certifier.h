@@ -48,7 +48,7 @@ class Certifier {
     Index scores = 0;  // those from here on have had no bet
   };
 
-  void settle(const Wager& wager, Index trial, const Answers& by_task);
+  void settle(const Wager& wager, Index trial, const std::vector<Draws>& by_task);
   void end_trials(const Table& table);
 
   const Noise* noise_;

@@ -23,7 +23,7 @@ constexpr double kKept = 0.7;  // of the panel, whom a stage need not ask again 
 constexpr double kMostFitted = 200;  // tasks that the mixture takes
 constexpr double kDoubt = 1.5;       // standard errors taken off a gap
 
-double draws_at_once(const Noise& noise) { return is_like_a_coin(noise) ? 2 : 1; }
+double draws_at_once(const Noise& noise) { return noise.is_bounded() ? 2 : 1; }
 
 std::vector<Index> pair_ranking(const Centres& centres, Label one, Label other, Index tasks,
                                 Stream& random) {

@@ -17,6 +17,7 @@ constexpr double kLastChance = 3;  // both, in the round before the last
 constexpr double kLeastDistance = 0.05;  // from a face, that a candidate's plan counts on
 constexpr double kDoubtTaken = 0.4;      // off a distance, for each unit of margin
 constexpr double kRoundShare = 0.75;     // of the budget, unless the round is the last
+constexpr double kClosingMargin = 1.5;   // where a cell may be gone by the next round
 constexpr double kWasted = 0.1;          // the share of the bets that failed queries may void
 
 // The standard deviations by which a bet is planned to overshoot. Early rounds are lean, since only
@@ -66,7 +67,9 @@ class Planner {
 
  private:
   Wish wish(Index expert, Index score, Label group, Label taken_for, double lacking) const;
-  std::vector<Wish> faces(Index expert, Label group, const std::vector<double>& lacking) const;
+  std::vector<Wish> faces(Index expert, Label group, const std::vector<double>& lacking,
+                          Index scores) const;
+  Index reach(Index expert, const std::vector<double>& lacking) const;
   Batch scouting(Index expert, const std::vector<Label>& groups, double separation) const;
   double passes(const Wish& wish, double margin) const;
   // Appends the order's requests to `batch`, if there is one, and gives their size.
@@ -167,37 +170,49 @@ void Planner::add_trial(Index trial) {
   }
 }
 
-// None if it cannot pass them all.
-std::vector<Wish> Planner::faces(Index expert, Label group,
-                                 const std::vector<double>& lacking) const {
+// Those of the first so many `scores`.
+std::vector<Wish> Planner::faces(Index expert, Label group, const std::vector<double>& lacking,
+                                 Index scores) const {
   std::vector<Wish> wishes;
-  for (Index score = 0; score < size_of(lacking); ++score) {
-    if (lacking[score] == 0) continue;
-    if (!std::isfinite(lacking[score]) || !can_take(cores_.scores()[score], expert, cells_))
-      return {};
-    wishes.push_back(wish(expert, score, group, group, lacking[score]));
+  for (Index score = 0; score < scores; ++score) {
+    if (lacking[score] > 0) wishes.push_back(wish(expert, score, group, group, lacking[score]));
   }
   return wishes;
 }
 
-// Those who would pass most cheaply, be they candidates already or not.
+// How many scores, from the first on, a candidate has passed or still can.
+Index Planner::reach(Index expert, const std::vector<double>& lacking) const {
+  Index score = 0;
+  while (score < size_of(lacking) &&
+         (lacking[score] == 0 ||
+          (std::isfinite(lacking[score]) && can_take(cores_.scores()[score], expert, cells_))))
+    ++score;
+  return score;
+}
+
+// Those who would get furthest, and then most cheaply, be they candidates already or not.
 void Planner::add_candidates(Label group) {
   struct Option {
-    double cost;
+    std::pair<Index, double> cost;  // the scores out of reach, and that of the others
     Index expert;
     Index candidate;
     std::vector<Wish> wishes;
   };
   const std::size_t wanted = resources_.rounds <= 1 ? 2 : 1;
+  const Index passed = cores_.passed(group);
+  if (passed == size_of(cores_.scores())) return;
   std::vector<Option> best;
   const auto consider = [&](Index expert, Index candidate, const std::vector<double>& lacking) {
-    const Order order{expert, faces(expert, group, lacking), {}, false};
-    if (order.wishes.empty() || orders_[expert].of_candidate) return;
+    const Index scores = reach(expert, lacking);
+    const Order order{expert, faces(expert, group, lacking, scores), {}, false};
+    if (scores <= passed || order.wishes.empty() || orders_[expert].of_candidate) return;
     if (requests(order, 0, nullptr).queries > resources_.room[expert]) return;
     const std::vector<double> logs = standings_.log_likelihoods(expert);
     double odds = 0;
     for (const double each : logs) odds += std::exp(each - logs[group]);
-    Option option{requests(order, 1.5, nullptr).cost * odds * odds, expert, candidate,
+    Option option{{size_of(lacking) - scores, requests(order, 1.5, nullptr).cost * odds * odds},
+                  expert,
+                  candidate,
                   order.wishes};
     const auto dearer = [&option](const Option& other) { return other.cost > option.cost; };
     best.insert(std::find_if(best.begin(), best.end(), dearer), std::move(option));
@@ -289,6 +304,7 @@ bool Planner::fill(Batch& batch) {
   const double allowed = resources_.budget * (is_last ? 1 : kRoundShare);
   std::vector<double> costs(orders_.size());
   double margin = usual_margin(resources_.rounds);
+  if (resources_.closing) margin = std::max(margin, kClosingMargin);
   while (true) {
     for (std::size_t place = 0; place < costs.size(); ++place)
       costs[place] = capped_requests(orders_[place], margin, nullptr);
@@ -331,9 +347,7 @@ bool plan_round(Batch& batch, Certifier& certifier, const Table& table, const Re
   add_spare_scores(certifier, table, context.cells);
   Planner planner(certifier, table, resources, context);
   for (const Index trial : certifier.trials().active()) planner.add_trial(trial);
-  for (Label group = 0; group < certifier.cores().groups(); ++group) {
-    if (!certifier.cores().is_held(group)) planner.add_candidates(group);
-  }
+  for (Label group = 0; group < certifier.cores().groups(); ++group) planner.add_candidates(group);
   return planner.fill(batch);
 }
 

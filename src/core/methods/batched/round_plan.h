@@ -13,6 +13,7 @@ struct Resources {
   double budget = 0;
   std::vector<double> room;  // for further queries of each expert
   double failing = 0;        // the share of the queries that fail
+  bool closing = false;      // have NA answers been closing cells?
 };
 
 // Fills the batch, and leaves the bets with the certifier. False if nothing would be asked however
