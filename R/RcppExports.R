@@ -13,6 +13,10 @@ checksum_of_rows <- function(centres, groups) {
     .Call(`_banditclust_checksum_of_rows`, centres, groups)
 }
 
+checksum_by_row <- function(row, task, value, rows) {
+    .Call(`_banditclust_checksum_by_row`, row, task, value, rows)
+}
+
 checksum_of_bytes <- function(bytes) {
     .Call(`_banditclust_checksum_of_bytes`, bytes)
 }
@@ -23,6 +27,10 @@ draw_cells <- function(source, experts, tasks, seed) {
 
 draw_bare_normals <- function(draws) {
     .Call(`_banditclust_draw_bare_normals`, draws)
+}
+
+flush_to_disk <- function(path) {
+    .Call(`_banditclust_flush_to_disk`, path)
 }
 
 rounds_holding <- function(rounds, ids) {

@@ -4,14 +4,20 @@
 #' value is unavailable and is never asked.
 #'
 #' A fit on a table is never `guaranteed`: resampling tells about the table, not about the experts.
-#' If each cell has one value, asking again adds nothing, so use [method_once()], or pool columns.
+#' [cluster_experts()] reads it with [method_once()], unless it is given another method.
+#'
+#' @section Which column is what:
+#' The ids of a wide table are in its `expert` column, or else in its row names, or in a column that
+#' has another word, date or serial number for each row. Failing those, the rows are numbered. Left
+#' out are other ids, text that is not `categorical`, what [augment()] adds, and what survey and
+#' crowd platforms note beside the answers, such as durations and places. A message names each of
+#' these. A table that may be long, or whose first column may hold ids or values, is refused until
+#' you name its columns. With `tasks`, just those columns are read.
 #'
 #' @param data A long data frame with the columns `expert`, `task` and `value`, in any order and
 #'   letter case, with a row for each observation. Or a wide matrix or data frame with a row for
-#'   each expert and a column for each task. The ids of a wide data frame are in its `expert`
-#'   column, or else its row names or the column that plainly holds ids; failing those, the rows are
-#'   numbered. Values are numbers, logicals or text that spells them; `NA` is a missing value.
-#'   Other columns of text are left out, unless they are `categorical`.
+#'   each expert and a column for each task. Values are numbers, logicals or text that spells
+#'   them; `NA` is a missing value.
 #'   A row that repeats another's `answer_id` counts once.
 #' @param sigma,bounds As for [bandit_function()]. With neither, each task's `sigma` is half the
 #'   range of its values.
@@ -46,9 +52,14 @@ bandit_replay <- function(
   check_given(missing(data), "data")
   bounds <- check_bounds(bounds)
   reading <- new_reading(expert, task, value, answer_id, na, codes, skip_rows, tasks, categorical)
-  # Pools are named, and their columns are not.
-  reading$categorical <- if (!is.null(reading$categorical)) {
-    if (is.null(pools)) categorical else TRUE
+  read_replay(data, reading, sigma, bounds, pools)
+}
+
+read_replay <- function(data, reading, sigma = NULL, bounds = NULL, pools = NULL) {
+  categorical <- reading$categorical
+  # Pools are named, and their columns are not, so any column may hold words.
+  if (!is.null(pools) && !is.null(categorical)) {
+    reading$any_words <- TRUE
   }
   table <- as_table(data, reading)
   if (!is.null(pools)) {
@@ -94,6 +105,7 @@ replay_bandit_traits <- function() {
       with_words(with_core(draw_cells(bandit, expert, task, new_seed())), bandit$record$value)
     },
     checksum = function(bandit) checksum(bandit$record),
+    row_checksums = function(bandit) row_checksums(recorded_table(bandit)),
     reordered = function(bandit, order) {
       table <- recorded_table(bandit)
       table$expert <- order(order)[table$expert]
@@ -144,6 +156,10 @@ recorded_table <- function(bandit) {
   )
 }
 
+row_checksums <- function(table) {
+  checksum_by_row(table$expert, table$task, table$value, length(table$experts))
+}
+
 is_recorded <- function(x) inherits(x, "banditclust_bandit") && !is.null(x$record)
 
 # For an argument that takes a table, but has no options for reading it. Its `owner` is the bandit,
@@ -159,12 +175,12 @@ answers_table <- function(x, arg, owner) {
 }
 
 # For an argument that takes a bandit, or a table in its place.
-as_bandit <- function(x, categorical = NULL, arg = "bandit") {
+as_bandit <- function(x, reading = new_reading(), arg = "bandit") {
   check_given(missing(x), arg)
   if (!is_plain_table(x)) {
     return(check_bandit(x, arg, "a data frame, a matrix or "))
   }
-  read_as_it_is(bandit_replay(x, categorical = categorical), arg)
+  read_as_it_is(read_replay(x, reading), arg)
 }
 
 is_plain_table <- function(x) is.data.frame(x) || is.matrix(x)
@@ -187,7 +203,9 @@ read_as_it_is <- function(reading, arg) {
   read
 }
 
+# A table for a bandit, a study or a fit, whose tasks are known.
 reading_for <- function(owner, reading = new_reading()) {
+  reading$known_tasks <- id_text(owner$tasks)
   chosen <- is_categorical(owner)
   reading$categorical <- if (any(chosen) && all(chosen)) {
     TRUE

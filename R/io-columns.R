@@ -8,28 +8,22 @@ find_columns <- function(header, given) {
   stats::setNames(locate_columns(wanted, header, needed = wanted %in% given), names(wanted))
 }
 
+# Letter case counts only among several columns of a name.
 locate_columns <- function(names, header, needed) {
   plain <- plain_name(c(header, names))
   needed <- rep_len(needed, length(names))
   vapply(seq_along(names), FUN.VALUE = 1L, function(i) {
+    name <- names[[i]]
     found <- which(plain[seq_along(header)] == plain[length(header) + i])
-    one_column(found, names[[i]], header, needed[i])
+    exact <- if (needed[i]) found[as_utf8(header[found]) == as_utf8(name)]
+    if (length(found) > 1 && length(exact) != 1) {
+      fail("data", "More than one column is named {quoted(name)}. Keep one.")
+    }
+    if (needed[i] && length(found) == 0) {
+      fail("data", "No column is named {quoted(name)}. The columns are {some(quoted(header), 8)}.")
+    }
+    c(exact, found)[1]
   })
-}
-
-# Of the columns `found` under a name, in any letter case.
-one_column <- function(found, name, header, needed) {
-  exact <- if (needed) found[as_utf8(header[found]) == as_utf8(name)]
-  if (length(exact) == 1) {
-    return(exact)
-  }
-  if (length(found) > 1) {
-    fail("data", "More than one column is named {quoted(name)}. Keep one.")
-  }
-  if (needed && length(found) == 0) {
-    fail("data", "No column is named {quoted(name)}. The columns are {some(quoted(header), 8)}.")
-  }
-  found[1]
 }
 
 as_id_column <- function(ids, rows, role, optional = FALSE) {
@@ -45,6 +39,22 @@ as_id_column <- function(ids, rows, role, optional = FALSE) {
     fail("data", "The {role} is missing in row {some(rows[lacking & !optional])}.")
   }
   replace(ids, lacking, NA)
+}
+
+# Tables that were joined may spell one id in two ways. Only 101.00 beside 101 is beyond doubt.
+with_one_spelling <- function(ids) {
+  distinct <- if (is.character(ids)) unique(ids) else character()
+  plain <- sub("^([0-9]+)[.,]0{1,2}$", "\\1", distinct)
+  alike <- tolower(as_utf8(sub("^0+(?=[0-9]+$)", "", plain, perl = TRUE)))
+  twins <- distinct[alike %in% alike[anyDuplicated(alike)]]
+  if (length(twins) > 0) {
+    joined <- anyDuplicated(plain[distinct %in% twins]) > 0
+    advise(
+      "Ids such as {in_words(quoted(twins))} are {if (joined) 'read as one' else 'kept apart'}."
+    )
+    ids <- ifelse(plain %in% plain[duplicated(plain)], plain, distinct)[match(ids, distinct)]
+  }
+  ids
 }
 
 as_answer_ids <- function(ids) {

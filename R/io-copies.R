@@ -55,15 +55,10 @@ is_repeated <- function(long, reading) {
     !long$blank &
     (cell != cell[first] | !same_value(long$value, long$value[first]))
   if (any(clash)) {
-    at <- which.max(clash) # nolint: object_usage_linter. The message uses it.
-    fail(
-      "data",
-      c(
-        "The answer id {quoted(long$answer_id[at])} has one answer in row {long$row[first[at]]} and
-         another in row {long$row[at]}.",
-        i = "Keep one of them, or give each its own id."
-      )
-    )
+    rows <- long$row[c(first[clash][1], which.max(clash))]
+    id <- quoted(long$answer_id[clash][1])
+    problem <- "The answer id {id} has one answer in row {rows[1]} and another in row {rows[2]}."
+    fail("data", c(problem, i = "Keep one of them, or give each its own id."))
   }
   repeated
 }

@@ -1,16 +1,11 @@
 # The decimal mark of a file's values. A mark that may mean something else is not guessed silently.
 
-# `texts` has the tidy text of each of the `columns`.
-decimal_mark <- function(texts, columns, rows, sep) {
-  text <- as.character(unlist(texts))
+# `text` is the tidy text of the `columns`, one after another, and `rows` has the place of each.
+decimal_mark <- function(text, columns, rows, sep) {
   # nolint start: object_usage_linter. The messages use it.
   place <- function(at) {
-    sprintf(
-      "%s in row %d of column %s",
-      quoted(text[at]),
-      rows[(at - 1) %% length(rows) + 1],
-      quoted(columns[(at - 1) %/% length(rows) + 1])
-    )
+    column <- names(columns)[(at - 1) %/% nrow(columns) + 1]
+    sprintf("%s in row %d of column %s", quoted(text[at]), rows[at], quoted(column))
   }
   # nolint end
   numbers <- lapply(c("." = ".", "," = ","), is_number_text, texts = text)
@@ -41,16 +36,10 @@ decimal_mark <- function(texts, columns, rows, sep) {
   mark
 }
 
-# Most files are settled by their first values.
-all_match <- function(pattern, text) {
-  matches <- function(text) all(grepl(pattern, text, perl = TRUE, useBytes = TRUE))
-  matches(utils::head(text, 100)) && matches(text)
-}
-
 # 1.250 may be 1250. That is likely if the mark is not the separator's usual one, if whole numbers
 # beside it are larger, or if they lack the zeros that it has.
 thousands_doubt <- function(text, at, mark, sep) {
-  if (sep == "," && mark == "." || !all_match("^[+-]?[1-9][0-9]{0,2}.[0-9]{3}$", text[at])) {
+  if (sep == "," && mark == "." || !all(grepl("^[+-]?[1-9][0-9]{0,2}.[0-9]{3}$", text[at]))) {
     return(NULL)
   }
   whole <- abs(as.double(grep("^[+-]?[0-9]+$", text, value = TRUE)))
@@ -68,7 +57,7 @@ thousands_doubt <- function(text, at, mark, sep) {
 # 1,3 may be boxes 1 and 3 of a form. That is likely if 1,10 stands beside it, since a decimal
 # would have lost its zero or gained one.
 list_doubt <- function(text, mark, sep) {
-  if (mark != "," || !all_match("^[1-9][0-9]?,[1-9][0-9]?$", text)) {
+  if (mark != "," || !all(grepl("^[1-9][0-9]?,[1-9][0-9]?$", text))) {
     return(NULL)
   }
   first <- as.integer(sub(",.*", "", text))

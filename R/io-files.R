@@ -1,3 +1,5 @@
+# Whole files, written safely and checked on reading.
+
 check_readable <- function(path, arg) {
   check_string(path, arg)
   if (!utils::file_test("-f", path) || file.access(path, 4) != 0) {
@@ -5,124 +7,98 @@ check_readable <- function(path, arg) {
   }
 }
 
-unwritable <- function(path, problem) {
-  fail(
-    "file",
-    c(
-      "{.file {path}} cannot be written. What it held before is unchanged.",
-      i = "Check that its folder exists, is writable and has room."
-    ),
-    parent = problem
-  )
-}
-
-# Closing a connection may hide a failed flush, so callers check what arrived instead.
-write_bytes <- function(bytes, connection) {
-  force(connection)
-  on.exit(suppressWarnings(close(connection)))
-  writeBin(bytes, connection)
-}
-
-# Fills a file beside the target. Once that reads back whole, it takes the target's place in one
-# step. `before_replacing(target)` comes just before that, while no other such writer can.
-write_atomically <- function(path, bytes, compress = FALSE, before_replacing = NULL) {
-  force(bytes)
-  target <- if (file.exists(path)) normalizePath(path) else path
-  draft <- tempfile(paste0(".", basename(target), "-"), dirname(target))
-  on.exit(unlink(draft))
-  problem <- rlang::catch_cnd(classes = c("error", "warning"), {
-    # The fastest level: a study is saved after every round.
-    write_bytes(bytes, if (compress) gzfile(draft, "wb", compression = 1) else file(draft, "wb"))
-    written <- if (compress) read_bytes(draft) else readBin(draft, "raw", length(bytes) + 1)
-    if (!identical(written, bytes)) {
-      stop("It did not read back as it was written.", call. = FALSE)
-    }
-    if (file.exists(target)) {
-      Sys.chmod(draft, file.mode(target), use_umask = FALSE)
-    }
-    if (is.null(before_replacing)) {
-      file.rename(draft, target)
-    } else {
-      in_turn(target, {
-        before_replacing(target)
-        file.rename(draft, target)
-      })
-    }
-  })
+# Runs `code`, which changes `path`, and takes any warning for a failure.
+changing <- function(path, code) {
+  problem <- rlang::catch_cnd(code, c("error", "warning"))
   if (!is.null(problem)) {
-    unwritable(path, problem)
+    remedy <- "What it held is unchanged. Check that its folder exists, is writable and has room."
+    fail("file", c("{.file {path}} cannot be written.", i = remedy), parent = problem)
   }
   invisible(path)
 }
 
-# Runs `code` while holding a hidden folder beside `path`, which only one process can make. Unlike
-# a file lock, it works between users and on shared drives. One that has stood for seconds was left
-# by a process that was killed.
-in_turn <- function(path, code) {
-  lock <- file.path(dirname(path), paste0(".lock-", basename(path)))
-  patience <- 3 + sum(file.size(path), na.rm = TRUE) / 2e6
-  held_since <- NULL
-  while (!dir.create(lock, showWarnings = FALSE)) {
-    if (!identical(held_since, file.mtime(lock))) {
-      held_since <- file.mtime(lock)
-      waited <- 0
-    }
-    if ((waited <- waited + 0.02) > patience) {
-      break
-    }
-    Sys.sleep(0.02)
-  }
-  on.exit(unlink(lock, recursive = TRUE))
-  code
+# Closing a connection may hide a failed write, so `is_whole()` looks at what arrived.
+write_bytes <- function(bytes, connection, is_whole) {
+  path <- path.expand(summary(connection)$description)
+  tryCatch(writeBin(bytes, connection), finally = suppressWarnings(close(connection)))
+  stopifnot("Not all of it reached the disk." = is_whole() && flush_to_disk(enc2native(path)))
 }
 
-# All of a file's contents, uncompressed.
-read_bytes <- function(path) {
-  # The file is opened twice. If another process saves in between, it only seems cut short.
-  for (attempt in 1:5) {
-    bytes <- uncompressed(path)
-    if (!is_cut_short(path, length(bytes))) {
-      return(bytes)
+# Fills a file beside the target. Once that is whole on the disk, it takes the target's place in one
+# step. `before_replacing(target)` comes just before that, while no other such writer can.
+write_atomically <- function(path, bytes, open = file, before_replacing = NULL) {
+  force(bytes)
+  target <- if (file.exists(path)) normalizePath(path) else path
+  draft <- tempfile(paste0(".", basename(target), "-"), dirname(target))
+  on.exit(unlink(draft))
+  changing(path, {
+    write_bytes(bytes, open(draft, "wb"), function() identical(unpacked(draft), bytes))
+    if (!is.null(before_replacing)) {
+      lock <- file.path(dirname(target), paste0(".", basename(target), ".lock"))
+      held <- filelock::lock(lock, timeout = 60000) %||% stop("Another process keeps it locked.")
+      on.exit(filelock::unlock(held), add = TRUE)
+      # Others who save here must be able to open it.
+      Sys.chmod(lock, "666", use_umask = FALSE)
+      before_replacing(target)
     }
-  }
-  stop("Its end is missing or damaged.", call. = FALSE)
+    if (file.exists(target)) {
+      Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+    }
+    file.rename(draft, target)
+  })
 }
 
-# R warns if a compressed file fails its own checksum.
-uncompressed <- function(path) {
-  connection <- gzfile(path, "rb")
+# All of a file's contents, uncompressed, or else an error of this `kind`.
+read_bytes <- function(path, kind, message, envir = parent.frame()) {
+  bytes <- tryCatch(unpacked(path), error = identity, warning = identity)
+  if (is.raw(bytes)) bytes else fail(kind, message, parent = bytes, .envir = envir)
+}
+
+# R checks a compressed stream's checksum, but not that the stream reaches its end.
+unpacked <- function(path) {
+  stored <- drained(file(path, "rb", raw = TRUE))
+  opening <- paste(stored[1:4], collapse = "")
+  if (opening == "504b0304") {
+    listed <- utils::unzip(path, list = TRUE)$Name
+    files <- listed[!grepl("/$|^__MACOSX/", listed)]
+    stopifnot("It is a workbook, or a zip of several files. Give one table." = length(files) == 1)
+    return(drained(unz(path, files, "rb")))
+  }
+  # From memory, since another process may replace a saved study between two openings.
+  if (startsWith(opening, "1f8b")) {
+    bytes <- drained(gzcon(rawConnection(stored)))
+    ending <- c(checksum_of_bytes(bytes), length(bytes))
+    whole <- identical(utils::tail(stored, 8), as.raw(rep(ending, each = 4) %/% 256^(0:3) %% 256))
+  } else {
+    bytes <- drained(gzfile(path, "rb"))
+    whole <- !grepl("^425a683", opening) || identical(bytes, memDecompress(stored, "bzip2"))
+  }
+  stopifnot("It is cut short or damaged, or was compressed in several parts." = whole)
+  bytes
+}
+
+drained <- function(connection) {
+  force(connection)
   on.exit(close(connection))
   blocks <- list(raw())
-  size <- file.size(path) + 1
-  while (length(block <- readBin(connection, "raw", size)) > 0) {
+  while (length(block <- readBin(connection, "raw", min(2^24, 4^(7 + length(blocks))))) > 0) {
     blocks[[length(blocks) + 1]] <- block
-    size <- min(2 * size, 2^28)
+    stopifnot("It holds more than 2 GB." = sum(lengths(blocks)) < 2^31)
   }
   unlist(blocks)
 }
 
-# A gzip file ends with its contents' checksum and size. R checks neither if the data stop early.
-is_cut_short <- function(path, size) {
-  stored <- readBin(path, "raw", file.size(path))
-  is_gzip <- identical(stored[1:2], as.raw(c(0x1f, 0x8b)))
-  is_gzip && sum(as.integer(utils::tail(stored, 4)) * 256^(0:3)) != size %% 2^32
-}
-
-# An ordinary .rds file.
+# An ordinary .rds file, at the fastest level, since a study is saved after every round.
 write_saved <- function(object, path, ...) {
-  write_atomically(path, serialize(object, NULL, version = 3), compress = TRUE, ...)
+  open <- function(...) gzfile(..., compression = 1)
+  write_atomically(path, serialize(object, NULL, version = 3), open, ...)
 }
 
 # readRDS() unserialises as it reads, and damage can crash it before it reaches the checksum.
 read_saved <- function(path, kind, what) {
-  damaged <- function(problem) {
-    fail(kind, "{.file {path}} is damaged, or is not {what}.", parent = problem)
-  }
-  bytes <- tryCatch(read_bytes(path), error = identity, warning = identity)
-  if (!is.raw(bytes)) {
-    damaged(bytes)
-  }
-  tryCatch(from_bytes(bytes), error = damaged)
+  damaged <- "{.file {path}} is damaged, or is not {what}."
+  bytes <- read_bytes(path, kind, damaged)
+  tryCatch(from_bytes(bytes), error = function(problem) fail(kind, damaged, parent = problem))
 }
 
 # R warns of text that was saved in another locale, and keeps it.

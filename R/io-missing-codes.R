@@ -1,16 +1,26 @@
-# Numbers that may stand for no answer.
+# Values that may stand for no answer.
 
 usual_missing_codes <- c(outer(c(-1, 1), c(9, 77, 88, 97:99, 777, 888, 997:999, 9998:9999, 99999)))
 
+# As genotyping tools, spreadsheets and services write them.
+usual_missing_words <- "^([.?/|]+|--+|no.?call|#?n/a|nan|null|missing|undetermined|error|timeout)$"
+
 warn_of_missing_codes <- function(values, tasks, reading) {
-  if (identical(reading$na, character()) || isTRUE(reading$categorical)) {
+  if (identical(reading$na, character())) {
     return()
   }
-  values <- replace(values, is_word(values), NA)
-  codes <- c(far_codes(values, tasks), if (is_minus_one_a_code(values)) -1)
+  words <- is_word(values)
+  # Options have no scale of their own, and a number among words is far from them all.
+  if (!is.null(reading$categorical)) {
+    tasks <- replace(tasks, takes_words(reading, tasks), NA)
+  }
+  numbers <- if (any(words)) replace(unname(values), words, 0) else values
+  codes <- c(far_codes(numbers, tasks), if (!any(words) && is_minus_one_a_code(values)) -1)
+  odd <- grep(usual_missing_words, unique(names(values)[words]), TRUE, value = TRUE)
+  codes <- c(codes, if (length(odd) > 0) odd)
   if (length(codes) > 0) {
     caution(c(
-      "The value {some(codes)} lies far from all others, like a code for a missing answer.",
+      "The value {some(codes)} looks like a code for a missing answer.",
       i = "If it is one, give {.code na = {deparse(codes)}}. If not, give {.code na = numeric()}."
     ))
   }

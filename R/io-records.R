@@ -23,26 +23,11 @@ start_records <- function(path, record) {
 
 append_record <- function(path, record, size) {
   bytes <- pack_record(record)
-  problem <- rlang::catch_cnd(classes = c("error", "warning"), {
-    if (!isTRUE(file.size(path) == size)) {
-      stop("Something else has changed it, such as a second run.", call. = FALSE)
-    }
-    write_bytes(bytes, file(path, "ab"))
-    if (!identical(read_from(path, size, length(bytes)), bytes)) {
-      stop("It did not read back as it was written.", call. = FALSE)
-    }
+  changing(path, {
+    stopifnot("Something else has changed it, such as a second run." = file.size(path) == size)
+    write_bytes(bytes, file(path, "ab"), function() file.size(path) == size + length(bytes))
   })
-  if (!is.null(problem)) {
-    unwritable(path, problem)
-  }
   size + length(bytes)
-}
-
-read_from <- function(path, start, size) {
-  connection <- file(path, "rb")
-  on.exit(close(connection))
-  seek(connection, start)
-  readBin(connection, "raw", size)
 }
 
 # All whole records. A last one that is cut short was in flight, and is left out.

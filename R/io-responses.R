@@ -16,7 +16,8 @@
 #' such as `04` or `NA`, without surrounding spaces and without the apostrophe that
 #' [write_queries()] puts before a formula sign.
 #'
-#' `1.250` may be 1250, and `1,3` may be two ticked boxes. If the other values make that likely, the
+#' A file may be compressed by gzip, bzip2 or xz, or be the only one in a zip. `1.250` may be
+#' 1250, and `1,3` may be two ticked boxes. If the other values make that likely, the
 #' file is refused until you give `dec`. If they only leave it open, a message says so. A message
 #' also names a further column of a long table that seems to list each answer several times.
 #'
@@ -32,7 +33,8 @@
 #' @param blank `"skip"` to leave blank values out, or `"NA"` to return them as `NA`, which keeps an
 #'   expert with no values in a table for [bandit_replay()].
 #' @param na `NULL`, or numbers or strings that stand for a missing value, such as `-99`. A value
-#'   that looks like such a code draws a warning, unless `na` is `numeric()`.
+#'   that looks like such a code draws a warning, unless `na` is `numeric()`. With `character()`,
+#'   not even `NA` is missing.
 #' @param codes `NULL`, or a named numeric vector: the number for each word, in any letter case, as
 #'   in `c(yes = 1, no = 0)`.
 #' @param skip_rows `NULL`, or whole numbers: rows to leave out, such as a survey's further header
@@ -40,8 +42,8 @@
 #' @param tasks `NULL`, or a vector of ids: the only tasks to read. In a wide table of experts these
 #'   are the names of columns.
 #' @param categorical `NULL`, `TRUE` for all tasks, or a vector of task ids: their answers are
-#'   options with no order, such as a choice or a genotype. They may be numbers or words, and letter
-#'   case counts. Only [method_mixture()] and [method_once()] take such tasks.
+#'   options with no order, such as a choice or a genotype. Their text stays as it is written.
+#'   Only [method_mixture()] and [method_once()] take such tasks.
 #' @return A data frame with `expert` and `task` (character), `value` (double, or character if any
 #'   is a word) and, if the file has it, `answer_id` (character).
 #'   Rows in messages count the file's rows from 1, as a spreadsheet
@@ -78,10 +80,12 @@ read_responses <- function(
   reading$dec <- if (!is.null(dec)) check_choice(dec, "dec", c(".", ","))
   blank <- check_choice(blank, "blank", c("skip", "NA"))
   text <- read_text(file, check_choice(encoding, "encoding", names(encodings)))
-  check_not_json(text, file)
   reading$sep <- check_choice(sep %||% find_separator(text, reading), "sep", separators)
   cells <- split_cells(text, reading$sep)
-  check_quotes(cells, file)
+  if (!is.null(row <- attr(cells, "misquoted"))) {
+    remedy <- "Remove it, or put the whole cell in quotes and double the quotes within."
+    fail("file", c("{.file {file}} has a stray or unclosed quote in row {row}.", i = remedy))
+  }
   check_skipped(reading$skip_rows, nrow(cells))
   sheet <- below_header(without_skipped(cells, reading), reading)
   long <- as_long(sheet$data, reading, sheet$rows)
@@ -95,24 +99,24 @@ read_responses <- function(
   )
 }
 
+# The header is among so many rows.
+header_depth <- 100
+
 without_skipped <- function(cells, reading) {
-  skipped <- reading$skip_rows[reading$skip_rows <= nrow(cells)]
-  if (length(skipped) > 0) {
-    cells[skipped, ] <- ""
-  }
+  cells[intersect(reading$skip_rows, seq_len(nrow(cells))), ] <- ""
   cells
 }
 
 # The separator under which the header names most of the columns sought, or else under which most
 # rows are as wide as the header.
 find_separator <- function(text, reading) {
-  text <- opening_of(text)
+  text <- substr(text, 1, 1e6)
   present <- Filter(function(sep) grepl(sep, text, fixed = TRUE, useBytes = TRUE), separators)
   if (length(present) < 2) {
     return(c(present, ",")[1])
   }
   merits <- vapply(present, FUN.VALUE = numeric(2), function(sep) {
-    top <- without_skipped(split_cells(text, sep, header_depth), reading)
+    top <- without_skipped(utils::head(split_cells(text, sep), header_depth), reading)
     header <- find_header(top, reading)
     if (is.na(header)) {
       return(c(0, 0))
@@ -146,13 +150,8 @@ find_header <- function(cells, reading) {
 below_header <- function(cells, reading) {
   header_row <- find_header(cells, reading)
   if (is.na(header_row)) {
-    fail(
-      "data",
-      c(
-        "The file has no table of two or more columns.",
-        i = "If its separator was missed, give it as {.arg sep}."
-      )
-    )
+    remedy <- "If its separator was missed, give it as {.arg sep}."
+    fail("data", c("The file has no table of two or more columns.", i = remedy))
   }
   filled <- `dim<-`(nzchar(cells), dim(cells))
   filled[seq_len(header_row - 1), ] <- FALSE

@@ -20,6 +20,7 @@ new_reading <- function(
   list(
     columns = vapply(names(given), function(role) check_string(given[[role]], role), ""),
     na = check_na(na),
+    spells_na = !identical(na, character()),
     codes = check_codes(codes),
     skip_rows = skip_rows,
     tasks = if (!is.null(tasks)) check_id_vector(tasks, "tasks"),
@@ -60,14 +61,9 @@ as_long <- function(data, reading, rows) {
   lacking <- names(which(is.na(columns[1:3])))
   by_id_alone <- identical(lacking, c("expert", "task")) && !is.na(columns[["answer_id"]])
   if (length(lacking) > 0 && !by_id_alone) {
-    fail(
-      "data",
-      c(
-        "The table has no {.field {lacking}} column{?s}.",
-        i = "Its columns are {some(quoted(names(data)), 8)}. Rename one, or name it in
-             the {.arg {lacking}} argument{?s}."
-      )
-    )
+    remedy <- "Its columns are {some(quoted(names(data)), 8)}. Rename one, or name it in the
+               {.arg {lacking}} argument{?s}."
+    fail("data", c("The table has no {.field {lacking}} column{?s}.", i = remedy))
   }
   answer_id <- if (!is.na(columns[["answer_id"]])) as_answer_ids(data[[columns[["answer_id"]]]])
   ids <- function(role) {
@@ -84,8 +80,9 @@ as_long <- function(data, reading, rows) {
     long <- take(long, kept)
     data <- data[kept, , drop = FALSE]
   }
-  long <- c(long, read_values(data[columns[["value"]]], long$row, reading))
+  long <- c(long, read_values(data[columns[["value"]]], long$row, long$task, reading))
   if (is.null(answer_id)) {
+    long[c("expert", "task")] <- lapply(long[c("expert", "task")], with_one_spelling)
     point_out_copies(long, data[-columns[!is.na(columns)]])
   }
   long
@@ -104,7 +101,7 @@ as_table <- function(data, reading) {
   } else {
     refuse("data", "a data frame or a matrix", data)
   }
-  warn_of_missing_codes(table$value, table$task, reading)
+  warn_of_missing_codes(table$value, table$tasks[table$task], reading)
   table
 }
 
@@ -120,18 +117,12 @@ matrix_as_table <- function(data, reading) {
     data <- data[rows, columns, drop = FALSE]
   }
   place <- which(!is.na(data)) - 1L
-  value <- as_values(data[place + 1L], place %% nrow(data) + 1L, "data", reading)
-  if (anyNA(value)) {
-    place <- place[!is.na(value)]
-    value <- value[!is.na(value)]
+  cells <- list(expert = place %% nrow(data) + 1L, task = place %/% nrow(data) + 1L)
+  cells$value <- as_values(data[place + 1L], cells$expert, "data", tasks[cells$task], reading)
+  if (anyNA(cells$value)) {
+    cells <- take(cells, !is.na(cells$value))
   }
-  list(
-    experts = experts,
-    tasks = tasks,
-    expert = place %% nrow(data) + 1L,
-    task = place %/% nrow(data) + 1L,
-    value = value
-  )
+  c(list(experts = experts, tasks = tasks), cells)
 }
 
 frame_as_table <- function(data, reading) {

@@ -41,7 +41,8 @@ check_codes <- function(codes) {
 
 # What each known word stands for. The user's come first, and so prevail.
 known_words <- function(reading) {
-  c(stats::setNames(rep(NA, length(reading$na)), reading$na), reading$codes, spelled_values)
+  spelled <- spelled_values[reading$spells_na | !is.na(spelled_values)]
+  c(stats::setNames(rep(NA, length(reading$na)), reading$na), reading$codes, spelled)
 }
 
 holds_no_numbers <- function(x, reading) {
@@ -56,14 +57,19 @@ holds_no_numbers <- function(x, reading) {
   length(text) > 0 && !any(text %in% names(words) | like_number)
 }
 
-# A data frame's columns, one after another: each `value`, and whether it was `blank`.
-read_values <- function(columns, rows, reading) {
+# A data frame's columns, one after another: each `value`, and whether it was `blank`. Each has its
+# place in `rows` and `tasks`.
+read_values <- function(columns, rows, tasks, reading) {
   texts <- lapply(unname(columns), function(x) if (is_text(x)) tidy_number_text(x))
-  reading$dec <- reading$dec %||% decimal_mark(texts, names(columns), rows, reading$sep)
+  own <- function(j) (j - 1) * nrow(columns) + seq_len(nrow(columns))
+  amounts <- function() replace(unlist(texts), takes_words(reading, tasks), "")
+  reading$dec <- reading$dec %||% decimal_mark(amounts(), columns, rows, reading$sep)
   values <- lapply(seq_along(columns), function(j) {
-    as_values(columns[[j]], rows, names(columns)[j], reading, texts[[j]])
+    as_values(columns[[j]], rows[own(j)], names(columns)[j], tasks[own(j)], reading, texts[[j]])
   })
-  blank <- lapply(texts, function(text) if (is.null(text)) logical(length(rows)) else !nzchar(text))
+  blank <- lapply(texts, function(text) {
+    if (is.null(text)) logical(nrow(columns)) else !nzchar(text)
+  })
   list(value = unlist(values), blank = unlist(blank))
 }
 
@@ -75,7 +81,7 @@ without_labels <- function(x) {
 }
 
 # A column as doubles. Blank text becomes NA.
-as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
+as_values <- function(x, rows, column, tasks, reading, text = tidy_number_text(x)) {
   # scale() leaves a matrix of one column.
   if (NCOL(x) == 1 && (is.numeric(x) || is.logical(x))) {
     values <- if (inherits(x, "integer64")) as.double(id_text(x)) else as.double(x)
@@ -88,8 +94,13 @@ as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
   words <- c(known_words(reading), NA, NA)
   word <- match(text, c(utils::head(names(words), -2), "", NA))
   number <- is.na(word) & is_number_text(text, reading$dec)
+  # Where only some tasks are categorical, words on the others are refused later.
+  option <- if (!is.null(reading$categorical)) {
+    ifelse(takes_words(reading, tasks), is_option(x, text, reading), !number & is.na(word))
+  }
+  number[option] <- FALSE
   bad <- !number & is.na(word)
-  if (any(bad) && is.null(reading$categorical)) {
+  if (any(bad) && is.null(option)) {
     fail(
       "data",
       c(
@@ -106,11 +117,7 @@ as_values <- function(x, rows, column, reading, text = tidy_number_text(x)) {
   values <- unname(words)[word]
   digits <- if (reading$dec == ",") sub(",", ".", text[number], fixed = TRUE) else text[number]
   values[number] <- recode_numbers(as.double(digits), reading)
-  if (any(bad)) {
-    values[bad] <- options <- word_values(x[bad])
-    names(values) <- replace(character(length(values)), bad, names(options))
-  }
-  values
+  if (any(option)) replace_values(values, option, word_values(x[option])) else values
 }
 
 # Applies those of the user's codes that are numbers, however the table wrote them.

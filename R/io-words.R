@@ -45,17 +45,27 @@ is_categorical <- function(x, task = seq_along(x$tasks)) {
   if (is.null(x[["categorical"]])) logical(length(task)) else x$categorical[task]
 }
 
-# May the column with this name hold words?
-takes_words <- function(reading, name) {
-  chosen <- reading$categorical
-  isTRUE(chosen) | plain_name(name) %in% plain_name(id_text(chosen))
+# May the tasks with these ids have words for answers?
+takes_words <- function(reading, tasks) {
+  chosen <- plain_name(id_text(reading$categorical))
+  isTRUE(reading$categorical) | on_distinct(tasks, function(x) plain_name(id_text(x)) %in% chosen)
+}
+
+# Which answers to a categorical task are words? All but those that R would write just so: it must
+# not matter whether 3 or TRUE comes as text. Only a file needs a way to spell NA.
+is_option <- function(x, tidy, reading) {
+  plain <- on_distinct(as.character(x), function(text) {
+    text <- trim(text)
+    number <- as.double(replace(text, !is_number_text(text, "."), NA))
+    spelled <- if (reading$spells_na && !is.null(reading$sep)) c("NA", "N/A", "#N/A", "NaN")
+    text %in% c(NA, "", "TRUE", "FALSE", spelled) | is.finite(number) & id_text(number) == text
+  })
+  !plain & !tidy %in% c(reading$na, names(reading$codes))
 }
 
 # Letter case counts, since "Aa" and "aa" are two genotypes.
 word_values <- function(words) {
-  words <- as_utf8(trim(as.character(words)))
-  code <- function(distinct) vapply(distinct, checksum, 0, USE.NAMES = FALSE)
-  stats::setNames(on_distinct(words, code), words)
+  on_distinct(as.character(words), function(words) vapply(as_utf8(trim(words)), checksum, 0))
 }
 
 is_word <- function(values) {

@@ -74,9 +74,9 @@ check_string <- function(x, arg) {
   x
 }
 
-# Like match.arg(): an untouched default means its first choice, also one of an earlier release.
+# Like match.arg(): an untouched default means its first choice.
 check_choice <- function(x, arg, choices) {
-  if (length(x) > 1 && identical(x, utils::head(choices, length(x)))) {
+  if (length(x) > 1 && identical(x, choices)) {
     return(choices[1])
   }
   if (!rlang::is_string(x, choices)) {
@@ -129,3 +129,6 @@ check_mistakes <- function(mistakes) {
 # How many of so many `experts` may have a wrong label. A share such as 0.29 is stored as a little
 # less.
 allowed_mistakes <- function(mistakes, experts) floor((mistakes %||% 0) * experts * (1 + 1e-12))
+
+# The share of delta for the trials of which some may fail. It saves nothing if only a few may.
+lenient_share <- function(mistakes, experts) if (allowed_mistakes(mistakes, experts) >= 8) 0.5

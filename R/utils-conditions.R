@@ -72,3 +72,10 @@ is_time_limit <- function(problem) {
   kinds <- c("elapsed", "CPU", "session elapsed", "session CPU")
   conditionMessage(problem) %in% gettext(sprintf("reached %s time limit", kinds), domain = "R")
 }
+
+# As R treats an interrupt: `unhandled` runs only if no handler takes it, and then all calls end.
+pass_on_interrupt <- function(interrupt, unhandled = NULL) {
+  signalCondition(interrupt)
+  force(unhandled)
+  invokeRestart("abort")
+}

@@ -134,3 +134,5 @@ in_order_of <- function(x, ids, arg) {
   }
   x[order(locate(names(x), ids, paste0("names(", arg, ")"), distinct = TRUE))]
 }
+
+are_numbers <- function(ids) is.numeric(ids) || all(is_number_text(ids, "."))

@@ -13,7 +13,6 @@ seconds_to_read <- function(rows, accents, line_end, values) {
     3,
     callr::r(args = list(file), function(file) {
       library(banditclust)
-      loadNamespace("readr")
       system.time(read_responses(file))[["elapsed"]]
     })
   ))

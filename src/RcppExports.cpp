@@ -43,6 +43,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// checksum_by_row
+std::vector<double> checksum_by_row(const Rcpp::IntegerVector& row, const Rcpp::IntegerVector& task, const Rcpp::NumericVector& value, int rows);
+RcppExport SEXP _banditclust_checksum_by_row(SEXP rowSEXP, SEXP taskSEXP, SEXP valueSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type row(rowSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type task(taskSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(checksum_by_row(row, task, value, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // checksum_of_bytes
 double checksum_of_bytes(const Rcpp::RawVector& bytes);
 RcppExport SEXP _banditclust_checksum_of_bytes(SEXP bytesSEXP) {
@@ -73,6 +86,16 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< double >::type draws(drawsSEXP);
     rcpp_result_gen = Rcpp::wrap(draw_bare_normals(draws));
+    return rcpp_result_gen;
+END_RCPP
+}
+// flush_to_disk
+bool flush_to_disk(const std::string& path);
+RcppExport SEXP _banditclust_flush_to_disk(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(flush_to_disk(path));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -320,9 +343,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_batch", (DL_FUNC) &_banditclust_run_batch, 2},
     {"_banditclust_checksum", (DL_FUNC) &_banditclust_checksum, 1},
     {"_banditclust_checksum_of_rows", (DL_FUNC) &_banditclust_checksum_of_rows, 2},
+    {"_banditclust_checksum_by_row", (DL_FUNC) &_banditclust_checksum_by_row, 4},
     {"_banditclust_checksum_of_bytes", (DL_FUNC) &_banditclust_checksum_of_bytes, 1},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_draw_bare_normals", (DL_FUNC) &_banditclust_draw_bare_normals, 1},
+    {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},

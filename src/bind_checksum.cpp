@@ -1,5 +1,6 @@
 // A checksum of plain R data that is the same in every R version, locale and platform, which
 // hashes of serialised objects are not. It is part of the study format: docs/study-format.md.
+#include <algorithm>
 #include <boost/crc.hpp>
 #include <cstring>
 #include <string>
@@ -73,6 +74,22 @@ double checksum_of_rows(const Rcpp::NumericMatrix& centres, const Rcpp::IntegerV
   std::uint64_t state = 0;
   for (const int group : groups) state = mix(state, rows.at(group - 1));
   return static_cast<double>(state >> 11U);
+}
+
+// For each of a table's `rows`, a checksum of its answers in any order. A value counts to about
+// seven digits, so that it may have passed through a file.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> checksum_by_row(const Rcpp::IntegerVector& row, const Rcpp::IntegerVector& task,
+                                    const Rcpp::NumericVector& value, int rows) {
+  std::vector<std::uint64_t> sums(rows);
+  for (R_xlen_t place = 0; place < value.size(); ++place) {
+    const double rounded = static_cast<float>(std::clamp(value[place], -1e38, 1e38)) + 0.0;
+    sums.at(row[place] - 1) += fold_number(mix(0, task[place]), rounded);
+  }
+  std::vector<double> checksums;
+  checksums.reserve(sums.size());
+  for (const std::uint64_t sum : sums) checksums.push_back(static_cast<double>(sum >> 11U));
+  return checksums;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -7,3 +7,11 @@ read_csv_text <- function(lines, ...) {
   )
   read_responses(file, ...)
 }
+
+# The fixtures are in the repository, but not in the built package.
+fixture_folders <- function() list.files(testthat::test_path("fixtures"), full.names = TRUE)
+
+fixture_path <- function(...) {
+  testthat::skip_if(length(fixture_folders()) == 0)
+  testthat::test_path("fixtures", ...)
+}

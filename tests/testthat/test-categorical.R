@@ -79,7 +79,7 @@ test_that("a function, a study's sheets and a history carry words", {
   while (nrow(study_ask(study)) > 0) {
     sheet <- blank_sheet(study)
     sheet$value <- made$answer(sheet$expert, sheet$task)
-    readr::write_csv(sheet, path)
+    data.table::fwrite(sheet, path)
     study <- study_tell(study, read_responses(path, categorical = TRUE))
     study <- load_study(save_study(study, withr::local_tempfile(fileext = ".rds")))
   }

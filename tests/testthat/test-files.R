@@ -47,7 +47,7 @@ test_that("2,000 flipped bits and truncations give a classed error or the same s
   # Raising the error takes far longer than finding the damage, so it is raised for a sample.
   outcomes <- vapply(seq_along(damaged), FUN.VALUE = "", function(number) {
     writeBin(damaged[[number]], path)
-    first_byte <- tryCatch(read_bytes(path)[1], condition = identity)
+    first_byte <- tryCatch(unpacked(path)[1], condition = identity)
     if (identical(first_byte, charToRaw("X"))) {
       # Apart from the header's idle bytes, damage is seen before anything is unserialised.
       if (identical(load_study(path), study)) "same" else "other"
@@ -68,18 +68,49 @@ test_that("a file that is replaced while it is read is not called damaged", {
   draft <- save_study(later, withr::local_tempfile())
   package <- asNamespace("banditclust")
   replace_once <- bquote(if (file.exists(.(draft))) file.rename(.(draft), .(path)))
-  suppressMessages(trace("is_cut_short", replace_once, print = FALSE, where = package))
-  withr::defer(suppressMessages(untrace("is_cut_short", where = package)))
-  expect_identical(load_study(path), later)
+  suppressMessages(trace("drained", exit = replace_once, print = FALSE, where = package))
+  withr::defer(suppressMessages(untrace("drained", where = package)))
+  expect_identical(load_study(path), study)
+  expect_false(file.exists(draft))
+})
+
+test_that("a save is on the disk before it replaces the old file", {
+  study <- small_study()
+  path <- save_study(study, withr::local_tempfile())
+  package <- asNamespace("banditclust")
+  suppressMessages(trace("flush_to_disk", quote(stop("no power")), print = FALSE, where = package))
+  withr::defer(suppressMessages(untrace("flush_to_disk", where = package)))
+  later <- study_tell(study, answers_to(study_ask(study), fixture_answer))
+  expect_refusal(save_study(later, path), "file", "no power")
+  expect_identical(load_study(path), study)
+})
+
+test_that("a save waits for a living process's lock, and not for a dead one's", {
+  skip_on_cran()
+  study <- small_study()
+  path <- file.path(withr::local_tempdir(), "study.rds")
+  lock <- file.path(dirname(path), ".study.rds.lock")
+  hold <- function(lock, path) {
+    held <- filelock::lock(lock)
+    cat("held\n")
+    Sys.sleep(1)
+    writeLines("another's", path)
+    tools::pskill(Sys.getpid(), tools::SIGKILL)
+  }
+  holder <- callr::r_bg(hold, list(lock, path))
+  holder$poll_io(60000)
+  expect_warning(save_study(study, path), class = "banditclust_warning_kept")
+  expect_identical(load_study(path), study)
 })
 
 test_that("a study saved with saveRDS() loads, however it was compressed", {
   path <- withr::local_tempfile()
+  study <- small_study()
   for (compress in list(TRUE, FALSE, "bzip2", "xz")) {
-    saveRDS(small_study(), path, compress = compress)
-    expect_identical(load_study(path), small_study())
+    saveRDS(study, path, compress = compress)
+    expect_identical(load_study(path), study)
   }
-  expect_identical(readRDS(save_study(small_study(), path)), small_study())
+  expect_identical(readRDS(save_study(study, path)), study)
 })
 
 test_that("a study with unmarked accented text opens in the C locale", {

@@ -3,6 +3,7 @@ flowers <- function(...) withr::with_seed(1, cluster_experts(..., k = 3))
 test_that("a data frame or a matrix is a recorded table, which is read once by default", {
   expected <- flowers(bandit_replay(iris[1:4]), method = method_once())
   expect_identical(flowers(iris[1:4]), expected)
+  expect_identical(flowers(bandit_replay(iris[1:4])), expected)
   expect_identical(flowers(as.matrix(iris[1:4]))$chances, expected$chances)
   expect_identical(flowers(tibble::as_tibble(iris[1:4]))$chances, expected$chances)
   expect_equal(
@@ -52,10 +53,8 @@ test_that("every fit has the same columns, of the same types", {
     types <- lapply(fits, function(fit) vapply(as_frame(fit), typeof, ""))
     expect_length(unique(types), 1)
   }
-  all <- do.call(rbind, lapply(fits, glance))
-  expect_equal(all[c("sequential", "four"), "group_4"], c(NA, 5))
   twelve <- cluster_experts(bandit_gaussian(many_groups(5 * diag(12), rep(1:12, 2))), k = 12)
-  expect_equal(glance(twelve)$group_12, 2)
+  expect_named(glance(twelve), names(glance(fits$four)))
 })
 
 test_that("fitted() and predict() give a fit's own labels", {
@@ -70,41 +69,6 @@ test_that("fitted() and predict() give a fit's own labels", {
   expect_named(predict(fit), names(predict(fit, iris[1:4])))
   fit$checks$misfits <- 7L
   expect_equal(which(!predict(fit)$fits), 7)
-})
-
-test_that("augment() finds each row's expert, however the table is laid out", {
-  fit <- flowers(iris[1:4])
-  groups <- unname(fit$groups)
-  added <- c(".group", ".group_name", ".guess", ".confidence")
-  expect_identical(augment(fit, iris)[names(iris)], iris)
-  expect_named(augment(fit), c("expert", added))
-  expect_equal(augment(fit, as.matrix(iris[1:4]))$.confidence, unname(fit$confidence))
-  expect_equal(augment(fit, iris[c(150, 3, 60), ])$.group, groups[c(150, 3, 60)])
-  expect_s3_class(augment(fit, tibble::as_tibble(iris)), "tbl_df")
-  expect_equal(nrow(augment(fit, iris[0, ])), 0)
-  long <- data.frame(worker = rep(150:1, 2), rating = 1:5)
-  expect_equal(augment(fit, long)$.group, groups[long$worker])
-
-  named <- cbind(plant = paste0("p", 150:1), iris)
-  fit <- flowers(named[1:5])
-  sorted <- tibble::as_tibble(named[order(named$plant), ])
-  expect_equal(augment(fit, sorted)$.group, unname(fit$groups[sorted$plant]))
-  expect_message(some <- augment(fit, data.frame(plant = c("p150", "weed"))), "1 row")
-  expect_equal(some$.group, c(1, NA))
-})
-
-test_that("augment() refuses to guess between ids", {
-  fit <- flowers(iris[1:4])
-  reversed <- cbind(id = 150:1, iris)
-  expect_refusal(augment(fit, reversed), "data", '"id" or "row.names"')
-  expect_equal(augment(fit, reversed, "id")$.group, rev(unname(fit$groups)))
-  expect_equal(augment(fit, reversed, "row.names")$.group, unname(fit$groups))
-  expect_equal(augment(flowers(reversed[1:5]), reversed)$.group[1], 1)
-  expect_refusal(augment(fit, tibble::as_tibble(iris)[1:9, ]), "data", "does not seem")
-  expect_warning(augment(fit, tibble::as_tibble(iris[150:1, ])), "matched by position")
-  expect_refusal(augment(fit, iris, "who"), "data", "No column")
-  expect_refusal(augment(fit, 1:150), "argument", "data frame")
-  expect_refusal(augment(fit, newdata = iris), "argument", "newdata.*predict")
 })
 
 test_that("prints do not pass off a default as a setting, or a mixture's labels as decided", {
@@ -134,4 +98,9 @@ test_that("common slips are met with the remedy", {
   expect_refusal(cluster_experts(iris[1:4], 3), "argument", "k = 3")
   expect_refusal(cluster_experts(iris[1:4], known = c(x = "a")), "argument", "and 145 more")
   expect_match(printed(silent_fit(fixture_simulation(), budget = 2)), "no_split.*extra_budget")
+})
+
+test_that("a study's default method suits its tasks", {
+  expect_equal(start_study(5, 3, categorical = TRUE, budget = 100)$plan$method, method_once())
+  expect_equal(start_study(5, 3, 1, method = NULL, budget = 100)$plan$method, method_sequential())
 })

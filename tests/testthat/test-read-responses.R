@@ -69,7 +69,6 @@ test_that("what is ambiguous or broken is refused with its cause", {
   latin <- iconv(paste(layouts$long, collapse = "\n"), "UTF-8", "latin1", toRaw = TRUE)[[1]]
   expect_refusal(read_csv_text(latin), "file", "Latin-1")
   expect_identical(read_csv_text(latin, encoding = "Latin-1"), clean)
-  expect_identical(read_csv_text(layouts$long, encoding = c("UTF-8", "Latin-1")), clean)
 })
 
 test_that("awkward ids come back from a sheet unchanged, and none is a formula", {
@@ -174,4 +173,28 @@ test_that("a long file with accents, Windows line ends and a late wide row is re
   read <- read_csv_text(paste0(c("expert,task,value", replace(rows, 3e4, "x,u,30000,,")), "\r"))
   expect_identical(read$value, as.double(1:4e4))
   expect_identical(read$expert[4e4], "Zo\u00eb 40000")
+})
+
+test_that("a compressed file is read whole, or refused with the cause", {
+  withr::local_seed(1)
+  lines <- c("expert,task,value", sprintf("w%d,u,%d", 1:2e4, sample(99, 2e4, TRUE)))
+  for (open in list(gzfile, bzfile, xzfile)) {
+    path <- withr::local_tempfile()
+    withr::with_connection(list(to = open(path, "wb")), writeLines(lines, to))
+    expect_equal(nrow(read_responses(path)), 2e4)
+    bytes <- readBin(path, "raw", 1e6)
+    for (kept in c(5, 0.6 * length(bytes), length(bytes) - 9)) {
+      expect_refusal(read_csv_text(bytes[seq_len(kept)]), "file", "cut short")
+    }
+  }
+})
+
+test_that("a zip is read if it holds one table", {
+  skip_if(Sys.which("zip") == "")
+  withr::local_dir(withr::local_tempdir())
+  lapply(c("a.csv", "b.csv"), writeLines, text = enc2utf8(layouts$long), useBytes = TRUE)
+  utils::zip("all.zip", "a.csv", "-q")
+  expect_identical(read_responses("all.zip"), clean)
+  utils::zip("all.zip", "b.csv", "-q")
+  expect_refusal(read_responses("all.zip"), "file", "several files")
 })

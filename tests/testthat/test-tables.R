@@ -65,8 +65,7 @@ test_that("a wide data frame's ids are found, or asked for", {
   expect_message(bandit <- bandit_replay(data.frame(worker_id = 101:104, q1 = 1:4)), "worker_id")
   expect_identical(bandit[c("experts", "tasks")], list(experts = 101:104, tasks = "q1"))
   as_text <- data.frame(q1 = c("1", "0", "5"), q2 = c("2", "2", "1"))
-  expect_message(bandit <- bandit_replay(as_text), "\"q1\" is read as a task")
-  expect_equal(query_bandit(bandit, 1:3, "q1"), c(1, 0, 5))
+  expect_equal(query_bandit(bandit_replay(as_text), 1:3, "q1"), c(1, 0, 5))
   expect_message(bandit <- bandit_replay(iris), "Species")
   expect_identical(bandit[c("experts", "tasks")], list(experts = 1:150, tasks = names(iris)[1:4]))
   expect_refusal(
