@@ -1,6 +1,7 @@
 # Checks told answers against what a study has asked. `told` is a list of columns throughout.
 
-# The table's answers, with `expert` and `task` as positions.
+# The table's answers, with `expert` and `task` as positions. The attribute `blank` counts the
+# rows that had none.
 read_answers <- function(answers, study, reading) {
   if (!is.data.frame(answers)) {
     refuse("answers", "a data frame with the columns expert, task and value", answers)
@@ -9,7 +10,22 @@ read_answers <- function(answers, study, reading) {
   told$id <- told$answer_id %||% rep(NA_character_, length(told$value))
   told$id <- with_one_id_a_slot(told$id, study)
   told$wide <- rep(is_wide(answers, reading), length(told$value))
-  told <- take(told, !told$blank)
+  blank <- told$blank
+  # A sheet that still has its ids first came through another reader, which makes blanks NA.
+  columns <- find_columns(names(answers), reading$columns)
+  if (isTRUE(columns[["answer_id"]] < columns[["value"]])) {
+    blank <- blank | is.na(told$value) & !is.na(parse_sheet_ids(told$id)$round)
+  }
+  if (all(blank) && !all(told$blank)) {
+    fail(
+      "data",
+      c(
+        "{.arg answers} is a sheet with no answer in it, so its NAs may be blanks.",
+        i = "To tell NA, read the sheet with {.fn read_responses}, or leave out {.field answer_id}."
+      )
+    )
+  }
+  told <- take(told, !blank)
   told$earlier <- earlier_answers(told$id, study$journal)
   told <- place_answers(told, study)
   invalid <- are_invalid(
@@ -24,7 +40,20 @@ read_answers <- function(answers, study, reading) {
     paste0("Values must be ", valid_text(study$bounds, told$value[invalid]), ", or NA."),
     shown_values(told$value)
   )
-  told
+  `attr<-`(told, "blank", sum(blank))
+}
+
+# Says what was taken, unless every row was an answer.
+acknowledge <- function(values, blank, study) {
+  failed <- sum(is.na(values))
+  if (blank + failed > 0) {
+    effect <- if (has_retries(study$plan)) "taken as failed" else "the cell{?s} {?is/are} closed"
+    advise(c(
+      "Took {counted(length(values) - failed, 'answer')}.",
+      i = if (blank > 0) "{blank} row{?s} {?was/were} blank, and can be told later.",
+      i = if (failed > 0) paste0("{failed} {?was/were} NA: ", effect, ".")
+    ))
+  }
 }
 
 # A matrix with a row for each id: the `round`, `expert`, `task` and `value` that it was told with.
@@ -157,13 +186,6 @@ new_answers <- function(told, study) {
     "study_ask() lists what is owed. Were these told before?",
     cell_text()
   )
-  if (!has_retries(study$plan) && sum(is.na(told$value)) > max(4, length(told$value) / 2)) {
-    advise(c(
-      "!" = "Most of these answers are NA, which closes their cells for good.",
-      i = "If they are only blank, keep the study as it was, and read the sheet with
-           {.fn read_responses}."
-    ))
-  }
   c(told[c("cell", "value", "id")], list(late = late))
 }
 

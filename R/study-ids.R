@@ -1,16 +1,15 @@
 # The answer ids of sheets. A round's answers are numbered cell by cell, and "r3-7-kqxmzbt" names
 # slot 7 of round 3. Its tag is a checksum of the study and of what that round asks.
 
-# It is stored, since what it is made of may change later.
-study_key <- function(study) {
-  plan <- study$plan[c("method", "delta", "budget", "seed", "k", "missing")]
-  plan <- c(plan, study$plan[names(study$plan) %in% c("prices", "examples", "mistakes")])
-  checksum(list(unclass(study)[c("experts", "tasks", "sigma", "bounds")], plan))
+# Not from R's generator, so that two sites that set the same seed still have two studies.
+new_study_key <- function() {
+  checksum(list(as.double(Sys.time()), Sys.getpid(), Sys.info(), tempfile()))
 }
 
 # Sheets of format 4 and before have ids without a tag. One may be out for the round that was open.
 ids_from_format_4 <- function(study) {
-  study$key <- study_key(study)
+  plan <- study$plan[c("method", "delta", "budget", "seed", "k", "missing")]
+  study$key <- checksum(list(unclass(study)[c("experts", "tasks", "sigma", "bounds")], plan))
   round <- open_round_number(study$journal)
   study$untagged <- list(round = round, tag = round_tags(study, round))
   study

@@ -60,16 +60,22 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL
   cell <- cell_of_slot(journal, slots)
   shown <- function(ids, places) {
     used <- unique(places)
-    guard(as_utf8(id_text(ids)[used]))[match(places, used)]
+    as_cell(guard(as_utf8(id_text(ids)[used])))[match(places, used)]
   }
   sheet <- new_frame(
     answer_id = sheet_ids(study, slots),
     expert = shown(study$experts, journal$pending$expert[cell]),
     task = shown(study$tasks, journal$pending$task[cell]),
-    value = rep(NA, length(cell)),
-    price = study$plan$prices[journal$pending$task[cell]]
+    value = character(length(cell)),
+    price = if (!is.null(study$plan$prices)) shown(study$plan$prices, journal$pending$task[cell])
   )
-  write_atomically(file, c(byte_order_mark, charToRaw(readr::format_delim(sheet, sep, na = ""))))
+  lines <- c(paste(names(sheet), collapse = sep), do.call(paste, c(sheet, sep = sep)))
+  write_atomically(file, c(byte_order_mark, charToRaw(paste0(lines, "\n", collapse = ""))))
+}
+
+# write.table() quotes all text or none, and cannot write UTF-8 in every locale.
+as_cell <- function(text) {
+  ifelse(grepl("[\",;|\t\r\n]", text), paste0("\"", gsub("\"", "\"\"", text), "\""), text)
 }
 
 # Without it, Excel takes UTF-8 for a local encoding.

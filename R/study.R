@@ -13,6 +13,10 @@
 #' an expert's cells, and their later answers are left out. Queries that were asked count, whether
 #' answered or not.
 #'
+#' Readers such as [read.csv()] turn a sheet's blanks into `NA`. So in a sheet as [write_queries()]
+#' laid it out, with `answer_id` before `value`, a row with `NA` stays owed. [read_responses()] tells
+#' blank from `NA`. If any row is either, a message says how many, and what was taken.
+#'
 #' With `missing = "close"`, `NA` closes its cell for good: it settles all that the cell owes, and
 #' the method sets that round's other values of the cell aside. The guarantee assumes that each
 #' query's answer is a fresh draw, and that it is either told as it came or replaced by `NA`. It
@@ -33,13 +37,13 @@
 #' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has
 #' turned into numbers or dates do no harm. A row that names another cell, or comes from the sheet
 #' of another round or study, is refused. Your own answer ids serve too, unless they look like a
-#' sheet's (`"r3-7"` or `"r3-7-kqxmzbt"`). A row whose id was told before is skipped. Studies
-#' that start with the same arguments after the same [set.seed()] count as one.
+#' sheet's (`"r3-7"` or `"r3-7-kqxmzbt"`). A row whose id was told before is skipped. Each
+#' `start_study()` begins a study of its own, also after the same [set.seed()].
 #'
 #' With `replace = TRUE`, such a row corrects the value instead, if its round is still open. Where
 #' `sigma` is known, a value far from all others on its task draws a warning of class
-#' `banditclust_warning_wild`. A round that ends with such a value can still be corrected until the
-#' next round's first answer, and that round is then planned anew, which outdates its sheet.
+#' `banditclust_warning_wild`. A round that ends with such a value, or with an `NA` that closed
+#' a cell, can still be corrected until the next round's first answer, and that round is then planned anew, which outdates its sheet.
 #' Correct only slips in recording:
 #' changing answers that you dislike voids the guarantee.
 #'
@@ -49,6 +53,8 @@
 #' out stays as it is.
 #'
 #' @inheritParams bandit_function
+#' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
+#'   `study_extend()` changes it from the open round on, unless it is `NULL`.
 #' @inheritParams read_responses
 #' @inheritParams cluster_experts
 #' @param budget A number: a **total**, the most to spend in all, in whole queries or in the unit of
@@ -89,7 +95,7 @@ start_study <- function(
   sigma = NULL,
   bounds = NULL,
   delta = 0.05,
-  method = method_sequential(),
+  method = NULL,
   budget = NULL,
   k = 2,
   missing = c("close", "retry"),
@@ -117,12 +123,13 @@ start_study <- function(
     missing = check_missing(missing)
   )
   job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
+  method <- method %||% default_method(source)
   plan <- new_plan(source, method, delta, budget, k, job = job)
   check_storable(method, "run a live study")
   study <- c(study, start_from_history(history, source, plan))
   study$journal <- new_journal()
   study$corrected <- no_corrections
-  study$key <- study_key(study)
+  study$key <- new_study_key()
   class(study) <- "banditclust_study"
   advance(study)
 }
@@ -221,6 +228,7 @@ study_tell <- function(
 tell_table <- function(study, answers, replace, reading = new_reading()) {
   told <- read_answers(answers, study, reading)
   given <- study
+  blank <- attr(told, "blank")
   if (replace) {
     corrected <- correct_answers(study, told)
     study <- corrected$study
@@ -231,6 +239,7 @@ tell_table <- function(study, answers, replace, reading = new_reading()) {
     study <- relearn(fill_in_late(study, told$late), given)
   }
   study$journal <- receive(study$journal, told$cell, told$value, if (!all(is.na(told$id))) told$id)
+  acknowledge(c(told$value, told$late$value), blank, study)
   if (identical(study$journal, given$journal)) {
     return(given)
   }
@@ -243,7 +252,12 @@ tell_table <- function(study, answers, replace, reading = new_reading()) {
   if (any(answers_owed(study) > 0)) {
     return(seal(study))
   }
-  study <- if (any(wild)) keep_for_reopening(advance(study), study) else advance(study)
+  closes_cells <- !keeps_slots(study) && anyNA(study$journal$inbox$value)
+  study <- if (any(wild) || closes_cells) {
+    keep_for_reopening(advance(study), study)
+  } else {
+    advance(study)
+  }
   round <- open_round_number(given$journal)
   reopened <- open_round_number(study$journal) == round
   if (reopened && round_tags(study, round) != round_tags(given, round)) {
@@ -288,9 +302,13 @@ give_up_on <- function(study, cells) {
 
 #' @rdname start_study
 #' @export
-study_extend <- function(study, extra_budget) {
+study_extend <- function(study, extra_budget, missing = NULL) {
   study <- check_study(study)
-  study$plan <- extend_plan(study$plan, study, extra_budget)
+  plan <- with_missing(study$plan, if (!is.null(missing)) check_missing(missing))
+  if (plan$missing != study$plan$missing && anyNA(study$journal$inbox$value)) {
+    fail("argument", "The open round has an NA, so {.arg missing} can change only once it ends.")
+  }
+  study$plan <- extend_plan(plan, study, extra_budget)
   advance(study, run_reopen)
 }
 

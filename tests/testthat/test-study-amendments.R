@@ -103,7 +103,7 @@ test_that("workers who drop out leave the rounds and the budget to the others", 
 
 test_that("a study of an earlier format keeps its history through a correction", {
   withr::local_seed(1)
-  study <- load_study(test_path("fixtures", "format-4", "history-mixture-start.rds"))
+  study <- load_study(fixture_path("format-4", "history-mixture-start.rds"))
   sheet <- blank_sheet(study)
   sheet$value <- fixture_world(3)$answer(sheet$expert, sheet$task)
   told <- study_tell(study, sheet)

@@ -22,7 +22,7 @@ test_that("a save keeps a file with answers that it lacks, and says how to merge
     expect_identical(study_tell(merged, kept), merged)
     expect_silent(save_study(merged, path))
     expect_silent(save_study(study_tell(merged, sheet[3:6, columns]), path))
-    expect_length(list.files(dirname(path), all.files = TRUE, no.. = TRUE), 2)
+    expect_length(list.files(dirname(path), all.files = TRUE, no.. = TRUE), 3)
   }
 })
 

@@ -150,7 +150,7 @@ test_that("awkward ids and comments pass through sheets, and no answer is lost o
       sheet$value <- expected$value[parse_sheet_ids(sheet$answer_id)$slot]
       sheet$comment <- awkward(nrow(sheet), 12)
       sheet <- sheet[sample(nrow(sheet)), sample(5)]
-      readr::write_delim(sheet, file, sep, eol = sample(c("\n", "\r\n"), 1))
+      data.table::fwrite(sheet, file, sep = sep, eol = sample(c("\n", "\r\n"), 1))
       study <- study_tell(
         study,
         suppressWarnings(read_responses(file), classes = "banditclust_warning")
@@ -167,7 +167,7 @@ test_that("a sheet of another study is refused, though its slots exist here", {
   others <- list(
     uniform_study(c("q", "p"), 2),
     start_study(c("p", "q"), 2, method = method_uniform(), budget = 4),
-    load_study(test_path("fixtures", "format-4", "sequential.rds"))
+    load_study(fixture_path("format-4", "sequential.rds"))
   )
   for (other in others) {
     sheet <- filled_sheet(other)[1, c("answer_id", "value")]
@@ -189,8 +189,8 @@ test_that("a sheet that was out before a correction planned its round anew is re
 })
 
 test_that("a stored study counts a slot once, whichever of its two ids it comes with", {
-  study <- load_study(test_path("fixtures", "format-4", "sequential.rds"))
-  old <- read_responses(test_path("fixtures", "format-4", "sequential-sheet.csv"), blank = "NA")
+  study <- load_study(fixture_path("format-4", "sequential.rds"))
+  old <- read_responses(fixture_path("format-4", "sequential-sheet.csv"), blank = "NA")
   old$value <- 5
   new <- filled_sheet(study, 5)
   expect_false(any(new$answer_id %in% old$answer_id))
@@ -212,4 +212,36 @@ test_that("ids that a spreadsheet made dates or times of do no harm", {
   }
   expect_refusal(study_tell(study, transform(sheet, task = rev(task))), "data", "another task")
   expect_refusal(study_tell(study, transform(sheet, expert = "2-Jan")), "data", "row 7, 8")
+})
+
+test_that("two studies that began alike do not take each other's sheets", {
+  sites <- replicate(2, withr::with_seed(1, start_study(30, 4, 1, budget = 1e4)), simplify = FALSE)
+  expect_identical(study_ask(sites[[1]]), study_ask(sites[[2]]))
+  expect_refusal(study_tell(sites[[1]], filled_sheet(sites[[2]])), "data", "another study")
+})
+
+test_that("a late worker's blank rows stay owed, whichever reader made them NA", {
+  withr::local_seed(1)
+  for (method in all_methods[c("batched", "mixture", "uniform")]) {
+    study <- start_study(30, 4, bounds = 0:1, method = method, budget = 3000)
+    rows <- utils::read.csv(write_queries(study, tempfile()), fileEncoding = "UTF-8-BOM")
+    expect_refusal(study_tell(study, rows), "data", "no answer in it.*read_responses")
+    rows$value <- stats::rbinom(nrow(rows), 1, 0.5)
+    late <- rows$expert %% 3 == 0
+    expect_message(
+      part <- study_tell(study, transform(rows, value = replace(value, late, NA))),
+      sprintf("Took %s answers.*%d rows were blank", count_text(sum(!late)), sum(late))
+    )
+    expect_equal(sum(study_ask(part)$n), sum(late))
+    expect_identical(study_ask(study_tell(part, rows)), study_ask(study_tell(study, rows)))
+  }
+})
+
+test_that("an NA that ended a round can be replaced until the next round's first answer", {
+  study <- uniform_study(3, 2, sigma = 1)
+  sheet <- filled_sheet(study)
+  lacking <- sheet
+  lacking$value[1] <- NA
+  expect_message(closed <- study_tell(study, lacking), "Took 5 answers.*1 was NA")
+  expect_as_if(study_tell(closed, sheet, replace = TRUE), study_tell(study, sheet))
 })

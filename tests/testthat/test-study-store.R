@@ -7,7 +7,7 @@ midway <- function() {
   study
 }
 
-for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
+for (folder in fixture_folders()) {
   methods <- setdiff(
     names(all_methods),
     c("mixture", "batched")[basename(folder) < c("format-4", "format-7")]
@@ -81,7 +81,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)) {
   })
 }
 
-for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-1]) {
+for (folder in fixture_folders()[-1]) {
   test_that(
     paste("the studies of many groups and the run's checkpoint of", basename(folder), "go on"),
     {
@@ -101,7 +101,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-1]) {
   )
 }
 
-for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:2)]) {
+for (folder in fixture_folders()[-(1:2)]) {
   test_that(paste("the studies with other noise and with retries of", basename(folder), "go on"), {
     withr::local_seed(1)
     for (name in names(fixture_noisy)) {
@@ -111,7 +111,7 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:2)]) {
   })
 }
 
-for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:6)]) {
+for (folder in fixture_folders()[-(1:6)]) {
   test_that(paste("the study with words of", basename(folder), "goes on"), {
     withr::local_seed(1)
     fit <- study_result(finish_study(load_as_seen(folder, "categorical"), fixture_word))
@@ -121,18 +121,18 @@ for (folder in list.files(test_path("fixtures"), full.names = TRUE)[-(1:6)]) {
 }
 
 test_that("a run begun under format 1 goes on with a known sigma, though its answers are bounded", {
-  fit <- readRDS(test_path("fixtures", "format-1", "simulated-fit.rds"))
+  fit <- readRDS(fixture_path("format-1", "simulated-fit.rds"))
   expect_identical(resume_clustering(fit, fixture_simulation(), 1e5)$noise, "known")
   expect_identical(cluster_experts(fixture_simulation())$noise, "bounded")
 
   # The same study as that release would have stored, had it been given bounds.
-  study <- readRDS(test_path("fixtures", "format-1", "sequential.rds"))
+  study <- readRDS(fixture_path("format-1", "sequential.rds"))
   study$bounds <- c(-100, 100)
   expect_identical(study_result(finish_study(seal(study), fixture_answer))$noise, "known")
 })
 
 test_that("the current format has its fixtures", {
-  expect_true(dir.exists(test_path("fixtures", paste0("format-", stored_format))))
+  expect_true(dir.exists(fixture_path(paste0("format-", stored_format))))
 })
 
 test_that("a study is plain data, and saves and loads unchanged", {
@@ -167,7 +167,7 @@ test_that("truncated, foreign, newer and edited studies are refused", {
 
 test_that("damage that gets past the checksum never crashes the core", {
   withr::local_seed(1)
-  folder <- test_path("fixtures", paste0("format-", stored_format))
+  folder <- fixture_path(paste0("format-", stored_format))
   outcomes <- character()
   for (name in c(
     "sequential-search",
