@@ -128,8 +128,13 @@ fingerprint <- function(spec) {
 }
 
 code_and_variables <- function(f) {
-  found <- future::getGlobalsAndPackages(f, envir = environment(f), maxSize = Inf)
-  read <- unclass(found$globals)[names(found$globals)]
+  found <- globals::globalsOf(f, environment(f), mustExist = FALSE, dotdotdot = "ignore")
+  is_users <- function(home) {
+    !is.null(home) &&
+      !grepl("^(base$|package:|imports:)", environmentName(home)) &&
+      !isNamespace(home)
+  }
+  read <- unclass(found)[vapply(attr(found, "where"), is_users, NA)]
   # A variable that the code itself changes, such as a counter, is no setting.
   changed <- unlist(lapply(Filter(rlang::is_closure, c(f, read)), function(f) {
     assigned_outside(body(f))

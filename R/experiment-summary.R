@@ -54,28 +54,12 @@ summary.banditclust_experiment <- function(object, level = 0.95, short = FALSE, 
   if (check_flag(short, "short") || !is.null(wide)) {
     design <- lapply(object$design[varying_columns(object$design)], as_printable)
     if (is.null(wide)) {
-      return(beside_design(design, rows, short_figures(figures, object), character()))
+      return(beside_design(design, rows, short_figures(figures, object)))
     }
     rows <- rep(unique(rows), each = length(wide))
-    table <- wide_figures(figures, object, wide)
-    return(beside_design(design, rows, table, names(table)))
+    return(beside_design(design, rows, wide_figures(figures, object, wide)))
   }
-  later <- c(
-    paste0("exact_", c("rate", "lower", "upper")),
-    paste0("mean_", measures),
-    paste0(c("mean", "se", "q05", "q95"), "_cost"),
-    "own_budget"
-  )
-  summary <- beside_design(
-    object$design,
-    rows,
-    figures[c(setdiff(names(figures), later), later)],
-    later
-  )
-  # A design column such as `mean` gives way to the summary's.
-  clashing <- duplicated(names(summary), fromLast = TRUE)
-  names(summary)[clashing] <- paste0("design_", names(summary)[clashing])
-  summary
+  beside_design(object$design, rows, figures)
 }
 
 #' @rdname summary.banditclust_experiment

@@ -150,7 +150,7 @@ prepare_run <- function(bandit, plan, random) {
     recorder <- if (is_paid(bandit)) new_recorder()
     problem <- drive(run, setup, recorder)$problem
     if (inherits(problem, "interrupt")) {
-      rlang::interrupt()
+      pass_on_interrupt(problem)
     }
     if (!is.null(problem)) {
       return(failed_run(problem))

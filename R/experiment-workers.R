@@ -68,8 +68,9 @@ contents <- function(x) {
 # search path, or NA if it is not there.
 variables_read <- function(x, attached) {
   names <- if (is.function(x)) {
-    # The search that future itself uses.
-    globals::findGlobals(x, environment(x), method = "ordered", dotdotdot = "ignore")
+    find <- function(...) globals::findGlobals(x, environment(x), dotdotdot = "ignore", ...)
+    # A variable that is set only on some paths is read from outside on the others.
+    union(find(method = "ordered"), setdiff(find(method = "liberal"), always_assigned(body(x))))
   } else if (inherits(x, "formula")) {
     all.names(x)
   }
@@ -83,6 +84,14 @@ variables_read <- function(x, attached) {
     }
   })
   Filter(Negate(is.null), variables)
+}
+
+always_assigned <- function(code) {
+  if (rlang::is_call(code, "{")) {
+    unlist(lapply(as.list(code)[-1], always_assigned))
+  } else if (rlang::is_call(code, c("<-", "=")) && is.symbol(code[[2]])) {
+    as.character(code[[2]])
+  }
 }
 
 # Does a worker have `x` already, as a package's function or environment?

@@ -275,12 +275,12 @@ new_experiment <- function(runs, spec, replicates) {
 
 #' @export
 as.data.frame.banditclust_experiment <- function(x, ...) {
-  beside_design(x$design, x$runs$row, with_measures(x$runs)[-1], c(measures, "cost"))
+  beside_design(x$design, x$runs$row, with_measures(x$runs)[-1])
 }
 
-# A column that came after the first release gives way to a design column of its name.
-beside_design <- function(design, rows, columns, yielding) {
-  clashing <- names(columns) %in% intersect(yielding, names(design))
-  names(columns)[clashing] <- paste0("result_", names(columns)[clashing])
+# A design column that is named like a result, such as `mean`, gets a prefix.
+beside_design <- function(design, rows, columns) {
+  clashing <- names(design) %in% names(columns)
+  names(design)[clashing] <- paste0("design_", names(design)[clashing])
   do.call(new_frame, c(lapply(design, `[`, rows), columns))
 }

@@ -85,3 +85,16 @@ test_that("workers give the same results or an error, whatever the bandit functi
   expect_identical(outcomes$named, outcomes$plain$by_name)
   expect_setequal(c(outcomes$parallel[5:6], outcomes$dead), list("banditclust_error_worker"))
 })
+
+test_that("workers get a global that the bandit function sets only on some paths", {
+  withr::local_environment(list2env(list(gap = 3, inst = "unused")))
+  bandit <- function(hard) {
+    if (hard) {
+      gap <- 0.8
+    }
+    inst <- sparse_instance(6, 3, 2, gap)
+    bandit_gaussian(inst)
+  }
+  environment(bandit) <- globalenv()
+  expect_identical(worker_needs(list(bandit = bandit))$globals, list(gap = 3))
+})

@@ -118,10 +118,10 @@ test_that("each run has its measures, and an unfinished one is no success", {
 test_that("a design keeps a column that is named like a measure", {
   experiment <- run_experiment(data.frame(ari = 7, exact_rate = 8), small, replicates = 2, seed = 1)
   expect_equal(
-    as.data.frame(experiment)[1, c("ari", "result_ari")],
-    data.frame(ari = 7, result_ari = 1)
+    as.data.frame(experiment)[1, c("design_ari", "ari")],
+    data.frame(design_ari = 7, ari = 1)
   )
-  expect_equal(summary(experiment)$exact_rate, 8)
+  expect_equal(summary(experiment)$design_exact_rate, 8)
 })
 
 test_that("a method's own budget comes before the design's, and that before the common one", {
