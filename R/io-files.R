@@ -32,7 +32,9 @@ write_atomically <- function(path, bytes, open = file, before_replacing = NULL) 
   draft <- tempfile(paste0(".", basename(target), "-"), dirname(target))
   on.exit(unlink(draft))
   changing(path, {
-    write_bytes(bytes, open(draft, "wb"), function() identical(unpacked(draft), bytes))
+    write_bytes(bytes, open(draft, "wb"), function() {
+      identical(if (identical(open, file)) drained(file(draft, "rb")) else unpacked(draft), bytes)
+    })
     if (!is.null(before_replacing)) {
       lock <- file.path(dirname(target), paste0(".", basename(target), ".lock"))
       held <- filelock::lock(lock, timeout = 60000) %||% stop("Another process keeps it locked.")
@@ -79,7 +81,7 @@ unpacked <- function(path) {
 
 drained <- function(connection) {
   force(connection)
-  on.exit(close(connection))
+  on.exit(close(connection), add = TRUE)
   blocks <- list(raw())
   while (length(block <- readBin(connection, "raw", min(2^24, 4^(7 + length(blocks))))) > 0) {
     blocks[[length(blocks) + 1]] <- block

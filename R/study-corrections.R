@@ -53,7 +53,8 @@ correct_answers <- function(study, told) {
   list(study = study, told = told)
 }
 
-# A round that ends with a wild value or a closed cell can be opened again until the next round's first answer.
+# A round that ends with a wild value or a closed cell can be opened again until the next round's
+# first answer.
 keep_for_reopening <- function(study, before) {
   study$undo <- list(
     state = before$state,
