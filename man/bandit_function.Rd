@@ -11,7 +11,7 @@ bandit_function(
   sigma = NULL,
   bounds = NULL,
   chunk_size = 10000,
-  missing = c("close", "retry"),
+  missing = NULL,
   categorical = NULL
 )
 }
@@ -34,11 +34,11 @@ are refused, and \code{sigma} defaults to half the distance between the two. Wit
 \item{chunk_size}{A whole number: the most pairs that \code{f} gets in one call, and so the most that
 a failure or a kill can make you pay for twice.}
 
-\item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
+\item{missing}{\code{NULL}, \code{"retry"} or \code{"close"}: is \code{NA} a failed query, or does it close its cell?}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
-options with no order, such as a choice or a genotype. They may be numbers or words, and letter
-case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+options with no order, such as a choice or a genotype. Their text stays as it is written.
+Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
@@ -58,30 +58,34 @@ answer so far, and \code{fit}, which \code{\link[=resume_clustering]{resume_clus
 
 What \code{f} returned wrongly is in \code{rejected}. Those pairs, and those of a call that failed, are not
 counted, and are asked again on resuming. That leaves the guarantee intact only if failing has
-nothing to do with the answers, as with an outage. If it may (say, poor answers time out), have
-\code{f} catch the failure and return \code{NA}.
+nothing to do with the answers, as with an outage. If it may, have \code{f} catch the failure and
+return \code{NA}.
 }
 
 \section{What \code{NA} means}{
 
-With \code{missing = "close"}, \code{NA} closes its cell for good, and the cell's other answers in that
-round are set aside. Use it when an expert cannot or will not do a task, and whenever failing may
-depend on the answer, as when poor answers are the ones that time out. The guarantee then assumes
-nothing about why. But a few passing failures can close every useful cell, and an expert with
-none left stays undecided. \code{fit$lost_cells} counts them.
+By default, or with \code{missing = "retry"}, \code{NA} is a failed query, such as a timeout. It is
+counted, and the cell is asked again. A cell is closed only once it has given no answer in 8 of
+its rounds in a row, and after 2 it is asked just once a round. \code{fit$lost_cells} counts those.
 
-With \code{missing = "retry"}, \code{NA} is a failed query. It is counted, the cell's other answers are
-kept, and it is asked again. A cell is closed only once it has given no answer in 8 of its rounds
-in a row, and after 2 it is asked just once a round. Use it for timeouts, rate limits and
-outages. The guarantee then assumes that failing has nothing to do with any answer of that
-round, its own or another's.
+The guarantee is then about \strong{the answers that come}. If poor answers are the ones that time
+out, an expert is judged by its other answers, and looks better than it is. To count a timeout
+against it, have \code{f} return the worst value. Whether a query fails may depend on its own answer,
+but not on another's.
+
+With \code{missing = "close"}, \code{NA} closes its cell for good, and the guarantee is about all answers,
+whatever made some go missing. Use it where an expert cannot or will not do a task. An expert
+with no useful cell left stays undecided.
+
+A run that goes on keeps its setting, unless the bandit names another. Changing to \code{"retry"} opens
+the closed cells again, except for \code{\link[=method_three_step]{method_three_step()}}.
 
 A round with no answer at all may be an outage, which closes no cell. A few other cells are then
 asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
 rounds the run returns a fit with the status \code{"outage"} and a warning (class
 \code{banditclust_warning_outage}), and \code{\link[=resume_clustering]{resume_clustering()}} goes on from there. Controls count as
-queries, but their answers go unused. A mixture with a cap on \code{repeats} has none, and still
-closes a cell that began to fail while others answered.
+queries, but their answers go unused. A method that may not ask a cell again has none. It gives
+up on a few cells that go on failing after the others have answered, and takes many for an outage.
 }
 
 \examples{

@@ -23,10 +23,8 @@ bandit_replay(
 \arguments{
 \item{data}{A long data frame with the columns \code{expert}, \code{task} and \code{value}, in any order and
 letter case, with a row for each observation. Or a wide matrix or data frame with a row for
-each expert and a column for each task. The ids of a wide data frame are in its \code{expert}
-column, or else its row names or the column that plainly holds ids; failing those, the rows are
-numbered. Values are numbers, logicals or text that spells them; \code{NA} is a missing value.
-Other columns of text are left out, unless they are \code{categorical}.
+each expert and a column for each task. Values are numbers, logicals or text that spells
+them; \code{NA} is a missing value.
 A row that repeats another's \code{answer_id} counts once.}
 
 \item{sigma, bounds}{As for \code{\link[=bandit_function]{bandit_function()}}. With neither, each task's \code{sigma} is half the
@@ -41,7 +39,8 @@ are left out.}
 usual one.}
 
 \item{na}{\code{NULL}, or numbers or strings that stand for a missing value, such as \code{-99}. A value
-that looks like such a code draws a warning, unless \code{na} is \code{numeric()}.}
+that looks like such a code draws a warning, unless \code{na} is \code{numeric()}. With \code{character()},
+not even \code{NA} is missing.}
 
 \item{codes}{\code{NULL}, or a named numeric vector: the number for each word, in any letter case, as
 in \code{c(yes = 1, no = 0)}.}
@@ -53,8 +52,8 @@ rows. They count as in messages.}
 are the names of columns.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
-options with no order, such as a choice or a genotype. They may be numbers or words, and letter
-case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+options with no order, such as a choice or a genotype. Their text stays as it is written.
+Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
@@ -65,8 +64,18 @@ value is unavailable and is never asked.
 }
 \details{
 A fit on a table is never \code{guaranteed}: resampling tells about the table, not about the experts.
-If each cell has one value, asking again adds nothing, so use \code{\link[=method_once]{method_once()}}, or pool columns.
+\code{\link[=cluster_experts]{cluster_experts()}} reads it with \code{\link[=method_once]{method_once()}}, unless it is given another method.
 }
+\section{Which column is what}{
+
+The ids of a wide table are in its \code{expert} column, or else in its row names, or in a column that
+has another word, date or serial number for each row. Failing those, the rows are numbered. Left
+out are other ids, text that is not \code{categorical}, what \code{\link[=augment]{augment()}} adds, and what survey and
+crowd platforms note beside the answers, such as durations and places. A message names each of
+these. A table that may be long, or whose first column may hold ids or values, is refused until
+you name its columns. With \code{tasks}, just those columns are read.
+}
+
 \examples{
 cluster_experts(bandit_replay(senate109$votes), method = method_once(), budget = 1020)
 

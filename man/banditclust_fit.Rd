@@ -36,7 +36,7 @@ because they fit no group.
 group.
 \item \code{"budget_spent"}: the budget ended later.
 \item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} did.
-\item \code{"outage"}: with \code{missing = "retry"}, no query at all was being answered.
+\item \code{"outage"}: no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
@@ -48,7 +48,8 @@ found a fault; \code{"cut short"}, if the budget was short or the check is still
 \code{"skipped"}, if none was asked for or the run has not come to it.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
 \item \code{cost}, \code{cost_by_step}: what they cost under the \code{prices}, or else their number.
-\item \code{lost_cells}: how many cells were closed by \code{NA} answers.
+\item \code{failed}, \code{lost_cells}: how many \code{NA} answers were taken for failed queries, and how many cells
+were closed.
 \item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
 \code{queries_by_expert}, \code{queries_by_task}.
 \item \code{task}: the deciding task, which labelled the most experts.

@@ -28,7 +28,7 @@ that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
 \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
-\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame, a matrix or
+\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table or
 \code{categorical} tasks, and otherwise \code{method_sequential()}.}
 
 \item{budget}{\code{NULL} or a number: a \strong{total}, the most to spend in all, in whole queries or in
@@ -117,8 +117,8 @@ if you can.
 
 With \code{mistakes = 0.02}, the guarantee is that at most 2\% of the experts, rounded down, get a
 wrong label. For \code{\link[=method_batched]{method_batched()}}, that is a label whose expert lies in another group's core.
-This saves about a third with 1,000 experts and more with more, but nothing if it allows only one
-or two. Those in \code{known} and \link[=add_experts]{added experts} are tried as if none were allowed. So
+It saves most with many experts, and nothing if it allows fewer than eight.
+Those in \code{known} and \link[=add_experts]{added experts} are tried as if none were allowed. So
 are about \code{sqrt(n * k)} others in the sequential method, whose check of the model looks only at
 them, and so misses a small further group more often. The mixture stops once every expert has a
 label and it expects no more than that share to be wrong.
@@ -130,7 +130,7 @@ With \code{checkpoint}, each call's answers reach that file before the next call
 killed or the run fails, the same call goes on from there, and asks again at most the call in
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
-query, and a larger total \code{budget} extends it. A file made with other ids, \code{sigma}, \code{missing},
+query, and a larger total \code{budget} extends it. A file made with other ids, \code{sigma},
 \code{delta}, \code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have
 been mended, so give each real run its own file. Only \code{cluster_experts()} reads that file.
 }

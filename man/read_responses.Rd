@@ -41,7 +41,8 @@ long. Say \code{"wide"} to let an expert have several rows.}
 expert with no values in a table for \code{\link[=bandit_replay]{bandit_replay()}}.}
 
 \item{na}{\code{NULL}, or numbers or strings that stand for a missing value, such as \code{-99}. A value
-that looks like such a code draws a warning, unless \code{na} is \code{numeric()}.}
+that looks like such a code draws a warning, unless \code{na} is \code{numeric()}. With \code{character()},
+not even \code{NA} is missing.}
 
 \item{codes}{\code{NULL}, or a named numeric vector: the number for each word, in any letter case, as
 in \code{c(yes = 1, no = 0)}.}
@@ -53,8 +54,8 @@ rows. They count as in messages.}
 are the names of columns.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
-options with no order, such as a choice or a genotype. They may be numbers or words, and letter
-case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+options with no order, such as a choice or a genotype. Their text stays as it is written.
+Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 }
 \value{
 A data frame with \code{expert} and \code{task} (character), \code{value} (double, or character if any
@@ -80,7 +81,8 @@ still awaits it. A row that repeats another's \code{answer_id} counts once. Ids 
 such as \code{04} or \code{NA}, without surrounding spaces and without the apostrophe that
 \code{\link[=write_queries]{write_queries()}} puts before a formula sign.
 
-\code{1.250} may be 1250, and \verb{1,3} may be two ticked boxes. If the other values make that likely, the
+A file may be compressed by gzip, bzip2 or xz, or be the only one in a zip. \code{1.250} may be
+1250, and \verb{1,3} may be two ticked boxes. If the other values make that likely, the
 file is refused until you give \code{dec}. If they only leave it open, a message says so. A message
 also names a further column of a long table that seems to list each answer several times.
 }

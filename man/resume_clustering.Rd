@@ -13,8 +13,8 @@ rescued_fit()
 \item{fit}{A fit from \code{\link[=cluster_experts]{cluster_experts()}} or an earlier resumption. It may have been saved with
 \code{\link[=saveRDS]{saveRDS()}}.}
 
-\item{bandit}{The run's bandit or table. A function may have been mended, but ids, \code{sigma}, a
-simulation's means and a table's values must be the same.}
+\item{bandit}{The run's bandit or table. A function may have been mended, or have another
+\code{missing}, but ids, \code{sigma}, a simulation's means and a table's values must be the same.}
 
 \item{extra_budget}{A number to add to the run's total budget: of queries, or in the unit of the
 \code{prices}.}
@@ -28,7 +28,7 @@ unless there is now room for a check that the budget had cut short. A run of
 \description{
 \code{resume_clustering()} takes up a run that failed, was interrupted or spent its budget, exactly
 where it stood. No answer that was taken is asked for again, and the guarantee covers the run as
-a whole, however often it is resumed. It assumes that failures do not depend on the answers (see
+a whole, however often it is resumed. It assumes that errors do not depend on the answers (see
 \code{\link[=bandit_function]{bandit_function()}}), and that you resume from the latest fit: going back to an earlier one for
 another try spends \code{delta} again.
 }

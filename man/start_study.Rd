@@ -16,7 +16,7 @@ start_study(
   sigma = NULL,
   bounds = NULL,
   delta = 0.05,
-  method = method_sequential(),
+  method = NULL,
   budget = NULL,
   k = 2,
   missing = c("close", "retry"),
@@ -47,7 +47,7 @@ study_drop(study, dropped)
 
 study_close_round(study)
 
-study_extend(study, extra_budget)
+study_extend(study, extra_budget, missing = NULL)
 
 study_result(study)
 }
@@ -71,7 +71,7 @@ that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
 \item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
 \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
-\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a data frame, a matrix or
+\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table or
 \code{categorical} tasks, and otherwise \code{method_sequential()}.}
 
 \item{budget}{A number: a \strong{total}, the most to spend in all, in whole queries or in the unit of
@@ -80,15 +80,16 @@ the \code{prices}. It is never exceeded.}
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
 which for a mixture may begin at 1.}
 
-\item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?}
+\item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?
+\code{study_extend()} changes it from the open round on, unless it is \code{NULL}.}
 
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
 million rows (or cells, if it is wide). If it needs that function's options for reading, give
 its result. Answers of unknown experts or tasks are left out, with a message.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
-options with no order, such as a choice or a genotype. They may be numbers or words, and letter
-case counts. Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+options with no order, such as a choice or a genotype. Their text stays as it is written.
+Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
 
 \item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
 the tasks' order. The highest may be a million times the lowest.}
@@ -110,7 +111,8 @@ has; see \code{\link[=save_study]{save_study()}}.}
 \item{replace}{A flag: may rows correct the answers that their ids were told with?}
 
 \item{na}{\code{NULL}, or numbers or strings that stand for a missing value, such as \code{-99}. A value
-that looks like such a code draws a warning, unless \code{na} is \code{numeric()}.}
+that looks like such a code draws a warning, unless \code{na} is \code{numeric()}. With \code{character()},
+not even \code{NA} is missing.}
 
 \item{codes}{\code{NULL}, or a named numeric vector: the number for each word, in any letter case, as
 in \code{c(yes = 1, no = 0)}.}
@@ -147,6 +149,10 @@ An answer that has not come stays owed, and its round waits for it. \code{study_
 an expert's cells, and their later answers are left out. Queries that were asked count, whether
 answered or not.
 
+Readers such as \code{\link[=read.csv]{read.csv()}} turn a sheet's blanks into \code{NA}. So in a sheet as \code{\link[=write_queries]{write_queries()}}
+laid it out, with \code{answer_id} before \code{value}, a row with \code{NA} stays owed. \code{\link[=read_responses]{read_responses()}} tells
+blank from \code{NA}. If any row is either, a message says how many, and what was taken.
+
 With \code{missing = "close"}, \code{NA} closes its cell for good: it settles all that the cell owes, and
 the method sets that round's other values of the cell aside. The guarantee assumes that each
 query's answer is a fresh draw, and that it is either told as it came or replaced by \code{NA}. It
@@ -169,13 +175,13 @@ by what has come. If poor answers tend to be late, use \code{"close"}.
 An \code{answer_id} from \code{\link[=write_queries]{write_queries()}} decides its row's cell, so ids that a spreadsheet has
 turned into numbers or dates do no harm. A row that names another cell, or comes from the sheet
 of another round or study, is refused. Your own answer ids serve too, unless they look like a
-sheet's (\code{"r3-7"} or \code{"r3-7-kqxmzbt"}). A row whose id was told before is skipped. Studies
-that start with the same arguments after the same \code{\link[=set.seed]{set.seed()}} count as one.
+sheet's (\code{"r3-7"} or \code{"r3-7-kqxmzbt"}). A row whose id was told before is skipped. Each
+\code{start_study()} begins a study of its own, also after the same \code{\link[=set.seed]{set.seed()}}.
 
 With \code{replace = TRUE}, such a row corrects the value instead, if its round is still open. Where
 \code{sigma} is known, a value far from all others on its task draws a warning of class
-\code{banditclust_warning_wild}. A round that ends with such a value can still be corrected until the
-next round's first answer, and that round is then planned anew, which outdates its sheet.
+\code{banditclust_warning_wild}. A round that ends with such a value, or with an \code{NA} that closed
+a cell, can still be corrected until the next round's first answer, and that round is then planned anew, which outdates its sheet.
 Correct only slips in recording:
 changing answers that you dislike voids the guarantee.
 }

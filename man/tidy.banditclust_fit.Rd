@@ -21,7 +21,7 @@
 \item{...}{Not used.}
 
 \item{data}{\code{NULL}, or a data frame or a matrix, long or wide, whose rows are about the fit's
-experts. Its columns need not be the tasks.}
+experts.}
 
 \item{expert}{\code{NULL} to find the experts' ids in \code{data}, or a string: their column, or
 \code{"row.names"}.}
@@ -36,14 +36,21 @@ Without \code{data}, there is a row for each \code{expert}. To label other exper
 evidence (\code{task}, \code{draws}, \code{mean}) and the \code{group_name}.
 \item \code{glance()}: one row, with the \code{method}, the numbers of \code{experts}, \code{tasks} and \code{undecided}
 experts, and the fit's main fields. For a mixture, \code{expected_wrong} is the sum of
-\code{1 - confidence}. \code{group_1} to \code{group_10} are the groups' sizes. Only a fit with more than ten
-groups has further columns, for theirs.
+\code{1 - confidence}.
 }
 }
 \description{
 The columns are the same for every method, with \code{NA} where one does not apply, so the results of
 several fits can be bound together. A study gives those of its \link[=study_result]{fit so far}.
 }
+\section{Which row is whose}{
+
+\code{augment()} never guesses. It goes by the column \code{expert}, or by one that has the fit's ids.
+Numbers can match by chance, so the rows of a table that has numbers for ids, or no ids, are known
+by their answers, in any order. Without those, it takes a column only if its numbers are plainly
+ids. Otherwise it refuses, until you give \code{expert}.
+}
+
 \examples{
 set.seed(1)
 fit <- cluster_experts(iris[1:4], k = 3)
