@@ -12,7 +12,8 @@ groups_instance <- function(n, k, h, shape = "own", d = 2 * k + 2) {
 
 matrix_bandit <- function(means, ...) {
   means <- as.matrix(means)
-  bandit_function(gaussian_answers(means, ...), nrow(means), ncol(means), sigma = 1)
+  answers <- gaussian_answers(means, ...)
+  bandit_function(answers, nrow(means), ncol(means), sigma = 1, missing = "close")
 }
 
 unchecked <- function(haste = 0) method_sequential(haste, verify = 0)

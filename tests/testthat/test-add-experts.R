@@ -105,7 +105,7 @@ test_that("newcomers may stand anywhere in any bandit, and a stopped run can tak
   )
   for (make in makers) {
     for (budget in c(3, 60, 1e4)) {
-      fit <- cluster_experts(make(old), 0.01, budget = budget)
+      fit <- cluster_experts(make(old), 0.01, method_sequential(), budget)
       short <- add_experts(fit, make(month.abb), 5)
       expect_lte(short$queries, fit$queries + 5)
       more <- resume_clustering(short, make(month.abb), 1e5)
@@ -171,7 +171,6 @@ test_that("what cannot be extended is refused", {
   expect_refusal(add_experts(fit, first_of(inst, 10), 99), "argument", "new ones")
   expect_refusal(add_experts(fit, other(2:20, 6, 1), 99), "argument", "lacks .1")
   expect_refusal(add_experts(fit, other(20, 6, 2), 99), "argument", "sigma")
-  expect_refusal(add_experts(fit, other(20, 6, 1, missing = "retry"), 99), "argument", "missing")
   expect_refusal(add_experts(fit, first_of(inst, 20)), "argument", "budget")
   expect_refusal(add_experts(fit, first_of(inst, 20), 99, delta = 0.1), "argument", "delta")
   expect_refusal(add_experts(inst, 1), "argument", "a fit or a study")

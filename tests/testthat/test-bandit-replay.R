@@ -50,7 +50,10 @@ test_that("a pool draws from all of the expert's columns in it", {
 test_that("a repeating method on single values points to method_once() and claims nothing", {
   withr::local_seed(1)
   expect_warning(
-    expect_message(fit <- cluster_experts(bandit_replay(senate109$votes)), "method_once"),
+    expect_message(
+      fit <- cluster_experts(bandit_replay(senate109$votes), method = method_sequential()),
+      "method_once"
+    ),
     class = "banditclust_warning_model"
   )
   expect_false(fit$guaranteed)

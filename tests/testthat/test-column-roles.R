@@ -86,7 +86,7 @@ test_that("what a platform or augment() has added is left out, with a message", 
   }
   expect_identical(tasks_of(noted("Progress", "Reward")), c("Progress", "Reward"))
   expect_identical(tasks_of(exports[[4]], tasks = "seed"), "seed")
-  again <- augment(silent_fit(answers, method_once()), answers)
+  again <- augment(silent_fit(bandit_replay(answers), method_once()), answers)
   expect_message(expect_identical(bandit_replay(again)$tasks, names(answers)), ".confidence")
 })
 

@@ -60,7 +60,7 @@ for (method in all_methods) {
       )
       spy <- spy_on(gaussian_answers(world, missing = missing))
       budget <- round(10^runif(1, 0, 4))
-      bandit <- bandit_function(spy$f, length(world$groups), d, sigma = 1)
+      bandit <- bandit_function(spy$f, length(world$groups), d, sigma = 1, missing = "close")
       fit <- (if (method_traits(method)$guarantee) identity else unwarned)(
         cluster_experts(bandit, 1e-3, method, budget)
       )

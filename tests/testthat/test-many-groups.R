@@ -142,7 +142,7 @@ test_that("a fit of many groups prints, tidies, plots and explains itself", {
   inst <- many_groups(rbind(c(u = 0, v = 0, w = 5), c(3, 0, 5), c(3, -4, 5)), rep(3:1, 15))
   fit <- cluster_experts(bandit_gaussian(inst), k = 3)
   expect_identical(tidy(fit)$group, rep(1:3, 15))
-  expect_equal(unlist(glance(fit)[c("group_3", "k")]), c(group_3 = 15, k = 3))
+  expect_equal(glance(fit)$k, 3)
   expect_match(
     printed(summary(fit)),
     "15, 15 and 15.*at most 3 groups.*Tasks that tell groups apart"

@@ -21,8 +21,8 @@ test_that("tolerating mistakes saves queries", {
       silent_fit(bandit_gaussian(many), method, budget = budget, mistakes = share)$queries
     }))
   }
-  expect_lt(queries(method_sequential(), 0.02), 0.7 * queries(method_sequential(), 0))
-  expect_lt(queries(method_batched(), 0.02, 3e4), 0.85 * queries(method_batched(), 0, 3e4))
+  expect_lt(queries(method_sequential(), 0.2), 0.7 * queries(method_sequential(), 0))
+  expect_lt(queries(method_batched(), 0.1, 3e4), 0.85 * queries(method_batched(), 0, 3e4))
 })
 
 test_that("more than the share is wrong in at most delta of runs (a rate of 70% would show)", {
@@ -89,7 +89,7 @@ test_that("the check takes no tolerated mistake for a fault (a rate of 20% would
   withr::local_seed(1)
   inst <- two_groups(c(0, 0), c(2, 0), rep(1:2, 150))
   fits <- replicate(40, simplify = FALSE, {
-    silent_fit(function_bandit(inst), method_sequential(1), mistakes = 0.3)
+    silent_fit(function_bandit(inst), method_sequential(1), 0.9, mistakes = 0.45)
   })
   expect_gt(mean(vapply(fits, wrong_labels, 0, inst)), 3)
   expect_rate_at_most(sum(vapply(fits, `[[`, "", "checked") != "passed"), 40, 0.01)

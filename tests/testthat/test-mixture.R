@@ -188,7 +188,8 @@ test_that("the evidence for each k is shown, and one group is an answer", {
   expect_match(printed(one), "One group")
   expect_equal(glance(one)$expected_wrong, 0)
   expect_equal(predict(one, matrix(0, 2, 20))$group, c(1, 1))
-  expect_refusal(cluster_experts(noise, k = 1:3), "argument", "method_mixture")
+  refused <- function() cluster_experts(noise, method = method_sequential(), k = 1:3)
+  expect_refusal(refused(), "argument", "method_mixture")
 })
 
 test_that("it expects about as many wrong labels as it has, where ability varies in a group", {

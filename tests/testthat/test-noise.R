@@ -88,7 +88,9 @@ test_that("multiplying a task's values by a constant changes nothing but the sca
 test_that("bounded noise is the default with bounds alone, and is far cheaper near them", {
   withr::local_seed(1)
   inst <- two_groups(0.01, 0.08, rep(1:2, 10))
-  noise_of <- function(bandit) suppressMessages(cluster_experts(bandit, budget = 50)$noise)
+  noise_of <- function(bandit) {
+    suppressMessages(cluster_experts(bandit, method = method_sequential(), budget = 50)$noise)
+  }
   expect_identical(noise_of(bandit_bernoulli(inst)), "bounded")
   expect_identical(noise_of(bandit_function(coins(inst), 20, 1, bounds = 0:1)), "bounded")
   expect_identical(noise_of(bandit_function(coins(inst), 20, 1, 0.5, 0:1)), "known")

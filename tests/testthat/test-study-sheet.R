@@ -49,7 +49,9 @@ test_that("answers of the open round can be corrected, and those of a closed one
   expect_as_if(study_tell(open, sheet, replace = TRUE), study_tell(study, sheet))
   expect_as_if(study_tell(open, sheet[1:2, 3:4], replace = TRUE), study_tell(study, sheet[1:4, ]))
   expect_refusal(study_tell(open, sheet[1, 1:3], replace = TRUE), "data", "answer_id")
-  expect_refusal(study_tell(study_tell(study, slip), sheet, TRUE), "data", "closed round.*go on")
+  expect_as_if(study_tell(study_tell(study, slip), sheet, TRUE), study_tell(study, sheet))
+  closed <- study_tell(study, transform(sheet, value = replace(value, 1, 2.5)))
+  expect_refusal(study_tell(closed, sheet, TRUE), "data", "closed round.*go on")
 })
 
 test_that("a wild value draws a warning while it can be corrected, in any round", {

@@ -4,7 +4,7 @@ new_study <- function(...) start_study(10, 5, sigma = 1, budget = 1e5, ...)
 
 # A function-bandit run, and a study with the same seed that is to get the same answers.
 twin_runs <- function(method, f = answer) {
-  bandit <- bandit_function(f, 10, 5, sigma = 1)
+  bandit <- bandit_function(f, 10, 5, sigma = 1, missing = "close")
   fit <- withr::with_seed(1, cluster_experts(bandit, method = method, budget = 1e5))
   list(
     fit = fit,
@@ -177,5 +177,5 @@ test_that("a dropped expert's rows do not spoil a sheet, and a flood of NA is po
   answers <- answers_to(study_ask(study), answer)
   expect_message(told <- study_tell(study_drop(study, 2), answers), "dropped experts: row 4, 5, 6")
   expect_identical(is.na(tidy(told)$group), 1:4 == 2)
-  expect_message(study_tell(study, transform(answers, value = NA)), "closes their cells")
+  expect_message(study_tell(study, transform(answers, value = NA)), "cells are closed")
 })
