@@ -15,7 +15,7 @@ measure <- function(rows, method = method_sequential()) {
 # A function bandit on a matrix of means. NA marks a missing cell.
 paid <- function(means, noise = 1, ...) {
   f <- function(expert, task) means[cbind(expert, task)] + stats::rnorm(length(expert), sd = noise)
-  bandit_function(f, nrow(means), ncol(means), ..., chunk_size = 1e6)
+  bandit_function(f, nrow(means), ncol(means), ..., missing = "close", chunk_size = 1e6)
 }
 costs <- function(rows) {
   found <- measure(rows)
