@@ -30,15 +30,16 @@
 #' whatever made some go missing. Use it where an expert cannot or will not do a task. An expert
 #' with no useful cell left stays undecided.
 #'
-#' A run that goes on keeps its setting, unless the bandit names another. Changing to `"retry"` opens
-#' the closed cells again, except for [method_three_step()].
+#' A run that goes on keeps its setting, unless the bandit names another. Changing to `"retry"`
+#' opens the closed cells again, except for [method_three_step()].
 #'
 #' A round with no answer at all may be an outage, which closes no cell. A few other cells are then
 #' asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
 #' rounds the run returns a fit with the status `"outage"` and a warning (class
 #' `banditclust_warning_outage`), and [resume_clustering()] goes on from there. Controls count as
 #' queries, but their answers go unused. A method that may not ask a cell again has none. It gives
-#' up on a few cells that go on failing after the others have answered, and takes many for an outage.
+#' up on a few cells that go on failing after the others have answered, and takes many for an
+#' outage.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one
 #'   number (or logical) for each pair, and a pair may come many times. `NA` is no answer; see

@@ -21,9 +21,9 @@
 #'   `1 - confidence`.
 #' @section Which row is whose:
 #' `augment()` never guesses. It goes by the column `expert`, or by one that has the fit's ids.
-#' Numbers can match by chance, so the rows of a table that has numbers for ids, or no ids, are known
-#' by their answers, in any order. Without those, it takes a column only if its numbers are plainly
-#' ids. Otherwise it refuses, until you give `expert`.
+#' Numbers can match by chance, so the rows of a table that has numbers for ids, or no ids, are
+#' known by their answers, in any order. Without those, it takes a column only if its numbers are
+#' plainly ids. Otherwise it refuses, until you give `expert`.
 #' @examples
 #' set.seed(1)
 #' fit <- cluster_experts(iris[1:4], k = 3)

@@ -48,10 +48,8 @@ with_one_spelling <- function(ids) {
   alike <- tolower(as_utf8(sub("^0+(?=[0-9]+$)", "", plain, perl = TRUE)))
   twins <- distinct[alike %in% alike[anyDuplicated(alike)]]
   if (length(twins) > 0) {
-    joined <- anyDuplicated(plain[distinct %in% twins]) > 0
-    advise(
-      "Ids such as {in_words(quoted(twins))} are {if (joined) 'read as one' else 'kept apart'}."
-    )
+    fate <- if (anyDuplicated(plain[distinct %in% twins])) "read as one" else "kept apart"
+    advise(paste0("Ids such as {in_words(quoted(twins))} are ", fate, "."))
     ids <- ifelse(plain %in% plain[duplicated(plain)], plain, distinct)[match(ids, distinct)]
   }
   ids

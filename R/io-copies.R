@@ -55,9 +55,8 @@ is_repeated <- function(long, reading) {
     !long$blank &
     (cell != cell[first] | !same_value(long$value, long$value[first]))
   if (any(clash)) {
-    rows <- long$row[c(first[clash][1], which.max(clash))]
-    id <- quoted(long$answer_id[clash][1])
-    problem <- "The answer id {id} has one answer in row {rows[1]} and another in row {rows[2]}."
+    problem <- "The answer id {quoted(long$answer_id[clash][1])} has one answer in row
+                {long$row[first[clash][1]]} and another in row {long$row[clash][1]}."
     fail("data", c(problem, i = "Keep one of them, or give each its own id."))
   }
   repeated

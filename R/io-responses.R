@@ -82,7 +82,8 @@ read_responses <- function(
   text <- read_text(file, check_choice(encoding, "encoding", names(encodings)))
   reading$sep <- check_choice(sep %||% find_separator(text, reading), "sep", separators)
   cells <- split_cells(text, reading$sep)
-  if (!is.null(row <- attr(cells, "misquoted"))) {
+  row <- attr(cells, "misquoted")
+  if (!is.null(row)) {
     remedy <- "Remove it, or put the whole cell in quotes and double the quotes within."
     fail("file", c("{.file {file}} has a stray or unclosed quote in row {row}.", i = remedy))
   }

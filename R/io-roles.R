@@ -77,26 +77,33 @@ find_ids <- function(data, kinds, reading) {
   is_label <- rev(first) & sum(!words) >= 3 | all(words)
   repeating <- which(kinds == "ids" | is_id_name(names) & !distinct & first | words & !is_label)
   found <- c(unlist(lapply(fits, function(fit) which(fit & distinct))), repeating)[1]
-  if (is.na(found) && !is.null(reading$sep) && !takes_words(reading, names[1]) && !all(words)) {
-    found <- if (!any(grepl("[.,]", data[[1]]), grepl("[^0-9]0*1$", names[1]))) 1L else NA
-    if (is.na(found)) {
-      fail(
-        "data",
-        c("The first column, {quoted(names[1])}, holds values rather than ids.", i = id_remedy)
-      )
-    }
+  if (is.na(found)) {
+    found <- unmarked_ids(data, kinds, !is.null(reading$sep) && !all(words), reading)
   }
-  long_codes <- vapply(data, function(x) is.numeric(x) && isTRUE(all(x >= 1e5)), NA)
-  doubtful <- which(kinds == "doubtful" & (first | long_codes))
-  if (is.na(found) && length(doubtful) > 0) {
-    fail("data", c("Column {quoted(names[doubtful[1]])} may hold ids or values.", i = id_remedy))
-  }
-  if (!is.na(found) && !usual[found] && distinct[found]) {
+  if (isTRUE((distinct & !usual)[found])) {
     advise(
       "The experts' ids are taken from column {quoted(names[found])}. If not, give {.arg expert}."
     )
   }
   found
+}
+
+# If no column looks like ids. A file's first column is then taken for them.
+unmarked_ids <- function(data, kinds, is_file, reading) {
+  names <- names(data)
+  if (is_file && !takes_words(reading, names[1])) {
+    if (any(grepl("[.,]", data[[1]]), grepl("[^0-9]0*1$", names[1]))) {
+      problem <- "The first column, {quoted(names[1])}, holds values rather than ids."
+      fail("data", c(problem, i = id_remedy))
+    }
+    return(1L)
+  }
+  long_codes <- vapply(data, function(x) is.numeric(x) && isTRUE(all(x >= 1e5)), NA)
+  doubtful <- which(kinds == "doubtful" & (seq_along(data) == 1 | long_codes))
+  if (length(doubtful) > 0) {
+    fail("data", c("Column {quoted(names[doubtful[1]])} may hold ids or values.", i = id_remedy))
+  }
+  NA_integer_
 }
 
 id_remedy <- "Name the column of ids in {.arg expert}, or those of the answers in {.arg tasks}."

@@ -83,7 +83,7 @@ without_labels <- function(x) {
 # A column as doubles. Blank text becomes NA.
 as_values <- function(x, rows, column, tasks, reading, text = tidy_number_text(x)) {
   # scale() leaves a matrix of one column.
-  if (NCOL(x) == 1 && (is.numeric(x) || is.logical(x))) {
+  if (NCOL(x) == 1 && any(is.numeric(x), is.logical(x))) {
     values <- if (inherits(x, "integer64")) as.double(id_text(x)) else as.double(x)
     # A class may take more for missing than its numbers show.
     return(recode_numbers(if (is.object(x)) replace(values, c(is.na(x)), NA) else values, reading))

@@ -27,7 +27,8 @@ by_expert_to_long <- function(data, columns, reading, rows) {
   roles <- column_roles(data, columns, reading)
   experts <- if (is.na(roles$ids)) attr(data, "row.names") else data[[roles$ids]]
   experts <- as_id_column(experts, rows, "expert")
-  if (reading$layout != "wide" && (again <- anyDuplicated(experts))) {
+  again <- anyDuplicated(experts)
+  if (reading$layout != "wide" && again > 0) {
     problem <- "The table reads as wide, but expert {quoted(experts[again])} comes again in row
                 {rows[again]}."
     remedy <- "If its ids are not in column {quoted(names(data)[roles$ids])}, give {.arg expert}."

@@ -14,8 +14,8 @@
 #' answered or not.
 #'
 #' Readers such as [read.csv()] turn a sheet's blanks into `NA`. So in a sheet as [write_queries()]
-#' laid it out, with `answer_id` before `value`, a row with `NA` stays owed. [read_responses()] tells
-#' blank from `NA`. If any row is either, a message says how many, and what was taken.
+#' laid it out, with `answer_id` before `value`, a row with `NA` stays owed. [read_responses()]
+#' tells blank from `NA`. If any row is either, a message says how many, and what was taken.
 #'
 #' With `missing = "close"`, `NA` closes its cell for good: it settles all that the cell owes, and
 #' the method sets that round's other values of the cell aside. The guarantee assumes that each
@@ -43,9 +43,9 @@
 #' With `replace = TRUE`, such a row corrects the value instead, if its round is still open. Where
 #' `sigma` is known, a value far from all others on its task draws a warning of class
 #' `banditclust_warning_wild`. A round that ends with such a value, or with an `NA` that closed
-#' a cell, can still be corrected until the next round's first answer, and that round is then planned anew, which outdates its sheet.
-#' Correct only slips in recording:
-#' changing answers that you dislike voids the guarantee.
+#' a cell, can still be corrected until the next round's first answer, and that round is then
+#' planned anew, which outdates its sheet. Correct only slips in recording: changing answers that
+#' you dislike voids the guarantee.
 #'
 #' @section Studies of a mixture:
 #' A mixture has no proof to protect. Any of its answers can be corrected at any time, any round can
@@ -252,8 +252,13 @@ tell_table <- function(study, answers, replace, reading = new_reading()) {
   if (any(answers_owed(study) > 0)) {
     return(seal(study))
   }
+  end_round(study, given, any(wild))
+}
+
+# A round that ends with a slip's signs can be reopened. `given` is the study before the telling.
+end_round <- function(study, given, has_wild) {
   closes_cells <- !keeps_slots(study) && anyNA(study$journal$inbox$value)
-  study <- if (any(wild) || closes_cells) {
+  study <- if (has_wild || closes_cells) {
     keep_for_reopening(advance(study), study)
   } else {
     advance(study)

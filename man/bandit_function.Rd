@@ -77,15 +77,16 @@ With \code{missing = "close"}, \code{NA} closes its cell for good, and the guara
 whatever made some go missing. Use it where an expert cannot or will not do a task. An expert
 with no useful cell left stays undecided.
 
-A run that goes on keeps its setting, unless the bandit names another. Changing to \code{"retry"} opens
-the closed cells again, except for \code{\link[=method_three_step]{method_three_step()}}.
+A run that goes on keeps its setting, unless the bandit names another. Changing to \code{"retry"}
+opens the closed cells again, except for \code{\link[=method_three_step]{method_three_step()}}.
 
 A round with no answer at all may be an outage, which closes no cell. A few other cells are then
 asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
 rounds the run returns a fit with the status \code{"outage"} and a warning (class
 \code{banditclust_warning_outage}), and \code{\link[=resume_clustering]{resume_clustering()}} goes on from there. Controls count as
 queries, but their answers go unused. A method that may not ask a cell again has none. It gives
-up on a few cells that go on failing after the others have answered, and takes many for an outage.
+up on a few cells that go on failing after the others have answered, and takes many for an
+outage.
 }
 
 \examples{

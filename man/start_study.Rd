@@ -150,8 +150,8 @@ an expert's cells, and their later answers are left out. Queries that were asked
 answered or not.
 
 Readers such as \code{\link[=read.csv]{read.csv()}} turn a sheet's blanks into \code{NA}. So in a sheet as \code{\link[=write_queries]{write_queries()}}
-laid it out, with \code{answer_id} before \code{value}, a row with \code{NA} stays owed. \code{\link[=read_responses]{read_responses()}} tells
-blank from \code{NA}. If any row is either, a message says how many, and what was taken.
+laid it out, with \code{answer_id} before \code{value}, a row with \code{NA} stays owed. \code{\link[=read_responses]{read_responses()}}
+tells blank from \code{NA}. If any row is either, a message says how many, and what was taken.
 
 With \code{missing = "close"}, \code{NA} closes its cell for good: it settles all that the cell owes, and
 the method sets that round's other values of the cell aside. The guarantee assumes that each
@@ -181,9 +181,9 @@ sheet's (\code{"r3-7"} or \code{"r3-7-kqxmzbt"}). A row whose id was told before
 With \code{replace = TRUE}, such a row corrects the value instead, if its round is still open. Where
 \code{sigma} is known, a value far from all others on its task draws a warning of class
 \code{banditclust_warning_wild}. A round that ends with such a value, or with an \code{NA} that closed
-a cell, can still be corrected until the next round's first answer, and that round is then planned anew, which outdates its sheet.
-Correct only slips in recording:
-changing answers that you dislike voids the guarantee.
+a cell, can still be corrected until the next round's first answer, and that round is then
+planned anew, which outdates its sheet. Correct only slips in recording: changing answers that
+you dislike voids the guarantee.
 }
 
 \section{Studies of a mixture}{

@@ -46,9 +46,9 @@ several fits can be bound together. A study gives those of its \link[=study_resu
 \section{Which row is whose}{
 
 \code{augment()} never guesses. It goes by the column \code{expert}, or by one that has the fit's ids.
-Numbers can match by chance, so the rows of a table that has numbers for ids, or no ids, are known
-by their answers, in any order. Without those, it takes a column only if its numbers are plainly
-ids. Otherwise it refuses, until you give \code{expert}.
+Numbers can match by chance, so the rows of a table that has numbers for ids, or no ids, are
+known by their answers, in any order. Without those, it takes a column only if its numbers are
+plainly ids. Otherwise it refuses, until you give \code{expert}.
 }
 
 \examples{
