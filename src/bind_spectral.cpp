@@ -1,6 +1,6 @@
 // The one piece of linear algebra that R needs, whose time follows the cells that were asked.
 #include "bind.h"
-#include "core/methods/table/k_means.h"
+#include "core/model/k_means.h"
 
 namespace bc = banditclust;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/methods/method.h"
-#include "core/methods/table/table.h"
+#include "core/model/table.h"
 
 namespace banditclust {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/evidence/score.h"
-#include "core/methods/mixture/memberships.h"
-#include "core/methods/table/table.h"
+#include "core/model/memberships.h"
+#include "core/model/table.h"
 
 namespace banditclust {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/design/task_picker.h"
 #include "core/methods/mixture/contest.h"
-#include "core/methods/mixture/task_picker.h"
 #include "core/methods/mixture/weighed.h"
 
 namespace banditclust {

@@ -7,7 +7,7 @@
 
 #include "core/methods/batched/draft.h"
 #include "core/methods/mixture/ensemble.h"
-#include "core/methods/mixture/readings.h"
+#include "core/model/observations.h"
 
 namespace banditclust {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/methods/mixture/ensemble.h"
-#include "core/methods/mixture/scale.h"
+#include "core/model/columns.h"
 
 namespace banditclust {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/methods/mixture/memberships.h"
+#include "core/model/memberships.h"
 
 namespace banditclust {
 

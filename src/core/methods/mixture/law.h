@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/methods/mixture/memberships.h"
-#include "core/methods/mixture/scale.h"
+#include "core/model/columns.h"
+#include "core/model/memberships.h"
 
 namespace banditclust {
 

@@ -5,11 +5,11 @@
 #include <numeric>
 #include <utility>
 
+#include "core/design/screen.h"
 #include "core/methods/mixture/contest.h"
-#include "core/methods/mixture/continuum.h"
 #include "core/methods/mixture/mixture_report.h"
-#include "core/methods/mixture/naming.h"
-#include "core/methods/mixture/screen.h"
+#include "core/model/continuum.h"
+#include "core/model/naming.h"
 
 namespace banditclust {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "core/methods/mixture/cell_chooser.h"
+#include "core/design/cell_chooser.h"
 #include "core/methods/mixture/ensemble.h"
 #include "core/methods/mixture/weighed.h"
 

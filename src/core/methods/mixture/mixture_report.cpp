@@ -1,8 +1,8 @@
 #include "core/methods/mixture/mixture_report.h"
 
 #include "core/methods/mixture/model.h"
-#include "core/methods/mixture/naming.h"
 #include "core/methods/mixture/strangers.h"
+#include "core/model/naming.h"
 
 namespace banditclust {
 namespace {

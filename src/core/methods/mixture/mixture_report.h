@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/methods/mixture/ensemble.h"
-#include "core/methods/mixture/readings.h"
+#include "core/model/observations.h"
 
 namespace banditclust {
 

@@ -5,7 +5,7 @@
 
 #include "core/methods/mixture/ensemble.h"
 #include "core/methods/mixture/mixture_fit.h"
-#include "core/methods/mixture/readings.h"
+#include "core/model/observations.h"
 
 namespace banditclust {
 

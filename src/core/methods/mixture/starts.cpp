@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/table/k_means.h"
+#include "core/model/k_means.h"
 
 namespace banditclust {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/methods/mixture/memberships.h"
-#include "core/methods/mixture/scale.h"
+#include "core/model/columns.h"
+#include "core/model/memberships.h"
 
 namespace banditclust {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/methods/mixture/memberships.h"
-#include "core/methods/mixture/readings.h"
+#include "core/model/memberships.h"
+#include "core/model/observations.h"
 
 namespace banditclust {
 

@@ -1,4 +1,4 @@
-#include "core/methods/mixture/memberships.h"
+#include "core/model/memberships.h"
 
 #include <algorithm>
 #include <limits>

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/methods/mixture/choices.h"
+#include "core/model/options.h"
 
 namespace banditclust {
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "core/design/round.h"
 #include "core/methods/mixture/mixture_fit.h"
-#include "core/methods/mixture/round.h"
 
 namespace banditclust {
 

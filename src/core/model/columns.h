@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "core/methods/table/table.h"
+#include "core/model/table.h"
 
 namespace banditclust {
 

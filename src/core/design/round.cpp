@@ -1,4 +1,4 @@
-#include "core/methods/mixture/round.h"
+#include "core/design/round.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "core/methods/mixture/cell_chooser.h"
+#include "core/design/cell_chooser.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/methods/mixture/task_picker.h"
+#include "core/design/task_picker.h"
 
 namespace banditclust {
 namespace {

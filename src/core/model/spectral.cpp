@@ -1,7 +1,7 @@
 // The only file that compiles Eigen's sparse matrices.
 #include <Eigen/SparseCore>
 
-#include "core/methods/table/k_means.h"
+#include "core/model/k_means.h"
 
 namespace banditclust {
 

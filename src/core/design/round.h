@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/methods/table/table.h"
+#include "core/model/table.h"
 
 namespace banditclust {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/methods/mixture/scale.h"
+#include "core/model/columns.h"
 
 namespace banditclust {
 

@@ -1,9 +1,9 @@
-#include "core/methods/mixture/screen.h"
+#include "core/design/screen.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/methods/mixture/task_picker.h"
+#include "core/design/task_picker.h"
 
 namespace banditclust {
 namespace {

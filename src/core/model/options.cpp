@@ -1,4 +1,4 @@
-#include "core/methods/mixture/choices.h"
+#include "core/model/options.h"
 
 #include <algorithm>
 #include <cmath>

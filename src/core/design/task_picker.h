@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/design/round.h"
 #include "core/methods/mixture/mixture_fit.h"
-#include "core/methods/mixture/round.h"
 
 namespace banditclust {
 

@@ -1,4 +1,4 @@
-#include "core/methods/mixture/task_picker.h"
+#include "core/design/task_picker.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/methods/mixture/continuum.h"
+#include "core/model/continuum.h"
 
 #include <algorithm>
 #include <array>

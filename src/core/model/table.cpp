@@ -1,4 +1,4 @@
-#include "core/methods/table/table.h"
+#include "core/model/table.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // What the names of examples add to the chances that their answers give.
 #pragma once
 
-#include "core/methods/mixture/memberships.h"
+#include "core/model/memberships.h"
 
 namespace banditclust {
 

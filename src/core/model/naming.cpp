@@ -1,4 +1,4 @@
-#include "core/methods/mixture/naming.h"
+#include "core/model/naming.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/methods/mixture/readings.h"
+#include "core/model/observations.h"
 
 #include <algorithm>
 

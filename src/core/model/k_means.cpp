@@ -1,4 +1,4 @@
-#include "core/methods/table/k_means.h"
+#include "core/model/k_means.h"
 
 #include <algorithm>
 #include <cmath>
