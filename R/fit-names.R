@@ -22,6 +22,26 @@ with_group_names <- function(fit, examples) {
   matched <- matrix(apply(votes, 2, leads), nrow(votes)) & t(matrix(apply(votes, 1, leads), fit$k))
   fit$group_names[col(matched)[matched]] <- examples$names[row(matched)[matched]]
   fit$checks$misnamed <- fit$experts[expert[is_misnamed(chances, name, matched)]]
+  if (is.null(fit$chances)) fit else leaning_to_names(fit, expert, examples$names[name])
+}
+
+# An example's name is evidence too, which enough answers outweigh.
+leaning_to_names <- function(fit, expert, name) {
+  group <- match(name, fit$group_names)
+  expert <- expert[!is.na(group)]
+  odds <- fit$chances[expert, , drop = FALSE]
+  named <- cbind(seq_along(expert), group[!is.na(group)])
+  odds[named] <- odds[named] * (1 - least_chance_of_name) / least_chance_of_name
+  chances <- odds / rowSums(odds)
+  fit$chances[expert, ] <- chances
+  fit$confidence[expert] <- row_maxima(chances)
+  fit$groups[expert] <- fit$guess[expert] <- max.col(
+    chances[, seq_len(fit$k), drop = FALSE],
+    "first"
+  )
+  if (!is.null(fit$log_odds)) {
+    fit$log_odds[expert] <- log(chances[, 2]) - log(chances[, 1])
+  }
   fit
 }
 

@@ -117,8 +117,7 @@ mixture_model <- function(fit) {
     )
   }
   if (!is.null(fit[["model"]])) {
-    is_old <- is.null(fit$model$core)
-    return(if (is_old) model_from_format_6(fit$model) else fit$model)
+    return(upgrade_model(fit$model))
   }
   # Before format 4 a fit kept no model, but one that stopped has its cells.
   if (is.null(fit$resume)) {

@@ -46,8 +46,8 @@
 #' * `chances`, `confidence`, `log_odds`: for [method_mixture()], the model's chance of each group
 #'   (a matrix with a row for each expert), that of the label given and, with two groups, the log
 #'   odds of group 2.
-#' * `k_table`: for the mixture, a data frame with each `k` that was tried and its `score`: the log
-#'   evidence, less that of the best. Numbers well past the best are not tried.
+#' * `k_table`: for the mixture, a data frame with each `k` that was tried, its `factors` and its
+#'   `score`: the log evidence, less that of the best. Numbers well past the best are not tried.
 #' * `options`: for its `categorical` tasks, a data frame with each `group`'s `share` of each
 #'   `option` of each `task`. Such a task's profile is the share of its most telling `option`.
 #' * `profiles`: for it and [method_uniform()], a data frame with each `group`'s `mean` on each

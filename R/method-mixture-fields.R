@@ -21,11 +21,12 @@ mixture_evidence <- function(report, setup, numbering) {
     log_odds = if (classes == 2) log_chances[, 2] - log_chances[, 1],
     k_table = new_frame(
       k = as.integer(tables$tried$k),
-      score = as.double(tables$tried$evidence) - max(tables$tried$evidence, -Inf)
+      factors = as.integer(tables$tried$factors),
+      score = as.double(tables$tried$score) - max(tables$tried$score, -Inf)
     ),
     profiles = with_options(profiles_frame(tables$profiles, setup, numbering, ranking), options),
     options = options,
-    task_ranking = task_ranking(tables$tasks, by_group(tables$classes$mean), setup, ranking),
+    task_ranking = task_ranking(tables$tasks, by_group(tables$groups$mean), setup, ranking),
     model = list(
       core = tables$model,
       labels = labels,

@@ -10,13 +10,14 @@
 #' expert's own lasting deviation from its group. It asks a cell again while that tells more than
 #' another task would. On a table with one value a cell, it never does.
 #'
-#' Within a group, each expert also has an ability: an able worker does better on most tasks. Tasks
-#' that the bandit calls `categorical` have options with no order.
+#' The model is a mixture of factor analysers, which `vignette("mixture")` writes down. So tasks may
+#' be correlated within a group, as by an ability or a size. Tasks that the bandit calls
+#' `categorical` have options with no order. If the budget covers a whole table, one round reads it,
+#' and the fit does not depend on the seed.
 #'
-#' With a range such as `k = 1:8`, it takes the number of groups that best predicts each expert's
-#' answers from those of the experts before it, and `fit$k_table` has the evidence for each. A range
-#' may begin at 1, and one group is then an answer. A group may end with no member, so `fit$k` can
-#' be below `k`.
+#' With a range such as `k = 1:8`, it takes the number of groups with the most evidence, and
+#' `fit$k_table` has that of each. A range may begin at 1, and one group is then an answer. A group
+#' may end with no member, so `fit$k` can be below `k`.
 #'
 #' It stops at the budget (`"budget_spent"`). Or it stops at the requested confidence or share of
 #' `mistakes`, at a cap, or when no cell is worth asking (`"complete"`, or `"data_exhausted"` if
@@ -28,12 +29,12 @@
 #' The chances are averaged over the fits that the answers allow. They are chances of being in the
 #' strongest groups in the data, which need not be the ones that you have in mind. Their
 #' `expected_wrong`, in [glance()] and the print, tells whether another batch is worth its price.
-#' Where tasks are correlated in more ways than one ability explains, they still run high.
+#' They run high where the rows have too few cells to show how the tasks are correlated.
 #'
 #' A mixture will cut any cloud into parts. So at its end the method asks whether its groups predict
-#' the answers better than one group does, and whether the experts thin out between some group and
-#' the rest. If not, it warns (class `banditclust_warning_model`), and sets `fit$checks$one_group`
-#' or `fit$checks$continuum`. Too few answers can have the same effect.
+#' the answers better than one group does, and whether some two of them lie further apart than
+#' halves of one spread would. If not, it warns (class `banditclust_warning_model`), and sets
+#' `fit$checks$one_group` or `fit$checks$continuum`. Too few answers can have the same effect.
 #'
 #' @param confidence `NULL` to go on until the budget or the cells run out, or a number between 0.5
 #'   and 1: ask no more of an expert whose label is this sure, and stop when all are.
@@ -119,8 +120,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
     },
     notes = function(fit) mixture_notes(fit, method),
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),
-    forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres)),
-    upgrade = upgrade_mixture
+    forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres))
   )
 }
 

@@ -102,7 +102,6 @@ sequential_method_traits <- function(method) {
     checks = sequential_checks,
     forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,
     forecast_many = function(groups, delta) forecast_sequential_many(groups, delta) * extra,
-    upgrade = upgrade_sequential,
     remaining = function(report, plan, owed) {
       if (names(report$by_step)[report$step] == "verify") {
         return("all labels are given, and the check takes a few more rounds")

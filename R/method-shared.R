@@ -57,12 +57,6 @@ profiles_frame <- function(profiles, setup, numbering, ranking) {
   )
 }
 
-# Until format 3 a table's cells did not say how many draws they had.
-table_from_format_3 <- function(run, draws = rep(1, length(run$state$method.table.task))) {
-  run$state$method.table.draws <- draws
-  run
-}
-
 # What a study still needs, if an expert's trial costs about `each`.
 remaining_trials <- function(report, plan, owed, each) {
   undecided <- is.na(report$groups)

@@ -28,13 +28,7 @@ uniform_method_traits <- function(method) {
     scaled = has_known_noise,
     evidence = uniform_evidence,
     forecast = forecast_uniform,
-    forecast_many = forecast_uniform_many,
-    upgrade = function(run, format) {
-      if (format != 3) {
-        return(run)
-      }
-      table_from_format_3(run, pmax(1, run$state$method.draws[run$state$method.table.task + 1]))
-    }
+    forecast_many = forecast_uniform_many
   )
 }
 

@@ -106,8 +106,6 @@ new_method_traits <- function(
     classify = "Step 3 of 3, classifying",
     verify = "Checking the model"
   ),
-  # Its own part in taking a stored run's `plan` and `state` from this `format` to the next.
-  upgrade = function(run, format) run,
   # What a study still needs, in words. `owed` is the cost of what its open round lacks.
   remaining = function(report, plan, owed) {
     paste0(

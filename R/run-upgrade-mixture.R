@@ -1,4 +1,4 @@
-# Takes what earlier releases stored of a mixture to the next format.
+# Takes what earlier releases stored of a mixture, or of a table of cells, to the next format.
 
 upgrade_mixture <- function(run, format) {
   switch(
@@ -6,8 +6,34 @@ upgrade_mixture <- function(run, format) {
     "3" = mixture_from_format_3(run),
     "6" = mixture_from_format_6(run),
     "7" = mixture_from_format_7(run),
+    "8" = fits_from_format_8(run, "method.fit."),
     run
   )
+}
+
+# Until format 8 a state had several fits, whose chances it averaged, and no coefficients. The core
+# takes those from the chances.
+fits_from_format_8 <- function(run, scope) {
+  old <- within_scope(run$state, scope)
+  each_fit <- old[paste0(seq_along(old$weight), ".log_chances")]
+  most <- do.call(pmax, unname(each_fit))
+  ratios <- Map(function(logs, weight) weight * exp(logs - most), each_fit, old$weight)
+  added <- list(
+    groups = old$`1.classes`,
+    log_chances = pmin(0, most + log(Reduce(`+`, ratios))),
+    tried = old$tried,
+    tried_factors = 0 * old$tried,
+    score = old$evidence
+  )
+  run$state[startsWith(names(run$state), scope)] <- NULL
+  run$state[paste0(scope, names(added))] <- added
+  run
+}
+
+# Until format 3 a table's cells did not say how many draws they had.
+uniform_from_format_3 <- function(run) {
+  run$state$method.table.draws <- pmax(1, run$state$method.draws[run$state$method.table.task + 1])
+  run
 }
 
 # Until format 7 it added up its own queries, on top of the history's answers.
@@ -19,10 +45,10 @@ mixture_from_format_7 <- function(run) {
 
 # Until format 3 the state was that of two classes, and of cells that were read once.
 mixture_from_format_3 <- function(run) {
-  run <- table_from_format_3(run)
   state <- run$state
   each_task <- function(value) rep(value, length(state$ledger.by_task))
   added <- list(
+    table.draws = rep(1, length(state$method.table.task)),
     classes = 2,
     log_chances = stats::plogis(c(outer(c(-1, 1), state$method.log_odds)), log.p = TRUE),
     asked = state$ledger.by_expert,
@@ -91,4 +117,58 @@ model_from_format_6 <- function(model) {
     `1.loading` = numeric(length(model$mean))
   )
   model
+}
+
+# Until format 8 a model had several fits, with each group's mean, variance and loading on an
+# ability in standard scores, on two-valued columns too. The leading fit is kept.
+model_from_format_8 <- function(model) {
+  old <- within_scope(model$core, "columns.")
+  share <- model$core$`1.share`
+  varies <- old$spread > 0
+  columns <- take(old, varies)
+  each <- take(columns, rep(seq_along(columns$task), each = length(share)))
+  fitted <- within_scope(model$core, "1.")[c("mean", "variance", "doubt", "loading")]
+  fitted <- take(fitted, rep(varies, each = length(share)))
+  step <- each$spread / (each$high - each$low)
+  chance <- (each$centre - each$low) / (each$high - each$low) + step * fitted$mean
+  chance <- 0.01 + 0.98 * pmin(1, pmax(0, chance))
+  is_coin <- each$two_valued == 1
+  slope <- ifelse(is_coin, step / chance / (1 - chance), 1)
+  mean <- ifelse(is_coin, stats::qlogis(chance), fitted$mean)
+  none <- 0 * columns$task
+  columns <- list(
+    task = columns$task,
+    kind = columns$two_valued * (2 - columns$ordered),
+    origin = ifelse(columns$two_valued == 1, columns$low, columns$centre),
+    unit = ifelse(columns$two_valued == 1, columns$high - columns$low, columns$spread),
+    low = columns$low,
+    high = columns$high,
+    correlation = columns$correlation,
+    option = columns$option,
+    reach = none + 1,
+    copy_of = none - 1
+  )
+  columns[c("cells", "rounding", "noise", "gap_variance")] <- list(none)
+  model$core <- c(
+    stats::setNames(lapply(columns, as.double), paste0("columns.", names(columns))),
+    list(
+      factors = 1,
+      temper = 1,
+      freedom = 12,
+      share = share,
+      mean = c(rbind(mean, -log(pmax(fitted$variance, 1e-6)), slope * fitted$loading)),
+      variance = c(rbind(pmin(slope^2 * fitted$variance * fitted$doubt, 10), 0, 0)),
+      unread_gap_variance = 0,
+      misfit_threshold = model$core$misfit_threshold
+    )
+  )
+  model
+}
+
+# A fit's model is converted only when it is needed.
+upgrade_model <- function(model) {
+  if (is.null(model$core)) {
+    model <- model_from_format_6(model)
+  }
+  if (is.null(model$core$factors)) model_from_format_8(model) else model
 }

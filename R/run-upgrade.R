@@ -104,6 +104,19 @@ upgrades <- list(
   )
 )
 
+# The method's own part of a step.
+upgrade_method <- function(run, format) {
+  switch(
+    run$plan$method$name,
+    sequential = upgrade_sequential(run, format),
+    mixture = ,
+    once = upgrade_mixture(run, format),
+    uniform = if (format == 3) uniform_from_format_3(run) else run,
+    batched = if (format == 8) fits_from_format_8(run, "method.explorer.fit.") else run,
+    run
+  )
+}
+
 # Checks `stored` as of its own version, with `is_intact(stored)`, and brings it up to today's.
 # `seal(stored)` renews its checksum.
 upgrade <- function(stored, what, is_intact = function(stored) TRUE, seal = identity) {
@@ -123,7 +136,7 @@ upgrade <- function(stored, what, is_intact = function(stored) TRUE, seal = iden
   for (format in stored$format:(stored_format - 1)) {
     stored <- upgrades[[format]][[what]](stored)
     if (!is.null(stored[["plan"]])) {
-      stored <- method_traits(stored$plan$method)$upgrade(stored, format)
+      stored <- upgrade_method(stored, format)
     }
   }
   stored$format <- stored_format

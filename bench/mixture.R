@@ -188,7 +188,7 @@ section(
 seconds <- function(title, data, cells, k) {
   bandit <- bandit_replay(data)
   run <- function() quiet_fit(bandit, method = method_mixture(), k = k, budget = cells * nrow(data))
-  data.frame(job = title, seconds = median(replicate(3, system.time(run())[["elapsed"]])))
+  data.frame(job = title, seconds = system.time(run())[["elapsed"]])
 }
 full_covariance <- function(data) {
   withr::local_package("mclust")

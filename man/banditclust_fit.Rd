@@ -66,8 +66,8 @@ also has the group's \code{sigma} on that task, and an upper limit for it (\code
 \item \code{chances}, \code{confidence}, \code{log_odds}: for \code{\link[=method_mixture]{method_mixture()}}, the model's chance of each group
 (a matrix with a row for each expert), that of the label given and, with two groups, the log
 odds of group 2.
-\item \code{k_table}: for the mixture, a data frame with each \code{k} that was tried and its \code{score}: the log
-evidence, less that of the best. Numbers well past the best are not tried.
+\item \code{k_table}: for the mixture, a data frame with each \code{k} that was tried, its \code{factors} and its
+\code{score}: the log evidence, less that of the best. Numbers well past the best are not tried.
 \item \code{options}: for its \code{categorical} tasks, a data frame with each \code{group}'s \code{share} of each
 \code{option} of each \code{task}. Such a task's profile is the share of its most telling \code{option}.
 \item \code{profiles}: for it and \code{\link[=method_uniform]{method_uniform()}}, a data frame with each \code{group}'s \code{mean} on each

@@ -37,13 +37,14 @@ From a few repeats it learns how much of an answer's variance is noise, and how 
 expert's own lasting deviation from its group. It asks a cell again while that tells more than
 another task would. On a table with one value a cell, it never does.
 
-Within a group, each expert also has an ability: an able worker does better on most tasks. Tasks
-that the bandit calls \code{categorical} have options with no order.
+The model is a mixture of factor analysers, which \code{vignette("mixture")} writes down. So tasks may
+be correlated within a group, as by an ability or a size. Tasks that the bandit calls
+\code{categorical} have options with no order. If the budget covers a whole table, one round reads it,
+and the fit does not depend on the seed.
 
-With a range such as \code{k = 1:8}, it takes the number of groups that best predicts each expert's
-answers from those of the experts before it, and \code{fit$k_table} has the evidence for each. A range
-may begin at 1, and one group is then an answer. A group may end with no member, so \code{fit$k} can
-be below \code{k}.
+With a range such as \code{k = 1:8}, it takes the number of groups with the most evidence, and
+\code{fit$k_table} has that of each. A range may begin at 1, and one group is then an answer. A group
+may end with no member, so \code{fit$k} can be below \code{k}.
 
 It stops at the budget (\code{"budget_spent"}). Or it stops at the requested confidence or share of
 \code{mistakes}, at a cap, or when no cell is worth asking (\code{"complete"}, or \code{"data_exhausted"} if
@@ -56,12 +57,12 @@ some expert has no value). In each case it labels every expert that it has data 
 The chances are averaged over the fits that the answers allow. They are chances of being in the
 strongest groups in the data, which need not be the ones that you have in mind. Their
 \code{expected_wrong}, in \code{\link[=glance]{glance()}} and the print, tells whether another batch is worth its price.
-Where tasks are correlated in more ways than one ability explains, they still run high.
+They run high where the rows have too few cells to show how the tasks are correlated.
 
 A mixture will cut any cloud into parts. So at its end the method asks whether its groups predict
-the answers better than one group does, and whether the experts thin out between some group and
-the rest. If not, it warns (class \code{banditclust_warning_model}), and sets \code{fit$checks$one_group}
-or \code{fit$checks$continuum}. Too few answers can have the same effect.
+the answers better than one group does, and whether some two of them lie further apart than
+halves of one spread would. If not, it warns (class \code{banditclust_warning_model}), and sets
+\code{fit$checks$one_group} or \code{fit$checks$continuum}. Too few answers can have the same effect.
 }
 
 \examples{

@@ -1,5 +1,6 @@
 #include "bind.h"
-#include "core/methods/mixture/model.h"
+#include "core/model/mixture.h"
+#include "core/model/observations.h"
 
 namespace bc = banditclust;
 
@@ -8,16 +9,23 @@ namespace bc = banditclust;
 Rcpp::List model_predict(const Rcpp::List& model, const Rcpp::List& answers, int experts,
                          const std::vector<double>& categorical) {
   bc::Columns columns = bc::columns_from(model);
-  bc::Model stored;
+  bc::Mixture stored;
   stored.persist(bc::Archive(columns, bc::Archive::Mode::read), bc::size_of(categorical));
   const Rcpp::IntegerVector expert = answers["expert"];
   const Rcpp::IntegerVector task = answers["task"];
   const Rcpp::NumericVector value = answers["value"];
-  bc::Readings readings(experts, categorical);
+  bc::Observations observations(experts, categorical);
   for (R_xlen_t row = 0; row < value.size(); ++row)
-    readings.add(expert[row] - 1, task[row] - 1, 1, value[row]);
-  const auto [chances, misfits, unread] = stored.predict(readings, bc::poll_r);
-  Rcpp::NumericMatrix log_chances(chances.classes(), experts, chances.of(0));
+    observations.add(expert[row] - 1, task[row] - 1, 1, value[row]);
+  const bc::Rows rows = observations.weighted_rows(stored.columns);
+  const auto [chances, misfit_odds] = stored.predict(rows, bc::poll_r);
+  std::vector<bc::Index> misfits;
+  std::vector<bc::Index> unread;  // with no cell on a column that varies
+  for (bc::Index place = 0; place < experts; ++place) {
+    if (rows[place].empty()) unread.push_back(place);
+    if (misfit_odds[place] > stored.misfit_threshold) misfits.push_back(place);
+  }
+  Rcpp::NumericMatrix log_chances(chances.groups(), experts, chances.of(0));
   return Rcpp::List::create(Rcpp::Named("log_chances") = log_chances,
                             Rcpp::Named("misfits") = bc::from_one(misfits),
                             Rcpp::Named("unread") = bc::from_one(unread));

@@ -1,6 +1,6 @@
 // The one piece of linear algebra that R needs, whose time follows the cells that were asked.
 #include "bind.h"
-#include "core/model/k_means.h"
+#include "core/model/components.h"
 
 namespace bc = banditclust;
 
@@ -14,5 +14,5 @@ std::vector<double> leading_vector(const std::vector<int>& row, const std::vecto
     cells.at(row[cell] - 1).push_back({column[cell] - 1, 1, value[cell]});
   }
   bc::Stream start(1, bc::Role::method);
-  return bc::spectral_scores(cells, columns, most_steps, start, bc::poll_r);
+  return bc::principal_components(cells, columns, 1, most_steps, start, bc::poll_r)[0].scores;
 }

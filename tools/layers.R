@@ -63,21 +63,26 @@ parts <- c(
   "^(outcome|problem|context)[.]",
   "^evidence/",
   "^search/",
+  "^design/tuning",
+  "^model/",
+  "^design/",
   "^methods/method[.]",
   "^methods/checks/",
-  "^methods/table/",
-  "^methods/sequential/",
-  "^methods/mixture/",
-  "^methods/batched/",
   "^methods/",
   "^bandits/",
   "^runner/"
 )
 part_of <- function(path) Position(function(part) grepl(part, path), parts)
+# No method includes another.
+method_of <- function(path) {
+  ifelse(grepl("^methods/(?!checks).*/", path, perl = TRUE), dirname(path), NA)
+}
 for (file in list.files("src/core", "[.](h|cpp)$", recursive = TRUE)) {
   lines <- grep('^#include "core/', readLines(file.path("src/core", file)), value = TRUE)
   included <- gsub('.*"core/|"$', "", lines)
-  back <- included[!vapply(included, function(path) isTRUE(part_of(path) <= part_of(file)), NA)]
+  is_earlier <- vapply(included, function(path) isTRUE(part_of(path) <= part_of(file)), NA)
+  is_foreign <- !is.na(method_of(included)) & method_of(included) != method_of(file)
+  back <- included[!is_earlier | is_foreign %in% TRUE]
   faults <- c(faults, sprintf("%s includes %s.", file, back))
 }
 writeLines(if (length(faults) > 0) faults else "R/ and the core are in layers, with no circle.")

@@ -22,7 +22,7 @@ test_that("newcomers join a mixture's groups, and a stranger is named", {
 
 test_that("a study takes newcomers at any time, and warns of a stranger", {
   withr::local_seed(1)
-  answer <- gaussian_answers(kind_means())
+  answer <- gaussian_answers(kind_means() * ifelse(kinds == 4, 2, 1))
   start <- start_study(60, 20, method = method_mixture(rounds = 4), budget = 900, k = 3)
   ended <- finish_study(start, answer)
   for (study in list(start, ended)) {

@@ -19,9 +19,12 @@ for (folder in fixture_folders()[-(1:3)]) {
       world <- fixture_run_world(fixture_runs[[name]])
       for (stored in paste0(name, "-", fixture_stages)) {
         study <- load_as_seen(folder, stored)
-        expect_goes_on(study_result(study), study_result(finish_study(study, world$answer)), world)
+        # A mixture that may stop early among twelve experts can doubt its groups.
+        quietly <- if (name == "priced-mixture") unwarned else identity
+        finished <- quietly(study_result(finish_study(study, world$answer)))
+        expect_goes_on(quietly(study_result(study)), finished, world)
         fit <- readRDS(file.path(folder, paste0(stored, "-fit.rds")))
-        expect_goes_on(fit, resume_clustering(fit, fixture_world_bandit(world)), world)
+        expect_goes_on(fit, quietly(resume_clustering(fit, fixture_world_bandit(world))), world)
       }
     })
   }

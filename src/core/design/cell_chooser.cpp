@@ -10,17 +10,6 @@
 #include "core/design/task_picker.h"
 
 namespace banditclust {
-namespace {
-
-constexpr double kAspect = 0.6;     // the pilot's tasks, over the root of its cells
-constexpr double kClear = 3;        // log odds past which experts are equally good for a panel
-constexpr double kGivesWay = 5;     // log odds past which an expert leaves the budget to newcomers
-constexpr double kCertain = 25;     // and past which it is not asked a cell again
-constexpr double kOptimism = 1.5;   // standard errors credited to a task that is on trial
-constexpr double kKnownPanels = 4;  // after which a task needs no more trial
-constexpr double kOpening = 30;     // experts who get a task that nobody has had
-
-}  // namespace
 
 CellChooser::Queue::Queue(std::vector<Index> experts)
     : order(std::move(experts)), rank(order.size()) {
@@ -49,15 +38,19 @@ void CellChooser::pilot(double size, double most_tasks, bool everyone) {
   const double tasks = std::clamp<double>(std::floor(wished), 1, cells_.tasks());
   const double panel = std::floor(cells / tasks);
   const Queue queue(examples_first(random_.permutation(cells_.experts()), round_.examples()));
-  for (const Index task : round_.best_tasks_first(std::vector<double>(cells_.tasks()), random_)) {
+  for (const Index task : round_.best_tasks_first(std::vector<double>(cells_.tasks()))) {
     const double cost = std::min<double>(panel, cells_.experts()) * round_.price(task);
     if (round_.size() + 0.5 * cost <= size) ask_first(task, queue, panel);
   }
 }
 
 void CellChooser::read_all() {
-  const Queue queue(random_.permutation(cells_.experts()));
-  for (Index task = 0; task < cells_.tasks(); ++task) ask_first(task, queue, HUGE_VAL);
+  for (Index task = 0; task < cells_.tasks(); ++task) {
+    for (Index place = 0; place < cells_.listed_on(task); ++place) {
+      const Index expert = cells_.listed_expert(task, place);
+      if (round_.may_ask(expert, task)) round_.ask(expert, task);
+    }
+  }
 }
 
 void CellChooser::deepen(double size) {
@@ -77,36 +70,36 @@ void CellChooser::deepen(double size) {
       for (const Index task : tasks[expert]) {
         if (round_.size() + 1 > end) return;
         if (round_.size() + round_.price(task) <= end && round_.may_ask(expert, task))
-          round_.ask(expert, task, end - round_.size());
+          round_.deepen(expert, task, end - round_.size());
       }
     }
   }
 }
 
-// Clear experts tell most about a task. The classes take turns.
+// Clear experts tell most about a task. The groups take turns.
 CellChooser::Queue CellChooser::clearest_first() {
-  std::vector<double> clarity(cells_.experts());
+  std::vector<double> log_odds(cells_.experts());
   for (Index expert = 0; expert < cells_.experts(); ++expert)
-    clarity[expert] = std::min(memberships_.clarity(expert), kClear);
-  std::vector<double> seated(memberships_.classes());
-  std::vector<double> turn(clarity.size());
-  for (const Index expert : best_first(clarity, random_))
+    log_odds[expert] = std::min(memberships_.log_odds(expert), kClear);
+  std::vector<double> seated(memberships_.groups());
+  std::vector<double> turn(log_odds.size());
+  for (const Index expert : best_first(log_odds, random_))
     turn[expert] = -++seated[memberships_.likeliest(expert)];
   return Queue(examples_first(best_first(turn, random_), round_.examples()));
 }
 
 void CellChooser::try_tasks(double size) {
   const Queue queue = clearest_first();
-  const double panel = std::max(10.0, 0.7 * std::sqrt(size / round_.usual_price())) *
-                       std::sqrt(memberships_.classes() / 2.0);
+  const double panel = std::max(kPanel / 3, kAspect * std::sqrt(size / round_.usual_price())) *
+                       std::sqrt(memberships_.groups() / 2.0);
   const double end = round_.size() + size;
   std::vector<double> promise;
-  for (const ColumnFit& task : fit_.tasks)
-    promise.push_back(task.separation + kOptimism * task.doubt);
-  for (const Index task : round_.best_tasks_first(promise, random_)) {
+  for (const TaskSummary& task : summaries_)
+    promise.push_back(task.separation + kErrors * task.error);
+  for (const Index task : round_.best_tasks_first(promise)) {
     if (end - round_.size() < 0.5 * std::min(panel * round_.price(task), size)) continue;
     // A task that is well known learns more from the experts who need it.
-    if (fit_.scales[task].cells < kKnownPanels * panel) ask_first(task, queue, panel);
+    if (summaries_[task].cells < 2 * kErrors * panel) ask_first(task, queue, panel);
   }
 }
 
@@ -119,27 +112,21 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
       return std::tie(settled, tie) > std::tie(other.settled, other.tie);
     }
   };
-  // Log odds overstate what correlated cells have shown, so their count weighs in too.
-  const auto settled = [](double log_odds, double draws) {
-    return log_odds / std::pow(std::max(1.0, draws), 0.3) + 0.4 * std::log(draws + 1e-3);
-  };
-  TaskPicker picker(round_, fit_, few_rounds ? 0.5 : 1, random_);
+  TaskPicker picker(round_, mixture_, summaries_, few_rounds ? 0.5 : 1);
   std::priority_queue<Turn> turns;
-  std::vector<TaskPicker::Doubts> doubts(cells_.experts());
-  std::vector<double> draws(cells_.experts());
+  std::vector<TaskPicker::Pairs> pairs(cells_.experts());
   const std::vector<Index> ties = random_.permutation(cells_.experts());
   for (Index expert = 0; expert < cells_.experts(); ++expert) {
-    for (const Entry& entry : round_.table().rows()[expert]) draws[expert] += entry.weight;
-    const double clarity = memberships_.clarity(expert);
+    const double log_odds = memberships_.log_odds(expert);
     const bool gives_way = expert < first_newcomer && first_newcomer < cells_.experts();
-    if (clarity >= (gives_way ? std::min(sure, kGivesWay) : sure) || !round_.has_room(expert))
+    if (log_odds >= (gives_way ? std::min(sure, 2 * kClear) : sure) || round_.room(expert) < 1)
       continue;
-    doubts[expert] = picker.doubts(memberships_.of(expert));
-    for (const auto& [task, count, unused] : round_.planned().rows()[expert]) {
-      picker.expect(doubts[expert], task, round_.table().draws(expert, task), count);
-      draws[expert] += count;
-    }
-    turns.push({settled(TaskPicker::margin(doubts[expert]), draws[expert]), ties[expert], expert});
+    pairs[expert] = picker.pairs(memberships_.of(expert));
+    for (const auto& [task, count, unused] : round_.planned().rows()[expert])
+      picker.expect(pairs[expert], task, round_.table().draws(expert, task), count);
+    // An expert with no answer has no label, and so comes first.
+    const bool is_unread = round_.table().rows()[expert].empty();
+    turns.push({is_unread ? -1 : TaskPicker::margin(pairs[expert]), ties[expert], expert});
   }
   // A lone cell of an unread task says nothing, so such a task is opened for a whole panel.
   std::map<Index, double> opened;
@@ -148,24 +135,22 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
     Turn turn = turns.top();
     turns.pop();
     const Index expert = turn.expert;
-    // However clear a newcomer seems, further answers may show it to be a stranger.
-    const double certain = expert < first_newcomer ? kCertain : HUGE_VAL;
-    const auto task =
-        round_.has_room(expert) ? picker.pick(expert, doubts[expert], certain) : std::nullopt;
+    if (round_.room(expert) < 1) continue;
+    auto task = picker.pick(expert, pairs[expert], kNegligible);
+    // However clear a newcomer seems, further answers may show it to be a misfit.
+    if (!task && expert >= first_newcomer) task = picker.pick(expert, pairs[expert], HUGE_VAL);
     if (!task) continue;
     const double had = round_.draws(expert, *task);
-    const double count = round_.ask(expert, *task, end - round_.size());
-    if (fit_.scales[*task].cells == 0 && opened[*task]++ == 0 && draws[expert] > 0)
-      end -= std::min<double>(kOpening, cells_.listed_on(*task)) * round_.price(*task);
-    picker.expect(doubts[expert], *task, had, count);
-    draws[expert] += count;
-    const double margin = TaskPicker::margin(doubts[expert]);
-    turn.settled = settled(margin, draws[expert]);
-    if (margin < sure) turns.push(turn);
+    const double count = round_.deepen(expert, *task, end - round_.size());
+    if (summaries_[*task].cells == 0 && opened[*task]++ == 0 && turn.settled >= 0)
+      end -= std::min<double>(kPanel, cells_.listed_on(*task)) * round_.price(*task);
+    picker.expect(pairs[expert], *task, had, count);
+    turn.settled = TaskPicker::margin(pairs[expert]);
+    if (turn.settled < sure) turns.push(turn);
   }
   if (opened.empty()) return;
   const Queue queue = clearest_first();
-  for (const auto& [task, asked] : opened) ask_first(task, queue, kOpening - asked);
+  for (const auto& [task, asked] : opened) ask_first(task, queue, kPanel - asked);
 }
 
 }  // namespace banditclust

@@ -1,22 +1,24 @@
-// Chooses one round's cells for the mixture method. Each call adds about `size` to the
-// batch's cost, the most useful first, or less if the cells or the caps run out.
+// Chooses one round's cells from a fitted mixture. Each call adds about `size` to the batch's cost,
+// the most useful first, or less if the cells or the caps run out.
 #pragma once
 
 #include <vector>
 
 #include "core/design/round.h"
-#include "core/methods/mixture/mixture_fit.h"
+#include "core/design/task_summaries.h"
 
 namespace banditclust {
 
 class CellChooser {
  public:
-  CellChooser(Round& round, const MixtureFit& fit, const Memberships& memberships, Stream& random)
+  CellChooser(Round& round, const Mixture& mixture, const std::vector<TaskSummary>& summaries,
+              const Memberships& memberships)
       : round_(round),
-        fit_(fit),
+        mixture_(mixture),
+        summaries_(summaries),
         memberships_(memberships),
         cells_(round.cells()),
-        random_(random) {}
+        random_(round.random()) {}
 
   // A block of random experts and at most `most_tasks` random tasks, or of all the experts.
   void pilot(double size, double most_tasks, bool everyone);
@@ -27,7 +29,7 @@ class CellChooser {
   // Repeats the cells of the experts who have most.
   void deepen(double size);
 
-  // More cells of the tasks that might prove best, on a panel drawn from all classes.
+  // More cells of the tasks that might prove best, on a panel drawn from all groups.
   void try_tasks(double size);
 
   // The best tasks, for the experts who are least clear and whose log odds are short of `sure`.
@@ -48,7 +50,8 @@ class CellChooser {
   Queue clearest_first();
 
   Round& round_;
-  const MixtureFit& fit_;
+  const Mixture& mixture_;
+  const std::vector<TaskSummary>& summaries_;
   const Memberships& memberships_;
   const Cells& cells_;
   Stream& random_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/model/table.h"
@@ -8,56 +9,73 @@
 namespace banditclust {
 
 struct Caps {
-  double rounds = HUGE_VAL;
-  double per_expert = HUGE_VAL;  // queries, answered or not
-  double repeats = HUGE_VAL;     // answers of one cell
-  std::vector<double> singly;    // by task: is a cell asked at most once a round?
+  std::vector<double> room;    // for further queries of each expert, in this round
+  std::vector<double> singly;  // by task: is a cell asked at most once a round?
+  double repeats = HUGE_VAL;   // answers of one cell
 };
 
 // A batch as it is filled, within the caps.
 class Round {
  public:
-  // An expert may be given the share `pace` of what its cap has left. Choices heed the prices to
-  // the power `thrift`.
-  Round(const Table& table, const Caps& caps, std::vector<double> asked, double pace, double thrift,
-        const Context& context, Batch& batch);
+  // Choices heed the prices to the power `thrift`.
+  Round(const Table& table, Caps caps, const Context& context, Batch& batch, double thrift = 1)
+      : table_(table),
+        caps_(std::move(caps)),
+        context_(context),
+        thrift_(thrift),
+        usual_price_(context.prices.usual(thrift)),
+        batch_(batch),
+        planned_(cells().experts(), cells().tasks()) {}
 
   // What the cell will have, once the batch is answered.
   double draws(Index expert, Index task) const {
     return table_.draws(expert, task) + planned_.draws(expert, task);
   }
-  bool has_room(Index expert) const { return room_[expert] > 0 && !cells_.dropped(expert); }
+  double room(Index expert) const { return cells().dropped(expert) ? 0 : caps_.room[expert]; }
   bool may_ask(Index expert, Index task) const {
-    return has_room(expert) && cells_.open(expert, task) && draws(expert, task) < caps_.repeats &&
+    return room(expert) >= 1 && cells().open(expert, task) && draws(expert, task) < caps_.repeats &&
            (caps_.singly[task] == 0 || planned_.draws(expert, task) == 0);
   }
-  // Asks a cell again, and more at a time once it has many draws, up to a cost of `most`. Returns
-  // how many.
-  double ask(Index expert, Index task, double most = HUGE_VAL);
+  // Asks a cell that may be asked at least once, and up to `wanted` times. Returns how often.
+  double ask(Index expert, Index task, double wanted = 1) {
+    const double had = draws(expert, task);
+    const double most = caps_.singly[task] != 0 ? 1 : std::min(caps_.repeats - had, room(expert));
+    const double count = std::max(1.0, std::floor(std::min(wanted, most)));
+    // A first answer comes singly, which shows the task's values and its noise.
+    const double first = had == 0 && count > 1 ? 1 : 0;
+    if (first > 0) batch_.push_back({expert, task, 1});
+    batch_.push_back({expert, task, whole_draws(count - first)});
+    planned_.add(expert, task, count, 0);
+    caps_.room[expert] -= count;
+    size_ += count * price(task);
+    return count;
+  }
+  // The same, with more at a time once the cell has many draws, up to a cost of `most`.
+  double deepen(Index expert, Index task, double most) {
+    return ask(expert, task, std::min(draws(expert, task) / 4, most / price(task)));
+  }
 
   // What it will cost.
   double size() const { return size_; }
-  double price(Index task) const { return prices_[task]; }
+  double price(Index task) const { return context_.prices[task]; }
   // As in Prices.
-  double weight(Index task) const { return prices_.weight(task, thrift_); }
+  double weight(Index task) const { return context_.prices.weight(task, thrift_); }
   double usual_price() const { return usual_price_; }
-  std::vector<Index> best_tasks_first(std::vector<double> gaps, Stream& random) const {
-    return prices_.best_first(std::move(gaps), random, thrift_);
+  std::vector<Index> best_tasks_first(std::vector<double> gaps) const {
+    return context_.prices.best_first(std::move(gaps), random(), thrift_);
   }
 
-  const Caps& caps() const { return caps_; }
+  double repeats() const { return caps_.repeats; }
   const Table& table() const { return table_; }
   const Table& planned() const { return planned_; }
-  const Examples& examples() const { return examples_; }
-  const Cells& cells() const { return cells_; }
+  const Examples& examples() const { return context_.examples; }
+  const Cells& cells() const { return context_.cells; }
+  Stream& random() const { return context_.random; }
 
  private:
   const Table& table_;
-  const Caps& caps_;
-  std::vector<double> room_;  // for more queries of each expert, in this round
-  const Cells& cells_;
-  const Examples& examples_;
-  const Prices& prices_;
+  Caps caps_;
+  const Context& context_;
   double thrift_;
   double usual_price_;
   Batch& batch_;

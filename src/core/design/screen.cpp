@@ -1,22 +1,27 @@
 #include "core/design/screen.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/design/task_picker.h"
+#include "core/design/tuning.h"
 
 namespace banditclust {
 namespace {
 
-constexpr double kBlock = 0.6;         // of the size: the cells of the last tasks
-constexpr double kAspect = 0.6;        // the last tasks, over the root of their cells
-constexpr double kFirstCells = 3;      // of a task, in the first stage
-constexpr double kNarrowing = 3;       // of the tasks, from one stage to the next
-constexpr double kLeastNarrowing = 2;  // in all, for which a screen is worth its rounds
+// The draws that every cell would have, once `more` were given to those with fewest.
+double water_level(std::vector<double> draws, double more) {
+  std::sort(draws.begin(), draws.end());
+  double level = 0;
+  for (std::size_t filled = 0; filled < draws.size(); ++filled) {
+    if (filled > 0 && draws[filled] >= level) break;
+    more += draws[filled];
+    level = more / static_cast<double>(filled + 1);
+  }
+  return level;
+}
 
-// How much each task's cells vary, in squared `units`. Few cells are shrunk toward the usual.
+}  // namespace
+
 std::vector<double> relative_variances(const Table& table, const std::vector<double>& units) {
-  constexpr double kPriorCells = 2;
   const std::vector<Tally> columns = table.columns();
   std::vector<double> variances(columns.size());
   Tally usual;
@@ -25,60 +30,75 @@ std::vector<double> relative_variances(const Table& table, const std::vector<dou
     if (columns[task].count > 1) usual.add(1, variances[task] / (columns[task].count - 1));
   }
   for (std::size_t task = 0; task < columns.size(); ++task) {
-    variances[task] = (variances[task] + kPriorCells * usual.mean) /
-                      (std::max(0.0, columns[task].count - 1) + kPriorCells);
+    variances[task] = (variances[task] + kPriorCount * usual.mean) /
+                      (std::max(0.0, columns[task].count - 1) + kPriorCount);
   }
   return variances;
 }
 
-}  // namespace
-
-void discount_flat_tasks(std::vector<ColumnFit>& tasks, const Table& table,
-                         const std::vector<double>& units) {
-  const std::vector<double> variances = relative_variances(table, units);
-  const double most = *std::max_element(variances.begin(), variances.end());
-  for (std::size_t task = 0; task < tasks.size() && most > 0; ++task)
-    tasks[task].doubt *= std::sqrt(variances[task] / most);
+Screen::Block Screen::next(Block first, Block last, double left) const {
+  if (tasks_.empty() && left > 1) return first;
+  const auto toward = [left](double from, double to) {
+    return std::pow(from, 1 - 1 / left) * std::pow(to, 1 / left);
+  };
+  return {std::round(std::min(first.tasks, toward(size_of(tasks_), last.tasks))),
+          toward(std::max(1, size_of(panel_)), last.experts)};
 }
 
-Screen::Screen(const Cells& cells, double size, double most_stages) {
-  const double experts = cells.experts();
-  const double block = kBlock * size;
-  last_tasks_ = std::ceil(std::max(kAspect * std::sqrt(block), block / experts));
-  const double dense = static_cast<double>(cells.listed()) / experts / cells.tasks();
-  if (dense < 0.5 || cells.tasks() < kLeastNarrowing * last_tasks_ || most_stages < 2) return;
-  const double widest = std::min<double>(cells.tasks(), size / 2 / kFirstCells);
-  if (widest < kLeastNarrowing * last_tasks_) return;
-  stages_ =
-      std::min(most_stages, std::ceil(1 + std::log(widest / last_tasks_) / std::log(kNarrowing)));
-  stage_size_ = size / stages_;
-  first_tasks_ = std::min(widest, std::floor(stage_size_ / kFirstCells));
-  panel_ = std::min(experts, std::ceil(block / last_tasks_));
-}
-
-void Screen::ask(Round& round, double stage, const std::vector<double>& units,
-                 Stream& random) const {
-  const Table& table = round.table();
-  std::vector<double> lengths(table.rows().size());
-  for (Index expert = 0; expert < size_of(lengths); ++expert)
-    lengths[expert] = round.has_room(expert) ? size_of(table.rows()[expert]) : -1;
-  std::vector<Index> panel = examples_first(best_first(lengths, random), round.examples());
-  panel.resize(static_cast<std::size_t>(panel_));
-
-  const double wanted =
-      std::round(first_tasks_ * std::pow(last_tasks_ / first_tasks_, stage / (stages_ - 1)));
-  const double each = stage_size_ / wanted;
-  for (const Index task : round.best_tasks_first(relative_variances(table, units), random)) {
-    if (round.size() >= stage_size_ * round.usual_price()) break;
-    // Each task draws its own experts, since a few may all be of one group.
-    random.shuffle(panel.begin(), panel.end());
-    const double end =
-        round.size() + (std::floor(each + random.uniform()) - 0.5) * round.price(task);
-    for (const Index expert : panel) {
-      if (round.size() < end && round.draws(expert, task) == 0 && round.may_ask(expert, task))
-        round.ask(expert, task);
-    }
+// It also takes enough experts to have room for the queries.
+void Screen::enlarge_panel(const Round& round, double wanted, double queries) {
+  std::vector<char> seated(round.cells().experts());
+  const auto seat = [&](Index expert) {
+    seated[expert] = 1;
+    if (round.room(expert) < 1) return;
+    --wanted;
+    queries -= round.room(expert);
+  };
+  std::for_each(panel_.begin(), panel_.end(), seat);
+  for (const Index expert :
+       examples_first(round.random().permutation(size_of(seated)), round.examples())) {
+    if (wanted < 1 && queries <= 0) break;
+    if (seated[expert] != 0 || round.room(expert) < 1) continue;
+    panel_.push_back(expert);
+    seat(expert);
   }
+}
+
+void Screen::ask(Round& round, const std::vector<Index>& tasks, double experts, double size,
+                 double unit) {
+  tasks_ = tasks;
+  enlarge_panel(round, experts, size / round.usual_price());
+  if (size <= 2 * size_of(tasks) * round.usual_price()) unit = 1;
+  double tasks_left = size_of(tasks);
+  for (const Index task : tasks) {
+    std::vector<Index> asked;
+    std::copy_if(panel_.begin(), panel_.end(), std::back_inserter(asked),
+                 [&](Index expert) { return round.may_ask(expert, task); });
+    // Each task draws its own experts, since a few may all be of one group.
+    round.random().shuffle(asked.begin(), asked.end());
+    std::vector<double> had(asked.size());
+    for (std::size_t place = 0; place < asked.size(); ++place)
+      had[place] = round.draws(asked[place], task);
+    // The tasks share the cost equally, so a dear one gets fewer draws.
+    const double price = round.price(task);
+    const double level = water_level(had, size / tasks_left / price);
+    double owed = unit * round.random().uniform();
+    for (std::size_t place = 0; place < asked.size(); ++place) {
+      owed += std::max(0.0, level - had[place]);
+      const double fair = unit * std::ceil(round.room(asked[place]) / tasks_left / unit);
+      const double wanted = std::min({unit * std::floor(owed / unit), fair, size / price});
+      const double count = wanted >= 1 ? round.ask(asked[place], task, wanted) : 0;
+      owed -= count;
+      size -= count * price;
+    }
+    --tasks_left;
+  }
+}
+
+void Screen::persist(const Archive& archive, Index experts, Index tasks) {
+  if (archive.lacks("panel")) return;
+  archive.list("panel", panel_, below(experts));
+  archive.list("focus", tasks_, below(tasks));
 }
 
 }  // namespace banditclust

@@ -1,35 +1,42 @@
-// Narrows many tasks down to a pilot's few, by successive halving: each stage asks fewer tasks of
-// more experts, and keeps those whose answers vary most. That needs the tasks' scales.
+// Narrows many tasks down to a few, by successive halving: each stage asks fewer tasks of a larger
+// panel of experts.
 #pragma once
 
 #include <vector>
 
 #include "core/design/round.h"
-#include "core/methods/mixture/mixture.h"
 
 namespace banditclust {
 
-// Lowers the doubt about tasks whose answers hardly vary, in `units`. In standard scores they would
-// look as promising as any.
-void discount_flat_tasks(std::vector<ColumnFit>& tasks, const Table& table,
-                         const std::vector<double>& units);
-
 class Screen {
  public:
-  // Plans to ask `size` queries, at the usual price, in at most `most_stages` rounds.
-  Screen(const Cells& cells, double size, double most_stages);
+  struct Block {
+    double tasks = 0;
+    double experts = 0;
+  };
 
-  // Zero if a pilot can simply take all the tasks.
-  double stages() const { return stages_; }
-  // `stage` counts from zero.
-  void ask(Round& round, double stage, const std::vector<double>& units, Stream& random) const;
+  const std::vector<Index>& panel() const { return panel_; }
+  // Those of the latest stage, the best first.
+  const std::vector<Index>& tasks() const { return tasks_; }
+  void keep(std::vector<Index> tasks) { tasks_ = std::move(tasks); }
+
+  // The next stage on the way from the `first` block to the `last`, which is the `left`-th from
+  // now.
+  Block next(Block first, Block last, double left) const;
+  // Spends `size` on the `tasks`, with at least so many `experts` on the panel. A cell gets a
+  // multiple of `unit` draws.
+  void ask(Round& round, const std::vector<Index>& tasks, double experts, double size, double unit);
+
+  void persist(const Archive& archive, Index experts, Index tasks);
 
  private:
-  double stages_ = 0;
-  double stage_size_ = 0;
-  double first_tasks_ = 0;
-  double last_tasks_ = 0;
-  double panel_ = 0;
+  void enlarge_panel(const Round& round, double wanted, double queries);
+
+  std::vector<Index> panel_;
+  std::vector<Index> tasks_;
 };
+
+// How much each task's cells vary, in squared `units`. Few cells are shrunk toward the usual.
+std::vector<double> relative_variances(const Table& table, const std::vector<double>& units);
 
 }  // namespace banditclust

@@ -7,17 +7,10 @@
 namespace banditclust {
 
 void Cores::fix(Index groups, std::vector<Score> scores) {
-  discard();
+  if (!scores_.empty()) throw BadState("scores");
   ++attempts_;
   scores_ = std::move(scores);
   representatives_.assign(groups, kNone);
-}
-
-void Cores::discard() {
-  if (certified_ > 0) throw BadState("certified");
-  scores_.clear();
-  candidates_.clear();
-  representatives_.clear();
 }
 
 void Cores::add(Score score) {

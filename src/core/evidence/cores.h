@@ -39,9 +39,8 @@ class Cores {
   }
   double next_threshold() const { return error_budget_.limits_threshold(nominated_ + 1); }
 
-  // Begins an attempt, with a score for each pair. No label may have been given.
+  // With a score for each pair.
   void fix(Index groups, std::vector<Score> scores);
-  void discard();
   // That only shrinks two cores.
   void add(Score score);
   // Gives the candidate's place.
@@ -65,7 +64,7 @@ class Cores {
   std::vector<Candidate> candidates_;
   std::vector<Index> representatives_;
   Index certified_ = 0;
-  int attempts_ = 0;
+  int attempts_ = 0;     // a stored run may have given up earlier cores
   Count nominated_ = 0;  // in all attempts
 };
 

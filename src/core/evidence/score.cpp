@@ -43,12 +43,11 @@ void persist_scores(const Archive& archive, std::vector<Score>& scores, Index gr
   archive.require(scores.empty() || size_of(scores) >= pair_count(groups), "low");
   archive.field("low", scores, &Score::low, below(groups));
   archive.field("high", scores, &Score::high, below(groups));
-  archive.field("serves", scores, &Score::serves, none_or_below(groups));
   for (Index place = 0; place < size_of(scores); ++place) {
-    auto& [low, high, terms, serves] = scores[place];
+    auto& [low, high, terms] = scores[place];
     const Archive own = archive.scope(std::to_string(place + 1));
     own.length("task", terms);
-    own.require(low < high && (serves == kUndecided || serves == high) && !terms.empty(), "task");
+    own.require(low < high && !terms.empty(), "task");
     own.require(place >= pair_count(groups) || place == pair_index(low, high), "task");
     own.field("task", terms, &Score::Term::task, below(tasks));
     own.field("weight", terms, &Score::Term::weight, kFinite);

@@ -40,7 +40,6 @@ struct Score {
   Label low = 0;
   Label high = 0;
   std::vector<Term> terms;
-  Label serves = kUndecided;  // whose members would rather take it than the pair's first score
 
   bool concerns(Label group) const { return group == low || group == high; }
   double centre(Label group) const { return group == low ? 0 : 1; }

@@ -64,6 +64,8 @@ class Method {
 
   // May the driver cut a batch down to the budget? If not, a batch that does not fit waits.
   virtual bool takes_short_batches() const = 0;
+  // May a batch that waits for more budget be dropped, so that newcomers need not wait behind it?
+  virtual bool plans_afresh() const { return false; }
 
   // Can it do with fewer answers than it asked for, or none, when queries have failed? If not, the
   // driver asks again until they are whole.

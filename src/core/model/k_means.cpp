@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/design/tuning.h"
+#include "core/model/components.h"
+
 namespace banditclust {
 namespace {
 
@@ -27,37 +30,35 @@ Cut best_cut(const std::vector<double>& sorted) {
   return best;
 }
 
-std::vector<Label> split(const std::vector<double>& scores) {
+Labels split(const std::vector<double>& scores) {
   std::vector<double> sorted = scores;
   std::sort(sorted.begin(), sorted.end());
   const double cut = best_cut(sorted).at;
-  std::vector<Label> labels(scores.size());
+  Labels labels(scores.size());
   std::transform(scores.begin(), scores.end(), labels.begin(),
                  [cut](double score) { return score > cut ? 1 : 0; });
   return labels;
 }
 
-std::vector<double> projection(const Rows& rows, const std::vector<double>& direction) {
-  std::vector<double> scores(rows.size());
-  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const auto& [task, weight, value] : rows[expert])
-      scores[expert] += value * direction[task];
+std::vector<double> column_of(const Rows& rows, Index task) {
+  std::vector<double> values;
+  for (const Row& row : rows) {
+    const Entry* cell = find_cell(row, task);
+    values.push_back(cell != nullptr ? cell->value : 0);
   }
-  return scores;
+  return values;
 }
 
 // Hartigan's rule: moves one row at a time while that lowers the spread within the groups.
 // Returns the spread between them.
-double improve(const Rows& rows, Index tasks, Index groups, std::vector<Label>& labels,
-               const Poll& poll) {
-  constexpr int kMostSweeps = 30;
+double improve(const Rows& rows, Index tasks, Index groups, Labels& labels, const Poll& poll) {
   std::vector<Tally> centres(static_cast<std::size_t>(tasks) * groups);
   const auto on = [&](Index task) { return &centres[static_cast<std::size_t>(task) * groups]; };
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
     for (const auto& [task, weight, value] : rows[expert]) on(task)[labels[expert]].add(1, value);
   }
   bool moved = true;
-  for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
+  for (int sweep = 0; moved && sweep < 2 * kPowerSteps; ++sweep) {
     poll();
     moved = false;
     for (std::size_t expert = 0; expert < rows.size(); ++expert) {
@@ -100,8 +101,8 @@ struct Division {
   double gain = 0;
 };
 
-Division divide(const Rows& rows, Index tasks, const std::vector<Label>& labels, Label group,
-                Stream& random, const Poll& poll) {
+Division divide(const Rows& rows, Index tasks, const Labels& labels, Label group, Stream& random,
+                const Poll& poll) {
   std::vector<Index> members;
   Rows own;
   std::vector<Tally> centre(tasks);
@@ -114,35 +115,28 @@ Division divide(const Rows& rows, Index tasks, const std::vector<Label>& labels,
   for (Row& row : own) {
     for (auto& [task, weight, value] : row) value -= centre[task].mean;
   }
-  Division division;
-  std::vector<Label> halves = two_means(own, tasks, random, poll);
-  if (own.empty() || halves.front() == kUndecided) return division;
-  division.gain = improve(own, tasks, 2, halves, poll);
-  for (Index place = 0; place < size_of(members); ++place) {
-    if (halves[place] == 1) division.leaving.push_back(members[place]);
+  const auto widest = std::max_element(
+      centre.begin(), centre.end(),
+      [](const Tally& one, const Tally& other) { return one.squares < other.squares; });
+  Division best;
+  if (widest == centre.end() || !(widest->squares > 0)) return best;
+  for (const auto& scores :
+       {principal_components(own, tasks, 1, 4 * kPowerSteps, random, poll)[0].scores,
+        column_of(own, static_cast<Index>(widest - centre.begin()))}) {
+    Labels halves = split(scores);
+    const double gain = improve(own, tasks, 2, halves, poll);
+    if (gain <= best.gain) continue;
+    best = {{}, gain};
+    for (Index place = 0; place < size_of(members); ++place) {
+      if (halves[place] == 1) best.leaving.push_back(members[place]);
+    }
   }
-  return division;
-}
-
-std::vector<Label> by_division(const Rows& rows, Index tasks, Index groups, Stream& random,
-                               const Poll& poll) {
-  std::vector<Label> labels(rows.size(), 0);
-  std::vector<Division> divisions{divide(rows, tasks, labels, 0, random, poll)};
-  for (Label next = 1; next < groups; ++next) {
-    const auto best = std::max_element(
-        divisions.begin(), divisions.end(),
-        [](const Division& one, const Division& other) { return one.gain < other.gain; });
-    for (const Index expert : best->leaving) labels[expert] = next;
-    if (next + 1 == groups) break;
-    *best = divide(rows, tasks, labels, static_cast<Label>(best - divisions.begin()), random, poll);
-    divisions.push_back(divide(rows, tasks, labels, next, random, poll));
-  }
-  return labels;
+  return best;
 }
 
 // The seeding of k-means++ (Arthur and Vassilvitskii, 2007), with gaps in a seed read as zero.
-std::vector<Label> by_seeds(const Rows& rows, Index tasks, Index groups, Stream& random) {
-  std::vector<Label> labels(rows.size(), 0);
+Labels by_seeds(const Rows& rows, Index tasks, Index groups, Stream& random) {
+  Labels labels(rows.size(), 0);
   std::vector<double> distances(rows.size(), HUGE_VAL);
   std::size_t seed = random.below(rows.size());
   for (Label group = 0; group < groups; ++group) {
@@ -164,49 +158,29 @@ std::vector<Label> by_seeds(const Rows& rows, Index tasks, Index groups, Stream&
 
 }  // namespace
 
-std::vector<Label> two_means(const Rows& rows, Index tasks, Stream& random, const Poll& poll) {
-  constexpr int kRandomStarts = 4;
-  constexpr int kSpectralSteps = 60;
-  std::vector<Label> best(rows.size(), kUndecided);
-  std::vector<double> widths(tasks);
-  for (const Row& row : rows) {
-    for (const auto& [task, weight, value] : row) widths[task] += value * value;
+Labels divided(const Rows& rows, Index tasks, Labels labels, Index groups, Index more,
+               Stream& random, const Poll& poll) {
+  std::vector<Division> divisions;
+  for (Label next = groups; next < more; ++next) {
+    while (size_of(divisions) < next)
+      divisions.push_back(divide(rows, tasks, labels, size_of(divisions), random, poll));
+    const auto best = std::max_element(
+        divisions.begin(), divisions.end(),
+        [](const Division& one, const Division& other) { return one.gain < other.gain; });
+    for (const Index expert : best->leaving) labels[expert] = next;
+    if (next + 1 < more)
+      *best =
+          divide(rows, tasks, labels, static_cast<Label>(best - divisions.begin()), random, poll);
   }
-  const auto widest = std::max_element(widths.begin(), widths.end());
-  if (!(*widest > 0)) return best;
-
-  double most_between = -1;
-  const auto start_from = [&](const std::vector<double>& scores) {
-    std::vector<Label> labels = split(scores);
-    const double between = improve(rows, tasks, 2, labels, poll);
-    if (between <= most_between) return;
-    most_between = between;
-    best = labels;
-  };
-  start_from(spectral_scores(rows, tasks, kSpectralSteps, random, poll));
-  std::vector<double> direction(tasks);
-  direction[widest - widths.begin()] = 1;
-  start_from(projection(rows, direction));
-  for (int start = 0; start < kRandomStarts; ++start) {
-    direction.assign(tasks, 0);
-    for (const auto& [task, weight, value] : rows[random.below(rows.size())])
-      direction[task] = value;
-    start_from(projection(rows, direction));
-  }
-  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    if (rows[expert].empty()) best[expert] = kUndecided;
-  }
-  return best;
+  return labels;
 }
 
-std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
-                           const Poll& poll) {
-  constexpr int kSeededStarts = 8;
-  if (groups == 2) return two_means(rows, tasks, random, poll);
-  std::vector<Label> best = by_division(rows, tasks, groups, random, poll);
+Labels k_means(const Rows& rows, Index tasks, Index groups, int starts, Stream& random,
+               const Poll& poll) {
+  Labels best = divided(rows, tasks, Labels(rows.size()), 1, groups, random, poll);
   double most_between = improve(rows, tasks, groups, best, poll);
-  for (int start = 0; start < kSeededStarts; ++start) {
-    std::vector<Label> labels = by_seeds(rows, tasks, groups, random);
+  for (int start = 0; start < starts; ++start) {
+    Labels labels = by_seeds(rows, tasks, groups, random);
     const double between = improve(rows, tasks, groups, labels, poll);
     if (between <= most_between) continue;
     most_between = between;
@@ -218,55 +192,35 @@ std::vector<Label> k_means(const Rows& rows, Index tasks, Index groups, Stream& 
   return best;
 }
 
-std::vector<Label> seeded_k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
-                                  const Poll& poll) {
-  std::vector<Label> labels = by_seeds(rows, tasks, groups, random);
+Labels seeded_k_means(const Rows& rows, Index tasks, Index groups, Stream& random,
+                      const Poll& poll) {
+  Labels labels = by_seeds(rows, tasks, groups, random);
   improve(rows, tasks, groups, labels, poll);
   return labels;
 }
 
-std::vector<Label> with_one_more(const Rows& rows, Index tasks, std::vector<Label> labels,
-                                 Index groups, Stream& random, const Poll& poll) {
-  Division best;
-  for (Label group = 0; group < groups; ++group) {
-    Division division = divide(rows, tasks, labels, group, random, poll);
-    if (division.gain > best.gain) best = std::move(division);
-  }
-  for (const Index expert : best.leaving) labels[expert] = groups;
-  return labels;
-}
-
-std::optional<std::vector<Label>> plainest_split(const Rows& rows, Index tasks) {
-  constexpr double kPlain = 0.85;  // of the variance; a cut explains 0.64 of a normal's
+Labels plainest_split(const Rows& rows, Index tasks) {
   std::vector<std::vector<double>> columns(tasks);
   for (const Row& row : rows) {
     for (const auto& [task, weight, value] : row) columns[task].push_back(value);
   }
-  Entry cut{kNone};
+  Index plainest = kNone;
   double most_evidence = 0;
   for (Index task = 0; task < tasks; ++task) {
     std::vector<double>& values = columns[task];
     const double size = size_of(values);
     if (size < 4) continue;
     std::sort(values.begin(), values.end());
-    const Cut best = best_cut(values);
-    const double share =
-        best.between / std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+    const double share = best_cut(values).between /
+                         std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
     const auto distinct =
         static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
     const double evidence = size * (share - kPlain);
     if (2 * distinct <= size || !(evidence > most_evidence)) continue;
     most_evidence = evidence;
-    cut = {task, 1, best.at};
+    plainest = task;
   }
-  if (cut.task == kNone) return std::nullopt;
-  std::vector<Label> labels(rows.size(), kUndecided);
-  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const auto& [task, weight, value] : rows[expert]) {
-      if (task == cut.task) labels[expert] = value > cut.value ? 1 : 0;
-    }
-  }
-  return labels;
+  return plainest == kNone ? Labels{} : split(column_of(rows, plainest));
 }
 
 }  // namespace banditclust

@@ -3,65 +3,52 @@
 #include <cmath>
 #include <vector>
 
-#include "core/methods/method.h"
+#include "core/model/table.h"
 
 namespace banditclust {
 
-// What is known of an expert's ability, if it is in some class.
-struct Ability {
-  double mean = 0;
-  double variance = 1;
-};
+// The log of the sum of the exponentials, leaving out the element `skipped`.
+double log_sum(const double* logs, Index size, Index skipped = kNone);
 
-// How well one class explains an expert's cells.
-struct Explanation {
-  double log_density = 0;
-  Ability ability;
-};
-
-// Each expert's log chance of each class and, if the model has abilities, its ability there.
+// Each expert's log chance of each group.
 class Memberships {
  public:
-  Memberships(Index experts, Index classes);
+  Memberships(Index experts, Index groups)
+      : groups_(groups), logs_(place(experts), -std::log(groups)) {}
   // Experts lean to their labels by these log `odds`.
-  Memberships(const std::vector<Label>& labels, Index classes, double odds);
+  Memberships(const std::vector<Label>& labels, Index groups, double odds);
 
-  Index classes() const { return classes_; }
-  Index experts() const { return static_cast<Index>(logs_.size() / classes_); }
+  Index groups() const { return groups_; }
+  Index experts() const { return static_cast<Index>(logs_.size() / groups_); }
   const double* of(Index expert) const { return &logs_[place(expert)]; }
   double chance(Index expert, Label label) const { return std::exp(of(expert)[label]); }
   Label likeliest(Index expert) const;
-  // The log odds of that class against all others.
-  double clarity(Index expert) const;
-
-  bool has_abilities() const { return !abilities_.empty(); }
-  Ability ability(Index expert, Label label) const {
-    return has_abilities() ? abilities_[place(expert) + label] : Ability{};
-  }
-  void set_ability(Index expert, Label label, Ability ability) {
-    if (has_abilities()) abilities_[place(expert) + label] = ability;
-  }
+  std::vector<Label> labels() const;
+  // The log odds of the likeliest group against all others.
+  double log_odds(Index expert) const;
+  bool any_short_of(double odds) const;
 
   // Takes log densities up to a constant, and returns that constant.
-  double set(Index expert, const std::vector<Explanation>& classes);
-
-  Memberships with_abilities(bool wanted) const;
+  double set(Index expert, const std::vector<double>& log_densities);
   // Of these experts only, in this order.
   Memberships among(const std::vector<Index>& experts) const;
-  // The other way round: these experts are at those `places` among so many.
-  Memberships spread(const std::vector<Index>& places, Index experts) const;
-  // Of these classes only, in this order.
-  Memberships with_classes(const std::vector<Label>& labels) const;
-  Memberships without(Label label) const;
-  void persist(const Archive& archive, Range classes);
+
+  void persist(const Archive& archive, Range groups);
 
  private:
-  std::size_t place(Index expert) const { return static_cast<std::size_t>(expert) * classes_; }
-  Memberships part(const std::vector<Index>& experts, const std::vector<Label>& labels) const;
+  std::size_t place(Index expert) const { return static_cast<std::size_t>(expert) * groups_; }
 
-  Index classes_;
+  Index groups_;
   std::vector<double> logs_;
-  std::vector<Ability> abilities_;
 };
+
+// One group's cells on one task, each counted by its expert's chance of the group.
+struct GroupCells {
+  Tally draws;
+  double cells = 0;
+};
+// By group, then task.
+std::vector<std::vector<GroupCells>> cells_by_group(const Rows& rows, Index tasks,
+                                                    const Memberships& groups);
 
 }  // namespace banditclust

@@ -2,17 +2,50 @@
 
 #include <algorithm>
 
-namespace banditclust {
+#include "core/design/tuning.h"
+#include "core/model/copies.h"
+#include "core/model/own_variance.h"
 
-void Readings::Seen::note(double answer) {
+namespace banditclust {
+namespace {
+
+// The least difference between two of the values, or `most`.
+double least_step(std::vector<double>& values, double most) {
+  std::sort(values.begin(), values.end());
+  double least = values.empty() ? 0 : HUGE_VAL;
+  for (std::size_t place = 1; place < values.size(); ++place) {
+    if (values[place] > values[place - 1])
+      least = std::min(least, values[place] - values[place - 1]);
+  }
+  return std::min(least, 4 * most);
+}
+
+void weigh(Rows& rows, const std::vector<Column>& columns) {
+  for (Row& row : rows) {
+    for (Entry& cell : row) {
+      const Column& column = columns[cell.task];
+      const bool is_copy = column.copy_of != kNone && find_cell(row, column.copy_of) != nullptr;
+      cell.weight = static_cast<float>((is_copy ? kCopy : 1) *
+                                       effective_draws(cell.weight, column.correlation));
+    }
+  }
+}
+
+}  // namespace
+
+double effective_draws(double draws, double correlation) {
+  return draws > 0 ? draws / (1 + (draws - 1) * std::max(kLeastCorrelation, correlation)) : 0;
+}
+
+void Observations::Seen::note(double answer) {
   if (low < high && answer != low && answer != high) graded = true;
   low = std::min(low, answer);
   high = std::max(high, answer);
 }
 
-void Readings::add(Index expert, Index task, double count, double mean) {
+void Observations::add(Index expert, Index task, double count, double mean) {
   if (categorical_[task] != 0) {
-    choices_.add(expert, task, mean);
+    options_.add(expert, task, mean);
     table_.add(expert, task, count, 0);
     return;
   }
@@ -25,55 +58,121 @@ void Readings::add(Index expert, Index task, double count, double mean) {
   }
 }
 
-Standardised Readings::standardised(Index groups) const {
-  // Standard deviations from a task's mean. A skewed task's tail would otherwise pass for a class.
-  const double farthest = 2.5 * std::sqrt(groups / 2.0);
-  const std::vector<Tally> columns = table_.columns();
-  std::vector<double> averaged(columns.size());  // how much of the noise the cells' means have lost
+std::vector<Column> Observations::columns(Index most_groups,
+                                          const std::vector<char>& wanted) const {
+  std::vector<Tally> means = table_.columns();
+  std::vector<double> averaged(means.size());  // how much of the noise the cells' means have lost
+  std::vector<std::vector<double>> values(means.size());
   for (const Row& row : table_.rows()) {
-    for (const Entry& entry : row) averaged[entry.task] += 1 - 1 / entry.weight;
+    for (const auto& [task, draws, value] : row) {
+      averaged[task] += 1 - 1 / draws;
+      if (tasks_[task].graded && size_of(values[task]) < kSample) values[task].push_back(value);
+    }
   }
   // Among fewer, an expert's own cell would decide the scale of the others'.
   const double fewest_cells = std::min(3.0, size_of(table_.rows()) / 3.0);
-  std::vector<Scale> scales;
-  for (std::size_t task = 0; task < columns.size(); ++task) {
+  const double farthest = kFarthest * std::sqrt(std::max(1.0, most_groups / 2.0));
+  std::vector<Column> columns;
+  for (Index task = 0; task < table_.tasks(); ++task) {
     const Seen& seen = tasks_[task];
-    const Tally& column = columns[task];
+    const auto [cells, mean, squares] = means[task];
     const double noise = seen.squares / std::max(1.0, seen.freedom);
-    const double variance = (column.squares + noise * averaged[task]) / std::max(1.0, column.count);
-    Scale scale{static_cast<Index>(task), column.count, column.mean};
-    if (variance > 0 && std::isfinite(variance) && column.count >= fewest_cells) {
-      scale.spread = std::sqrt(variance);
-      scale.two_valued = !seen.graded && seen.low < seen.high;
-      scale.low = scale.two_valued ? seen.low : scale.centre - farthest * scale.spread;
-      scale.high = scale.two_valued ? seen.high : scale.centre + farthest * scale.spread;
-      scale.noise = noise / variance;
-      scale.set_shares();
+    const double spread = std::sqrt((squares + noise * averaged[task]) / cells);
+    if (!(spread > 0 && std::isfinite(spread)) || cells < fewest_cells) continue;
+    if (!wanted.empty() && wanted[task] == 0) continue;
+    Column column{task,
+                  Column::Kind::graded,
+                  cells,
+                  mean,
+                  spread,
+                  mean - farthest * spread,
+                  mean + farthest * spread};
+    if (seen.graded || seen.low >= seen.high) {
+      column.rounding = std::pow(least_step(values[task], spread) / spread, 2) / 12;
+    } else {
+      const double range = seen.high - seen.low;
+      column = {task, Column::Kind::two_valued, cells, seen.low, range, seen.low, seen.high};
+      column.share = (mean - seen.low) / range;
     }
-    scales.push_back(scale);
+    column.noise = noise / column.unit / column.unit;
+    if (column.spread() > 0) columns.push_back(column);
   }
-  choices_.add_scales(scales);
-  return {rows_on(scales), scales};
+  options_.add_columns(columns);
+  return columns;
 }
 
-Rows Readings::rows_on(const std::vector<Scale>& scales) const {
+Rows Observations::rows_on(const std::vector<Column>& columns) const {
+  std::vector<Index> places(table_.tasks(), kNone);
+  for (Index place = 0; place < size_of(columns); ++place) {
+    if (columns[place].kind != Column::Kind::option) places[columns[place].task] = place;
+  }
   Rows rows(table_.rows().size());
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
     rows[expert].reserve(table_.rows()[expert].size());
     for (const auto& [task, draws, value] : table_.rows()[expert]) {
-      const Scale& scale = scales[task];
-      if (scale.spread == 0) continue;
-      const double kept = std::clamp(value, scale.low, scale.high);
-      rows[expert].push_back({task, draws, (kept - scale.centre) / scale.spread});
+      if (places[task] == kNone) continue;
+      const Column& column = columns[places[task]];
+      const double kept = std::clamp(value, column.low, column.high);
+      rows[expert].push_back({places[task], draws, (kept - column.origin) / column.unit});
     }
   }
-  choices_.add_cells(rows, scales);
+  options_.add_cells(rows, columns);
   return rows;
 }
 
-void Readings::persist(const Archive& archive) {
+void Observations::learn_correlations(Data& data, const Memberships& groups) const {
+  double repeats = 0;
+  bool is_fixed = true;  // has no repeat differed?
+  for (const Row& row : data.rows) {
+    for (const auto& [place, draws, value] : row) {
+      if (draws == 1) continue;
+      ++repeats;
+      const Column& column = data.columns[place];
+      is_fixed = is_fixed && (column.is_graded() ? column.noise == 0 : value == std::round(value));
+    }
+  }
+  for (Column& column : data.columns) column.correlation = kUsualCorrelation;
+  if (repeats == 0) return;
+
+  Rows scores = data.rows;
+  for (Row& row : scores) {
+    for (Entry& cell : row) cell.value /= data.columns[cell.task].spread();
+  }
+  const auto noise = [&](Index place, const Tally& draws) -> TaskNoise {
+    const Column& column = data.columns[place];
+    if (column.is_graded()) return {column.noise, column.noise, false, tasks_[column.task].freedom};
+    const double variance = draws.mean * (1 / column.spread() - draws.mean);
+    return {variance, std::max(variance, 1.0), true};
+  };
+  const OwnVariances found = own_variances(scores, size_of(data.columns), groups, noise);
+  const double trust =
+      is_fixed && repeats >= kPanel / 2 ? 1 : repeats / (repeats + 2 * kPriorCount);
+  for (std::size_t place = 0; place < data.columns.size(); ++place) {
+    const double own = found.variances[place];
+    const double share = is_fixed ? 1 : own / std::max(own + found.usual_noise, kPositive.low);
+    data.columns[place].correlation += trust * (share - kUsualCorrelation);
+  }
+}
+
+Data Observations::data(const Memberships& groups, Index most_groups,
+                        const std::vector<char>& wanted) const {
+  Data data{{}, columns(most_groups, wanted)};
+  data.rows = rows_on(data.columns);
+  learn_correlations(data, groups);
+  mark_copies(data);
+  weigh(data.rows, data.columns);
+  return data;
+}
+
+Rows Observations::weighted_rows(const std::vector<Column>& columns) const {
+  Rows rows = rows_on(columns);
+  weigh(rows, columns);
+  return rows;
+}
+
+void Observations::persist(const Archive& archive) {
   table_.persist(archive.scope("table"));
-  choices_.persist(archive.scope("options"), table_.tasks());
+  options_.persist(archive.scope("options"), table_.tasks());
   const Archive seen = archive.scope("seen");
   seen.field("low", tasks_, &Seen::low);
   seen.field("high", tasks_, &Seen::high);

@@ -1,33 +1,42 @@
-// What the mixture method has read: the cells' means, and what single answers and repeats have
-// shown of each task.
+// What has been read: the cells' means, and what single answers and repeats have shown of each
+// task.
 #pragma once
 
 #include <cmath>
 #include <vector>
 
+#include "core/model/memberships.h"
 #include "core/model/options.h"
 
 namespace banditclust {
 
-class Readings {
+// How many independent answers a cell's `draws` amount to, at this intraclass correlation.
+double effective_draws(double draws, double correlation);
+
+class Observations {
  public:
   // `categorical` is by task.
-  Readings(Index experts, const std::vector<double>& categorical)
+  Observations(Index experts, const std::vector<double>& categorical)
       : table_(experts, size_of(categorical)),
         tasks_(categorical.size()),
-        choices_(experts),
+        options_(experts),
         categorical_(categorical) {}
 
   // A categorical cell has only its draws here.
   const Table& table() const { return table_; }
-  const Choices& choices() const { return choices_; }
+  const Options& options() const { return options_; }
   const std::vector<double>& categorical() const { return categorical_; }
+
   // A categorical task's answers must come singly.
   void add(Index expert, Index task, double count, double mean);
-  // More `groups` lie farther out, and so leave more room before a value counts as an outlier.
-  Standardised standardised(Index groups) const;
-  // The cells on these scales, which may be another table's.
-  Rows rows_on(const std::vector<Scale>& scales) const;
+
+  // With each cell weighted by its effective draws, which depend on the `groups` as they now seem.
+  // `wanted` is by task, or empty for all.
+  Data data(const Memberships& groups, Index most_groups,
+            const std::vector<char>& wanted = {}) const;
+  // The same on columns that may be another table's.
+  Rows weighted_rows(const std::vector<Column>& columns) const;
+
   void persist(const Archive& archive);
 
  private:
@@ -37,13 +46,16 @@ class Readings {
     bool graded = false;  // has it shown more than two values?
     double squares = 0;   // within cells
     double freedom = 0;
-
     void note(double answer);
   };
 
+  std::vector<Column> columns(Index most_groups, const std::vector<char>& wanted) const;
+  Rows rows_on(const std::vector<Column>& columns) const;
+  void learn_correlations(Data& data, const Memberships& groups) const;
+
   Table table_;
   std::vector<Seen> tasks_;
-  Choices choices_;
+  Options options_;
   std::vector<double> categorical_;
 };
 

@@ -4,46 +4,54 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/design/tuning.h"
+
 namespace banditclust {
 
-void Choices::add(Index expert, Index task, double code) {
+void Options::add(Index expert, Index task, double code) {
   const auto [found, is_new] = places_.try_emplace({task, code}, size_of(options_));
   if (is_new) options_.push_back({task, code});
   picks_.add(expert, found->second, 1, 1);
 }
 
-template <class Visit>
-void Choices::each_cell(const std::vector<Scale>& scales, Visit visit) const {
-  std::map<Index, Index> first_columns;
-  for (Index column = 0; column < size_of(scales); ++column) {
-    if (!scales[column].ordered) first_columns.try_emplace(scales[column].task, column);
+void Options::add_cells(Rows& rows, const std::vector<Column>& columns) const {
+  if (options_.empty()) return;
+  // Each option's column, or the end of its task's chain if it has none.
+  std::map<Index, std::pair<Index, Index>> chains;
+  std::vector<Index> places(options_.size(), kNone);
+  for (Index place = 0; place < size_of(columns); ++place) {
+    if (columns[place].kind != Column::Kind::option) continue;
+    chains.try_emplace(columns[place].task, place, place).first->second.second = place + 1;
+    const auto found = places_.find({columns[place].task, columns[place].option});
+    if (found != places_.end()) places[found->second] = place;
   }
-  std::vector<Index> option_of(scales.size(), kNone);
-  for (Index column = 0; column < size_of(scales); ++column) {
-    const auto found = places_.find({scales[column].task, scales[column].option});
-    if (!scales[column].ordered && found != places_.end()) option_of[column] = found->second;
-  }
-  for (Index expert = 0; expert < size_of(picks_.rows()) && !options_.empty(); ++expert) {
-    std::map<Index, double> draws_by_task;
-    for (const Entry& pick : picks_.rows()[expert])
-      draws_by_task[options_[pick.task].task] += pick.weight;
-    for (auto [task, draws] : draws_by_task) {
-      const auto first = first_columns.find(task);
-      if (first == first_columns.end()) continue;
-      for (Index column = first->second;
-           draws > 0 && column < size_of(scales) && scales[column].task == task; ++column) {
-        const double picked = picks_.draws(expert, option_of[column]);
-        visit(expert, column, draws, picked / draws);
-        draws -= picked;
+  std::vector<std::pair<Index, Index>> chain_of;
+  for (const Option& option : options_) chain_of.push_back(chains[option.task]);
+
+  std::vector<Tally> cells(columns.size());
+  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
+    for (const Entry& pick : picks_.rows()[expert]) {
+      const auto [first, end] = chain_of[pick.task];
+      const Index own = places[pick.task];
+      for (Index place = first; place < (own == kNone ? end : own + 1); ++place)
+        cells[place].add(pick.weight, place == own ? 1 : 0);
+    }
+    std::vector<Index> firsts;
+    for (const Entry& pick : picks_.rows()[expert]) firsts.push_back(chain_of[pick.task].first);
+    std::sort(firsts.begin(), firsts.end());
+    for (Index place : firsts) {
+      for (; place < size_of(cells) && cells[place].count > 0; ++place) {
+        const Tally cell = std::exchange(cells[place], {});
+        rows[expert].push_back({place, static_cast<float>(cell.count), cell.mean});
       }
     }
   }
 }
 
-void Choices::add_scales(std::vector<Scale>& scales) const {
-  constexpr Index kMostColumns = 20;  // of a task; its rarer options count as one
+void Options::add_columns(std::vector<Column>& columns) const {
   std::vector<double> counts(options_.size());
-  std::vector<double> totals(scales.size());
+  std::vector<double> totals;
+  for (const Option& option : options_) totals.resize(std::max(size_of(totals), option.task + 1));
   for (const Row& row : picks_.rows()) {
     for (const Entry& pick : row) {
       counts[pick.task] += pick.weight;
@@ -56,45 +64,21 @@ void Choices::add_scales(std::vector<Scale>& scales) const {
     return std::pair(options_[one].task, -counts[one]) <
            std::pair(options_[other].task, -counts[other]);
   });
-  const std::size_t tasks = scales.size();
   std::vector<double> left = totals;
-  std::vector<Index> columns(tasks);
+  std::vector<Index> lengths(totals.size());
   for (const Index place : order) {
     const auto [task, code] = options_[place];
-    if (counts[place] < 2 || counts[place] == left[task] || ++columns[task] > kMostColumns)
-      continue;
-    Scale& scale = scales.emplace_back(Scale{task});
-    scale.ordered = false;
-    scale.option = code;
-    scale.reach = left[task] / totals[task];
-    left[task] -= counts[place];
-  }
-  std::vector<Tally> shares(scales.size());
-  std::vector<Tally> noises(scales.size());
-  each_cell(scales, [&](Index /*expert*/, Index column, double draws, double share) {
-    shares[column].add(1, share);
-    if (draws > 1) noises[column].add(draws - 1, share * (1 - share) * draws / (draws - 1));
-  });
-  for (std::size_t column = tasks; column < scales.size(); ++column) {
-    Scale& scale = scales[column];
-    scale.cells = shares[column].count;
-    scale.centre = shares[column].mean;
-    scale.spread = std::sqrt(scale.centre * (1 - scale.centre));
-    scale.two_valued = true;
-    scale.high = 1;
-    scale.noise = noises[column].mean / (scale.spread * scale.spread);
-    scale.set_shares();
+    const double count = counts[place];
+    if (count < 2 || count == left[task] || ++lengths[task] > kMostOptions) continue;
+    Column& column = columns.emplace_back(Column{task, Column::Kind::option, left[task]});
+    column.option = code;
+    column.share = count / left[task];
+    column.reach = left[task] / totals[task];
+    left[task] -= count;
   }
 }
 
-void Choices::add_cells(Rows& rows, const std::vector<Scale>& scales) const {
-  each_cell(scales, [&](Index expert, Index column, double draws, double share) {
-    const double score = (share - scales[column].centre) / scales[column].spread;
-    rows[expert].push_back({column, static_cast<float>(draws), score});
-  });
-}
-
-Frame Choices::group_shares(Index groups, const std::function<double(Index, Label)>& share) const {
+Frame Options::group_shares(Index groups, const std::function<double(Index, Label)>& share) const {
   Frame frame{{{"share", {}}, {"option", {}}}, {{"task", {}}, {"label", {}}}};
   for (Label label = 0; label < groups && !options_.empty(); ++label) {
     std::vector<double> counts(options_.size());
@@ -117,7 +101,7 @@ Frame Choices::group_shares(Index groups, const std::function<double(Index, Labe
   return frame;
 }
 
-void Choices::persist(const Archive& archive, Index tasks) {
+void Options::persist(const Archive& archive, Index tasks) {
   if (archive.lacks("task")) return;
   archive.length("task", options_);
   archive.field("task", options_, &Option::task, below(tasks));

@@ -11,15 +11,15 @@
 
 namespace banditclust {
 
-class Choices {
+class Options {
  public:
-  explicit Choices(Index experts) : picks_(experts, std::numeric_limits<Index>::max()) {}
+  explicit Options(Index experts) : picks_(experts, std::numeric_limits<Index>::max()) {}
 
   void add(Index expert, Index task, double code);
   // Appends the columns of each task's options, the commonest first.
-  void add_scales(std::vector<Scale>& scales) const;
+  void add_columns(std::vector<Column>& columns) const;
   // Appends the cells on those columns, which may be another table's.
-  void add_cells(Rows& rows, const std::vector<Scale>& scales) const;
+  void add_cells(Rows& rows, const std::vector<Column>& columns) const;
   // Each group's share of each option. `share(expert, label)` is how far an expert counts there.
   Frame group_shares(Index groups, const std::function<double(Index, Label)>& share) const;
   void persist(const Archive& archive, Index tasks);
@@ -29,10 +29,6 @@ class Choices {
     Index task = 0;
     double code = 0;
   };
-
-  // Calls `visit(expert, column, draws, share)` for each cell of a column of options.
-  template <class Visit>
-  void each_cell(const std::vector<Scale>& scales, Visit visit) const;
 
   std::vector<Option> options_;  // in order of first appearance
   std::map<std::pair<Index, double>, Index> places_;

@@ -1,11 +1,13 @@
 // The cells that a method has read, one mean each, expert by expert.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
 
-#include "core/methods/method.h"
+#include "core/context.h"
+#include "core/outcome.h"
 
 namespace banditclust {
 
@@ -23,6 +25,15 @@ const Entry* find_cell(const Row& row, Index task);
 // The standard deviation of a tally's values.
 inline double spread_of(const Tally& values) {
   return values.count > 0 ? std::sqrt(values.squares / values.count) : 0;
+}
+
+inline Index place_of_most(const std::vector<double>& values) {
+  return static_cast<Index>(std::max_element(values.begin(), values.end()) - values.begin());
+}
+
+// Places from the highest score down, with ties in random order.
+inline std::vector<Index> best_first(const std::vector<double>& scores, Stream& random) {
+  return Prices().best_first(scores, random);
 }
 
 class Table {

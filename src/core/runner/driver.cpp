@@ -191,6 +191,11 @@ void Driver::persist(const Archive& stored) {
   const Batch& pending = retries_.is_gathering() ? retries_.proposal() : batch_;
   method_->persist(archive.scope("method").with_squares(noise_model_->needs_squares()),
                    inherited_ ? none : pending);
+  if (experts < cells_.experts() && stage_ == Stage::held && method_->plans_afresh() &&
+      !retries_.is_gathering()) {
+    batch_.clear();
+    stage_ = Stage::idle;
+  }
 }
 
 }  // namespace banditclust

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/design/tuning.h"
 #include "core/model/k_means.h"
 
 namespace banditclust {
@@ -77,7 +78,7 @@ void Uniform::cluster(const Context& context) {
   }
   // A copy, so that an interrupted fit leaves the stream where it was.
   Stream random = context.random;
-  labels_ = k_means(rows, table_.tasks(), groups_, random, context.poll);
+  labels_ = k_means(rows, table_.tasks(), groups_, 2 * kStarts, random, context.poll);
   unclustered_ = false;
 }
 

@@ -8,27 +8,10 @@
 #include "core/methods/batched/batched_report.h"
 #include "core/methods/batched/explorer.h"
 #include "core/methods/batched/round_plan.h"
+#include "core/methods/method.h"
 
 namespace banditclust {
 namespace {
-
-constexpr double kExploringRounds = 0.6;
-constexpr double kMostExploringRounds = 8;
-constexpr double kExploringRoom = 0.4;  // of an expert's cap
-constexpr double kFirstDraws = 100;     // of a task: a vast budget is no reason for a vast round
-constexpr double kLeastGrowth = 4;      // from such a round to the next
-
-constexpr double kNarrowing = 0.1;  // of the exploring budget, before which no task is left out
-constexpr double kSteady = 0.2;     // a change in the trials' forecast that is no news
-// Times that forecast, which is of trials that go as expected on tasks that look better than they
-// are.
-constexpr double kReserve = 3;
-
-// Standard errors of a centre's score.
-constexpr double kUsable = 0.12;  // to fix cores when no round is to spare
-constexpr double kGood = 0.08;    // to fix them by fresh answers alone
-constexpr double kPrecise = 0.06;
-constexpr double kAim = 0.025;  // of measuring
 
 // Many tasks make the search dear, and many experts the trials.
 double exploring_share(const Cells& cells) {
@@ -42,12 +25,12 @@ struct Forecast {
   double candidates = 0;
   double trials = 0;
 
-  Forecast(const Draft& draft, Index experts, const Cores& cores) {
-    const Index groups = draft.centres.groups();
+  Forecast(const Proposal& proposal, Index experts, const Cores& cores) {
+    const Index groups = proposal.centres.groups();
     for (Label group = 0; group < groups; ++group) {
-      measuring += draft.cost(group, true, kAim, 0.5);
-      candidates += draft.cost(group, true, kFace, cores.next_threshold());
-      trials += draft.cost(group, false, 1 - kFace, cores.expert_threshold(0)) * experts / groups;
+      measuring += proposal.cost(group, kAim, 0.5);
+      candidates += proposal.cost(group, kFace, cores.next_threshold());
+      trials += proposal.cost(group, 1 - kFace, cores.expert_threshold(0)) * experts / groups;
     }
   }
 };
@@ -55,8 +38,7 @@ struct Forecast {
 class Batched final : public Method {
  public:
   Batched(const Problem& problem, const Settings& settings)
-      : readings_(problem.experts, std::vector<double>(problem.tasks)),
-        measured_(problem.experts, problem.tasks),
+      : observations_(problem.experts, std::vector<double>(problem.tasks)),
         explorer_(problem),
         certifier_(problem),
         most_groups_(problem.most_groups),
@@ -78,16 +60,13 @@ class Batched final : public Method {
 
   double rounds_left() const { return most_rounds_ - rounds_; }
   double exploring_rounds() const {
-    return std::min(kMostExploringRounds, std::round(kExploringRounds * most_rounds_));
+    return std::min(kMostExploringRounds, std::round(kExploring * most_rounds_));
   }
   double screen_size(double even, const Context& context) const;
-  std::vector<double> exploring_room(const Cells& cells) const;
-  void fix_if_measured(const Draft& draft, const Context& context);
   Step explore(Batch& batch, const Context& context);
   void certify(Batch& batch, const Context& context);
 
-  Readings readings_;
-  Table measured_;  // the answers of the latest round, if it was to measure the centres
+  Observations observations_;
   Explorer explorer_;
   Certifier certifier_;
   Index most_groups_;
@@ -105,60 +84,35 @@ class Batched final : public Method {
   End end_ = End::none;
 };
 
-// The answers by which tasks were chosen flatter them, so the centres are best taken from the
-// measuring round alone.
-void Batched::fix_if_measured(const Draft& draft, const Context& context) {
-  if (!std::exchange(has_measured_, false)) return;
-  const Draft fresh = explorer_.draft(readings_.table(), context, &measured_);
-  measured_ = Table(context.cells.experts(), context.cells.tasks());
-  if (fresh.doubt() < kGood) {
-    certifier_.fix(fresh);
-  } else if (draft.doubt() < kPrecise) {
-    certifier_.fix(draft);
-  }
-}
-
 // Of the next screening round, whose `even` share may be far more than the job needs.
 double Batched::screen_size(double even, const Context& context) const {
-  constexpr double kSmallest = 8;
   const double left = context.spendable();
-  const double first = kFirstDraws * context.cells.tasks() * context.prices.usual();
+  const double first = kMostDraws * context.cells.tasks() * context.prices.usual();
   const double growth =
       std::pow(std::max(1.0, even / first), 1 / std::max(1.0, exploring_rounds() - 2));
   const double size = std::min(even, first * std::pow(std::max(kLeastGrowth, growth), rounds_));
-  return std::min(left, std::max(kSmallest * context.prices.usual(), size));
-}
-
-std::vector<double> Batched::exploring_room(const Cells& cells) const {
-  std::vector<double> room = room_;
-  for (Index expert = 0; expert < size_of(room); ++expert) {
-    if (std::isfinite(per_expert_)) room[expert] -= std::floor((1 - kExploringRoom) * per_expert_);
-    if (cells.dropped(expert)) room[expert] = 0;
-  }
-  return room;
+  return std::min(left, std::max(kFewestTasks * context.prices.usual(), size));
 }
 
 // Leaves the batch empty if it has fixed the cores, or can do nothing.
 Step Batched::explore(Batch& batch, const Context& context) {
-  explorer_.learn(readings_, context);
-  const Table& table = readings_.table();
-  const Draft draft = explorer_.draft(table, context);
-  fix_if_measured(draft, context);
-  if (certifier_.has_cores()) return kClassifyStep;
-
+  explorer_.learn(observations_, context);
+  const Table& table = observations_.table();
+  const Proposal proposal = explorer_.proposal(table, context);
   const double left = context.spendable();
   const double stages = std::max(0.0, exploring_rounds() - rounds_);
-  const Forecast forecast(draft, context.cells.experts(), certifier_.cores());
-  const double doubt = draft.doubt();
-  const bool is_usable = doubt < kUsable && forecast.candidates < left;
-  if ((is_usable && stages == 0) || (rounds_left() <= 1 && !draft.scores.empty()))
-    certifier_.fix(draft);
+  const Forecast forecast(proposal, context.cells.experts(), certifier_.cores());
+  const double error = proposal.error();
+  const bool is_usable = error < kUsable && forecast.candidates < left;
+  const bool is_measured = std::exchange(has_measured_, false) && error < kPrecise;
+  if (is_measured || (is_usable && stages == 0) || (rounds_left() <= 1 && !proposal.scores.empty()))
+    certifier_.fix(proposal);
   if (certifier_.has_cores() || rounds_left() <= 1) return kClassifyStep;
 
   const double spent = context.spent() - spent_before_;
   const double share = exploring_share(context.cells) * (spent + left);
   const double certifying = forecast.trials + forecast.candidates;
-  const double reserve = doubt < kGood ? kReserve * certifying : 0;
+  const double reserve = error < kPrecise ? kReserve * certifying : 0;
   const double spare = std::min(share - spent, std::max((share - spent) / 3, left - reserve));
   const double size =
       screen_size(stages > 0 ? spare / stages : left / (rounds_left() + 1), context);
@@ -166,18 +120,21 @@ Step Batched::explore(Batch& batch, const Context& context) {
   // A better task would save less than looking for it costs. A range of k needs a large panel.
   const double news = std::abs(std::exchange(last_trials_, forecast.trials) - forecast.trials);
   const bool is_enough =
-      is_usable && (news < kSteady * forecast.trials || (doubt < kPrecise && certifying < size)) &&
-      (draft.centres.groups() == most_groups_ || stages < exploring_rounds() / 2);
-  const std::vector<double> room = exploring_room(context.cells);
-  if (is_enough || (stages == 1 && doubt < 2 * kUsable)) {
+      is_usable && (news < kSteady * forecast.trials || (error < kPrecise && certifying < size)) &&
+      (proposal.centres.groups() == most_groups_ || stages < exploring_rounds() / 2);
+  Caps caps{room_, observations_.categorical()};
+  for (double& room : caps.room)
+    room -= std::isfinite(room) ? std::floor(kExploring * per_expert_) : 0;
+  Round round(table, std::move(caps), context, batch);
+  if (is_enough || (stages == 1 && error < 2 * kUsable)) {
     const double wanted = std::max(forecast.measuring, forecast.trials / 8);
-    explorer_.measure(batch, std::min(wanted, std::max(size, spare)), draft, table, room, context);
+    explorer_.measure(round, std::min(wanted, std::max(size, spare)), proposal, context);
     has_measured_ = !batch.empty();
     if (has_measured_) return kTaskStep;
   }
   const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
-  explorer_.screen(batch, {size, screens, spent > kNarrowing * share}, draft, table, room, context);
-  if (batch.empty() && !draft.scores.empty()) certifier_.fix(draft);
+  explorer_.screen(round, size, screens, proposal, context);
+  if (batch.empty() && !proposal.scores.empty()) certifier_.fix(proposal);
   if (batch.empty() && !certifier_.has_cores())
     end_ = context.prices.vary() && left < context.cells.listed_cost(context.prices) ? End::budget
                                                                                      : End::data;
@@ -185,11 +142,9 @@ Step Batched::explore(Batch& batch, const Context& context) {
 }
 
 void Batched::certify(Batch& batch, const Context& context) {
-  constexpr double kMostFailing = 0.8;
   const Resources resources{rounds_left(), context.spendable(), room_,
-                            std::min(kMostFailing, failures_.mean),
-                            !retries_ && context.cells.any_lost()};
-  const bool wants_more = plan_round(batch, certifier_, readings_.table(), resources, context);
+                            std::min(0.8, failures_.mean), !retries_ && context.cells.any_lost()};
+  const bool wants_more = plan_round(batch, certifier_, observations_.table(), resources, context);
   if (batch.empty()) end_ = wants_more ? End::budget : End::data;
 }
 
@@ -204,11 +159,6 @@ Step Batched::propose(Batch& batch, const Context& context) {
   if (certifier_.is_done()) return kClassifyStep;
   Step step = kClassifyStep;
   if (context.spendable() >= 1 && rounds_left() > 0) {
-    const Cores& cores = certifier_.cores();
-    if (certifier_.has_cores() && cores.certified() == 0 &&
-        Standings(certifier_.centres(), cores.scores(), readings_.table()).is_any_centre_off()) {
-      certifier_.discard();
-    }
     if (!certifier_.has_cores()) step = explore(batch, context);
     if (certifier_.has_cores()) {
       step = kClassifyStep;
@@ -227,10 +177,9 @@ void Batched::absorb(const Batch& batch, const Answers& answers) {
     const auto answered = static_cast<double>(answers[entry].count);
     room_[expert] -= asked;
     if (retries_ && count > 0) failures_.add(asked, 1 - answered / asked);
-    if (answered > 0) readings_.add(expert, task, answered, answers[entry].mean);
-    if (answered > 0 && has_measured_) measured_.add(expert, task, answered, answers[entry].mean);
+    if (answered > 0) observations_.add(expert, task, answered, answers[entry].mean);
   }
-  if (certifier_.has_cores()) certifier_.absorb(batch, answers, readings_.table());
+  if (certifier_.has_cores()) certifier_.absorb(batch, answers, observations_.table());
   ++rounds_;
 }
 
@@ -244,7 +193,7 @@ bool Batched::admits_control(Index expert, const Batch& pending) {
 }
 
 Outcome Batched::outcome() const {
-  Outcome outcome = batched_report(certifier_, explorer_, readings_.table());
+  Outcome outcome = batched_report(certifier_, explorer_, observations_.table());
   const bool split = certifier_.cores().certified() > 0;
   outcome.reasons = usual_reasons(outcome.labels, split);
   if (outcome.reasons.at_end != "complete" && end_ != End::data)
@@ -255,8 +204,7 @@ Outcome Batched::outcome() const {
 }
 
 void Batched::persist(const Archive& archive, const Batch& /*pending*/) {
-  readings_.persist(archive);
-  measured_.persist(archive.scope("measured"));
+  observations_.persist(archive);
   explorer_.persist(archive.scope("explorer"));
   certifier_.persist(archive, most_groups_);
   archive.fixed("room", archive.by_expert(room_), {0});

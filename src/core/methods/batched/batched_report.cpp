@@ -24,13 +24,13 @@ Frame faces_of(const Cores& cores) {
 }
 
 // Against each other group than its own.
-Frame scores_of(const std::vector<Label>& guesses, const Standings& standings, Index groups) {
+Frame scores_of(const std::vector<Label>& guesses, const Positions& positions, Index groups) {
   Frame frame{{{"score", {}}, {"error", {}}}, {{"expert", {}}, {"low", {}}, {"high", {}}}};
   for (Index expert = 0; expert < size_of(guesses); ++expert) {
     const Label own = guesses[expert];
     for (Label rival = 0; own != kUndecided && rival < groups; ++rival) {
       if (rival == own) continue;
-      const auto [value, variance] = standings.measured(expert, own, rival);
+      const auto [value, variance] = positions.measured(expert, pair_index(own, rival));
       if (!std::isfinite(variance)) continue;
       frame.places["expert"].push_back(expert);
       frame.places["low"].push_back(std::min(own, rival));
@@ -46,7 +46,7 @@ Frame scores_of(const std::vector<Label>& guesses, const Standings& standings, I
 
 Outcome batched_report(const Certifier& certifier, const Explorer& explorer, const Table& table) {
   const Cores& cores = certifier.cores();
-  const Standings standings(certifier.centres(), cores.scores(), table);
+  const Positions positions(certifier.centres(), cores.scores(), table);
   Outcome outcome;
   std::vector<Label> guesses;
   std::vector<Index>& between = outcome.tables["between"].places["expert"];
@@ -57,13 +57,13 @@ Outcome batched_report(const Certifier& certifier, const Explorer& explorer, con
       guesses.push_back(label != kUndecided ? label : explorer.guess(expert));
       continue;
     }
-    const Label guess = guesses.emplace_back(standings.guess(expert));
-    if (guess != kUndecided && standings.is_outside(expert, guess)) between.push_back(expert);
+    const Label guess = guesses.emplace_back(positions.guess(expert));
+    if (guess != kUndecided && positions.is_outside(expert, guess)) between.push_back(expert);
   }
   outcome.representatives = cores.representatives();
   if (certifier.has_cores()) outcome.task = cores.scores().front().terms.front().task;
   outcome.tables["faces"] = faces_of(cores);
-  outcome.tables["scores"] = scores_of(guesses, standings, cores.groups());
+  outcome.tables["scores"] = scores_of(guesses, positions, cores.groups());
   outcome.tables["experts"].places["guess"] = guesses;
   return outcome;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/design/tuning.h"
 #include "core/evidence/score.h"
 #include "core/model/memberships.h"
 #include "core/model/table.h"
@@ -20,12 +21,10 @@ struct Estimate {
 
 class Centres {
  public:
-  static constexpr double kUsualEvidence = 10;  // that a trial needs
-
   Centres(const Noise& noise, Prices prices) : noise_(&noise), prices_(std::move(prices)) {}
-  // From the cells of the `panel`. The means may be taken from a `part` of the table only.
+  // From the cells of the `panel`.
   Centres(const Context& context, const Table& table, const std::vector<Index>& panel,
-          const Memberships& memberships, const Table* part = nullptr);
+          const Memberships& memberships);
 
   const Prices& prices() const { return prices_; }
   Index groups() const { return groups_; }
@@ -51,7 +50,7 @@ class Centres {
   double own_variance(const Score& score) const;
   double centre_variance(const Score& score, Label group) const;
   // The greater standard error of its two centres.
-  double doubt(const Score& score) const;
+  double error(const Score& score) const;
   // How far from where they are expected the scores of so many experts may lie.
   double reach(const Score& score, Index experts) const;
   // An expert's score by its cells alone. It is unknown until they are all read.

@@ -8,10 +8,10 @@ namespace banditclust {
 namespace {
 
 // Two bets on the same draws may not be multiplied.
-bool has_double_bet(const std::vector<Wager>& wagers) {
+bool has_double_bet(const std::vector<ExpertBet>& bets) {
   std::vector<std::array<Index, 3>> products;
-  products.reserve(wagers.size());
-  for (const auto& [expert, group, candidate, bet] : wagers)
+  products.reserve(bets.size());
+  for (const auto& [expert, group, candidate, bet] : bets)
     products.push_back(
         {candidate, candidate == kNone ? expert : bet.score, candidate == kNone ? group : 0});
   std::sort(products.begin(), products.end());
@@ -40,18 +40,10 @@ bool Certifier::is_done() const {
   return true;
 }
 
-void Certifier::fix(const Draft& draft) {
-  centres_ = draft.centres;
-  cores_.fix(centres_.groups(), draft.scores);
+void Certifier::fix(const Proposal& proposal) {
+  centres_ = proposal.centres;
+  cores_.fix(centres_.groups(), proposal.scores);
   trials_.begin({}, cores_.groups(), 0, false);
-}
-
-void Certifier::discard() {
-  cores_.discard();
-  centres_ = Centres(*noise_, centres_.prices());
-  trials_.begin({}, 0, 0, false);
-  std::fill(experts_.begin(), experts_.end(), Expert{});
-  enrolled_ = 0;
 }
 
 void Certifier::prepare() {
@@ -59,24 +51,24 @@ void Certifier::prepare() {
     trials_.add({enrolled_, kNone, cores_.expert_threshold(enrolled_)});
 }
 
-void Certifier::settle(const Wager& wager, Index trial, const std::vector<Draws>& by_task) {
-  if (wager.candidate != kNone) {
-    cores_.test(wager.candidate, wager.bet, by_task, *noise_);
+void Certifier::settle(const ExpertBet& placed, Index trial, const std::vector<Draws>& by_task) {
+  if (placed.candidate != kNone) {
+    cores_.test(placed.candidate, placed.bet, by_task, *noise_);
     return;
   }
   if (trial == kNone) throw BadState("wagers");
-  Index& scores = experts_[wager.expert].scores;
-  scores = std::max(scores, wager.bet.score + 1);
-  trials_.bet_against(trial, wager.group, cores_.scores()[wager.bet.score], wager.bet, by_task,
+  Index& scores = experts_[placed.expert].scores;
+  scores = std::max(scores, placed.bet.score + 1);
+  trials_.bet_against(trial, placed.group, cores_.scores()[placed.bet.score], placed.bet, by_task,
                       *noise_);
 }
 
 void Certifier::absorb(const Batch& batch, const Answers& answers, const Table& table) {
-  if (has_double_bet(wagers_)) throw BadState("wagers");
+  if (has_double_bet(bets_)) throw BadState("wagers");
   std::vector<Index> trial_of(experts_.size(), kNone);
   for (const Index trial : trials_.active()) trial_of[trials_.expert(trial)] = trial;
   std::vector<Draws> by_task(tasks_);
-  auto wager = wagers_.begin();
+  auto placed = bets_.begin();
   for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
     const Index expert = batch[first].expert;
     for (; end < batch.size() && batch[end].expert == expert; ++end) {
@@ -85,11 +77,11 @@ void Certifier::absorb(const Batch& batch, const Answers& answers, const Table& 
       if (answers[end].lost)
         draws.hidden += static_cast<double>(batch[end].count - answers[end].count);
     }
-    for (; wager != wagers_.end() && wager->expert == expert; ++wager)
-      settle(*wager, trial_of[expert], by_task);
+    for (; placed != bets_.end() && placed->expert == expert; ++placed)
+      settle(*placed, trial_of[expert], by_task);
     for (std::size_t entry = first; entry < end; ++entry) by_task[batch[entry].task] = {};
   }
-  wagers_.clear();
+  bets_.clear();
   cores_.review();
   end_trials(table);
 }
@@ -101,7 +93,7 @@ void Certifier::end_trials(const Table& table) {
     represents[expert] = 1;
     experts_[expert] = {group, 0};
   }
-  const Standings standings(centres_, cores_.scores(), table);
+  const Positions positions(centres_, cores_.scores(), table);
   trials_.review([&](Index trial) {
     const Index expert = trials_.expert(trial);
     if (represents[expert] != 0) return false;
@@ -110,7 +102,7 @@ void Certifier::end_trials(const Table& table) {
     if (std::count_if(e_values, e_values + cores_.groups(), is_open) > 1) return true;
     // The claim would allow any such label, but it would mislead.
     const Label label = trials_.end(trial, false);
-    if (label != kUndecided && !standings.is_outside(expert, label))
+    if (label != kUndecided && !positions.is_outside(expert, label))
       experts_[expert].earned = label;
     return false;
   });
@@ -128,19 +120,19 @@ void Certifier::persist(const Archive& archive, Index most_groups) {
   archive.field("earned", archive.by_expert(experts_), &Expert::earned, none_or_below(groups));
   archive.field("scores", archive.by_expert(experts_), &Expert::scores, below(scores + 1));
 
-  const Archive wagers = archive.scope("wagers");
+  const Archive bets = archive.scope("wagers");
   const auto of_bet = [](auto member) {
-    return [member](Wager & wager) -> auto& { return wager.bet.*member; };
+    return [member](ExpertBet & placed) -> auto& { return placed.bet.*member; };
   };
-  wagers.length("expert", wagers_);
-  wagers.field("expert", wagers_, &Wager::expert, below(experts));
-  wagers.field("group", wagers_, &Wager::group, below(groups));
-  wagers.field("candidate", wagers_, &Wager::candidate,
-               none_or_below(size_of(cores_.candidates())));
-  wagers.field("score", wagers_, of_bet(&Bet::score), below(scores));
-  wagers.field("edge", wagers_, of_bet(&Bet::edge), {kFace, 1 - kFace});
-  wagers.field("expected", wagers_, of_bet(&Bet::expected), kFinite);
-  wagers.field("lacking", wagers_, of_bet(&Bet::lacking), kPositive);
+  bets.length("expert", bets_);
+  bets.field("expert", bets_, &ExpertBet::expert, below(experts));
+  bets.field("group", bets_, &ExpertBet::group, below(groups));
+  bets.field("candidate", bets_, &ExpertBet::candidate,
+             none_or_below(size_of(cores_.candidates())));
+  bets.field("score", bets_, of_bet(&Bet::score), below(scores));
+  bets.field("edge", bets_, of_bet(&Bet::edge), {kFace, 1 - kFace});
+  bets.field("expected", bets_, of_bet(&Bet::expected), kFinite);
+  bets.field("lacking", bets_, of_bet(&Bet::lacking), kPositive);
 }
 
 }  // namespace banditclust

@@ -6,12 +6,12 @@
 
 #include "core/evidence/cores.h"
 #include "core/evidence/trials.h"
-#include "core/methods/batched/standings.h"
+#include "core/methods/batched/positions.h"
 
 namespace banditclust {
 
 // One bet of a round: of an expert's trial against a `group`, or of a candidate for it.
-struct Wager {
+struct ExpertBet {
   Index expert = 0;
   Label group = 0;
   Index candidate = kNone;
@@ -30,13 +30,12 @@ class Certifier {
   Label label(Index expert) const;
   bool is_done() const;
 
-  void fix(const Draft& draft);
-  void discard();
+  void fix(const Proposal& proposal);
   // Begins the trials of those who have had none.
   void prepare();
   // The bets are fixed before their answers exist. They are in the order of their experts, and so
   // are the batch's requests.
-  void wager(std::vector<Wager> wagers) { wagers_ = std::move(wagers); }
+  void place(std::vector<ExpertBet> bets) { bets_ = std::move(bets); }
   // `table` has these answers already.
   void absorb(const Batch& batch, const Answers& answers, const Table& table);
 
@@ -48,7 +47,7 @@ class Certifier {
     Index scores = 0;  // those from here on have had no bet
   };
 
-  void settle(const Wager& wager, Index trial, const std::vector<Draws>& by_task);
+  void settle(const ExpertBet& placed, Index trial, const std::vector<Draws>& by_task);
   void end_trials(const Table& table);
 
   const Noise* noise_;
@@ -58,7 +57,7 @@ class Certifier {
   Trials trials_;
   std::vector<Expert> experts_;
   Index enrolled_ = 0;
-  std::vector<Wager> wagers_;
+  std::vector<ExpertBet> bets_;
 };
 
 }  // namespace banditclust

@@ -11,31 +11,22 @@
 namespace banditclust {
 namespace {
 
-constexpr double kPlausible = 3;   // log odds behind an expert's likeliest group
-constexpr double kScouting = 9;    // the squared standard errors between two groups, for a guess
-constexpr double kLastChance = 3;  // both, in the round before the last
-constexpr double kLeastDistance = 0.05;  // from a face, that a candidate's plan counts on
-constexpr double kDoubtTaken = 0.4;      // off a distance, for each unit of margin
-constexpr double kRoundShare = 0.75;     // of the budget, unless the round is the last
-constexpr double kClosingMargin = 1.5;   // where a cell may be gone by the next round
-constexpr double kWasted = 0.1;          // the share of the bets that failed queries may void
-
 // The standard deviations by which a bet is planned to overshoot. Early rounds are lean, since only
 // those who fall short need another.
 double usual_margin(double rounds_left) {
-  return rounds_left <= 1 ? 3.5 : std::max(0.0, 1.5 - (rounds_left - 2));
+  return rounds_left <= 1 ? kMostMargin : std::max(0.0, kMargin - (rounds_left - 2));
 }
 
-struct Wish {
-  Wager wager;
-  double doubt = 0;     // the standard error of the expected score
+struct PlannedBet {
+  ExpertBet placed;
+  double error = 0;     // the standard error of the expected score
   double variance = 0;  // of one draw of each task; zero if the bet needs no draws of its own
 };
 
 // What one expert might be asked.
-struct Order {
+struct ExpertPlan {
   Index expert = 0;
-  std::vector<Wish> wishes;
+  std::vector<PlannedBet> bets;
   Batch scouting;
   bool of_candidate = false;
 };
@@ -52,7 +43,7 @@ class Planner {
       : certifier_(certifier),
         cores_(certifier.cores()),
         centres_(certifier.centres()),
-        standings_(centres_, cores_.scores(), table),
+        positions_(centres_, cores_.scores(), table),
         table_(table),
         resources_(resources),
         cells_(context.cells),
@@ -66,38 +57,39 @@ class Planner {
   bool fill(Batch& batch);
 
  private:
-  Wish wish(Index expert, Index score, Label group, Label taken_for, double lacking) const;
-  std::vector<Wish> faces(Index expert, Label group, const std::vector<double>& lacking,
-                          Index scores) const;
+  PlannedBet plan(Index expert, Index score, Label group, Label taken_for, double lacking) const;
+  std::vector<PlannedBet> faces(Index expert, Label group, const std::vector<double>& lacking,
+                                Index scores) const;
   Index reach(Index expert, const std::vector<double>& lacking) const;
   Batch scouting(Index expert, const std::vector<Label>& groups, double separation) const;
-  double passes(const Wish& wish, double margin) const;
+  double passes(const PlannedBet& planned, double margin) const;
   // Appends the order's requests to `batch`, if there is one, and gives their size.
-  Size requests(const Order& order, double margin, Batch* batch);
+  Size requests(const ExpertPlan& order, double margin, Batch* batch);
   // The same within the expert's cap. Gives their cost, or zero if nothing fits.
-  double capped_requests(const Order& order, double margin, Batch* batch);
+  double capped_requests(const ExpertPlan& order, double margin, Batch* batch);
 
   Certifier& certifier_;
   Cores& cores_;
   const Centres& centres_;
-  Standings standings_;
+  Positions positions_;
   const Table& table_;
   const Resources& resources_;
   const Cells& cells_;
-  std::vector<Order> orders_;
+  std::vector<ExpertPlan> orders_;
   std::optional<Batch> first_scouting_;  // of an expert who has had nothing
   std::vector<double> counts_;           // by task; scratch
 };
 
 // A bet on the `group`'s face, for an expert who is `taken_for` one of the score's two groups. It
 // is a candidate's if those are the same.
-Wish Planner::wish(Index expert, Index score, Label group, Label taken_for, double lacking) const {
+PlannedBet Planner::plan(Index expert, Index score, Label group, Label taken_for,
+                         double lacking) const {
   const Score& own = cores_.scores()[score];
   const double edge = own.face(group);
-  const auto [value, variance] = standings_.expected(expert, score, taken_for);
+  const auto [value, variance] = positions_.expected(expert, score, taken_for);
   const double side = own.centre(taken_for) > edge ? 1 : -1;
   const double distance =
-      std::clamp(side * (value - edge), group == taken_for ? kLeastDistance : 0.8 * kFace, 1.0);
+      std::clamp(side * (value - edge), group == taken_for ? kFace / 5 : 0.8 * kFace, 1.0);
   return {{expert, group, kNone, {score, edge, edge + side * distance, lacking}},
           std::sqrt(variance),
           centres_.noise_variance(own, edge)};
@@ -137,47 +129,49 @@ Batch Planner::scouting(Index expert, const std::vector<Label>& groups, double s
 void Planner::add_trial(Index trial) {
   const Trials& trials = certifier_.trials();
   const Index expert = trials.expert(trial);
-  const std::vector<Label> groups = open_groups(trials, trial, standings_);
-  if (cells_.dropped(expert) || standings_.is_outside(expert, groups[0])) return;
-  const std::vector<double> logs = standings_.log_likelihoods(expert);
+  const std::vector<Label> groups = open_groups(trials, trial, positions_);
+  if (cells_.dropped(expert) || positions_.is_outside(expert, groups[0])) return;
+  const std::vector<double> logs = positions_.log_likelihoods(expert);
   const auto within = [&](double odds) {
     std::vector<Label> some = groups;
     while (logs[some.back()] < logs[groups[0]] - odds) some.pop_back();
     return some;
   };
-  const std::vector<Label> plausible = within(kPlausible);
+  const std::vector<Label> plausible = within(kClear);
 
-  Order& order = orders_[expert];
+  ExpertPlan& order = orders_[expert];
   // The last round's bets must not rest on a wrong guess.
-  const double care = resources_.rounds == 2 ? kLastChance : 1;
-  if (const auto scouted = within(care * kPlausible); scouted.size() > 2 && resources_.rounds > 1) {
+  const double care = resources_.rounds == 2 ? kClear : 1;
+  if (const auto scouted = within(care * kClear); scouted.size() > 2 && resources_.rounds > 1) {
     const bool is_usual = table_.rows()[expert].empty() && cells_.all_open();
-    if (is_usual && !first_scouting_) first_scouting_ = scouting(expert, scouted, care * kScouting);
-    order.scouting = is_usual ? *first_scouting_ : scouting(expert, scouted, care * kScouting);
+    if (is_usual && !first_scouting_)
+      first_scouting_ = scouting(expert, scouted, care * kClear * kClear);
+    order.scouting =
+        is_usual ? *first_scouting_ : scouting(expert, scouted, care * kClear * kClear);
     if (plausible.size() > 2 && !order.scouting.empty()) return;
   }
   for (Index place = 1; place < size_of(groups); ++place) {
     const Index score = usable_score(cores_.scores(), groups[0], groups[place], expert, cells_);
     if (score == kNone) continue;
-    order.wishes.push_back(
-        wish(expert, score, groups[place], groups[0], trials.lacking(trial, groups[place])));
+    order.bets.push_back(
+        plan(expert, score, groups[place], groups[0], trials.lacking(trial, groups[place])));
     if (place > 1 || plausible.size() == 1) continue;
     // The same draws can serve both ways, but an e-value takes only one bet a round.
     const Score& own = cores_.scores()[score];
     const Bet other_way{score, own.face(groups[0]), own.centre(groups[place]),
                         trials.lacking(trial, groups[0])};
-    order.wishes.push_back({{expert, groups[0], kNone, other_way}, 0, 0});
+    order.bets.push_back({{expert, groups[0], kNone, other_way}, 0, 0});
   }
 }
 
 // Those of the first so many `scores`.
-std::vector<Wish> Planner::faces(Index expert, Label group, const std::vector<double>& lacking,
-                                 Index scores) const {
-  std::vector<Wish> wishes;
+std::vector<PlannedBet> Planner::faces(Index expert, Label group,
+                                       const std::vector<double>& lacking, Index scores) const {
+  std::vector<PlannedBet> bets;
   for (Index score = 0; score < scores; ++score) {
-    if (lacking[score] > 0) wishes.push_back(wish(expert, score, group, group, lacking[score]));
+    if (lacking[score] > 0) bets.push_back(plan(expert, score, group, group, lacking[score]));
   }
-  return wishes;
+  return bets;
 }
 
 // How many scores, from the first on, a candidate has passed or still can.
@@ -196,7 +190,7 @@ void Planner::add_candidates(Label group) {
     std::pair<Index, double> cost;  // the scores out of reach, and that of the others
     Index expert;
     Index candidate;
-    std::vector<Wish> wishes;
+    std::vector<PlannedBet> bets;
   };
   const std::size_t wanted = resources_.rounds <= 1 ? 2 : 1;
   const Index passed = cores_.passed(group);
@@ -204,16 +198,16 @@ void Planner::add_candidates(Label group) {
   std::vector<Option> best;
   const auto consider = [&](Index expert, Index candidate, const std::vector<double>& lacking) {
     const Index scores = reach(expert, lacking);
-    const Order order{expert, faces(expert, group, lacking, scores), {}, false};
-    if (scores <= passed || order.wishes.empty() || orders_[expert].of_candidate) return;
+    const ExpertPlan order{expert, faces(expert, group, lacking, scores), {}, false};
+    if (scores <= passed || order.bets.empty() || orders_[expert].of_candidate) return;
     if (requests(order, 0, nullptr).queries > resources_.room[expert]) return;
-    const std::vector<double> logs = standings_.log_likelihoods(expert);
+    const std::vector<double> logs = positions_.log_likelihoods(expert);
     double odds = 0;
     for (const double each : logs) odds += std::exp(each - logs[group]);
-    Option option{{size_of(lacking) - scores, requests(order, 1.5, nullptr).cost * odds * odds},
+    Option option{{size_of(lacking) - scores, requests(order, kMargin, nullptr).cost * odds * odds},
                   expert,
                   candidate,
-                  order.wishes};
+                  order.bets};
     const auto dearer = [&option](const Option& other) { return other.cost > option.cost; };
     best.insert(std::find_if(best.begin(), best.end(), dearer), std::move(option));
     if (best.size() > wanted) best.pop_back();
@@ -229,35 +223,35 @@ void Planner::add_candidates(Label group) {
   for (const Score& score : cores_.scores())
     lacking.push_back(score.concerns(group) ? cores_.next_threshold() : 0);
   for (Index expert = 0; expert < size_of(orders_); ++expert) {
-    if (nominated[expert] == 0 && standings_.guess(expert) == group)
+    if (nominated[expert] == 0 && positions_.guess(expert) == group)
       consider(expert, kNone, lacking);
   }
-  for (auto& [cost, expert, candidate, wishes] : best) {
+  for (auto& [cost, expert, candidate, bets] : best) {
     if (candidate == kNone) candidate = cores_.nominate(expert, group);
     orders_[expert].of_candidate = true;
-    for (Wish& wish : wishes) {
-      wish.wager.candidate = candidate;
-      wish.wager.bet.lacking = cores_.candidates()[candidate].lacking[wish.wager.bet.score];
-      orders_[expert].wishes.push_back(wish);
+    for (PlannedBet& planned : bets) {
+      planned.placed.candidate = candidate;
+      planned.placed.bet.lacking = cores_.candidates()[candidate].lacking[planned.placed.bet.score];
+      orders_[expert].bets.push_back(planned);
     }
   }
 }
 
 // The draws of each of the score's tasks.
-double Planner::passes(const Wish& wish, double margin) const {
-  const Bet& bet = wish.wager.bet;
+double Planner::passes(const PlannedBet& planned, double margin) const {
+  const Bet& bet = planned.placed.bet;
   const double full = std::abs(bet.expected - bet.edge);
-  const double distance =
-      std::max(0.6 * full, full - kDoubtTaken * std::max(0.0, margin) * wish.doubt);
+  const double distance = std::max((1 - kDoubtTaken) * full,
+                                   full - kDoubtTaken * std::max(0.0, margin) * planned.error);
   const double errors = std::max(0.5, std::sqrt(2 * bet.lacking) + margin);
-  const double answers = wish.variance * errors * errors / distance / distance;
+  const double answers = planned.variance * errors * errors / distance / distance;
   const double terms = size_of(cores_.scores()[bet.score].terms);
   const double fewest =
-      resources_.failing > 0 ? std::log(kWasted / terms) / std::log(resources_.failing) : 1;
+      resources_.failing > 0 ? std::log(kFewExperts / terms) / std::log(resources_.failing) : 1;
   return std::ceil(std::max({1.0, fewest, answers / (1 - resources_.failing)}));
 }
 
-Size Planner::requests(const Order& order, double margin, Batch* batch) {
+Size Planner::requests(const ExpertPlan& order, double margin, Batch* batch) {
   std::vector<Index> tasks;
   const auto want = [&](Index task, double count) {
     if (counts_[task] == 0) tasks.push_back(task);
@@ -265,9 +259,9 @@ Size Planner::requests(const Order& order, double margin, Batch* batch) {
   };
   for (const Request& request : order.scouting)
     want(request.task, static_cast<double>(request.count));
-  for (const Wish& wish : order.wishes) {
-    const double count = passes(wish, margin);
-    for (const Score::Term& term : cores_.scores()[wish.wager.bet.score].terms)
+  for (const PlannedBet& planned : order.bets) {
+    const double count = passes(planned, margin);
+    for (const Score::Term& term : cores_.scores()[planned.placed.bet.score].terms)
       want(term.task, count);
   }
   Size size;
@@ -280,14 +274,12 @@ Size Planner::requests(const Order& order, double margin, Batch* batch) {
   return size;
 }
 
-double Planner::capped_requests(const Order& order, double margin, Batch* batch) {
-  constexpr double kLeastMargin = -3;
-  constexpr double kStep = 0.25;
+double Planner::capped_requests(const ExpertPlan& order, double margin, Batch* batch) {
   // Every label waits for the candidates.
-  if (order.of_candidate && margin > -1) margin = std::clamp(margin + 1, 1.0, 3.5);
+  if (order.of_candidate && margin > -1) margin = std::clamp(margin + 1, 1.0, kMostMargin);
   Size size = requests(order, margin, nullptr);
   while (size.cost > resources_.budget || size.queries > resources_.room[order.expert]) {
-    if ((margin -= kStep) < kLeastMargin) return 0;
+    if ((margin -= kMarginStep) < -kMostMargin) return 0;
     size = requests(order, margin, nullptr);
   }
   if (batch != nullptr) requests(order, margin, batch);
@@ -295,23 +287,22 @@ double Planner::capped_requests(const Order& order, double margin, Batch* batch)
 }
 
 bool Planner::fill(Batch& batch) {
-  constexpr double kStep = 0.5;
-  const auto is_idle = [](const Order& order) {
-    return order.wishes.empty() && order.scouting.empty();
+  const auto is_idle = [](const ExpertPlan& order) {
+    return order.bets.empty() && order.scouting.empty();
   };
   orders_.erase(std::remove_if(orders_.begin(), orders_.end(), is_idle), orders_.end());
   const bool is_last = resources_.rounds <= 1;
   const double allowed = resources_.budget * (is_last ? 1 : kRoundShare);
   std::vector<double> costs(orders_.size());
   double margin = usual_margin(resources_.rounds);
-  if (resources_.closing) margin = std::max(margin, kClosingMargin);
+  if (resources_.closing) margin = std::max(margin, kMargin);
   while (true) {
     for (std::size_t place = 0; place < costs.size(); ++place)
       costs[place] = capped_requests(orders_[place], margin, nullptr);
     if (std::accumulate(costs.begin(), costs.end(), 0.0) <= allowed ||
-        margin <= (is_last ? kStep : 0))
+        margin <= (is_last ? kMarginStep : 0))
       break;
-    margin -= kStep;
+    margin -= kMarginStep;
   }
 
   // If not all can be served, the cheapest are, so that as many as possible get a label.
@@ -327,14 +318,14 @@ bool Planner::fill(Batch& batch) {
     if (spent + costs[place] > (comes_first ? resources_.budget : allowed)) costs[place] = 0;
     spent += costs[place];
   }
-  std::vector<Wager> wagers;
+  std::vector<ExpertBet> bets;
   for (std::size_t place = 0; place < orders_.size(); ++place) {
     if (costs[place] == 0) continue;
     capped_requests(orders_[place], margin, &batch);
-    for (const Wish& wish : orders_[place].wishes) wagers.push_back(wish.wager);
+    for (const PlannedBet& planned : orders_[place].bets) bets.push_back(planned.placed);
   }
-  certifier_.wager(std::move(wagers));
-  return std::any_of(orders_.begin(), orders_.end(), [this](const Order& order) {
+  certifier_.place(std::move(bets));
+  return std::any_of(orders_.begin(), orders_.end(), [this](const ExpertPlan& order) {
     return requests(order, -2, nullptr).queries <= resources_.room[order.expert];
   });
 }

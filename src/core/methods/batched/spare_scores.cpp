@@ -8,10 +8,6 @@
 namespace banditclust {
 namespace {
 
-// Each is one more face for two representatives to pass, and takes a little from two cores.
-constexpr Index kMostScores = 8;  // of a pair
-constexpr double kMostDoubt = 0.12;
-
 // Can the group's latest candidate be asked this task?
 bool suits_candidate(const Cores& cores, Label group, Index task, const Cells& cells) {
   const auto& all = cores.candidates();
@@ -30,8 +26,6 @@ bool can_take(const Score& score, Index expert, const Cells& cells) {
 
 Index usable_score(const std::vector<Score>& scores, Label one, Label other, Index expert,
                    const Cells& cells) {
-  const Index usual = score_for(scores, one, other);
-  if (can_take(scores[usual], expert, cells)) return usual;
   for (Index score = pair_index(one, other); score < size_of(scores); ++score) {
     const Score& own = scores[score];
     if (own.concerns(one) && own.concerns(other) && can_take(own, expert, cells)) return score;
@@ -39,8 +33,8 @@ Index usable_score(const std::vector<Score>& scores, Label one, Label other, Ind
   return kNone;
 }
 
-std::vector<Label> open_groups(const Trials& trials, Index trial, const Standings& standings) {
-  const std::vector<double> logs = standings.log_likelihoods(trials.expert(trial));
+std::vector<Label> open_groups(const Trials& trials, Index trial, const Positions& positions) {
+  const std::vector<double> logs = positions.log_likelihoods(trials.expert(trial));
   std::vector<Label> groups;
   for (Label group = 0; group < size_of(logs); ++group) {
     if (!trials.e_values(trial)[group].ruled_out) groups.push_back(group);
@@ -55,14 +49,14 @@ void add_spare_scores(Certifier& certifier, const Table& table, const Cells& cel
   if (cells.all_open()) return;
   Cores& cores = certifier.cores();
   const Centres& centres = certifier.centres();
-  const Standings standings(centres, cores.scores(), table);
+  const Positions positions(centres, cores.scores(), table);
   const double closed = closed_share(cells, table);
   std::vector<Index> counts(pair_count(cores.groups()));
   for (const Score& score : cores.scores()) ++counts[pair_index(score.low, score.high)];
   for (const Index trial : certifier.trials().active()) {
     const Index expert = certifier.trials().expert(trial);
     if (cells.dropped(expert)) continue;
-    const std::vector<Label> groups = open_groups(certifier.trials(), trial, standings);
+    const std::vector<Label> groups = open_groups(certifier.trials(), trial, positions);
     for (Index place = 1; place < size_of(groups); ++place) {
       const Label low = std::min(groups[0], groups[place]);
       const Label high = std::max(groups[0], groups[place]);
@@ -74,7 +68,7 @@ void add_spare_scores(Certifier& certifier, const Table& table, const Cells& cel
         return cells.open(expert, task) && suits_candidate(cores, low, task, cells) &&
                suits_candidate(cores, high, task, cells);
       });
-      if (!score || centres.doubt(*score) > kMostDoubt) continue;
+      if (!score || centres.error(*score) > kUsable) continue;
       cores.add(std::move(*score));
       ++count;
     }

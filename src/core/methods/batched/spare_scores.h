@@ -9,12 +9,12 @@ namespace banditclust {
 
 bool can_take(const Score& score, Index expert, const Cells& cells);
 
-// A score of two groups that the expert can take, if it is in the first, or kNone.
+// A score of two groups that the expert can take, or kNone.
 Index usable_score(const std::vector<Score>& scores, Label one, Label other, Index expert,
                    const Cells& cells);
 
 // The groups that a trial has not ruled out, the likeliest first.
-std::vector<Label> open_groups(const Trials& trials, Index trial, const Standings& standings);
+std::vector<Label> open_groups(const Trials& trials, Index trial, const Positions& positions);
 
 // Adds scores for the experts on trial who lack one, on tasks that the representatives have too.
 void add_spare_scores(Certifier& certifier, const Table& table, const Cells& cells);

@@ -5,8 +5,10 @@
 #include <numeric>
 
 #include "core/design/cell_chooser.h"
-#include "core/methods/mixture/ensemble.h"
-#include "core/methods/mixture/weighed.h"
+#include "core/design/screen.h"
+#include "core/methods/method.h"
+#include "core/model/observations.h"
+#include "core/model/shape.h"
 
 namespace banditclust {
 
@@ -18,42 +20,41 @@ class MixtureMethod final : public Method {
   void absorb(const Batch& batch, const Answers& answers) override;
   void remember(const Batch& cells, const Answers& answers, const Context& context) override;
   bool takes_short_batches() const override { return true; }
+  bool plans_afresh() const override { return true; }
   bool admits_control(Index expert, const Batch& pending) override;
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
-  enum class Shape : int { unchecked, groups, one_group, continuum };
-  // Only the best fit goes on; fresh starts compete with it; or more of them do.
-  enum class Effort { refine, restart, thorough };
-
-  Standardised weighed() const {
-    return banditclust::weighed(readings_, most_groups_, fits_.leader());
-  }
+  Data data() const { return observations_.data(fit_.chances, most_groups_); }
   void refit(const Context& context, Effort effort);
   void conclude(const Context& context);
   double thrift(const Context& context, double left) const;
+  double usual_queries() const;
   double plan(const Round& round, const Context& context, double budget) const;
   bool stops_early() const { return std::isfinite(sure_) || mistakes_ > 0; }
   bool is_sure_enough(const Memberships& chances, const Cells& cells) const;
   double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
-  double rounds_left() const { return caps_.rounds - (rounds_ - rounds_before_); }
+  double rounds_left() const { return most_rounds_ - (rounds_ - rounds_before_); }
   // Fills the first rounds, which need no fit.
   void open(CellChooser& chooser, Round& round, double left, double planned,
-            const Context& context) const;
+            const Context& context);
+  void screen(CellChooser& chooser, Round& round, double planned);
   void pilot(CellChooser& chooser, const Round& round, double planned) const;
-  void survey(CellChooser& chooser, const Round& round, const MixtureFit& fit, double size);
+  void survey(CellChooser& chooser, const Round& round, double size);
   Step choose(Batch& batch, const Context& context, double left);
 
-  Readings readings_;
-  Ensemble fits_;
+  Observations observations_;
+  Selection fit_;
   Index fewest_groups_;
   Index most_groups_;
   Index first_newcomer_;
-  Examples examples_;
   double sure_;      // log odds at which an expert is asked no more
   double mistakes_;  // the wrong labels that it may expect, and stop
-  Caps caps_;
+  Screen screen_;
+  double most_rounds_;
+  double per_expert_;  // queries, answered or not
+  double repeats_;
   double most_queries_;
   std::vector<double> units_;  // of each task's answers; empty if they are unknown
   std::vector<double> asked_;  // of each expert

@@ -1,48 +1,53 @@
 #include "core/methods/mixture/mixture_report.h"
 
-#include "core/methods/mixture/model.h"
-#include "core/methods/mixture/strangers.h"
-#include "core/model/naming.h"
+#include "core/design/task_summaries.h"
+#include "core/model/fit.h"
 
 namespace banditclust {
 namespace {
 
-// Each table of classes goes task by task, or expert by expert, with the classes in turn.
-void report_tasks(const MixtureFit& fit, Outcome& outcome) {
+// Each table of groups goes task by task, or expert by expert, with the groups in turn.
+void report_tasks(const Mixture& mixture, const Table& table, Outcome& outcome) {
   auto& tasks = outcome.tables["tasks"].numbers;
-  auto& classes = outcome.tables["classes"].numbers;
+  auto& means = outcome.tables["groups"].numbers["mean"];
   double widest = 0;
-  for (Index task = 0; task < size_of(fit.tasks); ++task) {
-    const Scale& scale = fit.scales[task];
-    const double squared = scale.spread * scale.spread;
-    tasks["cells"].push_back(scale.cells);
-    tasks["separation"].push_back(fit.tasks[task].separation);
-    tasks["variance"].push_back(fit.tasks[task].variance * squared);
-    tasks["noise"].push_back(scale.noise * squared);
-    tasks["lasting"].push_back(scale.correlation);
-    tasks["low"].push_back(scale.low);
-    tasks["high"].push_back(scale.high);
-    for (Label label = 0; label < size_of(fit.shares); ++label) {
-      classes["mean"].push_back(scale.centre + fit.of(task, label).mean * scale.spread);
+  for (const TaskSummary& summary : task_summaries(mixture, table)) {
+    if (summary.separation > widest) outcome.task = size_of(tasks["cells"]);
+    widest = std::max(widest, summary.separation);
+    tasks["cells"].push_back(summary.cells);
+    tasks["separation"].push_back(summary.separation);
+    tasks["lasting"].push_back(summary.correlation);
+  }
+  for (const char* name : {"variance", "noise", "low", "high"}) tasks[name].resize(table.tasks());
+  means.resize(static_cast<std::size_t>(table.tasks()) * mixture.groups());
+  for (Index place = 0; place < size_of(mixture.columns); ++place) {
+    const Column& column = mixture.columns[place];
+    if (column.kind == Column::Kind::option) continue;
+    const double squared = column.unit * column.unit;
+    tasks["noise"][column.task] = column.noise * squared;
+    tasks["low"][column.task] = column.low;
+    tasks["high"][column.task] = column.high;
+    for (Label label = 0; label < mixture.groups(); ++label) {
+      const auto [mean, variance] = mixture.answer(place, label);
+      tasks["variance"][column.task] += mixture.shares[label] * variance * squared;
+      means[static_cast<std::size_t>(column.task) * mixture.groups() + label] =
+          column.origin + mean * column.unit;
     }
-    if (fit.tasks[task].separation <= widest) continue;
-    widest = fit.tasks[task].separation;
-    outcome.task = task;
   }
 }
 
-// Each class's representative is its clearest member.
+// Each group's representative is its clearest member.
 void report_experts(const Table& table, const Memberships& chances, Outcome& outcome) {
   auto& log_chances = outcome.tables["memberships"].numbers["log_chance"];
-  outcome.representatives.assign(chances.classes(), kNone);
-  std::vector<double> clearest(chances.classes(), -HUGE_VAL);
+  outcome.representatives.assign(chances.groups(), kNone);
+  std::vector<double> clearest(chances.groups(), -HUGE_VAL);
   for (Index expert = 0; expert < chances.experts(); ++expert) {
     log_chances.insert(log_chances.end(), chances.of(expert),
-                       chances.of(expert) + chances.classes());
+                       chances.of(expert) + chances.groups());
     const Label label = table.rows()[expert].empty() ? kUndecided : chances.likeliest(expert);
     outcome.labels.push_back(label);
-    if (label == kUndecided || chances.clarity(expert) <= clearest[label]) continue;
-    clearest[label] = chances.clarity(expert);
+    if (label == kUndecided || chances.log_odds(expert) <= clearest[label]) continue;
+    clearest[label] = chances.log_odds(expert);
     outcome.representatives[label] = expert;
   }
 }
@@ -50,32 +55,28 @@ void report_experts(const Table& table, const Memberships& chances, Outcome& out
 bool leans_at_all(const Memberships& chances) {
   for (Index expert = 0; expert < chances.experts(); ++expert) {
     const Label label = chances.likeliest(expert);
-    if (chances.classes() == 1 ||
-        chances.of(expert)[label] > chances.of(expert)[label == 0 ? 1 : 0])
+    if (chances.groups() == 1 || chances.of(expert)[label] > chances.of(expert)[label == 0 ? 1 : 0])
       return true;
   }
   return false;
 }
 
-Ensemble as_one_group(const Standardised& scores) {
-  const Mixture one(scores, {size_of(scores.rows), 1});
-  return {{{one.with_abilities([] {}).memberships(), 1}}, {}};
-}
-
 }  // namespace
 
-Outcome mixture_report(const Readings& readings, const Standardised& scores, const Ensemble& fitted,
-                       const Examples& examples, Index first_newcomer) {
-  const Ensemble ensemble = fitted.finds_one_group() ? as_one_group(scores) : fitted;
-  std::vector<MixtureFit> fits;
-  fits.reserve(ensemble.fits().size());
-  for (const Ensemble::Fit& fit : ensemble.fits())
-    fits.emplace_back(scores, Mixture(scores, fit.memberships));
-  const Memberships chances = with_names(average(ensemble.fits()), examples);
+Outcome mixture_report(const Observations& observations, Selection fit, Index first_newcomer) {
+  if (fit.finds_one_group()) {
+    const Poll none = [] {};
+    const Memberships together(fit.chances.experts(), 1);
+    const Data data = observations.data(together, fit.tried.back().groups);
+    Fit one(data, together, fit.tried.front().factors, none);
+    one.converge(kRoughGain, none);
+    fit.adopt(data, one.mixture(), together, none);
+  }
+  const Memberships& chances = fit.chances;
+
   Outcome outcome;
-  report_experts(readings.table(), chances, outcome);
-  const Misfits misfits = misfits_of({scores, ensemble.leader()}, scores);
-  for (const Index expert : misfits.experts) {
+  report_experts(observations.table(), chances, outcome);
+  for (const Index expert : fit.misfits) {
     outcome.findings.push_back({Finding::Kind::misfit, expert});
     if (expert >= first_newcomer) outcome.labels[expert] = kUndecided;
   }
@@ -84,16 +85,17 @@ Outcome mixture_report(const Readings& readings, const Standardised& scores, con
   const auto share = [&chances](Index expert, Label label) {
     return chances.chance(expert, label);
   };
-  outcome.tables["profiles"] = readings.table().group_means(chances.classes(), share);
-  outcome.tables["options"] = readings.choices().group_shares(chances.classes(), share);
-  report_tasks(fits.front(), outcome);
-  for (const auto& [classes, evidence] : fitted.tried()) {
-    outcome.tables["tried"].numbers["k"].push_back(classes);
-    outcome.tables["tried"].numbers["evidence"].push_back(evidence);
+  outcome.tables["profiles"] = observations.table().group_means(chances.groups(), share);
+  outcome.tables["options"] = observations.options().group_shares(chances.groups(), share);
+  report_tasks(fit.mixture, observations.table(), outcome);
+  auto& tried = outcome.tables["tried"].numbers;
+  for (const auto& [groups, factors, score] : fit.tried) {
+    tried["k"].push_back(groups);
+    tried["factors"].push_back(factors);
+    tried["score"].push_back(score);
   }
-  Model(fits, ensemble, misfits.threshold)
-      .persist(Archive(outcome.tables["model"].numbers, Archive::Mode::write),
-               readings.table().tasks());
+  fit.mixture.persist(Archive(outcome.tables["model"].numbers, Archive::Mode::write),
+                      observations.table().tasks());
   return outcome;
 }
 

@@ -1,0 +1,58 @@
+#include "core/design/task_summaries.h"
+
+#include <algorithm>
+
+#include "core/design/screen.h"
+
+namespace banditclust {
+
+std::vector<TaskSummary> task_summaries(const Mixture& mixture, const Table& table,
+                                        const std::vector<double>& units) {
+  std::vector<TaskSummary> summaries;
+  const double correlation =
+      mixture.columns.empty() ? kUsualCorrelation : mixture.columns.front().correlation;
+  // A task that has not varied in a few cells may yet.
+  for (const Tally& cells : table.columns()) {
+    summaries.push_back({cells.count, 0,
+                         cells.count > 3 ? 0 : std::sqrt(2 * mixture.unread_gap_variance),
+                         correlation});
+  }
+  for (const Column& column : mixture.columns) summaries[column.task].error = 0;
+  for (Index place = 0; place < size_of(mixture.columns); ++place) {
+    const Column& column = mixture.columns[place];
+    Tally means;
+    double variance = 0;
+    for (Label label = 0; label < mixture.groups(); ++label) {
+      const Normal answer = mixture.answer(place, label);
+      means.add(1, answer.mean);
+      variance += mixture.shares[label] * answer.variance;
+    }
+    TaskSummary& summary = summaries[column.task];
+    const double squares = 2 * means.squares / std::max(1.0, means.count - 1) / variance;
+    summary.separation = std::hypot(summary.separation, std::sqrt(column.reach * squares));
+    summary.error =
+        std::max(summary.error, std::sqrt(2 * column.reach * mixture.gap_variances[place]));
+    summary.correlation = column.correlation;
+  }
+  if (units.empty()) return summaries;
+  const std::vector<double> variances = relative_variances(table, units);
+  const double most = variances[place_of_most(variances)];
+  for (std::size_t task = 0; task < summaries.size() && most > 0; ++task)
+    summaries[task].error *= std::sqrt(variances[task] / most);
+  return summaries;
+}
+
+std::vector<double> divergences(const Mixture& mixture, Index tasks, Label one, Label other) {
+  std::vector<double> found(tasks);
+  for (Index place = 0; place < size_of(mixture.columns); ++place) {
+    const Column& column = mixture.columns[place];
+    const Normal first = mixture.answer(place, one);
+    const Normal second = mixture.answer(place, other);
+    if (column.copy_of != kNone) continue;
+    found[column.task] +=
+        column.reach * std::pow(first.mean - second.mean, 2) / (first.variance + second.variance);
+  }
+  return found;
+}
+
+}  // namespace banditclust

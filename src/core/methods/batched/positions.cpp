@@ -1,0 +1,53 @@
+#include "core/methods/batched/positions.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace banditclust {
+
+Positions::Positions(const Centres& centres, const std::vector<Score>& scores, const Table& table)
+    : centres_(centres), scores_(scores), table_(table), used_(table.tasks()) {
+  for (const Score& score : scores) {
+    for (const Score::Term& term : score.terms) used_[term.task] = 1;
+  }
+}
+
+std::vector<double> Positions::log_likelihoods(Index expert) const {
+  std::vector<double> logs(centres_.groups());
+  for (const Entry& cell : table_.rows()[expert]) {
+    for (Label group = 0; used_[cell.task] != 0 && group < size_of(logs); ++group)
+      logs[group] = std::max(kFinite.low / 2, logs[group] + centres_.log_likelihood(cell, group));
+  }
+  const double most = *std::max_element(logs.begin(), logs.end());
+  for (double& each : logs) each -= most;
+  return logs;
+}
+
+Label Positions::guess(Index expert) const {
+  const std::vector<double> logs = log_likelihoods(expert);
+  const auto [least, most] = std::minmax_element(logs.begin(), logs.end());
+  return *least < 0 ? static_cast<Label>(most - logs.begin()) : kUndecided;
+}
+
+Estimate Positions::expected(Index expert, Index score, Label group) const {
+  const Score& own = scores_[score];
+  const double centre = own.centre(group);
+  const double prior =
+      kPrecise * kPrecise / 2 + centres_.own_variance(own) + centres_.centre_variance(own, group);
+  const auto [value, variance] = measured(expert, score);
+  if (!std::isfinite(variance)) return {centre, prior};
+  const double trust = prior / (prior + variance);
+  return {centre + trust * (value - centre), trust * variance};
+}
+
+bool Positions::is_outside(Index expert, Label group) const {
+  for (Index score = 0; score < size_of(scores_); ++score) {
+    if (!scores_[score].concerns(group)) continue;
+    const auto [value, variance] = measured(expert, score);
+    const double error = std::sqrt(variance);
+    if (error < kUsable && scores_[score].depth(group, value) < -kErrors * error) return true;
+  }
+  return false;
+}
+
+}  // namespace banditclust

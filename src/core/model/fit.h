@@ -1,0 +1,65 @@
+// Fits a mixture by variational Bayes. Its score is a lower bound on the log chance of the cells,
+// whichever way they were chosen, so one number judges starts, groups and factors alike.
+#pragma once
+
+#include <vector>
+
+#include "core/model/mixture.h"
+
+namespace banditclust {
+
+class Fit {
+ public:
+  // The best coefficients for the groups `start`.
+  Fit(const Data& data, Memberships start, Index factors, const Poll& poll);
+
+  // Moves experts and coefficients in turn, until a sweep gains less than `tolerance` an expert,
+  // or the score is high `enough`.
+  void converge(double tolerance, const Poll& poll, double enough = HUGE_VAL);
+
+  double score() const { return score_; }
+  // The sum of squares between the groups, in standard scores.
+  double between() const;
+  const Mixture& mixture() const { return mixture_; }
+  const Memberships& memberships() const { return memberships_; }
+  // Each expert's cells, less what its likeliest group expects, in standard deviations.
+  Rows residuals() const;
+
+ private:
+  struct Member {
+    Index expert = 0;
+    Label label = 0;
+    double share = 0;
+    Latent latent;
+  };
+  // Of one group's cells on one column: the weighted products of (1, factors, response).
+  double* sums_on(Index column, Label label) {
+    return &sums_[(static_cast<std::size_t>(column) * mixture_.groups() + label) * width()];
+  }
+  std::size_t width() const { return 2 + (mixture_.factors + 1) * (mixture_.factors + 2); }
+
+  void start_coefficients(Index factors);
+  void start_factors(Index factors, const Poll& poll);
+  // Returns the experts' part of the score. Groups that were far behind are skipped unless `all`.
+  double update_experts(bool all, const Poll& poll);
+  void standardise_factors();
+  void update_freedom();
+  void add_up();
+  void update_coefficients();
+  void update_column(Index column);
+
+  const Data* data_;
+  Mixture mixture_;
+  Memberships memberships_;
+  std::vector<Member> members_;
+  std::vector<std::vector<Law>> laws_;
+  std::vector<std::vector<Prior>> priors_;  // by kind of column, then coefficient
+  std::vector<Traits> traits_;              // by column
+  std::vector<double> sums_;
+  std::vector<Site> sites_;
+  std::vector<Normal> posterior_;
+  double penalty_ = 0;  // the coefficients' part of the score
+  double score_ = -HUGE_VAL;
+};
+
+}  // namespace banditclust

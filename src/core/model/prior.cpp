@@ -1,0 +1,129 @@
+#include "core/model/prior.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/design/tuning.h"
+
+namespace banditclust {
+
+Prior::Prior(Index groups, double level_variance, double gap_variance, double offset_variance)
+    : offset_variance_(offset_variance),
+      levels_{level_variance},
+      gaps_(groups, {gap_variance}),
+      offsets_(groups) {}
+
+double Prior::gap_variance() const {
+  Tally variances;
+  for (const Variance& own : gaps_) variances.add(1, own.variance);
+  return share_ * variances.mean;
+}
+
+double Prior::Variance::learn() {
+  const double ratio = guess / variance;
+  const double log_prior =
+      kPriorCount * (std::log(ratio) + 1 - ratio) / 2 - std::log1p(determined / kPriorCount) / 2;
+  variance = (std::exchange(squares, 0) + kPriorCount * guess) /
+             (std::exchange(determined, 0) + kPriorCount);
+  return log_prior;
+}
+
+double Prior::Mean::learn(double prior_variance) {
+  const auto [precision, pull] = std::exchange(site, {});
+  const double log_prior =
+      -(mean * mean / prior_variance + std::log1p(precision * prior_variance)) / 2;
+  mean += (pull - mean / prior_variance) / (precision + 1 / prior_variance);
+  return log_prior;
+}
+
+double Prior::offset(Label label, const Traits& traits) const {
+  return offsets_[label][0].mean * traits[0] + offsets_[label][1].mean * traits[1];
+}
+
+Prior::Branch Prior::branch(const std::vector<Site>& sites, const Traits& traits,
+                            bool departs) const {
+  Site level{1 / levels_.variance, centre_.mean / levels_.variance};
+  double twice = -centre_.mean * level.pull;
+  double volume = 1;
+  for (Label label = 0; label < size_of(sites); ++label) {
+    const auto [precision, pull] = sites[label];
+    const double gap_variance = departs ? gaps_[label].variance : 0;
+    const double shift = departs ? offset(label, traits) : 0;
+    const double loose = 1 / (1 + gap_variance * precision);
+    const double rest = pull - precision * shift;
+    twice += (pull + rest) * shift + loose * gap_variance * rest * rest;
+    level.precision += loose * precision;
+    level.pull += loose * rest;
+    volume *= loose;
+    // One logarithm serves for many groups, short of an underflow.
+    if (volume < 1e-200) twice += std::log(std::exchange(volume, 1));
+  }
+  const double mean = level.pull / level.precision;
+  twice += mean * level.pull + std::log(volume / level.precision / levels_.variance);
+  return {{mean, 1 / level.precision}, twice / 2};
+}
+
+Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& traits,
+                                  std::vector<Normal>& coefficients) {
+  const Branch shared = branch(sites, traits, false);
+  const Branch apart = branch(sites, traits, true);
+  const double gain = size_of(sites) > 1 ? apart.log_evidence - shared.log_evidence : -HUGE_VAL;
+  const double lesser = std::exp(-std::abs(gain));
+  const double both = gain > 0 ? share_ + (1 - share_) * lesser : share_ * lesser + 1 - share_;
+  const double departs = share_ * (gain > 0 ? 1 : lesser) / both;
+
+  Posterior found{-shared.log_evidence - std::max(0.0, gain) - std::log(both)};
+  if (size_of(sites) == 1) found.divergence = -shared.log_evidence;
+  for (Label label = 0; label < size_of(sites); ++label) {
+    const auto [precision, pull] = sites[label];
+    Variance& gaps = gaps_[label];
+    const double loose = 1 / (1 + gaps.variance * precision);
+    const double expected = apart.level.mean + offset(label, traits);
+    const double surprise = loose * (pull - precision * expected);
+    const double gap = gaps.variance * surprise;
+    const double away = expected + gap - shared.level.mean;
+    const double variance = loose * (gaps.variance + loose * apart.level.variance);
+    Normal& coefficient = coefficients[label];
+    coefficient = {
+        shared.level.mean + departs * away,
+        departs * variance + (1 - departs) * (shared.level.variance + departs * away * away)};
+    found.divergence +=
+        pull * coefficient.mean -
+        precision * (coefficient.mean * coefficient.mean + coefficient.variance) / 2;
+
+    const double trust = loose * precision;
+    const double settled = gaps.variance * trust * (1 - trust * apart.level.variance);
+    found.gap_variance += departs * gaps.variance * (1 - settled) / size_of(sites);
+    gaps.squares += departs * gap * gap;
+    gaps.determined += departs * settled;
+    for (std::size_t trait = 0; trait < traits.size(); ++trait) {
+      Site& site = offsets_[label][trait].site;
+      site.precision += departs * trust * traits[trait] * traits[trait];
+      site.pull += departs * surprise * traits[trait];
+    }
+  }
+  for (const auto& [level, chance] :
+       {std::pair(apart.level, departs), std::pair(shared.level, 1 - departs)}) {
+    const double settled = chance * (1 - level.variance / levels_.variance);
+    levels_.squares += chance * std::pow(level.mean - centre_.mean, 2);
+    levels_.determined += settled;
+    centre_.site.precision += settled / levels_.variance;
+    centre_.site.pull += chance * (level.mean - centre_.mean) / levels_.variance;
+  }
+  departures_.add(1, departs);
+  return found;
+}
+
+double Prior::learn() {
+  double log_prior = centre_.learn(1) + levels_.learn();
+  if (size_of(offsets_) == 1) return log_prior;
+  log_prior += std::log(4 * share_ * (1 - share_));
+  for (Variance& own : gaps_) log_prior += own.learn();
+  for (auto& own : offsets_)
+    log_prior += own[0].learn(offset_variance_) + own[1].learn(offset_variance_);
+  const Tally seen = std::exchange(departures_, {});
+  share_ = (seen.count * seen.mean + 1) / (seen.count + 2);
+  return log_prior;
+}
+
+}  // namespace banditclust

@@ -1,0 +1,176 @@
+#include "core/model/selection.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/model/candidates.h"
+
+namespace banditclust {
+namespace {
+
+// Each expert's label, once the group that the others would best make up for is gone.
+Labels without_one(const Memberships& groups) {
+  std::vector<double> gains(groups.groups());
+  for (Index expert = 0; expert < groups.experts(); ++expert)
+    gains[groups.likeliest(expert)] -= std::min(groups.log_odds(expert), kNegligible);
+  const Label gone = place_of_most(gains);
+  Labels labels;
+  for (Index expert = 0; expert < groups.experts(); ++expert) {
+    std::vector<double> logs(groups.of(expert), groups.of(expert) + groups.groups());
+    logs.erase(logs.begin() + gone);
+    labels.push_back(place_of_most(logs));
+  }
+  return labels;
+}
+
+// With more, the loadings would outnumber the correlations of a whole table. A few cells of a row
+// cannot tell a factor from a gap. A wide table has more factors than can be fitted, and the first
+// is the one that passes for groups.
+Index most_factors(const Data& data) {
+  const double cells = cells_a_row(data);
+  const double columns = size_of(data.columns);
+  const double most = cells > 0.7 * columns ? (columns - 1) / 2 : cells / kCellsAFactor;
+  return cells > kWide ? 1 : std::min(kMostFactors, static_cast<Index>(most));
+}
+
+// `factors` are those of the `running` fit, and the `most` allowed.
+Candidates search(const Data& data, Starts& starts, Index groups, const Memberships& running,
+                  std::pair<Index, Index> factors, const Fit* fewer, bool thorough,
+                  const Poll& poll) {
+  const auto [had, most] = factors;
+  Candidates candidates(data, groups, poll);
+  if (groups == running.groups() && splits(running)) candidates.enter(running, had);
+  std::vector<Labels> labels = starts.fresh(groups, thorough);
+  if (groups + 1 == running.groups()) labels.push_back(without_one(running));
+  candidates.enter({labels.front()}, 0);
+  if (thorough) candidates.choose_factors(most);
+  if (groups > 1) {
+    const Memberships less(without_one(candidates.best().memberships()), groups - 1, kNegligible);
+    const auto more = fewer != nullptr ? starts.grown(*fewer) : starts.grown({data, less, 0, poll});
+    labels.insert(labels.end(), more.begin(), more.end());
+  }
+  candidates.enter(labels, candidates.factors());
+  if (candidates.choose_factors(most) && thorough) candidates.enter(labels, candidates.factors());
+  return candidates;
+}
+
+// The more experts the groups have done for, the less likely a misfit is. And the groups of a real
+// table are rough, so a misfit must also stand out from the members.
+double misfit_threshold(std::vector<double> misfit_odds) {
+  misfit_odds.erase(std::remove(misfit_odds.begin(), misfit_odds.end(), -HUGE_VAL),
+                    misfit_odds.end());
+  const double least = std::max(2.0, std::log(misfit_odds.size() + 1) - 2);
+  if (misfit_odds.empty()) return least;
+  std::sort(misfit_odds.begin(), misfit_odds.end());
+  const double median = std::max(-kClear, misfit_odds[(misfit_odds.size() - 1) / 2]);
+  const double high = misfit_odds[(misfit_odds.size() - 1) * 9 / 10];
+  return std::max(least, high + 2 * (high - median));
+}
+
+}  // namespace
+
+Sample::Sample(const Data& all, const Examples& few) : data{{}, all.columns} {
+  Stream random(0, Role::method);
+  for (const Index expert : examples_first(random.permutation(size_of(all.rows)), few)) {
+    if (all.rows[expert].empty() || size_of(experts) == kMostJudged) continue;
+    for (const Example& example : few) {
+      if (example.expert == expert) examples.push_back({size_of(experts), example.name});
+    }
+    experts.push_back(expert);
+    data.rows.push_back(all.rows[expert]);
+  }
+}
+
+void Selection::adopt(const Data& data, const Mixture& fitted, const Memberships& memberships,
+                      const Poll& poll) {
+  Prediction judged = fitted.predict(data.rows, poll, &memberships);
+  mixture = fitted;
+  mixture.misfit_threshold = misfit_threshold(judged.misfit_odds);
+  chances = std::move(judged.chances);
+  misfits.clear();
+  for (Index expert = 0; expert < size_of(data.rows); ++expert) {
+    if (judged.misfit_odds[expert] > mixture.misfit_threshold) misfits.push_back(expert);
+  }
+}
+
+void Selection::assume(const Data& data, Memberships groups, const Poll& poll) {
+  adopt(data, Fit(data, groups, 0, poll).mixture(), groups, poll);
+  chances = std::move(groups);
+}
+
+void Selection::update(const Data& data, Index fewest, Index most, Effort effort,
+                       const Examples& examples, const Poll& poll) {
+  const bool thorough = effort == Effort::thorough;
+  const std::pair factors(std::min(mixture.factors, most_factors(data)), most_factors(data));
+  bool is_rough = false;
+  const auto take = [&](Mixture fitted, const Memberships& groups) {
+    if (is_rough) fitted.temper = kTemper * kTemper;
+    adopt(data, fitted, groups, poll);
+  };
+  const auto finish = [&](const Memberships& start, Index count) {
+    Fit fit(data, start, count, poll);
+    fit.converge(kRoughGain, poll);
+    if (splits(fit.memberships())) take(fit.mixture(), fit.memberships());
+    return splits(fit.memberships());
+  };
+  if (effort == Effort::refine && finish(chances, factors.first)) return;
+  const Sample sample(data, examples);
+  if (sample.experts.empty()) return assume(data, {size_of(data.rows), std::max(2, fewest)}, poll);
+
+  Starts starts(sample.data, most, sample.examples, poll);
+  const Memberships running = chances.among(sample.experts);
+  std::vector<Tried> scores;
+  std::optional<Candidates> chosen;
+  std::optional<Fit> fewer;
+  for (Index groups = fewest; groups <= most; ++groups) {
+    if (chosen && groups > std::max(chosen->best().mixture().groups() + 2, running.groups())) break;
+    Candidates found = search(sample.data, starts, groups, running, factors,
+                              fewer ? &*fewer : nullptr, thorough, poll);
+    const double score = found.best().score();
+    scores.push_back({groups, found.factors(), score});
+    if (groups < most) fewer = found.best();
+    if (groups > 1 && (!chosen || score > chosen->best().score())) chosen.emplace(std::move(found));
+  }
+  Fit& best = chosen.value().best();
+  if (thorough && best.memberships().any_short_of(kNegligible)) best.converge(kFineGain, poll);
+  const Index groups = best.mixture().groups();
+  const auto of_all = [&](const Memberships& found) {
+    Memberships all(size_of(data.rows), groups);
+    for (Index place = 0; place < size_of(sample.experts); ++place)
+      all.set(sample.experts[place], {found.of(place), found.of(place) + groups});
+    return all;
+  };
+  if (!splits(best.memberships())) {
+    // Too few cells may support no split. The best guess is k-means', with next to no confidence.
+    assume(data, of_all({starts.fresh(groups, false).front(), groups, kGuessOdds}), poll);
+  } else {
+    // A factor that would pay, but may not be fitted, leaves the most doubt.
+    is_rough = thorough && factors.second == 0 && chosen->would_gain_by_a_factor();
+    if (size_of(sample.experts) < kMostJudged ||
+        !finish(best.mixture().predict(data.rows, poll).chances, best.mixture().factors))
+      take(best.mixture(), of_all(best.memberships()));
+    chosen->heed_rivals(chances, sample.experts);
+  }
+  tried = scores;
+}
+
+bool Selection::finds_one_group() const {
+  const auto best = std::max_element(
+      tried.begin(), tried.end(),
+      [](const Tried& one, const Tried& other) { return one.score < other.score; });
+  return best != tried.end() && best->groups == 1;
+}
+
+void Selection::persist(const Archive& archive, Range groups, Index tasks) {
+  chances.persist(archive, groups);
+  archive.length("tried", tried);
+  archive.field("tried", tried, &Tried::groups, {1});
+  archive.field("tried_factors", tried, &Tried::factors, {0, kMostFactors});
+  archive.field("score", tried, &Tried::score);
+  if (archive.reading() ? !archive.has("model.share") : mixture.shares.empty()) return;
+  mixture.persist(archive.scope("model"), tasks);
+  archive.require(mixture.groups() == chances.groups(), "model.share");
+  archive.list("misfits", misfits, below(chances.experts()));
+}
+
+}  // namespace banditclust

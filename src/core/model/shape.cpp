@@ -1,0 +1,48 @@
+#include "core/model/shape.h"
+
+#include "core/model/fit.h"
+
+namespace banditclust {
+namespace {
+
+Fit fitted(const Sample& sample, const Memberships& groups, Index factors, const Poll& poll,
+           double enough = HUGE_VAL) {
+  Fit fit(sample.data, groups.among(sample.experts), factors, poll);
+  fit.converge(kRoughGain, poll, enough);
+  return fit;
+}
+
+}  // namespace
+
+bool beats_one_group(const Data& data, const Selection& fit, double by, const Poll& poll) {
+  const Sample sample(data, {});
+  const double enough = fitted(sample, {size_of(data.rows), 1}, 0, poll).score() + by;
+  return fitted(sample, fit.chances, 0, poll, enough).score() > enough;
+}
+
+Shape shape_of(const Data& data, const Selection& fit, const Poll& poll) {
+  if (fit.finds_one_group()) return Shape::groups;
+  // A few experts with a plain split cannot pay for a second group.
+  const bool is_plain = !fit.chances.any_short_of(1);
+  if (!beats_one_group(data, fit, is_plain ? -kClear : kClear, poll)) return Shape::one_group;
+  const Mixture mixture =
+      fit.mixture.factors > 0 ? fit.mixture : fitted({data, {}}, fit.chances, 1, poll).mixture();
+  Row row;
+  for (const Column& column : mixture.columns)
+    row.push_back({size_of(row), static_cast<float>(column.cells / size_of(data.rows))});
+  // The variance that a group's factors give to its members' places, on a line from its centre at
+  // 0 to another's at 1, is what they add to the inverse square of Mahalanobis' distance.
+  const auto laws = mixture.laws();
+  const auto spread = [&](Label own, Label other) {
+    return 1 / squared_distance(row, laws[own], laws[other], mixture.factors) -
+           1 / squared_distance(row, laws[own], laws[other], 0);
+  };
+  for (Label high = 1; high < mixture.groups(); ++high) {
+    for (Label low = 0; low < high; ++low) {
+      if (spread(low, high) + spread(high, low) < 2 * kWidest * kWidest) return Shape::groups;
+    }
+  }
+  return Shape::continuum;
+}
+
+}  // namespace banditclust

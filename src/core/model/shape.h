@@ -1,0 +1,15 @@
+// A mixture will cut any cloud into parts. This asks whether its groups are more than that.
+#pragma once
+
+#include "core/model/selection.h"
+
+namespace banditclust {
+
+enum class Shape : int { unchecked, groups, one_group, continuum };
+
+// Is the score of the fit's groups above that of one group `by` so much, if there are no factors?
+bool beats_one_group(const Data& data, const Selection& fit, double by, const Poll& poll);
+
+Shape shape_of(const Data& data, const Selection& fit, const Poll& poll);
+
+}  // namespace banditclust
