@@ -26,4 +26,4 @@ articles:
     contents: [banditclust, batched, studies, tables, groups, comparisons]
   - title: Theory
     navbar: Theory
-    contents: [proof, steps, bounds, paper]
+    contents: [proof, steps, bounds, paper, mixture]
