@@ -85,6 +85,20 @@ test_that("it takes two experts, and many groups in its fewest rounds", {
   expect_true(claim_holds(fit, means))
 })
 
+test_that("it finds a gap that takes thousands of draws a cell to see", {
+  withr::local_seed(1)
+  for (gap in c(0.08, 0.01)) {
+    exact <- replicate(10, {
+      inst <- sparse_instance(40, 30, 15, gap, 0.25)
+      same_partition(
+        silent_fit(bandit_gaussian(inst), method_batched(), budget = 12000 / gap^2),
+        inst
+      )
+    })
+    expect_gte(sum(exact), 8)
+  }
+})
+
 test_that("the cores are in the answers' own units", {
   withr::local_seed(1)
   means <- on_a_line(rep(0:1, 10))

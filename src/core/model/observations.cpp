@@ -58,6 +58,24 @@ void Observations::add(Index expert, Index task, double count, double mean) {
   }
 }
 
+Observations Observations::bundled() const {
+  std::vector<Tally> draws(tasks_.size());
+  for (const Row& row : table_.rows()) {
+    for (const Entry& cell : row) draws[cell.task].add(1, cell.weight);
+  }
+  const auto bundle = [&](Index task) {
+    return tasks_[task].graded ? std::max(1.0, draws[task].mean * kLeastCorrelation) : 1;
+  };
+  Observations found = *this;
+  found.table_ = {size_of(table_.rows()), table_.tasks()};
+  for (Index task = 0; task < table_.tasks(); ++task) found.tasks_[task].squares /= bundle(task);
+  for (Index expert = 0; expert < size_of(table_.rows()); ++expert) {
+    for (const auto& [task, count, mean] : table_.rows()[expert])
+      found.table_.add(expert, task, std::max(1.0, count / bundle(task)), mean);
+  }
+  return found;
+}
+
 std::vector<Column> Observations::columns(Index most_groups,
                                           const std::vector<char>& wanted) const {
   std::vector<Tally> means = table_.columns();

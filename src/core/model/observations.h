@@ -30,6 +30,11 @@ class Observations {
   // A categorical task's answers must come singly.
   void add(Index expert, Index task, double count, double mean);
 
+  // The same answers, but on a task of amounts whose cells have very many draws, the mean of
+  // several counts as one. The priors are in standard scores, in which a gap that takes so many
+  // draws to see would pass for none.
+  Observations bundled() const;
+
   // With each cell weighted by its effective draws, which depend on the `groups` as they now seem.
   // `wanted` is by task, or empty for all.
   Data data(const Memberships& groups, Index most_groups,

@@ -59,7 +59,7 @@ void Explorer::learn(const Observations& observations, const Context& context) {
   std::vector<char> fitted(tasks_);
   for (Index place = 0; place < std::min(kSample, size_of(screen_.tasks())); ++place)
     fitted[screen_.tasks()[place]] = 1;
-  Data data = observations.data(fit_.chances, most_groups_, fitted);
+  Data data = observations.bundled().data(fit_.chances, most_groups_, fitted);
   Rows rows(experts_);
   for (const Index expert : screen_.panel()) rows[expert] = std::move(data.rows[expert]);
   data.rows = std::move(rows);
