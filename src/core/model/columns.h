@@ -27,7 +27,7 @@ struct Column {
   double correlation = 0;  // the share of an answer's variance within a group that repeats share
   double option = 0;       // its code
   double reach = 1;        // the share of the task's answers that come to this column
-  Index copy_of = kNone;   // an earlier column, whose cell makes this one's count for nothing
+  Index copy_of = kNone;   // an earlier column, whose cell makes this one's count for little
 
   bool is_graded() const { return kind == Kind::graded; }
   double spread() const { return is_graded() ? 1 : std::sqrt(share * (1 - share)); }

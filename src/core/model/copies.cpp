@@ -13,21 +13,21 @@ void mark_copies(Data& data) {
     std::bitset<kSample> read{};
     std::bitset<kSample> high{};
   };
-  std::vector<Answers> most_read;
+  std::vector<Answers> two_valued;
   for (Index place = 0; place < size_of(data.columns); ++place) {
-    if (!data.columns[place].is_graded()) most_read.push_back({place});
+    if (!data.columns[place].is_graded()) two_valued.push_back({place});
   }
   // Among very many columns, one pair decides nothing.
-  if (size_of(most_read) > kSample) return;
+  if (size_of(two_valued) > kSample) return;
   std::vector<Index> places(data.columns.size(), kNone);
-  for (Index place = 0; place < size_of(most_read); ++place)
-    places[most_read[place].column] = place;
+  for (Index place = 0; place < size_of(two_valued); ++place)
+    places[two_valued[place].column] = place;
   std::size_t seat = 0;
   for (auto row = data.rows.begin(); row != data.rows.end() && seat < kSample; ++row) {
     for (const auto& [column, draws, value] : *row) {
       if (places[column] == kNone || draws != 1) continue;
-      most_read[places[column]].read.set(seat);
-      most_read[places[column]].high.set(seat, value > 0.5);
+      two_valued[places[column]].read.set(seat);
+      two_valued[places[column]].high.set(seat, value > 0.5);
     }
     seat += row->empty() ? 0 : 1;
   }
@@ -39,9 +39,9 @@ void mark_copies(Data& data) {
     const double rarer = lesser(one.high);
     return rarer >= kPanel / 3 && lesser(one.high ^ other.high) <= kCopy * rarer;
   };
-  for (const Answers& one : most_read) {
+  for (const Answers& one : two_valued) {
     std::vector<Index> alike;
-    for (const Answers& other : most_read) {
+    for (const Answers& other : two_valued) {
       if (agree(one, other)) alike.push_back(other.column);
     }
     if (size_of(alike) > 1 && size_of(alike) < 4 && alike.front() < one.column)

@@ -75,9 +75,8 @@ inline Site Law::site(const Entry& cell, const Normal& line, double scale) const
                          cell.weight * (cell.value - expected_chance(there, line.variance))};
 }
 
-// Integrates the factors out, and a scale with so many degrees of `freedom`.
-// `laws` is by column. A density that falls short of
-// `negligible` is rough.
+// Integrates the factors out, and a scale with so many degrees of `freedom`. `laws` is by column. A
+// density that falls short of `negligible` is rough.
 Latent explain(const Row& row, const std::vector<Law>& laws, Index factors, double freedom,
                double negligible = -HUGE_VAL, const Latent& start = {});
 

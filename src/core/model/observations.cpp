@@ -9,15 +9,15 @@
 namespace banditclust {
 namespace {
 
-// The least difference between two of the values, or `most`.
-double least_step(std::vector<double>& values, double most) {
+// The least difference between two of the values, up to four times their `spread`.
+double least_step(std::vector<double>& values, double spread) {
   std::sort(values.begin(), values.end());
   double least = values.empty() ? 0 : HUGE_VAL;
   for (std::size_t place = 1; place < values.size(); ++place) {
     if (values[place] > values[place - 1])
       least = std::min(least, values[place] - values[place - 1]);
   }
-  return std::min(least, 4 * most);
+  return std::min(least, 4 * spread);
 }
 
 void weigh(Rows& rows, const std::vector<Column>& columns) {
@@ -66,8 +66,9 @@ Observations Observations::bundled() const {
   const auto bundle = [&](Index task) {
     return tasks_[task].graded ? std::max(1.0, draws[task].mean * kLeastCorrelation) : 1;
   };
-  Observations found = *this;
-  found.table_ = {size_of(table_.rows()), table_.tasks()};
+  Observations found(size_of(table_.rows()), categorical_);
+  found.tasks_ = tasks_;
+  found.options_ = options_;
   for (Index task = 0; task < table_.tasks(); ++task) found.tasks_[task].squares /= bundle(task);
   for (Index expert = 0; expert < size_of(table_.rows()); ++expert) {
     for (const auto& [task, count, mean] : table_.rows()[expert])
