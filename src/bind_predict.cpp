@@ -18,14 +18,13 @@ Rcpp::List model_predict(const Rcpp::List& model, const Rcpp::List& answers, int
   for (R_xlen_t row = 0; row < value.size(); ++row)
     observations.add(expert[row] - 1, task[row] - 1, 1, value[row]);
   const bc::Rows rows = observations.weighted_rows(stored.columns);
-  const auto [chances, misfit_odds] = stored.predict(rows, bc::poll_r);
-  std::vector<bc::Index> misfits;
+  const bc::Prediction found = stored.predict(rows, bc::poll_r);
+  const std::vector<bc::Index> misfits = found.misfits(stored.misfit_threshold);
   std::vector<bc::Index> unread;  // with no cell on a column that varies
   for (bc::Index place = 0; place < experts; ++place) {
     if (rows[place].empty()) unread.push_back(place);
-    if (misfit_odds[place] > stored.misfit_threshold) misfits.push_back(place);
   }
-  Rcpp::NumericMatrix log_chances(chances.groups(), experts, chances.of(0));
+  Rcpp::NumericMatrix log_chances(found.chances.groups(), experts, found.chances.of(0));
   return Rcpp::List::create(Rcpp::Named("log_chances") = log_chances,
                             Rcpp::Named("misfits") = bc::from_one(misfits),
                             Rcpp::Named("unread") = bc::from_one(unread));

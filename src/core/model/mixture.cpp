@@ -77,6 +77,14 @@ double outsider_density(const Row& row, const std::vector<std::vector<Law>>& gro
 
 }  // namespace
 
+std::vector<Index> Prediction::misfits(double threshold) const {
+  std::vector<Index> experts;
+  for (Index expert = 0; expert < size_of(misfit_odds); ++expert) {
+    if (misfit_odds[expert] > threshold) experts.push_back(expert);
+  }
+  return experts;
+}
+
 std::vector<std::vector<Law>> Mixture::laws() const {
   std::vector<std::vector<Law>> laws(groups(), std::vector<Law>(columns.size()));
   for (Index column = 0; column < size_of(columns); ++column) {

@@ -13,6 +13,8 @@ struct Prediction {
   Memberships chances;
   // By expert: the log Bayes factor for its being unlike every group. It is -Inf with no cells.
   std::vector<double> misfit_odds;
+
+  std::vector<Index> misfits(double threshold) const;
 };
 
 struct Mixture {

@@ -33,11 +33,9 @@ Index most_factors(const Data& data) {
   return cells > kWide ? 1 : std::min(kMostFactors, static_cast<Index>(most));
 }
 
-// `factors` are those of the `running` fit, and the `most` allowed.
+// The `running` fit `had` so many factors, and at `most` so many are allowed.
 Candidates search(const Data& data, Starts& starts, Index groups, const Memberships& running,
-                  std::pair<Index, Index> factors, const Fit* fewer, bool thorough,
-                  const Poll& poll) {
-  const auto [had, most] = factors;
+                  Index had, Index most, const Fit* fewer, bool thorough, const Poll& poll) {
   Candidates candidates(data, groups, poll);
   if (groups == running.groups() && splits(running)) candidates.enter(running, had);
   std::vector<Labels> labels = starts.fresh(groups, thorough);
@@ -86,11 +84,8 @@ void Selection::adopt(const Data& data, const Mixture& fitted, const Memberships
   Prediction judged = fitted.predict(data.rows, poll, &memberships);
   mixture = fitted;
   mixture.misfit_threshold = misfit_threshold(judged.misfit_odds);
+  misfits = judged.misfits(mixture.misfit_threshold);
   chances = std::move(judged.chances);
-  misfits.clear();
-  for (Index expert = 0; expert < size_of(data.rows); ++expert) {
-    if (judged.misfit_odds[expert] > mixture.misfit_threshold) misfits.push_back(expert);
-  }
 }
 
 void Selection::assume(const Data& data, Memberships groups, const Poll& poll) {
@@ -101,7 +96,8 @@ void Selection::assume(const Data& data, Memberships groups, const Poll& poll) {
 void Selection::update(const Data& data, Index fewest, Index most, Effort effort,
                        const Examples& examples, const Poll& poll) {
   const bool thorough = effort == Effort::thorough;
-  const std::pair factors(std::min(mixture.factors, most_factors(data)), most_factors(data));
+  const Index allowed = most_factors(data);
+  const Index had = std::min(mixture.factors, allowed);
   bool is_rough = false;
   const auto take = [&](Mixture fitted, const Memberships& groups) {
     if (is_rough) fitted.temper = kTemper * kTemper;
@@ -110,10 +106,11 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
   const auto finish = [&](const Memberships& start, Index count) {
     Fit fit(data, start, count, poll);
     fit.converge(kRoughGain, poll);
-    if (splits(fit.memberships())) take(fit.mixture(), fit.memberships());
-    return splits(fit.memberships());
+    if (!splits(fit.memberships())) return false;
+    take(fit.mixture(), fit.memberships());
+    return true;
   };
-  if (effort == Effort::refine && finish(chances, factors.first)) return;
+  if (effort == Effort::refine && finish(chances, had)) return;
   const Sample sample(data, examples);
   if (sample.experts.empty()) return assume(data, {size_of(data.rows), std::max(2, fewest)}, poll);
 
@@ -124,7 +121,7 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
   std::optional<Fit> fewer;
   for (Index groups = fewest; groups <= most; ++groups) {
     if (chosen && groups > std::max(chosen->best().mixture().groups() + 2, running.groups())) break;
-    Candidates found = search(sample.data, starts, groups, running, factors,
+    Candidates found = search(sample.data, starts, groups, running, had, allowed,
                               fewer ? &*fewer : nullptr, thorough, poll);
     const double score = found.best().score();
     scores.push_back({groups, found.factors(), score});
@@ -145,7 +142,7 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
     assume(data, of_all({starts.fresh(groups, false).front(), groups, kGuessOdds}), poll);
   } else {
     // A factor that would pay, but may not be fitted, leaves the most doubt.
-    is_rough = thorough && factors.second == 0 && chosen->would_gain_by_a_factor();
+    is_rough = thorough && allowed == 0 && chosen->would_gain_by_a_factor();
     if (size_of(sample.experts) < kMostJudged ||
         !finish(best.mixture().predict(data.rows, poll).chances, best.mixture().factors))
       take(best.mixture(), of_all(best.memberships()));
