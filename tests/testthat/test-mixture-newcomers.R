@@ -33,6 +33,20 @@ test_that("a study takes newcomers at any time, and warns of a stranger", {
   expect_identical(fit$groups[1:60], study_result(ended)$groups)
 })
 
+test_that("a study mostly names a stranger who is no further off than the groups are", {
+  withr::local_seed(1)
+  missed <- replicate(10, {
+    answer <- gaussian_answers(kind_means())
+    start <- start_study(60, 20, method = method_mixture(rounds = 4), budget = 900, k = 3)
+    vapply(list(start, finish_study(start, answer)), FUN.VALUE = NA, function(study) {
+      study <- finish_study(study_extend(add_experts(study, 61:67), 300), answer)
+      !67 %in% unwarned(study_result(study))$checks$misfits
+    })
+  })
+  expect_rate_at_most(sum(missed[1, ]), 10, 0.15)
+  expect_rate_at_most(sum(missed[2, ]), 10, 0.15)
+})
+
 test_that("predict() does not force a stranger into a group", {
   withr::local_seed(1)
   data <- kind_means() + stats::rnorm(67 * 20)

@@ -10,7 +10,7 @@ test_that("no cell is asked twice, even across an extension", {
   withr::local_seed(1)
   spy <- spy_on(gaussian_answers(sparse_instance(50, 40, 10, 2)))
   bandit <- bandit_function(spy$f, 50, 40)
-  fit <- unwarned(cluster_experts(bandit, method = method_once(), budget = 400))
+  fit <- cluster_experts(bandit, method = method_once(), budget = 400)
   expect_identical(fit$status, "budget_spent")
   expect_false(anyNA(fit$groups))
   fit <- resume_clustering(fit, bandit, 1e4)
