@@ -29,9 +29,11 @@ with_group_names <- function(fit, examples) {
 leaning_to_names <- function(fit, expert, name) {
   group <- match(name, fit$group_names)
   expert <- expert[!is.na(group)]
+  group <- group[!is.na(group)]
+  support <- (1 - least_chance_of_name) / least_chance_of_name
   odds <- fit$chances[expert, , drop = FALSE]
-  named <- cbind(seq_along(expert), group[!is.na(group)])
-  odds[named] <- odds[named] * (1 - least_chance_of_name) / least_chance_of_name
+  named <- cbind(seq_along(expert), group)
+  odds[named] <- odds[named] * support
   chances <- odds / rowSums(odds)
   fit$chances[expert, ] <- chances
   fit$confidence[expert] <- row_maxima(chances)
@@ -40,7 +42,7 @@ leaning_to_names <- function(fit, expert, name) {
     "first"
   )
   if (!is.null(fit$log_odds)) {
-    fit$log_odds[expert] <- log(chances[, 2]) - log(chances[, 1])
+    fit$log_odds[expert] <- fit$log_odds[expert] + c(-1, 1)[group] * log(support)
   }
   fit
 }

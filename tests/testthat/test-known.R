@@ -34,6 +34,16 @@ test_that("names reach the fit, its tables, its print and its figures", {
   expect_identical(known_fit(NULL)$group_names, c(NA_character_, NA))
 })
 
+test_that("a name adds to an example's log odds, however large they are", {
+  withr::local_seed(1)
+  data <- outer(rep(0:1, 20), rep(4, 800)) + stats::rnorm(32000)
+  rownames(data) <- paste0("e", 1:40)
+  plain <- cluster_experts(data)$log_odds
+  named <- cluster_experts(data, known = c(e1 = "a", e2 = "b"))$log_odds
+  expect_gt(min(abs(plain)), 800)
+  expect_equal(unname(named - plain)[1:3], log(19) * c(-1, 1, 0), tolerance = 0.01)
+})
+
 test_that("a false name draws a warning that names the expert, and changes no label", {
   outvoted <- c(`01` = "a", `03` = "a", `02` = "b", `04` = "b", `05` = "b")
   for (method in three_methods) {
