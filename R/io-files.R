@@ -68,7 +68,8 @@ unpacked <- function(path) {
   }
   # From memory, since another process may replace a saved study between two openings.
   if (startsWith(opening, "1f8b")) {
-    bytes <- drained(gzcon(rawConnection(stored)))
+    # gzcon() seeks the end of a header's name for ever if the file ends first.
+    bytes <- drained(gzcon(rawConnection(c(stored, raw(2^16 + 16)))))
     ending <- c(checksum_of_bytes(bytes), length(bytes))
     whole <- identical(utils::tail(stored, 8), as.raw(rep(ending, each = 4) %/% 256^(0:3) %% 256))
   } else {

@@ -61,6 +61,14 @@ test_that("2,000 flipped bits and truncations give a classed error or the same s
   expect_setequal(outcomes, c("same", "banditclust_error_state", "refused on reading"))
 })
 
+test_that("a gzip file that ends within its header is refused", {
+  path <- withr::local_tempfile()
+  for (flags in c(8, 12, 28)) {
+    writeBin(as.raw(c(0x1f, 0x8b, 8, flags, numeric(5), 3, 255, 255)), path)
+    expect_refusal(load_study(path), "state", "damaged")
+  }
+})
+
 test_that("a file that is replaced while it is read is not called damaged", {
   study <- small_study()
   later <- study_tell(study, answers_to(study_ask(study), fixture_answer))
