@@ -71,3 +71,16 @@ test_that("the model of an earlier release predicts its own experts' groups", {
     expect_equal(found$guess[sure], unname(fit$groups[found$expert][sure]), label = path)
   }
 })
+
+test_that("pass/fail tasks of uneven difficulty do not pass for groups", {
+  withr::local_seed(1)
+  for (size in list(c(40, 100), c(300, 100))) {
+    table <- noisy_copies(coin_rows(1, size[2]), rep(1, size[1]), 0.6)
+    expect_equal(cluster_experts(table, k = 1:2)$k, 1)
+    expect_warning(
+      cluster_experts(table),
+      "no better than one",
+      class = "banditclust_warning_model"
+    )
+  }
+})

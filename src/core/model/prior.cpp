@@ -40,7 +40,7 @@ double Prior::offset(Label label, const Traits& traits) const {
   return offsets_[label][0].mean * traits[0] + offsets_[label][1].mean * traits[1];
 }
 
-Prior::Branch Prior::branch(const std::vector<Site>& sites, const Traits& traits,
+Prior::Branch Prior::branch(const std::vector<Site>& sites, const Traits& traits, double common,
                             bool departs) const {
   Site level{1 / levels_.variance, centre_.mean / levels_.variance};
   double twice = -centre_.mean * level.pull;
@@ -48,7 +48,7 @@ Prior::Branch Prior::branch(const std::vector<Site>& sites, const Traits& traits
   for (Label label = 0; label < size_of(sites); ++label) {
     const auto [precision, pull] = sites[label];
     const double gap_variance = departs ? gaps_[label].variance : 0;
-    const double shift = departs ? offset(label, traits) : 0;
+    const double shift = departs ? offset(label, traits) - common : 0;
     const double loose = 1 / (1 + gap_variance * precision);
     const double rest = pull - precision * shift;
     twice += (pull + rest) * shift + loose * gap_variance * rest * rest;
@@ -65,20 +65,28 @@ Prior::Branch Prior::branch(const std::vector<Site>& sites, const Traits& traits
 
 Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& traits,
                                   std::vector<Normal>& coefficients) {
-  const Branch shared = branch(sites, traits, false);
-  const Branch apart = branch(sites, traits, true);
+  // A trait comes from the column's own answers. An offset that all groups had would therefore
+  // give away its level, and any groups would beat one.
+  Tally common;
+  for (Label label = 0; label < size_of(sites); ++label)
+    common.add(sites[label].precision, offset(label, traits));
+  const Branch shared = branch(sites, traits, common.mean, false);
+  const Branch apart = branch(sites, traits, common.mean, true);
   const double gain = size_of(sites) > 1 ? apart.log_evidence - shared.log_evidence : -HUGE_VAL;
   const double lesser = std::exp(-std::abs(gain));
   const double both = gain > 0 ? share_ + (1 - share_) * lesser : share_ * lesser + 1 - share_;
   const double departs = share_ * (gain > 0 ? 1 : lesser) / both;
 
+  // The groups' surprises add up to the pull of the level's prior, which no offset can take over.
+  const double of_level =
+      common.count > 0 ? (apart.level.mean - centre_.mean) / levels_.variance / common.count : 0;
   Posterior found{-shared.log_evidence - std::max(0.0, gain) - std::log(both)};
   if (size_of(sites) == 1) found.divergence = -shared.log_evidence;
   for (Label label = 0; label < size_of(sites); ++label) {
     const auto [precision, pull] = sites[label];
     Variance& gaps = gaps_[label];
     const double loose = 1 / (1 + gaps.variance * precision);
-    const double expected = apart.level.mean + offset(label, traits);
+    const double expected = apart.level.mean + offset(label, traits) - common.mean;
     const double surprise = loose * (pull - precision * expected);
     const double gap = gaps.variance * surprise;
     const double away = expected + gap - shared.level.mean;
@@ -99,7 +107,7 @@ Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& 
     for (std::size_t trait = 0; trait < traits.size(); ++trait) {
       Site& site = offsets_[label][trait].site;
       site.precision += departs * trust * traits[trait] * traits[trait];
-      site.pull += departs * surprise * traits[trait];
+      site.pull += departs * (surprise - precision * of_level) * traits[trait];
     }
   }
   for (const auto& [level, chance] :

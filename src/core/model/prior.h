@@ -1,7 +1,7 @@
 // The prior of one kind of coefficient, such as the means of graded columns. On each column the
 // groups share a level. With some chance they also depart from it: each by an offset that it has
-// on all such columns, and by a normal gap of its own. The prior's own parameters are learnt from
-// all the columns (empirical Bayes).
+// on all such columns, less the mean of those offsets, and by a normal gap of its own. The prior's
+// own parameters are learnt from all the columns (empirical Bayes).
 #pragma once
 
 #include <array>
@@ -67,7 +67,8 @@ class Prior {
   };
 
   double offset(Label label, const Traits& traits) const;
-  Branch branch(const std::vector<Site>& sites, const Traits& traits, bool departs) const;
+  Branch branch(const std::vector<Site>& sites, const Traits& traits, double common,
+                bool departs) const;
 
   double offset_variance_;
   Mean centre_;
