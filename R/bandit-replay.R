@@ -3,8 +3,8 @@
 #' A query draws one of the cell's recorded values at random, with replacement. A cell with no
 #' value is unavailable and is never asked.
 #'
-#' A fit on a table is never `guaranteed`: resampling tells about the table, not about the experts.
-#' [cluster_experts()] reads it with [method_once()], unless it is given another method.
+#' Resampling tells about the table, not about the experts, so only [method_nearest()] has a
+#' guarantee here. [cluster_experts()] reads a table with [method_once()], unless told otherwise.
 #'
 #' @section Which column is what:
 #' The ids of a wide table are in its `expert` column, or else in its row names, or in a column that
@@ -215,17 +215,23 @@ reading_for <- function(owner, reading = new_reading()) {
   reading
 }
 
-half_ranges <- function(record) {
+# Each task's `low` and `high` value, or 0 if it has none.
+task_ends <- function(record) {
   ends <- record$value_start[record$task_start + 1L]
-  vapply(
-    seq_along(ends[-1]),
-    function(task) {
-      values <- record$value[seq_len(ends[task + 1] - ends[task]) + ends[task]]
-      # A constant task has no noise, and any scale suits it.
-      if (any(values != values[1])) max(values) / 2 - min(values) / 2 else 1
-    },
-    0
-  )
+  sizes <- diff(ends)
+  sorted <- unname(record$value[order(
+    rep(seq_along(sizes), sizes),
+    record$value,
+    method = "radix"
+  )])
+  at <- function(places) ifelse(sizes > 0, sorted[pmax(1, places)], 0)
+  list(low = at(ends[-1] - sizes + 1), high = at(ends[-1]))
+}
+
+half_ranges <- function(record) {
+  ends <- task_ends(record)
+  # A constant task has no noise, and any scale suits it.
+  ifelse(ends$high > ends$low, ends$high / 2 - ends$low / 2, 1)
 }
 
 pool_tasks <- function(table, pools) {

@@ -12,14 +12,15 @@
 #' real answers checks these assumptions on further queries.
 #'
 #' Where experts vary within a group, [method_batched()] proves a claim that needs no equal means,
-#' in a few rounds. Where asking again gives the same answer, or the budget is small, no proof
-#' applies. [method_mixture()] is made for that, and gives each label a confidence instead.
+#' in a few rounds. Where asking again gives the same answer, [method_nearest()] proves what the
+#' complete table would say. Where the tasks or the budget are too few for a proof,
+#' [method_mixture()] gives each label a confidence instead.
 #'
 #' @section Where to look:
 #' * Sources of answers: [bandit_function()] for a live service, a data frame or [bandit_replay()]
 #'   for recorded ones, and [bandit_gaussian()] for a simulation.
-#' * The main job: [cluster_experts()], with [method_sequential()], [method_batched()] or
-#'   [method_mixture()]. [method_features()] says which does what.
+#' * The main job: [cluster_experts()], with [method_sequential()], [method_batched()],
+#'   [method_nearest()] or [method_mixture()]. [method_features()] says which does what.
 #' * Its result: the [fit][banditclust_fit], also [as data frames][tidy.banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
 #' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit].
@@ -51,7 +52,8 @@
 #' and its experts times `k`, and tasks times `k^2`, may be at most 100 million. A function bandit
 #' or a study keeps at most 100 million raw answers, and a `history` may have 10 million.
 #' [method_batched()] takes at most 20 groups. Its experts times `k` may be at most 2 million, and
-#' its tasks times `k^2` 20 million.
+#' its tasks times `k^2` 20 million. [method_nearest()] has the mixture's limit on `k`. It stops at
+#' about 10 million cells, or at as many draws divided by the pairs of groups.
 #'
 #' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit
 #'   Feedback: Finding the Right Feature out of Many. *International Conference on Machine

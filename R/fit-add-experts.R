@@ -13,9 +13,10 @@
 #' Earlier labels stay.
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
 #' all its labels, old and new. [method_batched()] tries the newcomers against its cores, with its
-#' `rounds` afresh, and assumes nothing of them. The rest of this section is about the sequential
-#' method. Its guarantee assumes that every newcomer is in one of the groups found, also if `k` was
-#' a range, and that the groups' means have not changed.
+#' `rounds` afresh, and assumes nothing of them. [method_nearest()] does likewise with its
+#' exemplars, whom it may ask more. The rest of this section is about the sequential method. Its
+#' guarantee assumes that every newcomer is in one of the groups found, also if `k` was a range, and
+#' that the groups' means have not changed.
 #'
 #' A newcomer whose answers on those tasks plainly fit no group stays `NA` and is listed in
 #' `fit$checks$misfits`, with a warning. One who differs only on other tasks can be noticed only by
@@ -27,8 +28,8 @@
 #' join that search, and may be a group of their own. Their trials come after those of the earlier
 #' experts. If they outnumber those, the run looks for better tasks again.
 #'
-#' @param x A [fit][banditclust_fit] or a study, of [method_sequential()], [method_batched()] or a
-#'   mixture.
+#' @param x A [fit][banditclust_fit] or a study, of [method_sequential()], [method_batched()],
+#'   [method_nearest()] or a mixture.
 #' @param bandit A bandit or table of the fit's kind, with its tasks, `sigma` and experts, and new
 #'   experts anywhere among them. The result lists the new ones last.
 #' @param budget `NULL` or a number: an **addition**, the most to spend on top of what the fit has
@@ -133,6 +134,15 @@ with_newcomers <- function(bandit, fit) {
   bandit <- as_seen_by(bandit, replace(fit, "added", TRUE))
   if (!is_same_kind(fit, bandit)) {
     fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
+  }
+  # A claim about the complete table stands only while the first experts' rows do.
+  if (!method_traits(fit$method)$fresh && is_recorded(bandit)) {
+    table <- recorded_table(bandit)
+    cells <- c("expert", "task", "value")
+    table[cells] <- take(table[cells], table$expert <= length(fit$experts))
+    if (!identical(checksum(as_record(table)), fit$resume$bandit)) {
+      fail("argument", "The experts of {.arg x} have other answers in {.arg bandit}. Start anew.")
+    }
   }
   bandit
 }

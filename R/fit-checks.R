@@ -3,12 +3,12 @@
 # Adds what the bandit knows to the method's own checks. No method sees it.
 check_model <- function(fit, report, setup) {
   checks <- setup$traits$checks(fit, report)
-  if (setup$traits$guarantee && is.null(setup$traits$claim)) {
+  if (setup$traits$claim == "exact") {
     # With a range, labels are given for the number of groups found.
     assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
     checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
   }
-  if (setup$traits$guarantee && !is.null(fit$journal)) {
+  if (setup$traits$guarantee && setup$traits$fresh && !is.null(fit$journal)) {
     size <- lengths(fit[c("experts", "tasks")])
     replayed <- find_replays(fit$journal, size[1], size[2], setup$bandit$chunk_size %||% Inf)
     checks$replayed <- if (!is.null(replayed)) fit$experts[replayed]
@@ -61,12 +61,15 @@ check_outcome_before_format_5 <- function(fit) {
   check_outcome(misfit_notes(fit$checks), begun, ended && (mixture || had_room))
 }
 
-# Without a guarantee, an odd expert who has a label all the same is only pointed out.
+# Without a guarantee, an odd expert who has a label all the same is only pointed out. A claim that
+# holds on any means is not contradicted by one.
 failure_notes <- function(fit) {
   checks <- fit$checks
-  if (!method_traits(fit$method)$guarantee) {
-    checks$misfits <- checks$misfits[is.na(fit$groups[match(checks$misfits, fit$experts)])]
-  }
+  checks$misfits <- switch(
+    method_traits(fit$method)$claim,
+    exact = checks$misfits,
+    none = checks$misfits[is.na(fit$groups[match(checks$misfits, fit$experts)])]
+  )
   misfit_notes(checks)
 }
 
@@ -116,7 +119,7 @@ note_on <- function(note, ids) {
 constant_note <- "Repeated answers never varied, so asking a cell again may add nothing."
 
 caveats <- function(fit, traits, notes) {
-  source <- bandit_traits(fit$source)$caveat
+  source <- if (traits$fresh) bandit_traits(fit$source)$caveat
   as.character(c(if (traits$guarantee) source else traits$caveat, notes))
 }
 
@@ -124,7 +127,7 @@ caveats <- function(fit, traits, notes) {
 remedies <- function(fit) {
   checks <- fit$checks
   if (any(checks$one_group, checks$continuum)) {
-    return(c(i = "Do not rely on the labels or their confidence. More queries may show groups."))
+    return(c(i = "Do not rely on any label or its confidence. More queries may show groups."))
   }
   if (!method_traits(fit$method)$guarantee) {
     return(c(i = "They have no label; {.field guess} has the nearest group."))
@@ -157,7 +160,7 @@ model_remedies <- function(fit, checks) {
     i = if (isTRUE(checks$drifted)) {
       "If the answers changed during the run, run it again once they are stable."
     },
-    i = if (is.null(method_traits(fit$method)$claim)) {
+    i = if (method_traits(fit$method)$claim == "exact") {
       "{.fn audit_groups} tests the assumptions on more queries."
     }
   )
@@ -185,14 +188,15 @@ warn_of_misfit <- function(fit) {
   if (length(notes) > 0) {
     notes <- c(notes, constant)
     bullets <- stats::setNames(sprintf("{notes[%d]}", seq_along(notes)), rep("x", length(notes)))
-    headline <- if (method_traits(fit$method)$guarantee) {
+    shapeless <- any(fit$checks$one_group, fit$checks$continuum)
+    headline <- if (method_traits(fit$method)$guarantee && !shapeless) {
       "The data contradict the model, so the guarantee does not apply."
     } else {
       "The data do not bear out these groups."
     }
     caution(c(headline, bullets, remedies(fit)), "model")
   } else if (!is.null(constant)) {
-    advise(c("!" = constant, i = "{.fn method_once} is made for answers that do not change."))
+    advise(c("!" = constant, i = "{.fn method_nearest} is made for answers that do not change."))
   }
   warn_of_misnamed(fit)
   if (fit$status == "outage") {

@@ -23,8 +23,8 @@
 #' try first the tasks on which the history's experts differ most, and certify on fresh answers as
 #' always. So a stale or hand-picked log can cost queries, a sixth to a third more, but never
 #' `delta`. [method_mixture()] takes the history as data: a wrong one misleads it, and its answers
-#' count toward `repeats`. Neither counts it in `fit$queries`. A run that goes on from a checkpoint
-#' keeps the history that it began with.
+#' count toward `repeats`. For [method_nearest()] it is part of the complete table. None counts it
+#' in `fit$queries`. A run that goes on from a checkpoint keeps the history that it began with.
 #'
 #' @section Prices:
 #' With `prices`, every budget of the run is in their unit, and `fit$cost` is what it has spent. The
@@ -37,7 +37,8 @@
 #' `known` names groups by example, for `fit$group_names`, [tidy()], [predict()] and the plots. It
 #' also tells the method whom to compare, which spares the sequential method its search for a rare
 #' group. For the methods with a guarantee it is only a hint. The mixture trusts a name until the
-#' expert's answers outweigh it. So a false name costs queries, but never `delta`.
+#' expert's answers outweigh it. So a false name costs queries, but never `delta`. If it names every
+#' group, [method_nearest()] takes those experts to define the groups.
 #'
 #' If the labels contradict `known`, a warning of class `banditclust_warning_known` names the
 #' experts. Two names that were simply swapped contradict nothing, so give two examples of a group
@@ -46,10 +47,11 @@
 #' @section Tolerating mistakes:
 #' With `mistakes = 0.02`, the guarantee is that at most 2% of the experts, rounded down, get a
 #' wrong label. For [method_batched()], that is a label whose expert lies in another group's core.
-#' It saves most with many experts, and nothing if it allows fewer than eight.
-#' Those in `known` and [added experts][add_experts()] are tried as if none were allowed. So
-#' are about `sqrt(n * k)` others in the sequential method, whose check of the model looks only at
-#' them, and so misses a small further group more often. The mixture stops once every expert has a
+#' It saves most with many experts, and but for [method_nearest()] nothing if it allows fewer than
+#' eight. [Added experts][add_experts()] are tried as if none were allowed, and by the other
+#' methods those in `known`. So are about `sqrt(n * k)` others in the sequential method, whose check
+#' of the model looks only at those,
+#' and so misses a small further group more often. The mixture stops once every expert has a
 #' label and it expects no more than that share to be wrong.
 #'
 #' @section Checkpoints:
@@ -66,17 +68,18 @@
 #'   which is read as by the last of these.
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 #'   that more are than `mistakes` allows. Methods with no guarantee ignore it.
-#' @param method `NULL` or a method: [method_sequential()], [method_batched()], [method_mixture()],
-#'   [method_once()], [method_three_step()], [method_uniform()], or your own from
-#'   [method_function()]. `NULL` means `method_once()` for a recorded table or
-#'   `categorical` tasks, and otherwise `method_sequential()`.
+#' @param method `NULL` or a method: [method_sequential()], [method_batched()], [method_nearest()],
+#'   [method_mixture()], [method_once()], [method_three_step()], [method_uniform()], or your own
+#'   from [method_function()]. `NULL` means `method_once()` for a recorded table,
+#'   `method_nearest()` for other `categorical` tasks, and otherwise `method_sequential()`.
+#'   Categorical tasks beside amounts with no `bounds` also go to `method_once()`.
 #' @param budget `NULL` or a number: a **total**, the most to spend in all, in whole queries or in
 #'   the unit of the `prices`. It is never exceeded, and a round that is of use only whole is not
 #'   begun unless it fits. It defaults to a billion queries at the mean price, but must be given for
 #'   a function bandit, [method_batched()] and [method_uniform()].
 #' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
 #' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
-#'   which for a mixture may begin at 1.
+#'   which for a mixture or [method_nearest()] may begin at 1. With a `tolerance`, it may be just 1.
 #' @param history `NULL`, or a table of earlier answers, as for [bandit_replay()], with at most 10
 #'   million rows (or cells, if it is wide). If it needs that function's options for reading, give
 #'   its result. Answers of unknown experts or tasks are left out, with a message.
@@ -144,7 +147,13 @@ cluster_experts <- function(
 }
 
 default_method <- function(bandit) {
-  if (is_recorded(bandit) || any(is_categorical(bandit))) method_once() else method_sequential()
+  if (is_recorded(bandit) || !has_ranges(bandit) && any(is_categorical(bandit))) {
+    method_once()
+  } else if (any(is_categorical(bandit))) {
+    method_nearest()
+  } else {
+    method_sequential()
+  }
 }
 
 # Runs from the start, or from a stored `state` and `journal`, and gives the run's result.

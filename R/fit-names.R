@@ -20,6 +20,10 @@ with_group_names <- function(fit, examples) {
   # A name and a group must each be the other's clear first choice.
   leads <- function(x) x > 0.5 & vapply(seq_along(x), function(i) all(x[i] > x[-i] + 0.5), NA)
   matched <- matrix(apply(votes, 2, leads), nrow(votes)) & t(matrix(apply(votes, 1, leads), fit$k))
+  # References name their groups by definition.
+  if (!anyNA(fit$group_names)) {
+    matched <- outer(examples$names, fit$group_names, `==`)
+  }
   fit$group_names[col(matched)[matched]] <- examples$names[row(matched)[matched]]
   fit$checks$misnamed <- fit$experts[expert[is_misnamed(chances, name, matched)]]
   if (is.null(fit$chances)) fit else leaning_to_names(fit, expert, examples$names[name])

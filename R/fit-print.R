@@ -4,7 +4,7 @@ status_text <- function(fit, resumable = TRUE) {
     fit$status,
     data_exhausted = if (length(fit$between) > 0) {
       "data_exhausted (experts between the groups are undecided)"
-    } else if (!is.null(fit$method$per_expert) && !is.null(fit$cores)) {
+    } else if (!is.null(fit$method$per_expert) && !is.null(fit$between)) {
       "data_exhausted (missing cells or the cap on each expert's queries left experts undecided)"
     } else if (length(fit$checks$misfits) > 0) {
       "data_exhausted (experts who fit no group are undecided)"
@@ -27,13 +27,15 @@ status_text <- function(fit, resumable = TRUE) {
   )
 }
 
-groups_text <- function(groups, fewest = 2, names = character()) {
-  undecided <- sum(is.na(groups))
+groups_text <- function(groups, fewest = 2, names = character(), unlike = 0) {
+  others <- c(undecided = sum(is.na(groups)) - unlike, `unlike all` = unlike)
   sizes <- group_sizes(groups, fewest)
   names <- names[seq_along(sizes)]
   paste0(
     in_words(paste0(count_text(sizes), ifelse(is.na(names), "", paste0(" ", quoted(names))))),
-    if (undecided > 0) paste0(", with ", count_text(undecided), " undecided")
+    if (anyNA(groups)) {
+      paste(", with", in_words(paste(count_text(others), names(others))[others > 0]))
+    }
   )
 }
 
@@ -50,8 +52,11 @@ print.banditclust_fit <- function(x, ...) {
     traits$title
   )
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
-  say("Groups: ", groups_text(x$groups, x$k_range[1], x$group_names))
-  lapply(if (traits$guarantee && is.null(traits$claim)) group_count_text(x), say)
+  say(
+    "Groups: ",
+    groups_text(x$groups, x$k_range[1], x$group_names, sum(verdicts(x) == "unlike all"))
+  )
+  lapply(if (traits$claim == "exact") group_count_text(x), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
@@ -60,9 +65,8 @@ print.banditclust_fit <- function(x, ...) {
     say("Cost: ", amount_text(x$cost))
   }
   lapply(c(lost_text(x), traits$notes(x)), say)
-  if (x$guaranteed && !is.null(traits$claim)) {
-    lapply(traits$claim(x), say)
-    say("It assumes only ", noise_text(x), ".")
+  if (x$guaranteed && !is.null(traits$statement)) {
+    lapply(c(certified_text(x), traits$statement(x)), say)
   } else if (x$guaranteed) {
     wrong <- if (x$mistakes == 0) "any wrong label" else paste("wrong labels for", too_many_text(x))
     say("Guarantee: the chance of ", wrong, " is at most ", format(x$delta), ".")
@@ -80,6 +84,19 @@ print.banditclust_fit <- function(x, ...) {
     say(constant_note)
   }
   invisible(x)
+}
+
+certified_text <- function(fit) {
+  paste0(
+    sprintf(
+      "Certified: %s of %s.",
+      count_text(sum(!is.na(fit$groups))),
+      count_text(length(fit$groups))
+    ),
+    if (length(fit$between) > 0) {
+      sprintf(" Seem to lie between groups: %s.", count_text(length(fit$between)))
+    }
+  )
 }
 
 group_count_text <- function(fit) {

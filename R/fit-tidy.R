@@ -15,10 +15,13 @@
 #'   Without `data`, there is a row for each `expert`. To label other experts, use
 #'   [predict()][predict.banditclust_fit].
 #' * `tidy()`: a row for each `expert`, with its `group`, `guess`, `confidence` and `queries`, the
-#'   evidence (`task`, `draws`, `mean`) and the `group_name`.
+#'   evidence (`task`, `draws`, `mean`), the `group_name` and the `verdict`. That is `"labelled"`,
+#'   `"unlike all"` or `"undecided"`, and only the first has a group.
 #' * `glance()`: one row, with the `method`, the numbers of `experts`, `tasks` and `undecided`
 #'   experts, and the fit's main fields. For a mixture, `expected_wrong` is the sum of
-#'   `1 - confidence`.
+#'   `1 - confidence`. The `claim` is what is proved: the `"exact"` groups, agreement with the
+#'   [`"cores"`][method_batched()], the [`"nearest"`][method_nearest()] centre, a `"match"` with it,
+#'   or `"none"`.
 #' @section Which row is whose:
 #' `augment()` never guesses. It goes by the column `expert`, or by one that has the fit's ids.
 #' Numbers can match by chance, so the rows of a table that has numbers for ids, or no ids, are
@@ -44,8 +47,14 @@ tidy.banditclust_fit <- function(x, ...) {
     task = x$evidence$task %||% x$tasks[none],
     draws = x$evidence$draws %||% none,
     mean = x$evidence$mean %||% none,
-    group_name = x$group_names[x$groups]
+    group_name = x$group_names[x$groups],
+    verdict = verdicts(x)
   )
+}
+
+verdicts <- function(fit) {
+  unlabelled <- ifelse(fit$experts %in% fit$checks$misfits, "unlike all", "undecided")
+  ifelse(is.na(unname(fit$groups)), unlabelled, "labelled")
 }
 
 #' @rdname tidy.banditclust_fit
@@ -67,7 +76,8 @@ glance.banditclust_fit <- function(x, ...) {
     checked = x$checked,
     expected_wrong = expected_wrong(x),
     cost = x$cost,
-    mistakes = x$mistakes
+    mistakes = x$mistakes,
+    claim = if (x$guaranteed) method_traits(x$method)$claim else "none"
   )
 }
 

@@ -16,13 +16,13 @@
 #'       [method_batched()], before all the groups were). This does not prove that there is one
 #'       group.
 #'     * `"budget_spent"`: the budget ended later.
-#'     * `"rounds_spent"`: the rounds of [method_batched()] did.
+#'     * `"rounds_spent"`: the rounds of [method_batched()] or [method_nearest()] did.
 #'     * `"outage"`: no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
 #'   label given is wrong (or no more than `mistakes` allows), whatever the status, or what
-#'   [method_batched()] claims. If not, `caveats` says why.
+#'   one of those two claims. If not, `caveats` says why.
 #' * `checked`: what became of the model's check (see below): `"passed"`; `"failed"`, if any check
 #'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
 #'   `"skipped"`, if none was asked for or the run has not come to it.
@@ -60,9 +60,12 @@
 #' * `cores`: for [method_batched()], a data frame with a row for each `task` of each `face` of each
 #'   `group`'s core. A row of means is in the core if, for each of its faces, `sum(weight * mean)`
 #'   is at least the `threshold`, in the answers' own units. It is empty until labels are given.
-#' * `scores`: for it, each `expert`'s `score` by all its answers, with a standard error (`se`), on
-#'   the line `from` one group `to` another. There is a row for each group but its own.
-#' * `between`: for it, the experts without a label whose answers put them plainly in no core.
+#' * `exemplars`: for [method_nearest()], a data frame of each `expert` whose complete row helps to
+#'   define a `group`'s centre. `group_excess` estimates each `group`'s exemplars' mean `excess`
+#'   `from` each other's. With a tolerance, `excess` has each `expert`'s for its nearest `group`.
+#' * `scores`: for both, each `expert`'s `score` on the line `from` one group's centre `to`
+#'   another's, with a rough standard error (`se`). There is a row for each group but its own.
+#' * `between`: for both, the experts without a label who seem to lie between the groups.
 #' * `added`: the experts who came by [add_experts()], if any did.
 #' * `checks`: see below.
 #' * `method`, `delta`, `budget`, `prices`, `known`, `mistakes`, `experts`, `tasks`, `sigma`,
@@ -129,11 +132,12 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   groups <- `names<-`(numbering[report$groups], expert_names)
   report$words <- function() c(bandit$record$value, plan$words, journal_values(journal))
   evidence <- traits$evidence(report, setup, numbering)
+  group_names <- evidence$group_names %||% rep(NA_character_, max(1L, groups, na.rm = TRUE))
   fit <- c(
     list(
       groups = groups,
-      k = max(1L, groups, na.rm = TRUE),
-      group_names = rep(NA_character_, max(1L, groups, na.rm = TRUE)),
+      k = length(group_names),
+      group_names = group_names,
       status = report$status,
       guaranteed = FALSE,
       caveats = character(),
@@ -151,7 +155,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       representatives = bandit$experts[report$representatives[labels]],
       guess = `names<-`(evidence$guess %||% groups, expert_names)
     ),
-    evidence[names(evidence) != "guess"],
+    evidence[!names(evidence) %in% c("guess", "group_names")],
     list(
       method = plan$method,
       delta = setup$delta + (plan$earlier$earlier_delta %||% 0),

@@ -43,7 +43,7 @@
 #'   are the names of columns.
 #' @param categorical `NULL`, `TRUE` for all tasks, or a vector of task ids: their answers are
 #'   options with no order, such as a choice or a genotype. Their text stays as it is written.
-#'   Only [method_mixture()] and [method_once()] take such tasks.
+#'   Only [method_nearest()] and the [mixture][method_mixture()] take such tasks.
 #' @return A data frame with `expert` and `task` (character), `value` (double, or character if any
 #'   is a word) and, if the file has it, `answer_id` (character).
 #'   Rows in messages count the file's rows from 1, as a spreadsheet

@@ -56,8 +56,8 @@ batched_method_traits <- function(method) {
   new_method_traits(
     "batched method",
     "batched",
-    guarantee = TRUE,
-    claim = batched_claim,
+    claim = "cores",
+    statement = batched_statement,
     groups = "range",
     few_rounds = TRUE,
     heeds = c("prices", "known", "mistakes"),
@@ -81,13 +81,7 @@ batched_method_traits <- function(method) {
       task = "Step 2 of 3, measuring the groups",
       classify = "Step 3 of 3, certifying"
     ),
-    remaining = function(report, plan, owed) {
-      sprintf(
-        "at most %s and %s",
-        counted(if (owed > 0) report$tables$rounds$left else 0, "more round"),
-        more_text(plan$budget - report$cost, plan$prices)
-      )
-    }
+    remaining = remaining_rounds
   )
 }
 
@@ -100,7 +94,7 @@ check_batched <- function(bandit, plan) {
       "argument",
       c(
         "The batched method needs fresh answers, but this table has one value a cell.",
-        i = "{.fn method_once} is made for such tables."
+        i = "{.fn method_nearest} and {.fn method_once} are made for such tables."
       )
     )
   }
@@ -143,46 +137,24 @@ cores_frame <- function(faces, setup, numbering) {
   )
 }
 
-# Each score runs from the group with the lower number.
-scores_frame <- function(scores, setup, numbering) {
-  low <- numbering[scores$low]
-  high <- numbering[scores$high]
-  new_frame(
-    expert = setup$bandit$experts[scores$expert],
-    from = pmin(low, high),
-    to = pmax(low, high),
-    score = as.double(ifelse(low < high, scores$score, 1 - scores$score)),
-    se = scores$error
-  )
-}
-
-batched_claim <- function(fit) {
-  certified <- sum(!is.na(fit$groups))
-  open <- length(fit$groups) - certified - length(fit$between)
+batched_statement <- function(fit) {
+  if (all(is.na(fit$groups))) {
+    return("No label is given until each group is shown to have a typical member.")
+  }
   c(
     sprintf(
-      "Certified: %s of %s. Seem to lie between groups: %s. Not yet settled: %s.",
-      count_text(certified),
-      count_text(length(fit$groups)),
-      count_text(length(fit$between)),
-      count_text(open)
+      paste(
+        "Guarantee: these %d groups really differ, and %s of",
+        "another group (one in its core). The chance that this is false is at most %s."
+      ),
+      fit$k,
+      if (fit$mistakes == 0) {
+        "no certified expert is a typical member"
+      } else {
+        paste("no", too_many_text(fit), "are certified while being typical members")
+      },
+      format(fit$delta)
     ),
-    if (certified == 0) {
-      "No label is given until each group is shown to have a typical member."
-    } else {
-      sprintf(
-        paste(
-          "Guarantee: these %d groups really differ, and %s of",
-          "another group (one in its core). The chance that this is false is at most %s."
-        ),
-        fit$k,
-        if (fit$mistakes == 0) {
-          "no certified expert is a typical member"
-        } else {
-          paste("no", too_many_text(fit), "are certified while being typical members")
-        },
-        format(fit$delta)
-      )
-    }
+    paste0("It assumes only ", noise_text(fit), ".")
   )
 }

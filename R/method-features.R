@@ -1,13 +1,14 @@
 #' What works with which method
 #'
 #' @description
-#' Three methods are made for real jobs.
+#' Four methods are made for real jobs.
 #'
 #' | Method | For | Promise |
 #' |---|---|---|
 #' | [method_sequential()] | few queries, if rounds are cheap and experts alike | the exact groups |
 #' | [method_batched()] | a few rounds, and experts who vary | no label contradicts the cores |
-#' | [method_mixture()] | fixed answers, or too small a budget for a proof | honest chances |
+#' | [method_nearest()] | fixed answers or text, on many tasks | the complete table's labels |
+#' | [method_mixture()] | too few tasks, or too small a budget for a proof | honest chances |
 #'
 #' [method_once()] is the mixture with one read a cell. The others are for comparison.
 #'
@@ -33,6 +34,7 @@ built_in_methods <- function() {
   list(
     method_sequential(),
     method_batched(),
+    method_nearest(),
     method_mixture(),
     method_once(),
     method_three_step(),
@@ -45,6 +47,7 @@ built_in_methods <- function() {
 feature_titles <- c(
   guarantee = "has a guarantee",
   varying = "allows experts to vary in a group",
+  fixed = "allows answers that never change",
   few_rounds = "keeps to a few rounds",
   many = "takes more than two groups",
   range = "takes a range of k",
@@ -67,12 +70,13 @@ features_of <- function(method) {
   traits <- method_traits(method)
   c(
     guarantee = traits$guarantee,
-    varying = !traits$guarantee || !is.null(traits$claim),
+    varying = traits$claim != "exact",
+    fixed = !traits$guarantee || !traits$fresh,
     few_rounds = traits$few_rounds,
     many = traits$groups != "two",
     range = traits$groups == "range",
     one_group = traits$one_group,
-    no_sigma = !traits$needs_sigma || traits$noise(list()) == "estimated",
+    no_sigma = !traits$needs_sigma && traits$fresh || traits$noise(list()) == "estimated",
     no_budget = !traits$needs_budget,
     categorical = traits$categorical,
     history = !is.null(traits$likely_tasks) || traits$remembers,
@@ -88,7 +92,7 @@ features_of <- function(method) {
 # Gives the `message`, and names methods that have the `feature`.
 refuse_feature <- function(feature, message, envir = parent.frame()) {
   able <- Filter(function(method) features_of(method)[[feature]], built_in_methods())
-  names <- in_words(sprintf("{.fn method_%s}", vapply(utils::head(able, 3), `[[`, "", "name")))
+  names <- in_words(sprintf("{.fn method_%s}", vapply(utils::head(able, 4), `[[`, "", "name")))
   remedy <- paste0("That works with ", names, ". See {.fn method_features}.")
   fail("argument", c(message[1], i = remedy, message[-1]), .envir = envir)
 }

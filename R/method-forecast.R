@@ -11,6 +11,9 @@
 #' * [method_batched()]: the budget with which about nine runs in ten certify everyone within its
 #'   `rounds`, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
 #'   plans with its budget, so far more only raises the bill.
+#' * [method_nearest()]: a budget that settles nearly everyone, from five simulated runs. Answers
+#'   are at one of the `bounds` (by default `0:1`), unless a `sigma` is given. It is `Inf` if most
+#'   experts would get no label.
 #' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
 #'   [least_budget()] measures it.
 #' * [method_once()], and [method_mixture()] with `per_expert` or `repeats`: the most that it can
@@ -56,6 +59,13 @@ budget_forecast <- function(
   }
   bounds <- check_bounds(bounds)
   only_bounded <- missing(sigma) && !is.null(bounds)
+  if (!traits$fresh) {
+    sigma <- if (!missing(sigma)) sigma
+    centres <- centres_of(check_instance(inst))
+    prices <- check_prices(prices, colnames(centres) %||% seq_len(ncol(centres)))
+    queries <- traits$forecast(inst, delta, sigma, bounds %||% 0:1, check_mistakes(mistakes))
+    return(queries * mean(prices %||% 1))
+  }
   if (traits$noise(list(only_bounded = only_bounded)) == "bounded") {
     inst <- with_unit_variance(check_instance(inst), bounds %||% 0:1)
     sigma <- 1
@@ -111,9 +121,13 @@ forecast_queries <- function(inst, sigma, delta, traits, allowed) {
 
 # The means on the arcsine scale, where an answer at one of the bounds has a variance of about 1.
 with_unit_variance <- function(inst, bounds) {
-  shares <- (centres_of(inst) - bounds[1]) / diff(bounds)
+  many_groups(2 * asin(sqrt(shares_of(centres_of(inst), bounds))), inst$groups)
+}
+
+shares_of <- function(centres, bounds) {
+  shares <- (centres - bounds[1]) / diff(bounds)
   if (any(shares < 0 | shares > 1)) {
     fail("argument", "The means of {.arg inst} must be {bounds_text(bounds)}, the {.arg bounds}.")
   }
-  many_groups(2 * asin(sqrt(shares)), inst$groups)
+  shares
 }

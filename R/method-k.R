@@ -2,13 +2,14 @@
 
 max_groups <- 100
 
-is_group_range <- function(k) {
-  is_row_numbers(k, "k") && isTRUE(max(k, 0) >= 2) && all(diff(c(k)) == 1)
+is_group_range <- function(k, least) {
+  is_row_numbers(k, "k") && isTRUE(max(k, 0) >= least) && all(diff(c(k)) == 1)
 }
 
 # As the fewest and the most groups.
 check_k <- function(k, traits, experts = Inf) {
-  if (!is_group_range(k)) {
+  # Whether an expert matches a group can be asked of just one.
+  if (!is_group_range(k, if (traits$claim == "match") 1 else 2)) {
     refuse("k", "a number of groups from 2, or a range such as `2:8`", k)
   }
   if (k[1] == 1 && !traits$one_group) {

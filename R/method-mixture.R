@@ -96,7 +96,10 @@ mixture_method_traits <- function(method, title = "mixture method") {
     heeds = c("prices", "known", "mistakes"),
     one_group = TRUE,
     categorical = TRUE,
-    check = check_mixture_size,
+    check = function(bandit, plan) {
+      check_cells_read(bandit, plan)
+      check_mixture_groups(bandit, plan)
+    },
     settings = function(bandit, plan) {
       list(
         confidence = method$confidence %||% 1,
@@ -112,12 +115,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
     extended = extended_mixture,
     keeps_state = TRUE,
     evidence = mixture_evidence,
-    checks = function(fit, report) {
-      c(
-        lapply(report$tables$shape, as.logical),
-        findings_as_checks(report$findings, fit)["misfits"]
-      )
-    },
+    checks = shape_checks,
     notes = function(fit) mixture_notes(fit, method),
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),
     forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres))
@@ -171,8 +169,7 @@ mixture_notes <- function(fit, method) {
 
 max_mixture_size <- 1e8
 
-check_mixture_size <- function(bandit, plan) {
-  check_cells_read(bandit, plan)
+check_mixture_groups <- function(bandit, plan) {
   k <- plan$k[2]
   if (k * max(length(bandit$experts), k * length(bandit$tasks)) > max_mixture_size) {
     fail(

@@ -76,7 +76,7 @@ sequential_method_traits <- function(method) {
   new_method_traits(
     "sequential method",
     "sequential",
-    guarantee = TRUE,
+    claim = "exact",
     task_title = "Deciding task",
     groups = "range",
     heeds = c("prices", "known", "mistakes"),

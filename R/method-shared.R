@@ -57,6 +57,28 @@ profiles_frame <- function(profiles, setup, numbering, ranking) {
   )
 }
 
+# Each score runs from the group with the lower number.
+scores_frame <- function(scores, setup, numbering) {
+  low <- numbering[scores$low]
+  high <- numbering[scores$high]
+  new_frame(
+    expert = setup$bandit$experts[scores$expert],
+    from = pmin(low, high),
+    to = pmax(low, high),
+    score = as.double(ifelse(low < high, scores$score, 1 - scores$score)),
+    se = scores$error
+  )
+}
+
+# What a study still needs, if its rounds are capped.
+remaining_rounds <- function(report, plan, owed) {
+  sprintf(
+    "at most %s and %s",
+    counted(if (owed > 0) report$tables$rounds$left else 0, "more round"),
+    more_text(plan$budget - report$cost, plan$prices)
+  )
+}
+
 # What a study still needs, if an expert's trial costs about `each`.
 remaining_trials <- function(report, plan, owed, each) {
   undecided <- is.na(report$groups)
@@ -119,6 +141,11 @@ findings_as_checks <- function(findings, ids) {
       )
     }
   )
+}
+
+# Are there groups at all, and who is unlike them?
+shape_checks <- function(fit, report) {
+  c(lapply(report$tables$shape, as.logical), findings_as_checks(report$findings, fit)["misfits"])
 }
 
 # Adds to a report the accounts of `earlier` runs, such as the first of a chain of single steps.

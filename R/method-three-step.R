@@ -33,7 +33,7 @@ three_step_method_traits <- function(method) {
   new_method_traits(
     "three-step procedure",
     "three_step",
-    guarantee = TRUE,
+    claim = "exact",
     task_title = "Deciding task",
     needs_sigma = TRUE,
     advice = repeats_advice,

@@ -43,11 +43,13 @@ new_method_traits <- function(
   # Its name in tables, and in src/core/methods/factory.cpp.
   label,
   core = label,
-  # A method has the guarantee only if it claims it. Otherwise `caveat` says why it has none.
-  guarantee = FALSE,
+  # What it proves, as glance() calls it. If that is "none", `caveat` says why.
+  claim = "none",
   caveat = "The method claims no guarantee.",
-  # The lines that state a guarantee which holds on any means. Without them it is of exact groups.
-  claim = NULL,
+  # The lines that state a claim which holds on any means, as all but "exact" do.
+  statement = NULL,
+  # Does its guarantee need a fresh answer each time that a cell is asked?
+  fresh = TRUE,
   # Settings that stand for none, and are not printed.
   unset = character(),
   # What a fit calls the task that mattered most.
@@ -71,6 +73,8 @@ new_method_traits <- function(
   needs_budget = FALSE,
   # Refuses a run that it cannot do.
   check = function(bandit, plan) NULL,
+  # Refuses a new run, with no history, that could give no label.
+  check_start = function(bandit, plan) NULL,
   # A message for a user who starts it on this bandit.
   advice = function(bandit) NULL,
   # The numbers that its C++ side reads, by name.
@@ -95,7 +99,7 @@ new_method_traits <- function(
   # What the run returns, if not a fit.
   result = function(report, setup, plan) NULL,
   # The queries that it needs on an instance_shape(), if that can be forecast. The shape also has
-  # the wrong labels that are `allowed`.
+  # the wrong labels that are `allowed`. Unless it needs `fresh` answers, it gets the instance.
   forecast = NULL,
   # The same on a groups_shape(), if it takes more than two groups.
   forecast_many = NULL,
@@ -117,7 +121,7 @@ new_method_traits <- function(
   # For a method that is written in R: `script(ask, setup)` gives its `groups` and `status`.
   script = NULL
 ) {
-  as.list(environment())
+  c(as.list(environment()), guarantee = claim != "none")
 }
 
 #' @export

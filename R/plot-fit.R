@@ -4,8 +4,8 @@
 #' sequential method, the shaded band is certified to lie between the two groups' means. With more
 #' than two groups, it has a panel for each of the six tasks that labelled most. For
 #' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`. For
-#' [method_batched()] it shows each expert's scores against the cores, for up to six pairs of
-#' groups.
+#' [method_batched()] and [method_nearest()] it shows each expert between the centres, for up to six
+#' pairs of groups, or with a tolerance its excess. The bars are only a guide.
 #'
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.
@@ -49,7 +49,9 @@ plot.banditclust_fit <- function(
 }
 
 plot_each_expert <- function(fit, label, standardise) {
-  if (NROW(fit$scores) > 0) {
+  if (NROW(fit$excess) > 0) {
+    plot_excess(fit, label)
+  } else if (NROW(fit$scores) > 0) {
     plot_scores(fit, label)
   } else if (any(!is.na(fit$log_odds))) {
     plot_log_odds(fit, label)

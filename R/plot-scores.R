@@ -1,4 +1,4 @@
-# The figure of a fit with `cores`.
+# The figures of a fit whose experts have scores, on the line from one centre to another.
 
 plot_scores <- function(fit, label) {
   scores <- fit$scores
@@ -6,35 +6,65 @@ plot_scores <- function(fit, label) {
   pairs <- sprintf("From %s to %s", titles[scores$from], titles[scores$to])
   # The pairs that are hardest to tell apart come first.
   shown <- utils::head(names(sort(-tapply(scores$se, pairs, mean))), most_panels)
-  at <- match_ids(scores$expert, fit$experts)
-  experts <- new_frame(
-    expert = scores$expert,
-    group = unname(fit$groups[at]),
-    x = scores$score,
-    y = unname(fit$queries_by_expert[at]),
-    clarity = abs(scores$score - 0.5),
-    panel = factor(pairs, sort(shown))
-  )
-  backdrop <- ggplot2::geom_rect(
-    ggplot2::aes(xmin = .data$low, xmax = .data$high),
-    new_frame(low = c(-Inf, 0.75), high = c(0.25, Inf)),
-    ymin = -Inf,
-    ymax = Inf,
-    alpha = 0.12,
-    inherit.aes = FALSE
-  )
-  y_scale <- ggplot2::scale_y_log10(labels = axis_numbers)
-  panels <- ggplot2::facet_wrap(
-    ggplot2::vars(.data$panel),
-    ncol = 2,
-    scales = if (label) "free_y" else "fixed"
-  )
-  plot_experts(experts[!is.na(experts$panel), ], fit, label, y_scale, "Queries", backdrop) +
-    panels +
+  panel <- factor(pairs, sort(shown))
+  margin <- fit$method$margin
+  # Its claim is of one side of a boundary, or of the cores.
+  figure <- if (is.null(margin)) {
+    plot_estimates(fit, scores, scores$score, 0.5, panel, label, c(-Inf, 0.75), c(0.25, Inf)) +
+      ggplot2::labs(subtitle = "The shaded parts hold the cores.")
+  } else {
+    plot_estimates(fit, scores, scores$score, 0.5, panel, label, 0.5 - margin, 0.5 + margin) +
+      ggplot2::labs(subtitle = if (margin > 0) "In the shaded margin, either label is right.")
+  }
+  figure +
     ggplot2::scale_x_continuous(breaks = c(0, 0.5, 1)) +
     ggplot2::labs(
-      title = paste(counted(length(unique(at)), "expert"), "against the groups' cores"),
-      subtitle = "The shaded parts hold the cores. Scores are noisy.",
-      x = "Score, from one group's centre to the other's"
+      title = paste(counted(length(unique(scores$expert)), "expert"), "between the centres"),
+      x = "Share of the way, within two standard errors"
     )
+}
+
+plot_excess <- function(fit, label) {
+  excess <- fit$excess
+  tolerance <- fit$method$tolerance
+  panel <- factor(group_titles(fit$k, fit$group_names))[excess$group]
+  plot_estimates(fit, excess, excess$excess, tolerance, panel, label, -Inf, tolerance) +
+    ggplot2::scale_x_continuous(breaks = few_breaks) +
+    ggplot2::labs(
+      title = paste(counted(nrow(excess), "expert"), "against the nearest exemplars"),
+      subtitle = "The shaded part is within the tolerance.",
+      x = "Excess, within two standard errors"
+    )
+}
+
+# `rows` has each `expert` and its `se`. The bands from `low` to `high` are shaded.
+plot_estimates <- function(fit, rows, x, boundary, panel, label, low, high) {
+  experts <- new_frame(
+    expert = rows$expert,
+    group = unname(fit$groups[match_ids(rows$expert, fit$experts)]),
+    x = x,
+    y = stats::ave(x, as.integer(addNA(panel)), FUN = function(x) rank(x, ties.method = "first")),
+    se = rows$se,
+    clarity = abs(x - boundary),
+    panel = panel
+  )[!is.na(panel), ]
+  backdrop <- list(
+    ggplot2::geom_rect(
+      ggplot2::aes(xmin = .data$low, xmax = .data$high),
+      new_frame(low = low, high = high),
+      ymin = -Inf,
+      ymax = Inf,
+      alpha = 0.12,
+      inherit.aes = FALSE
+    ),
+    ggplot2::geom_vline(xintercept = boundary, colour = muted, linetype = 2),
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$x - 2 * .data$se, xmax = .data$x + 2 * .data$se),
+      colour = muted,
+      alpha = point_look(nrow(experts))$alpha / 2
+    )
+  )
+  y_scale <- ggplot2::scale_y_continuous(breaks = NULL)
+  plot_experts(experts, fit, label, y_scale, "Experts, in order", backdrop) +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 2, scales = "free_y")
 }

@@ -5,10 +5,11 @@ max_history_rows <- 1e7
 # The `plan` and the `state` with which a run begins, and the `history` if that is data for it.
 start_from_history <- function(history, bandit, plan) {
   start <- list(plan = plan)
+  traits <- method_traits(plan$method)
   if (is.null(history)) {
+    traits$check_start(bandit, plan)
     return(start)
   }
-  traits <- method_traits(plan$method)
   if (is.null(traits$likely_tasks) && !traits$remembers) {
     refuse_feature("history", "The {traits$title} cannot use a {.arg history}.")
   }

@@ -47,10 +47,11 @@
 #' planned anew, which outdates its sheet. Correct only slips in recording: changing answers that
 #' you dislike voids the guarantee.
 #'
-#' @section Studies of a mixture:
-#' A mixture has no proof to protect. Any of its answers can be corrected at any time, any round can
-#' be closed early, and an answer that comes after its round still joins the fit. The sheet that is
-#' out stays as it is.
+#' @section Studies of a mixture, or of the nearest method:
+#' Any of their answers can be corrected at any time, and an answer that comes after its round still
+#' joins the fit. The sheet that is out stays as it is. A mixture has no proof to protect, so any of
+#' its rounds can be closed early. [method_nearest()] has its own rules for missing answers: tell
+#' `NA` only where an expert has no answer, and not where it is late.
 #'
 #' @inheritParams bandit_function
 #' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
@@ -284,7 +285,10 @@ study_drop <- function(study, dropped) {
 #' @export
 study_close_round <- function(study) {
   study <- check_study(study)
-  if (!has_retries(study$plan) && !takes_amendments(study)) {
+  if (
+    !has_retries(study$plan) &&
+      (!takes_amendments(study) || method_traits(study$plan$method)$guarantee)
+  ) {
     fail(
       "argument",
       c(

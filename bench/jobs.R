@@ -56,13 +56,46 @@ choices_table <- function(n = 300, d = 20, k = 3, options = 4, concentration = 2
   list(data = data, truth = truth)
 }
 
-# Endpoints of real models on the CRUXEval problems in `folder`. Each has a chance of its own on a
-# share of them.
+# Real models' chances on the CRUXEval problems in `folder`.
+model_chances <- local({
+  chances <- NULL
+  function(folder) {
+    if (is.null(chances)) {
+      counts <- read.csv(file.path(folder, "counts.csv"))
+      chances <<- tapply(counts$correct / counts$samples, counts[c("expert", "task")], mean)
+    }
+    chances
+  }
+})
+
+# Endpoints of those models. Each has a chance of its own on a share of the problems.
 endpoints_job <- function(folder, models, n = 60, changed = 0.1) {
-  counts <- read.csv(file.path(folder, "counts.csv"))
-  chances <- tapply(counts$correct / counts$samples, counts[c("expert", "task")], mean)
+  chances <- model_chances(folder)
   truth <- even_groups(n, length(models))
   means <- unname(chances[models[truth], ])
   own <- runif(length(means)) < changed
   new_job(replace(means, own, runif(sum(own))), truth)
+}
+
+# Endpoints of three real models, the first six of them `known`. With `odd`, one more serves a
+# fourth model and one always fails. A share `fixed` run at temperature 0, but for 2% of slips.
+gateway_job <- function(
+  folder,
+  fixed = 0,
+  odd = TRUE,
+  models = c("gpt-4-0613", "gpt-3.5-turbo-0613", "codellama-34b", "phi-2")
+) {
+  truth <- c(rep(1:3, 20), if (odd) c(NA, NA))
+  rows <- c(rep(1:3, 20), if (odd) 4:5)
+  means <- unname(rbind(model_chances(folder)[models, ], 0))[rows, ]
+  cold <- runif(length(rows)) < fixed & rows < 5
+  means[cold, ] <- xor(means[cold, ] >= 0.5, runif(sum(cold) * ncol(means)) < 0.02)
+  c(new_job(means, truth), list(known = setNames(rep(c("A", "B", "C"), 2), 1:6)))
+}
+
+# Careful workers and guessers say yes or no to items whose right answers nobody has.
+labelling_job <- function(n = 300, d = 2000, guessers = 0.15) {
+  truth <- sample(rep(1:2, round(n * c(1 - guessers, guessers))))
+  right <- ifelse(truth == 1, runif(n, 0.8, 0.95), 0.5)
+  new_job(abs(outer(right, runif(d) < 0.5, `-`)), truth)
 }

@@ -13,8 +13,8 @@ add_experts(x, ...)
 \method{add_experts}{banditclust_study}(x, experts, ...)
 }
 \arguments{
-\item{x}{A \link[=banditclust_fit]{fit} or a study, of \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}} or a
-mixture.}
+\item{x}{A \link[=banditclust_fit]{fit} or a study, of \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}},
+\code{\link[=method_nearest]{method_nearest()}} or a mixture.}
 
 \item{...}{Not used.}
 
@@ -47,9 +47,10 @@ group stays \code{NA} and is listed in \code{fit$checks$misfits}, with a warning
 Earlier labels stay.
 Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The result's \code{delta} covers
 all its labels, old and new. \code{\link[=method_batched]{method_batched()}} tries the newcomers against its cores, with its
-\code{rounds} afresh, and assumes nothing of them. The rest of this section is about the sequential
-method. Its guarantee assumes that every newcomer is in one of the groups found, also if \code{k} was
-a range, and that the groups' means have not changed.
+\code{rounds} afresh, and assumes nothing of them. \code{\link[=method_nearest]{method_nearest()}} does likewise with its
+exemplars, whom it may ask more. The rest of this section is about the sequential method. Its
+guarantee assumes that every newcomer is in one of the groups found, also if \code{k} was a range, and
+that the groups' means have not changed.
 
 A newcomer whose answers on those tasks plainly fit no group stays \code{NA} and is listed in
 \code{fit$checks$misfits}, with a warning. One who differs only on other tasks can be noticed only by

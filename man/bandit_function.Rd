@@ -38,7 +38,7 @@ a failure or a kill can make you pay for twice.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
 options with no order, such as a choice or a genotype. Their text stays as it is written.
-Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixture]{mixture} take such tasks.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.

@@ -53,7 +53,7 @@ are the names of columns.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
 options with no order, such as a choice or a genotype. Their text stays as it is written.
-Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixture]{mixture} take such tasks.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
@@ -63,8 +63,8 @@ A query draws one of the cell's recorded values at random, with replacement. A c
 value is unavailable and is never asked.
 }
 \details{
-A fit on a table is never \code{guaranteed}: resampling tells about the table, not about the experts.
-\code{\link[=cluster_experts]{cluster_experts()}} reads it with \code{\link[=method_once]{method_once()}}, unless it is given another method.
+Resampling tells about the table, not about the experts, so only \code{\link[=method_nearest]{method_nearest()}} has a
+guarantee here. \code{\link[=cluster_experts]{cluster_experts()}} reads a table with \code{\link[=method_once]{method_once()}}, unless told otherwise.
 }
 \section{Which column is what}{
 

@@ -19,8 +19,9 @@ the gaps between the groups, a task's baseline or, within a range, the number of
 real answers checks these assumptions on further queries.
 
 Where experts vary within a group, \code{\link[=method_batched]{method_batched()}} proves a claim that needs no equal means,
-in a few rounds. Where asking again gives the same answer, or the budget is small, no proof
-applies. \code{\link[=method_mixture]{method_mixture()}} is made for that, and gives each label a confidence instead.
+in a few rounds. Where asking again gives the same answer, \code{\link[=method_nearest]{method_nearest()}} proves what the
+complete table would say. Where the tasks or the budget are too few for a proof,
+\code{\link[=method_mixture]{method_mixture()}} gives each label a confidence instead.
 }
 
 \section{Where to look}{
@@ -28,8 +29,8 @@ applies. \code{\link[=method_mixture]{method_mixture()}} is made for that, and g
 \itemize{
 \item Sources of answers: \code{\link[=bandit_function]{bandit_function()}} for a live service, a data frame or \code{\link[=bandit_replay]{bandit_replay()}}
 for recorded ones, and \code{\link[=bandit_gaussian]{bandit_gaussian()}} for a simulation.
-\item The main job: \code{\link[=cluster_experts]{cluster_experts()}}, with \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}} or
-\code{\link[=method_mixture]{method_mixture()}}. \code{\link[=method_features]{method_features()}} says which does what.
+\item The main job: \code{\link[=cluster_experts]{cluster_experts()}}, with \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}},
+\code{\link[=method_nearest]{method_nearest()}} or \code{\link[=method_mixture]{method_mixture()}}. \code{\link[=method_features]{method_features()}} says which does what.
 \item Its result: the \link[=banditclust_fit]{fit}, also \link[=tidy.banditclust_fit]{as data frames}.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
 \item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}.
@@ -68,7 +69,8 @@ interrupt takes a few seconds, to keep what was read. The former also ends at 10
 and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 million. A function bandit
 or a study keeps at most 100 million raw answers, and a \code{history} may have 10 million.
 \code{\link[=method_batched]{method_batched()}} takes at most 20 groups. Its experts times \code{k} may be at most 2 million, and
-its tasks times \code{k^2} 20 million.
+its tasks times \code{k^2} 20 million. \code{\link[=method_nearest]{method_nearest()}} has the mixture's limit on \code{k}. It stops at
+about 10 million cells, or at as many draws divided by the pairs of groups.
 }
 
 \references{

@@ -35,14 +35,14 @@ because they fit no group.
 \code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one
 group.
 \item \code{"budget_spent"}: the budget ended later.
-\item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} did.
+\item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} or \code{\link[=method_nearest]{method_nearest()}} did.
 \item \code{"outage"}: no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
 label given is wrong (or no more than \code{mistakes} allows), whatever the status, or what
-\code{\link[=method_batched]{method_batched()}} claims. If not, \code{caveats} says why.
+one of those two claims. If not, \code{caveats} says why.
 \item \code{checked}: what became of the model's check (see below): \code{"passed"}; \code{"failed"}, if any check
 found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
 \code{"skipped"}, if none was asked for or the run has not come to it.
@@ -80,9 +80,12 @@ experts' own differences (\code{tau}).
 \item \code{cores}: for \code{\link[=method_batched]{method_batched()}}, a data frame with a row for each \code{task} of each \code{face} of each
 \code{group}'s core. A row of means is in the core if, for each of its faces, \code{sum(weight * mean)}
 is at least the \code{threshold}, in the answers' own units. It is empty until labels are given.
-\item \code{scores}: for it, each \code{expert}'s \code{score} by all its answers, with a standard error (\code{se}), on
-the line \code{from} one group \code{to} another. There is a row for each group but its own.
-\item \code{between}: for it, the experts without a label whose answers put them plainly in no core.
+\item \code{exemplars}: for \code{\link[=method_nearest]{method_nearest()}}, a data frame of each \code{expert} whose complete row helps to
+define a \code{group}'s centre. \code{group_excess} estimates each \code{group}'s exemplars' mean \code{excess}
+\code{from} each other's. With a tolerance, \code{excess} has each \code{expert}'s for its nearest \code{group}.
+\item \code{scores}: for both, each \code{expert}'s \code{score} on the line \code{from} one group's centre \code{to}
+another's, with a rough standard error (\code{se}). There is a row for each group but its own.
+\item \code{between}: for both, the experts without a label who seem to lie between the groups.
 \item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
 \item \code{checks}: see below.
 \item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{known}, \code{mistakes}, \code{experts}, \code{tasks}, \code{sigma},

@@ -51,6 +51,9 @@ counts only if \code{verify} is given, so add 30\% to 120\% for a function bandi
 \item \code{\link[=method_batched]{method_batched()}}: the budget with which about nine runs in ten certify everyone within its
 \code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
 plans with its budget, so far more only raises the bill.
+\item \code{\link[=method_nearest]{method_nearest()}}: a budget that settles nearly everyone, from five simulated runs. Answers
+are at one of the \code{bounds} (by default \code{0:1}), unless a \code{sigma} is given. It is \code{Inf} if most
+experts would get no label.
 \item \code{\link[=method_uniform]{method_uniform()}}: the budget at which it errs in about \code{delta} of runs, more roughly.
 \code{\link[=least_budget]{least_budget()}} measures it.
 \item \code{\link[=method_once]{method_once()}}, and \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}: the most that it can

@@ -26,10 +26,11 @@ which is read as by the last of these.}
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
-\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
-\code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
-\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table or
-\code{categorical} tasks, and otherwise \code{method_sequential()}.}
+\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_nearest]{method_nearest()}},
+\code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own
+from \code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table,
+\code{method_nearest()} for other \code{categorical} tasks, and otherwise \code{method_sequential()}.
+Categorical tasks beside amounts with no \code{bounds} also go to \code{method_once()}.}
 
 \item{budget}{\code{NULL} or a number: a \strong{total}, the most to spend in all, in whole queries or in
 the unit of the \code{prices}. It is never exceeded, and a round that is of use only whole is not
@@ -39,7 +40,7 @@ a function bandit, \code{\link[=method_batched]{method_batched()}} and \code{\li
 \item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
-which for a mixture may begin at 1.}
+which for a mixture or \code{\link[=method_nearest]{method_nearest()}} may begin at 1. With a \code{tolerance}, it may be just 1.}
 
 \item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
 million rows (or cells, if it is wide). If it needs that function's options for reading, give
@@ -88,8 +89,8 @@ fits best, with no guarantee.
 try first the tasks on which the history's experts differ most, and certify on fresh answers as
 always. So a stale or hand-picked log can cost queries, a sixth to a third more, but never
 \code{delta}. \code{\link[=method_mixture]{method_mixture()}} takes the history as data: a wrong one misleads it, and its answers
-count toward \code{repeats}. Neither counts it in \code{fit$queries}. A run that goes on from a checkpoint
-keeps the history that it began with.
+count toward \code{repeats}. For \code{\link[=method_nearest]{method_nearest()}} it is part of the complete table. None counts it
+in \code{fit$queries}. A run that goes on from a checkpoint keeps the history that it began with.
 }
 
 \section{Prices}{
@@ -106,7 +107,8 @@ methods choose as they would without prices, and are charged for it.
 \code{known} names groups by example, for \code{fit$group_names}, \code{\link[=tidy]{tidy()}}, \code{\link[=predict]{predict()}} and the plots. It
 also tells the method whom to compare, which spares the sequential method its search for a rare
 group. For the methods with a guarantee it is only a hint. The mixture trusts a name until the
-expert's answers outweigh it. So a false name costs queries, but never \code{delta}.
+expert's answers outweigh it. So a false name costs queries, but never \code{delta}. If it names every
+group, \code{\link[=method_nearest]{method_nearest()}} takes those experts to define the groups.
 
 If the labels contradict \code{known}, a warning of class \code{banditclust_warning_known} names the
 experts. Two names that were simply swapped contradict nothing, so give two examples of a group
@@ -117,10 +119,11 @@ if you can.
 
 With \code{mistakes = 0.02}, the guarantee is that at most 2\% of the experts, rounded down, get a
 wrong label. For \code{\link[=method_batched]{method_batched()}}, that is a label whose expert lies in another group's core.
-It saves most with many experts, and nothing if it allows fewer than eight.
-Those in \code{known} and \link[=add_experts]{added experts} are tried as if none were allowed. So
-are about \code{sqrt(n * k)} others in the sequential method, whose check of the model looks only at
-them, and so misses a small further group more often. The mixture stops once every expert has a
+It saves most with many experts, and but for \code{\link[=method_nearest]{method_nearest()}} nothing if it allows fewer than
+eight. \link[=add_experts]{Added experts} are tried as if none were allowed, and by the other
+methods those in \code{known}. So are about \code{sqrt(n * k)} others in the sequential method, whose check
+of the model looks only at those,
+and so misses a small further group more often. The mixture stops once every expert has a
 label and it expects no more than that share to be wrong.
 }
 

@@ -13,11 +13,12 @@ method_features(methods = NULL)
 A data frame with a row for each \code{feature}, and a logical column for each method.
 }
 \description{
-Three methods are made for real jobs.\tabular{lll}{
+Four methods are made for real jobs.\tabular{lll}{
    Method \tab For \tab Promise \cr
    \code{\link[=method_sequential]{method_sequential()}} \tab few queries, if rounds are cheap and experts alike \tab the exact groups \cr
    \code{\link[=method_batched]{method_batched()}} \tab a few rounds, and experts who vary \tab no label contradicts the cores \cr
-   \code{\link[=method_mixture]{method_mixture()}} \tab fixed answers, or too small a budget for a proof \tab honest chances \cr
+   \code{\link[=method_nearest]{method_nearest()}} \tab fixed answers or text, on many tasks \tab the complete table's labels \cr
+   \code{\link[=method_mixture]{method_mixture()}} \tab too few tasks, or too small a budget for a proof \tab honest chances \cr
 }
 
 
@@ -25,26 +26,27 @@ Three methods are made for real jobs.\tabular{lll}{
 }
 \details{
 These are the features at each method's default settings. Every method is charged the \code{prices}
-and takes \code{known} and \code{mistakes}, also if it does not heed them in choosing its queries.\tabular{lllllllll}{
-   feature \tab sequential \tab batched \tab mixture \tab once \tab three_step \tab uniform \tab ariu \tab acb \cr
-   has a guarantee \tab yes \tab yes \tab  \tab  \tab yes \tab  \tab  \tab  \cr
-   allows experts to vary in a group \tab  \tab yes \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
-   keeps to a few rounds \tab  \tab yes \tab yes \tab yes \tab  \tab yes \tab  \tab  \cr
-   takes more than two groups \tab yes \tab yes \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
-   takes a range of k \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   takes a range from k = 1 \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   needs no sigma or bounds \tab  \tab  \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
-   plans without a budget \tab yes \tab  \tab yes \tab yes \tab yes \tab  \tab  \tab  \cr
-   takes categorical tasks \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   takes a history \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   heeds prices \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   heeds known \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   heeds mistakes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   add_experts() \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   predict() with newdata \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
-   budget_forecast() \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \tab  \tab  \cr
-   studies, checkpoints, resuming \tab yes \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \cr
-   amendments to closed rounds \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+and takes \code{known} and \code{mistakes}, also if it does not heed them in choosing its queries.\tabular{llllllllll}{
+   feature \tab sequential \tab batched \tab nearest \tab mixture \tab once \tab three_step \tab uniform \tab ariu \tab acb \cr
+   has a guarantee \tab yes \tab yes \tab yes \tab  \tab  \tab yes \tab  \tab  \tab  \cr
+   allows experts to vary in a group \tab  \tab yes \tab yes \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
+   allows answers that never change \tab  \tab  \tab yes \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
+   keeps to a few rounds \tab  \tab yes \tab yes \tab yes \tab yes \tab  \tab yes \tab  \tab  \cr
+   takes more than two groups \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
+   takes a range of k \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   takes a range from k = 1 \tab  \tab  \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   needs no sigma or bounds \tab  \tab  \tab  \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \cr
+   plans without a budget \tab yes \tab  \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \cr
+   takes categorical tasks \tab  \tab  \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   takes a history \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   heeds prices \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   heeds known \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   heeds mistakes \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   add_experts() \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   predict() with newdata \tab  \tab  \tab  \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
+   budget_forecast() \tab yes \tab yes \tab yes \tab  \tab yes \tab yes \tab yes \tab  \tab  \cr
+   studies, checkpoints, resuming \tab yes \tab yes \tab yes \tab yes \tab yes \tab yes \tab yes \tab  \tab  \cr
+   amendments to closed rounds \tab  \tab  \tab yes \tab yes \tab yes \tab  \tab  \tab  \tab  \cr
 }
 }
 \examples{
@@ -57,6 +59,7 @@ Other methods:
 \code{\link{method_batched}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
+\code{\link{method_nearest}()},
 \code{\link{method_sequential}()},
 \code{\link{method_three_step}()},
 \code{\link{method_uniform}()}

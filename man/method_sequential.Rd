@@ -86,6 +86,7 @@ Other methods:
 \code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
+\code{\link{method_nearest}()},
 \code{\link{method_three_step}()},
 \code{\link{method_uniform}()}
 }

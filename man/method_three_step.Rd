@@ -39,6 +39,7 @@ Other methods:
 \code{\link{method_features}()},
 \code{\link{method_function}()},
 \code{\link{method_mixture}()},
+\code{\link{method_nearest}()},
 \code{\link{method_sequential}()},
 \code{\link{method_uniform}()}
 }

@@ -34,8 +34,8 @@ A ggplot object.
 sequential method, the shaded band is certified to lie between the two groups' means. With more
 than two groups, it has a panel for each of the six tasks that labelled most. For
 \code{\link[=method_mixture]{method_mixture()}} it shows each expert's log odds or, with more groups, is \code{"mixture"}. For
-\code{\link[=method_batched]{method_batched()}} it shows each expert's scores against the cores, for up to six pairs of
-groups.
+\code{\link[=method_batched]{method_batched()}} and \code{\link[=method_nearest]{method_nearest()}} it shows each expert between the centres, for up to six
+pairs of groups, or with a tolerance its excess. The bars are only a guide.
 }
 \details{
 \code{type = "groups"} shows each group's mean on the tasks that matter most, with confidence limits

@@ -55,7 +55,7 @@ are the names of columns.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
 options with no order, such as a choice or a genotype. Their text stays as it is written.
-Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixture]{mixture} take such tasks.}
 }
 \value{
 A data frame with \code{expert} and \code{task} (character), \code{value} (double, or character if any

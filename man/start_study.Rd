@@ -69,16 +69,17 @@ are refused, and \code{sigma} defaults to half the distance between the two. Wit
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
 
-\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_mixture]{method_mixture()}},
-\code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own from
-\code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table or
-\code{categorical} tasks, and otherwise \code{method_sequential()}.}
+\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_nearest]{method_nearest()}},
+\code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own
+from \code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table,
+\code{method_nearest()} for other \code{categorical} tasks, and otherwise \code{method_sequential()}.
+Categorical tasks beside amounts with no \code{bounds} also go to \code{method_once()}.}
 
 \item{budget}{A number: a \strong{total}, the most to spend in all, in whole queries or in the unit of
 the \code{prices}. It is never exceeded.}
 
 \item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
-which for a mixture may begin at 1.}
+which for a mixture or \code{\link[=method_nearest]{method_nearest()}} may begin at 1. With a \code{tolerance}, it may be just 1.}
 
 \item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?
 \code{study_extend()} changes it from the open round on, unless it is \code{NULL}.}
@@ -89,7 +90,7 @@ its result. Answers of unknown experts or tasks are left out, with a message.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
 options with no order, such as a choice or a genotype. Their text stays as it is written.
-Only \code{\link[=method_mixture]{method_mixture()}} and \code{\link[=method_once]{method_once()}} take such tasks.}
+Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixture]{mixture} take such tasks.}
 
 \item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
 the tasks' order. The highest may be a million times the lowest.}
@@ -186,11 +187,12 @@ planned anew, which outdates its sheet. Correct only slips in recording: changin
 you dislike voids the guarantee.
 }
 
-\section{Studies of a mixture}{
+\section{Studies of a mixture, or of the nearest method}{
 
-A mixture has no proof to protect. Any of its answers can be corrected at any time, any round can
-be closed early, and an answer that comes after its round still joins the fit. The sheet that is
-out stays as it is.
+Any of their answers can be corrected at any time, and an answer that comes after its round still
+joins the fit. The sheet that is out stays as it is. A mixture has no proof to protect, so any of
+its rounds can be closed early. \code{\link[=method_nearest]{method_nearest()}} has its own rules for missing answers: tell
+\code{NA} only where an expert has no answer, and not where it is late.
 }
 
 \examples{

@@ -33,10 +33,13 @@ experts.}
 Without \code{data}, there is a row for each \code{expert}. To label other experts, use
 \link[=predict.banditclust_fit]{predict()}.
 \item \code{tidy()}: a row for each \code{expert}, with its \code{group}, \code{guess}, \code{confidence} and \code{queries}, the
-evidence (\code{task}, \code{draws}, \code{mean}) and the \code{group_name}.
+evidence (\code{task}, \code{draws}, \code{mean}), the \code{group_name} and the \code{verdict}. That is \code{"labelled"},
+\code{"unlike all"} or \code{"undecided"}, and only the first has a group.
 \item \code{glance()}: one row, with the \code{method}, the numbers of \code{experts}, \code{tasks} and \code{undecided}
 experts, and the fit's main fields. For a mixture, \code{expected_wrong} is the sum of
-\code{1 - confidence}.
+\code{1 - confidence}. The \code{claim} is what is proved: the \code{"exact"} groups, agreement with the
+\code{\link[=method_batched]{"cores"}}, the \code{\link[=method_nearest]{"nearest"}} centre, a \code{"match"} with it,
+or \code{"none"}.
 }
 }
 \description{

@@ -125,7 +125,7 @@ Job::Job(const Rcpp::List& setup) {
   bandit = bandit_from(source);
   const double* scale = doubles(setup, "scale", tasks);
   const int* groups = integers(setup, "k", 2);
-  if (groups[0] < 1 || groups[1] < 2 || groups[0] > groups[1]) throw BadState("k");
+  if (groups[0] < 1 || groups[0] > groups[1]) throw BadState("k");
   Problem problem;
   problem.experts = experts;
   problem.tasks = tasks;

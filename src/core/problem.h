@@ -69,6 +69,8 @@ struct Problem {
   std::shared_ptr<const Knowledge> known;
 
   Index first_newcomer() const { return additions.empty() ? experts : additions.front().first; }
+  // A share such as 0.29 is stored as a little less.
+  double allowed_mistakes() const { return std::floor(mistakes * first_newcomer() * (1 + 1e-12)); }
 };
 
 }  // namespace banditclust

@@ -129,7 +129,7 @@ test_that("an expert between the groups is named, and has a guess", {
   expect_false(anyNA(fit$guess))
   expect_match(printed(fit), "Certified: 60 of 61. Seem to lie between groups: 1.")
   expect_match(printed(fit), "no certified expert is a typical member of another group")
-  expect_setequal(ggplot2::layer_data(plot(fit), 2)$x, fit$scores$score)
+  expect_setequal(ggplot2::layer_data(plot(fit), 4)$x, fit$scores$score)
 })
 
 test_that("a range finds the number of groups, and too large a k gives no label", {

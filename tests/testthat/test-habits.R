@@ -101,6 +101,6 @@ test_that("common slips are met with the remedy", {
 })
 
 test_that("a study's default method suits its tasks", {
-  expect_equal(start_study(5, 3, categorical = TRUE, budget = 100)$plan$method, method_once())
+  expect_equal(start_study(5, 3, categorical = TRUE, budget = 100)$plan$method, method_nearest())
   expect_equal(start_study(5, 3, 1, method = NULL, budget = 100)$plan$method, method_sequential())
 })

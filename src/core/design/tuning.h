@@ -101,4 +101,30 @@ constexpr double kMarginStep = 0.5;   // by which it yields to a budget or a cap
 constexpr double kDoubtTaken = 0.4;   // off a distance, for each unit of margin
 constexpr double kRoundShare = 0.75;  // of the budget, unless the round is the last
 
+// The nearest method's search for exemplars.
+constexpr double kFirstPanel = 15;  // experts for each group
+constexpr double kFirstTasks = 20;
+constexpr double kMostBlock = 3e5;      // cells
+constexpr double kBlockGrowth = 3;      // of its tasks in a round, or of its experts
+constexpr double kWorthARound = 1.3;    // and the least growth
+constexpr double kCapShare = 0.6;       // of the usual share, since exemplars need their cap later
+constexpr double kMostLean = 0.05;      // toward the next centre; any more lets wrong members in
+constexpr double kFewestExemplars = 3;  // of a group, lest one expert's habits make its centre
+constexpr double kMostExemplars = 25;
+constexpr double kExemplarsWorth = 0.38;  // times the root of the noise that they would average
+
+// Its rounds.
+constexpr double kFirstDraws = 60;
+constexpr double kUsualTerms = 4;  // of its own, that the others' are worth to an expert at least
+constexpr double kLeastSpread = 0.15;  // of the experts' mean terms, over their mean
+constexpr double kLastLuck =
+    -1.3;  // standard errors for the last draws, and twice that for their cells
+constexpr double kLikelyLuck = 0.3;  // and a short budget, since the unlucky can be left out
+constexpr double kUntried =
+    1.4;  // times the forecast for an expert with no answer, which is hopeful
+constexpr double kLeastStep =
+    0.15;  // of the terms so far, so that few experts need a further round
+constexpr double kBoundary = 1.0 / 3;    // of the usual lead; less would cost nine times as much
+constexpr double kWidestBoundary = 0.1;  // an expert at 60% of the way is worth its price
+
 }  // namespace banditclust

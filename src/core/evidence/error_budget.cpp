@@ -29,8 +29,7 @@ ErrorBudget::ErrorBudget(const Problem& problem)
   } else {
     const Index experts = problem.first_newcomer();
     if (const double share = problem.lenient_share; share > 0) {
-      // A share such as 0.29 is stored as a little less.
-      const double allowed = std::floor(problem.mistakes * experts * (1 + 1e-12));
+      const double allowed = problem.allowed_mistakes();
       // Markov's inequality, which holds however the experts' answers depend on one another.
       lenient_threshold_ = std::log(experts / (allowed + 1)) - std::log(share * problem.delta);
       add_cohort(0, experts, (1 - share) * problem.delta, kLenientLimitsShare);

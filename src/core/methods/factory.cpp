@@ -9,6 +9,7 @@ namespace banditclust {
   METHOD(further_group) \
   METHOD(halving) \
   METHOD(mixture) \
+  METHOD(nearest) \
   METHOD(relay) \
   METHOD(sequential) \
   METHOD(three_step) \

@@ -68,7 +68,7 @@ Frame Table::group_means(Index groups, const std::function<double(Index, Label)>
   return frame;
 }
 
-void Table::persist(const Archive& archive) {
+void persist_rows(const Archive& archive, Rows& rows, Index tasks, Range weights) {
   struct Stored {
     Index expert = 0;
     Index task = 0;
@@ -76,20 +76,23 @@ void Table::persist(const Archive& archive) {
     double value = 0;
   };
   std::size_t filled = 0;
-  for (const Row& row : rows_) filled += row.size();
+  for (const Row& row : rows) filled += row.size();
   std::vector<Stored> cells;
   cells.reserve(filled);
-  for (Index expert = 0; expert < size_of(rows_); ++expert) {
-    for (const auto& [task, draws, value] : rows_[expert])
+  for (Index expert = 0; expert < size_of(rows); ++expert) {
+    for (const auto& [task, draws, value] : rows[expert])
       cells.push_back({expert, task, draws, value});
   }
   archive.length("expert", cells);
-  archive.field("expert", cells, &Stored::expert, below(size_of(rows_)));
-  archive.field("task", cells, &Stored::task, below(tasks_));
-  archive.field("draws", cells, &Stored::draws, {1, kCounts.high});
+  archive.field("expert", cells, &Stored::expert, below(size_of(rows)));
+  archive.field("task", cells, &Stored::task, below(tasks));
+  archive.field("draws", cells, &Stored::draws, weights);
   archive.field("value", cells, &Stored::value, kFinite);
   if (!archive.reading()) return;
-  for (const auto& [expert, task, draws, value] : cells) add(expert, task, draws, value);
+  for (const auto& [expert, task, draws, value] : cells) {
+    archive.require(find_cell(rows[expert], task) == nullptr, "task");
+    rows[expert].insert(place_of(rows[expert], task), {task, static_cast<float>(draws), value});
+  }
 }
 
 }  // namespace banditclust

@@ -22,6 +22,9 @@ using Rows = std::vector<Row>;
 // Null if the row lacks the task.
 const Entry* find_cell(const Row& row, Index task);
 
+// `weights` are those that a stored cell may have.
+void persist_rows(const Archive& archive, Rows& rows, Index tasks, Range weights);
+
 // The standard deviation of a tally's values.
 inline double spread_of(const Tally& values) {
   return values.count > 0 ? std::sqrt(values.squares / values.count) : 0;
@@ -55,7 +58,7 @@ class Table {
   // far an expert counts toward a group.
   Frame group_means(Index groups, const std::function<double(Index, Label)>& share) const;
 
-  void persist(const Archive& archive);
+  void persist(const Archive& archive) { persist_rows(archive, rows_, tasks_, {1, kCounts.high}); }
 
  private:
   Rows rows_;

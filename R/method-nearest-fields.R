@@ -1,0 +1,80 @@
+# The nearest method's own fields of a fit, and its lines in the print.
+
+nearest_evidence <- function(report, setup, numbering) {
+  tables <- report$tables
+  # A group may have no label yet.
+  numbering <- c(numbering, seq_len(max_groups)[-seq_along(numbering)])
+  ids <- setup$bandit$experts
+  exemplars <- take(tables$exemplars, order(numbering[tables$exemplars$label]))
+  groups <- numbering[exemplars$label]
+  of_excess <- tables$scores$low == tables$scores$high
+  excess <- take(tables$scores, of_excess)
+  examples <- setup$plan$examples
+  list(
+    guess = numbering[tables$experts$guess],
+    group_names = if (has_references(setup$plan)) {
+      examples$names[order(numbering[seq_along(examples$names)])]
+    } else {
+      rep(NA_character_, max(1L, groups))
+    },
+    exemplars = new_frame(expert = ids[exemplars$expert], group = groups),
+    scores = scores_frame(take(tables$scores, !of_excess), setup, numbering),
+    between = ids[tables$between$expert],
+    excess = new_frame(
+      expert = ids[excess$expert],
+      group = numbering[excess$high],
+      excess = excess$score,
+      se = excess$error
+    ),
+    group_excess = new_frame(
+      group = numbering[tables$excess$label],
+      from = numbering[tables$excess$other],
+      excess = tables$excess$excess
+    )
+  )
+}
+
+nearest_notes <- function(fit) {
+  pairs <- fit$group_excess
+  if (nrow(pairs) == 0) {
+    return(NULL)
+  }
+  pairs <- pairs[order(pairs$excess), ]
+  pairs <- pairs[
+    !duplicated(row_key(pmin(pairs$group, pairs$from), pmax(pairs$group, pairs$from))),
+  ]
+  names <- ifelse(is.na(fit$group_names), seq_len(fit$k), quoted(fit$group_names))
+  shown <- sprintf("%.2g (%s and %s)", pairs$excess, names[pairs$group], names[pairs$from])
+  paste0("Excess between the groups' exemplars: about ", some(shown), ".")
+}
+
+nearest_statement <- function(fit) {
+  method <- fit$method
+  nearest <- if (method$margin > 0) {
+    sprintf(
+      "at least %s%% of the way from any other group's average exemplar to its own group's",
+      50 - 100 * method$margin
+    )
+  } else {
+    "nearest to the average of its own group's exemplars"
+  }
+  matches <- if (!is.null(method$tolerance)) {
+    sprintf(
+      "within an excess of %s of the exemplars. Each that is unlike all would be so near to none",
+      format(method$tolerance)
+    )
+  }
+  c(
+    sprintf(
+      "Guarantee: had all %s been asked of everyone, each certified expert would be %s.",
+      counted(length(fit$tasks), "task"),
+      paste(c(if (fit$k > 1) nearest, matches), collapse = " and ")
+    ),
+    sprintf(
+      "The chance that this is false of %s is at most %s.",
+      if (fit$mistakes == 0) "any" else too_many_text(fit),
+      format(fit$delta)
+    ),
+    "It assumes only that no answer depends on what is asked, or when."
+  )
+}

@@ -1,0 +1,227 @@
+#' The guarantee for answers that cannot be asked twice
+#'
+#' For a model at temperature 0 or behind a cache, a worker who has seen the item, a genotype or a
+#' vote. It names a few *exemplars* for each group, draws tasks at random, and asks each expert
+#' until its label is proved. No cell is answered twice, and nothing is assumed about the answers.
+#' The cost depends on how often and how far the groups differ, and not on the number of tasks.
+#'
+#' @section The claim:
+#' Think of the *complete table*: the answer that each expert would first give to each task. A
+#' group's centre is the mean of its `fit$exemplars`' complete rows. With probability at least
+#' `1 - delta`, every label is that of the nearest centre, over all tasks, read or not.
+#' `vignette("nearest")` checks that on a real table, and `vignette("proof")` proves it. The one
+#' assumption is that no answer depends on which cells are asked, or when.
+#'
+#' A distance is a sum of squares. Amounts run from 0 to 1 between the bandit's `bounds`, or in a
+#' table without them, over each task's range. A newcomer's beyond that counts as the nearer end.
+#' Two `categorical` answers, which may be any text, are 1 apart unless they are equal. A task is
+#' left out where the expert has no answer, or where some group's exemplars have none.
+#'
+#' The claim does not say that the groups are real. The exemplars are central members of those that
+#' a [mixture][method_mixture()] finds in a small block of the table. If it finds none, there is a
+#' warning and no label. An expert near a boundary would have to be read whole. It gets no label,
+#' and is listed in `fit$between`.
+#'
+#' @section References:
+#' If `known` has a name for each of the `k` groups, those experts are the exemplars. An expert's
+#' *excess* for a group is its mean distance from the group's exemplars, less theirs from one
+#' another, for each task. It is about 0 for a copy of them, however noisy they are, if there are
+#' two or more. With a `tolerance`, a label also proves that the excess for that group is below it.
+#' The [verdict][tidy.banditclust_fit] `"unlike all"` proves that it is above it for every group.
+#' `k` may then be 1. The print gives the excess between the groups, and half of the least is a
+#' good tolerance.
+#'
+#' @section Budget, rounds and failed queries:
+#' It stops when everyone is settled, so a large budget does no harm, and a short one goes to the
+#' experts whom it can settle. [budget_forecast()] suggests one. Labels hold whatever the status. A
+#' run that has ended gets its `rounds` again with any `extra_budget`, and so do
+#' [newcomers][add_experts()]. The claim weighs all tasks alike, so `prices` guide only the search
+#' for exemplars. A `history` is part of the table, and its cells are not asked. If a cell has
+#' several recorded answers, the table has one of them.
+#'
+#' An `NA` means that the table has no answer there. With `missing = "retry"` that takes two, each
+#' in a round in which the expert answers another cell or has no other left. An expert who is silent
+#' in two rounds while others answer is asked no more. If that is an exemplar, or if one
+#' [leaves a study][study_drop()], while most experts are unsettled, the others stand for its group.
+#' All tests then begin again on the answers at hand.
+#'
+#' @param rounds A whole number: the most rounds. It is at least 3, or 2 with references, and fewer
+#'   than 6 cost much more.
+#' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert. The
+#'   exemplars answer every task that is drawn, so it also caps the draws.
+#' @param margin A number from 0 to less than 0.5. A label then claims only that the expert is more
+#'   than `0.5 - margin` of the way from each other centre to its own. At 0.25 that takes under half
+#'   the queries.
+#' @param tolerance `NULL`, or a number between 0 and 1: the greatest excess of an expert who
+#'   matches a group. For answers that are equal or not, it is a share of the tasks.
+#' @inherit method_sequential return
+#' @family methods
+#' @examples
+#' set.seed(1)
+#' fit <- cluster_experts(senate109$votes, method = method_nearest(), budget = 7500)
+#' fit
+#' table(fit$groups, senate109$members$party, useNA = "ifany")
+#' plot(fit)
+#'
+#' # Which endpoints serve the model that the first serves?
+#' replies <- matrix(sample(letters, 2 * 500, TRUE), 2)
+#' ask <- function(expert, task) replies[cbind(1 + (expert > 8), task)]
+#' endpoints <- bandit_function(ask, experts = 10, tasks = 500, categorical = TRUE)
+#' method <- method_nearest(tolerance = 0.1)
+#' tidy(cluster_experts(endpoints, 0.05, method, 2000, k = 1, known = c(`1` = "ours")))$verdict
+#' @export
+method_nearest <- function(rounds = 10, per_expert = NULL, margin = 0, tolerance = NULL) {
+  if (!is_number(margin) || margin < 0 || margin >= 0.5) {
+    refuse("margin", "a number from 0 to less than 0.5", margin)
+  }
+  new_method(
+    "nearest",
+    rounds = check_count(rounds, "rounds", 2, 1000),
+    per_expert = if (!is.null(per_expert)) check_count(per_expert, "per_expert"),
+    margin = as.double(margin),
+    tolerance = if (!is.null(tolerance)) check_between(tolerance, "tolerance")
+  )
+}
+
+nearest_method_traits <- function(method) {
+  new_method_traits(
+    "nearest method",
+    "nearest",
+    claim = if (is.null(method$tolerance)) "nearest" else "match",
+    statement = nearest_statement,
+    fresh = FALSE,
+    unset = if (method$margin == 0) "margin",
+    groups = "range",
+    one_group = TRUE,
+    few_rounds = TRUE,
+    categorical = TRUE,
+    heeds = c("prices", "known", "mistakes"),
+    check = function(bandit, plan) check_nearest(bandit, plan, method),
+    check_start = function(bandit, plan) check_can_label(bandit, plan, method),
+    settings = function(bandit, plan) {
+      limits <- list(
+        rounds = method$rounds,
+        per_expert = method$per_expert %||% Inf,
+        margin = method$margin,
+        tolerance = method$tolerance %||% 0,
+        most_queries = max_cells_read,
+        categorical = is_categorical(bandit)
+      )
+      c(limits, answer_ranges(bandit))
+    },
+    remembers = TRUE,
+    extended = function(fit) method,
+    keeps_state = TRUE,
+    evidence = nearest_evidence,
+    checks = shape_checks,
+    notes = nearest_notes,
+    forecast = function(inst, delta, ...) forecast_nearest(inst, delta, method, ...),
+    steps = c(
+      search = "Step 1 of 3, looking for exemplars",
+      task = "Step 2 of 3, reading the exemplars",
+      classify = "Step 3 of 3, certifying"
+    ),
+    remaining = remaining_rounds
+  )
+}
+
+# Can every answer be put between 0 and 1?
+has_ranges <- function(bandit) {
+  !is.null(bandit$bounds) || !is.null(bandit$record) || all(is_categorical(bandit))
+}
+
+# The `low` end and the `range` of all tasks, or of each.
+answer_ranges <- function(bandit) {
+  if (!is.null(bandit$bounds) || is.null(bandit$record)) {
+    bounds <- bandit$bounds %||% 0:1
+    return(list(low = bounds[1], range = diff(bounds)))
+  }
+  ends <- task_ends(bandit$record)
+  list(low = ends$low, range = ifelse(ends$high > ends$low, ends$high - ends$low, 1))
+}
+
+has_references <- function(plan) length(plan$examples$names) == plan$k[2]
+
+check_nearest <- function(bandit, plan, method) {
+  if (!has_ranges(bandit)) {
+    refuse_feature(
+      "no_sigma",
+      c(
+        "The nearest method needs {.arg bounds} for answers that are amounts.",
+        i = "Give the least and the greatest possible answer, or call the tasks {.arg categorical}."
+      )
+    )
+  }
+  if (method$rounds < 3 && !has_references(plan)) {
+    fail("argument", "{.arg rounds} must be at least 3, unless {.arg known} names every group.")
+  }
+  check_mixture_groups(bandit, plan)
+}
+
+# Even a perfect copy of the exemplars needs so many tasks, and so do they.
+check_can_label <- function(bandit, plan, method) {
+  experts <- length(bandit$experts)
+  tasks <- length(bandit$tasks)
+  level <- plan$delta * (allowed_mistakes(plan$mistakes, experts) + 1) / experts
+  # A term's gain, as a multiple of the most that one can lose.
+  gain <- min((1 + 2 * method$margin)^2, method$tolerance / (1 - method$tolerance))
+  read <- seq_len(min(tasks, 1e6)) - 1
+  evidence <- cumsum(log1p(gain) - log(pmax(0, 1 - gain * read / (tasks - read))))
+  each <- min(tasks, sum(evidence < -log(level)) + 1)
+  if (isTRUE(method$per_expert < each)) {
+    fail(
+      "argument",
+      c(
+        "No label can be proved with {.code per_expert = {method$per_expert}}.",
+        i = "Even a perfect copy of a group needs {each} queries, and most need twice that.",
+        i = "{.fn method_mixture} gives chances from fewer."
+      )
+    )
+  }
+  least <- if (has_references(plan)) {
+    each * (length(plan$examples$expert) + 1)
+  } else {
+    (each + 10 * min(tasks, 10)) * plan$k[1]
+  }
+  if (most_queries(plan) < min(least, cell_count(bandit))) {
+    fail(
+      "argument",
+      c(
+        "No label can be proved within this {.arg budget}.",
+        i = "The first takes about {count_text(min(least, cell_count(bandit)))} queries. For all of
+             them, see {.fn budget_forecast}.",
+        i = "{.fn method_once} gives chances from fewer."
+      )
+    )
+  }
+}
+
+# The most of a few simulated runs, on a sample of the experts if they are many.
+forecast_nearest <- function(inst, delta, method, sigma, bounds, mistakes) {
+  centres <- shares_of(centres_of(inst), bounds)
+  groups <- equal_rows(centres)[inst$groups]
+  k <- length(unique(groups))
+  if (k < 2 && is.null(method$tolerance)) {
+    return(Inf)
+  }
+  kept <- occurrence(groups) <= tabulate(groups)[groups] * 1000 / length(groups) + 1
+  means <- many_groups(centres, inst$groups[kept])
+  bandit <- if (is.null(sigma)) {
+    bandit_bernoulli(means)
+  } else {
+    bandit_gaussian(means, sigma / diff(bounds))
+  }
+  bandit$bounds <- 0:1
+  level <- delta * (allowed_mistakes(mistakes, length(groups)) + 1) * mean(kept)
+  costs <- vapply(
+    1:5,
+    function(seed) {
+      plan <- new_plan(bandit, method, min(level, 0.99), NULL, k, seed)
+      fit <- suppressWarnings(run_plan(bandit, plan))
+      asked <- stats::median(fit$queries_by_expert)
+      if (mean(is.na(fit$groups)) > 0.5) Inf else fit$queries + sum(!kept) * 1.2 * asked
+    },
+    0
+  )
+  ceiling(sort(costs)[4])
+}

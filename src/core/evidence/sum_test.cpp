@@ -1,0 +1,62 @@
+#include "core/evidence/sum_test.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/evidence/error_budget.h"
+
+namespace banditclust {
+
+TaskDraws::Draw TaskDraws::operator[](Index place) const {
+  if (place >= kPasses * tasks_) return {place, place % tasks_, 0, false};
+  Stream random(mix(seed_, static_cast<std::uint64_t>(place)), Role::method);
+  const Index task = random.below(tasks_);
+  return {place, task, random.uniform(), true};
+}
+
+void TaskSample::add(const TaskDraws::Draw& draw, double chance) {
+  if (taken_.count(draw.task) > 0) return;
+  const bool is_read = draw.coin < chance;
+  steps_.push_back({draw.place, draw.task, urn(), draw.is_random, is_read,
+                    draw.is_random || chance == 0 ? chance : 1});
+  reads_ += is_read ? 1 : 0;
+  if (is_read || chance == 0) taken_.insert(draw.task);
+}
+
+void SumTest::add(const TaskSample::Step& step, double term) {
+  constexpr double kRounding = 1e-9;  // a sum this small may be a tie
+  constexpr double kRuin = 1e-200;    // arithmetic on denormal numbers is slow
+  // Under the null, the most that the terms left in an urn can add up to, each raised by the bound.
+  const auto room = [this](Index urn) { return bound_ * urn - known_ + kRounding; };
+  if (is_certain_) return;
+  if (step.is_random) {
+    const double estimate = step.is_read ? term / step.chance : 0;
+    const double odds = std::max(0.0, estimate + bound_) * step.urn / room(step.urn);
+    for (std::size_t bet = 0; bet < kBets.size(); ++bet)
+      wealth_[bet] = wealth_[bet] < kRuin ? 0 : wealth_[bet] * (1 + kBets[bet] * (odds - 1));
+  }
+  known_ += term;
+  is_certain_ = room(step.urn - (step.is_read || step.chance == 0 ? 1 : 0)) <= 0;
+}
+
+double SumTest::wealth() const {
+  return is_certain_ ? HUGE_VAL : std::accumulate(wealth_.begin(), wealth_.end(), 0.0);
+}
+
+double expert_level(const Problem& problem, Index expert) {
+  Index last = problem.experts;
+  for (auto later = problem.additions.rbegin(); later != problem.additions.rend(); ++later) {
+    if (expert >= later->first) return later->delta / (last - later->first);
+    last = later->first;
+  }
+  // Markov's inequality, which holds although the experts share their draws.
+  return problem.delta * (problem.allowed_mistakes() + 1) / last;
+}
+
+double exemplars_share(double exemplars, double gone) {
+  double share = std::exp(-ErrorBudget::repeat_threshold(static_cast<int>(gone) + 1));
+  for (int more = 0; more < gone; ++more) share *= (more + 1) / (exemplars - more);
+  return share;
+}
+
+}  // namespace banditclust

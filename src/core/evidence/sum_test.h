@@ -1,0 +1,89 @@
+// A test that a sum over all tasks is above zero, from a random sample of its terms. The terms are
+// fixed numbers, and all the chance is in the draws. vignette("proof") has the argument.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <unordered_set>
+#include <vector>
+
+#include "core/problem.h"
+
+namespace banditclust {
+
+// One sequence of tasks for all tests: uniform draws with replacement, and then every task in turn.
+class TaskDraws {
+ public:
+  struct Draw {
+    Index place = 0;
+    Index task = 0;
+    double coin = 0;  // uniform on [0, 1), or 0 once the draws are no longer random
+    bool is_random = true;
+  };
+
+  TaskDraws(Index tasks, std::uint64_t seed) : tasks_(tasks), seed_(seed) {}
+
+  Index size() const { return (kPasses + 1) * tasks_; }
+  Draw operator[](Index place) const;
+
+ private:
+  static constexpr Index kPasses = 2;  // then six draws in seven would be repeats
+
+  Index tasks_;
+  std::uint64_t seed_;
+};
+
+// The draws as one kind of sum sees them. A task leaves its urn once its term is read or is zero.
+class TaskSample {
+ public:
+  struct Step {
+    Index place = 0;  // among the draws
+    Index task = 0;
+    Index urn = 0;  // its size before the draw
+    bool is_random = true;
+    bool is_read = false;
+    double chance = 0;  // with which the term is read
+  };
+
+  explicit TaskSample(Index tasks) : tasks_(tasks) {}
+
+  // The `chance` may depend on the task, but not on its term. It is 0 only if the term must be.
+  void add(const TaskDraws::Draw& draw, double chance);
+  const std::vector<Step>& steps() const { return steps_; }
+  double reads() const { return reads_; }
+  Index urn() const { return tasks_ - size_of(taken_); }
+
+ private:
+  Index tasks_;
+  std::unordered_set<Index> taken_;
+  std::vector<Step> steps_;
+  double reads_ = 0;
+};
+
+class SumTest {
+ public:
+  // Every term of every task must be at least -`bound` times its chance.
+  explicit SumTest(double bound) : bound_(bound) {}
+
+  // Takes the steps in order, with 0 for a term that is not read.
+  void add(const TaskSample::Step& step, double term);
+  // If the sum is not above zero, this ever reaches 1 / alpha with a chance of at most alpha.
+  double wealth() const;
+
+ private:
+  // Shares of the wealth that are staked. Any would be valid, but stored runs are replayed with
+  // these.
+  static constexpr std::array<double, 8> kBets{0.06, 0.16, 0.3, 0.45, 0.6, 0.75, 0.88, 0.98};
+
+  double bound_;
+  double known_ = 0;  // the sum of the terms read
+  bool is_certain_ = false;
+  std::array<double, kBets.size()> wealth_{0.02, 0.04, 0.1, 0.2, 0.22, 0.2, 0.14, 0.08};
+};
+
+// The chance of a wrong verdict that an expert may have.
+double expert_level(const Problem& problem, Index expert);
+// The share of that for tests against the centres that are left when so many exemplars have gone.
+double exemplars_share(double exemplars, double gone);
+
+}  // namespace banditclust

@@ -1,0 +1,244 @@
+#include "core/methods/nearest/exemplar_search.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/design/tuning.h"
+#include "core/model/observations.h"
+
+namespace banditclust {
+
+struct ExemplarSearch::Picture {
+  Exemplars members;   // the best first
+  double wanted = 0;   // of each group
+  double clarity = 0;  // standard errors between a member and the boundary, for the closest pair
+  bool is_steady = false;  // has the number of groups stopped changing?
+};
+
+namespace {
+
+// Those with an answer, and the tasks that have one, in the mixture's terms.
+struct Block {
+  explicit Block(const FirstAnswers& answers) {
+    for (Index expert = 0; expert < size_of(answers.rows()); ++expert) {
+      for (const Entry& cell : answers.rows()[expert]) {
+        if (cell.weight == 0) continue;
+        if (experts.empty() || experts.back() != expert) experts.push_back(expert);
+        places.try_emplace(cell.task, size_of(places));
+      }
+    }
+  }
+
+  Data data(const FirstAnswers& answers, Index most_groups) const {
+    std::vector<double> categorical(places.size());
+    for (const auto& [task, place] : places)
+      categorical[place] = answers.is_categorical(task) ? 1 : 0;
+    Observations observations(size_of(experts), categorical);
+    for (Index row = 0; row < size_of(experts); ++row) {
+      for (const auto& [task, weight, value] : answers.rows()[experts[row]]) {
+        if (weight > 0) observations.add(row, places.at(task), 1, value);
+      }
+    }
+    return observations.data({size_of(experts), 1}, most_groups);
+  }
+
+  std::vector<Index> experts;
+  std::map<Index, Index> places;  // by task
+};
+
+using CentresByTask = std::map<Index, std::vector<Centre>>;
+
+// Puts each group's central members first, and leaves out those who lean toward another group.
+void rank(Exemplars& groups, const CentresByTask& centres, const FirstAnswers& answers,
+          const Cells& cells) {
+  for (Label label = 0; label < size_of(groups); ++label) {
+    std::vector<double> nearness(groups.size());
+    for (const auto& [task, on_task] : centres) {
+      for (Label other = 0; other < size_of(groups); ++other)
+        nearness[other] -= other == label ? HUGE_VAL : on_task[other].distance(on_task[label]);
+    }
+    const Label next = place_of_most(nearness);
+    std::vector<std::pair<double, Index>> ranked;
+    double clear = 0;
+    for (const Index expert : groups[label]) {
+      double gap = next == label ? 1 : kPositive.low;
+      double lean = 0;    // over the gap, it is 0 at its centre and 1 at the next
+      double beyond = 0;  // the usual distance from its centre
+      for (const auto& [task, on_task] : centres) {
+        const Entry* cell = answers.find(expert, task, cells);
+        if (cell == nullptr) continue;
+        const double between = on_task[label].distance(on_task[next]);
+        gap += between;
+        // A missing answer counts as one halfway between.
+        lean += between / 2;
+        if (cell->weight == 0) continue;
+        const double own = on_task[label].distance(cell->value);
+        lean += (own - on_task[next].distance(cell->value)) / 2;
+        beyond += own - on_task[label].variance();
+      }
+      const bool leans = lean > kMostLean * gap;
+      clear += leans ? 0 : 1;
+      const double doubt = (std::max(0.0, lean) + std::max(0.0, beyond)) / gap;
+      ranked.emplace_back(leans ? kNegligible + doubt : doubt, expert);
+    }
+    std::sort(ranked.begin(), ranked.end());
+    groups[label].resize(static_cast<std::size_t>(std::max(1.0, clear)));
+    for (Index place = 0; place < size_of(groups[label]); ++place)
+      groups[label][place] = ranked[place].second;
+  }
+}
+
+}  // namespace
+
+ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const Context& context) {
+  const Block block(answers);
+  Picture picture;
+  shape_ = Shape::unchecked;
+  if (size_of(block.experts) < fewest_groups_) return picture;
+  shape_ = Shape::one_group;
+  picture.members = {block.experts};
+  if (most_groups_ > 1) {
+    const Data data = block.data(answers, most_groups_);
+    if (data.columns.empty()) return {};
+    Examples examples;
+    for (const auto& [expert, name] : context.examples) {
+      const auto found = std::lower_bound(block.experts.begin(), block.experts.end(), expert);
+      if (found != block.experts.end() && *found == expert)
+        examples.push_back({static_cast<Index>(found - block.experts.begin()), name});
+    }
+    const Index fewest = std::max(2, fewest_groups_);
+    Selection fit(size_of(block.experts), fewest);
+    fit.update(data, fewest, most_groups_, Effort::thorough, examples, context.poll);
+    shape_ = shape_of(data, fit, context.poll);
+    // With many tasks any split looks plain, and the block can grow until a real one pays.
+    if (!beats_one_group(data, fit, kClear, context.poll)) shape_ = Shape::one_group;
+    if (shape_ != Shape::groups) return {};
+    picture.members.assign(fit.chances.groups(), {});
+    for (Index row = 0; row < size_of(block.experts); ++row) {
+      if (!std::binary_search(fit.misfits.begin(), fit.misfits.end(), row))
+        picture.members[fit.chances.likeliest(row)].push_back(block.experts[row]);
+    }
+    Exemplars& members = picture.members;
+    members.erase(std::remove(members.begin(), members.end(), std::vector<Index>()), members.end());
+    if (members.size() < 2) shape_ = Shape::one_group;
+    if (members.size() < 2) return {};
+  }
+  shape_ = Shape::groups;
+  const Index groups = size_of(picture.members);
+  picture.is_steady = std::exchange(groups_, groups) == groups || groups == most_groups_;
+
+  CentresByTask centres;
+  for (const auto& [task, place] : block.places) {
+    std::vector<Centre> found = centres_on(task, picture.members, answers);
+    if (!found.empty()) centres[task] = std::move(found);
+  }
+  rank(picture.members, centres, answers, context.cells);
+  picture.clarity = HUGE_VAL;
+  picture.wanted = kFewestExemplars;
+  for (Label high = 1; high < groups; ++high) {
+    for (Label low = 0; low < high; ++low) {
+      double signal = 0;  // the squared gaps, less what noise adds to them
+      double noise = 0;
+      double spread = 0;  // of a member's advantage
+      for (const auto& [task, on_task] : centres) {
+        const double gap = on_task[low].distance(on_task[high]);
+        const double variances = on_task[low].variance() + on_task[high].variance();
+        signal += gap - on_task[low].error() - on_task[high].error();
+        noise += variances;
+        spread += 2 * gap * variances;
+      }
+      signal = std::max(signal, kTolerance * noise) + kPositive.low;
+      picture.clarity = std::min(picture.clarity, signal / std::sqrt(spread + kTolerance * signal));
+      // More exemplars cost their own queries, and take noise out of everyone's terms.
+      picture.wanted =
+          std::max(picture.wanted,
+                   kExemplarsWorth * std::sqrt(context.cells.experts() * noise / signal / groups));
+    }
+  }
+  draws_ = std::min(kMostBlock, 2 * kUsualEvidence * size_of(centres) /
+                                    std::pow(picture.clarity + kTolerance, 2));
+  picture.wanted = std::round(std::min(picture.wanted, kMostExemplars));
+  return picture;
+}
+
+void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double experts, double tasks,
+                         Limits limits, const Context& context) {
+  const Cells& cells = context.cells;
+  experts = std::min<double>({experts, 1.0 * cells.experts(), kMostJudged});
+  tasks = std::min<double>({tasks, 1.0 * cells.tasks(), limits.tasks, kMostBlock / experts});
+  // Those that have most answers come first, so a block takes in the last one, and any history.
+  std::vector<double> by_expert(cells.experts());
+  std::vector<double> by_task(cells.tasks());
+  for (Index expert = 0; expert < cells.experts(); ++expert) {
+    for (const Entry& cell : answers.rows()[expert]) {
+      by_expert[expert] += cell.weight;
+      by_task[cell.task] += cell.weight;
+    }
+    if (answers.has_left(expert, cells)) by_expert[expert] = -1;
+  }
+  const auto panel = examples_first(best_first(by_expert, context.random), context.examples);
+  const auto order = context.prices.best_first(by_task, context.random);
+  for (double share = 1; share > kTolerance; share *= 0.9) {
+    const double rows = std::ceil(experts_ + share * (experts - experts_));
+    const double columns = std::floor(tasks_ + share * (tasks - tasks_));
+    batch.clear();
+    for (Index row = 0; row < rows; ++row) {
+      for (Index column = 0; column < columns; ++column) {
+        if (answers.may_ask(panel[row], order[column], cells))
+          batch.push_back({panel[row], order[column], 1});
+      }
+    }
+    if (!context.prices.fit_in(batch, limits.cost)) continue;
+    // A block that hardly grows is not worth a round.
+    if (share < 1 && rows * columns < kWorthARound * experts_ * tasks_) break;
+    experts_ = rows;
+    tasks_ = columns;
+    return;
+  }
+  batch.clear();
+}
+
+Exemplars ExemplarSearch::step(Batch& batch, const FirstAnswers& answers, Limits usual,
+                               Limits utmost, const Context& context) {
+  for (;;) {
+    Picture picture = look(answers, context);
+    const double size = experts_ * tasks_;
+    double experts =
+        std::max(experts_, kFirstPanel * std::sqrt(std::max(2, fewest_groups_) * most_groups_));
+    double tasks = std::max(tasks_, kFirstTasks);
+    if (picture.members.empty() || !picture.is_steady) {
+      // The groups may differ on few tasks, or one may be rare.
+      const bool is_long =
+          tasks_ >= std::min({experts_, utmost.tasks, 1.0 * context.cells.tasks()});
+      experts = std::max(experts, (is_long ? 2 : kWorthARound) * experts_);
+      tasks = std::max(tasks, (is_long ? 2 : kBlockGrowth) * tasks_);
+    } else {
+      double fewest = HUGE_VAL;
+      for (const auto& members : picture.members)
+        fewest = std::min<double>(fewest, size_of(members));
+      const double few = picture.wanted / fewest;
+      const double faint = std::pow(kErrors / picture.clarity, 2);
+      experts = experts_ * (few > kWorthARound ? std::min(few, kBlockGrowth) : 1);
+      tasks = tasks_ * (faint > 1 ? std::clamp(faint, kWorthARound, kBlockGrowth) : 1);
+    }
+    ask(batch, answers, experts, tasks, size == 0 || picture.members.empty() ? utmost : usual,
+        context);
+    if (!batch.empty()) return {};
+    if (experts_ * tasks_ > size && !picture.is_steady) continue;
+    for (auto& members : picture.members) {
+      members.resize(std::min(members.size(), static_cast<std::size_t>(picture.wanted)));
+      std::sort(members.begin(), members.end());
+    }
+    return picture.members;
+  }
+}
+
+void ExemplarSearch::persist(const Archive& archive) {
+  archive.value("experts", experts_, {0, kMostJudged});
+  archive.value("tasks", tasks_, {0, kMostBlock});
+  archive.value("draws", draws_, {0, kMostBlock});
+  archive.value("groups", groups_, {0, static_cast<double>(most_groups_)});
+  archive.value("shape", shape_, {0, static_cast<int>(Shape::continuum)});
+}
+
+}  // namespace banditclust

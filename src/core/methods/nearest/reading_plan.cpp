@@ -1,0 +1,212 @@
+#include "core/methods/nearest/reading_plan.h"
+
+#include <cmath>
+#include <set>
+
+#include "core/design/tuning.h"
+
+namespace banditclust {
+namespace {
+
+// The evidence that the best bet gets from a term, as if terms were -1, 0 or 1.
+double growth(double mean, double square) {
+  square = std::max(square, mean);
+  const double bet = std::min(0.9, mean / square);
+  return mean > 0 ? ((square + mean) * std::log1p(bet) + (square - mean) * std::log1p(-bet)) / 2
+                  : 0;
+}
+
+// What one trial is likely to need. Amounts are of terms read, from its first unread one on.
+class Forecast {
+ public:
+  Forecast(const Trial& trial, const Usual& usual, Claims& claims)
+      : own_(trial.progress), usual_(usual), sample_(claims.sample(trial.claim)) {
+    const double steps = size_of(sample_.steps());
+    rate_ = (sample_.reads() + 0.5) / (steps + 1);
+    const Index urn = own_.next < steps ? sample_.steps()[own_.next].urn : sample_.urn();
+    left_ = std::max({1.0, rate_ * urn, sample_.reads() - own_.read + rate_ * sample_.urn()});
+    least_lead_ = claims.least_lead(trial.claim);
+  }
+
+  // If its terms turn out so many standard errors better than they seem.
+  double need(double luck) const {
+    const double terms = own_.terms + usual_.worth();
+    const double mean = (own_.sum + usual_.worth() * usual(usual_.mean)) / terms;
+    const double square = (own_.squares + usual_.worth() * usual(usual_.square)) / terms;
+    const double variance = std::max(square - mean * mean, square / terms);
+    const double coming = 1 / unending(own_.lacking, growth(mean, square));
+    const double error = std::sqrt(variance * (1 / terms + coming));
+    const double hoped =
+        luck > 0 || mean <= 0 ? mean + luck * error : mean / (1 - luck * error / mean);
+    return unending(own_.lacking, growth(hoped, square));
+  }
+  // In a round with so many left, and any terms that it `had` in the one before. Early rounds hope
+  // for the best, and the last makes sure.
+  double wish(double rounds, double had = 0) const {
+    const double luck =
+        rounds == 1 && had == 0 ? 2 * kLastLuck : std::min(1.0, kLastLuck + std::log2(rounds));
+    const double most = std::max(own_.terms + had, typical() / 2) * std::max(2.0, 8 / rounds);
+    const double wished = std::clamp(need(luck), kLeastStep * own_.terms, most + had);
+    // Near the end of the urn, only reading all of it is sure to settle the claim.
+    return wished > 0.7 * left_ && rounds < 3 ? 2 * left_ + kPanel : std::ceil(wished);
+  }
+  bool is_hopeless(const Cells& cells) const {
+    if (own_.terms > kPanel && own_.answers < kFewExperts * own_.terms) return !cells.recorded();
+    const double band =
+        std::min(kWidestBoundary, kBoundary * std::max(usual_.lead.mean, least_lead_));
+    // An expert who is half read may as well be read to the end, where only a tie stays open.
+    return own_.error == 0 || (own_.lead + own_.error < band && left_ > own_.terms);
+  }
+
+  // Calls `read(task)` for so many terms, as far as the draws go. Returns the terms that they lack.
+  template <class Read>
+  double walk(double terms, Read read) const {
+    for (Index at = own_.next; at < size_of(sample_.steps()) && terms > 0; ++at) {
+      if (!sample_.steps()[at].is_read) continue;
+      read(sample_.steps()[at].task);
+      --terms;
+    }
+    return terms;
+  }
+  double rate() const { return rate_; }
+  // The further draws that so many terms would take.
+  double draws_for(double terms, double tasks) const {
+    terms -= sample_.reads() - own_.read;
+    const double share = terms / (rate_ * sample_.urn());
+    return terms <= 0 ? 0 : share < 1 ? -tasks * std::log1p(-share) : HUGE_VAL;
+  }
+
+ private:
+  static double usual(const Tally& tally) { return tally.count > 0 ? tally.mean : 0.5; }
+  // What a usual expert needs in all.
+  double typical() const {
+    return unending(kUsualEvidence, growth(usual(usual_.mean), usual(usual_.square)));
+  }
+  // Drawing without replacement shortens a test, and ends it with the urn.
+  double unending(double evidence, double each) const {
+    return 1 / (each / std::max(evidence, 1.5) + 1 / left_);
+  }
+
+  const Progress& own_;
+  const Usual& usual_;
+  const TaskSample& sample_;
+  double rate_;  // terms read for each step
+  double left_;  // terms in its urn
+  double least_lead_;
+};
+
+// What an expert is likely to need in the end, and what it would like now, by its hardest trial.
+struct Wish {
+  Span<const Trial> trials;
+  double terms = 0;
+  double draws = 0;  // beyond those that there are
+  double cells = 1;  // for each of those terms, since its other trials read other tasks too
+  double terms_now = 0;
+  double draws_next = 0;
+};
+
+}  // namespace
+
+ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
+                         const std::vector<double>& room, double rounds, const Context& context) {
+  const auto forecast = [&](const Trial& trial) {
+    return Forecast(trial, open.usual.at(trial.claim), claims);
+  };
+  const double drawn = size_of(claims.draws());
+  const double tasks = context.cells.tasks();
+  ReadingPlan plan;
+  std::vector<Wish> wishes;
+  for (const Trial *first = open.trials.data(), *end = first + open.trials.size(); first != end;) {
+    context.poll();
+    const Index expert = first->expert;
+    const Trial* last =
+        std::find_if(first, end, [=](const Trial& trial) { return trial.expert != expert; });
+    Wish wish{{first, static_cast<std::size_t>(last - first)}};
+    bool is_hopeless = false;
+    double least = 0;
+    double first_look = HUGE_VAL;
+    double apart = 0;  // the cells, if no two trials shared one
+    double tasks_drawn = 0;
+    for (const Trial& trial : wish.trials) {
+      const Forecast own = forecast(trial);
+      const double likely = own.need(kLikelyLuck);
+      const double now = own.wish(rounds);
+      const double next = own.wish(std::max(1.0, rounds - 1), now);
+      is_hopeless = is_hopeless || own.is_hopeless(context.cells);
+      least = std::max(least, own.need(kErrors));
+      first_look = std::min(first_look, now);
+      wish.terms = std::max(wish.terms, likely);
+      apart += likely;
+      tasks_drawn = std::max(tasks_drawn, likely / own.rate());
+      wish.draws = std::max(wish.draws, own.draws_for(likely, tasks));
+      wish.terms_now = std::max(wish.terms_now, now);
+      wish.draws_next = std::max(wish.draws_next, own.draws_for(next, tasks));
+    }
+    wish.cells = std::sqrt(std::min(apart, tasks_drawn) / wish.terms);
+    // Before any answer, its trials are probably not even the right ones.
+    if (first->progress.terms == 0 && rounds > 1) {
+      wish.terms_now = first_look;
+      wish.cells *= kUntried;
+    }
+    if (rounds < 2) wish.draws = wish.draws_next = 0;
+    if (claims.is_exemplar(expert)) wish.terms = wish.terms_now = least = 0;
+    if (is_hopeless) plan.hopeless.push_back(expert);
+    if (!is_hopeless && least <= 2 * room[expert]) wishes.push_back(wish);
+    first = last;
+  }
+
+  // A short budget goes to those whom it can take to their end. What it has over pays for safety.
+  std::stable_sort(wishes.begin(), wishes.end(),
+                   [](const Wish& one, const Wish& other) { return one.terms < other.terms; });
+  const double budget = context.spendable() / context.prices.usual(0);
+  Wish all{};
+  double extra = 0;
+  const auto is_refused = [&](const Wish& wish) {
+    const double draws = std::max(all.draws, wish.draws);
+    if (all.terms + wish.cells * wish.terms + claims.cells_of_exemplars(draws) > budget)
+      return plan.lacks_budget = true;
+    all.terms += wish.cells * wish.terms;
+    all.draws = draws;
+    all.draws_next = std::max(all.draws_next, wish.draws_next);
+    extra += wish.cells * std::max(0.0, wish.terms_now - wish.terms);
+    return false;
+  };
+  wishes.erase(std::remove_if(wishes.begin(), wishes.end(), is_refused), wishes.end());
+  // A few slow experts must not run the exemplars far ahead, unless this is their last chance.
+  const double fair =
+      std::max(claims.cells_of_exemplars_so_far() / 2, all.terms / 4) * (rounds < 3 ? 2 : 1);
+  all.draws_next = std::min(all.draws_next, 3 * tasks);
+  while (claims.cells_of_exemplars(all.draws_next) > fair) all.draws_next *= 0.9;
+  all.draws = std::min(all.draws, 3 * tasks);
+  const double spare = std::max(0.0, budget - all.terms - claims.cells_of_exemplars(all.draws)) /
+                       (rounds < 2 ? 1 : 2);
+  const double ahead = std::max(
+      0.0, claims.cells_of_exemplars(all.draws_next) - claims.cells_of_exemplars(all.draws));
+  const double afforded = std::min(1.0, spare / (extra + ahead + kTolerance));
+  const auto granted = [afforded](double wished, double likely) {
+    return std::ceil(wished > likely ? likely + afforded * (wished - likely) : wished);
+  };
+  plan.horizon = drawn + granted(all.draws_next, all.draws);
+
+  double left = context.spendable();
+  for (const Wish& wish : wishes) {
+    context.poll();
+    const Index expert = wish.trials.first->expert;
+    std::set<Index> asked;
+    for (const Trial& trial : wish.trials) {
+      const Forecast own = forecast(trial);
+      own.walk(std::min(own.wish(rounds), granted(wish.terms_now, wish.terms)), [&](Index task) {
+        if (!claims.answers().may_ask(expert, task, context.cells) ||
+            size_of(asked) >= room[expert] || context.prices[task] > left ||
+            !asked.insert(task).second)
+          return;
+        batch.push_back({expert, task, 1});
+        left -= context.prices[task];
+      });
+    }
+  }
+  plan.lacks_budget = plan.lacks_budget || left < context.prices.usual(0);
+  return plan;
+}
+
+}  // namespace banditclust

@@ -1,0 +1,138 @@
+#include "core/methods/nearest/standings.h"
+
+#include "core/design/tuning.h"
+
+namespace banditclust {
+namespace {
+
+bool are_proved(const std::vector<Trial>& trials) {
+  return std::all_of(trials.begin(), trials.end(),
+                     [](const Trial& trial) { return trial.progress.is_proved; });
+}
+
+}  // namespace
+
+void Usual::add(const Progress& progress, double weight) {
+  const double own = (progress.sum - progress.flattery) / progress.terms;
+  mean.add(weight, own);
+  square.add(weight, progress.squares / progress.terms);
+  lead.add(weight, progress.lead);
+  noise.add(weight, (progress.squares / progress.terms - own * own) / progress.terms);
+}
+
+double Usual::worth() const {
+  if (mean.count < 2) return kUsualTerms;
+  const double between = std::max({mean.squares / mean.count - noise.mean, noise.mean / 5,
+                                   std::pow(kLeastSpread * mean.mean, 2), kPositive.low});
+  return std::max(kUsualTerms, (square.mean - mean.mean * mean.mean) / between);
+}
+
+void Standings::begin(Index groups) {
+  groups_ = groups;
+  experts_.assign(experts_.size(), {});
+  scores_.assign(experts_.size() * groups, {});
+}
+
+// Any verdict may be tried, so it tries the one that the estimates point to.
+std::vector<Trial> Standings::judge(Index expert, Claims& claims, double level,
+                                    const Cells& cells) {
+  const auto tried = [&](Label label) {
+    std::vector<Trial> trials;
+    for (const Claim claim : claims.behind(label))
+      trials.push_back({expert, claim, claims.test(expert, claim, level, cells)});
+    return trials;
+  };
+  Expert& standing = experts_[expert];
+  Label guess = std::max(0, standing.guess);
+  std::vector<Trial> trials = tried(guess);
+  for (Index turn = 0; turn < groups_ && !standing.is_settled(); ++turn) {
+    Label nearer = guess;
+    double least = 0.5;
+    for (const auto& [unused, claim, progress] : trials) {
+      if (claim.is_of_excess() || !progress.has_score() || progress.score >= least) continue;
+      least = progress.score;
+      nearer = claim.other;
+    }
+    if (nearer == guess) break;
+    trials = tried(guess = nearer);
+  }
+  bool seems_unlike = false;
+  scores_[static_cast<std::size_t>(expert) * groups_ + guess] = {};
+  for (const auto& [unused, claim, progress] : trials) {
+    scores_[static_cast<std::size_t>(expert) * groups_ + claim.other] = {progress.score,
+                                                                         progress.error};
+    if (progress.has_score()) standing.guess = guess;
+    seems_unlike = seems_unlike || (claim.is_of_excess() && progress.lead < 0);
+  }
+  if (standing.is_settled()) return trials;
+  standing.verdict = Verdict::open;
+  if (are_proved(trials)) {
+    standing = {Verdict::labelled, guess};
+  } else if (seems_unlike && are_proved(trials = tried(kNone))) {
+    standing.verdict = Verdict::unlike;
+  }
+  return trials;
+}
+
+OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& level,
+                            const Context& context) {
+  OpenTrials open;
+  const Index stride = size_of(experts_) / kSample + 1;
+  for (Index expert = 0; expert < size_of(experts_); ++expert) {
+    const bool shows_usual = expert % stride == 0 || claims.is_exemplar(expert);
+    if (experts_[expert].is_settled() && !shows_usual) continue;
+    context.poll();
+    for (const Trial& trial : judge(expert, claims, level(expert), context.cells)) {
+      const Progress& progress = trial.progress;
+      Usual& usual = open.usual[trial.claim];
+      // An exemplar is nearer to its centre than others are, so it only stands in for them.
+      if (shows_usual && progress.has_score())
+        usual.add(progress, claims.is_exemplar(expert)
+                                ? kFewExperts
+                                : progress.terms / (progress.terms + kUsualTerms));
+      if (!experts_[expert].is_settled() && !progress.is_proved &&
+          !claims.answers().has_left(expert, context.cells))
+        open.trials.push_back(trial);
+    }
+  }
+  return open;
+}
+
+double Standings::settled_share() const {
+  const auto settled =
+      std::count_if(experts_.begin(), experts_.end(), std::mem_fn(&Expert::is_settled));
+  return static_cast<double>(settled) / size_of(experts_);
+}
+
+void Standings::report(Outcome& outcome) const {
+  Frame& scores = outcome.tables["scores"] = {{{"score", {}}, {"error", {}}},
+                                              {{"expert", {}}, {"low", {}}, {"high", {}}}};
+  auto& between = outcome.tables["between"].places["expert"];
+  for (Index expert = 0; expert < size_of(experts_); ++expert) {
+    const auto [verdict, guess] = experts_[expert];
+    outcome.labels.push_back(verdict == Verdict::labelled ? guess : kUndecided);
+    outcome.tables["experts"].places["guess"].push_back(guess);
+    if (verdict == Verdict::between) between.push_back(expert);
+    if (verdict == Verdict::unlike) outcome.findings.push_back({Finding::Kind::misfit, expert});
+    for (Label other = 0; other < groups_; ++other) {
+      const auto [score, error] = scores_[static_cast<std::size_t>(expert) * groups_ + other];
+      if (!std::isfinite(error)) continue;
+      scores.places["expert"].push_back(expert);
+      scores.places["low"].push_back(other);
+      scores.places["high"].push_back(guess);
+      scores.numbers["score"].push_back(score);
+      scores.numbers["error"].push_back(error);
+    }
+  }
+}
+
+void Standings::persist(const Archive& archive, Index groups) {
+  if (archive.reading()) begin(groups);
+  const auto experts = archive.by_expert(experts_);
+  archive.field("verdict", experts, &Expert::verdict, {0, static_cast<int>(Verdict::unlike)});
+  archive.field("guess", experts, &Expert::guess, none_or_below(groups));
+  archive.field("score", archive.by_expert(scores_, groups), &Score::value);
+  archive.field("error", archive.by_expert(scores_, groups), &Score::error, {0});
+}
+
+}  // namespace banditclust
