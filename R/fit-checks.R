@@ -8,12 +8,21 @@ check_model <- function(fit, report, setup) {
     assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
     checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
   }
-  if (setup$traits$guarantee && setup$traits$fresh && !is.null(fit$journal)) {
+  if (is.null(fit$journal)) checks else check_answers_seen(checks, fit, report, setup)
+}
+
+# Adds what only single answers can show.
+check_answers_seen <- function(checks, fit, report, setup) {
+  if (setup$traits$guarantee && setup$traits$fresh) {
     size <- lengths(fit[c("experts", "tasks")])
     replayed <- find_replays(fit$journal, size[1], size[2], setup$bandit$chunk_size %||% Inf)
     checks$replayed <- if (!is.null(replayed)) fit$experts[replayed]
   }
-  if (setup$noise == "estimated" && !is.null(fit$journal)) {
+  # The sequential method's claim holds of fixed answers if they are equal within a group.
+  if (setup$traits$claim == "cores") {
+    checks$fixed <- are_answers_fixed(fit$journal, replace(fit$guess, is.na(fit$guess), 0L))
+  }
+  if (setup$noise == "estimated") {
     used <- report$tables$limits$task %||% utils::head(order(-report$by_task), 10)
     found <- not_gaussian(fit$journal, fit$groups, used)
     checks[names(found)] <- lapply(found, function(tasks) fit$tasks[tasks])
@@ -61,16 +70,10 @@ check_outcome_before_format_5 <- function(fit) {
   check_outcome(misfit_notes(fit$checks), begun, ended && (mixture || had_room))
 }
 
-# Without a guarantee, an odd expert who has a label all the same is only pointed out. A claim that
-# holds on any means is not contradicted by one.
+# A claim that holds on any means is not contradicted by a misfit.
 failure_notes <- function(fit) {
-  checks <- fit$checks
-  checks$misfits <- switch(
-    method_traits(fit$method)$claim,
-    exact = checks$misfits,
-    none = checks$misfits[is.na(fit$groups[match(checks$misfits, fit$experts)])]
-  )
-  misfit_notes(checks)
+  holds <- !is.null(method_traits(fit$method)$statement)
+  misfit_notes(replace(fit$checks, "misfits", list(if (!holds) fit$checks$misfits)))
 }
 
 misfit_notes <- function(checks) {
@@ -80,6 +83,7 @@ misfit_notes <- function(checks) {
       "Answers of expert %s are replayed, as from a cache: a cell repeats its earlier ones.",
       checks$replayed
     ),
+    if (isTRUE(checks$fixed)) "A cell that is asked again gives the same answer, or nearly always.",
     if (isTRUE(checks$noisy)) {
       sprintf(
         "Repeated draws vary more than sigma allows (over all tasks, %.2f times sigma).",
@@ -120,12 +124,23 @@ constant_note <- "Repeated answers never varied, so asking a cell again may add 
 
 caveats <- function(fit, traits, notes) {
   source <- if (traits$fresh) bandit_traits(fit$source)$caveat
-  as.character(c(if (traits$guarantee) source else traits$caveat, notes))
+  # A claim about no label would be true, and mislead.
+  is_empty <- !is.null(traits$statement) &&
+    all(is.na(fit$groups)) &&
+    (traits$claim != "match" || length(fit$checks$misfits) == 0)
+  as.character(c(
+    if (traits$guarantee) source else traits$caveat,
+    notes,
+    if (is_empty) "No label is proved."
+  ))
 }
 
 # What to do about each kind of finding, as cli's bullets.
 remedies <- function(fit) {
   checks <- fit$checks
+  if (isTRUE(checks$fixed)) {
+    return(c(i = "{.fn method_nearest} has a guarantee for such answers."))
+  }
   if (any(checks$one_group, checks$continuum)) {
     return(c(i = "Do not rely on any label or its confidence. More queries may show groups."))
   }
@@ -191,6 +206,8 @@ warn_of_misfit <- function(fit) {
     shapeless <- any(fit$checks$one_group, fit$checks$continuum)
     headline <- if (method_traits(fit$method)$guarantee && !shapeless) {
       "The data contradict the model, so the guarantee does not apply."
+    } else if (!shapeless) {
+      "The groups do not suit everyone."
     } else {
       "The data do not bear out these groups."
     }

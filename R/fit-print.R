@@ -57,6 +57,9 @@ print.banditclust_fit <- function(x, ...) {
     groups_text(x$groups, x$k_range[1], x$group_names, sum(verdicts(x) == "unlike all"))
   )
   lapply(if (traits$claim == "exact") group_count_text(x), say)
+  if (!all(is.na(x$group_names))) {
+    say("The names are taken on trust, from the known experts.")
+  }
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }

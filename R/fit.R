@@ -9,9 +9,9 @@
 #'   most asked for.
 #' * `group_names`: by group, its name from `known`, or `NA`.
 #' * `status`: one of
-#'     * `"complete"`: the method reached its end.
+#'     * `"complete"`: the method reached its end. Some experts may be unlike every group.
 #'     * `"data_exhausted"`: it did, but experts are undecided, because of missing cells or
-#'       because they fit no group.
+#'       because they fit no group or lie between two.
 #'     * `"no_split"`: the run ended before any two experts were shown to differ (for
 #'       [method_batched()], before all the groups were). This does not prove that there is one
 #'       group.
@@ -22,7 +22,8 @@
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
 #' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
 #'   label given is wrong (or no more than `mistakes` allows), whatever the status, or what
-#'   one of those two claims. If not, `caveats` says why.
+#'   one of those two claims. Those claim nothing until they have a verdict. If not, `caveats` says
+#'   why.
 #' * `checked`: what became of the model's check (see below): `"passed"`; `"failed"`, if any check
 #'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
 #'   `"skipped"`, if none was asked for or the run has not come to it.
@@ -74,11 +75,11 @@
 #' Other fields are internal.
 #'
 #' @section Checks of the model:
-#' Two checks need no further query, and run on every fit of a method with a guarantee. One compares
-#' the spread of repeated draws with `sigma`; `checks$noise_ratio` is their ratio, where raw values
-#' were seen, and `checks$noisy` the verdict. The other lists in `checks$misfits` the experts whose
-#' mean lies far from every group. A failure gives a warning and sets `guaranteed` to `FALSE`. They
-#' are set to fail about once in 10,000 sound runs, so they catch only gross faults.
+#' `checks$misfits` lists the experts who are unlike every group. They have no label. The methods
+#' that need fresh answers compare the spread of repeated draws with `sigma`: `checks$noise_ratio`
+#' is their ratio, where raw values were seen, and `checks$noisy` the verdict. That gives a warning
+#' and sets `guaranteed` to `FALSE`, and so does a misfit where the claim is of exact groups. There
+#' both fail about once in 10,000 sound runs, so they catch only gross faults.
 #' `checks$replayed` lists the experts whose rounds repeat a cell's earlier answers in order, as
 #' behind a cache; fresh answers fail that test at most once in 1,000 runs, though once it has
 #' failed an expert may be listed by chance.
@@ -94,8 +95,8 @@
 #' `checks$misnamed` lists the experts whose labels contradict `known`. That leaves the guarantee as
 #' it is.
 #'
-#' A [mixture's][method_mixture()] checks are `checks$one_group`, `checks$continuum` and
-#' `checks$misfits`, the experts who are unlike every group.
+#' The checks of a [mixture][method_mixture()] and of [method_nearest()] are `checks$one_group` and
+#' `checks$continuum`. [method_batched()] lists its own.
 #'
 #' @param object A fit.
 #' @param ... Not used.

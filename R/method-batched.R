@@ -5,20 +5,28 @@
 #' experts' means.
 #'
 #' @section The claim:
-#' With probability at least `1 - delta`, each group's core holds its representative, and no
-#' labelled expert lies in another group's core. So there are at least `fit$k` different rows of
-#' means. If there are no more, every label is exactly right. `vignette("proof")` proves it.
+#' With probability at least `1 - delta`, no labelled expert lies in another group's core, and each
+#' core holds its representative. That does not prove that the groups are natural ones, which is
+#' checked instead. `vignette("proof")` has the proof. A representative needs about nine times the
+#' others' queries. If `per_expert` forbids that, the second part is only checked, on the labelled
+#' experts' average, and `fit$cores_assumed` is `TRUE`.
 #'
 #' A core is made of *scores*: weighted sums of an expert's true means on a few tasks, which are 0
 #' at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
 #' the second's at least 3/4. `fit$cores` lists these faces. An expert between the cores may get
 #' either label. Once it is plainly between them it gets none, and is listed in `fit$between`. Every
-#' expert with answers has a `guess`. A label says only which cores an expert is *not* in, so one
-#' who is unlike every group, such as a broken endpoint, can get one too. Look at its `fit$scores`.
+#' expert with answers has a `guess`. Where tasks allow, a score is spread over eight or more, so
+#' that departing from a group on one or two leaves an expert in its core.
 #'
 #' The answers must be fresh, and either within the bandit's `bounds` or with noise within its
-#' `sigma`. No label is given before each core is shown to hold an expert. With too large a `k`, or
-#' a group too rare for its panel of about 25 experts a group, the run therefore gives none.
+#' `sigma`. With too large a `k`, the run gives no label.
+#'
+#' @section Checks:
+#' An expert whose answers are plainly unlike every group's, such as a broken endpoint, gets no
+#' label, and is listed in `fit$checks$misfits`. The guarantee is withheld, with a warning, if there
+#' is plainly a group more (`checks$further_group`), if two groups are slices of one population
+#' (`checks$continuum`), or if a cell that is asked again nearly always gives the same answer
+#' (`checks$fixed`). These checks are no proof, and can miss a small or faint difference.
 #'
 #' @section Budget and rounds:
 #' It needs a `budget`, and plans with it: a third to two thirds may go to exploring. Take one from
@@ -28,9 +36,7 @@
 #' do [newcomers][add_experts()].
 #'
 #' @param rounds A whole number from 3: the most rounds. Fewer than 6 cost much more.
-#' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert. One
-#'   expert of each group needs about ten times as many as the others, so a low cap leaves all
-#'   without a label.
+#' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert.
 #' @inherit method_sequential return
 #' @family methods
 #' @examples
@@ -53,6 +59,12 @@ method_batched <- function(rounds = 8, per_expert = NULL) {
 batched_method_traits <- function(method) {
   # Fitted to simulations; docs/batched.md has them.
   extra <- 2.5 + 640 / method$rounds^2.7
+  cap <- method$per_expert %||% Inf
+  # A usual trial must fit in the cap, on the best task's squared gap.
+  within_cap <- function(sequential, experts, square, delta) {
+    trial <- 2 * log(experts / delta) / 0.75^2 / square
+    if (isTRUE(trial <= cap)) min(sequential * extra, experts * cap) else Inf
+  }
   new_method_traits(
     "batched method",
     "batched",
@@ -65,6 +77,7 @@ batched_method_traits <- function(method) {
     needs_sigma = TRUE,
     needs_budget = TRUE,
     check = check_batched,
+    check_start = function(bandit, plan) check_batched_cap(bandit, plan, cap),
     settings = function(bandit, plan) {
       list(rounds = method$rounds, per_expert = method$per_expert %||% Inf)
     },
@@ -73,9 +86,17 @@ batched_method_traits <- function(method) {
     extended = function(fit) method,
     keeps_state = TRUE,
     evidence = batched_evidence,
-    checks = function(fit, report) noise_check(report, fit$noise),
-    forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,
-    forecast_many = function(groups, delta) forecast_sequential_many(groups, delta) * extra,
+    checks = function(fit, report) {
+      found <- findings_as_checks(report$findings, fit)[c("misfits", "further_group")]
+      c(noise_check(report, fit$noise), found, continuum = "continuum" %in% report$findings$kind)
+    },
+    forecast = function(shape, delta) {
+      within_cap(forecast_sequential(shape, delta), shape$n, shape$squares[1], delta)
+    },
+    forecast_many = function(groups, delta) {
+      closest <- min(stats::dist(groups$centres, "maximum"))^2
+      within_cap(forecast_sequential_many(groups, delta), sum(groups$sizes), closest, delta)
+    },
     steps = c(
       search = "Step 1 of 3, exploring",
       task = "Step 2 of 3, measuring the groups",
@@ -112,6 +133,21 @@ check_batched <- function(bandit, plan) {
   }
 }
 
+# Between bounds, one answer can at most quadruple the odds against a core.
+check_batched_cap <- function(bandit, plan, cap) {
+  experts <- length(bandit$experts) / (allowed_mistakes(plan$mistakes, length(bandit$experts)) + 1)
+  least <- 1 + if (plan$noise == "bounded") ceiling(log(experts / plan$delta, 4)) else 1
+  if (cap < least) {
+    fail(
+      "argument",
+      c(
+        "No label can be proved with {.code per_expert = {cap}}.",
+        i = "The plainest groups need {least}. {.fn budget_forecast} judges a cap for yours."
+      )
+    )
+  }
+}
+
 batched_evidence <- function(report, setup, numbering) {
   tables <- report$tables
   # Until there are labels, the groups are those of the guesses.
@@ -119,6 +155,7 @@ batched_evidence <- function(report, setup, numbering) {
   list(
     guess = numbering[tables$experts$guess],
     cores = cores_frame(tables$faces, setup, numbering),
+    cores_assumed = tables$cores$assumed == 1,
     scores = scores_frame(tables$scores, setup, numbering),
     between = setup$bandit$experts[tables$between$expert]
   )
@@ -138,22 +175,25 @@ cores_frame <- function(faces, setup, numbering) {
 }
 
 batched_statement <- function(fit) {
-  if (all(is.na(fit$groups))) {
-    return("No label is given until each group is shown to have a typical member.")
-  }
+  tasks <- range(tabulate(row_key(fit$cores$group, fit$cores$face)))
   c(
     sprintf(
       paste(
-        "Guarantee: these %d groups really differ, and %s of",
-        "another group (one in its core). The chance that this is false is at most %s."
+        "Guarantee: %s of another group (one in its core)%s. The chance that this is false is at",
+        "most %s."
       ),
-      fit$k,
       if (fit$mistakes == 0) {
         "no certified expert is a typical member"
       } else {
         paste("no", too_many_text(fit), "are certified while being typical members")
       },
+      if (isTRUE(fit$cores_assumed)) "" else ", and each group has a typical member",
       format(fit$delta)
+    ),
+    sprintf(
+      "Each two groups were told apart on %s%s.",
+      if (tasks[1] < tasks[2]) paste(tasks[1], "to ") else "",
+      counted(tasks[2], "task")
     ),
     paste0("It assumes only ", noise_text(fit), ".")
   )

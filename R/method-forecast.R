@@ -10,7 +10,8 @@
 #'   counts only if `verify` is given, so add 30% to 120% for a function bandit or a study.
 #' * [method_batched()]: the budget with which about nine runs in ten certify everyone within its
 #'   `rounds`, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
-#'   plans with its budget, so far more only raises the bill.
+#'   plans with its budget, so far more only raises the bill. It is `Inf` if `per_expert` is too low
+#'   for a usual expert's trial.
 #' * [method_nearest()]: a budget that settles nearly everyone, from five simulated runs. Answers
 #'   are at one of the `bounds` (by default `0:1`), unless a `sigma` is given. It is `Inf` if most
 #'   experts would get no label.
@@ -26,8 +27,9 @@
 #'   [bandit_function()], they stand in for a `sigma` that is not given. For pass/fail answers give
 #'   `0:1`, which is also the default under `method_sequential(noise = "bounded")`.
 #' @param prices As for [cluster_experts()]. The sequential method's forecast is then that of the
-#'   best limit on a task's price. The batched method's is the geometric mean of that and the one at
-#'   the mean price, which is the other methods'.
+#'   best limit on a task's price. The batched method's comes from simulated runs, which take
+#'   a few seconds, unless it has a cap or the experts and tasks number over 20,000. The others' is
+#'   at the mean price.
 #' @param mistakes As for [cluster_experts()].
 #' @return One number, of queries or in the unit of the `prices`. It is `Inf` if the instance has
 #'   one group.
@@ -58,43 +60,68 @@ budget_forecast <- function(
     )
   }
   bounds <- check_bounds(bounds)
-  only_bounded <- missing(sigma) && !is.null(bounds)
+  sigma <- if (!missing(sigma)) sigma
+  tasks <- colnames(centres_of(check_instance(inst))) %||% seq_len(ncol(centres_of(inst)))
+  job <- list(prices = check_prices(prices, tasks), mistakes = check_mistakes(mistakes))
   if (!traits$fresh) {
-    sigma <- if (!missing(sigma)) sigma
-    centres <- centres_of(check_instance(inst))
-    prices <- check_prices(prices, colnames(centres) %||% seq_len(ncol(centres)))
-    queries <- traits$forecast(inst, delta, sigma, bounds %||% 0:1, check_mistakes(mistakes))
-    return(queries * mean(prices %||% 1))
+    queries <- traits$forecast(inst, delta, sigma, bounds %||% 0:1, job$mistakes)
+    return(queries * mean(job$prices %||% 1))
   }
+  cost <- forecast_by_formula(inst, delta, sigma, bounds, traits, job, tasks)
+  # What a few rounds can find depends on just which tasks are cheap.
+  by_runs <- all(
+    traits$guarantee,
+    traits$few_rounds,
+    prices_vary(job$prices),
+    is.finite(cost),
+    is.null(method$per_expert),
+    length(inst$groups) + length(tasks) <= 2e4
+  )
+  if (!by_runs) {
+    return(cost)
+  }
+  bandit <- forecast_bandit(inst, sigma, if (is.null(sigma)) bounds)
+  least_priced_budget(cost, bandit, method, delta, job)
+}
+
+forecast_by_formula <- function(inst, delta, sigma, bounds, traits, job, tasks) {
+  only_bounded <- is.null(sigma) && !is.null(bounds)
+  sigma <- sigma %||% (diff(bounds %||% c(0, 2)) / 2)
   if (traits$noise(list(only_bounded = only_bounded)) == "bounded") {
-    inst <- with_unit_variance(check_instance(inst), bounds %||% 0:1)
+    inst <- with_unit_variance(inst, bounds %||% 0:1)
     sigma <- 1
-  } else if (only_bounded) {
-    sigma <- diff(bounds) / 2
   }
-  centres <- centres_of(check_instance(inst))
-  tasks <- colnames(centres) %||% seq_len(ncol(centres))
-  prices <- check_prices(prices, tasks)
-  allowed <- allowed_mistakes(check_mistakes(mistakes), length(inst$groups))
-  all_tasks <- forecast_queries(inst, sigma, delta, traits, allowed) * mean(prices %||% 1)
-  if (!prices_vary(prices) || !traits$guarantee || !"prices" %in% traits$heeds) {
-    return(all_tasks)
+  allowed <- allowed_mistakes(job$mistakes, length(inst$groups))
+  queries <- forecast_queries(inst, sigma, delta, traits, allowed)
+  if (!all(prices_vary(job$prices), traits$guarantee, "prices" %in% traits$heeds, queries < Inf)) {
+    return(queries * mean(job$prices %||% 1))
   }
-  sigma <- check_scale(sigma, "sigma", tasks)
+  forecast_cost(inst, check_scale(sigma, "sigma", tasks), delta, traits, allowed, job$prices)
+}
+
+forecast_cost <- function(inst, sigma, delta, traits, allowed, prices) {
+  centres <- centres_of(inst)
   k <- length(groups_shape(inst, sigma)$sizes)
-  capped <- vapply(
-    min(prices) * 1.5^seq_len(log(max(prices) / min(prices), 1.5)),
-    function(cap) {
-      kept <- prices <= cap
-      cheap <- many_groups(centres[, kept, drop = FALSE], inst$groups)
-      if (length(groups_shape(cheap, sigma[kept])$sizes) < k) {
+  gaps <- (row_maxima(t(centres)) + row_maxima(-t(centres)))^2 / sigma^2
+  # The search pays for all the tasks that are kept, and the trials for those with a gap.
+  cost_below <- function(cap) {
+    queries <- function(kept) {
+      some <- many_groups(centres[, kept, drop = FALSE], inst$groups)
+      if (!any(kept) || length(groups_shape(some, sigma[kept])$sizes) < k) {
         return(Inf)
       }
-      forecast_queries(cheap, sigma[kept], delta, traits, allowed) * mean(prices[kept])
-    },
-    0
-  )
-  best <- min(all_tasks, capped)
+      forecast_queries(some, sigma[kept], delta, traits, allowed)
+    }
+    kept <- prices <= cap
+    if (!any(gaps[kept] > 0)) {
+      return(Inf)
+    }
+    dearer <- sum(gaps[kept]) / sum(gaps[kept] / prices[kept]) - mean(prices[kept])
+    queries(kept) * mean(prices[kept]) + queries(kept & gaps > 0) * max(dearer, 1e-9)
+  }
+  caps <- min(prices) * 1.5^seq_len(log(max(prices) / min(prices), 1.5))
+  all_tasks <- cost_below(Inf)
+  best <- min(all_tasks, vapply(caps, cost_below, 0))
   # In a few rounds there is no time to try the cheap tasks first.
   if (traits$few_rounds) sqrt(best * all_tasks) else best
 }

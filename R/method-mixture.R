@@ -21,8 +21,8 @@
 #'
 #' It stops at the budget (`"budget_spent"`). Or it stops at the requested confidence or share of
 #' `mistakes`, at a cap, or when no cell is worth asking (`"complete"`, or `"data_exhausted"` if
-#' some expert has no value). In each case it labels every expert that it has data on, except a
-#' [newcomer][add_experts()] who is unlike every group. The fit also has `chances`, `confidence`,
+#' some expert has no value). In each case it labels every expert that it has data on, except one
+#' who is plainly unlike every group. The fit also has `chances`, `confidence`,
 #' `profiles` and `task_ranking`; see [banditclust_fit].
 #'
 #' @section How far to trust it:
@@ -151,7 +151,6 @@ extended_mixture <- function(fit) {
 mixture_notes <- function(fit, method) {
   wanted <- method$confidence %||% 1
   unsure <- if (wanted < 1) sum(fit$confidence < wanted, na.rm = TRUE) else 0
-  odd <- intersect(id_text(fit$checks$misfits), names(fit$groups)[!is.na(fit$groups)])
   rounds_left <- fit$model$rounds_left %||% ((method$rounds %||% Inf) - fit$rounds)
   c(
     if (any(!is.na(fit$groups))) {
@@ -161,7 +160,6 @@ mixture_notes <- function(fit, method) {
       paste0("That is ", too_many_text(fit), ".")
     },
     if (fit$k_range[1] == 1 && fit$k == 1) "One group has more evidence than any other number.",
-    if (length(odd) > 0) sprintf("Labelled, but unlike every group: %s.", some(quoted(odd))),
     if (rounds_left <= 0) "It has used all its rounds, and will ask no more.",
     if (unsure > 0) paste(counted(unsure, "label is", "labels are"), "less sure than was asked.")
   )

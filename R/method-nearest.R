@@ -20,7 +20,8 @@
 #' The claim does not say that the groups are real. The exemplars are central members of those that
 #' a [mixture][method_mixture()] finds in a small block of the table. If it finds none, there is a
 #' warning and no label. An expert near a boundary would have to be read whole. It gets no label,
-#' and is listed in `fit$between`.
+#' and is listed in `fit$between`. Nor does one whose answers are plainly unlike every group's,
+#' which without a `tolerance` is a check and no proof.
 #'
 #' @section References:
 #' If `known` has a name for each of the `k` groups, those experts are the exemplars. An expert's
@@ -50,8 +51,8 @@
 #' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert. The
 #'   exemplars answer every task that is drawn, so it also caps the draws.
 #' @param margin A number from 0 to less than 0.5. A label then claims only that the expert is more
-#'   than `0.5 - margin` of the way from each other centre to its own. At 0.25 that takes under half
-#'   the queries.
+#'   than `0.5 - margin` of the way from each other centre to its own. That saves most where experts
+#'   vary widely.
 #' @param tolerance `NULL`, or a number between 0 and 1: the greatest excess of an expert who
 #'   matches a group. For answers that are equal or not, it is a share of the tasks.
 #' @inherit method_sequential return
@@ -194,34 +195,4 @@ check_can_label <- function(bandit, plan, method) {
       )
     )
   }
-}
-
-# The most of a few simulated runs, on a sample of the experts if they are many.
-forecast_nearest <- function(inst, delta, method, sigma, bounds, mistakes) {
-  centres <- shares_of(centres_of(inst), bounds)
-  groups <- equal_rows(centres)[inst$groups]
-  k <- length(unique(groups))
-  if (k < 2 && is.null(method$tolerance)) {
-    return(Inf)
-  }
-  kept <- occurrence(groups) <= tabulate(groups)[groups] * 1000 / length(groups) + 1
-  means <- many_groups(centres, inst$groups[kept])
-  bandit <- if (is.null(sigma)) {
-    bandit_bernoulli(means)
-  } else {
-    bandit_gaussian(means, sigma / diff(bounds))
-  }
-  bandit$bounds <- 0:1
-  level <- delta * (allowed_mistakes(mistakes, length(groups)) + 1) * mean(kept)
-  costs <- vapply(
-    1:5,
-    function(seed) {
-      plan <- new_plan(bandit, method, min(level, 0.99), NULL, k, seed)
-      fit <- suppressWarnings(run_plan(bandit, plan))
-      asked <- stats::median(fit$queries_by_expert)
-      if (mean(is.na(fit$groups)) > 0.5) Inf else fit$queries + sum(!kept) * 1.2 * asked
-    },
-    0
-  )
-  ceiling(sort(costs)[4])
 }

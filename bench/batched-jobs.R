@@ -93,6 +93,7 @@ judge_run <- function(job, rounds = job$rounds, budget = job$budget) {
     in_core = mean(rowSums(inside)),
     false = length(labelled) > 0 &&
       (any(astray) || !all(inside[cbind(fit$representatives, seq_len(fit$k))])),
+    failed = fit$checked == "failed",
     queries = fit$queries,
     rounds = fit$rounds,
     fit$queries_by_step

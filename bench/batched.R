@@ -12,7 +12,8 @@ titles <- c(
   any = "any label (%)",
   wrong = "a wrong label (%)",
   in_core = "in a core (%)",
-  false = "false claim (%)"
+  false = "false claim (%)",
+  failed = "a failed check (%)"
 )
 judge_jobs <- function(jobs, measures) {
   rows <- lapply(names(jobs), function(name) {
@@ -51,7 +52,10 @@ section("The claim at delta = 0.5", {
   judge_jobs(jobs, c("any", "certified", "false"))
 })
 
-section("Equal experts, instances used in tuning", judge_jobs(tuning_jobs(), c("exact", "false")))
+section(
+  "Equal experts, instances used in tuning",
+  judge_jobs(tuning_jobs(), c("exact", "false", "failed"))
+)
 sequential_queries <- function(job, haste = 0, runs = 40) {
   over_seeds(runs, function() {
     fit <- quiet_fit(job$world()$bandit, job$delta, method_sequential(haste), job$k, 1e9)
@@ -67,7 +71,7 @@ section("Equal experts, other instances", {
   judge_jobs(stats::setNames(jobs, make.unique(names(jobs), " ")), c("exact", "false"))
 })
 
-varying <- c("certified", "wrong", "in_core", "false")
+varying <- c("certified", "wrong", "in_core", "false", "failed")
 section("Experts who vary, jobs used in tuning", judge_jobs(varying_jobs(folder), varying))
 section("Experts who vary, other jobs", {
   models <- c("gpt-4-0613+cot", "deepseek-base-33b", "phi-2")

@@ -91,12 +91,13 @@ section("The claim", {
   })
 })
 
-# The mixture gets a quarter of the queries.
-cost_row <- function(name, job, budget, method = method_nearest(), seeds = runs) {
-  found <- over_seeds(seeds, function() {
+# The mixture gets a quarter of the queries, in about twenty of the runs.
+cost_row <- function(name, job, budget, method = method_nearest()) {
+  found <- over_seeds(runs, function() {
+    beside_mixture <- runif(1) < 20 / runs
     job <- job()
     fit <- run_job(job, method, budget)
-    mixture <- run_job(job, method_once(), max(1, fit$queries %/% 4))
+    mixture <- if (beside_mixture) run_job(job, method_once(), max(1, fit$queries %/% 4))
     honest <- !is.na(job$truth) | is.null(method$tolerance)
     c(
       cells = sum(!is.na(job$table)),
@@ -106,7 +107,7 @@ cost_row <- function(name, job, budget, method = method_nearest(), seeds = runs)
       certified = mean(!is.na(fit$groups[honest])),
       differing = differing(fit, job$truth),
       odd = if (all(honest)) NA else all(which(!honest) %in% fit$checks$misfits),
-      mixture = differing(mixture, job$truth)
+      mixture = if (beside_mixture) differing(mixture, job$truth) else NA
     )
   })
   data.frame(
@@ -119,7 +120,7 @@ cost_row <- function(name, job, budget, method = method_nearest(), seeds = runs)
     `certified (%)` = percent(found$certified),
     `differ (%)` = percent(found$differing),
     `odd ones unlike all (%)` = percent(found$odd),
-    `mixture differs (%)` = percent(found$mixture),
+    `mixture differs (%)` = percent(stats::na.omit(found$mixture)),
     check.names = FALSE
   )
 }

@@ -28,9 +28,9 @@ most asked for.
 \item \code{group_names}: by group, its name from \code{known}, or \code{NA}.
 \item \code{status}: one of
 \itemize{
-\item \code{"complete"}: the method reached its end.
+\item \code{"complete"}: the method reached its end. Some experts may be unlike every group.
 \item \code{"data_exhausted"}: it did, but experts are undecided, because of missing cells or
-because they fit no group.
+because they fit no group or lie between two.
 \item \code{"no_split"}: the run ended before any two experts were shown to differ (for
 \code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one
 group.
@@ -42,7 +42,8 @@ group.
 }
 \item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
 label given is wrong (or no more than \code{mistakes} allows), whatever the status, or what
-one of those two claims. If not, \code{caveats} says why.
+one of those two claims. Those claim nothing until they have a verdict. If not, \code{caveats} says
+why.
 \item \code{checked}: what became of the model's check (see below): \code{"passed"}; \code{"failed"}, if any check
 found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
 \code{"skipped"}, if none was asked for or the run has not come to it.
@@ -96,11 +97,11 @@ Other fields are internal.
 }
 \section{Checks of the model}{
 
-Two checks need no further query, and run on every fit of a method with a guarantee. One compares
-the spread of repeated draws with \code{sigma}; \code{checks$noise_ratio} is their ratio, where raw values
-were seen, and \code{checks$noisy} the verdict. The other lists in \code{checks$misfits} the experts whose
-mean lies far from every group. A failure gives a warning and sets \code{guaranteed} to \code{FALSE}. They
-are set to fail about once in 10,000 sound runs, so they catch only gross faults.
+\code{checks$misfits} lists the experts who are unlike every group. They have no label. The methods
+that need fresh answers compare the spread of repeated draws with \code{sigma}: \code{checks$noise_ratio}
+is their ratio, where raw values were seen, and \code{checks$noisy} the verdict. That gives a warning
+and sets \code{guaranteed} to \code{FALSE}, and so does a misfit where the claim is of exact groups. There
+both fail about once in 10,000 sound runs, so they catch only gross faults.
 \code{checks$replayed} lists the experts whose rounds repeat a cell's earlier answers in order, as
 behind a cache; fresh answers fail that test at most once in 1,000 runs, though once it has
 failed an expert may be listed by chance.
@@ -116,8 +117,8 @@ number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
 \code{checks$misnamed} lists the experts whose labels contradict \code{known}. That leaves the guarantee as
 it is.
 
-A \link[=method_mixture]{mixture's} checks are \code{checks$one_group}, \code{checks$continuum} and
-\code{checks$misfits}, the experts who are unlike every group.
+The checks of a \link[=method_mixture]{mixture} and of \code{\link[=method_nearest]{method_nearest()}} are \code{checks$one_group} and
+\code{checks$continuum}. \code{\link[=method_batched]{method_batched()}} lists its own.
 }
 
 \examples{

@@ -28,8 +28,9 @@ budget_forecast(
 \code{0:1}, which is also the default under \code{method_sequential(noise = "bounded")}.}
 
 \item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. The sequential method's forecast is then that of the
-best limit on a task's price. The batched method's is the geometric mean of that and the one at
-the mean price, which is the other methods'.}
+best limit on a task's price. The batched method's comes from simulated runs, which take
+a few seconds, unless it has a cap or the experts and tasks number over 20,000. The others' is
+at the mean price.}
 
 \item{mistakes}{As for \code{\link[=cluster_experts]{cluster_experts()}}.}
 }
@@ -50,7 +51,8 @@ within a factor of 2. With more than two groups, it is for a known \code{k}. The
 counts only if \code{verify} is given, so add 30\% to 120\% for a function bandit or a study.
 \item \code{\link[=method_batched]{method_batched()}}: the budget with which about nine runs in ten certify everyone within its
 \code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
-plans with its budget, so far more only raises the bill.
+plans with its budget, so far more only raises the bill. It is \code{Inf} if \code{per_expert} is too low
+for a usual expert's trial.
 \item \code{\link[=method_nearest]{method_nearest()}}: a budget that settles nearly everyone, from five simulated runs. Answers
 are at one of the \code{bounds} (by default \code{0:1}), unless a \code{sigma} is given. It is \code{Inf} if most
 experts would get no label.

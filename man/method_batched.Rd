@@ -9,9 +9,7 @@ method_batched(rounds = 8, per_expert = NULL)
 \arguments{
 \item{rounds}{A whole number from 3: the most rounds. Fewer than 6 cost much more.}
 
-\item{per_expert}{\code{NULL} for no cap, or a whole number: the most queries of one expert. One
-expert of each group needs about ten times as many as the others, so a low cap leaves all
-without a label.}
+\item{per_expert}{\code{NULL} for no cap, or a whole number: the most queries of one expert.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
@@ -23,20 +21,30 @@ experts' means.
 }
 \section{The claim}{
 
-With probability at least \code{1 - delta}, each group's core holds its representative, and no
-labelled expert lies in another group's core. So there are at least \code{fit$k} different rows of
-means. If there are no more, every label is exactly right. \code{vignette("proof")} proves it.
+With probability at least \code{1 - delta}, no labelled expert lies in another group's core, and each
+core holds its representative. That does not prove that the groups are natural ones, which is
+checked instead. \code{vignette("proof")} has the proof. A representative needs about nine times the
+others' queries. If \code{per_expert} forbids that, the second part is only checked, on the labelled
+experts' average, and \code{fit$cores_assumed} is \code{TRUE}.
 
 A core is made of \emph{scores}: weighted sums of an expert's true means on a few tasks, which are 0
 at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
 the second's at least 3/4. \code{fit$cores} lists these faces. An expert between the cores may get
 either label. Once it is plainly between them it gets none, and is listed in \code{fit$between}. Every
-expert with answers has a \code{guess}. A label says only which cores an expert is \emph{not} in, so one
-who is unlike every group, such as a broken endpoint, can get one too. Look at its \code{fit$scores}.
+expert with answers has a \code{guess}. Where tasks allow, a score is spread over eight or more, so
+that departing from a group on one or two leaves an expert in its core.
 
 The answers must be fresh, and either within the bandit's \code{bounds} or with noise within its
-\code{sigma}. No label is given before each core is shown to hold an expert. With too large a \code{k}, or
-a group too rare for its panel of about 25 experts a group, the run therefore gives none.
+\code{sigma}. With too large a \code{k}, the run gives no label.
+}
+
+\section{Checks}{
+
+An expert whose answers are plainly unlike every group's, such as a broken endpoint, gets no
+label, and is listed in \code{fit$checks$misfits}. The guarantee is withheld, with a warning, if there
+is plainly a group more (\code{checks$further_group}), if two groups are slices of one population
+(\code{checks$continuum}), or if a cell that is asked again nearly always gives the same answer
+(\code{checks$fixed}). These checks are no proof, and can miss a small or faint difference.
 }
 
 \section{Budget and rounds}{

@@ -48,8 +48,8 @@ may end with no member, so \code{fit$k} can be below \code{k}.
 
 It stops at the budget (\code{"budget_spent"}). Or it stops at the requested confidence or share of
 \code{mistakes}, at a cap, or when no cell is worth asking (\code{"complete"}, or \code{"data_exhausted"} if
-some expert has no value). In each case it labels every expert that it has data on, except a
-\link[=add_experts]{newcomer} who is unlike every group. The fit also has \code{chances}, \code{confidence},
+some expert has no value). In each case it labels every expert that it has data on, except one
+who is plainly unlike every group. The fit also has \code{chances}, \code{confidence},
 \code{profiles} and \code{task_ranking}; see \link{banditclust_fit}.
 }
 \section{How far to trust it}{

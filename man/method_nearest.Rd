@@ -14,8 +14,8 @@ than 6 cost much more.}
 exemplars answer every task that is drawn, so it also caps the draws.}
 
 \item{margin}{A number from 0 to less than 0.5. A label then claims only that the expert is more
-than \code{0.5 - margin} of the way from each other centre to its own. At 0.25 that takes under half
-the queries.}
+than \code{0.5 - margin} of the way from each other centre to its own. That saves most where experts
+vary widely.}
 
 \item{tolerance}{\code{NULL}, or a number between 0 and 1: the greatest excess of an expert who
 matches a group. For answers that are equal or not, it is a share of the tasks.}
@@ -45,7 +45,8 @@ left out where the expert has no answer, or where some group's exemplars have no
 The claim does not say that the groups are real. The exemplars are central members of those that
 a \link[=method_mixture]{mixture} finds in a small block of the table. If it finds none, there is a
 warning and no label. An expert near a boundary would have to be read whole. It gets no label,
-and is listed in \code{fit$between}.
+and is listed in \code{fit$between}. Nor does one whose answers are plainly unlike every group's,
+which without a \code{tolerance} is a check and no proof.
 }
 
 \section{References}{

@@ -135,6 +135,24 @@ if (!grepl("format-[1-7]$", folder)) {
   })
 }
 
+if (!grepl("format-[1-8]$", folder)) {
+  nearest <- function(name, is_midway, ...) {
+    study_fixture(name, function() {
+      study <- start_study(fixture_experts, 200, budget = 3000, categorical = TRUE, ...)
+      run_until(study, is_midway, fixture_reply)
+    })
+  }
+  nearest("nearest-search", function(fit) TRUE)
+  nearest("nearest", function(fit) fit$queries_by_step[["classify"]] > 0)
+  nearest(
+    "nearest-match",
+    function(fit) fit$rounds >= 3,
+    method = method_nearest(tolerance = 0.3),
+    known = c(`01` = "odd", `02` = "even"),
+    missing = "retry"
+  )
+}
+
 study_fixture("finished", function() {
   finish_study(new_study(method_sequential(), 1e5), fixture_answer)
 })

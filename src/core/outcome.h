@@ -35,10 +35,11 @@ struct Finding {
     misfit,          // the `expert` fits no group
     experts_differ,  // within a group, on the task that labelled them
     drifted,         // a group's mean has moved
-    further_group    // the `expert` and the `other` have one label, and differ on the `task`
+    further_group,   // the `expert` and the `other` have one label, and differ on the `task`
+    continuum        // the experts do not thin out between some two groups
   };
-  static constexpr std::array<const char*, 4> kNames{"misfit", "experts_differ", "drifted",
-                                                     "further_group"};
+  static constexpr std::array<const char*, 5> kNames{"misfit", "experts_differ", "drifted",
+                                                     "further_group", "continuum"};
 
   Kind kind = Kind::misfit;
   Index expert = kNone;
@@ -73,6 +74,14 @@ struct Outcome {
   std::map<std::string, Frame> tables;
   std::vector<TaskLimits> limits;  // task by task with the labels in turn, `task` first
   std::vector<Finding> findings;
+
+  // Whoever is unlike every group has none.
+  void add_misfits(const std::vector<Index>& experts) {
+    for (const Index expert : experts) {
+      findings.push_back({Finding::Kind::misfit, expert});
+      labels[expert] = kUndecided;
+    }
+  }
 };
 
 }  // namespace banditclust

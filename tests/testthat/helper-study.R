@@ -25,6 +25,10 @@ fixture_word <- function(expert, task) {
     2 * fixture_truth[expert] - stats::rbinom(length(expert), 1, 0.5)
   ]
 }
+fixture_reply <- function(expert, task) {
+  slips <- (7 * match(expert, fixture_experts) + task) %% 17 == 0
+  ifelse(slips, paste("slip", expert), paste("reply", task %% (1 + fixture_truth[expert])))
+}
 fixture_bandit <- function() bandit_function(fixture_answer, fixture_experts, fixture_tasks, 1)
 
 fixture_experiment <- function(replicates, checkpoint) {

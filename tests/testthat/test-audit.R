@@ -22,7 +22,11 @@ test_that("no fault escapes its own test in 36% of runs; bench/audit.R measures 
 
 test_that("experts who fit neither group are named", {
   withr::local_seed(1)
-  audit <- audit_of(outer(1:60 == 7, rep(c(-3, 0, 3, 0), 10)))
+  # The fit would give such an expert no label, so it changes afterwards.
+  means <- matrix(rep(0:1, each = 30), 60, 40)
+  bandit <- function(means) bandit_function(gaussian_answers(means), 60, 40, sigma = 1)
+  changed <- means + outer(1:60 == 7, rep(c(-3, 0, 3, 0), 10))
+  audit <- audit_groups(silent_fit(bandit(means), unchecked(1)), bandit(changed), 5000)
   expect_false(audit$passed)
   expect_identical(audit$experts$expert[audit$experts$reason == "fits neither group"], 7L)
   expect_match(printed(audit), "failed.*fit neither group: \"7\"")

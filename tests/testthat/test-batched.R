@@ -45,7 +45,7 @@ test_that("it certifies experts who vary, within its rounds, and stops when it h
   }
 })
 
-test_that("the claim holds on any means, also at a large delta", {
+test_that("the claim holds on any means in all but 5% of runs (14% would show)", {
   withr::local_seed(1)
   worlds <- list(
     continuum = function() runif(60, -0.5, 1.5),
@@ -53,25 +53,44 @@ test_that("the claim holds on any means, also at a large delta", {
     three = function() rep(c(0, 1, 1.6), 20),
     one = function() numeric(60)
   )
+  false <- 0
   for (name in names(worlds)) {
     runs <- replicate(40, {
       means <- on_a_line(worlds[[name]]())
       binary <- runif(1) < 0.5
       means <- if (binary) 0.3 + means / 5 else means
-      fit <- batched(
-        if (binary) bandit_bernoulli(means) else bandit_gaussian(means),
-        3e4,
-        delta = 0.5
-      )
+      bandit <- if (binary) bandit_bernoulli(means) else bandit_gaussian(means)
+      fit <- silent_fit(bandit, method_batched(), 0.05, 3e4)
       c(false = !claim_holds(fit, means), silent = all(is.na(fit$groups)))
     })
-    expect_rate_at_most(sum(runs["false", ]), 40, 0.5)
-    expect_rate_at_most(
-      sum(runs["silent", ] != (name == "one")),
-      40,
-      if (name == "one") 0.5 else 0.1
-    )
+    false <- false + sum(runs["false", ])
+    expect_rate_at_most(sum(runs["silent", ] != (name == "one")), 40, 0.1)
   }
+  expect_rate_at_most(false, 160, 0.05)
+})
+
+# False claims are far rarer than delta, so counting them would miss a threshold that is somewhat
+# low. With no noise in the answers, the most evidence that they can give is known.
+test_that("no label is given on less evidence than its share of delta asks", {
+  withr::local_seed(1)
+  means <- cbind(rep(c(0, 0.4), 100))
+  study <- start_study(200, 1, 1, delta = 0.3, method = method_batched(30), budget = 1e5)
+  answer <- function(expert, task) means[expert]
+  while (nrow(owed <- study_ask(study)) > 0) {
+    if (study_fit(study)$queries_by_step[["classify"]] == 0) {
+      before <- study_fit(study)
+    }
+    study <- study_tell(study, answers_to(owed, answer))
+  }
+  fit <- study_fit(study)
+  expect_false(anyNA(fit$groups))
+  edges <- with(fit$cores, threshold / weight)
+  fresh <- fit$queries_by_expert - before$queries_by_expert
+  evidence <- fresh * (means - edges[3 - fit$groups])^2 / 2
+  expect_gte(min(evidence), log(200 / 0.3))
+  expect_lt(min(evidence), 1.3 * log(200 / 0.3))
+  own <- (fresh * (means - edges[fit$groups])^2 / 2)[fit$representatives]
+  expect_gte(min(own), log(2 / 0.3))
 })
 
 test_that("it takes two experts, and many groups in its fewest rounds", {

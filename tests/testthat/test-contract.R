@@ -84,7 +84,8 @@ for (method in all_methods) {
       expect_true(same_partition(fit, world))
       fit$queries
     }
-    expect_equal(run(1e9 * (-4:5)), run(0))
+    # Such baselines round the answers, which can move a fitted model by a query or two.
+    expect_equal(run(1e9 * (-4:5)), run(0), tolerance = 0.005)
   })
 }
 

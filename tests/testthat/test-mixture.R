@@ -24,7 +24,8 @@ test_that("ten votes a member sort the Senate", {
   party <- senate109$members$party
   wrong <- replicate(50, {
     groups <- unwarned(read_once(senate109$votes, 1020))$groups
-    count_wrong(groups[party != "Indep"] == 1, party[party != "Indep"] == "D")
+    judged <- party != "Indep" & !is.na(groups)
+    count_wrong(groups[judged] == 1, party[judged] == "D") + sum(is.na(groups))
   })
   expect_lte(mean(wrong), 3.4)
 })
@@ -199,7 +200,7 @@ test_that("it expects about as many wrong labels as it has, where ability varies
     leaning <- outer(truth - 1, sample(c(-1.2, 1.2), 40, TRUE))
     chances <- stats::plogis(rnorm(200, 2 - truth, 0.6) + leaning)
     fit <- mixed(bandit_replay(matrix(rbinom(8000, 1, chances), 200)), 5000, rounds = 4)
-    expect_equal(glance(fit)$expected_wrong, sum(1 - fit$confidence))
+    expect_equal(glance(fit)$expected_wrong, sum(1 - fit$confidence[!is.na(fit$groups)]))
     expect_match(printed(fit), "Expected wrong labels")
     c(misplaced(fit, truth), glance(fit)$expected_wrong)
   })

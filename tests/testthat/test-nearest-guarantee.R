@@ -8,7 +8,7 @@ references <- c(`1` = "a", `2` = "b")
 
 test_that("experts just past a boundary get a false label in at most delta of runs, not 0.65", {
   withr::local_seed(1)
-  table <- on_the_line(rep(c(0.499, 0.501), 15), 1000)
+  table <- on_the_line(rep(c(0.497, 0.503), 15), 301)
   failed <- replicate(200, {
     fit <- nearest_fit(table, delta = 0.5, known = references)
     any(fit$groups != 1 + (rowMeans(table) > 0.5), na.rm = TRUE)
@@ -64,7 +64,8 @@ test_that("one informative task is found, and then the labels are exact", {
   table[, 137] <- 0:1
   fit <- nearest_fit(table, delta = 1e-9, known = references)
   expect_equal(unname(fit$groups), rep(1:2, 10))
-  expect_equal(unname(fit$queries_by_expert[-(1:2)]), rep(1, 18))
+  # That task, and a few that would show a misfit.
+  expect_lte(max(fit$queries_by_expert[-(1:2)]), 10)
 })
 
 test_that("no verdict is false on tables of any kind, and no cell is asked twice", {
@@ -114,7 +115,7 @@ test_that("one group gets no label and a warning, in all but 5% of runs", {
 
 test_that("tolerated mistakes save queries, and more are made in at most delta of runs", {
   withr::local_seed(1)
-  table <- on_the_line(rep(c(0.499, 0.501), 15), 1000)
+  table <- on_the_line(rep(c(0.497, 0.503), 15), 301)
   failed <- replicate(100, {
     fit <- nearest_fit(table, delta = 0.2, known = references, mistakes = 0.1)
     sum(fit$groups != 1 + (rowMeans(table) > 0.5), na.rm = TRUE) > 3
@@ -177,4 +178,13 @@ test_that("a leaver, a late worker or an outage makes no hole in the table", {
     ))
   }
   expect_true(all(vapply(seq(5, 250, 7), outage, NA)))
+})
+
+test_that("no label is given on less evidence than its share of delta asks", {
+  withr::local_seed(1)
+  # Each answer of a perfect copy at most doubles the odds, since the tasks are so many.
+  copies <- bandit_function(function(expert, task) 1 - expert %% 2, 256, 1e5, bounds = 0:1)
+  run <- function(cap) silent_fit(copies, method_nearest(100, cap), 0.25, 1e5, known = references)
+  expect_true(all(is.na(run(log2(256 / 0.25))$groups)))
+  expect_false(anyNA(run(1.3 * log2(256 / 0.25))$groups))
 })

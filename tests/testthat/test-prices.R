@@ -124,7 +124,8 @@ test_that("a study with prices shows its cost, and equals the run that it stands
     expect_match(printed(study), "at a cost of [0-9].*Cost so far: 0 of 900.5.*more in cost")
     path <- withr::local_tempfile()
     expect_equal(sum(utils::read.csv(write_queries(study, path))$price), sum(owed$cost))
-    expect_equal(study_result(study_tell(study, filled_sheet(study, 1)))$cost, sum(owed$cost))
+    all_ones <- study_tell(study, filled_sheet(study, 1))
+    expect_equal(unwarned(study_result(all_ones))$cost, sum(owed$cost))
     told <- study_result(finish_study(load_study(save_study(study, tempfile())), fixture_answer))
     withr::local_seed(1)
     run <- do.call(cluster_experts, c(list(fixture_bandit()), start))
@@ -176,12 +177,12 @@ test_that("the forecast of the cost is within a factor of two", {
 test_that("the batched method mostly finishes within its priced forecast (a half would show)", {
   withr::local_seed(1)
   method <- method_batched()
-  unfinished <- replicate(40, {
+  unfinished <- replicate(8, {
     inst <- sparse_instance(30, 32, 16, 0.5, baseline = 0.25)
     prices <- exp(stats::runif(32, 0, 4))
     budget <- budget_forecast(inst, method = method, bounds = 0:1, prices = prices)
-    silent_fit(bandit_bernoulli(inst), method, budget = budget, prices = prices)$status !=
-      "complete"
+    run <- function() silent_fit(bandit_bernoulli(inst), method, budget = budget, prices = prices)
+    replicate(5, run()$status != "complete")
   })
   expect_rate_at_most(sum(unfinished), 40, 0.1)
 })

@@ -131,6 +131,15 @@ test_that("a run begun under format 1 goes on with a known sigma, though its ans
   expect_identical(study_result(finish_study(seal(study), fixture_answer))$noise, "known")
 })
 
+for (folder in Filter(function(folder) basename(folder) >= "format-9", fixture_folders())) {
+  test_that(paste("the nearest method's studies of", basename(folder), "open whole and finish"), {
+    for (name in c("nearest-search", "nearest", "nearest-match")) {
+      fit <- study_result(finish_study(load_as_seen(folder, name), fixture_reply))
+      expect_true(same_partition(fit, fixture_truth))
+    }
+  })
+}
+
 test_that("the current format has its fixtures", {
   expect_true(dir.exists(fixture_path(paste0("format-", stored_format))))
 })
@@ -176,10 +185,14 @@ test_that("damage that gets past the checksum never crashes the core", {
     "many-check",
     "estimated",
     "retry-three_step",
+    "nearest",
     names(all_methods)
   )) {
     whole <- load_study(file.path(folder, paste0(name, ".rds")))
-    answers <- answers_to(study_ask(whole), fixture_answer)
+    answers <- answers_to(
+      study_ask(whole),
+      if (name == "nearest") fixture_reply else fixture_answer
+    )
     for (field in names(whole$state)) {
       column <- whole$state[[field]]
       damaged <- replace(column, 1, sample(c(-1, 0, 1, 5, 1e6, NaN), 1))

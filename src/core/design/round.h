@@ -50,7 +50,12 @@ class Round {
     size_ += count * price(task);
     return count;
   }
-  // The same, with more at a time once the cell has many draws, up to a cost of `most`.
+  // Asks a cell once if it may, unless it has more than the `most` draws. Returns the cost.
+  double top_up(Index expert, Index task, double most) {
+    return draws(expert, task) <= most && may_ask(expert, task) ? ask(expert, task) * price(task)
+                                                                : 0;
+  }
+  // The same as ask(), with more at a time once the cell has many draws, up to a cost of `most`.
   double deepen(Index expert, Index task, double most) {
     return ask(expert, task, std::min(draws(expert, task) / 4, most / price(task)));
   }

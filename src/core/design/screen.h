@@ -18,6 +18,9 @@ class Screen {
   const std::vector<Index>& panel() const { return panel_; }
   // Those of the latest stage, the best first.
   const std::vector<Index>& tasks() const { return tasks_; }
+  void seat(Index expert) {
+    if (std::count(panel_.begin(), panel_.end(), expert) == 0) panel_.push_back(expert);
+  }
   void keep(std::vector<Index> tasks) { tasks_ = std::move(tasks); }
 
   // The next stage on the way from the `first` block to the `last`, which is the `left`-th from

@@ -54,8 +54,16 @@ constexpr double kLeastLeft = 0.4;   // of a coefficient's precision, once an ex
 constexpr double kTemper = 0.7;      // of log odds; where some factors are found, others are missed
 constexpr double kRivalScale = 2;    // log score for each expert that a rival fit moves
 constexpr double kRivalGaps = 0.65;  // of the gaps' squares; a fit that keeps less is no rival
-constexpr double kStray = 0.4;       // of a misfit's answers, which may be anything
 constexpr double kWidest = 0.26;     // a group's spread over a gap; halves of a uniform have 0.29
+
+// Misfits.
+constexpr double kMisfitStrays = 0.25;  // of a misfit's answers are anything, or all but those
+constexpr double kStrayVariance = 2;    // of such an answer, in standard scores
+constexpr int kFringe = 2;              // experts, who may be odd rather than a group
+constexpr double kSharpness = 1.3;      // of a pass/fail law; without it, a related model is missed
+constexpr double kSuspect = 1;          // log odds that are worth a closer look
+constexpr double kProbing = 0.04;       // of a run's cost, for looking at everyone else
+constexpr double kFewestProbes = 5;     // for each expert, under the nearest method
 
 // The choice of cells.
 constexpr double kAspect = 0.6;       // a block's tasks over the root of its cells
@@ -76,11 +84,14 @@ constexpr double kRestartGrowth = 1.15;  // of the cells read, between fresh sta
 
 // The batched method's exploring.
 constexpr double kMostExploringRounds = 8;
-constexpr double kLeastGrowth = 4;  // from a small round to the next
-constexpr double kFullPanel = 25;   // experts for each group
-constexpr double kFewestTasks = 8;  // likewise, in the last stage
-constexpr double kSteady = 0.2;     // a change in the trials' forecast that is no news
-constexpr double kReserve = 3;      // times that forecast, since chosen tasks look too good
+constexpr double kLeastGrowth = 4;   // from a small round to the next
+constexpr double kFullPanel = 25;    // experts for each group
+constexpr double kFewestTasks = 8;   // likewise, in the last stage
+constexpr double kSteady = 0.2;      // a change in the trials' forecast that is no news
+constexpr double kReserve = 3;       // times that forecast, since chosen tasks look too good
+constexpr double kKept = 0.82;       // of an expert's cap, for its trial
+constexpr double kKeptByFew = 0.42;  // if its group is small
+constexpr double kSlight = 0.18;     // a squared gap within a group, over the least between two
 // Standard errors of a centre's score.
 constexpr double kUsable = 0.12;   // to fix cores when no round is to spare
 constexpr double kPrecise = 0.08;  // to fix them after measuring

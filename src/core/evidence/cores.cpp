@@ -47,6 +47,23 @@ Cores::Progress Cores::furthest(Label group) const {
   return best;
 }
 
+bool Cores::is_proved(Index scores) const {
+  for (Label group = 0; group < groups(); ++group) {
+    const auto has_passed = [&](const Candidate& one) {
+      return one.group == group && one.expert == representatives_[group] &&
+             std::all_of(one.lacking.begin(), one.lacking.begin() + scores,
+                         [](double x) { return x == 0; });
+    };
+    if (std::none_of(candidates_.begin(), candidates_.end(), has_passed)) return false;
+  }
+  return true;
+}
+
+void Cores::assume(std::vector<Index> representatives) {
+  certified_ = size_of(scores_);
+  representatives_ = std::move(representatives);
+}
+
 void Cores::review() {
   Index scores = size_of(scores_);
   for (Label group = 0; group < groups(); ++group) scores = std::min(scores, passed(group));

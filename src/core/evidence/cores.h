@@ -46,6 +46,9 @@ class Cores {
   // Gives the candidate's place.
   Index nominate(Index expert, Label group);
   void test(Index candidate, const Bet& bet, const std::vector<Draws>& by_task, const Noise& noise);
+  // Takes these without a proof, which a cap has put out of reach. No trial rests on that proof.
+  void assume(std::vector<Index> representatives);
+  bool is_assumed() const { return certified_ > 0 && !is_proved(certified_); }
   // Takes the representatives that the tests so far allow.
   void review();
 
@@ -58,6 +61,7 @@ class Cores {
   };
 
   Progress furthest(Label group) const;
+  bool is_proved(Index scores) const;
 
   ErrorBudget error_budget_;
   std::vector<Score> scores_;

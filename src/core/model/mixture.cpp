@@ -37,44 +37,6 @@ Law without(const Mixture& mixture, Label label, const Law& law, const Entry& ce
   return {mixture.columns[cell.task], coefficients.data(), mixture.factors};
 }
 
-// The log density of a row for an expert who is in no group. On each column its own mean lies about
-// the groups', with their scatter. It may be `unlike` one of them, or `stray` further still.
-double outsider_density(const Row& row, const std::vector<std::vector<Law>>& groups, double freedom,
-                        Label unlike, double stray, std::vector<Law>& scratch) {
-  Row graded;
-  double coins = 0;
-  for (const auto& [column, weight, value] : row) {
-    Tally all;
-    Tally like;
-    double variance = 0;
-    for (Label label = 0; label < size_of(groups); ++label) {
-      const Law& law = groups[label][column];
-      all.add(1, law.precision > 0 ? law.mean : law.chance);
-      if (label != unlike || size_of(groups) == 1)
-        like.add(1, law.precision > 0 ? law.mean : law.chance);
-      if (law.precision > 0) variance += 1 / law.precision;
-      for (const float loading : law.loadings) variance += loading * loading;
-    }
-    const double scatter = all.squares / std::max(1.0, all.count - 1);
-    if (groups[0][column].precision > 0) {
-      variance = variance / all.count * (1 + weight * stray / (1 - stray)) + weight * scatter;
-      scratch[column] = {{}, std::array<Normal, 2>{{{like.mean}, {-std::log(variance)}}}.data(), 0};
-      graded.push_back({column, weight, value});
-      continue;
-    }
-    // Repeats of one chance that has a beta law.
-    const double chance =
-        std::clamp(like.mean + stray * (0.5 - like.mean), kTolerance, 1 - kTolerance);
-    const double count = 1 / (scatter / chance / (1 - chance) + stray + kTolerance);
-    const double highs = count * chance;
-    coins += weight <= 1
-                 ? weight * std::log(value > 0.5 ? chance : 1 - chance)
-                 : log_rising(highs, weight * value) +
-                       log_rising(count - highs, weight * (1 - value)) - log_rising(count, weight);
-  }
-  return coins + explain(graded, scratch, 0, freedom).log_density;
-}
-
 }  // namespace
 
 std::vector<Index> Prediction::misfits(double threshold) const {
@@ -110,10 +72,16 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
     for (Law& law : group) law = law.predictive(1);
   }
   std::vector<std::vector<Law>> own = usual;
-  std::vector<Law> scratch(columns.size());
 
   Prediction found{{size_of(rows), groups()}, std::vector<double>(rows.size(), -HUGE_VAL)};
   std::vector<double> densities(groups());
+  // A column of few cells is there because one of them differs, and would speak against it.
+  double enough = 0;
+  for (const Column& column : columns)
+    enough = std::max(enough, std::min(kPriorCount * groups(), column.cells / 2));
+  Row known;
+  std::vector<Latent> latents(groups());
+  std::vector<Straying> all;
   for (Index expert = 0; expert < size_of(rows); ++expert) {
     const Row& row = rows[expert];
     if (row.empty()) continue;
@@ -131,22 +99,24 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
             : cell.weight > 1 ? law.predictive(cell.weight)
                               : usual[label][cell.task];
       }
-      densities[label] = explain(row, own[label], factors, freedom, best - kNegligible).log_density;
+      latents[label] = explain(row, own[label], factors, freedom, best - kNegligible);
+      densities[label] = latents[label].log_density;
       best = std::max(best, densities[label]);
       densities[label] += std::log(shares[label]);
     }
     for (double& density : densities) density *= temper;
     found.chances.set(expert, densities);
-    // Heavy tails would explain a misfit away. One who merely lies between the groups is none.
-    const double light = std::max(freedom, 3 * kFreedom);
     const Label nearest = found.chances.likeliest(expert);
-    const double member = explain(row, own[nearest], factors, light).log_density;
-    const auto outsider = [&](Label unlike, double stray) {
-      return outsider_density(row, own, light, unlike, stray, scratch);
-    };
-    found.misfit_odds[expert] =
-        std::max(outsider(nearest, 0) - member,
-                 outsider(kNone, kStray) - std::max(member, outsider(kNone, 0)));
+    densities[nearest] = -HUGE_VAL;
+    known.clear();
+    std::copy_if(row.begin(), row.end(), std::back_inserter(known),
+                 [&](const Entry& cell) { return columns[cell.task].cells >= enough; });
+    all.emplace_back(known, own[nearest], own[place_of_most(densities)], latents[nearest]);
+  }
+  found.stray_weights = fitted != nullptr ? Straying::learn(all) : stray_weights;
+  auto next = all.begin();
+  for (Index expert = 0; expert < size_of(rows); ++expert) {
+    if (!rows[expert].empty()) found.misfit_odds[expert] = next++->misfit_odds(found.stray_weights);
   }
   return found;
 }
@@ -182,6 +152,8 @@ void Mixture::persist(const Archive& archive, Index tasks) {
   archive.field("variance", coefficients, &Normal::variance, {0, kFinite.high});
   archive.value("unread_gap_variance", unread_gap_variance, {0});
   archive.value("misfit_threshold", misfit_threshold, {0});
+  if (!archive.lacks("stray_weight"))
+    archive.fixed("stray_weight", stray_weights, {kPositive.low, 1});
 }
 
 }  // namespace banditclust

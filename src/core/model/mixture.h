@@ -6,6 +6,7 @@
 
 #include "core/model/likelihood.h"
 #include "core/model/memberships.h"
+#include "core/model/misfits.h"
 
 namespace banditclust {
 
@@ -13,6 +14,7 @@ struct Prediction {
   Memberships chances;
   // By expert: the log Bayes factor for its being unlike every group. It is -Inf with no cells.
   std::vector<double> misfit_odds;
+  StrayWeights stray_weights{};  // that they assume
 
   std::vector<Index> misfits(double threshold) const;
 };
@@ -46,6 +48,7 @@ struct Mixture {
   std::vector<double> gap_variances;
   double unread_gap_variance = 1;
   double misfit_threshold = HUGE_VAL;  // of the log odds of being a misfit
+  StrayWeights stray_weights{1.0 / 3, 1.0 / 3, 1.0 / 3};
 };
 
 }  // namespace banditclust

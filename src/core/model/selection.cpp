@@ -52,19 +52,6 @@ Candidates search(const Data& data, Starts& starts, Index groups, const Membersh
   return candidates;
 }
 
-// The more experts the groups have done for, the less likely a misfit is. And the groups of a real
-// table are rough, so a misfit must also stand out from the members.
-double misfit_threshold(std::vector<double> misfit_odds) {
-  misfit_odds.erase(std::remove(misfit_odds.begin(), misfit_odds.end(), -HUGE_VAL),
-                    misfit_odds.end());
-  const double least = std::max(2.0, std::log(misfit_odds.size() + 1) - 2);
-  if (misfit_odds.empty()) return least;
-  std::sort(misfit_odds.begin(), misfit_odds.end());
-  const double median = std::max(-kClear, misfit_odds[(misfit_odds.size() - 1) / 2]);
-  const double high = misfit_odds[(misfit_odds.size() - 1) * 9 / 10];
-  return std::max(least, high + 2 * (high - median));
-}
-
 }  // namespace
 
 Sample::Sample(const Data& all, const Examples& few) : data{{}, all.columns} {
@@ -79,13 +66,29 @@ Sample::Sample(const Data& all, const Examples& few) : data{{}, all.columns} {
   }
 }
 
+Selection::Selection(const Observations& observations, const std::vector<Label>& labels,
+                     Index groups, const Poll& poll)
+    : chances(labels, groups, kNegligible) {
+  assume(observations.data(chances, groups), chances, poll);
+}
+
 void Selection::adopt(const Data& data, const Mixture& fitted, const Memberships& memberships,
                       const Poll& poll) {
   Prediction judged = fitted.predict(data.rows, poll, &memberships);
   mixture = fitted;
+  mixture.stray_weights = judged.stray_weights;
   mixture.misfit_threshold = misfit_threshold(judged.misfit_odds);
   misfits = judged.misfits(mixture.misfit_threshold);
+  // The only members of a group have no others to be like.
+  std::vector<Index> sizes(memberships.groups());
+  for (Index expert = 0; expert < size_of(data.rows); ++expert)
+    sizes[memberships.likeliest(expert)] += memberships.log_odds(expert) > 0 ? 1 : 0;
+  const auto is_alone = [&](Index expert) {
+    return memberships.log_odds(expert) > 0 && sizes[memberships.likeliest(expert)] <= kFringe;
+  };
+  misfits.erase(std::remove_if(misfits.begin(), misfits.end(), is_alone), misfits.end());
   chances = std::move(judged.chances);
+  misfit_odds = std::move(judged.misfit_odds);
 }
 
 void Selection::assume(const Data& data, Memberships groups, const Poll& poll) {
@@ -149,6 +152,34 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
     chosen->heed_rivals(chances, sample.experts);
   }
   tried = scores;
+}
+
+void Selection::update_without_fringe(Data data, Index fewest, Index most, Effort effort,
+                                      const Examples& examples, const Poll& poll) {
+  update(data, fewest, most, effort, examples, poll);
+  Selection rest(0, 1);
+  Data all;
+  for (Index turn = 0; turn < kFringe + 1 && chances.groups() == most && effort != Effort::refine;
+       ++turn) {
+    std::vector<std::vector<Index>> members(most);
+    for (Index expert = 0; expert < size_of(data.rows); ++expert) {
+      if (!data.rows[expert].empty())
+        members[(turn > 0 ? rest : *this).chances.likeliest(expert)].push_back(expert);
+    }
+    const auto is_fewer = [](const auto& one, const auto& other) {
+      return one.size() < other.size();
+    };
+    std::sort(members.begin(), members.end(), is_fewer);
+    if (size_of(members[0]) > kFringe) {
+      if (turn > 0) adopt(all, rest.mixture, rest.chances, poll);
+      return;
+    }
+    if (members[0].empty() || size_of(members.back()) < kPanel / 2) return;
+    if (turn == 0) std::tie(all, rest) = std::tie(data, *this);
+    for (const Index expert : members[0]) data.rows[expert].clear();
+    rest.update(data, most - 1, most, effort, examples, poll);
+    if (rest.tried.size() < 2 || rest.tried[1].score < rest.tried[0].score + 2 * kClear) return;
+  }
 }
 
 bool Selection::finds_one_group() const {

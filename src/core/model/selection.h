@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/mixture.h"
+#include "core/model/observations.h"
 
 namespace banditclust {
 
@@ -26,12 +27,18 @@ struct Selection {
     double score = 0;
   };
 
+  // Takes these labels as they are, to learn who fits none of them.
+  Selection(const Observations& observations, const std::vector<Label>& labels, Index groups,
+            const Poll& poll);
   // Knows nothing yet.
   Selection(Index experts, Index groups) : chances(experts, groups) {}
 
   // For each number of groups from `fewest` to `most`, until more stop paying.
   void update(const Data& data, Index fewest, Index most, Effort effort, const Examples& examples,
               const Poll& poll);
+  // The same, but an odd expert or two are no group if the others make as many without them.
+  void update_without_fringe(Data data, Index fewest, Index most, Effort effort,
+                             const Examples& examples, const Poll& poll);
   // Takes the model from this fit, and judges each expert by the others.
   void adopt(const Data& data, const Mixture& fitted, const Memberships& memberships,
              const Poll& poll);
@@ -44,7 +51,8 @@ struct Selection {
 
   Mixture mixture;
   Memberships chances;
-  std::vector<Index> misfits;  // who are unlike every group
+  std::vector<Index> misfits;       // who are unlike every group
+  std::vector<double> misfit_odds;  // by expert, from the last fit in this process
   std::vector<Tried> tried;
 };
 

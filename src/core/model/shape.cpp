@@ -25,6 +25,10 @@ Shape shape_of(const Data& data, const Selection& fit, const Poll& poll) {
   // A few experts with a plain split cannot pay for a second group.
   const bool is_plain = !fit.chances.any_short_of(1);
   if (!beats_one_group(data, fit, is_plain ? -kClear : kClear, poll)) return Shape::one_group;
+  return thins_out(data, fit, false, poll) ? Shape::groups : Shape::continuum;
+}
+
+bool thins_out(const Data& data, const Selection& fit, bool all, const Poll& poll) {
   const Mixture mixture =
       fit.mixture.factors > 0 ? fit.mixture : fitted({data, {}}, fit.chances, 1, poll).mixture();
   Row row;
@@ -39,10 +43,10 @@ Shape shape_of(const Data& data, const Selection& fit, const Poll& poll) {
   };
   for (Label high = 1; high < mixture.groups(); ++high) {
     for (Label low = 0; low < high; ++low) {
-      if (spread(low, high) + spread(high, low) < 2 * kWidest * kWidest) return Shape::groups;
+      if ((spread(low, high) + spread(high, low) < 2 * kWidest * kWidest) != all) return !all;
     }
   }
-  return Shape::continuum;
+  return all;
 }
 
 }  // namespace banditclust

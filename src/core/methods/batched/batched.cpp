@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 
+#include "core/design/probes.h"
 #include "core/methods/batched/batched_report.h"
 #include "core/methods/batched/explorer.h"
 #include "core/methods/batched/round_plan.h"
@@ -64,6 +66,7 @@ class Batched final : public Method {
   }
   double screen_size(double even, const Context& context) const;
   Step explore(Batch& batch, const Context& context);
+  bool bars_representatives() const;
   void certify(Batch& batch, const Context& context);
 
   Observations observations_;
@@ -81,6 +84,9 @@ class Batched final : public Method {
   double spent_before_ = 0;
   double last_trials_ = 0;  // what they were forecast to cost, a round ago
   bool has_measured_ = false;
+  double probed_ = 0;  // the cost of looking for misfits
+  std::vector<Index> misfits_;
+  std::vector<Finding> findings_;
   End end_ = End::none;
 };
 
@@ -98,7 +104,17 @@ double Batched::screen_size(double even, const Context& context) const {
 Step Batched::explore(Batch& batch, const Context& context) {
   explorer_.learn(observations_, context);
   const Table& table = observations_.table();
-  const Proposal proposal = explorer_.proposal(table, context);
+  Proposal proposal = explorer_.proposal(table, context);
+  std::optional<RareCells> rare;
+  explorer_.seat({});
+  if (rounds_ >= 1 && !(proposal.error() < kUsable) && explorer_.may_miss_a_group()) {
+    rare = explorer_.rare_cells(table, proposal, context);
+    if (const Batch found = rare->found(); !found.empty()) {
+      explorer_.seat(found);
+      explorer_.learn(observations_, context);
+      proposal = explorer_.proposal(table, context);
+    }
+  }
   const double left = context.spendable();
   const double stages = std::max(0.0, exploring_rounds() - rounds_);
   const Forecast forecast(proposal, context.cells.experts(), certifier_.cores());
@@ -123,8 +139,10 @@ Step Batched::explore(Batch& batch, const Context& context) {
       is_usable && (news < kSteady * forecast.trials || (error < kPrecise && certifying < size)) &&
       (proposal.centres.groups() == most_groups_ || stages < exploring_rounds() / 2);
   Caps caps{room_, observations_.categorical()};
-  for (double& room : caps.room)
-    room -= std::isfinite(room) ? std::floor(kExploring * per_expert_) : 0;
+  const std::vector<char> is_scarce = explorer_.scarce_experts();
+  // A cap is kept for the trials. The members of a small group must give more to show it.
+  for (Index expert = 0; expert < size_of(room_) && std::isfinite(per_expert_); ++expert)
+    caps.room[expert] -= std::floor((is_scarce[expert] != 0 ? kKeptByFew : kKept) * per_expert_);
   Round round(table, std::move(caps), context, batch);
   if (is_enough || (stages == 1 && error < 2 * kUsable)) {
     const double wanted = std::max(forecast.measuring, forecast.trials / 8);
@@ -134,6 +152,11 @@ Step Batched::explore(Batch& batch, const Context& context) {
   }
   const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
   explorer_.screen(round, size, screens, proposal, context);
+  if (rare && !(error < kUsable)) {
+    const double half =
+        std::min(rounds_ > 1 ? std::max(size, spare / 4) : size / 2, (left - round.size()) / 2);
+    rare->ask(round, half, rounds_left() > kFewestTasks / 2);
+  }
   if (batch.empty() && !proposal.scores.empty()) certifier_.fix(proposal);
   if (batch.empty() && !certifier_.has_cores())
     end_ = context.prices.vary() && left < context.cells.listed_cost(context.prices) ? End::budget
@@ -141,10 +164,44 @@ Step Batched::explore(Batch& batch, const Context& context) {
   return kSearchStep;
 }
 
+// One expert needs nine times a trial's queries to prove that it is in a core.
+bool Batched::bars_representatives() const {
+  const Cores& cores = certifier_.cores();
+  return std::any_of(cores.scores().begin(), cores.scores().end(), [&](const Score& score) {
+    const double passes = 2 * cores.next_threshold() *
+                          certifier_.centres().noise_variance(score, 0.5) / kFace / kFace;
+    return 2 * passes * size_of(score.terms) > kExploring * per_expert_;
+  });
+}
+
 void Batched::certify(Batch& batch, const Context& context) {
-  const Resources resources{rounds_left(), context.spendable(), room_,
-                            std::min(0.8, failures_.mean), !retries_ && context.cells.any_lost()};
-  const bool wants_more = plan_round(batch, certifier_, observations_.table(), resources, context);
+  const Table& table = observations_.table();
+  const Selection fit(observations_.bundled(), certifier_.guesses(table),
+                      certifier_.cores().groups(), context.poll);
+  misfits_ = fit.misfits;
+  if (certifier_.cores().certified() < size_of(certifier_.cores().scores()) &&
+      bars_representatives())
+    certifier_.assume_cores(table);
+  if (context.spendable() < 1 || rounds_left() <= 0) return;
+  Resources resources{rounds_left(),
+                      context.spendable(),
+                      room_,
+                      std::min(0.8, failures_.mean),
+                      !bars_representatives(),
+                      !retries_ && context.cells.any_lost()};
+  for (const Index expert : misfits_) resources.room[expert] = 0;
+  const bool wants_more = plan_round(batch, certifier_, table, resources, context);
+
+  const double cost = context.prices.of(batch);
+  for (const Request& request : batch)
+    resources.room[request.expert] -= static_cast<double>(request.count);
+  Round round(table, {resources.room, observations_.categorical()}, context, batch);
+  // Routine probes ride along with the trials, and take neither a round nor a short budget.
+  const double due = kProbing * (context.spent() + cost) - probed_;
+  const double routine = batch.empty() ? 0 : std::min(due, context.spendable() / 2 - cost);
+  probe(table, fit, routine, context.spendable() - cost, context,
+        [&](Index expert, Index task, double draws) { return round.top_up(expert, task, draws); });
+  probed_ += round.size();
   if (batch.empty()) end_ = wants_more ? End::budget : End::data;
 }
 
@@ -156,14 +213,14 @@ Step Batched::propose(Batch& batch, const Context& context) {
   }
   budget_ = context.budget;
   end_ = End::none;
-  if (certifier_.is_done()) return kClassifyStep;
   Step step = kClassifyStep;
-  if (context.spendable() >= 1 && rounds_left() > 0) {
-    if (!certifier_.has_cores()) step = explore(batch, context);
-    if (certifier_.has_cores()) {
-      step = kClassifyStep;
-      certify(batch, context);
-    }
+  if (!certifier_.has_cores() && context.spendable() >= 1 && rounds_left() > 0) {
+    step = explore(batch, context);
+    if (certifier_.has_cores()) findings_ = explorer_.check(observations_, context);
+  }
+  if (certifier_.has_cores()) {
+    step = kClassifyStep;
+    certify(batch, context);
   }
   if (batch.empty() && end_ == End::none)
     end_ = context.spendable() >= 1 ? End::rounds : End::budget;
@@ -193,12 +250,22 @@ bool Batched::admits_control(Index expert, const Batch& pending) {
 }
 
 Outcome Batched::outcome() const {
-  Outcome outcome = batched_report(certifier_, explorer_, observations_.table());
+  Outcome outcome = batched_report(certifier_, explorer_, observations_.table(), misfits_);
   const bool split = certifier_.cores().certified() > 0;
   outcome.reasons = usual_reasons(outcome.labels, split);
-  if (outcome.reasons.at_end != "complete" && end_ != End::data)
+  const auto open =
+      std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) - size_of(misfits_);
+  if (split && open == 0) {
+    outcome.reasons.at_end = "complete";
+  } else if (end_ != End::data && open > size_of(outcome.tables["between"].places["expert"])) {
     outcome.reasons.at_end =
         split && end_ == End::rounds ? "rounds_spent" : outcome.reasons.at_budget;
+  }
+  // With no label there is no picture to doubt.
+  if (split) outcome.findings.insert(outcome.findings.end(), findings_.begin(), findings_.end());
+  const double checked = split ? 1 : 0;
+  outcome.tables["check"].numbers = {{"begun", {checked}}, {"whole", {checked}}, {"wanted", {0}}};
+  outcome.tables["cores"].numbers["assumed"] = {certifier_.cores().is_assumed() ? 1.0 : 0.0};
   outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   return outcome;
 }
@@ -215,6 +282,12 @@ void Batched::persist(const Archive& archive, const Batch& /*pending*/) {
   archive.value("spent_before", spent_before_, kCounts);
   archive.value("last_trials", last_trials_, {0});
   archive.value("has_measured", has_measured_);
+  if (!archive.lacks("probed")) {
+    archive.value("probed", probed_, kCounts);
+    archive.list("misfits", misfits_, below(size_of(room_)));
+    persist_findings(archive.scope("findings"), findings_, size_of(room_),
+                     observations_.table().tasks());
+  }
   archive.value("end", end_, {0, static_cast<int>(End::data)});
   if (archive.by_expert(room_).size() == room_.size()) return;
   // Newcomers. A run that has not fixed its cores has all its trials before it, and goes on.

@@ -1,6 +1,7 @@
 #include "core/methods/batched/centres.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -83,6 +84,7 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
   double length = 0;
   double likely_length = 0;
   double price = 0;
+  std::array<double, 2> heaviest{};  // of the terms' parts of the length
   for (const auto& [unused, task] : ranked) {
     const double separation = this->separation(task, low, high, kErrors);
     price += prices_[task];
@@ -99,7 +101,12 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
     const double terms = size_of(score.terms);
     const double distance = (1 - kFace) * likely_length;
     const double passes = 2 * kUsualEvidence * noise_variance(score, 0.5) / distance / distance;
+    // An expert who departs from its group on the two heaviest tasks should stay in its core.
+    heaviest[0] = std::max(heaviest[0], term.weight * (term.high - term.low));
+    if (heaviest[0] > heaviest[1]) std::swap(heaviest[0], heaviest[1]);
+    const double narrowness = std::max(0.0, (heaviest[0] + heaviest[1]) / length - kFace);
     const double cost = std::log(price * (std::max(1.0, passes) + 0.5)) + 2 * terms * closed +
+                        narrowness +
                         kErrors * std::max(0.0, reach(score, experts) / length / kFace - 1);
     if (!(cost < least)) continue;
     least = cost;

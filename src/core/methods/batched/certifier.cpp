@@ -33,11 +33,12 @@ Label Certifier::label(Index expert) const {
   return cores_.certified() >= std::max(1, scores) ? earned : kUndecided;
 }
 
-bool Certifier::is_done() const {
-  for (Index expert = 0; expert < size_of(experts_); ++expert) {
-    if (label(expert) == kUndecided) return false;
-  }
-  return true;
+std::vector<Label> Certifier::guesses(const Table& table) const {
+  const Positions positions(centres_, cores_.scores(), table);
+  std::vector<Label> found(experts_.size(), kUndecided);
+  for (Index expert = 0; expert < size_of(found) && has_cores(); ++expert)
+    found[expert] = label(expert) != kUndecided ? label(expert) : positions.guess(expert);
+  return found;
 }
 
 void Certifier::fix(const Proposal& proposal) {
@@ -88,7 +89,8 @@ void Certifier::absorb(const Batch& batch, const Answers& answers, const Table& 
 
 void Certifier::end_trials(const Table& table) {
   std::vector<char> represents(experts_.size());
-  for (Label group = 0; cores_.certified() > 0 && group < cores_.groups(); ++group) {
+  for (Label group = 0; cores_.certified() > 0 && !cores_.is_assumed() && group < cores_.groups();
+       ++group) {
     const Index expert = cores_.representatives()[group];
     represents[expert] = 1;
     experts_[expert] = {group, 0};
@@ -106,6 +108,33 @@ void Certifier::end_trials(const Table& table) {
       experts_[expert].earned = label;
     return false;
   });
+}
+
+void Certifier::assume_cores(const Table& table) {
+  const Positions positions(centres_, cores_.scores(), table);
+  std::vector<Index> deepest(cores_.groups(), kNone);
+  for (Label group = 0; group < cores_.groups(); ++group) {
+    std::vector<Tally> depths(cores_.scores().size());
+    double most = -HUGE_VAL;
+    for (Index expert = 0; expert < size_of(experts_); ++expert) {
+      if (experts_[expert].earned != group) continue;
+      double least = HUGE_VAL;
+      for (Index score = 0; score < size_of(depths); ++score) {
+        const auto [value, variance] = positions.measured(expert, score);
+        if (!cores_.scores()[score].concerns(group) || !std::isfinite(variance)) continue;
+        const double depth = cores_.scores()[score].depth(group, value);
+        depths[score].add(1 / variance, depth);
+        least = std::min(least, depth - std::sqrt(variance));
+      }
+      if (std::isfinite(least) && least > most)
+        std::tie(most, deepest[group]) = std::tie(least, expert);
+    }
+    const auto is_shallow = [](const Tally& depth) {
+      return depth.count > 0 && depth.mean * std::sqrt(depth.count) < kErrors;
+    };
+    if (deepest[group] == kNone || std::any_of(depths.begin(), depths.end(), is_shallow)) return;
+  }
+  cores_.assume(deepest);
 }
 
 void Certifier::persist(const Archive& archive, Index most_groups) {

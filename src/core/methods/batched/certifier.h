@@ -28,9 +28,12 @@ class Certifier {
   const Centres& centres() const { return centres_; }
   const Trials& trials() const { return trials_; }
   Label label(Index expert) const;
-  bool is_done() const;
+  // Each expert's label, or else the group that its answers favour, if any.
+  std::vector<Label> guesses(const Table& table) const;
 
   void fix(const Proposal& proposal);
+  // If those who have earned each label lie, on average, plainly in its core.
+  void assume_cores(const Table& table);
   // Begins the trials of those who have had none.
   void prepare();
   // The bets are fixed before their answers exist. They are in the order of their experts, and so

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "core/model/shape.h"
+
 namespace banditclust {
 namespace {
 
@@ -54,18 +56,73 @@ Explorer::Explorer(const Problem& problem)
       most_groups_(problem.most_groups),
       fit_(problem.experts, problem.fewest_groups) {}
 
-void Explorer::learn(const Observations& observations, const Context& context) {
-  if (screen_.panel().empty()) return;
+Data Explorer::panel_data(const Observations& observations, const std::vector<Index>& tasks) const {
   std::vector<char> fitted(tasks_);
-  for (Index place = 0; place < std::min(kSample, size_of(screen_.tasks())); ++place)
-    fitted[screen_.tasks()[place]] = 1;
+  for (Index place = 0; place < std::min(kSample, size_of(tasks)); ++place)
+    fitted[tasks[place]] = 1;
   Data data = observations.bundled().data(fit_.chances, most_groups_, fitted);
   Rows rows(experts_);
   for (const Index expert : screen_.panel()) rows[expert] = std::move(data.rows[expert]);
   data.rows = std::move(rows);
-  fit_.update(data, fewest_groups_, most_groups_, Effort::restart, context.examples, context.poll);
+  return data;
+}
+
+void Explorer::learn(const Observations& observations, const Context& context) {
+  if (screen_.panel().empty()) return;
+  fit_.update_without_fringe(panel_data(observations, screen_.tasks()), fewest_groups_,
+                             most_groups_, Effort::restart, context.examples, context.poll);
   // The centres need only the chances.
   fit_.mixture = {};
+}
+
+std::vector<Finding> Explorer::check(const Observations& observations,
+                                     const Context& context) const {
+  // The screen has kept the tasks that suit these groups, and a further one may lie on others.
+  const Centres found(context, observations.table(), screen_.panel(), fit_.chances);
+  std::vector<Index> tasks = screen_.tasks();
+  tasks.resize(std::min(size_of(tasks), kSample / 2));
+  for (const Index task : ranking(found.unexplained(), context)) tasks.push_back(task);
+  Data data = panel_data(observations, tasks);
+  for (const Index expert : fit_.misfits) data.rows[expert].clear();
+  const Index groups = fit_.chances.groups();
+  if (size_of(screen_.panel()) >= kPanel / 2 && !thins_out(data, fit_, true, context.poll))
+    return {{Finding::Kind::continuum}};
+  Selection more = fit_;
+  more.update(data, groups, groups + 1, Effort::restart, context.examples, context.poll);
+  if (more.chances.groups() == groups || more.tried[1].score < more.tried[0].score + 2 * kClear)
+    return {};
+  // Each new group's clearest member.
+  std::vector<Index> clearest(groups + 1, kNone);
+  std::vector<Index> sizes(groups + 1);
+  for (const Index expert : screen_.panel()) {
+    const Label label = more.chances.likeliest(expert);
+    if (more.chances.log_odds(expert) < kClear / 2) continue;
+    if (sizes[label]++ == 0 ||
+        more.chances.log_odds(expert) > more.chances.log_odds(clearest[label]))
+      clearest[label] = expert;
+  }
+  if (*std::min_element(sizes.begin(), sizes.end()) <= kFringe) return {};
+  const Centres centres(context, observations.table(), screen_.panel(), more.chances);
+  // A slight difference within a group is no reason to doubt it.
+  Finding further{Finding::Kind::further_group};
+  double within = 0;
+  double between = HUGE_VAL;
+  for (Label high = 1; high <= groups; ++high) {
+    for (Label low = 0; low < high; ++low) {
+      double squares = 0;
+      for (Index task = 0; task < tasks_; ++task)
+        squares += std::pow(std::max(0.0, centres.separation(task, low, high, 1)), 2);
+      if (guess(clearest[low]) != guess(clearest[high])) {
+        between = std::min(between, squares);
+      } else if (squares > within) {
+        within = squares;
+        further = {further.kind, clearest[low], clearest[high],
+                   pair_ranking(centres, low, high, context).front()};
+      }
+    }
+  }
+  if (within < kSlight * between) return {};
+  return {further};
 }
 
 Proposal Explorer::proposal(const Table& table, const Context& context) const {
@@ -108,6 +165,7 @@ std::vector<Index> Explorer::best_tasks(double wanted, const Proposal& proposal,
       pairs.push_back(pair_ranking(centres, low, high, context));
   }
   Shortlist shortlist;
+  for (const Index task : rare_tasks_) shortlist.add(task);
   for (std::size_t turn = 0; size_of(shortlist.tasks) < std::min<double>(wanted, tasks_); ++turn) {
     if (screen_.tasks().empty()) shortlist.add_next(hinted);
     if (!pairs.empty()) shortlist.add_next(pairs[turn % pairs.size()]);
@@ -138,6 +196,53 @@ void Explorer::screen(Round& round, double size, double left, const Proposal& pr
   screen_.ask(round, tasks, std::min(next.experts, affordable), size, unit);
 }
 
+RareCells Explorer::rare_cells(const Table& table, const Proposal& proposal,
+                               const Context& context) const {
+  const Centres& centres = proposal.centres;
+  std::vector<Index> tasks;
+  for (const Index task : ranking(std::vector<double>(tasks_), context)) {
+    bool separates = false;
+    for (Label high = 1; high < centres.groups(); ++high) {
+      for (Label low = 0; low < high; ++low)
+        separates = separates || (is_large(low) && is_large(high) &&
+                                  centres.separation(task, low, high, 2 * kErrors) > 0);
+    }
+    if (!separates) tasks.push_back(task);
+  }
+  return {table, tasks, context.noise};
+}
+
+bool Explorer::is_large(Label group) const {
+  const auto is_member = [&](Index expert) { return guess(expert) == group; };
+  return std::count_if(screen_.panel().begin(), screen_.panel().end(), is_member) > kFullPanel / 3;
+}
+
+std::vector<char> Explorer::scarce_experts() const {
+  std::vector<double> sizes(fit_.chances.groups());
+  for (const Index expert : screen_.panel()) ++sizes[fit_.chances.likeliest(expert)];
+  std::vector<char> scarce(experts_, experts_ < 4 * kFullPanel ? 1 : 0);
+  for (const Index expert : screen_.panel()) {
+    for (Label group = 0; group < size_of(sizes); ++group) {
+      if (sizes[group] < 2 * kFullPanel && fit_.chances.chance(expert, group) > 2 * kFewExperts)
+        scarce[expert] = 1;
+    }
+  }
+  return scarce;
+}
+
+void Explorer::seat(const Batch& cells) {
+  std::vector<Index> tasks;
+  for (const Request& cell : cells) {
+    screen_.seat(cell.expert);
+    if (std::count(tasks.begin(), tasks.end(), cell.task) == 0) tasks.push_back(cell.task);
+  }
+  rare_tasks_ = tasks;
+  for (const Index task : screen_.tasks()) {
+    if (std::count(rare_tasks_.begin(), rare_tasks_.end(), task) == 0) tasks.push_back(task);
+  }
+  screen_.keep(tasks);
+}
+
 void Explorer::measure(Round& round, double size, const Proposal& proposal,
                        const Context& context) {
   // Closed cells will call for spare scores.
@@ -148,6 +253,12 @@ void Explorer::measure(Round& round, double size, const Proposal& proposal,
     for (const Score::Term& term : score.terms) shortlist.add(term.task);
     for (Index place = 0; place < spare * size_of(score.terms) && place < tasks_; ++place)
       shortlist.add(best[place]);
+  }
+  // Where a group's members still differ, check() may find a further one.
+  const std::vector<double>& unexplained = proposal.centres.unexplained();
+  const std::deque<Index> doubtful = ranking(unexplained, context);
+  for (Index place = 0; place < std::min(kShortlist, tasks_); ++place) {
+    if (unexplained[doubtful[place]] > kErrors) shortlist.add(doubtful[place]);
   }
   const std::vector<Index> tasks = shortlist.tasks;
   for (const Index task : screen_.tasks()) shortlist.add(task);

@@ -338,7 +338,8 @@ bool plan_round(Batch& batch, Certifier& certifier, const Table& table, const Re
   add_spare_scores(certifier, table, context.cells);
   Planner planner(certifier, table, resources, context);
   for (const Index trial : certifier.trials().active()) planner.add_trial(trial);
-  for (Label group = 0; group < certifier.cores().groups(); ++group) planner.add_candidates(group);
+  for (Label group = 0; resources.nominates && group < certifier.cores().groups(); ++group)
+    planner.add_candidates(group);
   return planner.fill(batch);
 }
 

@@ -13,6 +13,7 @@ struct Resources {
   double budget = 0;
   std::vector<double> room;  // for further queries of each expert
   double failing = 0;        // the share of the queries that fail
+  bool nominates = true;     // can a candidate pass within the cap?
   bool closing = false;      // have NA answers been closing cells?
 };
 

@@ -32,7 +32,7 @@ void add_misfits(Outcome& outcome, const std::vector<TaskLimits>& limits, const 
     // Its own group is the likeliest to fit.
     const Label own = std::max(0, outcome.labels[expert]);
     if (is_far(groups[own]) && std::all_of(groups.begin(), groups.end(), is_far))
-      outcome.findings.push_back({Finding::Kind::misfit, expert});
+      outcome.add_misfits({expert});
   }
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/design/probes.h"
 #include "core/methods/mixture/mixture_report.h"
 
 namespace banditclust {
@@ -37,7 +38,8 @@ MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
 }
 
 void MixtureMethod::refit(const Context& context, Effort effort) {
-  fit_.update(data(), fewest_groups_, most_groups_, effort, context.examples, context.poll);
+  fit_.update_without_fringe(data(), fewest_groups_, most_groups_, effort, context.examples,
+                             context.poll);
   spent_at_fit_ = spent_;
   if (effort != Effort::refine) spent_at_restart_ = spent_;
 }
@@ -195,6 +197,16 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
     allotted_to_tasks_ += trying;
     if (!crowded && !batch.empty()) return kTaskStep;
   }
+  // Looking for misfits takes what the labels can spare.
+  double sure = 0;
+  for (Index expert = 0; expert < chances.experts(); ++expert)
+    sure += chances.log_odds(expert) > 2 * kClear ? 1 : 0;
+  const double probing =
+      (size - round.size()) * (sure > (1 - kFewExperts) * chances.experts() ? 0.5 : kProbing);
+  probe(observations_.table(), fit_, probing > kProbing * size ? probing : 0, probing, context,
+        [&](Index expert, Index task, double draws) {
+          return round.top_up(expert, task, summaries[task].correlation < 0.5 ? draws : 0);
+        });
   chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
   return kClassifyStep;
 }
@@ -270,7 +282,7 @@ bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
 }
 
 Outcome MixtureMethod::outcome() const {
-  Outcome outcome = mixture_report(observations_, fit_, first_newcomer_);
+  Outcome outcome = mixture_report(observations_, fit_);
   outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},
                                      {"continuum", {shape_ == Shape::continuum ? 1.0 : 0.0}}};

@@ -63,7 +63,7 @@ bool leans_at_all(const Memberships& chances) {
 
 }  // namespace
 
-Outcome mixture_report(const Observations& observations, Selection fit, Index first_newcomer) {
+Outcome mixture_report(const Observations& observations, Selection fit) {
   if (fit.finds_one_group()) {
     const Poll none = [] {};
     const Memberships together(fit.chances.experts(), 1);
@@ -76,10 +76,7 @@ Outcome mixture_report(const Observations& observations, Selection fit, Index fi
 
   Outcome outcome;
   report_experts(observations.table(), chances, outcome);
-  for (const Index expert : fit.misfits) {
-    outcome.findings.push_back({Finding::Kind::misfit, expert});
-    if (expert >= first_newcomer) outcome.labels[expert] = kUndecided;
-  }
+  outcome.add_misfits(fit.misfits);
   outcome.reasons = usual_reasons(outcome.labels, leans_at_all(chances));
 
   const auto share = [&chances](Index expert, Label label) {

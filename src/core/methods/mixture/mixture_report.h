@@ -5,6 +5,6 @@
 
 namespace banditclust {
 
-Outcome mixture_report(const Observations& observations, Selection fit, Index first_newcomer);
+Outcome mixture_report(const Observations& observations, Selection fit);
 
 }  // namespace banditclust

@@ -108,7 +108,7 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
     }
     const Index fewest = std::max(2, fewest_groups_);
     Selection fit(size_of(block.experts), fewest);
-    fit.update(data, fewest, most_groups_, Effort::thorough, examples, context.poll);
+    fit.update_without_fringe(data, fewest, most_groups_, Effort::thorough, examples, context.poll);
     shape_ = shape_of(data, fit, context.poll);
     // With many tasks any split looks plain, and the block can grow until a real one pays.
     if (!beats_one_group(data, fit, kClear, context.poll)) shape_ = Shape::one_group;
@@ -178,7 +178,8 @@ void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double exper
   }
   const auto panel = examples_first(best_first(by_expert, context.random), context.examples);
   const auto order = context.prices.best_first(by_task, context.random);
-  for (double share = 1; share > kTolerance; share *= 0.9) {
+  for (int cuts = 0; std::pow(0.9, cuts) > kTolerance; ++cuts) {
+    const double share = std::pow(0.9, cuts);
     const double rows = std::ceil(experts_ + share * (experts - experts_));
     const double columns = std::floor(tasks_ + share * (tasks - tasks_));
     batch.clear();

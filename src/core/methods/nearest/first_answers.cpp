@@ -26,6 +26,16 @@ const Entry* FirstAnswers::find(Index expert, Index task, const Cells& cells) co
   return cells.recorded() && !cells.open(expert, task) ? &kNoAnswer : nullptr;
 }
 
+Observations FirstAnswers::observations() const {
+  Observations found(size_of(rows_), categorical_);
+  for (Index expert = 0; expert < size_of(rows_); ++expert) {
+    for (const auto& [task, weight, value] : rows_[expert]) {
+      if (weight > 0) found.add(expert, task, 1, value);
+    }
+  }
+  return found;
+}
+
 bool FirstAnswers::has_left(Index expert, const Cells& cells) const {
   return absences_[expert] >= 2 || cells.dropped(expert);
 }

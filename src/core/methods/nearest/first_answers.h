@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/methods/method.h"
-#include "core/model/table.h"
+#include "core/model/observations.h"
 
 namespace banditclust {
 
@@ -15,6 +15,8 @@ class FirstAnswers {
   // A cell in which the table has no answer has no weight.
   const Rows& rows() const { return rows_; }
   bool is_categorical(Index task) const { return categorical_[task] != 0; }
+  // For the mixture.
+  Observations observations() const;
   // Null if the cell is unread.
   const Entry* find(Index expert, Index task, const Cells& cells) const;
   bool may_ask(Index expert, Index task, const Cells& cells) const {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/design/tuning.h"
+#include "core/design/probes.h"
 #include "core/methods/nearest/exemplar_search.h"
 #include "core/methods/nearest/reading_plan.h"
 
@@ -45,6 +45,10 @@ class Nearest final : public Method {
   bool read_ahead(Batch& batch, double horizon, const Context& context) const;
   double first_horizon(const Claims& claims, const Context& context) const;
   Index most_draws() const;
+  Selection find_misfits(const Observations& observations, const Context& context);
+  // Only the `spare` part of the budget goes to experts who are not suspect.
+  void add_probes(Batch& batch, const Table& table, const Selection& fit, double spare,
+                  const Context& context);
   Step certify(Batch& batch, const Context& context);
 
   Problem problem_;
@@ -60,6 +64,8 @@ class Nearest final : public Method {
   double leavers_ = 0;  // exemplars who were let go
   Count seed_ = 0;      // of the draws
   Index drawn_ = 0;     // that the exemplars have answered
+  std::vector<Index> misfits_;
+  double probed_ = 0;  // the cost of looking for them
   double rounds_ = 0;
   double budget_ = 0;  // at the last proposal
   End end_ = End::none;
@@ -166,10 +172,55 @@ double Nearest::first_horizon(const Claims& claims, const Context& context) cons
                   std::max(2 * kUsualEvidence, context.spendable() / each));
 }
 
+// With a tolerance, that verdict must be proved.
+Selection Nearest::find_misfits(const Observations& observations, const Context& context) {
+  if (rules_.tolerance > 0 || drawn_ == 0) return {0, 1};
+  Selection fit(observations, standings_.guesses(), size_of(exemplars_), context.poll);
+  // The exemplars define what a group is like.
+  for (const std::vector<Index>& members : exemplars_) {
+    for (const Index expert : members) fit.misfit_odds[expert] = -kNegligible;
+  }
+  const auto is_cleared = [&fit](Index expert) { return fit.misfit_odds[expert] < 0; };
+  misfits_ = fit.misfits;
+  misfits_.erase(std::remove_if(misfits_.begin(), misfits_.end(), is_cleared), misfits_.end());
+  return fit;
+}
+
+void Nearest::add_probes(Batch& batch, const Table& table, const Selection& fit, double spare,
+                         const Context& context) {
+  std::vector<std::vector<Index>> asked(room_.size());
+  for (const Request& request : batch) asked[request.expert].push_back(request.task);
+  const double cost = context.prices.of(batch);
+  // Its trials skip the tasks on which the groups agree, so a few are due however cheap those are.
+  const double due = std::max(kProbing * (context.spent() + cost),
+                              kFewestProbes * problem_.experts * context.prices.usual());
+  const double routine =
+      batch.empty() ? 0 : std::min(spare - kLateShare * context.budget, due - probed_);
+  probe(table, fit, routine,
+        std::min(context.spendable() - cost, std::max(spare, kPanel * context.prices.usual())),
+        context, [&](Index expert, Index task, double /*draws*/) {
+          std::vector<Index>& own = asked[expert];
+          if (!answers_.may_ask(expert, task, context.cells) || size_of(own) >= room_[expert] ||
+              std::count(own.begin(), own.end(), task) > 0)
+            return 0.0;
+          own.push_back(task);
+          batch.push_back({expert, task, 1});
+          return context.prices[task];
+        });
+  if (rounds_left() > 0) probed_ += context.prices.of(batch) - cost;
+}
+
 Step Nearest::certify(Batch& batch, const Context& context) {
   release_leavers(context.cells);
   Claims claims = this->claims();
-  const OpenTrials open = judge(claims, context);
+  OpenTrials open = judge(claims, context);
+  const Observations observations = answers_.observations();
+  const Selection fit = find_misfits(observations, context);
+  const auto is_misfit = [this](const Trial& trial) {
+    return std::binary_search(misfits_.begin(), misfits_.end(), trial.expert);
+  };
+  open.trials.erase(std::remove_if(open.trials.begin(), open.trials.end(), is_misfit),
+                    open.trials.end());
   ReadingPlan plan;
   // Failed cells may have held up the first draws.
   if (drawn_ < kUsualEvidence && rounds_left() > 1)
@@ -179,6 +230,7 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   for (const Index expert : plan.hopeless) standings_.give_up(expert);
   const Step step = plan.horizon == 0 || batch.empty() ? kTaskStep : kClassifyStep;
   read_ahead(batch, plan.horizon, context);
+  add_probes(batch, observations.table(), fit, plan.spare, context);
   if (!batch.empty() && rounds_left() > 0) return step;
   // Would further rounds be of use?
   batch.clear();
@@ -227,14 +279,16 @@ void Nearest::remember(const Batch& cells, const Answers& answers, const Context
   drawn_ = 0;
   Claims claims = this->claims();
   judge(claims, context);
+  find_misfits(answers_.observations(), context);
 }
 
 Outcome Nearest::outcome() const {
   Outcome outcome;
-  standings_.report(outcome);
+  standings_.report(outcome, misfits_);
   const bool split = !exemplars_.empty();
   outcome.reasons = usual_reasons(outcome.labels, split);
-  if (standings_.settled_share() == 1) {
+  if (std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) ==
+      size_of(outcome.findings)) {
     outcome.reasons.at_end = "complete";
   } else if (end_ != End::data) {
     outcome.reasons.at_end = end_ == End::rounds ? "rounds_spent" : outcome.reasons.at_budget;
@@ -273,6 +327,8 @@ void Nearest::persist(const Archive& archive, const Batch& /*pending*/) {
   archive.value("skips", rules_.skips);
   archive.value("seed", seed_, kCounts);
   archive.value("drawn", drawn_, {0, 1.0 * most_draws()});
+  archive.list("misfits", misfits_, below(problem_.experts));
+  archive.value("probed", probed_, kCounts);
   archive.value("rounds", rounds_, kCounts);
   archive.value("budget", budget_, kCounts);
   archive.value("end", end_, {0, static_cast<int>(End::data)});

@@ -180,6 +180,7 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
   all.draws = std::min(all.draws, 3 * tasks);
   const double spare = std::max(0.0, budget - all.terms - claims.cells_of_exemplars(all.draws)) /
                        (rounds < 2 ? 1 : 2);
+  plan.spare = spare * context.prices.usual(0);
   const double ahead = std::max(
       0.0, claims.cells_of_exemplars(all.draws_next) - claims.cells_of_exemplars(all.draws));
   const double afforded = std::min(1.0, spare / (extra + ahead + kTolerance));

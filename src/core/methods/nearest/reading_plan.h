@@ -9,6 +9,7 @@ namespace banditclust {
 struct ReadingPlan {
   double horizon = 0;           // the draws that the next round should have
   std::vector<Index> hopeless;  // they lie at a boundary
+  double spare = 0;             // of the budget, once everyone has what it is likely to need
   bool lacks_budget = false;
 };
 

@@ -104,16 +104,23 @@ double Standings::settled_share() const {
   return static_cast<double>(settled) / size_of(experts_);
 }
 
-void Standings::report(Outcome& outcome) const {
+std::vector<Label> Standings::guesses() const {
+  std::vector<Label> found(experts_.size());
+  std::transform(experts_.begin(), experts_.end(), found.begin(), std::mem_fn(&Expert::guess));
+  return found;
+}
+
+void Standings::report(Outcome& outcome, const std::vector<Index>& misfits) const {
   Frame& scores = outcome.tables["scores"] = {{{"score", {}}, {"error", {}}},
                                               {{"expert", {}}, {"low", {}}, {"high", {}}}};
   auto& between = outcome.tables["between"].places["expert"];
   for (Index expert = 0; expert < size_of(experts_); ++expert) {
-    const auto [verdict, guess] = experts_[expert];
+    auto [verdict, guess] = experts_[expert];
+    if (std::binary_search(misfits.begin(), misfits.end(), expert)) verdict = Verdict::unlike;
     outcome.labels.push_back(verdict == Verdict::labelled ? guess : kUndecided);
     outcome.tables["experts"].places["guess"].push_back(guess);
     if (verdict == Verdict::between) between.push_back(expert);
-    if (verdict == Verdict::unlike) outcome.findings.push_back({Finding::Kind::misfit, expert});
+    if (verdict == Verdict::unlike) outcome.add_misfits({expert});
     for (Label other = 0; other < groups_; ++other) {
       const auto [score, error] = scores_[static_cast<std::size_t>(expert) * groups_ + other];
       if (!std::isfinite(error)) continue;

@@ -42,7 +42,9 @@ class Standings {
     if (experts_[expert].guess != kUndecided) experts_[expert].verdict = Verdict::between;
   }
   double settled_share() const;
-  void report(Outcome& outcome) const;
+  std::vector<Label> guesses() const;
+  // The `misfits` get no label, whatever is proved of them.
+  void report(Outcome& outcome, const std::vector<Index>& misfits) const;
   void persist(const Archive& archive, Index groups);
 
  private:

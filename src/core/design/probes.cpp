@@ -1,0 +1,86 @@
+#include "core/design/probes.h"
+
+#include <algorithm>
+#include <array>
+#include <queue>
+
+namespace banditclust {
+namespace {
+
+// Cheap tasks that many have answered. Of pass/fail tasks, those that all pass and those that all
+// fail take turns, so that no constant answer gets by.
+std::vector<Index> probing_tasks(const Table& table, const Context& context) {
+  const std::vector<Tally> columns = table.columns();
+  const bool are_shares = std::all_of(columns.begin(), columns.end(), [](const Tally& cells) {
+    return cells.mean >= 0 &&
+           cells.squares <= cells.count * cells.mean * (1 - cells.mean) + kTolerance;
+  });
+  std::array<std::vector<std::pair<double, Index>>, 2> sides;
+  for (Index task = 0; task < table.tasks(); ++task) {
+    const auto [cells, mean, unused] = columns[task];
+    const double known = cells / (cells + kPriorCount) * (are_shares ? std::abs(2 * mean - 1) : 1);
+    const bool is_dear = context.prices[task] > context.prices.usual(0);
+    if (cells >= 2)
+      sides[are_shares && mean > 0.5 ? 1 : 0].emplace_back((is_dear ? 1 : 0) - known, task);
+  }
+  std::vector<Index> tasks;
+  for (auto& side : sides) std::sort(side.begin(), side.end());
+  for (std::size_t place = 0; place < kSample; ++place) {
+    for (const auto& side : sides) {
+      if (place < side.size()) tasks.push_back(side[place].second);
+    }
+  }
+  return tasks;
+}
+
+}  // namespace
+
+void probe(const Table& table, const Selection& fit, double routine, double most,
+           const Context& context, const Ask& ask) {
+  struct Turn {
+    double odds;  // that it is expected to have, if it is a member
+    Index expert;
+    Index asked = 0;
+    Index next = 0;
+    bool is_suspect = false;
+    bool operator<(const Turn& other) const {
+      return std::pair(odds, -expert) < std::pair(other.odds, -other.expert);
+    }
+  };
+  std::priority_queue<Turn> turns;
+  for (Index expert = 0; expert < size_of(fit.misfit_odds); ++expert) {
+    const double odds = std::isfinite(fit.misfit_odds[expert]) ? fit.misfit_odds[expert] : 0;
+    if (odds > -2 * kClear && odds <= fit.mixture.misfit_threshold) turns.push({odds, expert});
+  }
+  const std::vector<Index> tasks =
+      turns.empty() ? std::vector<Index>() : probing_tasks(table, context);
+  const double dearest =
+      context.prices.vary() ? context.prices[context.prices.ascending().back()] : 1;
+  // The least clear few are followed up too, if they stand out at all.
+  std::vector<double> all = fit.misfit_odds;
+  const auto middle = all.begin() + size_of(all) / 2;
+  std::nth_element(all.begin(), middle, all.end());
+  double rank = 0;
+  while (!turns.empty() && most >= dearest) {
+    Turn turn = turns.top();
+    turns.pop();
+    if (turn.next == 0) ++rank;
+    const double odds = fit.misfit_odds[turn.expert];
+    turn.is_suspect = turn.is_suspect || odds > kSuspect ||
+                      (turn.next == 0 && rank <= kFringe &&
+                       odds > std::max(*middle + kSuspect / 2, -2 * kSuspect));
+    if (turn.next == 2 * kUsualDraws * size_of(tasks) || turn.asked >= 2 * kPanel ||
+        (!turn.is_suspect && routine < 1))
+      continue;
+    // Unread cells come first.
+    const Index pass = turn.next / size_of(tasks);
+    const double cost = ask(turn.expert, tasks[turn.next++ % tasks.size()], pass);
+    most -= cost;
+    routine -= turn.is_suspect ? 0 : cost;
+    turn.asked += cost > 0 ? 1 : 0;
+    turn.odds -= cost > 0 ? kMisfitStrays / 2 : 0;
+    if (turn.odds > -2 * kClear) turns.push(turn);
+  }
+}
+
+}  // namespace banditclust
