@@ -190,9 +190,17 @@ void Nearest::add_probes(Batch& batch, const Table& table, const Selection& fit,
                          const Context& context) {
   std::vector<std::vector<Index>> asked(room_.size());
   for (const Request& request : batch) asked[request.expert].push_back(request.task);
+  // A trial that is under way comes first within a cap.
+  std::vector<double> room = room_;
+  for (const Request& request : batch) {
+    if (std::isfinite(per_expert_))
+      room[request.expert] = room_[request.expert] - 0.75 * per_expert_;
+  }
   const double cost = context.prices.of(batch);
   // Its trials skip the tasks on which the groups agree, so a few are due however cheap those are.
-  const double due = std::max(kProbing * (context.spent() + cost),
+  // More wait until most have ended, when the budget's slack is known.
+  const double share = standings_.settled_share() > 1 - kPilot ? kProbing : 0;
+  const double due = std::max(share * (context.spent() + cost),
                               kFewestProbes * problem_.experts * context.prices.usual());
   const double routine =
       batch.empty() ? 0 : std::min(spare - kLateShare * context.budget, due - probed_);
@@ -200,7 +208,7 @@ void Nearest::add_probes(Batch& batch, const Table& table, const Selection& fit,
         std::min(context.spendable() - cost, std::max(spare, kPanel * context.prices.usual())),
         context, [&](Index expert, Index task, double /*draws*/) {
           std::vector<Index>& own = asked[expert];
-          if (!answers_.may_ask(expert, task, context.cells) || size_of(own) >= room_[expert] ||
+          if (!answers_.may_ask(expert, task, context.cells) || size_of(own) >= room[expert] ||
               std::count(own.begin(), own.end(), task) > 0)
             return 0.0;
           own.push_back(task);
