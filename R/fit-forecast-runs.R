@@ -58,3 +58,11 @@ least_priced_budget <- function(guess, bandit, method, delta, job) {
   }
   if (is_enough) guess else Inf
 }
+
+shares_of <- function(centres, bounds) {
+  shares <- (centres - bounds[1]) / diff(bounds)
+  if (any(shares < 0 | shares > 1)) {
+    fail("argument", "The means of {.arg inst} must be {bounds_text(bounds)}, the {.arg bounds}.")
+  }
+  shares
+}

@@ -64,7 +64,7 @@ budget_forecast <- function(
   tasks <- colnames(centres_of(check_instance(inst))) %||% seq_len(ncol(centres_of(inst)))
   job <- list(prices = check_prices(prices, tasks), mistakes = check_mistakes(mistakes))
   if (!traits$fresh) {
-    queries <- traits$forecast(inst, delta, sigma, bounds %||% 0:1, job$mistakes)
+    queries <- forecast_nearest(inst, delta, method, sigma, bounds %||% 0:1, job$mistakes)
     return(queries * mean(job$prices %||% 1))
   }
   cost <- forecast_by_formula(inst, delta, sigma, bounds, traits, job, tasks)
@@ -149,12 +149,4 @@ forecast_queries <- function(inst, sigma, delta, traits, allowed) {
 # The means on the arcsine scale, where an answer at one of the bounds has a variance of about 1.
 with_unit_variance <- function(inst, bounds) {
   many_groups(2 * asin(sqrt(shares_of(centres_of(inst), bounds))), inst$groups)
-}
-
-shares_of <- function(centres, bounds) {
-  shares <- (centres - bounds[1]) / diff(bounds)
-  if (any(shares < 0 | shares > 1)) {
-    fail("argument", "The means of {.arg inst} must be {bounds_text(bounds)}, the {.arg bounds}.")
-  }
-  shares
 }

@@ -128,15 +128,6 @@ assumption_text <- function(fit) {
   )
 }
 
-noise_text <- function(fit) {
-  switch(
-    fit$noise,
-    known = "fresh noise within sigma",
-    bounded = "fresh answers within the bounds",
-    estimated = "fresh Gaussian noise"
-  )
-}
-
 checked_text <- function(fit) {
   spent <- counted(fit$checks$queries %||% 0, "query", "queries")
   wanted <- fit$checks$wanted

@@ -116,7 +116,7 @@ nearest_method_traits <- function(method) {
     evidence = nearest_evidence,
     checks = shape_checks,
     notes = nearest_notes,
-    forecast = function(inst, delta, ...) forecast_nearest(inst, delta, method, ...),
+    forecast = "simulated",
     steps = c(
       search = "Step 1 of 3, looking for exemplars",
       task = "Step 2 of 3, reading the exemplars",

@@ -160,3 +160,12 @@ too_many_text <- function(fit) {
   allowed <- allowed_mistakes(fit$mistakes, length(fit$groups))
   sprintf("more than %s%% of the experts (%s)", format(100 * fit$mistakes), count_text(allowed))
 }
+
+noise_text <- function(fit) {
+  switch(
+    fit$noise,
+    known = "fresh noise within sigma",
+    bounded = "fresh answers within the bounds",
+    estimated = "fresh Gaussian noise"
+  )
+}

@@ -99,7 +99,7 @@ new_method_traits <- function(
   # What the run returns, if not a fit.
   result = function(report, setup, plan) NULL,
   # The queries that it needs on an instance_shape(), if that can be forecast. The shape also has
-  # the wrong labels that are `allowed`. Unless it needs `fresh` answers, it gets the instance.
+  # the wrong labels that are `allowed`. It is "simulated" if answers need not be `fresh`.
   forecast = NULL,
   # The same on a groups_shape(), if it takes more than two groups.
   forecast_many = NULL,
