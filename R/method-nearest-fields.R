@@ -1,9 +1,11 @@
 # The nearest method's own fields of a fit, and its lines in the print.
 
+has_references <- function(plan) length(plan$examples$names) == plan$k[2]
+
 nearest_evidence <- function(report, setup, numbering) {
   tables <- report$tables
   # A group may have no label yet.
-  numbering <- c(numbering, seq_len(max_groups)[-seq_along(numbering)])
+  numbering <- c(numbering, seq_len(setup$k[2])[-seq_along(numbering)])
   ids <- setup$bandit$experts
   exemplars <- take(tables$exemplars, order(numbering[tables$exemplars$label]))
   groups <- numbering[exemplars$label]

@@ -141,15 +141,14 @@ answer_ranges <- function(bandit) {
   list(low = ends$low, range = ifelse(ends$high > ends$low, ends$high - ends$low, 1))
 }
 
-has_references <- function(plan) length(plan$examples$names) == plan$k[2]
-
 check_nearest <- function(bandit, plan, method) {
   if (!has_ranges(bandit)) {
-    refuse_feature(
-      "no_sigma",
+    fail(
+      "argument",
       c(
         "The nearest method needs {.arg bounds} for answers that are amounts.",
-        i = "Give the least and the greatest possible answer, or call the tasks {.arg categorical}."
+        i = "Give the least and the greatest answer, or call the tasks {.arg categorical}.",
+        i = "{.fn method_mixture} needs neither."
       )
     )
   }
