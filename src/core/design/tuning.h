@@ -89,9 +89,11 @@ constexpr double kFullPanel = 25;    // experts for each group
 constexpr double kFewestTasks = 8;   // likewise, in the last stage
 constexpr double kSteady = 0.2;      // a change in the trials' forecast that is no news
 constexpr double kReserve = 3;       // times that forecast, since chosen tasks look too good
-constexpr double kKept = 0.82;       // of an expert's cap, for its trial
-constexpr double kKeptByFew = 0.42;  // if its group is small
+constexpr double kKept = 0.8;        // of an expert's cap, for its trial
+constexpr double kKeptByFew = 0.62;  // if its group is small
 constexpr double kSlight = 0.18;     // a squared gap within a group, over the least between two
+constexpr int kNoiseSweeps = 10;     // of EM under the known noise, where the tasks are few
+
 // Standard errors of a centre's score.
 constexpr double kUsable = 0.12;   // to fix cores when no round is to spare
 constexpr double kPrecise = 0.08;  // to fix them after measuring
@@ -115,11 +117,11 @@ constexpr double kRoundShare = 0.75;  // of the budget, unless the round is the 
 // The nearest method's search for exemplars.
 constexpr double kFirstPanel = 15;  // experts for each group
 constexpr double kFirstTasks = 20;
-constexpr double kMostBlock = 3e5;      // cells
-constexpr double kBlockGrowth = 3;      // of its tasks in a round, or of its experts
-constexpr double kWorthARound = 1.3;    // and the least growth
-constexpr double kCapShare = 0.6;       // of the usual share, since exemplars need their cap later
-constexpr double kMostLean = 0.05;      // toward the next centre; any more lets wrong members in
+constexpr double kMostBlock = 3e5;    // cells
+constexpr double kBlockGrowth = 3;    // of its tasks in a round, or of its experts
+constexpr double kWorthARound = 1.3;  // and the least growth
+constexpr double kCapShare = 0.6;   // of the usual share for exploring, since a cap is needed later
+constexpr double kMostLean = 0.05;  // toward the next centre; any more lets wrong members in
 constexpr double kFewestExemplars = 3;  // of a group, lest one expert's habits make its centre
 constexpr double kMostExemplars = 25;
 constexpr double kExemplarsWorth = 0.38;  // times the root of the noise that they would average

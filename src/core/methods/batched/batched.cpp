@@ -126,7 +126,8 @@ Step Batched::explore(Batch& batch, const Context& context) {
   if (certifier_.has_cores() || rounds_left() <= 1) return kClassifyStep;
 
   const double spent = context.spent() - spent_before_;
-  const double share = exploring_share(context.cells) * (spent + left);
+  const double share = exploring_share(context.cells) *
+                       (std::isfinite(per_expert_) ? kCapShare : 1) * (spent + left);
   const double certifying = forecast.trials + forecast.candidates;
   const double reserve = error < kPrecise ? kReserve * certifying : 0;
   const double spare = std::min(share - spent, std::max((share - spent) / 3, left - reserve));

@@ -67,6 +67,23 @@ double Centres::log_likelihood(const Entry& cell, Label group) const {
   return -(kFreedom + 1) / 2 * std::log1p(std::pow(cell.value - mean, 2) / variance / kFreedom);
 }
 
+void Centres::sort(const Table& table, const std::vector<Index>& panel,
+                   Memberships& memberships) const {
+  std::vector<double> sizes(groups_, 0.5);
+  for (const Index expert : panel) {
+    for (Label group = 0; group < groups_; ++group)
+      sizes[group] += memberships.chance(expert, group);
+  }
+  for (const Index expert : panel) {
+    std::vector<double> logs;
+    for (Label group = 0; group < groups_; ++group) {
+      logs.push_back(std::log(sizes[group]));
+      for (const Entry& cell : table.rows()[expert]) logs.back() += log_likelihood(cell, group);
+    }
+    memberships.set(expert, logs);
+  }
+}
+
 std::optional<Score> Centres::design(Label low, Label high, Index experts, double closed,
                                      const std::function<bool(Index)>& usable) const {
   std::vector<std::pair<double, Index>> ranked;
@@ -84,6 +101,8 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
   double length = 0;
   double likely_length = 0;
   double price = 0;
+  // The best of many tasks look better than they are.
+  const double luck = std::min(kErrors, std::log(tasks())) / 2;
   std::array<double, 2> heaviest{};  // of the terms' parts of the length
   for (const auto& [unused, task] : ranked) {
     const double separation = this->separation(task, low, high, kErrors);
@@ -93,8 +112,8 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
     const double sign = to > from ? 1 : -1;
     const double deviation = std::sqrt(answer_variance(task, low, high));
     const Score::Term& term = score.terms.emplace_back(Score::Term{
-        task, sign * separation / deviation, from + sign * kErrors / 2 * std::sqrt(from_variance),
-        to - sign * kErrors / 2 * std::sqrt(to_variance)});
+        task, sign * separation / deviation, from + sign * luck * std::sqrt(from_variance),
+        to - sign * luck * std::sqrt(to_variance)});
     length += term.weight * (term.high - term.low);
     likely_length += separation * separation;
 

@@ -39,6 +39,9 @@ class Centres {
   // The log likelihood of a cell in a group, up to a constant.
   double log_likelihood(const Entry& cell, Label group) const;
 
+  // Takes the `panel`'s chances of the groups anew, by that.
+  void sort(const Table& table, const std::vector<Index>& panel, Memberships& memberships) const;
+
   // The cheapest score on the tasks that are `usable`, among those that keep the experts' own
   // deviations inside the faces. A share `closed` of the cells cannot be asked.
   std::optional<Score> design(Label low, Label high, Index experts, double closed,

@@ -130,10 +130,16 @@ Proposal Explorer::proposal(const Table& table, const Context& context) const {
   if (panel.empty()) return {Centres(context.noise, context.prices), experts_, 0};
   // The mixture judges an expert by the others, and so is never sure of a group's only member.
   const Index groups = fit_.chances.groups();
-  const Memberships memberships = size_of(panel) > 3 * groups
-                                      ? fit_.chances
-                                      : Memberships(fit_.chances.labels(), groups, kNegligible);
-  return {{context, table, panel, memberships}, experts_, closed_share(context.cells, table)};
+  Memberships memberships = size_of(panel) > 3 * groups
+                                ? fit_.chances
+                                : Memberships(fit_.chances.labels(), groups, kNegligible);
+  Centres centres(context, table, panel, memberships);
+  // It also lets no number of repeats settle an expert, which on a few tasks blurs the centres.
+  for (int sweep = 0; sweep < kNoiseSweeps && tasks_ < kFewestTasks; ++sweep) {
+    centres.sort(table, panel, memberships);
+    centres = {context, table, panel, memberships};
+  }
+  return {centres, experts_, closed_share(context.cells, table)};
 }
 
 Label Explorer::guess(Index expert) const {
