@@ -13,35 +13,50 @@ forecast_bandit <- function(inst, sigma, bounds) {
   replace(bandit_gaussian(inst, sigma / diff(bounds)), "bounds", list(0:1))
 }
 
-simulated_fit <- function(bandit, method, delta, budget, seed, job = list()) {
-  k <- length(unique(true_groups(bandit)))
-  suppressWarnings(run_plan(bandit, new_plan(bandit, method, delta, budget, k, seed, job)))
-}
+most_simulated_experts <- 2000
 
-# The fourth of five runs with no limit, on a sample of the experts if they are many.
-forecast_nearest <- function(inst, delta, method, sigma, bounds, mistakes) {
+# `guess` is a budget from which to search, for a method that needs one.
+forecast_by_runs <- function(inst, delta, method, sigma, bounds, job, guess = NULL) {
   groups <- equal_rows(centres_of(inst))[inst$groups]
-  if (all(groups == groups[1]) && is.null(method$tolerance)) {
+  k <- length(unique(groups))
+  if (k == 1 && is.null(method$tolerance)) {
     return(Inf)
   }
-  kept <- occurrence(groups) <= tabulate(groups)[groups] * 1000 / length(groups) + 1
+  kept <- occurrence(groups) <=
+    tabulate(groups)[groups] * most_simulated_experts / length(groups) + 1
   bandit <- forecast_bandit(many_groups(centres_of(inst), inst$groups[kept]), sigma, bounds)
-  level <- min(0.99, delta * (allowed_mistakes(mistakes, length(groups)) + 1) * mean(kept))
-  costs <- vapply(1:5, FUN.VALUE = 0, function(seed) {
-    fit <- simulated_fit(bandit, method, level, NULL, seed)
-    others <- sum(!kept) * 1.2 * stats::median(fit$queries_by_expert)
-    if (mean(is.na(fit$groups)) > 0.5) Inf else fit$queries + others
-  })
-  ceiling(sort(costs)[4])
+  level <- min(0.99, delta * (allowed_mistakes(job$mistakes, length(groups)) + 1) * mean(kept))
+  run <- function(seed, budget = 1e15 * price_unit(job$prices)) {
+    unit <- price_unit(job$prices)
+    plan <- new_plan(bandit, method, level, ceiling(budget / unit) * unit, k, seed, job["prices"])
+    suppressWarnings(run_plan(bandit, plan))
+  }
+  # The experts who were left out would need only their trials.
+  others <- function(fit) (1 / mean(kept) - 1) * 1.2 * fit$cost_by_step[["classify"]]
+  cost <- function(seed) {
+    fit <- run(seed)
+    if (mean(is.na(fit$groups)) > 0.5) Inf else fit$cost + others(fit)
+  }
+  if (method_traits(method)$needs_budget) {
+    budget <- least_sufficient_budget(guess, run, price_unit(job$prices))
+    most <- length(groups) * max(job$prices, price_unit(job$prices)) * method$per_expert
+    if (budget < Inf) min(budget + others(run(1, budget)), most) else Inf
+  } else if (method_traits(method)$few_rounds) {
+    sort(vapply(1:5, cost, 0))[4]
+  } else {
+    mean(vapply(1:30, cost, 0))
+  }
 }
 
-# A little over the least budget, in steps from the `guess`, with which nine of ten runs complete.
-least_priced_budget <- function(guess, bandit, method, delta, job) {
+# A little over the least budget, in steps from the `guess`, that nine of ten runs do not exhaust.
+least_sufficient_budget <- function(guess, run, least) {
   suffices <- function(budget) {
     short <- 0
     for (seed in 1:10) {
-      short <- short +
-        (simulated_fit(bandit, method, delta, budget, seed, job)$status != "complete")
+      fit <- run(seed, budget)
+      # Under a cap, some experts stay undecided whatever the budget.
+      is_capped <- !is.null(fit$method$per_expert) && fit$status != "budget_spent"
+      short <- short + (mean(is.na(fit$groups)) > 0.2 || fit$status != "complete" && !is_capped)
       if (short > 1) {
         return(FALSE)
       }
@@ -51,8 +66,8 @@ least_priced_budget <- function(guess, bandit, method, delta, job) {
   is_enough <- suffices(guess)
   for (steps in 1:15) {
     other <- guess * if (is_enough) 1 / 1.4 else 1.4
-    if (other < min(job$prices) || suffices(other) != is_enough) {
-      return(1.15 * max(guess, other))
+    if (other < least || suffices(other) != is_enough) {
+      return(ceiling(1.15 * max(guess, other) / least) * least)
     }
     guess <- other
   }

@@ -27,10 +27,9 @@ budget_forecast(
 \code{\link[=bandit_function]{bandit_function()}}, they stand in for a \code{sigma} that is not given. For pass/fail answers give
 \code{0:1}, which is also the default under \code{method_sequential(noise = "bounded")}.}
 
-\item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. The sequential method's forecast is then that of the
-best limit on a task's price. The batched method's comes from simulated runs, which take
-a few seconds, unless it has a cap or the experts and tasks number over 20,000. The others' is
-at the mean price.}
+\item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. If they differ, or with a cap, the forecast of a method
+with a guarantee comes from simulated runs, which take a few seconds. The others' is at the
+mean price.}
 
 \item{mistakes}{As for \code{\link[=cluster_experts]{cluster_experts()}}.}
 }
@@ -52,7 +51,7 @@ counts only if \code{verify} is given, so add 30\% to 120\% for a function bandi
 \item \code{\link[=method_batched]{method_batched()}}: the budget with which about nine runs in ten certify everyone within its
 \code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
 plans with its budget, so far more only raises the bill. It is \code{Inf} if \code{per_expert} is too low
-for a usual expert's trial.
+for four experts in five to get a label.
 \item \code{\link[=method_nearest]{method_nearest()}}: a budget that settles nearly everyone, from five simulated runs. Answers
 are at one of the \code{bounds} (by default \code{0:1}), unless a \code{sigma} is given. It is \code{Inf} if most
 experts would get no label.
