@@ -156,7 +156,9 @@ with_addition <- function(plan, fit, experts) {
     delta = c(plan$additions$delta, extra)
   )
   plan$earlier$earlier_delta <- fit$delta + extra - plan$delta
-  plan$numbered_by <- match(stats::na.omit(fit$representatives), fit$experts)
+  leaders <- match(stats::na.omit(fit$representatives), fit$experts)
+  members <- match(seq_along(leaders), fit$groups)
+  plan$numbered_by <- ifelse(is.na(unname(fit$groups[leaders])) & !is.na(members), members, leaders)
   plan$added <- plan$added %||% (before - length(fit$added))
   plan
 }

@@ -57,12 +57,14 @@ tasks that it used is not \code{guaranteed}. Rare outliers that the run has not 
 
 The guarantee assumes that there are no more than \code{k} groups, and that a group's experts have
 equal means that stay as they are. So after labelling, the method spends more queries on a check,
-from what the budget has left, in at most 21 rounds. It asks the highest and lowest scorers of
+from what the budget has left, in at most 22 rounds. It asks the highest and lowest scorers of
 each group again, which shows experts who differ within a group, and drift. It then searches each
 group for two experts who differ on any task.
 
-A finding ends the check, gives a warning of class \code{banditclust_warning_model}, and sets
-\code{guaranteed} to \code{FALSE}. A sound model is flagged in under 1\% of runs. Passing shows only that
+A finding gives a warning of class \code{banditclust_warning_model}, and sets \code{guaranteed} to \code{FALSE}.
+One more round, of at least 900 queries if the budget has them, then looks for experts who are
+unlike every group, and takes their labels.
+A sound model is flagged in under 1\% of runs. Passing shows only that
 these queries found no fault. A third group like the two that were found seldom escapes them,
 but a fainter one often does, and a rare one usually. \code{fit$checked} says
 whether the budget had room for the check. On a simulation, the fit is instead compared with the

@@ -75,12 +75,13 @@ struct Outcome {
   std::vector<TaskLimits> limits;  // task by task with the labels in turn, `task` first
   std::vector<Finding> findings;
 
-  // Whoever is unlike every group has none.
+  // Whoever is unlike every group has no label.
+  void add(const Finding& finding) {
+    findings.push_back(finding);
+    if (finding.kind == Finding::Kind::misfit) labels.at(finding.expert) = kUndecided;
+  }
   void add_misfits(const std::vector<Index>& experts) {
-    for (const Index expert : experts) {
-      findings.push_back({Finding::Kind::misfit, expert});
-      labels[expert] = kUndecided;
-    }
+    for (const Index expert : experts) add({Finding::Kind::misfit, expert});
   }
 };
 

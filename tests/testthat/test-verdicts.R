@@ -162,3 +162,14 @@ test_that("forecasts hold if the useful tasks are the dearest", {
   expect_gt(short(budget / 2), 4)
   expect_lt(abs(log2(budget_forecast(inst, prices = prices) / mean(replicate(20, run()$cost)))), 1)
 })
+
+test_that("the sequential method's check mostly takes the label of a dead endpoint", {
+  withr::local_seed(1)
+  runs <- replicate(20, {
+    chances <- rbind(plogis(matrix(rnorm(300, sd = 3), 2))[rep(1:2, 20), ], 0)
+    verdicts <- tidy(silent_fit(coin_bandit(chances), budget = 1e4))$verdict
+    c(missed = verdicts[41] == "labelled", lost = sum(verdicts[1:40] == "unlike all"))
+  })
+  expect_rate_at_most(sum(runs["missed", ]), 20, 0.2)
+  expect_rate_at_most(sum(runs["lost", ]), 800, 0.005)
+})

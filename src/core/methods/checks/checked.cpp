@@ -5,6 +5,7 @@
 
 #include "core/methods/checks/further_group.h"
 #include "core/methods/checks/retest.h"
+#include "core/model/selection.h"
 
 namespace banditclust {
 namespace {
@@ -67,8 +68,12 @@ class Checked final : public Method {
                            deciding_gap(outcome, *noise_), context.prices[outcome.task], context);
       phase_ = Phase::further_group;
     }
-    // One finding is enough, and the rest of the allowance is saved.
-    if (findings_.empty()) further_group_.propose(batch, context);
+    if (findings_.empty()) {
+      further_group_.propose(batch, context);
+    } else if (phase_ != Phase::block && !done_) {
+      phase_ = Phase::block;
+      ask_block(batch, context);
+    }
     done_ = batch.empty();
     return kVerifyStep;
   }
@@ -77,6 +82,7 @@ class Checked final : public Method {
     if (phase_ == Phase::method) method_->absorb(batch, answers);
     if (phase_ == Phase::retest) retest_.absorb(answers, *noise_, findings_);
     if (phase_ == Phase::further_group) further_group_.absorb(answers, *noise_, findings_);
+    if (phase_ == Phase::block) find_misfits(batch, answers);
   }
 
   // The check keeps within the budget by itself.
@@ -86,7 +92,8 @@ class Checked final : public Method {
 
   Outcome outcome() const override {
     Outcome outcome = method_->outcome();
-    outcome.findings.insert(outcome.findings.end(), findings_.begin(), findings_.end());
+    for (const Finding& finding : findings_) outcome.add(finding);
+    if (outcome.reasons.at_end == "complete") outcome.reasons = usual_reasons(outcome.labels, true);
     const bool whole = done_ && allowance_ >= wanted_ && checked_ == experts_;
     outcome.tables["check"].numbers = {{"begun", {phase_ != Phase::method ? 1.0 : 0.0}},
                                        {"whole", {whole ? 1.0 : 0.0}},
@@ -97,7 +104,7 @@ class Checked final : public Method {
   void persist(const Archive& archive, const Batch& pending) override {
     const Archive check = archive.scope("check");
     if (check.lacks("phase")) return method_->persist(archive, pending);
-    check.value("phase", phase_, {0, static_cast<int>(Phase::further_group)});
+    check.value("phase", phase_, {0, static_cast<int>(Phase::block)});
     check.value("wanted", wanted_, kCounts);
     check.value("done", done_);
     check.value("until", until_, {0});
@@ -115,7 +122,37 @@ class Checked final : public Method {
   }
 
  private:
-  enum class Phase : int { method, retest, further_group };
+  enum class Phase : int { method, retest, further_group, block };
+
+  // A fault may be that of a few misfits, whom a block of random tasks would show.
+  void ask_block(Batch& batch, const Context& context) const {
+    const double least = kPanel * kPanel * context.prices.usual();
+    const double left = std::min(std::max(least, until_ - context.spent()), context.spendable());
+    const double queries = left / context.prices.usual();
+    std::vector<Index> experts = context.random.permutation(experts_);
+    const Finding& last = findings_.back();
+    std::stable_partition(experts.begin(), experts.end(), [&last](Index expert) {
+      return expert == last.expert || expert == last.other;
+    });
+    experts.resize(std::min(experts_, static_cast<Index>(std::min(queries / kPanel, kMostBlock))));
+    const std::vector<Index> tasks =
+        context.prices.best_first(std::vector<double>(tasks_), context.random);
+    for (Index place = 0; place < std::min<double>(tasks_, kPanel); ++place) {
+      for (const Index expert : experts) batch.push_back({expert, tasks[place], 1});
+    }
+    context.prices.cut_to(batch, std::max(0.0, left));
+  }
+
+  void find_misfits(const Batch& batch, const Answers& answers) {
+    Observations observations(experts_, std::vector<double>(tasks_));
+    for (std::size_t entry = 0; entry < batch.size(); ++entry) {
+      if (answers[entry].count > 0)
+        observations.add(batch[entry].expert, batch[entry].task, 1, answers[entry].mean);
+    }
+    const Outcome outcome = method_->outcome();
+    const Selection fit(observations, outcome.labels, size_of(outcome.representatives), [] {});
+    for (const Index expert : fit.misfits) findings_.push_back({Finding::Kind::misfit, expert});
+  }
 
   // False if there are no groups to check, or no room to.
   bool begin(Batch& batch, const Context& context) {

@@ -1,4 +1,4 @@
-// A check of the model on further queries. It changes no label and spends no delta.
+// A check of the model on further queries. It spends no delta, and takes only a misfit's label.
 #pragma once
 
 #include "core/methods/method.h"
