@@ -4,6 +4,7 @@
 #' several fits can be bound together. A study gives those of its [fit so far][study_result()].
 #'
 #' @param x,object A [fit][banditclust_fit] or a study.
+#' @param what `"experts"` or `"groups"`: what the rows are about.
 #' @param data `NULL`, or a data frame or a matrix, long or wide, whose rows are about the fit's
 #'   experts.
 #' @param expert `NULL` to find the experts' ids in `data`, or a string: their column, or
@@ -17,6 +18,10 @@
 #' * `tidy()`: a row for each `expert`, with its `group`, `guess`, `confidence` and `queries`, the
 #'   evidence (`task`, `draws`, `mean`), the `group_name` and the `verdict`. That is `"labelled"`,
 #'   `"unlike all"` or `"undecided"`, and only the first has a group.
+#' * `tidy(x, "groups")`: a row for each `group` (and `group_name`) on each `task` in use, the most
+#'   telling first. It has the `mean` of `n` cells or draws, and their `sd`. On a categorical task
+#'   that is the share of one `option`. The sequential method's guarantee covers its limits, `lower`
+#'   and `upper`. A [method of your own][method_function()] has no rows.
 #' * `glance()`: one row, with the `method`, the numbers of `experts`, `tasks` and `undecided`
 #'   experts, and the fit's main fields. For a mixture, `expected_wrong` is the sum of
 #'   `1 - confidence`. The `claim` is what is proved: the `"exact"` groups, agreement with the
@@ -33,10 +38,14 @@
 #' table(fitted(fit), iris$Species)
 #' head(augment(fit, iris))
 #' head(tidy(fit))
+#' head(tidy(fit, "groups"))
 #' rbind(glance(fit), glance(cluster_experts(iris[1:4], k = 2)))
 #' @export
-tidy.banditclust_fit <- function(x, ...) {
+tidy.banditclust_fit <- function(x, what = c("experts", "groups"), ...) {
   x <- check_fit(x)
+  if (check_choice(what, "what", c("experts", "groups")) == "groups") {
+    return(group_means(x))
+  }
   none <- rep(NA_real_, length(x$groups))
   new_frame(
     expert = x$experts,

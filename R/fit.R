@@ -184,6 +184,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   if (may_go_on || traits$keeps_state) {
     resume <- list(format = stored_format, plan = plan, state = run_state(run))
     resume$bandit <- bandit_checksum(bandit)
+    resume$absent <- bandit$absent
     fit$resume <- seal_resume(resume, journal)
   }
   # Without its class for now, since `$` would look for a method each time.
@@ -201,6 +202,13 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
 # The fit of a run as its `state` stands, without going on.
 stored_fit <- function(bandit, plan, state, journal) {
   with_run(bandit, plan, state, function(run, setup) new_fit(run, setup, plan, journal))
+}
+
+# A fit that has its state, with the fields that this release would give it.
+refitted <- function(fit) {
+  run <- stored_run(fit)
+  source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma, categorical = fit$categorical)
+  stored_fit(source, run$plan, run$state, fit$journal)
 }
 
 seal_resume <- function(resume, journal) {

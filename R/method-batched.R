@@ -157,7 +157,8 @@ batched_evidence <- function(report, setup, numbering) {
     cores = cores_frame(tables$faces, setup, numbering),
     cores_assumed = tables$cores$assumed == 1,
     scores = scores_frame(tables$scores, setup, numbering),
-    between = setup$bandit$experts[tables$between$expert]
+    between = setup$bandit$experts[tables$between$expert],
+    profiles = profile_fields(report, setup, numbering)$profiles
   )
 }
 

@@ -13,8 +13,7 @@ mixture_evidence <- function(report, setup, numbering) {
   log_chances[is.na(report$groups), ] <- NA
   dimnames(log_chances) <- list(id_text(setup$bandit$experts), seq_len(classes))
   ranking <- order(-tables$tasks$separation, -tables$tasks$cells)
-  options <- options_frame(tables$options, report$words, setup, numbering, ranking)
-  list(
+  fields <- list(
     guess = guess,
     chances = exp(log_chances),
     confidence = exp(row_maxima(log_chances)),
@@ -24,8 +23,6 @@ mixture_evidence <- function(report, setup, numbering) {
       factors = as.integer(tables$tried$factors),
       score = as.double(tables$tried$score) - max(tables$tried$score, -Inf)
     ),
-    profiles = with_options(profiles_frame(tables$profiles, setup, numbering, ranking), options),
-    options = options,
     task_ranking = task_ranking(tables$tasks, by_group(tables$groups$mean), setup, ranking),
     model = list(
       core = tables$model,
@@ -34,36 +31,7 @@ mixture_evidence <- function(report, setup, numbering) {
       rounds_left = tables$rounds$left
     )
   )
-}
-
-# `words()` gives the values that have names.
-options_frame <- function(options, words, setup, numbering, ranking) {
-  if (length(options$task) == 0) {
-    return(NULL)
-  }
-  group <- numbering[options$label]
-  rows <- order(match(options$task, ranking), group, -options$share)
-  rows <- rows[!is.na(group[rows])]
-  new_frame(
-    task = setup$bandit$tasks[options$task[rows]],
-    group = group[rows],
-    option = id_text(shown_values(with_words(options$option[rows], words()))),
-    share = options$share[rows]
-  )
-}
-
-# A categorical task's profile is of the option whose share differs most between the groups.
-with_options <- function(profiles, options) {
-  if (is.null(options)) {
-    return(profiles)
-  }
-  option <- row_key(options$task, options$option)
-  widest <- order(-stats::ave(options$share, option, FUN = function(x) diff(range(x))))
-  telling <- options[option %in% option[widest][!duplicated(options$task[widest])], ]
-  row <- vctrs::vec_match(profiles[c("task", "group")], telling[c("task", "group")])
-  profiles$mean[!is.na(row)] <- telling$share[stats::na.omit(row)]
-  profiles$option <- telling$option[row]
-  profiles
+  c(fields, profile_fields(report, setup, numbering, ranking))
 }
 
 task_ranking <- function(tasks, means, setup, ranking) {

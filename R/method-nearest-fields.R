@@ -12,7 +12,7 @@ nearest_evidence <- function(report, setup, numbering) {
   of_excess <- tables$scores$low == tables$scores$high
   excess <- take(tables$scores, of_excess)
   examples <- setup$plan$examples
-  list(
+  fields <- list(
     guess = numbering[tables$experts$guess],
     group_names = if (has_references(setup$plan)) {
       examples$names[order(numbering[seq_along(examples$names)])]
@@ -34,6 +34,7 @@ nearest_evidence <- function(report, setup, numbering) {
       excess = tables$excess$excess
     )
   )
+  c(fields, profile_fields(report, setup, numbering))
 }
 
 nearest_notes <- function(fit) {

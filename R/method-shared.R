@@ -43,20 +43,6 @@ evidence_frame <- function(experts, setup) {
   )
 }
 
-# From the core's table of each group's mean on each task, with the tasks in the order of `ranking`.
-profiles_frame <- function(profiles, setup, numbering, ranking) {
-  group <- numbering[profiles$label]
-  rows <- order(match(profiles$task, ranking), group)
-  rows <- rows[!is.na(group[rows])]
-  task <- profiles$task[rows]
-  new_frame(
-    task = setup$bandit$tasks[task],
-    group = group[rows],
-    cells = profiles$cells[rows],
-    mean = on_own_scale(profiles$mean[rows], task, setup)
-  )
-}
-
 # Each score runs from the group with the lower number.
 scores_frame <- function(scores, setup, numbering) {
   low <- numbering[scores$low]

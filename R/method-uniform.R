@@ -35,7 +35,7 @@ uniform_method_traits <- function(method) {
 # The tasks whose variance the groups best explain come first.
 uniform_evidence <- function(report, setup, numbering) {
   ranking <- order(-report$tables$tasks$explained)
-  list(profiles = profiles_frame(report$tables$profiles, setup, numbering, ranking))
+  profile_fields(report, setup, numbering, ranking)["profiles"]
 }
 
 # The draws a cell at which the distance between the two centres outweighs the noise in an expert's

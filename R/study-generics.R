@@ -4,7 +4,7 @@
 summary.banditclust_study <- function(object, ...) summary(study_result(object))
 
 #' @export
-tidy.banditclust_study <- function(x, ...) tidy(study_result(x))
+tidy.banditclust_study <- function(x, ...) tidy(study_result(x), ...)
 
 #' @export
 glance.banditclust_study <- function(x, ...) glance(study_result(x))

@@ -7,7 +7,7 @@
 \alias{augment.banditclust_fit}
 \title{A fit as data frames}
 \usage{
-\method{tidy}{banditclust_fit}(x, ...)
+\method{tidy}{banditclust_fit}(x, what = c("experts", "groups"), ...)
 
 \method{glance}{banditclust_fit}(x, ...)
 
@@ -17,6 +17,8 @@
 }
 \arguments{
 \item{x, object}{A \link[=banditclust_fit]{fit} or a study.}
+
+\item{what}{\code{"experts"} or \code{"groups"}: what the rows are about.}
 
 \item{...}{Not used.}
 
@@ -35,6 +37,10 @@ Without \code{data}, there is a row for each \code{expert}. To label other exper
 \item \code{tidy()}: a row for each \code{expert}, with its \code{group}, \code{guess}, \code{confidence} and \code{queries}, the
 evidence (\code{task}, \code{draws}, \code{mean}), the \code{group_name} and the \code{verdict}. That is \code{"labelled"},
 \code{"unlike all"} or \code{"undecided"}, and only the first has a group.
+\item \code{tidy(x, "groups")}: a row for each \code{group} (and \code{group_name}) on each \code{task} in use, the most
+telling first. It has the \code{mean} of \code{n} cells or draws, and their \code{sd}. On a categorical task
+that is the share of one \code{option}. The sequential method's guarantee covers its limits, \code{lower}
+and \code{upper}. A \link[=method_function]{method of your own} has no rows.
 \item \code{glance()}: one row, with the \code{method}, the numbers of \code{experts}, \code{tasks} and \code{undecided}
 experts, and the fit's main fields. For a mixture, \code{expected_wrong} is the sum of
 \code{1 - confidence}. The \code{claim} is what is proved: the \code{"exact"} groups, agreement with the
@@ -60,5 +66,6 @@ fit <- cluster_experts(iris[1:4], k = 3)
 table(fitted(fit), iris$Species)
 head(augment(fit, iris))
 head(tidy(fit))
+head(tidy(fit, "groups"))
 rbind(glance(fit), glance(cluster_experts(iris[1:4], k = 2)))
 }

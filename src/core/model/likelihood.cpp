@@ -162,8 +162,7 @@ Law Law::predictive(double weight) const {
     law.constant = std::log(law.precision) / 2;
     return law;
   }
-  // MacKay's approximation to the mean of a logistic curve.
-  const double flatter = 1 / std::sqrt(1 + std::acos(-1) / 8 * variance);
+  const double flatter = flattening(variance);
   law.mean *= flatter;
   for (float& loading : law.loadings) loading *= static_cast<float>(flatter);
   std::tie(law.chance, law.constant) = coin(law.mean);

@@ -56,6 +56,11 @@ inline double expected_chance(double chance, double variance) {
   return chance + std::min(variance, kLongestStep) * chance * (1 - chance) * (0.5 - chance);
 }
 
+// MacKay's approximation: so much variance in the log odds acts like this factor on their mean.
+inline double flattening(double variance) {
+  return 1 / std::sqrt(1 + std::acos(-1) / 8 * variance);
+}
+
 inline Normal Law::at(const Latent& latent, Index factors) const {
   Normal line{mean, uncertainty};
   for (Index one = 0; one < factors; ++one) {

@@ -55,6 +55,14 @@ std::vector<std::vector<Law>> Mixture::laws() const {
   return laws;
 }
 
+std::vector<std::vector<Law>> Mixture::predictive_laws() const {
+  std::vector<std::vector<Law>> all = laws();
+  for (std::vector<Law>& group : all) {
+    for (Law& law : group) law = law.predictive(1);
+  }
+  return all;
+}
+
 Normal Mixture::answer(Index column, Label label) const {
   Law own = law(column, label);
   double shared = 0;
@@ -67,10 +75,7 @@ Normal Mixture::answer(Index column, Label label) const {
 
 Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Memberships* fitted) const {
   const std::vector<std::vector<Law>> laws = this->laws();
-  std::vector<std::vector<Law>> usual = laws;
-  for (std::vector<Law>& group : usual) {
-    for (Law& law : group) law = law.predictive(1);
-  }
+  const std::vector<std::vector<Law>> usual = predictive_laws();
   std::vector<std::vector<Law>> own = usual;
 
   Prediction found{{size_of(rows), groups()}, std::vector<double>(rows.size(), -HUGE_VAL)};

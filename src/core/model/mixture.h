@@ -29,6 +29,8 @@ struct Mixture {
   }
   // By group, then column.
   std::vector<std::vector<Law>> laws() const;
+  // Likewise, for one answer of a new expert.
+  std::vector<std::vector<Law>> predictive_laws() const;
   // The mean and variance of one answer of a random member, in the column's units.
   Normal answer(Index column, Label label) const;
 

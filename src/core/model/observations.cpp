@@ -189,6 +189,26 @@ Rows Observations::weighted_rows(const std::vector<Column>& columns) const {
   return rows;
 }
 
+Rows Observations::whole_rows(const std::vector<Column>& columns) const {
+  Rows rows = weighted_rows(columns);
+  Rows whole;
+  for (const Index expert : Stream(0, Role::method).permutation(size_of(rows))) {
+    const Row& row = table_.rows()[expert];
+    const auto is_single = [](const Entry& cell) { return cell.weight == 1; };
+    if (std::count_if(row.begin(), row.end(), is_single) > (1 - kPilot) * table_.tasks() &&
+        size_of(whole) < kMostJudged)
+      whole.push_back(std::move(rows[expert]));
+  }
+  return whole;
+}
+
+void Observations::describe(Outcome& outcome, std::function<double(Index, Label)> share) const {
+  if (!share)
+    share = [&](Index expert, Label label) { return outcome.labels[expert] == label ? 1.0 : 0.0; };
+  outcome.tables["profiles"] = table_.group_means(size_of(outcome.representatives), share);
+  outcome.tables["options"] = options_.group_shares(size_of(outcome.representatives), share);
+}
+
 void Observations::persist(const Archive& archive) {
   table_.persist(archive.scope("table"));
   options_.persist(archive.scope("options"), table_.tasks());

@@ -24,7 +24,6 @@ class Observations {
 
   // A categorical cell has only its draws here.
   const Table& table() const { return table_; }
-  const Options& options() const { return options_; }
   const std::vector<double>& categorical() const { return categorical_; }
 
   // A categorical task's answers must come singly.
@@ -41,6 +40,13 @@ class Observations {
             const std::vector<char>& wanted = {}) const;
   // The same on columns that may be another table's.
   Rows weighted_rows(const std::vector<Column>& columns) const;
+
+  // Of those, a sample of the rows that have one answer to most tasks.
+  Rows whole_rows(const std::vector<Column>& columns) const;
+
+  // Adds the tables of each group's means and options. `share(expert, label)` is how far an expert
+  // counts toward a group. By default that goes by the outcome's labels.
+  void describe(Outcome& outcome, std::function<double(Index, Label)> share = {}) const;
 
   void persist(const Archive& archive);
 

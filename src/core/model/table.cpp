@@ -49,7 +49,7 @@ std::vector<Tally> Table::columns() const {
 
 Frame Table::group_means(Index groups, const std::function<double(Index, Label)>& share) const {
   constexpr double kLeastCells = 0.5;
-  Frame frame{{{"cells", {}}, {"mean", {}}}, {{"task", {}}, {"label", {}}}};
+  Frame frame{{{"cells", {}}, {"mean", {}}, {"sd", {}}}, {{"task", {}}, {"label", {}}}};
   for (Label label = 0; label < groups; ++label) {
     std::vector<Tally> means(tasks_);
     for (Index expert = 0; expert < size_of(rows_); ++expert) {
@@ -63,6 +63,7 @@ Frame Table::group_means(Index groups, const std::function<double(Index, Label)>
       frame.places["label"].push_back(label);
       frame.numbers["cells"].push_back(means[task].count);
       frame.numbers["mean"].push_back(means[task].mean);
+      frame.numbers["sd"].push_back(spread_of(means[task]));
     }
   }
   return frame;

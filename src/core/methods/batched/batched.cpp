@@ -252,6 +252,7 @@ bool Batched::admits_control(Index expert, const Batch& pending) {
 
 Outcome Batched::outcome() const {
   Outcome outcome = batched_report(certifier_, explorer_, observations_.table(), misfits_);
+  observations_.describe(outcome);
   const bool split = certifier_.cores().certified() > 0;
   outcome.reasons = usual_reasons(outcome.labels, split);
   const auto open =

@@ -79,11 +79,8 @@ Outcome mixture_report(const Observations& observations, Selection fit) {
   outcome.add_misfits(fit.misfits);
   outcome.reasons = usual_reasons(outcome.labels, leans_at_all(chances));
 
-  const auto share = [&chances](Index expert, Label label) {
-    return chances.chance(expert, label);
-  };
-  outcome.tables["profiles"] = observations.table().group_means(chances.groups(), share);
-  outcome.tables["options"] = observations.options().group_shares(chances.groups(), share);
+  observations.describe(
+      outcome, [&chances](Index expert, Label label) { return chances.chance(expert, label); });
   report_tasks(fit.mixture, observations.table(), outcome);
   auto& tried = outcome.tables["tried"].numbers;
   for (const auto& [groups, factors, score] : fit.tried) {

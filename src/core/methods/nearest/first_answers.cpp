@@ -26,11 +26,12 @@ const Entry* FirstAnswers::find(Index expert, Index task, const Cells& cells) co
   return cells.recorded() && !cells.open(expert, task) ? &kNoAnswer : nullptr;
 }
 
-Observations FirstAnswers::observations() const {
+Observations FirstAnswers::observations(bool unscaled) const {
   Observations found(size_of(rows_), categorical_);
   for (Index expert = 0; expert < size_of(rows_); ++expert) {
     for (const auto& [task, weight, value] : rows_[expert]) {
-      if (weight > 0) found.add(expert, task, 1, value);
+      const auto [low, range] = unscaled && !is_categorical(task) ? scale(task) : Scale{};
+      if (weight > 0) found.add(expert, task, 1, low + range * value);
     }
   }
   return found;
@@ -97,7 +98,7 @@ bool FirstAnswers::add(const Batch& batch, const Answers& answers) {
     const auto [expert, task, asked] = batch[entry];
     const Answer& answer = answers[entry];
     if (answer.count == 0 && (retries_ || asked == 0)) continue;
-    const auto [low, range] = scales_[scales_.size() == 1 ? 0 : task];
+    const auto [low, range] = scale(task);
     const double value =
         is_categorical(task) ? answer.mean : std::clamp((answer.mean - low) / range, 0.0, 1.0);
     rows_[expert].push_back({task, answer.count > 0 ? 1.0F : 0.0F, value});

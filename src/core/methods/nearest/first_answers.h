@@ -15,8 +15,8 @@ class FirstAnswers {
   // A cell in which the table has no answer has no weight.
   const Rows& rows() const { return rows_; }
   bool is_categorical(Index task) const { return categorical_[task] != 0; }
-  // For the mixture.
-  Observations observations() const;
+  // For the mixture, or in the answers' own units.
+  Observations observations(bool unscaled = false) const;
   // Null if the cell is unread.
   const Entry* find(Index expert, Index task, const Cells& cells) const;
   bool may_ask(Index expert, Index task, const Cells& cells) const {
@@ -41,6 +41,7 @@ class FirstAnswers {
     double range = 1;
   };
 
+  Scale scale(Index task) const { return scales_[scales_.size() == 1 ? 0 : task]; }
   void add_failures(const Batch& batch, const Answers& answers, const std::vector<char>& answered);
 
   Rows rows_;

@@ -309,6 +309,7 @@ Outcome Nearest::outcome() const {
       listed["label"].push_back(label);
     }
   }
+  answers_.observations(true).describe(outcome);
   outcome.tables["excess"] = claims().excesses();
   const Shape shape = split || end_ == End::none ? Shape::groups : search_.shape();
   outcome.tables["shape"].numbers = {{"one_group", {shape == Shape::one_group ? 1.0 : 0.0}},
