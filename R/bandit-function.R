@@ -83,7 +83,7 @@ bandit_function <- function(
     swapped <- f
     f <- function(expert, task) swapped(task, expert)
   }
-  experts <- check_ids(experts, "experts", 2)
+  experts <- check_ids(experts, "experts")
   tasks <- check_ids(tasks, "tasks")
   bounds <- check_bounds(bounds)
   new_bandit(

@@ -65,13 +65,8 @@ read_replay <- function(data, reading, sigma = NULL, bounds = NULL, pools = NULL
   if (!is.null(pools)) {
     table <- pool_tasks(table, pools)
   }
-  if (length(table$experts) < 2 || length(table$value) == 0) {
-    fail(
-      "data",
-      "{.arg data} must hold values and at least two experts, but it has
-                  {counted(length(table$value), 'value')} and
-                  {counted(length(table$experts), 'expert')}."
-    )
+  if (length(table$value) == 0) {
+    fail("data", "{.arg data} must hold values, but it has none.")
   }
   table$categorical <- check_categorical(categorical, table$tasks)
   check_answers(table, c(table, list(bounds = bounds)), "data")
@@ -108,7 +103,7 @@ replay_bandit_traits <- function() {
     row_checksums = function(bandit) row_checksums(recorded_table(bandit)),
     reordered = function(bandit, order) {
       table <- recorded_table(bandit)
-      table$expert <- order(order)[table$expert]
+      table$expert <- match(table$expert, order)
       list(record = as_record(table))
     },
     details = function(bandit) {

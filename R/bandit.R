@@ -36,7 +36,7 @@ new_bandit_traits <- function(
   truth = function(bandit) NULL,
   # How many groups its means have, if that is known to be more than `k`.
   groups_beyond = function(bandit, k) NULL,
-  # The parts that change, besides the ids, if its experts are put in this `order`.
+  # The parts that change, besides the ids, if its experts are put in this `order` (NA for none).
   reordered = function(bandit, order) list(),
   # A further line for print().
   details = function(bandit) NULL
@@ -50,14 +50,17 @@ is_paid <- function(bandit) bandit_traits(bandit$kind)$paid
 
 bandit_checksum <- function(bandit) bandit_traits(bandit$kind)$checksum(bandit)
 
-# The same bandit, with the `experts` that it has in common with these first, in their order.
-with_experts_first <- function(bandit, experts) {
+# The same bandit, with the `experts` that it has in common with these first, in their order. Before
+# those come so many that are `absent`, and are never asked.
+with_experts_first <- function(bandit, experts, absent) {
   order <- order(match(id_text(bandit$experts), id_text(experts)))
-  if (!is.unsorted(order)) {
+  bandit$absent <- absent
+  if (!is.unsorted(order) && absent == 0) {
     return(bandit)
   }
-  parts <- bandit_traits(bandit$kind)$reordered(bandit, order)
-  replace(bandit, c("experts", names(parts)), c(list(bandit$experts[order]), parts))
+  parts <- bandit_traits(bandit$kind)$reordered(bandit, c(rep(NA, absent), order))
+  parts$experts <- join_ids(if (absent > 0) experts[seq_len(absent)], bandit$experts[order])
+  replace(bandit, names(parts), parts)
 }
 
 # Fits and steps of the first release have no `stored` checksum.

@@ -14,7 +14,8 @@
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
 #' all its labels, old and new. [method_batched()] tries the newcomers against its cores, with its
 #' `rounds` afresh, and assumes nothing of them. [method_nearest()] does likewise with its
-#' exemplars, whom it may ask more. The rest of this section is about the sequential method. Its
+#' exemplars, whom it asks more if the bandit has them. Without them about one newcomer in a
+#' hundred runs out of tasks. The rest of this section is about the sequential method. Its
 #' guarantee assumes that every newcomer is in one of the groups found, also if `k` was a range, and
 #' that the groups' means have not changed.
 #'
@@ -30,8 +31,9 @@
 #'
 #' @param x A [fit][banditclust_fit] or a study, of [method_sequential()], [method_batched()],
 #'   [method_nearest()] or a mixture.
-#' @param bandit A bandit or table of the fit's kind, with its tasks, `sigma` and experts, and new
-#'   experts anywhere among them. The result lists the new ones last.
+#' @param bandit A bandit or table with the fit's tasks, and the new experts: alone, or anywhere
+#'   among all the fit's. It must be of the fit's kind, with its `sigma`, except that a function may
+#'   follow a table under a mixture or [method_nearest()]. The result lists the new experts last.
 #' @param budget `NULL` or a number: an **addition**, the most to spend on top of what the fit has
 #'   spent, in whole queries or in the unit of its `prices`. It may be `NULL` where the total of
 #'   [cluster_experts()] may. A study keeps its budget; see [study_extend()].
@@ -42,7 +44,7 @@
 #' set.seed(1)
 #' answer <- function(expert, task) rnorm(length(expert), 1.5 * (expert %% 2 == 0 & task == 7))
 #' fit <- cluster_experts(bandit_function(answer, 60, 20, sigma = 1), budget = 10000)
-#' more <- add_experts(fit, bandit_function(answer, 70, 20, sigma = 1), budget = 1000)
+#' more <- add_experts(fit, bandit_function(answer, 61:70, 20, sigma = 1), budget = 1000)
 #' more$groups[61:70]
 #' more$queries - fit$queries
 #' more$delta
@@ -121,30 +123,48 @@ extended_method <- function(fit) {
 
 # The bandit, with the fit's experts first.
 with_newcomers <- function(bandit, fit) {
-  lacking <- setdiff(id_text(fit$experts), id_text(bandit$experts))
-  if (length(lacking) > 0 || length(bandit$experts) == length(fit$experts)) {
+  has <- id_text(fit$experts) %in% id_text(bandit$experts)
+  if (any(has) && !all(has) || length(bandit$experts) == sum(has)) {
     fail(
       "argument",
       c(
-        "{.arg bandit} must have the experts of {.arg x}, and new ones.",
-        i = if (length(lacking) > 0) "It lacks {some(quoted(lacking))}."
+        "{.arg bandit} must have new experts, alone or with all of those of {.arg x}.",
+        i = if (!all(has)) {
+          "It lacks {some(quoted(fit$experts[!has]))}, but has {some(quoted(fit$experts[has]))}."
+        }
       )
     )
   }
-  bandit <- as_seen_by(bandit, replace(fit, "added", TRUE))
-  if (!is_same_kind(fit, bandit)) {
+  if (!any(has) && length(fit$journal$pending$n) > 0) {
+    fail(
+      "argument",
+      "{.arg x} has a round that is still open. Finish it with {.fn resume_clustering}."
+    )
+  }
+  bandit <- as_seen_by(bandit, replace(fit, "added", list(NA[0])))
+  traits <- method_traits(fit$method)
+  # A method that keeps its answers, and needs no fresh ones, can go on from a table to live ones.
+  goes_live <- traits$remembers && is.null(fit$journal) && is_paid(bandit)
+  if (goes_live && identical(id_text(bandit$tasks), id_text(fit$tasks))) {
+    bandit$missing <- bandit$missing %||% bandit_traits(bandit$kind)$missing
+  } else if (!is_same_kind(fit, bandit)) {
     fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
   }
-  # A claim about the complete table stands only while the first experts' rows do.
-  if (!method_traits(fit$method)$fresh && is_recorded(bandit)) {
-    table <- recorded_table(bandit)
-    cells <- c("expert", "task", "value")
-    table[cells] <- take(table[cells], table$expert <= length(fit$experts))
-    if (!identical(checksum(as_record(table)), fit$resume$bandit)) {
-      fail("argument", "The experts of {.arg x} have other answers in {.arg bandit}. Start anew.")
-    }
+  if (!traits$fresh && is_recorded(bandit) && any(has)) {
+    check_same_rows(bandit, fit)
   }
   bandit
+}
+
+# A claim about the complete table stands only while the first experts' rows do.
+check_same_rows <- function(bandit, fit) {
+  table <- recorded_table(bandit)
+  cells <- c("expert", "task", "value")
+  kept <- table$expert <= length(fit$experts) & table$expert > (fit$resume$absent %||% 0)
+  table[cells] <- take(table[cells], kept)
+  if (!identical(checksum(as_record(table)), fit$resume$bandit)) {
+    fail("argument", "The experts of {.arg x} have other answers in {.arg bandit}. Start anew.")
+  }
 }
 
 # The plan of the `fit`'s run, once it has so many `experts` in all.

@@ -262,7 +262,11 @@ as_seen_by <- function(bandit, fit) {
   if (isTRUE(bandit$sigma_from_range) && length(bandit$sigma) == length(fit$sigma)) {
     bandit$sigma <- fit$sigma
   }
-  with_experts_first(bandit, fit$experts)
+  # It may lack all who came before some addition.
+  lacking <- which(!id_text(fit$experts) %in% id_text(bandit$experts))
+  ends <- c(length(fit$experts), fit$resume$plan$additions$first - 1)
+  is_start <- identical(lacking, seq_along(lacking)) && length(lacking) %in% ends
+  with_experts_first(bandit, fit$experts, if (is_start) length(lacking) else 0L)
 }
 
 # Besides its experts and its answers.

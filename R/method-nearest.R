@@ -142,7 +142,8 @@ answer_ranges <- function(bandit) {
 }
 
 check_nearest <- function(bandit, plan, method) {
-  if (!has_ranges(bandit)) {
+  # A run that takes newcomers has its ranges already.
+  if (!has_ranges(bandit) && is.null(bandit$absent)) {
     fail(
       "argument",
       c(

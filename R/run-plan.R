@@ -5,6 +5,9 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
   bandit <- unclass(bandit)
   traits <- method_traits(check_method(method))
   delta <- check_between(delta, "delta")
+  if (length(bandit$experts) < 2) {
+    fail("argument", "There must be at least two experts to sort. {.fn add_experts} takes one.")
+  }
   noise <- check_noise(traits$noise(bandit), bandit, traits)
   prices <- check_prices(job[["prices"]], bandit$tasks)
   if (is.null(budget) && needs_budget(bandit, traits)) {
@@ -87,6 +90,7 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       budget = if (priced) in_price_units(plan$budget, plan$prices) else most_queries(plan),
       prices = if (priced) in_price_units(plan$prices, plan$prices) else double(),
       plan = plan,
+      absent = bandit$absent %||% 0L,
       k = plan$k %||% c(2L, 2L),
       labels = as.integer(plan$labels),
       seed = plan$seed,

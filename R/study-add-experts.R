@@ -30,11 +30,7 @@ joined_ids <- function(known, experts) {
       )
     )
   }
-  parts <- list(known, experts[!old])
-  if (is.numeric(known) != is.numeric(experts)) {
-    parts <- lapply(parts, id_text)
-  }
-  check_id_vector(unlist(parts), "experts")
+  check_id_vector(join_ids(known, experts[!old]), "experts")
 }
 
 # start_study() reads a lone number as a count.

@@ -57,6 +57,17 @@ ids_or_count <- function(ids, count, arg) {
   seq_len(count)
 }
 
+# Numbers become text, if the others are.
+join_ids <- function(x, y) {
+  if (length(y) == 0) {
+    x
+  } else if (is.null(x) || is.numeric(x) == is.numeric(y)) {
+    c(x, y)
+  } else {
+    c(id_text(x), id_text(y))
+  }
+}
+
 id_text <- function(ids) {
   if (inherits(ids, "POSIXt")) {
     return(time_text(as.POSIXct(ids)))

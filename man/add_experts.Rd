@@ -18,8 +18,9 @@ add_experts(x, ...)
 
 \item{...}{Not used.}
 
-\item{bandit}{A bandit or table of the fit's kind, with its tasks, \code{sigma} and experts, and new
-experts anywhere among them. The result lists the new ones last.}
+\item{bandit}{A bandit or table with the fit's tasks, and the new experts: alone, or anywhere
+among all the fit's. It must be of the fit's kind, with its \code{sigma}, except that a function may
+follow a table under a mixture or \code{\link[=method_nearest]{method_nearest()}}. The result lists the new experts last.}
 
 \item{budget}{\code{NULL} or a number: an \strong{addition}, the most to spend on top of what the fit has
 spent, in whole queries or in the unit of its \code{prices}. It may be \code{NULL} where the total of
@@ -48,7 +49,8 @@ Earlier labels stay.
 Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The result's \code{delta} covers
 all its labels, old and new. \code{\link[=method_batched]{method_batched()}} tries the newcomers against its cores, with its
 \code{rounds} afresh, and assumes nothing of them. \code{\link[=method_nearest]{method_nearest()}} does likewise with its
-exemplars, whom it may ask more. The rest of this section is about the sequential method. Its
+exemplars, whom it asks more if the bandit has them. Without them about one newcomer in a
+hundred runs out of tasks. The rest of this section is about the sequential method. Its
 guarantee assumes that every newcomer is in one of the groups found, also if \code{k} was a range, and
 that the groups' means have not changed.
 
@@ -67,7 +69,7 @@ experts. If they outnumber those, the run looks for better tasks again.
 set.seed(1)
 answer <- function(expert, task) rnorm(length(expert), 1.5 * (expert \%\% 2 == 0 & task == 7))
 fit <- cluster_experts(bandit_function(answer, 60, 20, sigma = 1), budget = 10000)
-more <- add_experts(fit, bandit_function(answer, 70, 20, sigma = 1), budget = 1000)
+more <- add_experts(fit, bandit_function(answer, 61:70, 20, sigma = 1), budget = 1000)
 more$groups[61:70]
 more$queries - fit$queries
 more$delta

@@ -2,13 +2,18 @@
 #pragma once
 
 #include <Rcpp/Lightest>
-#include <chrono>
 #include <functional>
 #include <memory>
 
 #include "core/runner/driver.h"
 
 namespace banditclust {
+
+// Lets R act on an interrupt or a time limit. Either unwinds the C++ stack and then goes on as
+// itself, whereas Rcpp::checkUserInterrupt() would turn a time limit's error into an interrupt.
+void poll_r();
+// That costs more than a small round, so this does it by the clock.
+Poll paced_poll();
 
 // Null for a bandit whose answers come from R. It borrows from `bandit`, which must outlive it.
 std::unique_ptr<Bandit> bandit_from(const Rcpp::List& bandit);
@@ -27,15 +32,16 @@ struct Run {
   static Run& at(SEXP pointer) { return *Rcpp::XPtr<Run>(pointer).checked_get(); }
 
   // Driver::ask(), which R may interrupt.
-  bool ask();
+  bool ask() { return driver.ask(poll); }
 
   Rcpp::List setup;  // keeps alive the arrays that the bandit borrows
   Job job;
   Driver driver;
-  std::chrono::steady_clock::time_point last_poll = std::chrono::steady_clock::now();
+  Poll poll = paced_poll();
 };
 
 Columns columns_from(const Rcpp::List& list);
+Rcpp::List table_from(const Frame& frame);
 
 // Experts, tasks or labels, counted from 1 and with NA for none.
 Rcpp::IntegerVector from_one(const std::vector<Index>& places);
@@ -48,9 +54,5 @@ Rcpp::NumericVector means_of(const Answers& answers);
 
 Rcpp::NumericVector named_by_step(const std::vector<double>& queries,
                                   const std::vector<std::string>& steps);
-
-// Lets R act on an interrupt or a time limit. Either unwinds the C++ stack and then goes on as
-// itself, whereas Rcpp::checkUserInterrupt() would turn a time limit's error into an interrupt.
-void poll_r();
 
 }  // namespace banditclust

@@ -1,20 +1,12 @@
 // What R does with one run. Experts, tasks and labels cross over counted from 1, except in stored
 // state.
+#include <chrono>
+
 #include "bind.h"
 
 namespace bc = banditclust;
 using bc::Run;
 using Clock = std::chrono::steady_clock;
-
-// A check for interrupts costs more than a small round, so it is made by the clock.
-bool Run::ask() {
-  return driver.ask([this] {
-    constexpr std::chrono::milliseconds kPollEvery{50};
-    if (Clock::now() < last_poll + kPollEvery) return;
-    last_poll = Clock::now();
-    poll_r();
-  });
-}
 
 namespace {
 
@@ -29,13 +21,6 @@ Rcpp::List list_from(const std::map<std::string, Item>& items, Convert convert) 
   }
   list.names() = names;
   return list;
-}
-
-Rcpp::List table_from(const bc::Frame& frame) {
-  std::map<std::string, Rcpp::RObject> columns;
-  for (const auto& [name, numbers] : frame.numbers) columns[name] = Rcpp::wrap(numbers);
-  for (const auto& [name, places] : frame.places) columns[name] = bc::from_one(places);
-  return list_from(columns, [](const Rcpp::RObject& column) { return column; });
 }
 
 bc::Frame frame_of(const std::vector<bc::TaskLimits>& all) {
@@ -84,6 +69,13 @@ std::vector<bc::Label> in_order_of_appearance(const std::vector<bc::Label>& labe
 }
 
 }  // namespace
+
+Rcpp::List bc::table_from(const Frame& frame) {
+  std::map<std::string, Rcpp::RObject> columns;
+  for (const auto& [name, numbers] : frame.numbers) columns[name] = Rcpp::wrap(numbers);
+  for (const auto& [name, places] : frame.places) columns[name] = from_one(places);
+  return list_from(columns, [](const Rcpp::RObject& column) { return column; });
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP run_open(const Rcpp::List& setup, const Rcpp::List& state) {
@@ -206,7 +198,7 @@ Rcpp::List run_report(SEXP pointer) {
       Named("labels") = bc::from_one(in_order_of_appearance(outcome.labels)),
       Named("step") = driver.step() + 1, Named("task") = bc::from_one({outcome.task}),
       Named("representatives") = bc::from_one(outcome.representatives),
-      Named("tables") = list_from(outcome.tables, table_from),
+      Named("tables") = list_from(outcome.tables, bc::table_from),
       Named("findings") = table_of(outcome.findings),
       Named("queries") = static_cast<double>(ledger.queries),
       Named("rounds") = static_cast<double>(ledger.rounds),

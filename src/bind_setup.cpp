@@ -1,3 +1,4 @@
+#include <chrono>
 #include <string>
 
 #include "bind.h"
@@ -147,7 +148,8 @@ Job::Job(const Rcpp::List& setup) {
   problem.known = knowledge_from(setup["known"], experts, tasks);
   const auto seed = static_cast<std::uint64_t>(whole_draws(Rcpp::as<double>(setup["seed"])));
   problem.prices = prices_from(setup["prices"], tasks, seed);
-  const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt);
+  const Cells cells(experts, tasks, bandit ? bandit->pattern() : std::nullopt,
+                    Rcpp::as<int>(setup["absent"]));
   start = [=, name = Rcpp::as<std::string>(setup["core"]),
            settings = Settings{columns_from(setup["settings"])}] {
     return Driver(make_method(name, problem, settings), cells, problem, seed);
@@ -187,6 +189,16 @@ Rcpp::NumericVector named_by_step(const std::vector<double>& queries,
   Rcpp::NumericVector named(queries.begin(), queries.end());
   named.names() = steps;
   return named;
+}
+
+Poll paced_poll() {
+  using Clock = std::chrono::steady_clock;
+  return [last = Clock::now()]() mutable {
+    constexpr std::chrono::milliseconds kPollEvery{50};
+    if (Clock::now() < last + kPollEvery) return;
+    last = Clock::now();
+    poll_r();
+  };
 }
 
 void poll_r() {

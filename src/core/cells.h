@@ -26,21 +26,22 @@ struct Pattern {
 
 class Cells {
  public:
-  Cells(Index experts, Index tasks, std::optional<Pattern> pattern = std::nullopt)
-      : experts_(experts), tasks_(tasks), pattern_(pattern) {}
+  // The first so many experts are `absent`: as if dropped, but only while this object lives.
+  Cells(Index experts, Index tasks, std::optional<Pattern> pattern = std::nullopt, Index absent = 0)
+      : experts_(experts), tasks_(tasks), absent_(absent), pattern_(pattern) {}
 
   Index experts() const { return experts_; }
   Index tasks() const { return tasks_; }
-  Index experts_present() const { return experts_ - size_of(dropped_); }
+  Index experts_present() const { return experts_ - absent_ - size_of(dropped_); }
   bool recorded() const { return pattern_.has_value(); }
   // Has a cell that seemed open turned out not to be?
   bool any_lost() const { return !lost_.empty(); }
   Index lost() const { return size_of(lost_); }
-  bool all_open() const { return !pattern_ && lost_.empty() && dropped_.empty(); }
+  bool all_open() const { return !pattern_ && lost_.empty() && dropped_.empty() && absent_ == 0; }
 
   bool open(Index expert, Index task) const { return all_open() || look_up(expert, task); }
   bool dropped(Index expert) const {
-    return std::binary_search(dropped_.begin(), dropped_.end(), expert);
+    return expert < absent_ || std::binary_search(dropped_.begin(), dropped_.end(), expert);
   }
 
   // The experts recorded on a task, some of whom may have been lost since.
@@ -72,6 +73,7 @@ class Cells {
 
   Index experts_;
   Index tasks_;
+  Index absent_;
   std::optional<Pattern> pattern_;
   std::vector<std::int64_t> lost_;  // ascending keys
   std::vector<Index> dropped_;      // ascending

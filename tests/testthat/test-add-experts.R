@@ -168,7 +168,7 @@ test_that("what cannot be extended is refused", {
   inst <- joining()
   fit <- cluster_experts(first_of(inst, 10), budget = 1e4)
   other <- function(...) bandit_function(gaussian_answers(inst), ...)
-  expect_refusal(add_experts(fit, first_of(inst, 10), 99), "argument", "new ones")
+  expect_refusal(add_experts(fit, first_of(inst, 10), 99), "argument", "new experts")
   expect_refusal(add_experts(fit, other(2:20, 6, 1), 99), "argument", "lacks .1")
   expect_refusal(add_experts(fit, other(20, 6, 2), 99), "argument", "sigma")
   expect_refusal(add_experts(fit, first_of(inst, 20)), "argument", "budget")

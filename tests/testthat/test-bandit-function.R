@@ -34,7 +34,7 @@ test_that("unusable answers give classed errors", {
 test_that("bad function bandits are refused", {
   f <- function(expert, task) expert
   expect_refusal(bandit_function(function(x) x, 3, 3), "argument", "two arguments")
-  expect_refusal(bandit_function(f, 1, 3), "argument", "experts")
+  expect_refusal(bandit_function(f, 0, 3), "argument", "experts")
   expect_refusal(bandit_function(f, c("a", "a"), 3), "argument", "repeats")
   expect_refusal(bandit_function(f, 3, 3, bounds = c(1, 0)), "argument", "bounds")
   expect_refusal(cluster_experts(bandit_function(f, 3, 3), budget = 9), "argument", "sigma")

@@ -63,7 +63,7 @@ test_that("a repeating method on single values points to method_once() and claim
 
 test_that("bad tables are refused", {
   expect_refusal(bandit_replay(1:3), "argument")
-  expect_refusal(bandit_replay(long[1:2, ]), "data", "two experts")
+  expect_refusal(cluster_experts(long[1:2, ]), "argument", "two experts")
   expect_refusal(bandit_replay(long[-3]), "data", "value")
   expect_refusal(bandit_replay(transform(long, value = "high")), "data", "high")
   expect_refusal(bandit_replay(transform(long, value = Inf)), "data", "finite")
