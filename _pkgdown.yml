@@ -12,7 +12,7 @@ reference:
   - title: Live studies
     contents: [start_study, save_study, write_queries, read_responses, raw_answers]
   - title: Real data
-    contents: [audit_groups, senate109]
+    contents: [short_form, audit_groups, senate109]
   - title: Theory and building blocks
     contents: [budget_lower_bound, budget_forecast, find_representatives, sequential_halving]
   - title: Experiments

@@ -41,6 +41,10 @@ model_predict <- function(model, answers, experts, categorical) {
     .Call(`_banditclust_model_predict`, model, answers, experts, categorical)
 }
 
+model_items <- function(model, answers, asked, categorical, prices, sizes, state) {
+    .Call(`_banditclust_model_items`, model, answers, asked, categorical, prices, sizes, state)
+}
+
 relay_queue <- function(pointer, experts, tasks, counts) {
     .Call(`_banditclust_relay_queue`, pointer, experts, tasks, counts)
 }

@@ -40,22 +40,30 @@ own_labels <- function(fit) {
 new_labels <- function(fit, newdata) {
   model <- mixture_model(fit)
   table <- answers_table(newdata, "newdata", fit)
+  model_labels(fit, model, model_answers(fit, model, table, "newdata"), table$experts)
+}
+
+# A table's answers as the core takes them. `arg` is the table's name.
+model_answers <- function(fit, model, table, arg) {
   if (all(is.na(match_ids(table$tasks, fit$tasks)))) {
-    fail("data", "{.arg newdata} has none of the fit's tasks: {some(quoted(id_text(fit$tasks)))}.")
+    fail("data", "{.arg {arg}} has none of the fit's tasks: {some(quoted(id_text(fit$tasks)))}.")
   }
-  answers <- on_known_ids(table, fit["tasks"], "newdata")
-  check_answers(answers, replace(fit, "experts", table["experts"]), "newdata")
-  answers <- without_unseen_options(answers, fit)
+  answers <- on_known_ids(table, fit["tasks"], arg)
+  check_answers(answers, replace(fit, "experts", table["experts"]), arg)
+  answers <- without_unseen_options(answers, fit, arg)
   varied <- model$tasks$high[answers$task] > model$tasks$low[answers$task]
-  warn_of_strange(take(answers, varied), model$tasks, table$experts, fit$tasks)
-  answers <- take(answers, order(answers$task, answers$expert, answers$value, method = "radix"))
-  found <- with_core(model_predict(model$core, answers, length(table$experts), is_categorical(fit)))
+  warn_of_strange(take(answers, varied), model$tasks, table$experts, fit$tasks, arg)
+  take(answers, order(answers$task, answers$expert, answers$value, method = "radix"))
+}
+
+model_labels <- function(fit, model, answers, experts) {
+  found <- with_core(model_predict(model$core, answers, length(experts), is_categorical(fit)))
   scores <- t(found$log_chances)[, model$labels[seq_len(fit$k)], drop = FALSE]
   scores[found$unread, ] <- NA
   guess <- max.col(scores, "first")
   fits <- replace(!seq_along(guess) %in% found$misfits, found$unread, NA)
   new_frame(
-    expert = table$experts,
+    expert = experts,
     group = replace(guess, found$misfits, NA),
     confidence = replace(1 / rowSums(exp(scores - row_maxima(scores))), found$misfits, NA),
     fits = fits,
@@ -65,7 +73,7 @@ new_labels <- function(fit, newdata) {
 }
 
 # The model would take each for the last option that it knows.
-without_unseen_options <- function(answers, fit) {
+without_unseen_options <- function(answers, fit, arg) {
   chosen <- is_categorical(fit, answers$task)
   choices <- take(answers, chosen)
   given <- new_frame(task = choices$task, option = id_text(shown_values(choices$value)))
@@ -77,7 +85,7 @@ without_unseen_options <- function(answers, fit) {
   if (any(unseen)) {
     caution(
       c(
-        "{.arg newdata} has {counted(sum(unseen), 'answer')} with an option that the fit has not
+        "{.arg {arg}} has {counted(sum(unseen), 'answer')} with an option that the fit has not
          seen: {some(quoted(unique(given$option[unseen])))}.",
         i = "Each counts as missing. Letter case matters."
       ),
@@ -87,7 +95,7 @@ without_unseen_options <- function(answers, fit) {
   take(answers, !replace(chosen, chosen, unseen))
 }
 
-warn_of_strange <- function(answers, ranges, experts, tasks) {
+warn_of_strange <- function(answers, ranges, experts, tasks, arg) {
   low <- ranges$low[answers$task]
   high <- ranges$high[answers$task]
   at <- which(pmax(low - answers$value, answers$value - high) > 2 * (high - low))
@@ -95,7 +103,7 @@ warn_of_strange <- function(answers, ranges, experts, tasks) {
     first <- take(answers, at[1]) # nolint: object_usage_linter. The message uses it.
     caution(
       c(
-        "{.arg newdata} has {counted(length(at), 'value')} far beyond what the fit has seen.",
+        "{.arg {arg}} has {counted(length(at), 'value')} far beyond what the fit has seen.",
         x = "Expert {quoted(experts[first$expert])} has {first$value} on task
              {quoted(tasks[first$task])}.",
         i = "Each counts as the nearest likely value. If it means no answer, make it NA."
@@ -111,7 +119,7 @@ mixture_model <- function(fit) {
     refuse_feature(
       "predicts",
       c(
-        "A fit of the {traits$title} has no model with which to label {.arg newdata}.",
+        "A fit of the {traits$title} has no model with which to label new answers.",
         i = if (!is.null(traits$extended)) "To label more experts by asking, use {.fn add_experts}."
       )
     )
@@ -126,7 +134,5 @@ mixture_model <- function(fit) {
       c("This fit is from a release that kept no model.", i = "Run it again, and use that fit.")
     )
   }
-  run <- stored_run(fit)
-  source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma)
-  stored_fit(source, run$plan, run$state, fit$journal)$model
+  refitted(fit)$model
 }

@@ -140,7 +140,11 @@ frame_as_table <- function(data, reading) {
     tasks = tasks,
     expert = match(long$expert[present], experts),
     task = match(long$task[present], tasks),
-    value = long$value[present]
+    value = long$value[present],
+    # A wide table's NA may be a cell that was never asked.
+    failed = if (anyNA(long$value) && !is_wide(data, reading)) {
+      take(Map(match, long[roles], list(experts, tasks)), is.na(long$value))
+    }
   )
 }
 

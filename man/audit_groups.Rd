@@ -2,59 +2,71 @@
 % Please edit documentation in R/fit-audit.R
 \name{audit_groups}
 \alias{audit_groups}
-\title{Test a fit's assumptions on fresh queries}
+\title{Check a fit again: who has moved?}
 \usage{
 audit_groups(fit, bandit, budget, level = 0.03)
 }
 \arguments{
-\item{fit}{A fit with at least two decided experts.}
+\item{fit}{A fit with at least two labelled experts.}
 
-\item{bandit}{The bandit or table to query, with the fit's experts and tasks. The \code{sigma} under
-test is the fit's.}
+\item{bandit}{The bandit or table to query, with those experts and the fit's tasks.}
 
-\item{budget}{A whole number: the audit's own queries, on top of the fit's, at least two for each
-decided expert and at most 10 million.}
+\item{budget}{A whole number: the most queries of the audit, whatever their prices. It is at
+least two for each labelled expert, and at most 10 million.}
 
 \item{level}{A number between 0 and 1: about the most often that a sound fit may fail. The tests
 share it.}
 }
 \value{
-A list with \code{passed} (a flag), \code{failed} (the names of the tests that failed), \code{tests} (a
-data frame with each one's \code{p_value}, \code{level} and \code{passed}), \code{experts} (a data frame of the
-experts who do not fit, with their \code{group} and the \code{reason}), \code{noise_ratio} (the noise over
-\code{sigma}), \code{further_group} (two \code{experts} and a \code{task}, if the search found them) and \code{queries}.
+A list with
+\itemize{
+\item \code{moved}: a data frame of each \code{expert} who has, \code{from} which group \code{to} which (\code{NA} for none).
+\item \code{passed} (a flag), \code{failed} (the tests' names) and \code{tests}: a data frame with each one's
+\code{p_value}, \code{level} and \code{passed}.
+\item \code{experts}: a data frame of all whom a test names, with their \code{group} and the \code{reason}.
+\item \code{contrasts}: a data frame of each \code{group}, \code{rival} (\code{NA} if broken) and its number of \code{tasks}.
+\item \code{noise_ratio} (the noise over \code{sigma}), \code{further_group} (two \code{experts} and a \code{task}, if the
+search found them) and \code{queries}.
+}
 }
 \description{
-The guarantee holds if the noise is within \code{sigma} and the experts of a group have equal means.
-The audit spends \code{budget} queries to test that. Up to a fifth goes to the
-\link[=method_sequential]{sequential method's} search for a further group. It then asks the decided
-experts every task at least twice, or as many random tasks as the budget covers, and gives the
-rest to the deciding task.
+Asks every labelled expert a little, follows up on the doubtful, and names those who now belong
+to another group, or to none. It serves any fit, and stops early once everyone is clear. Where
+groups differ plainly, 25 queries for each expert suffice.
 }
-\details{
+\section{What moving means}{
+
+From the fit's \link[=tidy.banditclust_fit]{group means}, each group gets a few \emph{contrasts}. These are
+short lists of tasks on which it differs most from a rival: from each other group, and from a
+broken expert, whose answers are all at a bound or, with no bounds, far astray. An expert has
+moved if, on average over such a list, its answers are past halfway to the rival's. So has one
+who fails to answer more than half of its queries. An expert who merely varies has not.
+
+The chance of naming anyone who has not moved is at most \code{level}, for any method and budget, and
+\code{vignette("proof")} proves it. A label that was wrong from the start counts as a move. The group
+that a mover went \code{to} is a best guess. Where the fit asked no cell twice, nor does the audit.
+}
+
+\section{The tests}{
 \tabular{ll}{
    Test \tab Fails when \cr
-   \code{noise} \tab repeated draws of a cell vary more than \code{sigma} allows \cr
+   \code{experts} \tab some expert has moved \cr
+   \code{noise} \tab repeated draws of a cell vary more than the fit's \code{sigma} allows \cr
    \code{deciding_task} \tab experts of a group differ on the deciding task \cr
-   \code{other_tasks} \tab they differ on the other tasks \cr
-   \code{third_group} \tab the search finds two who differ, or their differences line up (spectral test) \cr
-   \code{experts} \tab some expert is far from its own group \cr
+   \code{other_tasks} \tab they differ on other tasks \cr
+   \code{third_group} \tab a search finds two of a group who differ \cr
 }
 
 
-On a table with one value a cell, it reads no cell twice and may spend less than \code{budget}. It
-then cannot tell noise from differences between experts, so \code{noise} and \code{other_tasks} are not
-run.
-The p-values are approximations (chi-square, normal and Tracy-Widom), and are conservative when
-\code{sigma} is larger than the noise. A test that cannot be run, such as \code{noise} with an unknown
-\code{sigma}, is \code{NA}. One fault often fails several tests. Passing shows only that this budget found
-no fault. Wrong labels fail the tests too, even those that \code{mistakes} allows.
+The last three are for a fit that claims exact groups, and take up to 60\% of the budget. A test
+that is not run is \code{NA}. The three middle p-values are chi-square approximations. Passing shows
+only that this budget found no fault.
 }
+
 \examples{
 set.seed(1)
-means <- as.matrix(sparse_instance(n = 60, d = 40, s = 40, gap = 1))
-means[1:10, 1:10] <- means[1:10, 1:10] + 2
-bandit <- bandit_gaussian(means)
-fit <- suppressWarnings(cluster_experts(bandit))
-audit_groups(fit, bandit, budget = 5000)
+chances <- plogis(matrix(rnorm(600, sd = 3), 3))[rep(1:3, 10), ]
+fit <- cluster_experts(bandit_bernoulli(chances), method = method_batched(), budget = 8000, k =
+3) chances[7, ] <- chances[2, ] chances[12, ] <- 0 audit_groups(fit, bandit_bernoulli(chances),
+budget = 1000)
 }

@@ -123,6 +123,22 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// model_items
+Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked, const std::vector<double>& categorical, const std::vector<double>& prices, const std::vector<int>& sizes, const Rcpp::List& state);
+RcppExport SEXP _banditclust_model_items(SEXP modelSEXP, SEXP answersSEXP, SEXP askedSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP sizesSEXP, SEXP stateSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type answers(answersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type asked(askedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type categorical(categoricalSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type prices(pricesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    rcpp_result_gen = Rcpp::wrap(model_items(model, answers, asked, categorical, prices, sizes, state));
+    return rcpp_result_gen;
+END_RCPP
+}
 // relay_queue
 bool relay_queue(SEXP pointer, const std::vector<int>& experts, const std::vector<int>& tasks, const std::vector<double>& counts);
 RcppExport SEXP _banditclust_relay_queue(SEXP pointerSEXP, SEXP expertsSEXP, SEXP tasksSEXP, SEXP countsSEXP) {
@@ -350,6 +366,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
+    {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 7},
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
     {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
     {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},

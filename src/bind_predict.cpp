@@ -1,31 +1,72 @@
+// What R does with a fit's `model`, and with `answers` (`expert`, `task`, `value`) of so many
+// `experts`. `categorical` is by task.
 #include "bind.h"
-#include "core/model/mixture.h"
+#include "core/design/test_form.h"
 #include "core/model/observations.h"
 
 namespace bc = banditclust;
 
-// Applies a mixture's `model` to `answers` (`expert`, `task`, `value`). `categorical` is by task.
+namespace {
+
+struct Applied {
+  Applied(const Rcpp::List& model, const Rcpp::List& answers, int experts,
+          const std::vector<double>& categorical) {
+    bc::Columns columns = bc::columns_from(model);
+    mixture.persist(bc::Archive(columns, bc::Archive::Mode::read), bc::size_of(categorical));
+    columns = bc::columns_from(answers);
+    bc::Observations observations(experts, categorical);
+    for (std::size_t row = 0; row < columns["value"].size(); ++row)
+      observations.add(static_cast<bc::Index>(columns["expert"][row]) - 1,
+                       static_cast<bc::Index>(columns["task"][row]) - 1, 1, columns["value"][row]);
+    rows = observations.weighted_rows(mixture.columns);
+  }
+
+  bc::Mixture mixture;
+  bc::Rows rows;
+};
+
+}  // namespace
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List model_predict(const Rcpp::List& model, const Rcpp::List& answers, int experts,
                          const std::vector<double>& categorical) {
-  bc::Columns columns = bc::columns_from(model);
-  bc::Mixture stored;
-  stored.persist(bc::Archive(columns, bc::Archive::Mode::read), bc::size_of(categorical));
-  const Rcpp::IntegerVector expert = answers["expert"];
-  const Rcpp::IntegerVector task = answers["task"];
-  const Rcpp::NumericVector value = answers["value"];
-  bc::Observations observations(experts, categorical);
-  for (R_xlen_t row = 0; row < value.size(); ++row)
-    observations.add(expert[row] - 1, task[row] - 1, 1, value[row]);
-  const bc::Rows rows = observations.weighted_rows(stored.columns);
-  const bc::Prediction found = stored.predict(rows, bc::poll_r);
-  const std::vector<bc::Index> misfits = found.misfits(stored.misfit_threshold);
+  const auto [mixture, rows] = Applied(model, answers, experts, categorical);
+  const bc::Prediction found = mixture.predict(rows, bc::poll_r);
   std::vector<bc::Index> unread;  // with no cell on a column that varies
   for (bc::Index place = 0; place < experts; ++place) {
     if (rows[place].empty()) unread.push_back(place);
   }
   Rcpp::NumericMatrix log_chances(found.chances.groups(), experts, found.chances.of(0));
-  return Rcpp::List::create(Rcpp::Named("log_chances") = log_chances,
-                            Rcpp::Named("misfits") = bc::from_one(misfits),
-                            Rcpp::Named("unread") = bc::from_one(unread));
+  return Rcpp::List::create(
+      Rcpp::Named("log_chances") = log_chances, Rcpp::Named("unread") = bc::from_one(unread),
+      Rcpp::Named("misfits") = bc::from_one(found.misfits(mixture.misfit_threshold)));
+}
+
+// `asked` has each expert's tasks so far, ascending. `state` may be that of the fit's run, and
+// `sizes` are those of TestForm::extend(), and then that run's experts.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked,
+                       const std::vector<double>& categorical, const std::vector<double>& prices,
+                       const std::vector<int>& sizes, const Rcpp::List& state) {
+  const auto [mixture, rows] = Applied(model, answers, bc::size_of(asked), categorical);
+  const bc::TestForm form(mixture, prices);
+  bc::Rows whole;
+  if (state.size() > 0) {
+    bc::Columns columns = bc::columns_from(state);
+    bc::Observations read(sizes.at(2), categorical);
+    read.persist(bc::Archive(columns, bc::Archive::Mode::read).scope("method"));
+    whole = read.whole_rows(mixture.columns);
+  }
+  const bc::Poll poll = bc::paced_poll();
+  bc::Frame items{{{"error", {}}}, {{"expert", {}}, {"task", {}}}};
+  for (bc::Index expert = 0; expert < bc::size_of(rows); ++expert) {
+    const auto tasks = bc::from_zero(Rcpp::as<std::vector<int>>(asked[expert]));
+    for (const auto [task, error] :
+         form.extend(rows[expert], tasks, sizes.at(0), sizes.at(1), whole, poll)) {
+      items.places["expert"].push_back(expert);
+      items.places["task"].push_back(task);
+      items.numbers["error"].push_back(error);
+    }
+  }
+  return bc::table_from(items);
 }

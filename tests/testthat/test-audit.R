@@ -1,9 +1,8 @@
 # Audits a fit on a world of 60 experts, in groups of 30, and 40 tasks with gaps of 1.
 audit_of <- function(shift = 0, sd = 1) {
   means <- matrix(rep(0:1, each = 30), 60, 40) + shift
-  bandit <- bandit_function(gaussian_answers(means, sd), 60, 40, sigma = 1)
-  fit <- silent_fit(bandit, unchecked(1))
-  audit_groups(fit, bandit, 5000)
+  bandit <- function(sd) bandit_function(gaussian_answers(means, sd), 60, 40, sigma = 1)
+  audit_groups(silent_fit(bandit(1), unchecked(1)), bandit(sd), 5000)
 }
 third_group <- outer(1:60 <= 10, 1:40 <= 10)
 
@@ -29,32 +28,96 @@ test_that("experts who fit neither group are named", {
   audit <- audit_groups(silent_fit(bandit(means), unchecked(1)), bandit(changed), 5000)
   expect_false(audit$passed)
   expect_identical(audit$experts$expert[audit$experts$reason == "fits neither group"], 7L)
-  expect_match(printed(audit), "failed.*fit neither group: \"7\"")
+  expect_match(printed(audit), "failed.*to no group: \"7\"")
 })
 
-test_that("the audit spends exactly its budget", {
+test_that("the audit keeps within its budget", {
   withr::local_seed(1)
   inst <- sparse_instance(10, 30, 10, 2)
   fit <- cluster_experts(bandit_gaussian(inst))
   for (budget in c(20, 137, 1001)) {
     spy <- spy_on(gaussian_answers(inst, missing = 3))
     audit <- audit_groups(fit, bandit_function(spy$f, 10, 30), budget)
-    expect_equal(c(audit$queries, nrow(spy$pairs())), c(budget, budget))
+    expect_equal(audit$queries, nrow(spy$pairs()))
+    expect_lte(audit$queries, budget)
   }
   expect_refusal(audit_groups(fit, bandit_gaussian(inst), 19), "argument", "from 20")
   unsplit <- cluster_experts(bandit_gaussian(inst), budget = 1)
   expect_refusal(audit_groups(unsplit, bandit_gaussian(inst), 100), "argument", "no groups")
 })
 
-test_that("on single values, a sound table does not fail in 20% of runs, and the Senate fails", {
+for (method in list(method_sequential(), method_batched(), method_nearest(), method_mixture())) {
+  test_that(paste("after the", method$name, "method, it names the swapped and the dead"), {
+    withr::local_seed(1)
+    runs <- replicate(10, {
+      chances <- plogis(matrix(rnorm(900, sd = 3), 3))[rep(1:3, 12), ]
+      fit <- silent_fit(bandit_bernoulli(chances), method, budget = 9000, k = 3)
+      chances[7:8, ] <- rbind(chances[2, ], 0)
+      moved <- audit_groups(fit, bandit_bernoulli(chances), 1200)$moved
+      wanted <- data.frame(
+        expert = 7:8,
+        from = unname(fit$groups[7:8]),
+        to = c(fit$groups[[2]], NA)
+      )
+      c(missed = sum(!vctrs::vec_in(wanted, moved)), others = any(!moved$expert %in% 7:8))
+    })
+    expect_rate_at_most(sum(runs["missed", ]), 20, 0.07)
+    expect_rate_at_most(sum(runs["others", ]), 10, 0.015)
+  })
+}
+
+test_that("experts just short of halfway are named at most at its level (twice that would show)", {
   withr::local_seed(1)
-  audit_table <- function(table) {
-    fit <- cluster_experts(bandit_replay(table), method = method_once(), budget = 1020)
-    audit_groups(fit, bandit_replay(table), 20000)
-  }
-  sound <- replicate(50, audit_table(matrix(rbinom(480, 1, c(0.15, 0.85)), 40))$passed)
-  expect_rate_at_most(sum(!sound), 50, 0.03)
-  expect_true("third_group" %in% audit_table(senate109$votes)$failed)
+  chances <- cbind(rep(c(0.9, 0.1), 100))
+  fit <- silent_fit(bandit_bernoulli(chances), method_uniform(), budget = 2e5)
+  halfway <- bandit_bernoulli(0 * chances + mean(tidy(fit, "groups")$mean))
+  # Each of 200 experts has three tests, of which one is at its edge.
+  named <- replicate(60, nrow(audit_groups(fit, halfway, 5000, level = 0.99)$moved))
+  expect_rate_at_most(sum(named), 60 * 200, 0.99 / 2 / 600)
+  expect_equal(nrow(audit_groups(fit, bandit_bernoulli(1 - chances), 2e4)$moved), 200)
+})
+
+test_that("experts who merely vary have not moved, at any budget", {
+  withr::local_seed(1)
+  workers <- bandit_bernoulli(matrix(c(runif(80, 0.8, 0.95), runif(20, 0.45, 0.6)), 100, 20))
+  fit <- silent_fit(workers, method_batched(), budget = 25000)
+  audit <- audit_groups(fit, workers, 1e6)
+  expect_true(audit$passed)
+  expect_lt(audit$queries, 1e5)
+  expect_identical(is.na(audit$tests$passed), c(FALSE, TRUE, TRUE, TRUE, FALSE))
+})
+
+test_that("fixed text is asked once, and an expert who falls silent is named", {
+  withr::local_seed(1)
+  replies <- matrix(sample(letters, 2 * 500, TRUE), 2)[rep(1:2, 8), ]
+  endpoints <- function(f) bandit_function(f, paste0("e", 1:16), 500, categorical = TRUE)
+  reply <- function(expert, task) replies[cbind(as.integer(substring(expert, 2)), task)]
+  known <- c(e1 = "large", e2 = "small")
+  fit <- cluster_experts(endpoints(reply), 0.05, method_nearest(), 2000, known = known)
+  replies[3:5, ] <- rbind(replies[2, ], "Sorry", NA)
+  spy <- spy_on(reply)
+  audit <- audit_groups(fit, endpoints(spy$f), 1000)
+  expect_identical(
+    audit$moved,
+    data.frame(expert = c("e3", "e4", "e5"), from = c(1L, 2L, 1L), to = c(2L, NA, NA))
+  )
+  expect_equal(anyDuplicated(spy$pairs()), 0)
+  expect_match(printed(audit), 'Moved from "large" to "small": "e3"')
+  expect_refusal(
+    audit_groups(fit, bandit_function(reply, fit$experts, 500), 99),
+    "argument",
+    "categ"
+  )
+})
+
+test_that("a table is audited against a later one", {
+  withr::local_seed(1)
+  votes <- senate109$votes
+  fit <- cluster_experts(votes)
+  pair <- 1 + match(1:2, fit$groups[-1])
+  votes[pair, ] <- votes[rev(pair), ]
+  expect_true(all(fit$experts[pair] %in% audit_groups(fit, votes, 3000)$moved$expert))
+  expect_lte(nrow(audit_groups(fit, senate109$votes, 3000)$moved), 1)
 })
 
 test_that("missing answers hide no fault, and no answers are no pass", {
@@ -77,7 +140,7 @@ test_that("a large sparse table is audited on the cells that it has", {
   fit <- cluster_experts(bandit, method = method_uniform(), budget = nrow(cells))
   gc(reset = TRUE)
   before <- gc()["Vcells", "max used"]
-  expect_equal(audit_groups(fit, bandit, 1e5)$queries, nrow(cells))
+  expect_lte(audit_groups(fit, bandit, 1e5)$queries, nrow(cells))
   # One dense matrix of the experts and tasks would take 1e8.
   expect_lt(gc()["Vcells", "max used"] - before, 2e7)
 })

@@ -173,7 +173,7 @@ test_that("the audit's search names two experts of one group who differ", {
   fit <- suppressWarnings(cluster_experts(bandit_gaussian(inst), k = 3))
   audit <- audit_groups(fit, matrix_bandit(inst), 4000)
   pair <- audit$further_group$experts
-  expect_true("third_group" %in% audit$failed && audit$queries == 4000)
+  expect_true("third_group" %in% audit$failed && audit$queries <= 4000)
   expect_true(diff(fit$groups[pair]) == 0 && diff(inst$groups[pair]) != 0)
 })
 

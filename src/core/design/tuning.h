@@ -114,6 +114,12 @@ constexpr double kMarginStep = 0.5;   // by which it yields to a budget or a cap
 constexpr double kDoubtTaken = 0.4;   // off a distance, for each unit of margin
 constexpr double kRoundShare = 0.75;  // of the budget, unless the round is the last
 
+// The audit.
+constexpr int kAuditRounds = 12;
+constexpr double kSurveyShare = 0.3;    // of its budget, and likewise for its search
+constexpr double kBrokenGap = 0.4;      // of the way, to a bound or a rival, that no member goes
+constexpr double kBoundedSpreads = 12;  // in a task's range, past which its answers are clipped
+
 // The nearest method's search for exemplars.
 constexpr double kFirstPanel = 15;  // experts for each group
 constexpr double kFirstTasks = 20;

@@ -23,24 +23,25 @@ void TaskSample::add(const TaskDraws::Draw& draw, double chance) {
   if (is_read || chance == 0) taken_.insert(draw.task);
 }
 
+void Wealth::stake(double odds) {
+  constexpr double kRuin = 1e-200;  // arithmetic on denormal numbers is slow
+  for (std::size_t bet = 0; bet < kBets.size(); ++bet)
+    parts_[bet] = parts_[bet] < kRuin ? 0 : parts_[bet] * (1 + kBets[bet] * (odds - 1));
+}
+
+double Wealth::total() const { return std::accumulate(parts_.begin(), parts_.end(), 0.0); }
+
 void SumTest::add(const TaskSample::Step& step, double term) {
   constexpr double kRounding = 1e-9;  // a sum this small may be a tie
-  constexpr double kRuin = 1e-200;    // arithmetic on denormal numbers is slow
   // Under the null, the most that the terms left in an urn can add up to, each raised by the bound.
   const auto room = [this](Index urn) { return bound_ * urn - known_ + kRounding; };
   if (is_certain_) return;
   if (step.is_random) {
     const double estimate = step.is_read ? term / step.chance : 0;
-    const double odds = std::max(0.0, estimate + bound_) * step.urn / room(step.urn);
-    for (std::size_t bet = 0; bet < kBets.size(); ++bet)
-      wealth_[bet] = wealth_[bet] < kRuin ? 0 : wealth_[bet] * (1 + kBets[bet] * (odds - 1));
+    wealth_.stake(std::max(0.0, estimate + bound_) * step.urn / room(step.urn));
   }
   known_ += term;
   is_certain_ = room(step.urn - (step.is_read || step.chance == 0 ? 1 : 0)) <= 0;
-}
-
-double SumTest::wealth() const {
-  return is_certain_ ? HUGE_VAL : std::accumulate(wealth_.begin(), wealth_.end(), 0.0);
 }
 
 double expert_level(const Problem& problem, Index expert) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <unordered_set>
 #include <vector>
@@ -60,6 +61,20 @@ class TaskSample {
   double reads_ = 0;
 };
 
+// The gains from a mix of bets. If each odds has a mean of at most 1, given the earlier ones, the
+// total ever reaches 1 / alpha with a chance of at most alpha.
+class Wealth {
+ public:
+  void stake(double odds);
+  double total() const;
+
+ private:
+  // Shares of the wealth that are staked. Any would be valid, but stored runs are replayed with
+  // these.
+  static constexpr std::array<double, 8> kBets{0.06, 0.16, 0.3, 0.45, 0.6, 0.75, 0.88, 0.98};
+  std::array<double, kBets.size()> parts_{0.02, 0.04, 0.1, 0.2, 0.22, 0.2, 0.14, 0.08};
+};
+
 class SumTest {
  public:
   // Every term of every task must be at least -`bound` times its chance.
@@ -67,18 +82,14 @@ class SumTest {
 
   // Takes the steps in order, with 0 for a term that is not read.
   void add(const TaskSample::Step& step, double term);
-  // If the sum is not above zero, this ever reaches 1 / alpha with a chance of at most alpha.
-  double wealth() const;
+  // Against the sum's not being above zero.
+  double wealth() const { return is_certain_ ? HUGE_VAL : wealth_.total(); }
 
  private:
-  // Shares of the wealth that are staked. Any would be valid, but stored runs are replayed with
-  // these.
-  static constexpr std::array<double, 8> kBets{0.06, 0.16, 0.3, 0.45, 0.6, 0.75, 0.88, 0.98};
-
   double bound_;
   double known_ = 0;  // the sum of the terms read
   bool is_certain_ = false;
-  std::array<double, kBets.size()> wealth_{0.02, 0.04, 0.1, 0.2, 0.22, 0.2, 0.14, 0.08};
+  Wealth wealth_;
 };
 
 // The chance of a wrong verdict that an expert may have.

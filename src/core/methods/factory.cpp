@@ -5,8 +5,8 @@ namespace banditclust {
 // A line for each method. Its own source file defines `make_<name>()`.
 // clang-format off
 #define BANDITCLUST_METHODS(METHOD) \
+  METHOD(audit) \
   METHOD(batched) \
-  METHOD(further_group) \
   METHOD(halving) \
   METHOD(mixture) \
   METHOD(nearest) \

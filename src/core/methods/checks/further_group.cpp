@@ -115,49 +115,4 @@ void FurtherGroup::persist(const Archive& archive, const Batch& pending, Index e
   archive.require(pending.empty() || lead_.task == kNone || pending.size() == 2, "lead");
 }
 
-namespace {
-
-// The search alone, on labels that are given: audit_groups() runs it.
-class Audit final : public Method {
- public:
-  Audit(Problem problem, double gap) : problem_(std::move(problem)), gap_(gap) {}
-
-  Step propose(Batch& batch, const Context& context) override {
-    if (!std::exchange(begun_, true)) {
-      search_.begin(problem_.labels, problem_.budget, gap_, 1, context);
-    }
-    if (findings_.empty()) search_.propose(batch, context);
-    return kSearchStep;
-  }
-  void absorb(const Batch& /*batch*/, const Answers& answers) override {
-    search_.absorb(answers, *problem_.noise, findings_);
-  }
-  bool takes_short_batches() const override { return false; }
-  Outcome outcome() const override {
-    return {problem_.labels,
-            {"complete", "budget_spent"},
-            kNone,
-            {},
-            {{"test", {{{"level", {FurtherGroup::kLevel}}}, {}}}},
-            {},
-            findings_};
-  }
-  // An audit is never stored.
-  void persist(const Archive& /*archive*/, const Batch& /*pending*/) override {}
-
- private:
-  Problem problem_;
-  double gap_;
-  bool begun_ = false;
-  FurtherGroup search_;
-  std::vector<Finding> findings_;
-};
-
-}  // namespace
-
-std::unique_ptr<Method> make_further_group(const Problem& problem, const Settings& settings) {
-  if (size_of(problem.labels) != problem.experts) throw BadState("labels");
-  return std::make_unique<Audit>(problem, settings.number("gap"));
-}
-
 }  // namespace banditclust

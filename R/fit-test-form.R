@@ -1,0 +1,110 @@
+#' A short test for those who come later
+#'
+#' Both choose tasks from a fitted [mixture][method_mixture()], so that none repeats what the others
+#' tell. [predict()][predict.banditclust_fit] then gives the labels, with the model's confidence and
+#' no guarantee. `vignette("tables")` has a whole example.
+#'
+#' `short_form()` is one list of tasks for everyone.
+#'
+#' `next_tasks()` is an adaptive test: given the answers so far, it says what each expert should be
+#' asked next. It keeps no state, so the fit may have been saved and read in another process, and
+#' experts may come at any time. It never offers a task that an expert has had, even with the answer
+#' `NA`. Give those in a long table, since a wide table's `NA` is a task that was not asked.
+#'
+#' @param fit A [fit][banditclust_fit] of [method_mixture()] or [method_once()].
+#' @param size A whole number up to 1,000: the number of tasks, or the most for each expert. There
+#'   are fewer if fewer were seen to vary.
+#' @param prices As for [cluster_experts()]. Each next task is the one that tells most for its
+#'   price. The default is the fit's, and `NULL` means none.
+#' @param table A flag: give the expected error at each length?
+#' @return `short_form()` gives the tasks' ids, the best first. With `table = TRUE`, it gives a data
+#'   frame of each `length`, its last `task`, its `cost` and the expected share of labels that
+#'   differ from a whole row's (`error`), which `plot()` draws. That rests on the model and on the
+#'   fit's own rows, and tends to be low if those are few.
+#'
+#'   `next_tasks()` gives a data frame of `expert` and `task`. It has no row for an expert who is
+#'   sure enough, is unlike every group, or has no task left.
+#' @examples
+#' set.seed(1)
+#' votes <- senate109$votes
+#' fit <- cluster_experts(votes[1:80, ])
+#' form <- short_form(fit, 5)
+#' predict(fit, votes[81:85, form])
+#' plot(short_form(fit, 8, table = TRUE))
+#'
+#' answers <- NULL
+#' while (nrow(asked <- next_tasks(fit, answers, rownames(votes)[81:85])) > 0) {
+#'   answers <- rbind(answers, cbind(asked, value = votes[as.matrix(asked)]))
+#' }
+#' predict(fit, answers)
+#' @export
+short_form <- function(fit, size, prices = fit$prices, table = FALSE) {
+  fit <- check_fit(fit)
+  prices <- check_prices(prices, fit$tasks)
+  none <- list(expert = integer(), task = integer(), value = double())
+  model <- mixture_model(fit)
+  state <- if (!is.null(fit$resume)) stored_run(fit)$state
+  items <- test_items(fit, model, none, list(integer()), prices, size, 500, state)
+  if (!check_flag(table, "table")) {
+    return(fit$tasks[items$task])
+  }
+  form <- new_frame(
+    length = seq_along(items$task),
+    task = fit$tasks[items$task],
+    cost = cumsum(prices[items$task] %||% rep(1, length(items$task))),
+    error = cummin(items$error)
+  )
+  structure(form, class = c("banditclust_short_form", "data.frame"))
+}
+
+#' @rdname short_form
+#' @param answers `NULL`, or a table of all that has come so far, as for
+#'   [predict()][predict.banditclust_fit].
+#' @param experts `NULL`, or a vector of ids: further experts, who may have no answer yet.
+#' @param confidence A number between 0.5 and 1: ask no more of an expert whose label is this sure.
+#' @export
+next_tasks <- function(fit, answers, experts = NULL, size = 1, confidence = 0.95) {
+  fit <- check_fit(fit)
+  model <- mixture_model(fit)
+  confidence <- check_between(confidence, "confidence", 0.5)
+  table <- list(experts = NULL, tasks = fit$tasks, expert = 0L[0], task = 0L[0], value = double())
+  if (!missing(answers) && !is.null(answers) && !identical(nrow(answers), 0L)) {
+    table <- answers_table(answers, "answers", fit)
+  }
+  if (!is.null(experts)) {
+    experts <- check_id_vector(experts, "experts")
+    table$experts <- join_ids(table$experts, experts[is.na(match_ids(experts, table$experts))])
+  }
+  if (length(table$experts) == 0) {
+    fail("argument", "There are no {.arg answers} yet, so give the ids of the {.arg experts}.")
+  }
+
+  answers <- model_answers(fit, model, table, "answers")
+  labels <- model_labels(fit, model, answers, table$experts)
+  open <- which(is.na(labels$fits) | labels$confidence < confidence)
+  answers$expert <- match(answers$expert, open)
+  asked <- match_ids(table$tasks, fit$tasks)[c(table$task, table$failed$task)]
+  asked <- split(asked, factor(c(table$expert, table$failed$expert), open))
+  answers <- take(answers, !is.na(answers$expert))
+  imagined <- if (isTRUE(size > 1)) 30 else 1
+  items <- test_items(fit, model, answers, lapply(asked, sort), fit$prices, size, imagined)
+  new_frame(expert = table$experts[open[items$expert]], task = fit$tasks[items$task])
+}
+
+test_items <- function(fit, model, answers, asked, prices, size, imagined, state = NULL) {
+  size <- check_count(size, "size", 1, 1000)
+  if (length(model$core$share) < 2) {
+    fail("argument", "{.arg fit} has one group, so there is nothing for a test to tell.")
+  }
+  prices <- prices %||% rep(1, length(fit$tasks))
+  sizes <- c(size, imagined, length(fit$experts))
+  with_core(model_items(
+    model$core,
+    answers,
+    asked,
+    is_categorical(fit),
+    prices,
+    sizes,
+    as.list(state)
+  ))
+}
