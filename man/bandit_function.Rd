@@ -97,6 +97,7 @@ cluster_experts(bandit, budget = 5000)
 }
 \seealso{
 Other bandits: 
+\code{\link{bandit_chat}()},
 \code{\link{bandit_gaussian}()},
 \code{\link{bandit_replay}()}
 }

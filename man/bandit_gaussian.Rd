@@ -41,6 +41,7 @@ query_bandit(bandit_bernoulli(inst), expert = 1:20, task = 1)
 }
 \seealso{
 Other bandits: 
+\code{\link{bandit_chat}()},
 \code{\link{bandit_function}()},
 \code{\link{bandit_replay}()}
 }

@@ -84,6 +84,7 @@ bandit_replay(marks, pools = list(algebra = c("q1", "q2"), geometry = "q3"))
 }
 \seealso{
 Other bandits: 
+\code{\link{bandit_chat}()},
 \code{\link{bandit_function}()},
 \code{\link{bandit_gaussian}()}
 }

@@ -45,7 +45,7 @@ install_missing <- function(wanted) {
   }
 }
 
-for_tests <- c("bit64", "callr", "data.table", "testthat", "tibble")
+for_tests <- c("bit64", "callr", "data.table", "testthat", "tibble", "webfakes")
 
 # `suggested` names the suggested packages that the caller needs too.
 install_needs <- function(suggested) {

@@ -1,6 +1,8 @@
 # Installs what is missing, then runs the tests.   Rscript tools/test.R [part of a file's name]
 source("tools/setup.R")
 install_checkout(for_tests)
+# ellmer needs libcurl's and OpenSSL's headers. Without it, the tests of bandit_chat() are skipped.
+try(install_missing(declared("Suggests")["ellmer"]))
 Sys.setenv(NOT_CRAN = "true", TESTTHAT_CPUS = cores)
 filter <- commandArgs(trailingOnly = TRUE)
 results <- as.data.frame(testthat::test_dir(
