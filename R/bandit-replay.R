@@ -155,7 +155,7 @@ row_checksums <- function(table) {
   checksum_by_row(table$expert, table$task, table$value, length(table$experts))
 }
 
-is_recorded <- function(x) inherits(x, "banditclust_bandit") && !is.null(x$record)
+is_recorded <- function(x) inherits(x, "banditclust_bandit") && !is.null(.subset2(x, "record"))
 
 # For an argument that takes a table, but has no options for reading it. Its `owner` is the bandit,
 # study or fit that it is for.

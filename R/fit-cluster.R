@@ -147,9 +147,10 @@ cluster_experts <- function(
 }
 
 default_method <- function(bandit) {
-  if (is_recorded(bandit) || !has_ranges(bandit) && any(is_categorical(bandit))) {
+  has_options <- !is.null(.subset2(bandit, "categorical"))
+  if (is_recorded(bandit) || has_options && !has_ranges(bandit)) {
     method_once()
-  } else if (any(is_categorical(bandit))) {
+  } else if (has_options) {
     method_nearest()
   } else {
     method_sequential()

@@ -3,7 +3,7 @@
 max_groups <- 100
 
 is_group_range <- function(k, least) {
-  is_row_numbers(k, "k") && isTRUE(max(k, 0) >= least) && all(diff(c(k)) == 1)
+  is_row_numbers(k, "k") && max(k, 0) >= least && all(k == k[1] - 1 + seq_along(k))
 }
 
 # As the fewest and the most groups.

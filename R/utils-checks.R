@@ -15,7 +15,9 @@ is_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
 
 # R holds a range such as 1:1e9 in no memory, until it is looked at.
 is_row_numbers <- function(x, arg) {
-  check_size(length(x), paste0("length(", arg, ")"), 0)
+  if (length(x) > max_size) {
+    check_size(length(x), paste0("length(", arg, ")"))
+  }
   is.numeric(x) && all(is.finite(x) & x >= 1 & x == floor(x))
 }
 
