@@ -128,14 +128,14 @@ cost_row <- function(name, job, budget, method = method_nearest()) {
 if (!is.na(folder)) {
   invisible(model_chances(cruxeval))
   gateway <- function(...) function() first_answers(gateway_job(cruxeval, ...))
-  crowd <- function() first_answers(labelling_job())
+  labelling <- function() first_answers(labelling_job())
   tuned <- function(share) {
     rbind(
       cost_row("senate109", long_job("senate109"), 7500 * share),
       cost_row("hapmap", wide_job("hapmap"), 40000 * share),
       cost_row("gateway, all fixed", gateway(1, FALSE), 3000 * share),
       cost_row("gateway, half fixed", gateway(0.5, FALSE), 7000 * share),
-      cost_row("crowd", crowd, 25000 * share, method_nearest(10, 150, 0.25)),
+      cost_row("labelling", labelling, 25000 * share, method_nearest(10, 150, 0.25)),
       cost_row("tolerance, all fixed", gateway(1), 11000 * share, method_nearest(tolerance = 0.1)),
       cost_row("tolerance, none fixed", gateway(0), 18000 * share, method_nearest(tolerance = 0.1))
     )

@@ -11,7 +11,6 @@ bill <- function(fit, prices) sum(fit$queries_by_task * prices)
 jobs_of <- function(files) unlist(lapply(files, equal_jobs, function(id, job) 1), FALSE)
 tuned <- jobs_of(c("instances.csv", "instances-groups.csv"))
 others <- jobs_of(c("held-out.csv", "held-out-groups.csv"))
-names(others) <- make.unique(names(others), " ")
 sequential <- function(job, bandit, ..., delta = job$delta, budget = 1e12) {
   quiet_fit(bandit, delta, k = job$k, budget = budget, ...)
 }
@@ -19,19 +18,6 @@ by_job <- function(jobs, measure) {
   data.frame(job = names(jobs), do.call(rbind, lapply(jobs, measure)), check.names = FALSE)
 }
 
-# Release 632196a's mean cost, when the tasks above the best of five prices were dropped by hand.
-best_caps <- c(
-  sparse = 528,
-  dense = 4459,
-  wide = 2194,
-  binary = 1980,
-  strict = 32263,
-  decay = 106866,
-  balanced = 16225,
-  trio = 8215,
-  grades = 20715,
-  cloud = 38038
-)
 priced_runs <- function(job, prices_of = function(world) some_prices(ncol(world$means))) {
   over_seeds(seeds, function() {
     world <- job$world()
@@ -41,8 +27,7 @@ priced_runs <- function(job, prices_of = function(world) some_prices(ncol(world$
       cost = fit$cost,
       ignoring = bill(sequential(job, world$bandit), prices),
       wrong = !same_partition(fit, world$truth),
-      rounds = fit$rounds,
-      forecast = budget_forecast(world$inst, job$delta, world$bandit$sigma, prices = prices)
+      rounds = fit$rounds
     )
   })
 }
@@ -51,21 +36,17 @@ price_columns <- function(runs) {
   data.frame(
     cost = means[["cost"]],
     `ignoring prices` = means[["ignoring"]],
-    forecast = means[["forecast"]],
     rounds = means[["rounds"]],
     `errors (%)` = percent(runs$wrong),
     check.names = FALSE
   )
 }
-section("Prices, beside the best cap", {
-  rows <- by_job(tuned[names(best_caps)], function(job) price_columns(priced_runs(job)))
-  rows$`best cap` <- best_caps
-  rows$ratio <- round(rows$cost / best_caps, 2)
-  cat("\nGeometric mean:", round(geometric_mean(rows$cost / best_caps), 2), "\n")
-  rows
+section("Prices, instances used in tuning", {
+  ids <- c("sparse", "dense", "wide", "binary", "strict", "decay", "balanced", "trio", "grades")
+  by_job(tuned[c(ids, "cloud")], function(job) price_columns(priced_runs(job)))
 })
 section("Prices, other instances", {
-  jobs <- others[c("small", "crowd", "coin", "peak", "dim", "seven", "steps", "fog")]
+  jobs <- others[c("small", "throng", "coin", "peak", "dim", "seven", "steps", "fog")]
   by_job(jobs, function(job) price_columns(priced_runs(job)))
 })
 
@@ -258,7 +239,7 @@ section("Tolerated mistakes", {
     family = list(tuned$family),
     `family ` = list(tuned$family, delta = 0.5),
     grades = list(tuned$grades, 0.05, 0.5),
-    crowd = list(others$crowd),
+    throng = list(others$throng),
     tall = list(others$tall),
     `balanced, batched` = list(tuned$balanced, method = method_batched(), budget = 4e4),
     `family, batched` = list(tuned$family, 0.05, 0.5, method_batched(10), 1e5),
