@@ -9,7 +9,9 @@
 #' short lists of tasks on which it differs most from a rival: from each other group, and from a
 #' broken expert, whose answers are all at a bound or, with no bounds, far astray. An expert has
 #' moved if, on average over such a list, its answers are past halfway to the rival's. So has one
-#' who fails to answer more than half of its queries. An expert who merely varies has not.
+#' who fails to answer more than half of its queries. An expert who merely varies has not. Where
+#' cells are read once and few tasks mark a group, the edge lies farther out, or the move cannot be
+#' seen. The print says so.
 #'
 #' The chance of naming anyone who has not moved is at most `level`, for any method and budget, and
 #' `vignette("proof")` proves it. A label that was wrong from the start counts as a move. The group
@@ -214,7 +216,12 @@ print.banditclust_audit <- function(x, ...) {
   to <- names[replace(x$moved$to, is.na(x$moved$to), length(names))]
   moves <- split(quoted(id_text(x$moved$expert)), sprintf("from %s to %s", names[x$moved$from], to))
   moves <- sprintf("Moved %s: %s.", names(moves), vapply(moves, some, "", 12))
-  for (line in c(moves, findings[intersect(x$failed, names(findings))])) {
+  rivals <- tabulate(x$contrasts$group[!is.na(x$contrasts$rival)], length(x$group_names))
+  blind <- names[which(rivals < length(rivals) - 1)]
+  blind <- if (length(blind) > 0) {
+    sprintf("Too few tasks are known to show every move from %s.", some(blind))
+  }
+  for (line in c(moves, blind, findings[intersect(x$failed, names(findings))])) {
     say("* ", line)
   }
   invisible(x)

@@ -40,7 +40,9 @@ From the fit's \link[=tidy.banditclust_fit]{group means}, each group gets a few 
 short lists of tasks on which it differs most from a rival: from each other group, and from a
 broken expert, whose answers are all at a bound or, with no bounds, far astray. An expert has
 moved if, on average over such a list, its answers are past halfway to the rival's. So has one
-who fails to answer more than half of its queries. An expert who merely varies has not.
+who fails to answer more than half of its queries. An expert who merely varies has not. Where
+cells are read once and few tasks mark a group, the edge lies farther out, or the move cannot be
+seen. The print says so.
 
 The chance of naming anyone who has not moved is at most \code{level}, for any method and budget, and
 \code{vignette("proof")} proves it. A label that was wrong from the start counts as a move. The group

@@ -144,3 +144,13 @@ test_that("a large sparse table is audited on the cells that it has", {
   # One dense matrix of the experts and tasks would take 1e8.
   expect_lt(gc()["Vcells", "max used"] - before, 2e7)
 })
+
+test_that("swapped rows of weak markers are found, and an audit says where it is blind", {
+  withr::local_seed(1)
+  frequencies <- plogis(matrix(rnorm(400, sd = 0.9), 2))[rep(1:2, 60), ]
+  calls <- matrix(c("AA", "AB", "BB")[1 + rbinom(24000, 2, frequencies)], 120)
+  fit <- cluster_experts(calls, categorical = TRUE)
+  expect_identical(audit_groups(fit, calls[c(2, 1, 3:120), ], 4000)$moved$expert, 1:2)
+  flowers <- cluster_experts(iris[1:4], k = 3)
+  expect_match(printed(audit_groups(flowers, iris[1:4], 600)), "Too few tasks.*group 2")
+})

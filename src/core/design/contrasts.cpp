@@ -12,6 +12,10 @@ namespace {
 
 using Term = Contrast::Term;
 
+constexpr double kBoundedSpreads = 12;  // in a task's range, past which its answers are clipped
+constexpr double kLuckyErrors = 3.5;    // besides those that are allowed for in the group's mean
+constexpr double kFarthestEdge = 0.9;   // of the way to the rival
+
 struct Measured {
   double mean = 0;
   double spread = 0;
@@ -94,21 +98,25 @@ Contrast best_of(std::vector<Term> terms, Label rival, Index fewest, bool fixed)
   std::set<Index> tasks;
   double gaps = 0;
   double variance = 0;
-  for (Term term : terms) {
+  for (const Term& term : terms) {
     const double least = terms[0].separation / (size_of(tasks) < fewest ? 3 : 1.3);
     if (term.separation < least || size_of(tasks) == kMostTerms) break;
     if (!tasks.insert(term.task).second) continue;
-    const double gap = term.rival - term.own;
-    gaps += gap;
+    gaps += term.rival - term.own;
     variance += term.variance;
-    // No one answer settles much.
-    term.variance = std::max(term.variance, gap * gap / (2 * kClear));
-    contrast.bound = std::max(contrast.bound, term.edge());
-    contrast.drift += gap * gap / term.variance / 2;
     contrast.terms.push_back(term);
   }
-  contrast.drift /= std::max(1, size_of(tasks));
-  if (fixed && gaps / 2 < 2 * kErrors * std::sqrt(variance)) contrast.terms.clear();
+  // Fixed answers keep their luck, so the edge must lie beyond what luck gives a member.
+  const double way = fixed ? std::max(0.5, kLuckyErrors * std::sqrt(variance) / gaps) : 0.5;
+  if (!(way < kFarthestEdge)) contrast.terms.clear();
+  for (Term& term : contrast.terms) {
+    const double gap = term.rival - term.own;
+    term.edge = term.own + way * gap;
+    // No one answer settles much.
+    term.variance = std::max(term.variance, gap * gap / (2 * kClear));
+    contrast.bound = std::max(contrast.bound, term.edge);
+    contrast.drift += way * gap * gap / term.variance / size_of(tasks);
+  }
   std::sort(contrast.terms.begin(), contrast.terms.end(),
             [](const Term& one, const Term& other) { return one.task < other.task; });
   return contrast;

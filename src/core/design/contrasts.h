@@ -1,6 +1,6 @@
 // What it means for an expert to have left its group. A contrast is a short list of tasks on which
 // the group differs from a rival: another group, or an expert who is broken. An expert has moved
-// if, on average over some contrast of its group, its answers are nearer to the rival's.
+// if, on average over some contrast of its group, its answers are past the edge toward the rival's.
 #pragma once
 
 #include <cmath>
@@ -31,9 +31,8 @@ struct Contrast {
     enum class Kind : int { ramp, inside, outside };
 
     double value(double answer) const;
-    double edge() const { return own / 2 + rival / 2; }
     double log_odds(double answer) const {
-      return (rival - own) * (value(answer) - edge()) / variance;
+      return (rival - own) * (value(answer) - edge) / variance;
     }
 
     Index task = 0;
@@ -44,6 +43,7 @@ struct Contrast {
     double rival = 0;
     double variance = 0;
     double separation = 0;
+    double edge = 0;  // halfway, or nearer to the rival
   };
 
   // Null if it lacks the task.
@@ -56,7 +56,7 @@ struct Contrast {
 };
 
 // By group. A contrast has at least the `fewest` tasks if so many are any good. If answers may be
-// `fixed`, it is left out unless it is too long for a member to cross by luck.
+// `fixed`, its edges lie farther out, or it is left out.
 std::vector<std::vector<Contrast>> contrasts_of(std::vector<GroupMean> means,
                                                 const std::vector<TaskScale>& scales, Index groups,
                                                 Index fewest, bool fixed);

@@ -116,9 +116,8 @@ constexpr double kRoundShare = 0.75;  // of the budget, unless the round is the 
 
 // The audit.
 constexpr int kAuditRounds = 12;
-constexpr double kSurveyShare = 0.3;    // of its budget, and likewise for its search
-constexpr double kBrokenGap = 0.4;      // of the way, to a bound or a rival, that no member goes
-constexpr double kBoundedSpreads = 12;  // in a task's range, past which its answers are clipped
+constexpr double kSurveyShare = 0.3;  // of its budget, and likewise for its search
+constexpr double kBrokenGap = 0.4;    // of the way, to a bound or a rival, that no member goes
 
 // The nearest method's search for exemplars.
 constexpr double kFirstPanel = 15;  // experts for each group

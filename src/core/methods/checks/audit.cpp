@@ -177,7 +177,7 @@ void Audit::fix_contrasts() {
     const auto at = [&](const char* name) { return settings_.by_task(name, problem_.tasks)[task]; };
     scales.push_back({at("low"), at("high"), at("sigma")});
   }
-  const double fewest = is_exact_ ? 1 : repeats_ ? kFewestTasks : kPanel;
+  const double fewest = is_exact_ ? 1 : repeats_ ? kFewestTasks : kMostTerms;
   contrasts_ =
       contrasts_of(means_, scales, size_of(members_), static_cast<Index>(fewest), !repeats_);
   for (auto& [expert, own] : experts_) {
@@ -235,7 +235,7 @@ void Audit::bet(const Draw& draw, const Answers& answers) {
   if (std::isnan(answer)) return;
   const Contrast& contrast = contrasts(draw.expert)[draw.contrast];
   const Contrast::Term& term = *contrast.find(draw.task);
-  own.wealth[draw.contrast].stake(1 + (term.value(answer) - term.edge()) / contrast.bound);
+  own.wealth[draw.contrast].stake(1 + (term.value(answer) - term.edge) / contrast.bound);
   own.most_wealth = std::max(own.most_wealth, own.wealth[draw.contrast].total());
 }
 
