@@ -27,15 +27,18 @@ status_text <- function(fit, resumable = TRUE) {
   )
 }
 
-groups_text <- function(groups, fewest = 2, names = character(), unlike = 0) {
-  others <- c(undecided = sum(is.na(groups)) - unlike, `unlike all` = unlike)
-  sizes <- group_sizes(groups, fewest)
-  names <- names[seq_along(sizes)]
+groups_text <- function(fit) {
+  unlabelled <- table(factor(verdicts(fit), c("undecided", "unlike all")))
+  others <- paste(count_text(unlabelled), names(unlabelled))
+  if (length(fit$between) > 0) {
+    others[1] <- sprintf("%s (%s between groups)", others[1], count_text(length(fit$between)))
+  }
+  sizes <- group_sizes(fit$groups, fit$k_range[1])
+  names <- fit$group_names[seq_along(sizes)]
   paste0(
     in_words(paste0(count_text(sizes), ifelse(is.na(names), "", paste0(" ", quoted(names))))),
-    if (anyNA(groups)) {
-      paste(", with", in_words(paste(count_text(others), names(others))[others > 0]))
-    }
+    if (anyNA(fit$groups)) paste(", with", in_words(others[unlabelled > 0])),
+    if (!all(is.na(names))) ". The names are taken on trust."
   )
 }
 
@@ -43,33 +46,19 @@ groups_text <- function(groups, fewest = 2, names = character(), unlike = 0) {
 print.banditclust_fit <- function(x, ...) {
   x <- check_fit(x)
   traits <- method_traits(x$method)
-  say(
-    "Fit of ",
-    counted(length(x$experts), "expert"),
-    " on ",
-    counted(length(x$tasks), "task"),
-    ": ",
-    traits$title
-  )
+  sizes <- paste(counted(length(x$experts), "expert"), "on", counted(length(x$tasks), "task"))
+  say("Fit of ", sizes, ": ", traits$title)
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
-  say(
-    "Groups: ",
-    groups_text(x$groups, x$k_range[1], x$group_names, sum(verdicts(x) == "unlike all"))
-  )
+  say("Groups: ", groups_text(x))
   lapply(if (traits$claim == "exact") group_count_text(x), say)
-  if (!all(is.na(x$group_names))) {
-    say("The names are taken on trust, from the known experts.")
-  }
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
-  say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"))
-  if (!is.null(x$prices)) {
-    say("Cost: ", amount_text(x$cost))
-  }
+  cost <- if (!is.null(x$prices)) paste(". Cost:", amount_text(x$cost))
+  say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"), cost)
   lapply(c(lost_text(x), traits$notes(x)), say)
   if (x$guaranteed && !is.null(traits$statement)) {
-    lapply(c(certified_text(x), traits$statement(x)), say)
+    say(paste(traits$statement(x), collapse = " "))
   } else if (x$guaranteed) {
     wrong <- if (x$mistakes == 0) "any wrong label" else paste("wrong labels for", too_many_text(x))
     say("Guarantee: the chance of ", wrong, " is at most ", format(x$delta), ".")
@@ -87,19 +76,6 @@ print.banditclust_fit <- function(x, ...) {
     say(constant_note)
   }
   invisible(x)
-}
-
-certified_text <- function(fit) {
-  paste0(
-    sprintf(
-      "Certified: %s of %s.",
-      count_text(sum(!is.na(fit$groups))),
-      count_text(length(fit$groups))
-    ),
-    if (length(fit$between) > 0) {
-      sprintf(" Seem to lie between groups: %s.", count_text(length(fit$between)))
-    }
-  )
 }
 
 group_count_text <- function(fit) {

@@ -115,7 +115,7 @@ plot_mixture <- function(fit, standardise) {
     # The experts lie from 0 to 1, and the tasks from 2 on.
     ggplot2::scale_x_continuous(breaks = 1 + seq_along(tasks), labels = tasks, expand = c(0.1, 0)) +
     ggplot2::scale_fill_manual(values = stats::setNames(colours, names)) +
-    group_scales(factor(names, c(names, "Undecided"))) +
+    group_scales(factor(names, c(names, "No label"))) +
     ggplot2::labs(
       title = paste(counted(sum(!is.na(fit$groups)), "expert"), "under the fitted mixture"),
       x = "Task, the best first",

@@ -94,7 +94,7 @@ group_factor <- function(groups, names = NULL) {
   factor(
     ifelse(is.na(groups), k + 1, groups),
     seq_len(k + 1),
-    c(group_titles(k, names), "Undecided")
+    c(group_titles(k, names), "No label")
   )
 }
 

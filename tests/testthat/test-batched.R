@@ -146,7 +146,7 @@ test_that("an expert between the groups is named, and has a guess", {
   expect_identical(fit$between, 61L)
   expect_identical(unname(is.na(fit$groups)), 1:61 == 61)
   expect_false(anyNA(fit$guess))
-  expect_match(printed(fit), "Certified: 60 of 61. Seem to lie between groups: 1.")
+  expect_match(printed(fit), "with 1 undecided \\(1 between groups")
   expect_match(printed(fit), "no certified expert is a typical member of another group")
   expect_setequal(ggplot2::layer_data(plot(fit), 4)$x, fit$scores$score)
 })
