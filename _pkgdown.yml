@@ -23,7 +23,7 @@ reference:
 articles:
   - title: Using the package
     navbar: Using the package
-    contents: [banditclust, batched, studies, tables, groups, comparisons]
+    contents: [banditclust, endpoints, studies, tables, comparisons]
   - title: Theory
     navbar: Theory
     contents: [proof, steps, bounds, paper, mixture]

@@ -17,14 +17,15 @@
 #' [method_mixture()] gives each label a confidence instead.
 #'
 #' @section Where to look:
-#' * Sources of answers: [bandit_function()] for a live service, a data frame or [bandit_replay()]
-#'   for recorded ones, and [bandit_gaussian()] for a simulation.
+#' * Sources of answers: [bandit_chat()] or [bandit_function()] for a live service, a data frame or
+#'   [bandit_replay()] for recorded ones, and [bandit_gaussian()] for a simulation.
 #' * The main job: [cluster_experts()], with [method_sequential()], [method_batched()],
 #'   [method_nearest()] or [method_mixture()]. [method_features()] says which does what.
 #' * Its result: the [fit][banditclust_fit], also [as data frames][tidy.banditclust_fit].
 #' * Answers that arrive over days: [start_study()].
-#' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit].
-#' * Explaining a fit, and checking its model: [separating_tasks()], [audit_groups()].
+#' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit], [short_form()]
+#'   and [next_tasks()].
+#' * Explaining a fit, and noticing who has changed since: [separating_tasks()], [audit_groups()].
 #' * Planning and theory: [budget_forecast()], [budget_lower_bound()].
 #' * Comparing methods: [run_experiment()], with your own [method_function()], the baselines
 #'   [method_uniform()] and [method_three_step()], and the rivals [method_ariu()] and

@@ -1,9 +1,15 @@
 #' The result of a run
 #'
-#' [cluster_experts()] and [study_result()] return a fit: a list with these fields.
+#' [cluster_experts()] and [study_result()] return a fit. Read it with
+#' [tidy()][tidy.banditclust_fit] for its experts, `tidy(fit, "groups")` for its groups and
+#' `glance()` for the run. These have the same columns for every method. A fit is a list, and fields
+#' that are not named here are internal.
 #'
+#' @section All fits:
 #' * `groups`: an integer vector named by expert: 1 to `k` in order of first appearance, or `NA` for
 #'   undecided. [add_experts()] keeps the numbers that the groups had.
+#' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
+#'   `NA` where there are no draws to guess from.
 #' * `k`: the groups found. For a method with the guarantee, at least so many exist, with
 #'   probability at least `1 - delta` and whatever their true number. `k_range` is the fewest and
 #'   most asked for.
@@ -36,43 +42,45 @@
 #' * `task`: the deciding task, which labelled the most experts.
 #' * `representatives`: an expert of each group, the first to be told apart or, for
 #'   [method_batched()], one who is certified to be in its core.
+#' * `added`: the experts who came by [add_experts()], if any did.
+#' * `method`, `delta`, `budget`, `prices`, `known`, `mistakes`, `experts`, `tasks`, `sigma`,
+#'   `source`, `noise`, `missing`: what was run.
+#' * `profiles`, except for the sequential method and the published procedure: a data frame with
+#'   each `group`'s `mean` and `sd` on each `task` that was read, and the `cells` behind it. The
+#'   tasks that matter most come first.
+#' * `options`, with `categorical` tasks: a data frame with each `group`'s `share` of each `option`
+#'   of each `task`. Such a task's profile is the share of its most telling `option`.
+#'
+#' @section The sequential method adds:
 #' * `evidence`: a data frame with the `task`, `draws` and `mean` behind each `expert`'s label.
 #'   That is the task that the expert was asked most.
-#' * `limits`: for the sequential method, a data frame with each `group`'s `draws`, `mean` and
+#' * `limits`: a data frame with each `group`'s `draws`, `mean` and
 #'   confidence limits (`lower`, `upper`) on each `task` in use, the deciding one first. The
 #'   guarantee covers them all at once. [separating_tasks()] compares them. With estimated noise it
 #'   also has the group's `sigma` on that task, and an upper limit for it (`sigma_upper`).
-#' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
-#'   `NA` where there are no draws to guess from.
-#' * `chances`, `confidence`, `log_odds`: for [method_mixture()], the model's chance of each group
-#'   (a matrix with a row for each expert), that of the label given and, with two groups, the log
-#'   odds of group 2.
-#' * `k_table`: for the mixture, a data frame with each `k` that was tried, its `factors` and its
-#'   `score`: the log evidence, less that of the best. Numbers well past the best are not tried.
-#' * `options`: for its `categorical` tasks, a data frame with each `group`'s `share` of each
-#'   `option` of each `task`. Such a task's profile is the share of its most telling `option`.
-#' * `profiles`: for it and [method_uniform()], a data frame with each `group`'s `mean` on each
-#'   `task` that was read, and the `cells` behind it. The tasks that matter most come first.
-#' * `task_ranking`: for the mixture, a data frame of the tasks, best first. It has the `cells`
-#'   read, the `gap` (group 2's mean minus group 1's or, with more groups, the range of the means,
-#'   shrunk toward zero) and the `separation` (a typical gap, in standard deviations within a
-#'   group). If cells may be repeated, that deviation is split into the noise (`sigma`) and the
-#'   experts' own differences (`tau`).
+#'
+#' @section The batched and nearest methods add:
 #' * `cores`: for [method_batched()], a data frame with a row for each `task` of each `face` of each
 #'   `group`'s core. A row of means is in the core if, for each of its faces, `sum(weight * mean)`
 #'   is at least the `threshold`, in the answers' own units. It is empty until labels are given.
 #' * `exemplars`: for [method_nearest()], a data frame of each `expert` whose complete row helps to
 #'   define a `group`'s centre. `group_excess` estimates each `group`'s exemplars' mean `excess`
 #'   `from` each other's. With a tolerance, `excess` has each `expert`'s for its nearest `group`.
-#' * `scores`: for both, each `expert`'s `score` on the line `from` one group's centre `to`
+#' * `scores`: each `expert`'s `score` on the line `from` one group's centre `to`
 #'   another's, with a rough standard error (`se`). There is a row for each group but its own.
-#' * `between`: for both, the experts without a label who seem to lie between the groups.
-#' * `added`: the experts who came by [add_experts()], if any did.
-#' * `checks`: see below.
-#' * `method`, `delta`, `budget`, `prices`, `known`, `mistakes`, `experts`, `tasks`, `sigma`,
-#'   `source`, `noise`, `missing`: what was run.
+#' * `between`: the experts without a label who seem to lie between the groups.
 #'
-#' Other fields are internal.
+#' @section A mixture adds:
+#' * `chances`, `confidence`, `log_odds`: the model's chance of each group
+#'   (a matrix with a row for each expert), that of the label given and, with two groups, the log
+#'   odds of group 2.
+#' * `k_table`: a data frame with each `k` that was tried, its `factors` and its
+#'   `score`: the log evidence, less that of the best. Numbers well past the best are not tried.
+#' * `task_ranking`: a data frame of the tasks, best first. It has the `cells`
+#'   read, the `gap` (group 2's mean minus group 1's or, with more groups, the range of the means,
+#'   shrunk toward zero) and the `separation` (a typical gap, in standard deviations within a
+#'   group). If cells may be repeated, that deviation is split into the noise (`sigma`) and the
+#'   experts' own differences (`tau`).
 #'
 #' @section Checks of the model:
 #' `checks$misfits` lists the experts who are unlike every group. They have no label. The methods
@@ -90,7 +98,7 @@
 #' `checks$wanted` that it may. Its findings are
 #' `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
 #' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
-#' number. [audit_groups()] looks harder.
+#' number. [audit_groups()] checks any fit again later.
 #'
 #' `checks$misnamed` lists the experts whose labels contradict `known`. That leaves the guarantee as
 #' it is.

@@ -9,7 +9,7 @@
 #' Think of the *complete table*: the answer that each expert would first give to each task. A
 #' group's centre is the mean of its `fit$exemplars`' complete rows. With probability at least
 #' `1 - delta`, every label is that of the nearest centre, over all tasks, read or not.
-#' `vignette("nearest")` checks that on a real table, and `vignette("proof")` proves it. The one
+#' `vignette("tables")` checks that on a real table, and `vignette("proof")` proves it. The one
 #' assumption is that no answer depends on which cells are asked, or when.
 #'
 #' A distance is a sum of squares. Amounts run from 0 to 1 between the bandit's `bounds`, or in a

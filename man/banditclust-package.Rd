@@ -27,14 +27,15 @@ complete table would say. Where the tasks or the budget are too few for a proof,
 \section{Where to look}{
 
 \itemize{
-\item Sources of answers: \code{\link[=bandit_function]{bandit_function()}} for a live service, a data frame or \code{\link[=bandit_replay]{bandit_replay()}}
-for recorded ones, and \code{\link[=bandit_gaussian]{bandit_gaussian()}} for a simulation.
+\item Sources of answers: \code{\link[=bandit_chat]{bandit_chat()}} or \code{\link[=bandit_function]{bandit_function()}} for a live service, a data frame or
+\code{\link[=bandit_replay]{bandit_replay()}} for recorded ones, and \code{\link[=bandit_gaussian]{bandit_gaussian()}} for a simulation.
 \item The main job: \code{\link[=cluster_experts]{cluster_experts()}}, with \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}},
 \code{\link[=method_nearest]{method_nearest()}} or \code{\link[=method_mixture]{method_mixture()}}. \code{\link[=method_features]{method_features()}} says which does what.
 \item Its result: the \link[=banditclust_fit]{fit}, also \link[=tidy.banditclust_fit]{as data frames}.
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
-\item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}.
-\item Explaining a fit, and checking its model: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
+\item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}, \code{\link[=short_form]{short_form()}}
+and \code{\link[=next_tasks]{next_tasks()}}.
+\item Explaining a fit, and noticing who has changed since: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
 \item Planning and theory: \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=budget_lower_bound]{budget_lower_bound()}}.
 \item Comparing methods: \code{\link[=run_experiment]{run_experiment()}}, with your own \code{\link[=method_function]{method_function()}}, the baselines
 \code{\link[=method_uniform]{method_uniform()}} and \code{\link[=method_three_step]{method_three_step()}}, and the rivals \code{\link[=method_ariu]{method_ariu()}} and

@@ -16,12 +16,18 @@
 \code{summary()} gives a list of tables that prints as a report.
 }
 \description{
-\code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=study_result]{study_result()}} return a fit: a list with these fields.
+\code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=study_result]{study_result()}} return a fit. Read it with
+\link[=tidy.banditclust_fit]{tidy()} for its experts, \code{tidy(fit, "groups")} for its groups and
+\code{glance()} for the run. These have the same columns for every method. A fit is a list, and fields
+that are not named here are internal.
 }
-\details{
+\section{All fits}{
+
 \itemize{
 \item \code{groups}: an integer vector named by expert: 1 to \code{k} in order of first appearance, or \code{NA} for
 undecided. \code{\link[=add_experts]{add_experts()}} keeps the numbers that the groups had.
+\item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
+\code{NA} where there are no draws to guess from.
 \item \code{k}: the groups found. For a method with the guarantee, at least so many exist, with
 probability at least \code{1 - delta} and whatever their true number. \code{k_range} is the fewest and
 most asked for.
@@ -56,45 +62,60 @@ were closed.
 \item \code{task}: the deciding task, which labelled the most experts.
 \item \code{representatives}: an expert of each group, the first to be told apart or, for
 \code{\link[=method_batched]{method_batched()}}, one who is certified to be in its core.
+\item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
+\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{known}, \code{mistakes}, \code{experts}, \code{tasks}, \code{sigma},
+\code{source}, \code{noise}, \code{missing}: what was run.
+\item \code{profiles}, except for the sequential method and the published procedure: a data frame with
+each \code{group}'s \code{mean} and \code{sd} on each \code{task} that was read, and the \code{cells} behind it. The
+tasks that matter most come first.
+\item \code{options}, with \code{categorical} tasks: a data frame with each \code{group}'s \code{share} of each \code{option}
+of each \code{task}. Such a task's profile is the share of its most telling \code{option}.
+}
+}
+
+\section{The sequential method adds}{
+
+\itemize{
 \item \code{evidence}: a data frame with the \code{task}, \code{draws} and \code{mean} behind each \code{expert}'s label.
 That is the task that the expert was asked most.
-\item \code{limits}: for the sequential method, a data frame with each \code{group}'s \code{draws}, \code{mean} and
+\item \code{limits}: a data frame with each \code{group}'s \code{draws}, \code{mean} and
 confidence limits (\code{lower}, \code{upper}) on each \code{task} in use, the deciding one first. The
 guarantee covers them all at once. \code{\link[=separating_tasks]{separating_tasks()}} compares them. With estimated noise it
 also has the group's \code{sigma} on that task, and an upper limit for it (\code{sigma_upper}).
-\item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
-\code{NA} where there are no draws to guess from.
-\item \code{chances}, \code{confidence}, \code{log_odds}: for \code{\link[=method_mixture]{method_mixture()}}, the model's chance of each group
-(a matrix with a row for each expert), that of the label given and, with two groups, the log
-odds of group 2.
-\item \code{k_table}: for the mixture, a data frame with each \code{k} that was tried, its \code{factors} and its
-\code{score}: the log evidence, less that of the best. Numbers well past the best are not tried.
-\item \code{options}: for its \code{categorical} tasks, a data frame with each \code{group}'s \code{share} of each
-\code{option} of each \code{task}. Such a task's profile is the share of its most telling \code{option}.
-\item \code{profiles}: for it and \code{\link[=method_uniform]{method_uniform()}}, a data frame with each \code{group}'s \code{mean} on each
-\code{task} that was read, and the \code{cells} behind it. The tasks that matter most come first.
-\item \code{task_ranking}: for the mixture, a data frame of the tasks, best first. It has the \code{cells}
-read, the \code{gap} (group 2's mean minus group 1's or, with more groups, the range of the means,
-shrunk toward zero) and the \code{separation} (a typical gap, in standard deviations within a
-group). If cells may be repeated, that deviation is split into the noise (\code{sigma}) and the
-experts' own differences (\code{tau}).
+}
+}
+
+\section{The batched and nearest methods add}{
+
+\itemize{
 \item \code{cores}: for \code{\link[=method_batched]{method_batched()}}, a data frame with a row for each \code{task} of each \code{face} of each
 \code{group}'s core. A row of means is in the core if, for each of its faces, \code{sum(weight * mean)}
 is at least the \code{threshold}, in the answers' own units. It is empty until labels are given.
 \item \code{exemplars}: for \code{\link[=method_nearest]{method_nearest()}}, a data frame of each \code{expert} whose complete row helps to
 define a \code{group}'s centre. \code{group_excess} estimates each \code{group}'s exemplars' mean \code{excess}
 \code{from} each other's. With a tolerance, \code{excess} has each \code{expert}'s for its nearest \code{group}.
-\item \code{scores}: for both, each \code{expert}'s \code{score} on the line \code{from} one group's centre \code{to}
+\item \code{scores}: each \code{expert}'s \code{score} on the line \code{from} one group's centre \code{to}
 another's, with a rough standard error (\code{se}). There is a row for each group but its own.
-\item \code{between}: for both, the experts without a label who seem to lie between the groups.
-\item \code{added}: the experts who came by \code{\link[=add_experts]{add_experts()}}, if any did.
-\item \code{checks}: see below.
-\item \code{method}, \code{delta}, \code{budget}, \code{prices}, \code{known}, \code{mistakes}, \code{experts}, \code{tasks}, \code{sigma},
-\code{source}, \code{noise}, \code{missing}: what was run.
+\item \code{between}: the experts without a label who seem to lie between the groups.
+}
 }
 
-Other fields are internal.
+\section{A mixture adds}{
+
+\itemize{
+\item \code{chances}, \code{confidence}, \code{log_odds}: the model's chance of each group
+(a matrix with a row for each expert), that of the label given and, with two groups, the log
+odds of group 2.
+\item \code{k_table}: a data frame with each \code{k} that was tried, its \code{factors} and its
+\code{score}: the log evidence, less that of the best. Numbers well past the best are not tried.
+\item \code{task_ranking}: a data frame of the tasks, best first. It has the \code{cells}
+read, the \code{gap} (group 2's mean minus group 1's or, with more groups, the range of the means,
+shrunk toward zero) and the \code{separation} (a typical gap, in standard deviations within a
+group). If cells may be repeated, that deviation is split into the noise (\code{sigma}) and the
+experts' own differences (\code{tau}).
 }
+}
+
 \section{Checks of the model}{
 
 \code{checks$misfits} lists the experts who are unlike every group. They have no label. The methods
@@ -112,7 +133,7 @@ The \link[=method_sequential]{sequential method's check} spends \code{checks$que
 \code{checks$wanted} that it may. Its findings are
 \code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
 \code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
-number. \code{\link[=audit_groups]{audit_groups()}} looks harder.
+number. \code{\link[=audit_groups]{audit_groups()}} checks any fit again later.
 
 \code{checks$misnamed} lists the experts whose labels contradict \code{known}. That leaves the guarantee as
 it is.

@@ -34,7 +34,7 @@ The cost depends on how often and how far the groups differ, and not on the numb
 Think of the \emph{complete table}: the answer that each expert would first give to each task. A
 group's centre is the mean of its \code{fit$exemplars}' complete rows. With probability at least
 \code{1 - delta}, every label is that of the nearest centre, over all tasks, read or not.
-\code{vignette("nearest")} checks that on a real table, and \code{vignette("proof")} proves it. The one
+\code{vignette("tables")} checks that on a real table, and \code{vignette("proof")} proves it. The one
 assumption is that no answer depends on which cells are asked, or when.
 
 A distance is a sum of squares. Amounts run from 0 to 1 between the bandit's \code{bounds}, or in a
