@@ -1,10 +1,39 @@
-#include "core/methods/baselines/halving.h"
-
+// Sequential Halving on a plain bandit, whose arms are the cells.
 #include <cmath>
 
+#include "core/methods/method.h"
 #include "core/search/select.h"
 
 namespace banditclust {
+namespace {
+
+// Its tables are `best` and `history`, which has a row for each arm in each round if `recorded`.
+class Halving final : public Method {
+ public:
+  // `budget` must give every arm a draw in every round. `scale` is each task's sigma, since arms
+  // are ranked by their means as observed.
+  Halving(Index experts, std::vector<double> scale, Count budget, bool absolute, bool recorded);
+
+  Step propose(Batch& batch, const Context& context) override;
+  void absorb(const Batch& batch, const Answers& answers) override;
+  bool takes_short_batches() const override { return false; }
+  bool takes_short_answers() const override { return false; }
+  Outcome outcome() const override;
+  void persist(const Archive& archive, const Batch& pending) override;
+
+ private:
+  void record(const Batch& batch, const Answers& answers);
+
+  Index experts_;
+  std::vector<double> scale_;
+  Index arms_;
+  Count round_budget_;
+  bool absolute_;
+  bool recorded_;
+  int round_ = 0;
+  std::vector<Index> survivors_;
+  Columns history_{{"round", {}}, {"arm", {}}, {"draws", {}}, {"mean", {}}};
+};
 
 Halving::Halving(Index experts, std::vector<double> scale, Count budget, bool absolute,
                  bool recorded)
@@ -67,6 +96,8 @@ void Halving::persist(const Archive& archive, const Batch& pending) {
   for (auto& [name, column] : history_) archive.scope("history").list(name, column);
   archive.require(pending.empty() || pending.size() == survivors_.size(), "survivors");
 }
+
+}  // namespace
 
 std::unique_ptr<Method> make_halving(const Problem& problem, const Settings& settings) {
   return std::make_unique<Halving>(problem.experts, problem.scale, whole_draws(problem.budget),

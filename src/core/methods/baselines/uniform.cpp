@@ -1,12 +1,43 @@
-#include "core/methods/baselines/uniform.h"
-
+// The baseline: spreads the budget evenly over whole tasks, then runs k-means. No guarantee.
 #include <algorithm>
 #include <cmath>
 
 #include "core/design/tuning.h"
+#include "core/methods/method.h"
 #include "core/model/k_means.h"
+#include "core/model/table.h"
 
 namespace banditclust {
+namespace {
+
+class Uniform final : public Method {
+ public:
+  // With a known noise scale, tasks weigh by their precision. Otherwise each is standardised.
+  Uniform(Index experts, Index tasks, Index groups, bool known_noise)
+      : table_(experts, tasks),
+        draws_(tasks),
+        labels_(experts, kUndecided),
+        groups_(groups),
+        known_noise_(known_noise) {}
+
+  Step propose(Batch& batch, const Context& context) override;
+  void absorb(const Batch& batch, const Answers& answers) override;
+  bool takes_short_batches() const override { return false; }
+  Outcome outcome() const override;
+  void persist(const Archive& archive, const Batch& pending) override;
+
+ private:
+  std::vector<Count> spread(const Context& context) const;
+  void cluster(const Context& context);
+
+  Table table_;
+  std::vector<Count> draws_;  // for each cell of a task
+  std::vector<Label> labels_;
+  Index groups_;
+  bool known_noise_;
+  double budget_spread_ = 0;
+  bool unclustered_ = false;  // have answers come since the last k-means?
+};
 
 // Draws for each cell of each task: as many as all can have, then one more on random tasks, those
 // read least first.
@@ -107,6 +138,8 @@ void Uniform::persist(const Archive& archive, const Batch& /*pending*/) {
   archive.value("budget_spread", budget_spread_, kCounts);
   archive.value("unclustered", unclustered_);
 }
+
+}  // namespace
 
 std::unique_ptr<Method> make_uniform(const Problem& problem, const Settings& settings) {
   return std::make_unique<Uniform>(problem.experts, problem.tasks, problem.most_groups,
