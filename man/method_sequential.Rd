@@ -62,8 +62,8 @@ each group again, which shows experts who differ within a group, and drift. It t
 group for two experts who differ on any task.
 
 A finding gives a warning of class \code{banditclust_warning_model}, and sets \code{guaranteed} to \code{FALSE}.
-One more round, of at least 900 queries if the budget has them, then looks for experts who are
-unlike every group, and takes their labels.
+One more round then looks for experts who are unlike every group, and takes their labels. It has
+what is left of \code{verify}, and by default at least 900 queries, within the budget.
 A sound model is flagged in under 1\% of runs. Passing shows only that
 these queries found no fault. A third group like the two that were found seldom escapes them,
 but a fainter one often does, and a rare one usually. \code{fit$checked} says

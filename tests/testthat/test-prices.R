@@ -111,6 +111,9 @@ test_that("the check of the model finds a further group under prices, within its
   for (fit in fits) {
     expect_lte(fit$cost_by_step[["verify"]], fit$checks$wanted)
   }
+  stated <- silent_fit(bandit, method = method_sequential(verify = 1), prices = prices)
+  expect_identical(stated$checked, "failed")
+  expect_lte(stated$cost_by_step[["verify"]], stated$cost / 2)
 })
 
 test_that("a study with prices shows its cost, and equals the run that it stands for", {

@@ -124,10 +124,13 @@ class Checked final : public Method {
  private:
   enum class Phase : int { method, retest, further_group, block };
 
-  // A fault may be that of a few misfits, whom a block of random tasks would show.
-  void ask_block(Batch& batch, const Context& context) const {
-    const double least = kPanel * kPanel * context.prices.usual();
-    const double left = std::min(std::max(least, until_ - context.spent()), context.spendable());
+  // A fault may be that of a few misfits, whom a block of random tasks would show. Unless the user
+  // set the allowance, it grows to make room for that.
+  void ask_block(Batch& batch, const Context& context) {
+    const double room = until_ - context.spent();
+    const double least = size_.by_search ? kPanel * kPanel * context.prices.usual() : 0;
+    const double left = std::min(std::max(least, room), context.spendable());
+    for (double* amount : {&wanted_, &allowance_}) *amount += std::ceil(std::max(0.0, left - room));
     const double queries = left / context.prices.usual();
     std::vector<Index> experts = context.random.permutation(experts_);
     const Finding& last = findings_.back();
