@@ -47,9 +47,10 @@
 #' @examples
 #' set.seed(1)
 #' chances <- plogis(matrix(rnorm(600, sd = 3), 3))[rep(1:3, 10), ]
-#' fit <- cluster_experts(bandit_bernoulli(chances), method = method_batched(), budget = 8000, k =
-#' 3) chances[7, ] <- chances[2, ] chances[12, ] <- 0 audit_groups(fit, bandit_bernoulli(chances),
-#' budget = 1000)
+#' fit <- cluster_experts(bandit_bernoulli(chances), 0.05, method_batched(), k = 3, budget = 8000)
+#' chances[7, ] <- chances[2, ]
+#' chances[12, ] <- 0
+#' audit_groups(fit, bandit_bernoulli(chances), budget = 1000)
 #' @export
 audit_groups <- function(fit, bandit, budget, level = 0.03) {
   fit <- check_fit(fit)
@@ -87,7 +88,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
     failure <- drive(run, setup, recorder)
     report <- run_report(run)
     if (is.null(report$tables$answers$value) && (is.null(failure) || isTRUE(failure$is_outage))) {
-      fail("data", "No answer came on any task that marks a group, so nothing could be tested.")
+      fail("data", "No task marks a group, or none gave an answer, so nothing could be tested.")
     }
     if (!is.null(failure) && !isTRUE(failure$is_outage)) {
       raise_failure(failure, if (is_paid(bandit)) answers_in(recorder$journal(), bandit))

@@ -68,7 +68,8 @@ only that this budget found no fault.
 \examples{
 set.seed(1)
 chances <- plogis(matrix(rnorm(600, sd = 3), 3))[rep(1:3, 10), ]
-fit <- cluster_experts(bandit_bernoulli(chances), method = method_batched(), budget = 8000, k =
-3) chances[7, ] <- chances[2, ] chances[12, ] <- 0 audit_groups(fit, bandit_bernoulli(chances),
-budget = 1000)
+fit <- cluster_experts(bandit_bernoulli(chances), 0.05, method_batched(), k = 3, budget = 8000)
+chances[7, ] <- chances[2, ]
+chances[12, ] <- 0
+audit_groups(fit, bandit_bernoulli(chances), budget = 1000)
 }

@@ -154,3 +154,15 @@ test_that("swapped rows of weak markers are found, and an audit says where it is
   flowers <- cluster_experts(iris[1:4], k = 3)
   expect_match(printed(audit_groups(flowers, iris[1:4], 600)), "Too few tasks.*group 2")
 })
+
+test_that("members who slip on the few tasks that their group fails have not moved", {
+  withr::local_seed(1)
+  hard <- rep(c(TRUE, FALSE), c(60, 440))
+  named <- replicate(8, {
+    odds <- ifelse(hard, 0.7, 3.8) + ifelse(hard, 1.6, 0.3) * matrix(rnorm(1500), 500)
+    bandit <- bandit_bernoulli(t(plogis(odds))[rep(1:3, 20), ])
+    fit <- cluster_experts(bandit, method = method_nearest(), k = 3, budget = 30000)
+    nrow(audit_groups(fit, bandit, 20000)$moved)
+  })
+  expect_lte(sum(named > 0), qbinom(0.99, 8, 0.015))
+})

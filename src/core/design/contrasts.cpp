@@ -15,6 +15,7 @@ using Term = Contrast::Term;
 constexpr double kBoundedSpreads = 12;  // in a task's range, past which its answers are clipped
 constexpr double kLuckyErrors = 3.5;    // besides those that are allowed for in the group's mean
 constexpr double kFarthestEdge = 0.9;   // of the way to the rival
+constexpr double kSlipSkew = 4;  // a coin's variance is near its mean, but may seem this much less
 
 struct Measured {
   double mean = 0;
@@ -98,16 +99,20 @@ Contrast best_of(std::vector<Term> terms, Label rival, Index fewest, bool fixed)
   std::set<Index> tasks;
   double gaps = 0;
   double variance = 0;
+  double slip = 0;  // about 1 for a coin, and small for answers that spread evenly
   for (const Term& term : terms) {
     const double least = terms[0].separation / (size_of(tasks) < fewest ? 3 : 1.3);
     if (term.separation < least || size_of(tasks) == kMostTerms) break;
     if (!tasks.insert(term.task).second) continue;
     gaps += term.rival - term.own;
     variance += term.variance;
+    slip = std::max(slip, std::min(1.0, kSlipSkew * term.variance / term.own));
     contrast.terms.push_back(term);
   }
-  // Fixed answers keep their luck, so the edge must lie beyond what luck gives a member.
-  const double way = fixed ? std::max(0.5, kLuckyErrors * std::sqrt(variance) / gaps) : 0.5;
+  // Fixed answers keep their luck, so the edge must lie beyond what luck gives a member. On a short
+  // list, that is a few slips.
+  const double luck = kLuckyErrors * std::max(std::sqrt(variance), slip);
+  const double way = fixed ? std::max(0.5, luck / gaps) : 0.5;
   if (!(way < kFarthestEdge)) contrast.terms.clear();
   for (Term& term : contrast.terms) {
     const double gap = term.rival - term.own;
