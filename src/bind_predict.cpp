@@ -63,9 +63,7 @@ Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const
     const auto tasks = bc::from_zero(Rcpp::as<std::vector<int>>(asked[expert]));
     for (const auto [task, error] :
          form.extend(rows[expert], tasks, sizes.at(0), sizes.at(1), whole, poll)) {
-      items.places["expert"].push_back(expert);
-      items.places["task"].push_back(task);
-      items.numbers["error"].push_back(error);
+      items.add_row({{"expert", expert}, {"task", task}}, {{"error", error}});
     }
   }
   return bc::table_from(items);

@@ -26,15 +26,12 @@ Rcpp::List list_from(const std::map<std::string, Item>& items, Convert convert) 
 bc::Frame frame_of(const std::vector<bc::TaskLimits>& all) {
   bc::Frame frame;
   for (const auto& [task, label, draws, lower, upper, scale] : all) {
-    frame.places["task"].push_back(task);
-    frame.places["label"].push_back(label);
-    for (const auto& [name, number] : {std::pair{"draws", draws.count},
-                                       {"mean", draws.mean},
-                                       {"squares", draws.squares},
-                                       {"lower", lower},
-                                       {"upper", upper},
-                                       {"scale", scale}})
-      frame.numbers[name].push_back(number);
+    frame.add_row({{"task", task}, {"label", label}}, {{"draws", draws.count},
+                                                       {"mean", draws.mean},
+                                                       {"squares", draws.squares},
+                                                       {"lower", lower},
+                                                       {"upper", upper},
+                                                       {"scale", scale}});
   }
   return frame;
 }
@@ -45,9 +42,7 @@ Rcpp::RObject table_of(const std::vector<bc::Finding>& findings) {
   std::vector<std::string> kinds;
   for (const auto& [kind, expert, other, task] : findings) {
     kinds.emplace_back(bc::Finding::kNames.at(static_cast<std::size_t>(kind)));
-    frame.places["expert"].push_back(expert);
-    frame.places["other"].push_back(other);
-    frame.places["task"].push_back(task);
+    frame.add_row({{"expert", expert}, {"other", other}, {"task", task}});
   }
   Rcpp::List table = table_from(frame);
   table.push_back(Rcpp::wrap(kinds), "kind");
@@ -170,8 +165,7 @@ Rcpp::List state_closed_cells(const Rcpp::List& state, int experts, int tasks) {
   cells.persist(bc::Archive(columns, bc::Archive::Mode::read).scope("cells"), experts);
   bc::Frame frame{{}, {{"dropped", cells.dropped()}, {"expert", {}}, {"task", {}}}};
   for (const bc::Request& cell : cells.lost_cells()) {
-    frame.places["expert"].push_back(cell.expert);
-    frame.places["task"].push_back(cell.task);
+    frame.add_row({{"expert", cell.expert}, {"task", cell.task}});
   }
   return table_from(frame);
 }

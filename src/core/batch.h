@@ -34,6 +34,12 @@ struct Answer {
 using Batch = std::vector<Request>;
 using Answers = std::vector<Answer>;
 
+inline double queries_of(Index expert, const Batch& batch) {
+  Count queries = 0;
+  for (const Request& request : batch) queries += request.expert == expert ? request.count : 0;
+  return static_cast<double>(queries);
+}
+
 // A running mean and spread. They are updated by differences, so large baselines keep their
 // precision. `squares` is right, and is stored, only where the noise needs it.
 struct Tally {

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/archive.h"
@@ -15,6 +16,12 @@ namespace banditclust {
 struct Frame {
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::vector<Index>> places;
+
+  void add_row(std::initializer_list<std::pair<const char*, Index>> its_places,
+               std::initializer_list<std::pair<const char*, double>> its_numbers = {}) {
+    for (const auto& [name, place] : its_places) places[name].push_back(place);
+    for (const auto& [name, number] : its_numbers) numbers[name].push_back(number);
+  }
 };
 
 // A fit's status, for each way in which a run can stop.
@@ -36,10 +43,11 @@ struct Finding {
     experts_differ,  // within a group, on the task that labelled them
     drifted,         // a group's mean has moved
     further_group,   // the `expert` and the `other` have one label, and differ on the `task`
-    continuum        // the experts do not thin out between some two groups
+    continuum,       // the experts do not thin out between some two groups
+    one_group        // the groups predict no better than one does
   };
-  static constexpr std::array<const char*, 5> kNames{"misfit", "experts_differ", "drifted",
-                                                     "further_group", "continuum"};
+  static constexpr std::array<const char*, 6> kNames{
+      "misfit", "experts_differ", "drifted", "further_group", "continuum", "one_group"};
 
   Kind kind = Kind::misfit;
   Index expert = kNone;
@@ -79,6 +87,10 @@ struct Outcome {
   void add(const Finding& finding) {
     findings.push_back(finding);
     if (finding.kind == Finding::Kind::misfit) labels.at(finding.expert) = kUndecided;
+  }
+  // A check of the model that `wanted` so much more to spend.
+  void note_check(bool begun, bool whole, double wanted = 0) {
+    tables["check"].add_row({}, {{"begun", begun}, {"whole", whole}, {"wanted", wanted}});
   }
   void add_misfits(const std::vector<Index>& experts) {
     for (const Index expert : experts) add({Finding::Kind::misfit, expert});

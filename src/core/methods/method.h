@@ -63,7 +63,7 @@ class Method {
   }
 
   // May the driver cut a batch down to the budget? If not, a batch that does not fit waits.
-  virtual bool takes_short_batches() const = 0;
+  virtual bool takes_short_batches() const { return false; }
   // May a batch that waits for more budget be dropped, so that newcomers need not wait behind it?
   virtual bool plans_afresh() const { return false; }
 

@@ -22,7 +22,6 @@ class Relay final : public Method {
     return kClassifyStep;
   }
   void absorb(const Batch& /*batch*/, const Answers& answers) override { answers_ = answers; }
-  bool takes_short_batches() const override { return false; }
   bool takes_short_answers() const override { return false; }
   Outcome outcome() const override { return outcome_; }
   // Its state is an R function's, which cannot be stored.

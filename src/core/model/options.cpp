@@ -92,10 +92,9 @@ Frame Options::group_shares(Index groups, const std::function<double(Index, Labe
     }
     for (Index place = 0; place < size_of(options_); ++place) {
       const auto [task, code] = options_[place];
-      frame.places["task"].push_back(task);
-      frame.places["label"].push_back(label);
-      frame.numbers["option"].push_back(code);
-      frame.numbers["share"].push_back(totals[task] > 0 ? counts[place] / totals[task] : 0);
+      frame.add_row(
+          {{"task", task}, {"label", label}},
+          {{"option", code}, {"share", totals[task] > 0 ? counts[place] / totals[task] : 0}});
     }
   }
   return frame;

@@ -15,4 +15,9 @@ bool thins_out(const Data& data, const Selection& fit, bool all, const Poll& pol
 
 Shape shape_of(const Data& data, const Selection& fit, const Poll& poll);
 
+inline void report(Shape shape, Outcome& outcome) {
+  if (shape == Shape::one_group) outcome.add({Finding::Kind::one_group});
+  if (shape == Shape::continuum) outcome.add({Finding::Kind::continuum});
+}
+
 }  // namespace banditclust

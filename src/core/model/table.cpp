@@ -59,11 +59,9 @@ Frame Table::group_means(Index groups, const std::function<double(Index, Label)>
     }
     for (Index task = 0; task < tasks_; ++task) {
       if (means[task].count < kLeastCells) continue;
-      frame.places["task"].push_back(task);
-      frame.places["label"].push_back(label);
-      frame.numbers["cells"].push_back(means[task].count);
-      frame.numbers["mean"].push_back(means[task].mean);
-      frame.numbers["sd"].push_back(spread_of(means[task]));
+      frame.add_row({{"task", task}, {"label", label}}, {{"cells", means[task].count},
+                                                         {"mean", means[task].mean},
+                                                         {"sd", spread_of(means[task])}});
     }
   }
   return frame;

@@ -30,7 +30,6 @@ class ThreeStep final : public Method {
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
-  bool takes_short_batches() const override { return false; }
   bool takes_short_answers() const override { return false; }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;

@@ -22,7 +22,6 @@ class Uniform final : public Method {
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
-  bool takes_short_batches() const override { return false; }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
@@ -117,17 +116,8 @@ Outcome Uniform::outcome() const {
   Outcome outcome;
   outcome.labels = labels_;
   outcome.reasons = usual_reasons(labels_, *std::max_element(labels_.begin(), labels_.end()) > 0);
-  Frame& profiles = outcome.tables["profiles"] = table_.group_means(
+  outcome.tables["profiles"] = table_.group_means(
       groups_, [this](Index expert, Label label) { return labels_[expert] == label ? 1.0 : 0.0; });
-  const std::vector<Tally> columns = table_.columns();
-  std::vector<double>& explained = outcome.tables["tasks"].numbers["explained"];
-  explained.resize(columns.size());
-  for (std::size_t row = 0; row < profiles.places["task"].size(); ++row) {
-    const Index task = profiles.places["task"][row];
-    const double gap = profiles.numbers["mean"][row] - columns[task].mean;
-    if (columns[task].squares > 0)
-      explained[task] += profiles.numbers["cells"][row] * gap * gap / columns[task].squares;
-  }
   return outcome;
 }
 

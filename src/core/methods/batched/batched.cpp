@@ -51,7 +51,6 @@ class Batched final : public Method {
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
-  bool takes_short_batches() const override { return false; }
   bool takes_closing_answers() const override { return true; }
   bool admits_control(Index expert, const Batch& pending) override;
   Outcome outcome() const override;
@@ -242,10 +241,7 @@ void Batched::absorb(const Batch& batch, const Answers& answers) {
 }
 
 bool Batched::admits_control(Index expert, const Batch& pending) {
-  double room = room_[expert];
-  for (const Request& request : pending)
-    room -= request.expert == expert ? static_cast<double>(request.count) : 0;
-  if (room < 1) return false;
+  if (room_[expert] - queries_of(expert, pending) < 1) return false;
   --room_[expert];
   return true;
 }
@@ -265,8 +261,7 @@ Outcome Batched::outcome() const {
   }
   // With no label there is no picture to doubt.
   if (split) outcome.findings.insert(outcome.findings.end(), findings_.begin(), findings_.end());
-  const double checked = split ? 1 : 0;
-  outcome.tables["check"].numbers = {{"begun", {checked}}, {"whole", {checked}}, {"wanted", {0}}};
+  outcome.note_check(split, true);
   outcome.tables["cores"].numbers["assumed"] = {certifier_.cores().is_assumed() ? 1.0 : 0.0};
   outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   return outcome;

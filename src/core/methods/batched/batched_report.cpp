@@ -13,11 +13,9 @@ Frame faces_of(const Cores& cores) {
     const Score& score = cores.scores()[place];
     for (const Label group : {score.low, score.high}) {
       for (const Score::Term& term : score.terms) {
-        frame.places["label"].push_back(group);
-        frame.places["score"].push_back(place);
-        frame.places["task"].push_back(term.task);
-        frame.numbers["weight"].push_back(group == score.high ? term.weight : -term.weight);
-        frame.numbers["edge"].push_back(term.mean_at(score.face(group)));
+        frame.add_row({{"label", group}, {"score", place}, {"task", term.task}},
+                      {{"weight", group == score.high ? term.weight : -term.weight},
+                       {"edge", term.mean_at(score.face(group))}});
       }
     }
   }
@@ -33,11 +31,9 @@ Frame scores_of(const std::vector<Label>& guesses, const Positions& positions, I
       if (rival == own) continue;
       const auto [value, variance] = positions.measured(expert, pair_index(own, rival));
       if (!std::isfinite(variance)) continue;
-      frame.places["expert"].push_back(expert);
-      frame.places["low"].push_back(std::min(own, rival));
-      frame.places["high"].push_back(std::max(own, rival));
-      frame.numbers["score"].push_back(value);
-      frame.numbers["error"].push_back(std::sqrt(variance));
+      frame.add_row(
+          {{"expert", expert}, {"low", std::min(own, rival)}, {"high", std::max(own, rival)}},
+          {{"score", value}, {"error", std::sqrt(variance)}});
     }
   }
   return frame;

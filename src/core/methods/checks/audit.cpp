@@ -19,7 +19,6 @@ class Audit final : public Method {
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
-  bool takes_short_batches() const override { return false; }
   Outcome outcome() const override;
   // An audit is never stored.
   void persist(const Archive& /*archive*/, const Batch& /*pending*/) override {}
@@ -278,10 +277,8 @@ void Audit::absorb(const Batch& batch, const Answers& answers) {
     if (count == 0) continue;
     experts_[expert].answers.emplace(task, answers[entry].count > 0 ? answers[entry].mean : NAN);
     if (answers[entry].count == 0) continue;
-    log_.places["expert"].push_back(expert);
-    log_.places["task"].push_back(task);
-    log_.numbers["value"].push_back(answers[entry].mean);
-    log_.numbers["surveyed"].push_back(step_ == kSearchStep ? 1 : 0);
+    log_.add_row({{"expert", expert}, {"task", task}},
+                 {{"value", answers[entry].mean}, {"surveyed", step_ == kSearchStep ? 1 : 0}});
   }
 }
 
@@ -294,15 +291,13 @@ Outcome Audit::outcome() const {
     most = std::max(most, wealth(expert));
     if (!has_moved(expert)) continue;
     const auto [farthest, label] = new_group(expert);
-    moved.places["expert"].push_back(expert);
-    moved.places["to"].push_back(farthest < kBrokenGap ? label : kNone);
+    moved.add_row({{"expert", expert}, {"to", farthest < kBrokenGap ? label : kNone}});
   }
   Frame& listed = outcome.tables["contrasts"];
   for (Label label = 0; label < size_of(contrasts_); ++label) {
     for (const Contrast& contrast : contrasts_[label]) {
-      listed.places["label"].push_back(label);
-      listed.places["rival"].push_back(contrast.rival);
-      listed.numbers["tasks"].push_back(size_of(contrast.terms));
+      listed.add_row({{"label", label}, {"rival", contrast.rival}},
+                     {{"tasks", size_of(contrast.terms)}});
     }
   }
   outcome.tables["p"].numbers = {{"experts", {std::min(1.0, tests_ / most)}},

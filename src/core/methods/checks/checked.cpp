@@ -95,9 +95,7 @@ class Checked final : public Method {
     for (const Finding& finding : findings_) outcome.add(finding);
     if (outcome.reasons.at_end == "complete") outcome.reasons = usual_reasons(outcome.labels, true);
     const bool whole = done_ && allowance_ >= wanted_ && checked_ == experts_;
-    outcome.tables["check"].numbers = {{"begun", {phase_ != Phase::method ? 1.0 : 0.0}},
-                                       {"whole", {whole ? 1.0 : 0.0}},
-                                       {"wanted", {wanted_}}};
+    outcome.note_check(phase_ != Phase::method, whole, wanted_);
     return outcome;
   }
 

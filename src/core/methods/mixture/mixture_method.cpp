@@ -334,9 +334,7 @@ void MixtureMethod::remember(const Batch& cells, const Answers& answers, const C
 }
 
 bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
-  double asked = asked_[expert];
-  for (const Request& request : pending)
-    asked += request.expert == expert ? static_cast<double>(request.count) : 0;
+  const double asked = asked_[expert] + queries_of(expert, pending);
   // A control's answer goes unused, so its cell could come to pass the cap on repeats.
   if (asked >= per_expert_ || std::isfinite(repeats_)) return false;
   ++asked_[expert];
@@ -346,10 +344,8 @@ bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
 Outcome MixtureMethod::outcome() const {
   Outcome outcome = mixture_report(observations_, fit_);
   outcome.tables["rounds"].numbers["left"] = {rounds_left()};
-  outcome.tables["shape"].numbers = {{"one_group", {shape_ == Shape::one_group ? 1.0 : 0.0}},
-                                     {"continuum", {shape_ == Shape::continuum ? 1.0 : 0.0}}};
-  const double checked = shape_ != Shape::unchecked ? 1 : 0;
-  outcome.tables["check"].numbers = {{"begun", {checked}}, {"whole", {checked}}, {"wanted", {0}}};
+  report(shape_, outcome);
+  outcome.note_check(shape_ != Shape::unchecked, true);
   return outcome;
 }
 

@@ -82,12 +82,8 @@ Outcome mixture_report(const Observations& observations, Selection fit) {
   observations.describe(
       outcome, [&chances](Index expert, Label label) { return chances.chance(expert, label); });
   report_tasks(fit.mixture, observations.table(), outcome);
-  auto& tried = outcome.tables["tried"].numbers;
-  for (const auto& [groups, factors, score] : fit.tried) {
-    tried["k"].push_back(groups);
-    tried["factors"].push_back(factors);
-    tried["score"].push_back(score);
-  }
+  for (const auto& [groups, factors, score] : fit.tried)
+    outcome.tables["tried"].add_row({}, {{"k", groups}, {"factors", factors}, {"score", score}});
   fit.mixture.persist(Archive(outcome.tables["model"].numbers, Archive::Mode::write),
                       observations.table().tasks());
   return outcome;

@@ -172,9 +172,7 @@ Frame Claims::excesses() const {
         if (!centres.empty()) excess.add(1, centres[other].excess(centres[label]));
       }
       if (label == other || excess.count == 0) continue;
-      frame.places["label"].push_back(label);
-      frame.places["other"].push_back(other);
-      frame.numbers["excess"].push_back(excess.mean);
+      frame.add_row({{"label", label}, {"other", other}}, {{"excess", excess.mean}});
     }
   }
   return frame;

@@ -26,7 +26,6 @@ class Nearest final : public Method {
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
   void remember(const Batch& cells, const Answers& answers, const Context& context) override;
-  bool takes_short_batches() const override { return false; }
   bool admits_control(Index /*expert*/, const Batch& /*pending*/) override { return false; }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
@@ -311,9 +310,7 @@ Outcome Nearest::outcome() const {
   }
   answers_.observations(true).describe(outcome);
   outcome.tables["excess"] = claims().excesses();
-  const Shape shape = split || end_ == End::none ? Shape::groups : search_.shape();
-  outcome.tables["shape"].numbers = {{"one_group", {shape == Shape::one_group ? 1.0 : 0.0}},
-                                     {"continuum", {shape == Shape::continuum ? 1.0 : 0.0}}};
+  if (!split && end_ != End::none) report(search_.shape(), outcome);
   outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   return outcome;
 }

@@ -124,11 +124,8 @@ void Standings::report(Outcome& outcome, const std::vector<Index>& misfits) cons
     for (Label other = 0; other < groups_; ++other) {
       const auto [score, error] = scores_[static_cast<std::size_t>(expert) * groups_ + other];
       if (!std::isfinite(error)) continue;
-      scores.places["expert"].push_back(expert);
-      scores.places["low"].push_back(other);
-      scores.places["high"].push_back(guess);
-      scores.numbers["score"].push_back(score);
-      scores.numbers["error"].push_back(error);
+      scores.add_row({{"expert", expert}, {"low", other}, {"high", guess}},
+                     {{"score", score}, {"error", error}});
     }
   }
 }
