@@ -169,11 +169,12 @@ as_returned_values <- function(value, expert, task, reading) {
   if (!(is.numeric(value) || is.logical(value) || text) || length(value) != length(expert)) {
     fail(
       "callback",
-      c("{.arg f} returned {describe(value)} for {counted(length(expert), 'pair')}.", i = remedy)
+      "{.arg f} returned {describe(value)} for {counted(length(expert), 'pair')}.",
+      i = remedy
     )
   }
   if (is_shuffled(names(value), expert, task)) {
-    fail("callback", c("{.arg f} returned values named by id, in another order.", i = remedy))
+    fail("callback", "{.arg f} returned values named by id, in another order.", i = remedy)
   }
   if (text) as_values(value, NULL, NULL, task, reading) else as.double(value)
 }
@@ -194,11 +195,9 @@ is_shuffled <- function(names, expert, task) {
 refuse_returned <- function(rejected, valid) {
   fail(
     "callback",
-    c(
-      "{.arg f} returned {rejected$value[1]} for expert {quoted(rejected$expert[1])} on task
+    "{.arg f} returned {rejected$value[1]} for expert {quoted(rejected$expert[1])} on task
      {quoted(rejected$task[1])}.",
-      i = "Values must be {valid}, or NA for no answer."
-    )
+    i = "Values must be {valid}, or NA for no answer."
   )
 }
 
@@ -214,7 +213,7 @@ raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
       c(list(message = "Interrupted.", call = NULL), kept),
       class = c("banditclust_interrupt", "interrupt", "condition")
     )
-    pass_on_interrupt(interrupt, advise(c("Interrupted.", i = remedy, i = repeated)))
+    pass_on_interrupt(interrupt, advise("Interrupted.", i = remedy, i = repeated))
   }
   kind <- if (inherits(problem, "banditclust_error_limit")) {
     "limit"
@@ -227,11 +226,9 @@ raise_failure <- function(failure, observations, fit = NULL, remedy = NULL) {
   }
   fail(
     kind,
-    c(
-      if (isTRUE(failure$of_method)) "The method failed." else "The run stopped early.",
-      i = if (!kind %in% c("limit", "data")) remedy,
-      i = repeated
-    ),
+    if (isTRUE(failure$of_method)) "The method failed." else "The run stopped early.",
+    i = if (!kind %in% c("limit", "data")) remedy,
+    i = repeated,
     parent = problem,
     fit = fit,
     observations = observations,

@@ -188,12 +188,12 @@ read_as_it_is <- function(reading, arg) {
   read <- withCallingHandlers(
     reading,
     banditclust_error_data = function(problem) {
-      fail("data", c("{.arg {arg}} cannot be read as it is.", i = remedy), parent = problem)
+      fail("data", "{.arg {arg}} cannot be read as it is.", i = remedy, parent = problem)
     },
     banditclust_message = function(advice) advised <<- TRUE
   )
   if (advised) {
-    advise(c(i = remedy))
+    advise(i = remedy)
   }
   read
 }

@@ -35,7 +35,7 @@ bandit_bernoulli <- function(means) {
     fail(
       "argument",
       "{.arg means} must be probabilities from 0 to 1, but they run from {ends[1]}
-                      to {ends[2]}."
+       to {ends[2]}."
     )
   }
   bandit$sigma <- rep(0.5, length(bandit$tasks))

@@ -92,7 +92,7 @@ query_bandit <- function(bandit, expert, task) {
     fail(
       "argument",
       "{.arg expert} has {length(expert)} ids and {.arg task} has {length(task)}.
-                      Give equally many, or one."
+       Give equally many, or one."
     )
   }
   shown_values(draw(bandit, expert, task))

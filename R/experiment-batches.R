@@ -55,22 +55,18 @@ with_resources <- function(code, checkpointed) {
     `banditclust::NoThreads` = function(problem) {
       fail(
         "limit",
-        c(
-          "The system could not start that many threads.",
-          i = "Give fewer {.arg threads}.",
-          i = remedy
-        ),
+        "The system could not start that many threads.",
+        i = "Give fewer {.arg threads}.",
+        i = remedy,
         parent = problem
       )
     },
     FutureError = function(problem) {
       fail(
         "worker",
-        c(
-          "A worker of the {.pkg future} plan died or could not be reached.",
-          i = "It may have run out of memory. Start new workers with {.fn future::plan}.",
-          i = remedy
-        ),
+        "A worker of the {.pkg future} plan died or could not be reached.",
+        i = "It may have run out of memory. Start new workers with {.fn future::plan}.",
+        i = remedy,
         parent = problem
       )
     }

@@ -26,10 +26,8 @@ open_checkpoint <- function(folder, spec, seed_given, units) {
   if (length(differing) > 0) {
     fail(
       "checkpoint",
-      c(
-        "{.file {folder}} belongs to another experiment, which differs in its {differing}.",
-        i = "It holds that experiment's runs. Give this one a new folder."
-      )
+      "{.file {folder}} belongs to another experiment, which differs in its {differing}.",
+      i = "It holds that experiment's runs. Give this one a new folder."
     )
   }
   spec$seed <- found$seed
@@ -90,11 +88,9 @@ check_same_results <- function(runs, spec, units, same_release, folder) {
     if (!is.null(why)) {
       fail(
         "checkpoint",
-        c(
-          "{.file {folder}} seems to belong to another experiment: a finished replicate of design
-           row {unit_row(run$unit, spec)} now {why}.",
-          i = "Restore what the bandit function reads, or give a new folder."
-        )
+        "{.file {folder}} seems to belong to another experiment: a finished replicate of design
+         row {unit_row(run$unit, spec)} now {why}.",
+        i = "Restore what the bandit function reads, or give a new folder."
       )
     }
   }

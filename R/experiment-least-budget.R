@@ -82,10 +82,8 @@ miss_rate <- function(runs) {
   if (anyNA(runs$correct)) {
     fail(
       "argument",
-      c(
-        "{.arg bandit} has no true groups to score against.",
-        i = "Use a simulated bandit, or return {.code list(bandit = , truth = )}."
-      )
+      "{.arg bandit} has no true groups to score against.",
+      i = "Use a simulated bandit, or return {.code list(bandit = , truth = )}."
     )
   }
   mean(!runs$correct)

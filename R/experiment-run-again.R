@@ -23,10 +23,8 @@ run_again <- function(experiment, row = 1, replicate = 1, method = 1) {
   if (is.null(spec)) {
     fail(
       "argument",
-      c(
-        "{.arg experiment} is from a release that did not keep its bandit function.",
-        i = "Run it again with {.code seed = experiment$seed}, or from its checkpoint."
-      )
+      "{.arg experiment} is from a release that did not keep its bandit function.",
+      i = "Run it again with {.code seed = experiment$seed}, or from its checkpoint."
     )
   }
   rows <- nrow(spec$design)
@@ -50,10 +48,10 @@ run_again <- function(experiment, row = 1, replicate = 1, method = 1) {
   seen <- c(fit$queries, fit$rounds, score(fit, fit[["truth"]])[["ari"]])
   recorded <- c(first$queries, first$rounds, first$ari)
   if (first$status != fit$status || any(seen != recorded, na.rm = TRUE)) {
-    caution(c(
+    caution(
       "This run differs from the one in {.arg experiment}.",
       i = "The bandit function may read something that has changed, or the release may differ."
-    ))
+    )
   }
   fit
 }

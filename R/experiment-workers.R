@@ -119,12 +119,10 @@ check_workers <- function(runs, spec, rows) {
     if (!is.null(why)) {
       fail(
         "worker",
-        c(
-          "The workers would change the results: in this process, design row {row} {why}.",
-          i = "{.arg bandit} reads something that they lack, such as an option, an S3 method or a
-               variable found by name. Name variables in {.arg globals}, and set the rest within
-               {.arg bandit}."
-        )
+        "The workers would change the results: in this process, design row {row} {why}.",
+        i = "{.arg bandit} reads something that they lack, such as an option, an S3 method or a
+             variable found by name. Name variables in {.arg globals}, and set the rest within
+             {.arg bandit}."
       )
     }
     row

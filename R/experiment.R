@@ -163,10 +163,8 @@ check_budgets <- function(budget, spec) {
   if (anyDuplicated(given) || !all(given %in% c("", methods))) {
     fail(
       "argument",
-      c(
-        "{.arg budget} must be one number, or be named by method, with at most one for the rest.",
-        i = "The methods are {some(quoted(methods), 10)}."
-      )
+      "{.arg budget} must be one number, or be named by method, with at most one for the rest.",
+      i = "The methods are {some(quoted(methods), 10)}."
     )
   }
   if (!is.null(budget)) {
@@ -242,11 +240,11 @@ new_experiment <- function(runs, spec, replicates) {
   row.names(runs) <- NULL
   failed <- runs$message[runs$status == "failed"]
   if (length(failed) > 0) {
-    caution(c(
+    caution(
       "{length(failed)} of {nrow(runs)} runs failed, and are recorded as such.",
       x = "The first, of method {quoted(runs$method[runs$status == 'failed'][1])}: {failed[1]}",
       i = if (!is_local()) "If the workers lack a variable, name it in {.arg globals}."
-    ))
+    )
   }
   first <- runs[!duplicated(runs$row), ]
   steps <- sub("queries_", "", grep("^queries_", names(runs), value = TRUE))

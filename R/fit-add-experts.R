@@ -67,10 +67,8 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   if (is.null(budget) && needs_budget(bandit, method_traits(method))) {
     fail(
       "argument",
-      c(
-        "{.arg budget} is missing.",
-        i = "Here it is an addition: the most to spend on top of the fit's {amount_text(fit$cost)}."
-      )
+      "{.arg budget} is missing.",
+      i = "Here it is an addition: the most to spend on top of the fit's {amount_text(fit$cost)}."
     )
   }
   k <- fit$k_range[1]:fit$k_range[2]
@@ -127,12 +125,10 @@ with_newcomers <- function(bandit, fit) {
   if (any(has) && !all(has) || length(bandit$experts) == sum(has)) {
     fail(
       "argument",
-      c(
-        "{.arg bandit} must have new experts, alone or with all of those of {.arg x}.",
-        i = if (!all(has)) {
-          "It lacks {some(quoted(fit$experts[!has]))}, but has {some(quoted(fit$experts[has]))}."
-        }
-      )
+      "{.arg bandit} must have new experts, alone or with all of those of {.arg x}.",
+      i = if (!all(has)) {
+        "It lacks {some(quoted(fit$experts[!has]))}, but has {some(quoted(fit$experts[has]))}."
+      }
     )
   }
   if (!any(has) && length(fit$journal$pending$n) > 0) {

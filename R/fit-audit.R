@@ -94,7 +94,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
       raise_failure(failure, if (is_paid(bandit)) answers_in(recorder$journal(), bandit))
     }
     if (!is.null(failure)) {
-      caution(c(outage_text, i = "The audit rests on the answers until then."), "outage")
+      caution(outage_text, i = "The audit rests on the answers until then.", kind = "outage")
     }
     new_audit(report, setup, level, fit$group_names)
   })

@@ -211,13 +211,16 @@ warn_of_misfit <- function(fit) {
     } else {
       "The data do not bear out these groups."
     }
-    caution(c(headline, bullets, remedies(fit)), "model")
+    caution(headline, bullets, remedies(fit), kind = "model")
   } else if (!is.null(constant)) {
-    advise(c("!" = constant, i = "{.fn method_nearest} is made for answers that do not change."))
+    advise("!" = constant, i = "{.fn method_nearest} is made for answers that do not change.")
   }
   warn_of_misnamed(fit)
   if (fit$status == "outage") {
-    caution("The last round got no answer at all. With more budget, the run can go on.", "outage")
+    caution(
+      "The last round got no answer at all. With more budget, the run can go on.",
+      kind = "outage"
+    )
   }
   if (
     fit$status %in%

@@ -180,7 +180,7 @@ run_plan <- function(bandit, plan, state = NULL, journal = NULL, checkpoint = NU
       delivered <- TRUE
       remedy <- if (is.null(setup$traits$script)) how_to_go_on(checkpoint)
       if (isTRUE(failure$is_outage) && !is.null(remedy)) {
-        caution(c(outage_text, i = "No cell was closed for that.", i = remedy), "outage")
+        caution(outage_text, i = "No cell was closed for that.", i = remedy, kind = "outage")
         return(fit)
       }
       raise_failure(failure, if (!is.null(recorder)) raw_answers(fit), fit, remedy)
@@ -287,10 +287,8 @@ check_same_bandit <- function(fit, bandit) {
   if (!same) {
     fail(
       "argument",
-      c(
-        "{.arg bandit} is not the one that {.arg fit} was run on.",
-        i = "It must be of the same kind, with the same experts, tasks, sigma and means or table."
-      )
+      "{.arg bandit} is not the one that {.arg fit} was run on.",
+      i = "It must be of the same kind, with the same experts, tasks, sigma and means or table."
     )
   }
 }

@@ -75,10 +75,8 @@ warn_of_misnamed <- function(fit) {
   found <- paste0("group ", group, ifelse(is.na(name), "", sprintf(" (%s)", quoted(name))))
   places <- paste(said, "but is in", found) # nolint: object_usage_linter. The message uses it.
   caution(
-    c(
-      "The answers contradict {.arg known}: {some(places)}.",
-      i = "The labels follow the answers. A group whose examples disagree evenly has no name."
-    ),
-    "known"
+    "The answers contradict {.arg known}: {some(places)}.",
+    i = "The labels follow the answers. A group whose examples disagree evenly has no name.",
+    kind = "known"
   )
 }

@@ -16,7 +16,7 @@ same_partition <- function(x, y) {
     fail(
       "argument",
       "{.arg x} has {length(x)} labels and {.arg y} has {length(y)}. They must label
-                      the same experts."
+       the same experts."
     )
   }
   if (!is.null(names(x)) && !is.null(names(y)) && !identical(names(x), names(y))) {

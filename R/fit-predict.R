@@ -84,12 +84,10 @@ without_unseen_options <- function(answers, fit, arg) {
   unseen <- !vctrs::vec_in(given, seen)
   if (any(unseen)) {
     caution(
-      c(
-        "{.arg {arg}} has {counted(sum(unseen), 'answer')} with an option that the fit has not
-         seen: {some(quoted(unique(given$option[unseen])))}.",
-        i = "Each counts as missing. Letter case matters."
-      ),
-      "wild"
+      "{.arg {arg}} has {counted(sum(unseen), 'answer')} with an option that the fit has not
+       seen: {some(quoted(unique(given$option[unseen])))}.",
+      i = "Each counts as missing. Letter case matters.",
+      kind = "wild"
     )
   }
   take(answers, !replace(chosen, chosen, unseen))
@@ -102,13 +100,11 @@ warn_of_strange <- function(answers, ranges, experts, tasks, arg) {
   if (length(at) > 0) {
     first <- take(answers, at[1]) # nolint: object_usage_linter. The message uses it.
     caution(
-      c(
-        "{.arg {arg}} has {counted(length(at), 'value')} far beyond what the fit has seen.",
-        x = "Expert {quoted(experts[first$expert])} has {first$value} on task
-             {quoted(tasks[first$task])}.",
-        i = "Each counts as the nearest likely value. If it means no answer, make it NA."
-      ),
-      "wild"
+      "{.arg {arg}} has {counted(length(at), 'value')} far beyond what the fit has seen.",
+      x = "Expert {quoted(experts[first$expert])} has {first$value} on task
+           {quoted(tasks[first$task])}.",
+      i = "Each counts as the nearest likely value. If it means no answer, make it NA.",
+      kind = "wild"
     )
   }
 }
@@ -131,7 +127,8 @@ mixture_model <- function(fit) {
   if (is.null(fit$resume)) {
     fail(
       "argument",
-      c("This fit is from a release that kept no model.", i = "Run it again, and use that fit.")
+      "This fit is from a release that kept no model.",
+      i = "Run it again, and use that fit."
     )
   }
   refitted(fit)$model

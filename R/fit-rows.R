@@ -18,21 +18,16 @@ experts_of_rows <- function(data, fit, column) {
   if (!any(found > 0) && nrow(data) > 0) {
     fail(
       "data",
-      c(
-        "{.arg data} does not seem to hold the fit's ids ({some(quoted(id_text(fit$experts)))}), or
-         all the answers that were fitted.",
-        i = "Name the ids' column in {.arg expert}. If the row names are the ids, or the rows are in
-             the fit's order and it numbered them, give {.code expert = \"row.names\"}."
-      )
+      "{.arg data} does not seem to hold the fit's ids ({some(quoted(id_text(fit$experts)))}), or
+       all the answers that were fitted.",
+      i = "Name the ids' column in {.arg expert}. If the row names are the ids, or the rows are in
+           the fit's order and it numbered them, give {.code expert = \"row.names\"}."
     )
   }
   places <- places[found == max(found, 0)]
   if (length(unique(places)) > 1) {
     shown <- paste(quoted(names(places)), collapse = " or ") # nolint: object_usage_linter.
-    fail(
-      "data",
-      c("The ids could be in {shown}, which disagree.", i = "Say which in {.arg expert}.")
-    )
+    fail("data", "The ids could be in {shown}, which disagree.", i = "Say which in {.arg expert}.")
   }
   if (is.na(named) && isTRUE(found[names(places)[1]] < length(fit$experts))) {
     advise("The rows of {.arg data} are matched by {quoted(names(places)[1])}.")

@@ -84,10 +84,8 @@ check_step <- function(x, arg, step, bandit) {
   if (x$status != "complete") {
     fail(
       "argument",
-      c(
-        "{.arg {arg}} comes from a step that ended as {quoted(x$status)}.",
-        i = "Run that step again with a larger {.arg budget}. Each try spends its own delta."
-      )
+      "{.arg {arg}} comes from a step that ended as {quoted(x$status)}.",
+      i = "Run that step again with a larger {.arg budget}. Each try spends its own delta."
     )
   }
   if (

@@ -79,10 +79,8 @@ instance_shape <- function(inst, sigma) {
   if (facts$k > 2) {
     fail(
       "argument",
-      c(
-        "The published bounds are for two groups only, but {.arg inst} has {facts$k}.",
-        i = "{.fn budget_forecast} takes more."
-      )
+      "The published bounds are for two groups only, but {.arg inst} has {facts$k}.",
+      i = "{.fn budget_forecast} takes more."
     )
   }
   sigma <- check_scale(sigma, "sigma", names(facts$gaps) %||% seq_len(facts$d))

@@ -145,10 +145,8 @@ as.matrix.banditclust_instance <- function(x, ...) {
   if (cells > 5e8) {
     fail(
       "limit",
-      c(
-        "The matrix would have {count_text(cells)} cells; the limit is 500 million.",
-        i = "Bandits take the instance itself."
-      )
+      "The matrix would have {count_text(cells)} cells; the limit is 500 million.",
+      i = "Bandits take the instance itself."
     )
   }
   means <- unname(centres)[x$groups, , drop = FALSE]

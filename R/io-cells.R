@@ -26,7 +26,7 @@ read_text <- function(file, encoding) {
   if (is_utf16 || is.na(text)) {
     remedy <- "Save it as \"CSV UTF-8\". Or give {.code encoding = \"Latin-1\"} for an older CSV
                file, or {.code encoding = \"UTF-16\"} for Excel's \"Unicode Text\"."
-    fail("file", c("{.file {file}} is not {encoding} text.", i = remedy))
+    fail("file", "{.file {file}} is not {encoding} text.", i = remedy)
   }
   if (!nzchar(text)) {
     fail("file", "{.file {file}} is empty.")
@@ -34,7 +34,7 @@ read_text <- function(file, encoding) {
   if (grepl("^\\W*\\{\\s*\"[^\"]*\"\\s*:", substr(text, 1, 1000))) {
     remedy <- "Read it with {.fn jsonlite::fromJSON} or, if it has a record a line,
                {.fn jsonlite::stream_in}. Give that to {.fn bandit_replay} or {.fn study_tell}."
-    fail("file", c("{.file {file}} holds JSON, not a delimited table.", i = remedy))
+    fail("file", "{.file {file}} holds JSON, not a delimited table.", i = remedy)
   }
   if (startsWith(text, "\ufeff")) substr(text, 2, nchar(text)) else text
 }

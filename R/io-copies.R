@@ -13,11 +13,11 @@ point_out_copies <- function(long, further) {
   for (column in seq_along(further)) {
     name <- names(further)[column]
     if (lists_copies(further[[column]], name, cell, long$value)) {
-      return(advise(c(
+      return(advise(
         "Each cell comes once for each value of column {quoted(name)}
          ({some(quoted(unique(further[[column]])), 3)}). These rows are read as fresh repeats.",
         i = "If they are one answer seen in several ways, keep the rows of one value."
-      )))
+      ))
     }
   }
 }
@@ -57,7 +57,7 @@ is_repeated <- function(long, reading) {
   if (any(clash)) {
     problem <- "The answer id {quoted(long$answer_id[clash][1])} has one answer in row
                 {long$row[first[clash][1]]} and another in row {long$row[clash][1]}."
-    fail("data", c(problem, i = "Keep one of them, or give each its own id."))
+    fail("data", problem, i = "Keep one of them, or give each its own id.")
   }
   repeated
 }

@@ -17,10 +17,8 @@ decimal_mark <- function(text, columns, rows, sep) {
   if (length(marked) == 2) {
     fail(
       "data",
-      c(
-        "The values mix decimal marks: {place(marked[[1]][1])} and {place(marked[[2]][1])}.",
-        i = "Use one mark throughout, and no thousands separator."
-      )
+      "The values mix decimal marks: {place(marked[[1]][1])} and {place(marked[[2]][1])}.",
+      i = "Use one mark throughout, and no thousands separator."
     )
   }
   mark <- names(marked)

@@ -12,7 +12,7 @@ changing <- function(path, code) {
   problem <- rlang::catch_cnd(code, c("error", "warning"))
   if (!is.null(problem)) {
     remedy <- "What it held is unchanged. Check that its folder exists, is writable and has room."
-    fail("file", c("{.file {path}} cannot be written.", i = remedy), parent = problem)
+    fail("file", "{.file {path}} cannot be written.", i = remedy, parent = problem)
   }
   invisible(path)
 }

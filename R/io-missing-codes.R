@@ -19,10 +19,10 @@ warn_of_missing_codes <- function(values, tasks, reading) {
   odd <- grep(usual_missing_words, unique(names(values)[words]), TRUE, value = TRUE)
   codes <- c(codes, if (length(odd) > 0) odd)
   if (length(codes) > 0) {
-    caution(c(
+    caution(
       "The value {some(codes)} looks like a code for a missing answer.",
       i = "If it is one, give {.code na = {deparse(codes)}}. If not, give {.code na = numeric()}."
-    ))
+    )
   }
 }
 

@@ -33,7 +33,7 @@ append_record <- function(path, record, size) {
 # All whole records. A last one that is cut short was in flight, and is left out.
 read_records <- function(path) {
   refuse_file <- function(why) {
-    fail("checkpoint", c("{.file {path}} {why}.", i = "Keep it, and give another path."))
+    fail("checkpoint", "{.file {path}} {why}.", i = "Keep it, and give another path.")
   }
   connection <- file(path, "rb", raw = TRUE)
   on.exit(close(connection))

@@ -85,7 +85,7 @@ read_responses <- function(
   row <- attr(cells, "misquoted")
   if (!is.null(row)) {
     remedy <- "Remove it, or put the whole cell in quotes and double the quotes within."
-    fail("file", c("{.file {file}} has a stray or unclosed quote in row {row}.", i = remedy))
+    fail("file", "{.file {file}} has a stray or unclosed quote in row {row}.", i = remedy)
   }
   check_skipped(reading$skip_rows, nrow(cells))
   sheet <- below_header(without_skipped(cells, reading), reading)
@@ -152,7 +152,7 @@ below_header <- function(cells, reading) {
   header_row <- find_header(cells, reading)
   if (is.na(header_row)) {
     remedy <- "If its separator was missed, give it as {.arg sep}."
-    fail("data", c("The file has no table of two or more columns.", i = remedy))
+    fail("data", "The file has no table of two or more columns.", i = remedy)
   }
   filled <- `dim<-`(nzchar(cells), dim(cells))
   filled[seq_len(header_row - 1), ] <- FALSE
@@ -178,11 +178,9 @@ check_unnamed_columns <- function(body, header, rows) {
   if (any(stray)) {
     fail(
       "data",
-      c(
-        "Row {some(rows[stray])} has a value in a column with no name.",
-        i = "Name the column. In a file with commas between fields, put quotes around
-             decimal commas."
-      )
+      "Row {some(rows[stray])} has a value in a column with no name.",
+      i = "Name the column. In a file with commas between fields, put quotes around
+           decimal commas."
     )
   }
 }
@@ -213,10 +211,10 @@ point_out_swallowed_rows <- function(body, rows, sep) {
   like_row <- lengths(fields) == ncol(body) &
     vapply(fields, function(line) any(is_number_text(trim(line), ".,")), NA)
   if (length(long) > 0 && any(like_row)) {
-    caution(c(
+    caution(
       "A quoted cell in row {some(unique(rows[row(body)[rep(long, lengths(lines))[like_row]]]))}
        holds lines that look like rows. They were not read as answers.",
       i = "If they are rows, remove the stray quotes around them."
-    ))
+    )
   }
 }

@@ -23,14 +23,14 @@ column_roles <- function(data, columns, reading) {
   if (!any(is_task)) {
     remedy <- "If its answers are words, give them numbers: {.code codes = c(yes = 1, no = 0)}. If
                they are options with no order, give {.code categorical = TRUE}."
-    fail("data", c("The table has no column of numbers.", i = remedy, i = long_remedy))
+    fail("data", "The table has no column of numbers.", i = remedy, i = long_remedy)
   }
   for (kind in unique(stats::na.omit(kinds[!is_task]))) {
-    advise(c(
+    advise(
       "Left out, as holding {kind}: column {some(quoted(names(data)[rest[kinds %in% kind]]), 8)}.",
       i = if (kind == "no numbers") "To read words, give {.arg codes} or {.arg categorical}.",
       i = if (kind != "no numbers") "To choose the columns yourself, give {.arg tasks}."
-    ))
+    )
   }
   list(ids = ids, tasks = rest[is_task])
 }
@@ -94,14 +94,14 @@ unmarked_ids <- function(data, kinds, is_file, reading) {
   if (is_file && !takes_words(reading, names[1])) {
     if (any(grepl("[.,]", data[[1]]), grepl("[^0-9]0*1$", names[1]))) {
       problem <- "The first column, {quoted(names[1])}, holds values rather than ids."
-      fail("data", c(problem, i = id_remedy))
+      fail("data", problem, i = id_remedy)
     }
     return(1L)
   }
   long_codes <- vapply(data, function(x) is.numeric(x) && isTRUE(all(x >= 1e5)), NA)
   doubtful <- which(kinds == "doubtful" & (seq_along(data) == 1 | long_codes))
   if (length(doubtful) > 0) {
-    fail("data", c("Column {quoted(names[doubtful[1]])} may hold ids or values.", i = id_remedy))
+    fail("data", "Column {quoted(names[doubtful[1]])} may hold ids or values.", i = id_remedy)
   }
   NA_integer_
 }
@@ -121,7 +121,7 @@ check_not_long <- function(data) {
     uneven <- cells - max(tabulate(tabulate(cell)))
     if (isTRUE(prod(alike) / choose(cells, 2) >= 7 + 4 * uneven)) {
       problem <- "The table may be long: it crosses {in_words(quoted(names(keys)[pair]))}."
-      fail("data", c(problem, i = long_remedy, i = "If not, name its answers in {.arg tasks}."))
+      fail("data", problem, i = long_remedy, i = "If not, name its answers in {.arg tasks}.")
     }
   }
 }

@@ -63,7 +63,7 @@ as_long <- function(data, reading, rows) {
   if (length(lacking) > 0 && !by_id_alone) {
     remedy <- "Its columns are {some(quoted(names(data)), 8)}. Rename one, or name it in the
                {.arg {lacking}} argument{?s}."
-    fail("data", c("The table has no {.field {lacking}} column{?s}.", i = remedy))
+    fail("data", "The table has no {.field {lacking}} column{?s}.", i = remedy)
   }
   answer_id <- if (!is.na(columns[["answer_id"]])) as_answer_ids(data[[columns[["answer_id"]]]])
   ids <- function(role) {

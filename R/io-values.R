@@ -103,14 +103,12 @@ as_values <- function(x, rows, column, tasks, reading, text = tidy_number_text(x
   if (any(bad) && is.null(option)) {
     fail(
       "data",
-      c(
-        "Column {quoted(column)} has text for a number in row {some(rows[bad])}:
-         {some(unique(quoted(x[bad])))}.",
-        i = "Write a plain number such as {paste0('1234', reading$dec, '5')}, TRUE or FALSE, or NA
-             for an unavailable cell.",
-        i = "Or say what the text means with {.arg codes}, {.arg na} or {.arg categorical}, or leave
-             out further header rows with {.arg skip_rows}."
-      ),
+      "Column {quoted(column)} has text for a number in row {some(rows[bad])}:
+       {some(unique(quoted(x[bad])))}.",
+      i = "Write a plain number such as {paste0('1234', reading$dec, '5')}, TRUE or FALSE, or NA
+           for an unavailable cell.",
+      i = "Or say what the text means with {.arg codes}, {.arg na} or {.arg categorical}, or leave
+           out further header rows with {.arg skip_rows}.",
       rows = rows[bad]
     )
   }

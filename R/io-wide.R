@@ -4,7 +4,7 @@ wide_to_long <- function(data, columns, reading, rows) {
   given <- names(reading$columns)
   if ("value" %in% given || "task" %in% given && !is.na(columns[["expert"]])) {
     remedy <- "Give only {.arg expert} or only {.arg task}, or else {.code layout = \"long\"}."
-    fail("argument", c("A wide table has no column of values, and one of ids.", i = remedy))
+    fail("argument", "A wide table has no column of values, and one of ids.", i = remedy)
   }
   if (is.na(columns[["task"]]) || !is.na(columns[["expert"]])) {
     return(by_expert_to_long(data, columns, reading, rows))
@@ -32,7 +32,7 @@ by_expert_to_long <- function(data, columns, reading, rows) {
     problem <- "The table reads as wide, but expert {quoted(experts[again])} comes again in row
                 {rows[again]}."
     remedy <- "If its ids are not in column {quoted(names(data)[roles$ids])}, give {.arg expert}."
-    fail("data", c(problem, i = remedy, i = long_remedy))
+    fail("data", problem, i = remedy, i = long_remedy)
   }
   tasks <- check_id_vector(names(data)[roles$tasks], "names(data)")
   last <- c(experts[length(experts)], tasks[length(tasks)])

@@ -32,11 +32,11 @@ warn_of_amounts <- function(table) {
   first <- !duplicated(row_key(numbers$task, unname(numbers$value)))
   many <- tabulate(numbers$task[first], length(table$tasks)) > most_codes
   if (any(many)) {
-    caution(c(
+    caution(
       "Task {some(quoted(id_text(table$tasks[many])))} has over {most_codes} different numbers,
        which {.code categorical = TRUE} takes for options with no order.",
       i = "If they are amounts, give {.arg categorical} the names of the other tasks."
-    ))
+    )
   }
 }
 

@@ -113,22 +113,18 @@ check_batched <- function(bandit, plan) {
   if (has_single_values(bandit)) {
     fail(
       "argument",
-      c(
-        "The batched method needs fresh answers, but this table has one value a cell.",
-        i = "{.fn method_nearest} and {.fn method_once} are made for such tables."
-      )
+      "The batched method needs fresh answers, but this table has one value a cell.",
+      i = "{.fn method_nearest} and {.fn method_once} are made for such tables."
     )
   }
   size <- plan$k[2] * max(length(bandit$experts), plan$k[2] * length(bandit$tasks) / 10)
   if (plan$k[2] > max_batched_groups || size > max_batched_size) {
     fail(
       "limit",
-      c(
-        "The batched method takes at most {max_batched_groups} groups. The experts times {.arg k}
-         may be at most {count_text(max_batched_size)}, and the tasks times its square ten times
-         that.",
-        i = "{.fn method_sequential} takes more."
-      )
+      "The batched method takes at most {max_batched_groups} groups. The experts times {.arg k}
+       may be at most {count_text(max_batched_size)}, and the tasks times its square ten times
+       that.",
+      i = "{.fn method_sequential} takes more."
     )
   }
 }
@@ -140,10 +136,8 @@ check_batched_cap <- function(bandit, plan, cap) {
   if (cap < least) {
     fail(
       "argument",
-      c(
-        "No label can be proved with {.code per_expert = {cap}}.",
-        i = "The plainest groups need {least}. {.fn budget_forecast} judges a cap for yours."
-      )
+      "No label can be proved with {.code per_expert = {cap}}.",
+      i = "The plainest groups need {least}. {.fn budget_forecast} judges a cap for yours."
     )
   }
 }

@@ -94,7 +94,7 @@ refuse_feature <- function(feature, message, envir = parent.frame()) {
   able <- Filter(function(method) features_of(method)[[feature]], built_in_methods())
   names <- in_words(sprintf("{.fn method_%s}", vapply(utils::head(able, 4), `[[`, "", "name")))
   remedy <- paste0("That works with ", names, ". See {.fn method_features}.")
-  fail("argument", c(message[1], i = remedy, message[-1]), .envir = envir)
+  fail("argument", message[1], i = remedy, message[-1], .envir = envir)
 }
 
 # For the help page.

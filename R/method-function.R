@@ -83,10 +83,8 @@ run_own_method <- function(f, ask, setup) {
   if (!is.atomic(labels) || length(labels) != n) {
     fail(
       "callback",
-      c(
-        "The method returned {describe(labels)} for {counted(n, 'expert')}.",
-        i = "It must return one label for each expert, or NA for none."
-      )
+      "The method returned {describe(labels)} for {counted(n, 'expert')}.",
+      i = "It must return one label for each expert, or NA for none."
     )
   }
   labels <- in_expert_order(labels)

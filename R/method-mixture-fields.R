@@ -8,7 +8,7 @@ mixture_evidence <- function(report, setup, numbering) {
   by_group <- function(values) matrix(values, ncol = classes, byrow = TRUE)[, labels, drop = FALSE]
   log_chances <- by_group(tables$memberships$log_chance)
   guess <- numbering[report$groups]
-  misfits <- report$findings$expert
+  misfits <- report$findings$expert[report$findings$kind == "misfit"]
   guess[misfits] <- max.col(log_chances[misfits, , drop = FALSE], "first")
   log_chances[is.na(report$groups), ] <- NA
   dimnames(log_chances) <- list(id_text(setup$bandit$experts), seq_len(classes))

@@ -139,10 +139,8 @@ extended_mixture <- function(fit) {
   if (is.null(fit$resume)) {
     fail(
       "argument",
-      c(
-        "This fit is from a release that kept no answers with a complete mixture.",
-        i = "Start anew with all the experts, and give any earlier answers as {.arg history}."
-      )
+      "This fit is from a release that kept no answers with a complete mixture.",
+      i = "Start anew with all the experts, and give any earlier answers as {.arg history}."
     )
   }
   fit$method
@@ -172,11 +170,9 @@ check_mixture_groups <- function(bandit, plan) {
   if (k * max(length(bandit$experts), k * length(bandit$tasks)) > max_mixture_size) {
     fail(
       "limit",
-      c(
-        "A mixture of {k} groups is too large for so many experts or tasks.",
-        i = "The experts times {.arg k}, and the tasks times its square, may be at most
-             {count_text(max_mixture_size)}."
-      )
+      "A mixture of {k} groups is too large for so many experts or tasks.",
+      i = "The experts times {.arg k}, and the tasks times its square, may be at most
+           {count_text(max_mixture_size)}."
     )
   }
 }

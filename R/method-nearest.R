@@ -146,11 +146,9 @@ check_nearest <- function(bandit, plan, method) {
   if (!has_ranges(bandit) && is.null(bandit$absent)) {
     fail(
       "argument",
-      c(
-        "The nearest method needs {.arg bounds} for answers that are amounts.",
-        i = "Give the least and the greatest answer, or call the tasks {.arg categorical}.",
-        i = "{.fn method_mixture} needs neither."
-      )
+      "The nearest method needs {.arg bounds} for answers that are amounts.",
+      i = "Give the least and the greatest answer, or call the tasks {.arg categorical}.",
+      i = "{.fn method_mixture} needs neither."
     )
   }
   if (method$rounds < 3 && !has_references(plan)) {
@@ -172,11 +170,9 @@ check_can_label <- function(bandit, plan, method) {
   if (isTRUE(method$per_expert < each)) {
     fail(
       "argument",
-      c(
-        "No label can be proved with {.code per_expert = {method$per_expert}}.",
-        i = "Even a perfect copy of a group needs {each} queries, and most need twice that.",
-        i = "{.fn method_mixture} gives chances from fewer."
-      )
+      "No label can be proved with {.code per_expert = {method$per_expert}}.",
+      i = "Even a perfect copy of a group needs {each} queries, and most need twice that.",
+      i = "{.fn method_mixture} gives chances from fewer."
     )
   }
   least <- if (has_references(plan)) {
@@ -187,12 +183,10 @@ check_can_label <- function(bandit, plan, method) {
   if (most_queries(plan) < min(least, cell_count(bandit))) {
     fail(
       "argument",
-      c(
-        "No label can be proved within this {.arg budget}.",
-        i = "The first takes about {count_text(min(least, cell_count(bandit)))} queries. For all of
-             them, see {.fn budget_forecast}.",
-        i = "{.fn method_once} gives chances from fewer."
-      )
+      "No label can be proved within this {.arg budget}.",
+      i = "The first takes about {count_text(min(least, cell_count(bandit)))} queries. For all of
+           them, see {.fn budget_forecast}.",
+      i = "{.fn method_once} gives chances from fewer."
     )
   }
 }

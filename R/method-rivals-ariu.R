@@ -14,7 +14,8 @@ new_cell_tally <- function(query, n, tasks, prices, budget) {
     if (any(means < 0 | means > 1, na.rm = TRUE)) {
       fail(
         "data",
-        c("{.fn method_ariu} needs answers from 0 to 1.", i = "{.fn method_acb} takes any.")
+        "{.fn method_ariu} needs answers from 0 to 1.",
+        i = "{.fn method_acb} takes any."
       )
     }
     asked[cell] <<- asked[cell] + times[cell]

@@ -8,11 +8,9 @@ check_cells_read <- function(bandit, plan) {
   if (cells > max_cells_read) {
     fail(
       "limit",
-      c(
-        "This run could read {count_text(cells)} cells, but the limit for this method is
-         {count_text(max_cells_read)}.",
-        i = "Give a smaller {.arg budget}."
-      )
+      "This run could read {count_text(cells)} cells, but the limit for this method is
+       {count_text(max_cells_read)}.",
+      i = "Give a smaller {.arg budget}."
     )
   }
 }
@@ -131,7 +129,8 @@ findings_as_checks <- function(findings, ids) {
 
 # Are there groups at all, and who is unlike them?
 shape_checks <- function(fit, report) {
-  c(lapply(report$tables$shape, as.logical), findings_as_checks(report$findings, fit)["misfits"])
+  shape <- lapply(c(continuum = "continuum", one_group = "one_group"), `%in%`, report$findings$kind)
+  c(shape, findings_as_checks(report$findings, fit)["misfits"])
 }
 
 # Adds to a report the accounts of `earlier` runs, such as the first of a chain of single steps.

@@ -26,16 +26,10 @@ uniform_method_traits <- function(method) {
     check = check_cells_read,
     settings = function(bandit, plan) list(known_noise = has_known_noise(bandit)),
     scaled = has_known_noise,
-    evidence = uniform_evidence,
+    evidence = function(...) profile_fields(...)["profiles"],
     forecast = forecast_uniform,
     forecast_many = forecast_uniform_many
   )
-}
-
-# The tasks whose variance the groups best explain come first.
-uniform_evidence <- function(report, setup, numbering) {
-  ranking <- order(-report$tables$tasks$explained)
-  profile_fields(report, setup, numbering, ranking)["profiles"]
 }
 
 # The draws a cell at which the distance between the two centres outweighs the noise in an expert's

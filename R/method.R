@@ -20,10 +20,8 @@ check_methods <- function(methods) {
   if (any(vapply(methods, is.function, NA))) {
     fail(
       "argument",
-      c(
-        "{.arg methods} holds a function, which is not yet a method.",
-        i = "Call a built-in one with its brackets, and wrap your own in {.fn method_function}."
-      )
+      "{.arg methods} holds a function, which is not yet a method.",
+      i = "Call a built-in one with its brackets, and wrap your own in {.fn method_function}."
     )
   }
   own <- vapply(

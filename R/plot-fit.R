@@ -119,10 +119,8 @@ plot_limits <- function(fit) {
   if (is.null(fit$limits)) {
     fail(
       "argument",
-      c(
-        "{.arg x} has no group means to plot.",
-        i = "{.fn method_sequential} gives them once it has found two groups."
-      )
+      "{.arg x} has no group means to plot.",
+      i = "{.fn method_sequential} gives them once it has found two groups."
     )
   }
   shown <- utils::head(intersect(fit$limits$task, separating_tasks(fit)$task), most_panels)

@@ -133,10 +133,8 @@ plot_k_table <- function(fit) {
   if (NROW(fit$k_table) < 2) {
     fail(
       "argument",
-      c(
-        "{.arg x} has not compared numbers of groups.",
-        i = "{.fn method_mixture} does, with a range such as {.code k = 1:6}."
-      )
+      "{.arg x} has not compared numbers of groups.",
+      i = "{.fn method_mixture} does, with a range such as {.code k = 1:6}."
     )
   }
   table <- fit$k_table

@@ -7,10 +7,8 @@ open_run_checkpoint <- function(path, bandit, start) {
   if (!is_paid(bandit)) {
     fail(
       "argument",
-      c(
-        "{.arg checkpoint} is for function bandits, whose answers are paid for.",
-        i = "After {.fn set.seed}, a simulation or a table gives the same run again."
-      )
+      "{.arg checkpoint} is for function bandits, whose answers are paid for.",
+      i = "After {.fn set.seed}, a simulation or a table gives the same run again."
     )
   }
   check_storable(start$plan$method, "take a checkpoint")
@@ -100,20 +98,16 @@ check_same_run <- function(stored, wanted, path) {
   if (!all(alike)) {
     fail(
       "checkpoint",
-      c(
-        "{.file {path}} belongs to another run, which differs in {.arg {names(which(!alike))}}.",
-        i = "It holds that run's answers. Give this one another path."
-      )
+      "{.file {path}} belongs to another run, which differs in {.arg {names(which(!alike))}}.",
+      i = "It holds that run's answers. Give this one another path."
     )
   }
   if (wanted$plan$budget < stored$plan$budget) {
     fail(
       "checkpoint",
-      c(
-        "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which
-         cannot be lowered.",
-        i = "Here {.arg budget} is the total, with all that the run has spent so far."
-      )
+      "{.file {path}} has a budget of {amount_text(stored$plan$budget)}, which
+       cannot be lowered.",
+      i = "Here {.arg budget} is the total, with all that the run has spent so far."
     )
   }
   stored$plan$budget <- wanted$plan$budget

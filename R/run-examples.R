@@ -24,10 +24,8 @@ check_known <- function(known, experts, k) {
   if (length(names) > k[2]) {
     fail(
       "argument",
-      c(
-        "{.arg known} has {length(names)} names, but {.arg k} allows only {k[2]} groups.",
-        i = "The names are {some(quoted(names), 10)}."
-      )
+      "{.arg known} has {length(names)} names, but {.arg k} allows only {k[2]} groups.",
+      i = "The names are {some(quoted(names), 10)}."
     )
   }
   list(expert = sort(expert), name = match(given, names), names = names)

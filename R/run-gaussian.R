@@ -19,10 +19,8 @@ ties_remedy <- "For pass/fail answers, ratings and counts, give {.arg bounds} an
 refuse_ties <- function() {
   fail(
     "data",
-    c(
-      "Repeated answers are often tied, but {.code noise = \"estimated\"} is for Gaussian noise.",
-      i = ties_remedy
-    )
+    "Repeated answers are often tied, but {.code noise = \"estimated\"} is for Gaussian noise.",
+    i = ties_remedy
   )
 }
 

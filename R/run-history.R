@@ -42,11 +42,9 @@ read_history <- function(history, bandit) {
   if (size > max_history_rows) {
     fail(
       "limit",
-      c(
-        "{.arg history} has {count_text(size)} {if (wide) 'cells' else 'rows'}, but the limit is
-         {count_text(max_history_rows)}.",
-        i = "Give the most recent ones."
-      )
+      "{.arg history} has {count_text(size)} {if (wide) 'cells' else 'rows'}, but the limit is
+       {count_text(max_history_rows)}.",
+      i = "Give the most recent ones."
     )
   }
   if (size == 0 && is.data.frame(history)) {

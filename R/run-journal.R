@@ -17,10 +17,8 @@ open_round <- function(journal, run) {
   if (journal$asked + sum(pending$n) > max_raw_answers) {
     fail(
       "limit",
-      c(
-        "The next round would pass the limit of {count_text(max_raw_answers)} raw answers.",
-        i = "If no split has been found by now, there may be only one group."
-      )
+      "The next round would pass the limit of {count_text(max_raw_answers)} raw answers.",
+      i = "If no split has been found by now, there may be only one group."
     )
   }
   journal$pending <- pending

@@ -8,10 +8,8 @@ check_noise <- function(noise, bandit, traits) {
     bounded = if (is.null(bandit$bounds)) {
       fail(
         "argument",
-        c(
-          "{.code noise = \"bounded\"} needs the least and the greatest possible answer.",
-          i = "Give the bandit or the study its {.arg bounds}."
-        )
+        "{.code noise = \"bounded\"} needs the least and the greatest possible answer.",
+        i = "Give the bandit or the study its {.arg bounds}."
       )
     },
     estimated = check_may_be_gaussian(bandit)
@@ -22,12 +20,10 @@ check_noise <- function(noise, bandit, traits) {
 refuse_no_sigma <- function(traits) {
   fail(
     "argument",
-    c(
-      "The {traits$title} needs the scale of the noise.",
-      i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_mixture}.",
-      i = "For Gaussian noise of unknown scale, use
-           {.code method_sequential(noise = \"estimated\")}."
-    )
+    "The {traits$title} needs the scale of the noise.",
+    i = "Give {.arg sigma} or {.arg bounds}, or use {.fn method_mixture}.",
+    i = "For Gaussian noise of unknown scale, use
+         {.code method_sequential(noise = \"estimated\")}."
   )
 }
 
@@ -36,10 +32,8 @@ check_may_be_gaussian <- function(bandit) {
   if (!traits$may_be_gaussian) {
     fail(
       "argument",
-      c(
-        "{.code noise = \"estimated\"} is for Gaussian noise, but the bandit has {traits$title}.",
-        i = "Leave out {.arg noise}, since a simulation's is known."
-      )
+      "{.code noise = \"estimated\"} is for Gaussian noise, but the bandit has {traits$title}.",
+      i = "Leave out {.arg noise}, since a simulation's is known."
     )
   }
   # A table is resampled, so a value may also meet itself.

@@ -13,10 +13,8 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
   if (is.null(budget) && needs_budget(bandit, traits)) {
     fail(
       "argument",
-      c(
-        "{.arg budget} is missing.",
-        i = "Give the most to spend in all: in queries, or in the unit of any {.arg prices}."
-      )
+      "{.arg budget} is missing.",
+      i = "Give the most to spend in all: in queries, or in the unit of any {.arg prices}."
     )
   }
   plan <- list(

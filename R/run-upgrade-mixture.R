@@ -84,7 +84,7 @@ mixture_from_format_6 <- function(run) {
 history_in <- function(state, journal, experts) {
   cells <- list(expert = state$method.table.expert + 1, task = state$method.table.task + 1)
   own <- logged_answers(journal, experts)
-  cell <- factor(match(own$cell, cells$expert + (cells$task - 1) * experts), seq_along(cells$task))
+  cell <- factor(match(own$cell, cell_key(cells, experts)), seq_along(cells$task))
   draws <- pmax(0, state$method.table.draws - tabulate(cell, nlevels(cell)))
   totals <- state$method.table.draws * state$method.table.value
   cells$value <- signif((totals - vapply(split(own$value + 0, cell), sum, 0)) / draws, 14)

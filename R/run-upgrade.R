@@ -67,41 +67,27 @@ fit_from_format_8 <- function(fit) {
   fit
 }
 
-# Element v takes each kind of stored object from version v to v + 1.
+# Element v takes each kind of stored object from version v to v + 1, and a study goes as a run.
+# Formats 4, 6 and 7 change only the states of methods.
 upgrades <- list(
   list(
-    study = run_from_format_1,
     run = run_from_format_1,
     fit = function(fit) {
-      fit[c("k", "k_range")] <- list(max(1L, fit$groups, na.rm = TRUE), c(2L, 2L))
-      fit
+      replace(fit, c("k", "k_range"), list(max(1L, fit$groups, na.rm = TRUE), c(2L, 2L)))
     },
     checkpoint = function(manifest) c(manifest, k = checksum(2))
   ),
+  list(run = run_from_format_2, fit = fit_from_format_2),
+  list(),
+  list(run = run_from_format_4),
+  list(),
+  list(),
   list(
-    study = run_from_format_2,
-    run = run_from_format_2,
-    fit = fit_from_format_2,
-    checkpoint = identity
-  ),
-  # Format 4 changes only the states of methods.
-  list(study = identity, run = identity, fit = identity, checkpoint = identity),
-  list(study = run_from_format_4, run = run_from_format_4, fit = identity, checkpoint = identity),
-  # Format 6 changes only the sequential method, and format 7 only the mixture.
-  list(study = identity, run = identity, fit = identity, checkpoint = identity),
-  list(study = identity, run = identity, fit = identity, checkpoint = identity),
-  list(
-    study = run_from_format_7,
     run = run_from_format_7,
     fit = fit_from_format_7,
     checkpoint = function(manifest) c(manifest, mistakes = 0)
   ),
-  list(
-    study = run_from_format_8,
-    run = run_from_format_8,
-    fit = fit_from_format_8,
-    checkpoint = identity
-  )
+  list(run = run_from_format_8, fit = fit_from_format_8)
 )
 
 # The method's own part of a step.
@@ -124,17 +110,15 @@ upgrade <- function(stored, what, is_intact = function(stored) TRUE, seal = iden
   if (!is_intact(stored)) {
     fail(
       "state",
-      c(
-        "The {what} is inconsistent: it was damaged, or edited by hand.",
-        i = "Keep its file. If an earlier copy opens, tell that the later answers again."
-      )
+      "The {what} is inconsistent: it was damaged, or edited by hand.",
+      i = "Keep its file. If an earlier copy opens, tell that the later answers again."
     )
   }
   if (stored$format == stored_format) {
     return(stored)
   }
   for (format in stored$format:(stored_format - 1)) {
-    stored <- upgrades[[format]][[what]](stored)
+    stored <- (upgrades[[format]][[sub("study", "run", what)]] %||% identity)(stored)
     if (!is.null(stored[["plan"]])) {
       stored <- upgrade_method(stored, format)
     }
@@ -150,10 +134,8 @@ check_format <- function(format, what) {
   if (format > stored_format) {
     fail(
       "state",
-      c(
-        "The {what} has format version {format}, from a newer release of banditclust.",
-        i = "This release reads up to version {stored_format}. Update the package."
-      )
+      "The {what} has format version {format}, from a newer release of banditclust.",
+      i = "This release reads up to version {stored_format}. Update the package."
     )
   }
 }

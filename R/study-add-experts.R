@@ -24,10 +24,8 @@ joined_ids <- function(known, experts) {
   if (all(old) || !sum(old) %in% c(0, length(known))) {
     fail(
       "argument",
-      c(
-        "The study already has the expert {some(quoted(id_text(experts[old])))}.",
-        i = "Give the ids of the new ones, alone or with all of the study's."
-      )
+      "The study already has the expert {some(quoted(id_text(experts[old])))}.",
+      i = "Give the ids of the new ones, alone or with all of the study's."
     )
   }
   check_id_vector(join_ids(known, experts[!old]), "experts")
@@ -40,10 +38,8 @@ check_not_a_count <- function(experts, known) {
   if (is_number(experts) && counted_ids && !next_id) {
     fail(
       "argument",
-      c(
-        "{.arg experts} takes the ids of the new experts, not their number.",
-        i = "If {id_text(experts)} is one new id, give it as text, or along with all the study's."
-      )
+      "{.arg experts} takes the ids of the new experts, not their number.",
+      i = "If {id_text(experts)} is one new id, give it as text, or along with all the study's."
     )
   }
 }

@@ -10,7 +10,7 @@ keeps_slots <- function(study) has_retries(study$plan) || takes_amendments(study
 # NA of its cell. That is in its sheet's round, or else the latest.
 unanswered_slots <- function(told, study) {
   slots <- list(round = parse_sheet_ids(told$id)$round, at = rep(NA_integer_, length(told$id)))
-  key <- function(cells) cells$expert + (cells$task - 1) * length(study$experts)
+  key <- function(cells) cell_key(cells, length(study$experts))
   for (number in rev(seq_along(study$journal$log))) {
     rows <- which(is.na(told$cell) & is.na(slots$at) & slots$round %in% c(NA, number))
     round <- study$journal$log[[number]]

@@ -19,10 +19,8 @@ read_answers <- function(answers, study, reading) {
   if (all(blank) && !all(told$blank)) {
     fail(
       "data",
-      c(
-        "{.arg answers} is a sheet with no answer in it, so its NAs may be blanks.",
-        i = "To tell NA, read the sheet with {.fn read_responses}, or leave out {.field answer_id}."
-      )
+      "{.arg answers} is a sheet with no answer in it, so its NAs may be blanks.",
+      i = "To tell NA, read the sheet with {.fn read_responses}, or leave out {.field answer_id}."
     )
   }
   told <- take(told, !blank)
@@ -48,11 +46,11 @@ acknowledge <- function(values, blank, study) {
   failed <- sum(is.na(values))
   if (blank + failed > 0) {
     effect <- if (has_retries(study$plan)) "taken as failed" else "the cell{?s} {?is/are} closed"
-    advise(c(
+    advise(
       "Took {counted(length(values) - failed, 'answer')}.",
       i = if (blank > 0) "{blank} row{?s} {?was/were} blank, and can be told later.",
       i = if (failed > 0) paste0("{failed} {?was/were} NA: ", effect, ".")
-    ))
+    )
   }
 }
 
@@ -147,7 +145,7 @@ place_answers <- function(told, study) {
 new_answers <- function(told, study) {
   told <- take(told, !told_before(told))
   pending <- study$journal$pending
-  key <- function(cells) cells$expert + (cells$task - 1) * length(study$experts)
+  key <- function(cells) cell_key(cells, length(study$experts))
   told$cell <- replace(match(key(told), key(pending)), told$stale, NA)
   told <- take(told, !told$wide | !is.na(told$cell) | !is.na(told$value))
   cell_text <- function() {
@@ -195,7 +193,7 @@ without_late <- function(told, study) {
   if (!has_retries(study$plan) || length(unasked) == 0) {
     return(told)
   }
-  key <- function(cells) cells$expert + (cells$task - 1) * length(study$experts)
+  key <- function(cells) cell_key(cells, length(study$experts))
   failed <- lapply(study$journal$log, function(round) {
     rep(key(round), round$count)[is.na(round$value)]
   })
@@ -216,12 +214,10 @@ reject_rows <- function(told, bad, what, remedy, shown) {
   if (any(bad)) {
     fail(
       "data",
-      c(
-        "{.arg answers} has {what} in row {some(unique(told$row[bad]))}:
-         {some(unique(shown[bad]))}.",
-        i = "{remedy}",
-        i = "Nothing was taken."
-      ),
+      "{.arg answers} has {what} in row {some(unique(told$row[bad]))}:
+       {some(unique(shown[bad]))}.",
+      i = "{remedy}",
+      i = "Nothing was taken.",
       rows = unique(told$row[bad])
     )
   }

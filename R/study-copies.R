@@ -66,10 +66,8 @@ merge_copy <- function(study, other, tell) {
   if (!has_experts_of(study, other)) {
     fail(
       "data",
-      c(
-        "{.arg answers} has added experts that {.arg study} has not. Nothing was taken.",
-        i = if (has_experts_of(other, study)) "Merge them the other way round." else parted_remedy
-      )
+      "{.arg answers} has added experts that {.arg study} has not. Nothing was taken.",
+      i = if (has_experts_of(other, study)) "Merge them the other way round." else parted_remedy
     )
   }
   for (round in rounds_ahead(study, other)) {
@@ -86,7 +84,8 @@ merge_round <- function(study, other, round, tell) {
   if (!(open || amendable) || !identical(asked, all_rounds(study)[[round]][names(asked)])) {
     fail(
       "data",
-      c("The copies went separate ways at round {round}. Nothing was taken.", i = parted_remedy)
+      "The copies went separate ways at round {round}. Nothing was taken.",
+      i = parted_remedy
     )
   }
   # A round that the copy closed early has NA for what has come here.

@@ -156,13 +156,11 @@ warn_of_wild <- function(study, wild) {
 
 warn_of_answers <- function(shown) {
   caution(
-    c(
-      "{counted(length(shown), 'answer lies', 'answers lie')} far from all others on the same task,
-       given {.arg sigma}.",
-      x = "{some(shown)}",
-      i = "If one is a slip, tell its {.field answer_id} and the right {.field value} with
-           {.code replace = TRUE}, before any answer to a later round."
-    ),
-    "wild"
+    "{counted(length(shown), 'answer lies', 'answers lie')} far from all others on the same task,
+     given {.arg sigma}.",
+    x = "{some(shown)}",
+    i = "If one is a slip, tell its {.field answer_id} and the right {.field value} with
+         {.code replace = TRUE}, before any answer to a later round.",
+    kind = "wild"
   )
 }

@@ -45,10 +45,8 @@ write_queries <- function(study, file, sep = ",", overwrite = FALSE, rows = NULL
   if (!check_flag(overwrite, "overwrite") && file.exists(file)) {
     fail(
       "file",
-      c(
-        "{.file {file}} exists, and may hold answers.",
-        i = "Choose another name. Give {.code overwrite = TRUE} only once they are told and saved."
-      )
+      "{.file {file}} exists, and may hold answers.",
+      i = "Choose another name. Give {.code overwrite = TRUE} only once they are told and saved."
     )
   }
   journal <- study$journal
@@ -91,11 +89,9 @@ check_sheet_rows <- function(rows, owed) {
   if (length(rows) > max_sheet_rows) {
     fail(
       "limit",
-      c(
-        "The sheet would have {count_text(length(rows))} answers, but a spreadsheet holds
-         {count_text(max_sheet_rows + 1)} rows.",
-        i = "Write it in parts, as with {.code rows = 1:1e6} or {.arg experts}."
-      )
+      "The sheet would have {count_text(length(rows))} answers, but a spreadsheet holds
+       {count_text(max_sheet_rows + 1)} rows.",
+      i = "Write it in parts, as with {.code rows = 1:1e6} or {.arg experts}."
     )
   }
   rows

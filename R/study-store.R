@@ -118,18 +118,16 @@ keep_if_ahead <- function(path, study) {
 
 warn_of_kept <- function(kept, path) {
   caution(
-    c(
-      paste(
-        "{.file {path}} held",
-        if (kept$is_copy) "answers or changes that this study lacks." else "something else.",
-        "The study is saved, and the old file is kept as {.file {kept$copy}}."
-      ),
-      i = if (kept$is_copy) {
-        "To merge them, run {.code study <- study_tell(study, load_study({quoted(kept$copy)}))} and
-         save again. If they have gone separate ways, that call says so and changes nothing."
-      }
+    paste(
+      "{.file {path}} held",
+      if (kept$is_copy) "answers or changes that this study lacks." else "something else.",
+      "The study is saved, and the old file is kept as {.file {kept$copy}}."
     ),
-    "kept"
+    i = if (kept$is_copy) {
+      "To merge them, run {.code study <- study_tell(study, load_study({quoted(kept$copy)}))} and
+       save again. If they have gone separate ways, that call says so and changes nothing."
+    },
+    kind = "kept"
   )
 }
 

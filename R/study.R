@@ -147,11 +147,9 @@ advance <- function(study, prepare = function(run) NULL) {
       journal <- close_round(journal, run)
       if (shows_early_ties(journal, setup)) {
         caution(
-          c(
-            "Repeated answers are often tied, so this study will have no guarantee.",
-            i = ties_remedy
-          ),
-          "model"
+          "Repeated answers are often tied, so this study will have no guarantee.",
+          i = ties_remedy,
+          kind = "model"
         )
       }
     }
@@ -291,11 +289,9 @@ study_close_round <- function(study) {
   ) {
     fail(
       "argument",
-      c(
-        "A round can be closed early only in a study with {.code missing = \"retry\"}, or of
-         {.fn method_mixture}.",
-        i = "In this one, tell NA for a cell that will never be answered, or use {.fn study_drop}."
-      )
+      "A round can be closed early only in a study with {.code missing = \"retry\"}, or of
+       {.fn method_mixture}.",
+      i = "In this one, tell NA for a cell that will never be answered, or use {.fn study_drop}."
     )
   }
   advance(give_up_on(study, TRUE))

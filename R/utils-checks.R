@@ -104,7 +104,7 @@ check_finite <- function(x, arg) {
     fail(
       "argument",
       "{.arg {arg}} must be finite, but element {which(!is.finite(x))[1]} is
-                      {x[!is.finite(x)][1]}."
+       {x[!is.finite(x)][1]}."
     )
   }
   storage.mode(x) <- "double"
@@ -114,10 +114,7 @@ check_finite <- function(x, arg) {
 check_unused <- function(...) {
   if (...length() > 0) {
     unused <- setdiff(...names(), "")
-    fail(
-      "argument",
-      c("There are unused arguments.", i = if (length(unused) > 0) "{.arg {unused}}")
-    )
+    fail("argument", "There are unused arguments.", i = if (length(unused) > 0) "{.arg {unused}}")
   }
 }
 

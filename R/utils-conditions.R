@@ -1,12 +1,16 @@
-# Messages are cli templates. Users' text goes in by interpolation only, so it stays text.
-fail <- function(kind, message, ..., .envir = parent.frame()) {
-  cli::cli_abort(
-    message,
-    ...,
-    class = c(paste0("banditclust_error_", kind), "banditclust_error"),
+# Messages are cli templates. Users' text goes in by interpolation only, so it stays text. `...` has
+# the headline, bullets named `i` or `x`, and under other names the error's fields.
+fail <- function(kind, ..., .envir = parent.frame()) {
+  parts <- list(...)
+  is_text <- rlang::names2(parts) %in% c("", "i", "x")
+  class <- c(paste0("banditclust_error_", kind), "banditclust_error")
+  rlang::inject(cli::cli_abort(
+    do.call(c, parts[is_text]),
+    !!!parts[!is_text],
+    class = class,
     call = user_frame(),
     .envir = .envir
-  )
+  ))
 }
 
 # The frame of the function that the user called: the innermost exported function or S3 method that
@@ -27,13 +31,13 @@ user_frame <- function() {
   }
 }
 
-advise <- function(message, .envir = parent.frame()) {
-  cli::cli_inform(message, class = "banditclust_message", .envir = .envir)
+advise <- function(..., .envir = parent.frame()) {
+  cli::cli_inform(c(...), class = "banditclust_message", .envir = .envir)
 }
 
-caution <- function(message, kind = NULL, .envir = parent.frame()) {
+caution <- function(..., kind = NULL, .envir = parent.frame()) {
   class <- c(sprintf("banditclust_warning_%s", kind), "banditclust_warning")
-  cli::cli_warn(message, class = class, .envir = .envir)
+  cli::cli_warn(c(...), class = class, .envir = .envir)
 }
 
 # A value as a message shows it.

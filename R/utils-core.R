@@ -14,10 +14,8 @@ with_core <- function(code) {
     }
     fail(
       "state",
-      c(
-        "The bandit, fit or study is damaged, at {quoted(conditionMessage(problem))}.",
-        i = "Keep its file. If an earlier copy opens, tell that the later answers again."
-      )
+      "The bandit, fit or study is damaged, at {quoted(conditionMessage(problem))}.",
+      i = "Keep its file. If an earlier copy opens, tell that the later answers again."
     )
   })
 }

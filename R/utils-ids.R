@@ -21,10 +21,8 @@ check_id_vector <- function(x, arg, least = 1) {
   if (anyDuplicated(as_utf8(text))) {
     fail(
       "argument",
-      c(
-        "{.arg {arg}} repeats the id {some(quoted(unique(text[duplicated(text)])))}.",
-        i = "Give each its own id."
-      )
+      "{.arg {arg}} repeats the id {some(quoted(unique(text[duplicated(text)])))}.",
+      i = "Give each its own id."
     )
   }
   x
@@ -126,10 +124,8 @@ locate <- function(x, ids, arg, distinct = FALSE) {
   if (anyNA(found)) {
     fail(
       "argument",
-      c(
-        "{.arg {arg}} has the unknown id {some(quoted(unique(x[is.na(found)])))}.",
-        i = "The ids are {some(quoted(utils::head(ids, 5)), many = length(ids))}."
-      )
+      "{.arg {arg}} has the unknown id {some(quoted(unique(x[is.na(found)])))}.",
+      i = "The ids are {some(quoted(utils::head(ids, 5)), many = length(ids))}."
     )
   }
   if (distinct && anyDuplicated(found)) {

@@ -1,5 +1,8 @@
 # A journal's closed rounds as long tables.
 
+# One number for each cell, among so many `experts`.
+cell_key <- function(cells, experts) cells$expert + (cells$task - 1) * as.double(experts)
+
 # The answers of the closed rounds, by position, without or with the `failed` ones.
 logged_answers <- function(journal, experts, failed = FALSE) {
   gather <- function(take) unlist(lapply(journal$log, take), use.names = FALSE)
@@ -8,7 +11,7 @@ logged_answers <- function(journal, experts, failed = FALSE) {
     task = gather(function(round) rep(round$task, round$count)),
     value = gather(function(round) round$value)
   )
-  answers$cell <- answers$expert + (answers$task - 1) * as.double(experts)
+  answers$cell <- cell_key(answers, experts)
   take(answers, failed | !is.na(answers$value))
 }
 

@@ -14,10 +14,8 @@ check_scale <- function(x, arg, tasks) {
   if (!is.null(names(x)) && length(tasks) > 1 && tolower(names(x)) %in% tolower(id_text(tasks))) {
     fail(
       "argument",
-      c(
-        "{.arg {arg}} has a value for task {quoted(names(x))} alone.",
-        i = "Give one for each of the {length(tasks)} tasks, or one with no name for all."
-      )
+      "{.arg {arg}} has a value for task {quoted(names(x))} alone.",
+      i = "Give one for each of the {length(tasks)} tasks, or one with no name for all."
     )
   }
   rep(as.double(x), length(tasks))

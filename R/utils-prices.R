@@ -29,10 +29,8 @@ check_prices <- function(prices, tasks) {
   for (fault in names(Filter(any, lapply(faults, `%in%`, TRUE)))) {
     fail(
       "argument",
-      c(
-        "The price of task {some(quoted(id_text(tasks)[which(faults[[fault]])]))} is {fault}.",
-        i = "{.arg prices} must have a positive number for each task."
-      )
+      "The price of task {some(quoted(id_text(tasks)[which(faults[[fault]])]))} is {fault}.",
+      i = "{.arg prices} must have a positive number for each task."
     )
   }
   if (max(prices) > max_price_ratio * min(prices)) {
