@@ -1,5 +1,17 @@
-# Draws the README's figure.   Rscript bench/figure.R
+# Draws the README's figures.   Rscript bench/figure.R
 source("bench/common.R")
+save_figure <- function(name, figure) {
+  ggplot2::ggsave(
+    name,
+    figure,
+    path = "man/figures",
+    width = 7,
+    height = 4,
+    dpi = 100,
+    bg = "white"
+  )
+}
+
 experiment <- run_experiment(
   data.frame(n = c(10, 30, 100, 300, 1000, 3000)),
   bandit = function(n) bandit_gaussian(sparse_instance(n, d = 1000, s = 100, gap = 1.5)),
@@ -8,5 +20,8 @@ experiment <- run_experiment(
   threads = 2,
   seed = 1
 )
-figure <- plot(experiment) + ggplot2::labs(x = "Experts")
-ggplot2::ggsave("man/figures/queries.png", figure, width = 7, height = 4, dpi = 100, bg = "white")
+save_figure("queries.png", plot(experiment) + ggplot2::labs(x = "Experts"))
+
+set.seed(1)
+senate <- cluster_experts(senate109$votes, method = method_nearest(), budget = 7500)
+save_figure("senate.png", plot(senate))
