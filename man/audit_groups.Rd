@@ -39,14 +39,15 @@ groups differ plainly, 25 queries for each expert suffice.
 From the fit's \link[=tidy.banditclust_fit]{group means}, each group gets a few \emph{contrasts}. These are
 short lists of tasks on which it differs most from a rival: from each other group, and from a
 broken expert, whose answers are all at a bound or, with no bounds, far astray. An expert has
-moved if, on average over such a list, its answers are past halfway to the rival's. So has one
-who fails to answer more than half of its queries. An expert who merely varies has not. Where
-cells are read once and few tasks mark a group, the edge lies farther out, or the move cannot be
-seen. The print says so.
+moved if, on average over the open cells of such a list, its answers are past halfway to the
+rival's, or a fifth of them are astray. So has one whose queries are at times more likely to fail
+than not. Where cells are read once, the edge lies farther out, beyond what luck is likely to
+give a member. If few tasks mark a group, a move can then not be seen, and the print says so.
 
-The chance of naming anyone who has not moved is at most \code{level}, for any method and budget, and
-\code{vignette("proof")} proves it. A label that was wrong from the start counts as a move. The group
-that a mover went \code{to} is a best guess. Where the fit asked no cell twice, nor does the audit.
+The chance that \code{moved} has anyone who has not moved in this sense is at most \code{level}, for any
+method and budget, and \code{vignette("proof")} proves it. A label that was wrong from the start
+counts as a move. The group that a mover went \code{to} is a best guess. Where the fit asked no cell
+twice, nor does the audit.
 }
 
 \section{The tests}{

@@ -166,3 +166,13 @@ test_that("members who slip on the few tasks that their group fails have not mov
   })
   expect_lte(sum(named > 0), qbinom(0.99, 8, 0.015))
 })
+
+test_that("an expert whose calls fail at random is not taken for silent", {
+  withr::local_seed(1)
+  answer <- gaussian_answers(many_groups(3 * diag(3), rep(1:3, 10)))
+  fit <- silent_fit(bandit_function(answer, 30, 3, sigma = 1), k = 3)
+  patchy <- function(expert, task) ifelse(runif(length(task)) < 0.45, NA, answer(expert, task))
+  bandit <- bandit_function(patchy, 30, 3, sigma = 1, missing = "close")
+  named <- replicate(20, nrow(audit_groups(fit, bandit, 3000)$moved) > 0)
+  expect_lte(sum(named), qbinom(0.99, 20, 0.015))
+})

@@ -1,6 +1,6 @@
 // The re-check of labels that are given. It may first survey some tasks. Each expert then bets on
 // its group's contrasts, the most suspect first, and what is left may go to the search for a
-// further group. vignette("proof") covers bet() and threshold_. The rest only decides who is asked.
+// further group. vignette("proof") covers bet() and p_value(). The rest only decides who is asked.
 #include <algorithm>
 #include <queue>
 #include <utility>
@@ -13,12 +13,16 @@
 namespace banditclust {
 namespace {
 
+constexpr double kSilenceShare = 0.2;  // of the level
+
 class Audit final : public Method {
  public:
   Audit(const Problem& problem, const Settings& settings);
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
+  bool takes_closing_answers() const override { return true; }
+  bool admits_control(Index /*expert*/, const Batch& /*pending*/) override { return repeats_; }
   Outcome outcome() const override;
   // An audit is never stored.
   void persist(const Archive& /*archive*/, const Batch& /*pending*/) override {}
@@ -27,7 +31,7 @@ class Audit final : public Method {
   struct Expert {
     std::multimap<Index, double> answers;  // by task; NaN for none
     std::vector<Wealth> wealth;            // by contrast
-    double most_wealth = 0;
+    double most_wealth = 1;
   };
   struct Draw {
     Index expert = 0;
@@ -44,8 +48,8 @@ class Audit final : public Method {
   const std::vector<Contrast>& contrasts(Index expert) const {
     return contrasts_[problem_.labels[expert]];
   }
-  double wealth(Index expert) const;
-  bool has_moved(Index expert) const { return wealth(expert) >= threshold_; }
+  double p_value(Index expert) const;
+  bool has_moved(Index expert) const { return p_value(expert) <= problem_.delta; }
   Reading read(Index expert, const Contrast& contrast) const;
   std::pair<double, Label> new_group(Index expert) const;
 
@@ -63,8 +67,7 @@ class Audit final : public Method {
   std::vector<std::vector<Index>> members_;
   std::vector<GroupMean> means_;
   std::vector<std::vector<Contrast>> contrasts_;
-  double tests_ = 0;
-  double threshold_ = HUGE_VAL;
+  double bets_ = 0;  // the experts' contrasts
   std::map<Index, Expert> experts_;
   std::map<std::pair<Index, Index>, Index> entries_;  // of this round's cells
   std::vector<Draw> draws_;
@@ -96,11 +99,12 @@ Audit::Audit(const Problem& problem, const Settings& settings)
 }
 
 // Silence is evidence too: an expert who answers half its queries is seldom silent for long.
-double Audit::wealth(Index expert) const {
+double Audit::p_value(Index expert) const {
   const Expert& own = experts_.at(expert);
   const bool is_silent = std::all_of(own.answers.begin(), own.answers.end(),
                                      [](const auto& answer) { return std::isnan(answer.second); });
-  return std::max(own.most_wealth, is_silent ? std::exp2(size_of(own.answers)) : 0);
+  if (is_silent) return size_of(experts_) / kSilenceShare / std::exp2(size_of(own.answers));
+  return std::max(1.0, bets_) / (1 - kSilenceShare) / own.most_wealth;
 }
 
 Audit::Reading Audit::read(Index expert, const Contrast& contrast) const {
@@ -181,14 +185,13 @@ void Audit::fix_contrasts() {
       contrasts_of(means_, scales, size_of(members_), static_cast<Index>(fewest), !repeats_);
   for (auto& [expert, own] : experts_) {
     own.wealth.resize(contrasts(expert).size());
-    tests_ += size_of(own.wealth) + 1;
+    bets_ += size_of(own.wealth);
   }
-  threshold_ = tests_ / problem_.delta;
 }
 
 void Audit::place_movers(Batch& batch, double size, const Context& context) {
   for (const auto& [expert, own] : experts_) {
-    const Label label = own.most_wealth >= threshold_ ? new_group(expert).second : kNone;
+    const Label label = has_moved(expert) && own.most_wealth > 1 ? new_group(expert).second : kNone;
     if (label == kNone) continue;
     for (const Contrast& contrast : contrasts_[label]) {
       const double wanted = std::max(kFewestTasks, 4 * kClear / contrast.drift);
@@ -210,7 +213,7 @@ void Audit::follow_up(Batch& batch, double size, const Context& context) {
     }
   }
   // Draws of cells that were read are free, but not endless.
-  const double cleared = -std::log(threshold_) - 2 * kClear;
+  const double cleared = std::log(problem_.delta / bets_) - 2 * kClear;
   while (!turns.empty() && size_of(batch) < size && size_of(draws_) < kPanel * size) {
     const auto [log_odds, expert, place] = turns.top();
     if (log_odds < cleared) return;
@@ -286,9 +289,9 @@ Outcome Audit::outcome() const {
   Outcome outcome{problem_.labels, {"complete", "budget_spent"}, kNone, {}, {}, {}, findings_};
   outcome.tables["answers"] = log_;
   Frame& moved = outcome.tables["moved"] = {{}, {{"expert", {}}, {"to", {}}}};
-  double most = 1;
+  double least = 1;
   for (const auto& [expert, own] : experts_) {
-    most = std::max(most, wealth(expert));
+    least = std::min(least, p_value(expert));
     if (!has_moved(expert)) continue;
     const auto [farthest, label] = new_group(expert);
     moved.add_row({{"expert", expert}, {"to", farthest < kBrokenGap ? label : kNone}});
@@ -300,7 +303,7 @@ Outcome Audit::outcome() const {
                      {{"tasks", size_of(contrast.terms)}});
     }
   }
-  outcome.tables["p"].numbers = {{"experts", {std::min(1.0, tests_ / most)}},
+  outcome.tables["p"].numbers = {{"experts", {least}},
                                  {"third_group", {findings_.empty() ? 1 : FurtherGroup::kLevel}}};
   return outcome;
 }
