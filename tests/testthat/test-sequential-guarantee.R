@@ -64,3 +64,14 @@ test_that("extending the budget again and again spends no more delta, and starve
   })
   expect_rate_at_most(sum(!faultless), 150, 0.2)
 })
+
+test_that("no label comes sooner than its share of delta allows", {
+  withr::local_seed(1)
+  # An answer at its group's mean is worth gap^2 / 2 in log odds. Each expert needs log(n / delta).
+  for (gap in c(0.5, 1)) {
+    bandit <- bandit_function(function(expert, task) gap * (expert %% 2), 2000, 1, sigma = 1)
+    fit <- suppressMessages(silent_fit(bandit, unchecked(), 0.5, 1e7))
+    expect_identical(fit$status, "complete")
+    expect_gte(min(fit$queries_by_expert) * gap^2 / 2, log(2000 / 0.5))
+  }
+})
