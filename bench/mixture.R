@@ -104,7 +104,7 @@ choice_of_k <- function(scatter, cells, binary = FALSE) {
     data <- matrix(rnorm(k * 30, sd = scatter), k)[truth, ] + rnorm(9000)
     bandit <- bandit_replay(if (binary) 1 * (data > 0) else data)
     fit <- quiet_fit(bandit, method = method_mixture(), k = 2:8, budget = 300 * cells)
-    sure <- fit$confidence >= 0.95
+    sure <- fit$confidence >= 0.95 & !is.na(fit$groups)
     wrong <- if (any(sure)) scores(fit$groups[sure], truth[sure])$misplaced else 0
     c(more = fit$k - k, sure = sum(sure), wrong = wrong, flagged = is_flagged(fit))
   })
