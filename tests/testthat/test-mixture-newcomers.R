@@ -55,3 +55,15 @@ test_that("predict() does not force a stranger into a group", {
   expect_identical(is.na(predicted$group), 1:7 == 7)
   expect_false(anyNA(predicted$guess))
 })
+
+test_that("a newcomer who differs only on the tasks where the groups do is followed up", {
+  withr::local_seed(1)
+  misfits <- replicate(8, simplify = FALSE, {
+    centres <- cbind(matrix(plogis(rnorm(180, 0.7, 1.6)), 3), matrix(0.97, 3, 140))
+    chances <- centres[c(rep(1:2, 22), 3), ]
+    fit <- silent_fit(bandit_bernoulli(chances[1:40, ]), method_mixture(rounds = 6), budget = 5000)
+    suppressWarnings(add_experts(fit, bandit_bernoulli(chances), 2500))$checks$misfits
+  })
+  expect_gte(sum(unlist(misfits) == 45), qbinom(0.01, 8, 0.85))
+  expect_lte(sum(unlist(misfits) != 45), qbinom(0.99, 8 * 44, 0.002))
+})

@@ -34,8 +34,10 @@ class CellChooser {
 
   // The best tasks, for the experts who are least clear and whose log odds are short of `sure`.
   // With `few_rounds` an expert is given more at once, in case its answers go badly.
-  // Those before `first_newcomer` give way to the later ones sooner.
-  void settle_experts(double size, double sure, bool few_rounds, Index first_newcomer);
+  // Those before `first_newcomer` give way sooner to the later ones, who go by their `misfit_odds`
+  // once their groups are clear.
+  void settle_experts(double size, double sure, bool few_rounds, Index first_newcomer,
+                      std::vector<double> misfit_odds);
 
  private:
   // All experts in some order, and each one's place in it.

@@ -58,6 +58,8 @@ constexpr double kWidest = 0.26;     // a group's spread over a gap; halves of a
 
 // Misfits.
 constexpr double kMisfitStrays = 0.25;  // of a misfit's answers are anything, or all but those
+constexpr double kGapStrays = 3.5;      // or so many times the gap between two groups' means
+constexpr double kClearing = 0.006;     // log odds that a suspect is expected to lose with a repeat
 constexpr double kStrayVariance = 2;    // of such an answer, in standard scores
 constexpr int kFringe = 2;              // experts, who may be odd rather than a group
 constexpr double kSharpness = 1.3;      // of a pass/fail law; without it, a related model is missed

@@ -66,18 +66,22 @@ Straying::Straying(const Row& row, const std::vector<Law>& nearest, const std::v
   logs_.fill(-HUGE_VAL);
   for (const double way : {0.0, 0.5}) {
     std::array<Product, kMemberStrays.size()> member;
-    // A related model strays on some tasks, and another on most. A broken one strays one way.
-    std::array<Product, 4> misfit;
+    // A related model strays on some tasks, or on those where the groups differ, and another on
+    // most. A broken one strays one way.
+    std::array<Product, 5> misfit;
     for (const Entry& cell : row) {
       Normal law = cell_law(nearest[cell.task], cell.weight, latent);
-      if (way > 0)
-        law.mean += way * (cell_law(next[cell.task], cell.weight, latent).mean - law.mean);
+      const double gap = cell_law(next[cell.task], cell.weight, latent).mean - law.mean;
+      law.mean += way * gap;
       const std::array<double, 3> ratios = stray_ratios(cell, law);
       for (std::size_t share = 0; share < member.size(); ++share)
         member[share].times(1 + kMemberStrays[share] * (ratios[0] - 1));
       for (std::size_t kind = 0; kind < ratios.size(); ++kind)
         misfit[kind].times(1 + (1 - kMisfitStrays) * (ratios[kind] - 1));
-      misfit.back().times(1 + kMisfitStrays * (ratios[0] - 1));
+      const double by_gap =
+          std::clamp(kGapStrays * std::abs(gap), kMemberStrays[0], 1 - kMisfitStrays);
+      misfit[3].times(1 + by_gap * (ratios[0] - 1));
+      misfit[4].times(1 + kMisfitStrays * (ratios[0] - 1));
     }
     std::array<double, misfit.size()> kinds{};
     std::transform(misfit.begin(), misfit.end(), kinds.begin(), std::mem_fn(&Product::total));

@@ -269,7 +269,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
         [&](Index expert, Index task, double draws) {
           return round.top_up(expert, task, summaries[task].correlation < 0.5 ? draws : 0);
         });
-  chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
+  chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_, fit_.misfit_odds);
   return kClassifyStep;
 }
 
