@@ -312,3 +312,16 @@ test_that("its forecast is a budget that settles nearly everyone, and not twice 
   expect_lt(budget_forecast(inst, method = method_nearest(), sigma = 0.1), budget)
   expect_equal(budget_forecast(two_groups(0.5, 0.5, 1:2), method = method_nearest()), Inf)
 })
+
+test_that("the search goes on until a small group has three exemplars", {
+  withr::local_seed(4)
+  fewest <- replicate(25, {
+    truth <- runif(900) < 0.5
+    accuracy <- c(runif(100, 0.85, 0.975), rep(0.5, 20))
+    answer <- function(expert, task) (runif(length(task)) < accuracy[expert]) == truth[task]
+    bandit <- bandit_function(answer, 120, 900, categorical = TRUE)
+    fit <- cluster_experts(bandit, method = method_nearest(8, 150, 0.25), budget = 12000)
+    min(table(fit$exemplars$group))
+  })
+  expect_gte(min(fewest), 3)
+})

@@ -207,23 +207,23 @@ Exemplars ExemplarSearch::step(Batch& batch, const FirstAnswers& answers, Limits
     double experts =
         std::max(experts_, kFirstPanel * std::sqrt(std::max(2, fewest_groups_) * most_groups_));
     double tasks = std::max(tasks_, kFirstTasks);
-    if (picture.members.empty() || !picture.is_steady) {
+    double fewest = picture.members.empty() ? 0 : HUGE_VAL;
+    for (const auto& members : picture.members) fewest = std::min<double>(fewest, size_of(members));
+    // One or two experts always look like a plain group, and may hide the rest of theirs.
+    const bool is_lacking = fewest < (experts_ < context.cells.experts() ? kFewestExemplars : 1);
+    if (is_lacking || !picture.is_steady) {
       // The groups may differ on few tasks, or one may be rare.
       const bool is_long =
           tasks_ >= std::min({experts_, utmost.tasks, 1.0 * context.cells.tasks()});
       experts = std::max(experts, (is_long ? 2 : kWorthARound) * experts_);
       tasks = std::max(tasks, (is_long ? 2 : kBlockGrowth) * tasks_);
     } else {
-      double fewest = HUGE_VAL;
-      for (const auto& members : picture.members)
-        fewest = std::min<double>(fewest, size_of(members));
       const double few = picture.wanted / fewest;
       const double faint = std::pow(kErrors / picture.clarity, 2);
       experts = experts_ * (few > kWorthARound ? std::min(few, kBlockGrowth) : 1);
       tasks = tasks_ * (faint > 1 ? std::clamp(faint, kWorthARound, kBlockGrowth) : 1);
     }
-    ask(batch, answers, experts, tasks, size == 0 || picture.members.empty() ? utmost : usual,
-        context);
+    ask(batch, answers, experts, tasks, size == 0 || is_lacking ? utmost : usual, context);
     if (!batch.empty()) return {};
     if (experts_ * tasks_ > size && !picture.is_steady) continue;
     for (auto& members : picture.members) {
