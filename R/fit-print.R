@@ -35,8 +35,9 @@ groups_text <- function(fit) {
   }
   sizes <- group_sizes(fit$groups, fit$k_range[1])
   names <- fit$group_names[seq_along(sizes)]
+  groups <- paste0(count_text(sizes), ifelse(is.na(names), "", paste0(" ", quoted(names))))
   paste0(
-    in_words(paste0(count_text(sizes), ifelse(is.na(names), "", paste0(" ", quoted(names))))),
+    if (any(sizes > 0)) in_words(groups) else "none",
     if (anyNA(fit$groups)) paste(", with", in_words(others[unlabelled > 0])),
     if (!all(is.na(names))) ". The names are taken on trust."
   )
