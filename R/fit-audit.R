@@ -101,8 +101,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   })
 }
 
-audit_shares <- c(noise = 0.1, deciding_task = 0.1, other_tasks = 0.1, third_group = 0.2)
-audit_shares[["experts"]] <- 1 - sum(audit_shares)
+audit_shares <- c(noise = 1, deciding_task = 1, other_tasks = 1, third_group = 2, experts = 5) / 10
 
 # `tasks` are the places of the fit's in the bandit.
 audit_plan <- function(fit, bandit, tasks) {

@@ -7,16 +7,17 @@ service$use(webfakes::mw_json())
 service$locals$asked <- character()
 service$get("/asked", function(req, res) res$send_json(req$app$locals$asked))
 service$post("/v1/chat/completions", function(req, res) {
-  model <- req$json$model
+  if (!is.null(res$locals$waited)) {
+    return("next")
+  }
   locals <- req$app$locals
-  if (is.null(res$locals$waited)) {
-    locals$asked <- c(locals$asked, model)
-  }
-  if (model == "slow" && is.null(res$locals$waited)) {
-    res$locals$waited <- TRUE
-    return(res$delay(60))
-  }
-  if (model == "busy" && sum(locals$asked == "busy") %% 3 == 1 || model == "full") {
+  locals$asked <- c(locals$asked, req$json$model)
+  res$locals$waited <- TRUE
+  if (req$json$model == "slow") res$delay(60) else "next"
+})
+service$post("/v1/chat/completions", function(req, res) {
+  model <- req$json$model
+  if (model == "busy" && sum(req$app$locals$asked == "busy") %% 3 == 1 || model == "full") {
     return(res$set_status(429)$set_header("Retry-After", "0")$send_json(list(error = "Wait")))
   }
   if (model == "dead") {
