@@ -24,7 +24,9 @@ for (method in list(method_batched(10), method_nearest(), method_mixture())) {
         known = c(`1` = "a", `2` = "b")
       )
       verdicts <- tidy(fit)
-      expect_identical(verdicts$verdict == "labelled", !is.na(verdicts$group_name))
+      # A reference who loses its label names no group. That counts among the lost.
+      is_named <- verdicts$verdict == "labelled" & fit$groups %in% fit$groups[1:2]
+      expect_identical(is_named, !is.na(verdicts$group_name))
       expect_identical(which(verdicts$verdict == "unlike all"), fit$checks$misfits)
       c(missed = sum(verdicts$verdict[41:43] != "unlike all"), lost = sum(is.na(fit$groups[1:40])))
     })

@@ -78,8 +78,10 @@ Straying::Straying(const Row& row, const std::vector<Law>& nearest, const std::v
         member[share].times(1 + kMemberStrays[share] * (ratios[0] - 1));
       for (std::size_t kind = 0; kind < ratios.size(); ++kind)
         misfit[kind].times(1 + (1 - kMisfitStrays) * (ratios[kind] - 1));
-      const double by_gap =
-          std::clamp(kGapStrays * std::abs(gap), kMemberStrays[0], 1 - kMisfitStrays);
+      // An amount that strays is plain on any task.
+      const double by_gap = law.variance > 0 ? kMisfitStrays
+                                             : std::clamp(kGapStrays * std::abs(gap),
+                                                          kMemberStrays[0], 1 - kMisfitStrays);
       misfit[3].times(1 + by_gap * (ratios[0] - 1));
       misfit[4].times(1 + kMisfitStrays * (ratios[0] - 1));
     }
