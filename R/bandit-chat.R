@@ -36,16 +36,7 @@
 bandit_chat <- function(chats, prompts, grade = NULL, ..., max_active = 10, rpm = 500) {
   check_given(missing(chats), "chats")
   check_given(missing(prompts), "prompts")
-  if (!is.list(chats) || !rlang::is_named(chats) || !all(vapply(chats, inherits, NA, "Chat"))) {
-    refuse("chats", "a named list of ellmer chats", chats)
-  }
-  if (
-    length(prompts) == 0 ||
-      !is.vector(unclass(prompts)) ||
-      !all(vapply(prompts, rlang::is_string, NA))
-  ) {
-    refuse("prompts", "strings, with no NA", prompts)
-  }
+  check_chats(chats, prompts)
   rlang::check_installed("ellmer")
   if (!is.null(grade) && !is.function(grade)) {
     refuse("grade", "`NULL` or a function", grade)
@@ -86,6 +77,19 @@ bandit_chat <- function(chats, prompts, grade = NULL, ..., max_active = 10, rpm 
     )
   }
   bandit
+}
+
+check_chats <- function(chats, prompts) {
+  if (!is.list(chats) || !rlang::is_named(chats) || !all(vapply(chats, inherits, NA, "Chat"))) {
+    refuse("chats", "a named list of ellmer chats", chats)
+  }
+  if (
+    length(prompts) == 0 ||
+      !is.vector(unclass(prompts)) ||
+      !all(vapply(prompts, rlang::is_string, NA))
+  ) {
+    refuse("prompts", "strings, with no NA", prompts)
+  }
 }
 
 graded <- function(replies, tasks, grade) {

@@ -121,6 +121,24 @@ extended_method <- function(fit) {
 
 # The bandit, with the fit's experts first.
 with_newcomers <- function(bandit, fit) {
+  has_first <- check_newcomers(bandit, fit)
+  bandit <- as_seen_by(bandit, replace(fit, "added", list(NA[0])))
+  traits <- method_traits(fit$method)
+  # A method that keeps its answers, and needs no fresh ones, can go on from a table to live ones.
+  goes_live <- traits$remembers && is.null(fit$journal) && is_paid(bandit)
+  if (goes_live && identical(id_text(bandit$tasks), id_text(fit$tasks))) {
+    bandit$missing <- bandit$missing %||% bandit_traits(bandit$kind)$missing
+  } else if (!is_same_kind(fit, bandit)) {
+    fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
+  }
+  if (!traits$fresh && is_recorded(bandit) && has_first) {
+    check_same_rows(bandit, fit)
+  }
+  bandit
+}
+
+# Does the bandit have the fit's experts too?
+check_newcomers <- function(bandit, fit) {
   has <- id_text(fit$experts) %in% id_text(bandit$experts)
   if (any(has) && !all(has) || length(bandit$experts) == sum(has)) {
     fail(
@@ -137,19 +155,7 @@ with_newcomers <- function(bandit, fit) {
       "{.arg x} has a round that is still open. Finish it with {.fn resume_clustering}."
     )
   }
-  bandit <- as_seen_by(bandit, replace(fit, "added", list(NA[0])))
-  traits <- method_traits(fit$method)
-  # A method that keeps its answers, and needs no fresh ones, can go on from a table to live ones.
-  goes_live <- traits$remembers && is.null(fit$journal) && is_paid(bandit)
-  if (goes_live && identical(id_text(bandit$tasks), id_text(fit$tasks))) {
-    bandit$missing <- bandit$missing %||% bandit_traits(bandit$kind)$missing
-  } else if (!is_same_kind(fit, bandit)) {
-    fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
-  }
-  if (!traits$fresh && is_recorded(bandit) && any(has)) {
-    check_same_rows(bandit, fit)
-  }
-  bandit
+  any(has)
 }
 
 # A claim about the complete table stands only while the first experts' rows do.

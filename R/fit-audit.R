@@ -74,13 +74,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
     )
   }
 
-  # The `sigma` under test is the fit's, unless that may have been read off a table.
-  if (is.null(bandit_traits(fit$source)$caveat)) {
-    places <- match(seq_along(bandit$tasks), tasks, 1L)
-    bandit["sigma"] <- list(if (fit$noise != "estimated") fit$sigma[places])
-  } else if (!has_known_noise(bandit)) {
-    bandit["sigma"] <- list(NULL)
-  }
+  bandit <- with_tested_sigma(bandit, fit, tasks)
   plan <- audit_plan(fit, bandit, tasks)
   plan[c("budget", "delta")] <- list(budget, level * audit_shares[["experts"]])
   plan$labels <- replace(rep(NA, length(bandit$experts)), experts, fit$groups[labelled])
@@ -101,14 +95,25 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   })
 }
 
+# The `sigma` under test is the fit's, unless that may have been read off a table.
+with_tested_sigma <- function(bandit, fit, tasks) {
+  if (is.null(bandit_traits(fit$source)$caveat)) {
+    places <- match(seq_along(bandit$tasks), tasks, 1L)
+    bandit["sigma"] <- list(if (fit$noise != "estimated") fit$sigma[places])
+  } else if (!has_known_noise(bandit)) {
+    bandit["sigma"] <- list(NULL)
+  }
+  bandit
+}
+
 audit_shares <- c(noise = 1, deciding_task = 1, other_tasks = 1, third_group = 2, experts = 5) / 10
 
 # `tasks` are the places of the fit's in the bandit.
 audit_plan <- function(fit, bandit, tasks) {
   traits <- method_traits(fit$method)
   repeats <- traits$fresh && !has_single_values(bandit) && !any(is_categorical(bandit))
-  noise <- if (fit$noise == "bounded" && is.null(bandit$bounds)) "known" else fit$noise
-  searches <- traits$claim == "exact" && repeats && (noise != "known" || !is.null(bandit$sigma))
+  noise <- if (traits$claim == "exact" && repeats) search_noise(fit, bandit)
+  searches <- !is.null(noise)
   means <- group_means(fit, all_options = TRUE)
   means <- take(means, !is.na(means$mean + means$sd))
   task <- tasks[match_ids(means$task, fit$tasks)]
@@ -129,10 +134,16 @@ audit_plan <- function(fit, bandit, tasks) {
     method = method,
     seed = new_seed(),
     k = c(fit$k, fit$k),
-    noise = if (searches) noise else "known",
-    bounds = if (searches && noise == "bounded") bandit$bounds,
+    noise = noise %||% "known",
+    bounds = if (identical(noise, "bounded")) bandit$bounds,
     missing = bandit$missing %||% bandit_traits(bandit$kind)$missing
   )
+}
+
+# The noise under which a further group can be sought, if any.
+search_noise <- function(fit, bandit) {
+  noise <- if (fit$noise == "bounded" && is.null(bandit$bounds)) "known" else fit$noise
+  if (noise != "known" || !is.null(bandit$sigma)) noise
 }
 
 # The ends of each task's answers, as far as they are known, and its `sigma` or 0.

@@ -53,10 +53,7 @@ least_sufficient_budget <- function(guess, run, least) {
   suffices <- function(budget) {
     short <- 0
     for (seed in 1:10) {
-      fit <- run(seed, budget)
-      # Under a cap, some experts stay undecided whatever the budget.
-      is_capped <- !is.null(fit$method$per_expert) && fit$status != "budget_spent"
-      short <- short + (mean(is.na(fit$groups)) > 0.2 || fit$status != "complete" && !is_capped)
+      short <- short + falls_short(run(seed, budget))
       if (short > 1) {
         return(FALSE)
       }
@@ -72,6 +69,12 @@ least_sufficient_budget <- function(guess, run, least) {
     guess <- other
   }
   if (is_enough) guess else Inf
+}
+
+# Under a cap, some experts stay undecided whatever the budget.
+falls_short <- function(fit) {
+  is_capped <- !is.null(fit$method$per_expert) && fit$status != "budget_spent"
+  mean(is.na(fit$groups)) > 0.2 || fit$status != "complete" && !is_capped
 }
 
 shares_of <- function(centres, bounds) {

@@ -66,12 +66,16 @@ budget_forecast <- function(
     return(forecast_by_runs(inst, delta, method, sigma, bounds %||% 0:1, job))
   }
   cost <- forecast_by_formula(inst, delta, sigma, bounds, traits, job) * mean(job$prices %||% 1)
-  # No formula knows which tasks are cheap, or what a cap leaves.
-  is_heeded <- "prices" %in% traits$heeds && prices_vary(job$prices) || !is.null(method$per_expert)
-  if (!traits$guarantee || !is_heeded || cost == Inf) {
+  if (cost == Inf || !needs_runs(method, traits, job$prices)) {
     return(cost)
   }
   forecast_by_runs(inst, delta, method, sigma, if (is.null(sigma)) bounds, job, cost)
+}
+
+# No formula knows which tasks are cheap, or what a cap leaves.
+needs_runs <- function(method, traits, prices) {
+  is_priced <- "prices" %in% traits$heeds && prices_vary(prices)
+  traits$guarantee && (is_priced || !is.null(method$per_expert))
 }
 
 forecast_by_formula <- function(inst, delta, sigma, bounds, traits, job) {
