@@ -227,8 +227,9 @@ state_from_end <- function(fit, plan, bandit) {
     by_expert = c(fit$queries_by_expert, numeric(length(bandit$experts) - length(fit$experts))),
     by_task = fit$queries_by_task
   )
+  lost <- if (has_retries(plan)) take(lost_in(fit), 0) else lost_in(fit)
   with_run(bandit, plan, NULL, function(run, setup) {
-    with_core(run_take_over(run, accounts, take(lost_in(fit), !has_retries(plan))))
+    with_core(run_take_over(run, accounts, lost))
     run_state(run)
   })
 }

@@ -60,5 +60,6 @@ test_that("simulated newcomers need no old experts, but a fit needs two", {
     bandit_gaussian(means[41:50, ])
   )
   expect_true(more$guaranteed && same_partition(unname(more$groups), served))
+  expect_equal(more$lost_cells, 0)
   expect_refusal(cluster_experts(endpoints(1), budget = 99), "argument", "at least two")
 })
