@@ -198,7 +198,7 @@ test_that("lost cells get other scores, and failed queries are made up for", {
     patchy <- gaussian_answers(means, missing = array(runif(length(means)) < 0.1, dim(means)))
     flaky <- function(expert, task) replace(answer(expert, task), runif(length(expert)) < 0.3, NA)
     fits <- suppressMessages(list(
-      batched(bandit_function(patchy, 60, 24, sigma = 1), 2e4, rounds = 12),
+      batched(bandit_function(patchy, 60, 24, sigma = 1), 2e4, rounds = 20),
       batched(bandit_function(flaky, 60, 24, sigma = 1, missing = "retry"), 2e4, rounds = 12)
     ))
     vapply(fits, function(fit) c(!claim_holds(fit, means), sum(is.na(fit$groups))), c(0, 0))

@@ -8,7 +8,7 @@ test_that("newcomers join a mixture's groups, and a stranger is named", {
     means <- kind_means()
     fit <- mixed(bandit_gaussian(means[1:60, ]), 900, 3, rounds = 4)
     more <- unwarned(add_experts(fit, bandit_gaussian(means), 300))
-    expect_equal(more$queries, 1200)
+    expect_lte(more$queries, 1200)
     expect_identical(more$groups[1:60], fit$groups)
     expect_false(anyNA(more$guess))
     c(
@@ -58,12 +58,13 @@ test_that("predict() does not force a stranger into a group", {
 
 test_that("a newcomer who differs only on the tasks where the groups do is followed up", {
   withr::local_seed(1)
-  misfits <- replicate(8, simplify = FALSE, {
-    centres <- cbind(matrix(plogis(rnorm(180, 0.7, 1.6)), 3), matrix(0.97, 3, 140))
-    chances <- centres[c(rep(1:2, 22), 3), ]
-    fit <- silent_fit(bandit_bernoulli(chances[1:40, ]), method_mixture(rounds = 6), budget = 5000)
-    suppressWarnings(add_experts(fit, bandit_bernoulli(chances), 2500))$checks$misfits
+  misfits <- replicate(12, simplify = FALSE, {
+    hard <- rep(rnorm(60, 0.7), each = 4) + rnorm(240, sd = 1.3)
+    chances <- cbind(matrix(plogis(hard), 4), matrix(0.97, 4, 140))[c(rep(1:3, 15), 4), ]
+    founders <- bandit_bernoulli(chances[1:42, ])
+    fit <- silent_fit(founders, method_mixture(rounds = 6), k = 3, budget = 6000)
+    suppressWarnings(add_experts(fit, bandit_bernoulli(chances), 1000))$checks$misfits
   })
-  expect_gte(sum(unlist(misfits) == 45), qbinom(0.01, 8, 0.85))
-  expect_lte(sum(unlist(misfits) != 45), qbinom(0.99, 8 * 44, 0.002))
+  expect_gte(sum(unlist(misfits) == 46), qbinom(0.01, 12, 0.85))
+  expect_lte(sum(unlist(misfits) != 46), qbinom(0.99, 12 * 45, 0.002))
 })

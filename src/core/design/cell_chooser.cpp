@@ -103,8 +103,7 @@ void CellChooser::try_tasks(double size) {
   }
 }
 
-void CellChooser::settle_experts(double size, double sure, bool few_rounds, Index first_newcomer,
-                                 std::vector<double> misfit_odds) {
+void CellChooser::settle_experts(double size, double sure, bool few_rounds, Index first_newcomer) {
   struct Turn {
     double settled;  // the least comes first
     Index tie;
@@ -116,12 +115,6 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
   TaskPicker picker(round_, mixture_, summaries_, few_rounds ? 0.5 : 1);
   std::priority_queue<Turn> turns;
   std::vector<TaskPicker::Pairs> pairs(cells_.experts());
-  misfit_odds.resize(cells_.experts());
-  const auto settled = [&](Index expert) {
-    const double margin = TaskPicker::margin(pairs[expert]);
-    if (expert < first_newcomer || margin < 2 * kClear) return margin;
-    return 2 * kClear + std::max(0.0, kClear - misfit_odds[expert]);
-  };
   const std::vector<Index> ties = random_.permutation(cells_.experts());
   for (Index expert = 0; expert < cells_.experts(); ++expert) {
     const double log_odds = memberships_.log_odds(expert);
@@ -133,7 +126,7 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
       picker.expect(pairs[expert], task, round_.table().draws(expert, task), count);
     // An expert with no answer has no label, and so comes first.
     const bool is_unread = round_.table().rows()[expert].empty();
-    turns.push({is_unread ? -1 : settled(expert), ties[expert], expert});
+    turns.push({is_unread ? -1 : TaskPicker::margin(pairs[expert]), ties[expert], expert});
   }
   // A lone cell of an unread task says nothing, so such a task is opened for a whole panel.
   std::map<Index, double> opened;
@@ -143,17 +136,14 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
     turns.pop();
     const Index expert = turn.expert;
     if (round_.room(expert) < 1) continue;
-    auto task = picker.pick(expert, pairs[expert], kNegligible);
-    // However clear a newcomer seems, further answers may show it to be a misfit.
-    if (!task && expert >= first_newcomer) task = picker.pick(expert, pairs[expert], HUGE_VAL);
+    const auto task = picker.pick(expert, pairs[expert], kNegligible);
     if (!task) continue;
     const double had = round_.draws(expert, *task);
     const double count = round_.deepen(expert, *task, end - round_.size());
     if (summaries_[*task].cells == 0 && opened[*task]++ == 0 && turn.settled >= 0)
       end -= std::min<double>(kPanel, cells_.listed_on(*task)) * round_.price(*task);
     picker.expect(pairs[expert], *task, had, count);
-    misfit_odds[expert] -= kClearing * count;
-    turn.settled = settled(expert);
+    turn.settled = TaskPicker::margin(pairs[expert]);
     if (turn.settled < sure) turns.push(turn);
   }
   if (opened.empty()) return;

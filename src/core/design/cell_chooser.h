@@ -34,10 +34,8 @@ class CellChooser {
 
   // The best tasks, for the experts who are least clear and whose log odds are short of `sure`.
   // With `few_rounds` an expert is given more at once, in case its answers go badly.
-  // Those before `first_newcomer` give way sooner to the later ones, who go by their `misfit_odds`
-  // once their groups are clear.
-  void settle_experts(double size, double sure, bool few_rounds, Index first_newcomer,
-                      std::vector<double> misfit_odds);
+  // Those before `first_newcomer` give way sooner to the later ones.
+  void settle_experts(double size, double sure, bool few_rounds, Index first_newcomer);
 
  private:
   // All experts in some order, and each one's place in it.

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <queue>
+
+#include "core/design/task_summaries.h"
 
 namespace banditclust {
 namespace {
 
 // Cheap tasks that many have answered. Of pass/fail tasks, those that all pass and those that all
 // fail take turns, so that no constant answer gets by.
-std::vector<Index> probing_tasks(const Table& table, const Context& context) {
+std::vector<Index> agreed_tasks(const Table& table, const Context& context) {
   const std::vector<Tally> columns = table.columns();
   const bool are_shares = std::all_of(columns.begin(), columns.end(), [](const Tally& cells) {
     return cells.mean >= 0 &&
@@ -33,6 +36,20 @@ std::vector<Index> probing_tasks(const Table& table, const Context& context) {
   return tasks;
 }
 
+// Those on which the groups differ most, where a further group would differ too.
+std::vector<Index> disputed_tasks(const Table& table, const Mixture& mixture,
+                                  const Prices& prices) {
+  std::vector<std::pair<double, Index>> ranked;
+  for (const TaskSummary& task : task_summaries(mixture, table))
+    ranked.emplace_back(-prices.worth(task.separation, size_of(ranked)), size_of(ranked));
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<Index> tasks;
+  for (const auto& [worth, task] : ranked) {
+    if (size_of(tasks) < kPanel && worth < kFewExperts * ranked[0].first) tasks.push_back(task);
+  }
+  return tasks;
+}
+
 }  // namespace
 
 void probe(const Table& table, const Selection& fit, double routine, double most,
@@ -41,7 +58,7 @@ void probe(const Table& table, const Selection& fit, double routine, double most
     double odds;  // that it is expected to have, if it is a member
     Index expert;
     Index asked = 0;
-    Index next = 0;
+    std::array<Index, 2> next{};  // places in the lists
     bool is_suspect = false;
     bool operator<(const Turn& other) const {
       return std::pair(odds, -expert) < std::pair(other.odds, -other.expert);
@@ -52,8 +69,9 @@ void probe(const Table& table, const Selection& fit, double routine, double most
     const double odds = std::isfinite(fit.misfit_odds[expert]) ? fit.misfit_odds[expert] : 0;
     if (odds > -2 * kClear && odds <= fit.mixture.misfit_threshold) turns.push({odds, expert});
   }
-  const std::vector<Index> tasks =
-      turns.empty() ? std::vector<Index>() : probing_tasks(table, context);
+  if (turns.empty()) return;
+  const std::array lists{agreed_tasks(table, context),
+                         disputed_tasks(table, fit.mixture, context.prices)};
   const double dearest =
       context.prices.vary() ? context.prices[context.prices.ascending().back()] : 1;
   // The least clear few are followed up too, if they stand out at all.
@@ -64,21 +82,27 @@ void probe(const Table& table, const Selection& fit, double routine, double most
   while (!turns.empty() && most >= dearest) {
     Turn turn = turns.top();
     turns.pop();
-    if (turn.next == 0) ++rank;
+    const bool is_first = turn.next[0] + turn.next[1] == 0;
+    rank += is_first ? 1 : 0;
     const double odds = fit.misfit_odds[turn.expert];
-    turn.is_suspect = turn.is_suspect || odds > kSuspect ||
-                      (turn.next == 0 && rank <= kFringe &&
-                       odds > std::max(*middle + kSuspect / 2, -2 * kSuspect));
-    if (turn.next == 2 * kUsualDraws * size_of(tasks) || turn.asked >= 2 * kPanel ||
-        (!turn.is_suspect && routine < 1))
-      continue;
+    turn.is_suspect =
+        turn.is_suspect || odds > kSuspect ||
+        (is_first && rank <= kFringe && odds > std::max(*middle + kSuspect / 2, -2 * kSuspect));
+    const auto has_more = [&](int list) {
+      return turn.next[list] < kMostProbes * size_of(lists[list]);
+    };
+    // Labelling asks the disputed tasks anyway, so only a suspect needs more of them.
+    const bool is_due = turn.is_suspect && turn.asked % kAgreedEvery != 0;
+    const int list = has_more(1) && (is_due || !has_more(0)) ? 1 : 0;
+    if (!has_more(list) || turn.asked >= 4 * kPanel || (!turn.is_suspect && routine < 1)) continue;
     // Unread cells come first.
-    const Index pass = turn.next / size_of(tasks);
-    const double cost = ask(turn.expert, tasks[turn.next++ % tasks.size()], pass);
+    const auto [pass, place] = std::div(turn.next[list]++, size_of(lists[list]));
+    const double cost = ask(turn.expert, lists[list][place], pass);
     most -= cost;
     routine -= turn.is_suspect ? 0 : cost;
     turn.asked += cost > 0 ? 1 : 0;
-    turn.odds -= cost > 0 ? kMisfitStrays / 2 : 0;
+    turn.odds -=
+        cost > 0 ? (turn.is_suspect ? kClearing : kMisfitStrays / 2) / std::sqrt(1 + pass) : 0;
     if (turn.odds > -2 * kClear) turns.push(turn);
   }
 }

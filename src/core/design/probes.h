@@ -1,5 +1,5 @@
-// Queries that would show an expert to be unlike every group. Tasks that tell groups apart cannot,
-// since any answer to them is some group's.
+// Queries that would show an expert to be unlike every group. A broken one shows where the groups
+// agree. One of a further group shows where they differ, on many tasks that are each asked often.
 #pragma once
 
 #include <functional>

@@ -58,14 +58,15 @@ constexpr double kWidest = 0.26;     // a group's spread over a gap; halves of a
 
 // Misfits.
 constexpr double kMisfitStrays = 0.25;  // of a misfit's answers are anything, or all but those
-constexpr double kGapStrays = 3.5;      // or so many times the gap between two groups' means
-constexpr double kClearing = 0.006;     // log odds that a suspect is expected to lose with a repeat
-constexpr double kStrayVariance = 2;    // of such an answer, in standard scores
-constexpr int kFringe = 2;              // experts, who may be odd rather than a group
-constexpr double kSharpness = 1.3;      // of a pass/fail law; without it, a related model is missed
-constexpr double kSuspect = 1;          // log odds that are worth a closer look
-constexpr double kProbing = 0.04;       // of a run's cost, for looking at everyone else
-constexpr double kFewestProbes = 5;     // for each expert, under the nearest method
+constexpr double kClearing = 0.03;      // log odds that a suspect is expected to lose with a probe
+constexpr int kAgreedEvery = 5;       // of a suspect's probes; the rest are where the groups differ
+constexpr int kMostProbes = 16;       // of one cell
+constexpr double kStrayVariance = 2;  // of an answer that strays, in standard scores
+constexpr int kFringe = 2;            // experts, who may be odd rather than a group
+constexpr double kSharpness = 1.3;    // of a pass/fail law; without it, a related model is missed
+constexpr double kSuspect = 1;        // log odds that are worth a closer look
+constexpr double kProbing = 0.04;     // of a run's cost, for looking at everyone else
+constexpr double kFewestProbes = 5;   // for each expert, under the nearest method
 
 // The choice of cells.
 constexpr double kAspect = 0.6;       // a block's tasks over the root of its cells

@@ -9,8 +9,8 @@
 namespace banditclust {
 namespace {
 
-// One cell's law. A fit can bend a factor to one odd row, so factors excuse only amounts, and only
-// as far as a member's go.
+// The law of an amount or, on a two-valued column, that of the expert's chance. A fit can bend a
+// factor to one odd row, so factors excuse only amounts, and only as far as a member's go.
 Normal cell_law(const Law& law, double weight, const Latent& latent) {
   double shared = 0;
   double shift = 0;
@@ -24,27 +24,29 @@ Normal cell_law(const Law& law, double weight, const Latent& latent) {
   return {std::clamp(expected_chance(chance, shared), kTolerance, 1 - kTolerance), 0};
 }
 
-// How much likelier a cell is if it has strayed: anywhere, to the lower value, or to the higher.
-std::array<double, 3> stray_ratios(const Entry& cell, Normal law) {
-  const auto ratio = [](double log) { return std::exp(std::min(kNegligible, log)); };
-  const double value = cell.value;
-  if (law.variance > 0) {
-    const double wide = kStrayVariance + law.variance;
-    const double squares = std::pow(value - law.mean, 2) / law.variance - value * value / wide;
-    const double any = ratio(squares / 2) * std::sqrt(law.variance / wide);
-    return {any, any, any};
+// That of a group which the fit has not met, and which differs as the others do from one another.
+Normal further_law(const std::vector<Normal>& groups) {
+  Tally means;
+  double variance = 0;
+  for (const Normal& group : groups) {
+    means.add(1, group.mean);
+    variance += group.variance / size_of(groups);
   }
-  const double highs = cell.weight * value;
+  const double scatter = means.squares / std::max(1.0, means.count - 1);
+  return {means.mean, variance + scatter * (1 + 1 / means.count)};
+}
+
+// Up to a constant. A chance has a beta law.
+double log_density(const Entry& cell, Normal law, bool is_graded) {
+  const auto [mean, variance] = law;
+  if (is_graded) return -(std::log(variance) + std::pow(cell.value - mean, 2) / variance) / 2;
+  const double highs = cell.weight * cell.value;
   const double lows = cell.weight - highs;
-  const auto at = [&](double chance) {
-    return highs * std::log(chance) + lows * std::log1p(-chance);
-  };
-  const double own = at(law.mean);
-  const double any = cell.weight <= 1
-                         ? at(0.5)
-                         : log_rising(1, highs) + log_rising(1, lows) - log_rising(2, cell.weight);
-  return {ratio(any - own), ratio(at(kMemberStrays[0]) - own),
-          ratio(at(1 - kMemberStrays[0]) - own)};
+  if (cell.weight <= 1 || variance < kTolerance * mean * (1 - mean))
+    return highs * std::log(mean) + lows * std::log1p(-mean);
+  const double size = std::max(2.0, mean * (1 - mean) / variance - 1);
+  return log_rising(size * mean, highs) + log_rising(size * (1 - mean), lows) -
+         log_rising(size, cell.weight);
 }
 
 // A product of many factors, as a logarithm that is seldom taken.
@@ -61,50 +63,56 @@ struct Product {
 
 }  // namespace
 
-Straying::Straying(const Row& row, const std::vector<Law>& nearest, const std::vector<Law>& next,
-                   const Latent& latent) {
-  logs_.fill(-HUGE_VAL);
-  for (const double way : {0.0, 0.5}) {
-    std::array<Product, kMemberStrays.size()> member;
-    // A related model strays on some tasks, or on those where the groups differ, and another on
-    // most. A broken one strays one way.
-    std::array<Product, 5> misfit;
-    for (const Entry& cell : row) {
-      Normal law = cell_law(nearest[cell.task], cell.weight, latent);
-      const double gap = cell_law(next[cell.task], cell.weight, latent).mean - law.mean;
-      law.mean += way * gap;
-      const std::array<double, 3> ratios = stray_ratios(cell, law);
-      for (std::size_t share = 0; share < member.size(); ++share)
-        member[share].times(1 + kMemberStrays[share] * (ratios[0] - 1));
-      for (std::size_t kind = 0; kind < ratios.size(); ++kind)
-        misfit[kind].times(1 + (1 - kMisfitStrays) * (ratios[kind] - 1));
-      // An amount that strays is plain on any task.
-      const double by_gap = law.variance > 0 ? kMisfitStrays
-                                             : std::clamp(kGapStrays * std::abs(gap),
-                                                          kMemberStrays[0], 1 - kMisfitStrays);
-      misfit[3].times(1 + by_gap * (ratios[0] - 1));
-      misfit[4].times(1 + kMisfitStrays * (ratios[0] - 1));
-    }
-    std::array<double, misfit.size()> kinds{};
-    std::transform(misfit.begin(), misfit.end(), kinds.begin(), std::mem_fn(&Product::total));
-    const double mean = log_sum(kinds.data(), size_of(kinds)) - std::log(kinds.size());
-    for (std::size_t share = 0; share < member.size(); ++share)
-      logs_[share] = std::max(logs_[share], member[share].total() - mean);
-    if (logs_[0] > 0) break;
+Straying::Straying(const Row& row, const std::vector<std::vector<Law>>& laws, Label nearest,
+                   Label next, const Latent& latent) {
+  std::vector<Normal> groups(laws.size());
+  std::array<Product, std::tuple_size_v<MemberWeights>> member;
+  std::array<Product, 5> misfit;
+  for (const Entry& cell : row) {
+    for (Label label = 0; label < size_of(laws); ++label)
+      groups[label] = cell_law(laws[label][cell.task], cell.weight, latent);
+    const Normal own = groups[nearest];
+    const bool is_graded = laws[nearest][cell.task].precision > 0;
+    const double usual = log_density(cell, own, is_graded);
+    // In likelihood, as a share of that under its own law.
+    const auto gain = [&](Normal other) {
+      return std::expm1(std::min(kNegligible, log_density(cell, other, is_graded) - usual));
+    };
+    const double any =
+        gain(is_graded ? Normal{0, kStrayVariance + own.variance} : Normal{0.5, 1.0 / 12});
+    const auto nearly = [&](Normal law) {
+      return 1 + (1 - kMemberStrays[0]) * gain(law) + kMemberStrays[0] * any;
+    };
+    for (std::size_t kind = 0; kind < kMemberStrays.size(); ++kind)
+      member[kind].times(1 + kMemberStrays[kind] * any);
+    member.back().times(nearly({(own.mean + groups[next].mean) / 2, own.variance}));
+    // A related model strays on some tasks, and another on most. A broken one strays one way.
+    const double most = 1 - kMisfitStrays;
+    misfit[0].times(1 + kMisfitStrays * any);
+    misfit[1].times(1 + most * any);
+    misfit[2].times(1 + most * (is_graded ? any : gain({kMemberStrays[0], 0})));
+    misfit[3].times(1 + most * (is_graded ? any : gain({1 - kMemberStrays[0], 0})));
+    misfit[4].times(nearly(further_law(groups)));
   }
+  std::array<double, misfit.size()> kinds{};
+  std::transform(misfit.begin(), misfit.end(), kinds.begin(), std::mem_fn(&Product::total));
+  const double mean = log_sum(kinds.data(), size_of(kinds)) - std::log(kinds.size());
+  for (std::size_t kind = 0; kind < member.size(); ++kind)
+    logs_[kind] = member[kind].total() - mean;
 }
 
-double Straying::misfit_odds(const StrayWeights& weights) const {
-  StrayWeights logs = logs_;
+double Straying::misfit_odds(const MemberWeights& weights) const {
+  MemberWeights logs = logs_;
   for (std::size_t share = 0; share < logs.size(); ++share) logs[share] += std::log(weights[share]);
   return -log_sum(logs.data(), size_of(logs));
 }
 
 // By EM, in which a fringe may be misfits, lest they teach that members stray.
-StrayWeights Straying::learn(const std::vector<Straying>& all) {
-  StrayWeights weights{1.0 / 3, 1.0 / 3, 1.0 / 3};
+MemberWeights Straying::learn(const std::vector<Straying>& all) {
+  MemberWeights weights = kEvenWeights;
   for (int sweep = 0; sweep < kPowerSteps; ++sweep) {
-    StrayWeights counts{1, kFewExperts, kFewExperts};
+    // On single answers, lying halfway looks like a further group, and so must never seem too rare.
+    MemberWeights counts{1, kFewExperts, kFewExperts, 1};
     for (std::size_t place = 0; place < all.size(); place += all.size() / kMostJudged + 1) {
       const std::array<double, 2> logs{-all[place].misfit_odds(weights), std::log(kFewExperts)};
       for (std::size_t share = 0; share < counts.size(); ++share)

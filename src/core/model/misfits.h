@@ -1,5 +1,6 @@
 // Who is unlike every group. A member's answer may stray from its group's law now and then, and a
-// misfit's does so often. No one or two tasks can therefore make a misfit.
+// misfit's does so often, or follows the law of a further group. No one or two tasks can therefore
+// make a misfit.
 #pragma once
 
 #include <array>
@@ -9,23 +10,25 @@
 
 namespace banditclust {
 
-// The shares of a member's answers that may be anything. A fit learns how common each is.
+// The shares of a member's answers that may be anything.
 constexpr std::array<double, 3> kMemberStrays{0.01, 0.04, 0.12};
-using StrayWeights = std::array<double, kMemberStrays.size()>;
+// How common each of those is, and then lying halfway to another group. A fit learns them.
+using MemberWeights = std::array<double, kMemberStrays.size() + 1>;
+constexpr MemberWeights kEvenWeights{0.25, 0.25, 0.25, 0.25};
 
 // A row's likelihood as a member's, over that as a misfit's.
 class Straying {
  public:
-  // A member is of the `nearest` group, or halfway to the `next`. The laws are by column, and must
-  // not rest on the row.
-  Straying(const Row& row, const std::vector<Law>& nearest, const std::vector<Law>& next,
+  // A member is of the `nearest` group, or halfway to the `next`. The laws are by group and column,
+  // and must not rest on the row.
+  Straying(const Row& row, const std::vector<std::vector<Law>>& laws, Label nearest, Label next,
            const Latent& latent);
 
-  double misfit_odds(const StrayWeights& weights) const;
-  static StrayWeights learn(const std::vector<Straying>& all);
+  double misfit_odds(const MemberWeights& weights) const;
+  static MemberWeights learn(const std::vector<Straying>& all);
 
  private:
-  StrayWeights logs_{};
+  MemberWeights logs_{};
 };
 
 // The odds past which an expert is named, from those of all who were fitted.

@@ -116,12 +116,13 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
     known.clear();
     std::copy_if(row.begin(), row.end(), std::back_inserter(known),
                  [&](const Entry& cell) { return columns[cell.task].cells >= enough; });
-    all.emplace_back(known, own[nearest], own[place_of_most(densities)], latents[nearest]);
+    all.emplace_back(known, own, nearest, place_of_most(densities), latents[nearest]);
   }
-  found.stray_weights = fitted != nullptr ? Straying::learn(all) : stray_weights;
+  found.member_weights = fitted != nullptr ? Straying::learn(all) : member_weights;
   auto next = all.begin();
   for (Index expert = 0; expert < size_of(rows); ++expert) {
-    if (!rows[expert].empty()) found.misfit_odds[expert] = next++->misfit_odds(found.stray_weights);
+    if (!rows[expert].empty())
+      found.misfit_odds[expert] = next++->misfit_odds(found.member_weights);
   }
   return found;
 }
@@ -157,8 +158,8 @@ void Mixture::persist(const Archive& archive, Index tasks) {
   archive.field("variance", coefficients, &Normal::variance, {0, kFinite.high});
   archive.value("unread_gap_variance", unread_gap_variance, {0});
   archive.value("misfit_threshold", misfit_threshold, {0});
-  if (!archive.lacks("stray_weight"))
-    archive.fixed("stray_weight", stray_weights, {kPositive.low, 1});
+  if (!archive.lacks("member_weight"))
+    archive.fixed("member_weight", member_weights, {kPositive.low, 1});
 }
 
 }  // namespace banditclust

@@ -14,7 +14,7 @@ struct Prediction {
   Memberships chances;
   // By expert: the log Bayes factor for its being unlike every group. It is -Inf with no cells.
   std::vector<double> misfit_odds;
-  StrayWeights stray_weights{};  // that they assume
+  MemberWeights member_weights{};  // that they assume
 
   std::vector<Index> misfits(double threshold) const;
 };
@@ -50,7 +50,7 @@ struct Mixture {
   std::vector<double> gap_variances;
   double unread_gap_variance = 1;
   double misfit_threshold = HUGE_VAL;  // of the log odds of being a misfit
-  StrayWeights stray_weights{1.0 / 3, 1.0 / 3, 1.0 / 3};
+  MemberWeights member_weights = kEvenWeights;
 };
 
 }  // namespace banditclust

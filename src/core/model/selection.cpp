@@ -76,7 +76,7 @@ void Selection::adopt(const Data& data, const Mixture& fitted, const Memberships
                       const Poll& poll) {
   Prediction judged = fitted.predict(data.rows, poll, &memberships);
   mixture = fitted;
-  mixture.stray_weights = judged.stray_weights;
+  mixture.member_weights = judged.member_weights;
   mixture.misfit_threshold = misfit_threshold(judged.misfit_odds);
   misfits = judged.misfits(mixture.misfit_threshold);
   // The only members of a group have no others to be like.

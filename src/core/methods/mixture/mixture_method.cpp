@@ -230,7 +230,10 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   open(chooser, round, left, planned, context);
   if (!batch.empty()) return kSearchStep;
 
-  const double usual = std::ceil(spent_ > planned ? kLateShare * spent_ : kRound * planned);
+  double usual = std::ceil(spent_ > planned ? kLateShare * spent_ : kRound * planned);
+  // A small addition for newcomers must still make several rounds, to follow up on a suspect.
+  if (first_newcomer_ < chances.experts())
+    usual = std::ceil(std::clamp(left / 4, usual / 4, usual));
   const double share = rounds_left == 1 ? 1 : std::min(0.7, kFrontLoad / rounds_left);
   const double size = std::min(left, std::max(usual, std::ceil(share * (planned - spent_))));
   const Rows& rows = observations_.table().rows();
@@ -269,7 +272,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
         [&](Index expert, Index task, double draws) {
           return round.top_up(expert, task, summaries[task].correlation < 0.5 ? draws : 0);
         });
-  chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_, fit_.misfit_odds);
+  chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
   return kClassifyStep;
 }
 
