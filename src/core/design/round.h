@@ -17,7 +17,8 @@ struct Caps {
 // A batch as it is filled, within the caps.
 class Round {
  public:
-  // Choices heed the prices to the power `thrift`.
+  // What the batch has already counts toward the caps, but not toward size(). Choices heed the
+  // prices to the power `thrift`.
   Round(const Table& table, Caps caps, const Context& context, Batch& batch, double thrift = 1)
       : table_(table),
         caps_(std::move(caps)),
@@ -25,7 +26,9 @@ class Round {
         thrift_(thrift),
         usual_price_(context.prices.usual(thrift)),
         batch_(batch),
-        planned_(cells().experts(), cells().tasks()) {}
+        planned_(cells().experts(), cells().tasks()) {
+    for (const auto& [expert, task, count] : batch) plan(expert, task, static_cast<double>(count));
+  }
 
   // What the cell will have, once the batch is answered.
   double draws(Index expert, Index task) const {
@@ -45,8 +48,7 @@ class Round {
     const double first = had == 0 && count > 1 ? 1 : 0;
     if (first > 0) batch_.push_back({expert, task, 1});
     batch_.push_back({expert, task, whole_draws(count - first)});
-    planned_.add(expert, task, count, 0);
-    caps_.room[expert] -= count;
+    plan(expert, task, count);
     size_ += count * price(task);
     return count;
   }
@@ -78,6 +80,11 @@ class Round {
   Stream& random() const { return context_.random; }
 
  private:
+  void plan(Index expert, Index task, double count) {
+    planned_.add(expert, task, count, 0);
+    caps_.room[expert] -= count;
+  }
+
   const Table& table_;
   Caps caps_;
   const Context& context_;

@@ -193,8 +193,6 @@ void Batched::certify(Batch& batch, const Context& context) {
   const bool wants_more = plan_round(batch, certifier_, table, resources, context);
 
   const double cost = context.prices.of(batch);
-  for (const Request& request : batch)
-    resources.room[request.expert] -= static_cast<double>(request.count);
   Round round(table, {resources.room, observations_.categorical()}, context, batch);
   // Routine probes ride along with the trials, and take neither a round nor a short budget.
   const double due = kProbing * (context.spent() + cost) - probed_;

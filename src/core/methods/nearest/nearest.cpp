@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/design/probes.h"
+#include "core/design/round.h"
 #include "core/methods/nearest/exemplar_search.h"
 #include "core/methods/nearest/reading_plan.h"
 
@@ -46,8 +47,8 @@ class Nearest final : public Method {
   Index most_draws() const;
   Selection find_misfits(const Observations& observations, const Context& context);
   // Only the `spare` part of the budget goes to experts who are not suspect.
-  void add_probes(Batch& batch, const Table& table, const Selection& fit, double spare,
-                  const Context& context);
+  void add_probes(Batch& batch, const Observations& observations, const Selection& fit,
+                  double spare, const Context& context);
   Step certify(Batch& batch, const Context& context);
 
   Problem problem_;
@@ -185,16 +186,15 @@ Selection Nearest::find_misfits(const Observations& observations, const Context&
   return fit;
 }
 
-void Nearest::add_probes(Batch& batch, const Table& table, const Selection& fit, double spare,
-                         const Context& context) {
-  std::vector<std::vector<Index>> asked(room_.size());
-  for (const Request& request : batch) asked[request.expert].push_back(request.task);
+void Nearest::add_probes(Batch& batch, const Observations& observations, const Selection& fit,
+                         double spare, const Context& context) {
   // A trial that is under way comes first within a cap.
-  std::vector<double> room = room_;
+  Caps caps{room_, observations.categorical(), 1};
   for (const Request& request : batch) {
     if (std::isfinite(per_expert_))
-      room[request.expert] = room_[request.expert] - 0.75 * per_expert_;
+      caps.room[request.expert] = room_[request.expert] - 0.75 * per_expert_;
   }
+  Round round(observations.table(), std::move(caps), context, batch);
   const double cost = context.prices.of(batch);
   // Its trials skip the tasks on which the groups agree, so a few are due however cheap those are.
   // More wait until most have ended, when the budget's slack is known.
@@ -203,18 +203,13 @@ void Nearest::add_probes(Batch& batch, const Table& table, const Selection& fit,
                               kFewestProbes * problem_.experts * context.prices.usual());
   const double routine =
       batch.empty() ? 0 : std::min(spare - kLateShare * context.budget, due - probed_);
-  probe(table, fit, routine,
-        std::min(context.spendable() - cost, std::max(spare, kPanel * context.prices.usual())),
-        context, [&](Index expert, Index task, double /*draws*/) {
-          std::vector<Index>& own = asked[expert];
-          if (!answers_.may_ask(expert, task, context.cells) || size_of(own) >= room[expert] ||
-              std::count(own.begin(), own.end(), task) > 0)
-            return 0.0;
-          own.push_back(task);
-          batch.push_back({expert, task, 1});
-          return context.prices[task];
+  const double most =
+      std::min(context.spendable() - cost, std::max(spare, kPanel * context.prices.usual()));
+  probe(observations.table(), fit, routine, most, context,
+        [&](Index expert, Index task, double /*draws*/) {
+          return answers_.may_ask(expert, task, context.cells) ? round.top_up(expert, task, 0) : 0;
         });
-  if (rounds_left() > 0) probed_ += context.prices.of(batch) - cost;
+  if (rounds_left() > 0) probed_ += round.size();
 }
 
 Step Nearest::certify(Batch& batch, const Context& context) {
@@ -237,7 +232,7 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   for (const Index expert : plan.hopeless) standings_.give_up(expert);
   const Step step = plan.horizon == 0 || batch.empty() ? kTaskStep : kClassifyStep;
   read_ahead(batch, plan.horizon, context);
-  add_probes(batch, observations.table(), fit, plan.spare, context);
+  add_probes(batch, observations, fit, plan.spare, context);
   if (!batch.empty() && rounds_left() > 0) return step;
   // Would further rounds be of use?
   batch.clear();
