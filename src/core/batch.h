@@ -1,8 +1,10 @@
 // What passes between a method and a bandit.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace banditclust {
@@ -70,6 +72,20 @@ inline Count whole_draws(double wish) {
 template <class Container>
 Index size_of(const Container& container) {
   return static_cast<Index>(container.size());
+}
+
+template <class Item, class Test>
+void erase_where(std::vector<Item>& items, Test test) {
+  items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
+}
+
+// Each two of so many groups, the lower first. Those of fewer groups come before the others.
+inline std::vector<std::pair<Label, Label>> pairs_of(Index groups) {
+  std::vector<std::pair<Label, Label>> pairs;
+  for (Label high = 1; high < groups; ++high) {
+    for (Label low = 0; low < high; ++low) pairs.emplace_back(low, high);
+  }
+  return pairs;
 }
 
 }  // namespace banditclust

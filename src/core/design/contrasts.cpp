@@ -144,7 +144,7 @@ std::vector<std::vector<Contrast>> contrasts_of(std::vector<GroupMean> means,
                                                 const std::vector<TaskScale>& scales, Index groups,
                                                 Index fewest, bool fixed) {
   const auto is_lone = [](const GroupMean& cell) { return cell.answers.count < 2; };
-  means.erase(std::remove_if(means.begin(), means.end(), is_lone), means.end());
+  erase_where(means, is_lone);
   for (Label label = 0; label < groups; ++label) shrink(means, scales, label);
   std::map<std::pair<Index, double>, std::vector<const GroupMean*>> columns;
   for (const GroupMean& cell : means)

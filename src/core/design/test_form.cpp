@@ -156,7 +156,7 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
                     error(one, std::vector<double>(mixture_.groups())) / (kPanel + size_of(whole));
     }
     const auto is_sure = [](const Examinee& one) { return one.chances.log_odds(0) > kNegligible; };
-    examinees.erase(std::remove_if(examinees.begin(), examinees.end(), is_sure), examinees.end());
+    erase_where(examinees, is_sure);
   }
   return items;
 }

@@ -86,7 +86,7 @@ void Selection::adopt(const Data& data, const Mixture& fitted, const Memberships
   const auto is_alone = [&](Index expert) {
     return memberships.log_odds(expert) > 0 && sizes[memberships.likeliest(expert)] <= kFringe;
   };
-  misfits.erase(std::remove_if(misfits.begin(), misfits.end(), is_alone), misfits.end());
+  erase_where(misfits, is_alone);
   chances = std::move(judged.chances);
   misfit_odds = std::move(judged.misfit_odds);
 }

@@ -41,10 +41,8 @@ bool thins_out(const Data& data, const Selection& fit, bool all, const Poll& pol
     return 1 / squared_distance(row, laws[own], laws[other], mixture.factors) -
            1 / squared_distance(row, laws[own], laws[other], 0);
   };
-  for (Label high = 1; high < mixture.groups(); ++high) {
-    for (Label low = 0; low < high; ++low) {
-      if ((spread(low, high) + spread(high, low) < 2 * kWidest * kWidest) != all) return !all;
-    }
+  for (const auto& [low, high] : pairs_of(mixture.groups())) {
+    if ((spread(low, high) + spread(high, low) < 2 * kWidest * kWidest) != all) return !all;
   }
   return all;
 }

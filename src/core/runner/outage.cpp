@@ -47,7 +47,7 @@ void OutageWatch::absorb(const Batch& asked, const Answers& answers) {
   if (first == answers.end()) return;
   const Request heard{asked[entry].expert, asked[entry].task, 1};
   const auto same = [&heard](const Request& other) { return other.expert == heard.expert; };
-  heard_.erase(std::remove_if(heard_.begin(), heard_.end(), same), heard_.end());
+  erase_where(heard_, same);
   if (heard_.size() >= kMostHeard) heard_.erase(heard_.begin());
   heard_.push_back(heard);
 }

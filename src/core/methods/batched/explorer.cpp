@@ -107,18 +107,16 @@ std::vector<Finding> Explorer::check(const Observations& observations,
   Finding further{Finding::Kind::further_group};
   double within = 0;
   double between = HUGE_VAL;
-  for (Label high = 1; high <= groups; ++high) {
-    for (Label low = 0; low < high; ++low) {
-      double squares = 0;
-      for (Index task = 0; task < tasks_; ++task)
-        squares += std::pow(std::max(0.0, centres.separation(task, low, high, 1)), 2);
-      if (guess(clearest[low]) != guess(clearest[high])) {
-        between = std::min(between, squares);
-      } else if (squares > within) {
-        within = squares;
-        further = {further.kind, clearest[low], clearest[high],
-                   pair_ranking(centres, low, high, context).front()};
-      }
+  for (const auto& [low, high] : pairs_of(groups + 1)) {
+    double squares = 0;
+    for (Index task = 0; task < tasks_; ++task)
+      squares += std::pow(std::max(0.0, centres.separation(task, low, high, 1)), 2);
+    if (guess(clearest[low]) != guess(clearest[high])) {
+      between = std::min(between, squares);
+    } else if (squares > within) {
+      within = squares;
+      further = {further.kind, clearest[low], clearest[high],
+                 pair_ranking(centres, low, high, context).front()};
     }
   }
   if (within < kSlight * between) return {};
@@ -166,10 +164,8 @@ std::vector<Index> Explorer::best_tasks(double wanted, const Proposal& proposal,
   std::deque<Index> unexplained = ranking(centres.unexplained(), context);
   std::deque<Index> hinted(context.likely_tasks.begin(), context.likely_tasks.end());
   std::vector<std::deque<Index>> pairs;
-  for (Label high = 1; high < centres.groups(); ++high) {
-    for (Label low = 0; low < high; ++low)
-      pairs.push_back(pair_ranking(centres, low, high, context));
-  }
+  for (const auto& [low, high] : pairs_of(centres.groups()))
+    pairs.push_back(pair_ranking(centres, low, high, context));
   Shortlist shortlist;
   for (const Index task : rare_tasks_) shortlist.add(task);
   for (std::size_t turn = 0; size_of(shortlist.tasks) < std::min<double>(wanted, tasks_); ++turn) {
@@ -208,11 +204,9 @@ RareCells Explorer::rare_cells(const Table& table, const Proposal& proposal,
   std::vector<Index> tasks;
   for (const Index task : ranking(std::vector<double>(tasks_), context)) {
     bool separates = false;
-    for (Label high = 1; high < centres.groups(); ++high) {
-      for (Label low = 0; low < high; ++low)
-        separates = separates || (is_large(low) && is_large(high) &&
-                                  centres.separation(task, low, high, 2 * kErrors) > 0);
-    }
+    for (const auto& [low, high] : pairs_of(centres.groups()))
+      separates = separates || (is_large(low) && is_large(high) &&
+                                centres.separation(task, low, high, 2 * kErrors) > 0);
     if (!separates) tasks.push_back(task);
   }
   return {table, tasks, context.noise};

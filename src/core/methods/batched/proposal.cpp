@@ -7,11 +7,9 @@
 namespace banditclust {
 
 Proposal::Proposal(Centres found, Index experts, double closed) : centres(std::move(found)) {
-  for (Label high = 1; high < centres.groups(); ++high) {
-    for (Label low = 0; low < high; ++low) {
-      if (auto score = centres.design(low, high, experts, closed, [](Index) { return true; }))
-        scores.push_back(std::move(*score));
-    }
+  for (const auto& [low, high] : pairs_of(centres.groups())) {
+    if (auto score = centres.design(low, high, experts, closed, [](Index) { return true; }))
+      scores.push_back(std::move(*score));
   }
   if (size_of(scores) < pair_count(centres.groups())) scores.clear();
 }

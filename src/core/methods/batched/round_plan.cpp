@@ -290,7 +290,7 @@ bool Planner::fill(Batch& batch) {
   const auto is_idle = [](const ExpertPlan& order) {
     return order.bets.empty() && order.scouting.empty();
   };
-  orders_.erase(std::remove_if(orders_.begin(), orders_.end(), is_idle), orders_.end());
+  erase_where(orders_, is_idle);
   const bool is_last = resources_.rounds <= 1;
   const double allowed = resources_.budget * (is_last ? 1 : kRoundShare);
   std::vector<double> costs(orders_.size());

@@ -135,25 +135,22 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
   rank(picture.members, centres, answers, context.cells);
   picture.clarity = HUGE_VAL;
   picture.wanted = kFewestExemplars;
-  for (Label high = 1; high < groups; ++high) {
-    for (Label low = 0; low < high; ++low) {
-      double signal = 0;  // the squared gaps, less what noise adds to them
-      double noise = 0;
-      double spread = 0;  // of a member's advantage
-      for (const auto& [task, on_task] : centres) {
-        const double gap = on_task[low].distance(on_task[high]);
-        const double variances = on_task[low].variance() + on_task[high].variance();
-        signal += gap - on_task[low].error() - on_task[high].error();
-        noise += variances;
-        spread += 2 * gap * variances;
-      }
-      signal = std::max(signal, kTolerance * noise) + kPositive.low;
-      picture.clarity = std::min(picture.clarity, signal / std::sqrt(spread + kTolerance * signal));
-      // More exemplars cost their own queries, and take noise out of everyone's terms.
-      picture.wanted =
-          std::max(picture.wanted,
-                   kExemplarsWorth * std::sqrt(context.cells.experts() * noise / signal / groups));
+  for (const auto& [low, high] : pairs_of(groups)) {
+    double signal = 0;  // the squared gaps, less what noise adds to them
+    double noise = 0;
+    double spread = 0;  // of a member's advantage
+    for (const auto& [task, on_task] : centres) {
+      const double gap = on_task[low].distance(on_task[high]);
+      const double variances = on_task[low].variance() + on_task[high].variance();
+      signal += gap - on_task[low].error() - on_task[high].error();
+      noise += variances;
+      spread += 2 * gap * variances;
     }
+    signal = std::max(signal, kTolerance * noise) + kPositive.low;
+    picture.clarity = std::min(picture.clarity, signal / std::sqrt(spread + kTolerance * signal));
+    // More exemplars cost their own queries, and take noise out of everyone's terms.
+    picture.wanted = std::max(picture.wanted, kExemplarsWorth * std::sqrt(context.cells.experts() *
+                                                                          noise / signal / groups));
   }
   draws_ = std::min(kMostBlock, 2 * kUsualEvidence * size_of(centres) /
                                     std::pow(picture.clarity + kTolerance, 2));

@@ -117,14 +117,14 @@ bool FirstAnswers::add(const Batch& batch, const Answers& answers) {
     row.erase(std::unique(row.begin(), row.end(), same), row.end());
     const auto is_read = [&row](const Entry& cell) { return find_cell(row, cell.task) != nullptr; };
     Row& failed = failed_[expert];
-    failed.erase(std::remove_if(failed.begin(), failed.end(), is_read), failed.end());
+    erase_where(failed, is_read);
   }
   return any;
 }
 
 void FirstAnswers::forget_answers() {
   const auto is_answer = [](const Entry& cell) { return cell.weight > 0; };
-  for (Row& row : rows_) row.erase(std::remove_if(row.begin(), row.end(), is_answer), row.end());
+  for (Row& row : rows_) erase_where(row, is_answer);
 }
 
 void FirstAnswers::persist(const Archive& archive) {

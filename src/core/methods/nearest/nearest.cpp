@@ -182,7 +182,7 @@ Selection Nearest::find_misfits(const Observations& observations, const Context&
   }
   const auto is_cleared = [&fit](Index expert) { return fit.misfit_odds[expert] < 0; };
   misfits_ = fit.misfits;
-  misfits_.erase(std::remove_if(misfits_.begin(), misfits_.end(), is_cleared), misfits_.end());
+  erase_where(misfits_, is_cleared);
   return fit;
 }
 
@@ -221,8 +221,7 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   const auto is_misfit = [this](const Trial& trial) {
     return std::binary_search(misfits_.begin(), misfits_.end(), trial.expert);
   };
-  open.trials.erase(std::remove_if(open.trials.begin(), open.trials.end(), is_misfit),
-                    open.trials.end());
+  erase_where(open.trials, is_misfit);
   ReadingPlan plan;
   // Failed cells may have held up the first draws.
   if (drawn_ < kUsualEvidence && rounds_left() > 1)

@@ -171,7 +171,7 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
     extra += wish.cells * std::max(0.0, wish.terms_now - wish.terms);
     return false;
   };
-  wishes.erase(std::remove_if(wishes.begin(), wishes.end(), is_refused), wishes.end());
+  erase_where(wishes, is_refused);
   // A few slow experts must not run the exemplars far ahead, unless this is their last chance.
   const double fair =
       std::max(claims.cells_of_exemplars_so_far() / 2, all.terms / 4) * (rounds < 3 ? 2 : 1);

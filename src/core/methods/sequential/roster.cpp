@@ -102,7 +102,7 @@ const std::vector<Index>& Roster::waiting(const Cells& cells) {
   waiting_.resize(kept);
   if (cells.all_open()) return waiting_;
   const auto gone = [&cells](Index expert) { return cells.dropped(expert); };
-  waiting_.erase(std::remove_if(waiting_.begin(), waiting_.end(), gone), waiting_.end());
+  erase_where(waiting_, gone);
   return waiting_;
 }
 
