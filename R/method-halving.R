@@ -23,7 +23,7 @@ new_halving <- function(report, setup, plan) {
 }
 
 halving_history <- function(rounds, best) {
-  arm <- rounds$arm
+  arm <- as.integer(rounds$arm) + 1L
   round <- as.integer(rounds$round)
   survivors <- lapply(c(unname(split(arm, round))[-1], best), sort)
   kept <- unlist(Map(`%in%`, split(arm, round), survivors), use.names = FALSE)

@@ -21,8 +21,6 @@ class Halving final : public Method {
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
-  void record(const Batch& batch, const Answers& answers);
-
   Index experts_;
   std::vector<double> scale_;
   Index arms_;
@@ -31,7 +29,7 @@ class Halving final : public Method {
   bool recorded_;
   int round_ = 0;
   std::vector<Index> survivors_;
-  Columns history_{{"round", {}}, {"arm", {}}, {"draws", {}}, {"mean", {}}};
+  Frame history_{{{"round", {}}, {"arm", {}}, {"draws", {}}, {"mean", {}}}, {}};
 };
 
 Halving::Halving(Index experts, std::vector<double> scale, Count budget, bool absolute,
@@ -55,26 +53,17 @@ Step Halving::propose(Batch& batch, const Context& context) {
 
 void Halving::absorb(const Batch& batch, const Answers& answers) {
   ++round_;
-  if (recorded_) record(batch, answers);
   std::vector<double> scores(answers.size(), kWorst);
   for (std::size_t entry = 0; entry < answers.size(); ++entry) {
     const double mean = answers[entry].mean * scale_[batch[entry].task];
     if (!answers[entry].lost) scores[entry] = absolute_ ? std::abs(mean) : mean;
+    if (!recorded_) continue;
+    history_.add_row({}, {{"round", round_},
+                          {"arm", survivors_[entry]},
+                          {"draws", answers[entry].count},
+                          {"mean", mean}});
   }
   keep_best(survivors_, scores, (survivors_.size() + 1) / 2);
-}
-
-void Halving::record(const Batch& batch, const Answers& answers) {
-  auto& rounds = history_["round"];
-  auto& arms = history_["arm"];
-  auto& draws = history_["draws"];
-  auto& means = history_["mean"];
-  for (std::size_t entry = 0; entry < answers.size(); ++entry) {
-    rounds.push_back(round_);
-    arms.push_back(survivors_[entry]);
-    draws.push_back(static_cast<double>(answers[entry].count));
-    means.push_back(answers[entry].mean * scale_[batch[entry].task]);
-  }
 }
 
 Outcome Halving::outcome() const {
@@ -82,17 +71,14 @@ Outcome Halving::outcome() const {
   outcome.labels.assign(experts_, kUndecided);
   outcome.reasons = {"complete", "budget_spent"};
   outcome.tables["best"].places["arm"] = {survivors_.size() == 1 ? survivors_[0] : kNone};
-  Frame& history = outcome.tables["history"];
-  history.numbers = history_;
-  history.places["arm"].assign(history.numbers["arm"].begin(), history.numbers["arm"].end());
-  history.numbers.erase("arm");
+  outcome.tables["history"] = history_;
   return outcome;
 }
 
 void Halving::persist(const Archive& archive, const Batch& pending) {
   archive.value("round", round_, kCounts);
   archive.list("survivors", survivors_, below(arms_));
-  for (auto& [name, column] : history_) archive.scope("history").list(name, column);
+  for (auto& [name, column] : history_.numbers) archive.scope("history").list(name, column);
   archive.require(pending.empty() || pending.size() == survivors_.size(), "survivors");
 }
 

@@ -249,14 +249,8 @@ Outcome ThreeStep::outcome() const {
                              {"draws", {static_cast<double>(test_draws())}}},
                             {{"task", {step_passed ? task_ : kNone}}}};
   Frame& experts = outcome.tables["experts"];
-  auto& draws = experts.numbers["draws"];
-  auto& means = experts.numbers["mean"];
-  auto& tasks = experts.places["task"];
-  for (const Tally& tally : evidence_) {
-    tasks.push_back(tally.count > 0 ? task_ : kNone);
-    draws.push_back(tally.count);
-    means.push_back(tally.mean);
-  }
+  for (const auto& [draws, mean, unused] : evidence_)
+    experts.add_row({{"task", draws > 0 ? task_ : kNone}}, {{"draws", draws}, {"mean", mean}});
   if (const auto limits = rough_limits(); !limits.empty())
     add_misfits(outcome, limits, known_noise());
   return outcome;

@@ -294,13 +294,11 @@ Outcome Nearest::outcome() const {
   } else if (end_ != End::data) {
     outcome.reasons.at_end = end_ == End::rounds ? "rounds_spent" : outcome.reasons.at_budget;
   }
-  auto& listed = outcome.tables["exemplars"].places = {{"expert", {}}, {"label", {}}};
+  Frame& listed = outcome.tables["exemplars"] = {{}, {{"expert", {}}, {"label", {}}}};
   for (Label label = 0; label < size_of(exemplars_); ++label) {
     outcome.representatives.push_back(exemplars_[label].front());
-    for (const Index expert : exemplars_[label]) {
-      listed["expert"].push_back(expert);
-      listed["label"].push_back(label);
-    }
+    for (const Index expert : exemplars_[label])
+      listed.add_row({{"expert", expert}, {"label", label}});
   }
   answers_.observations(true).describe(outcome);
   outcome.tables["excess"] = claims().excesses();
