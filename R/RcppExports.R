@@ -41,8 +41,8 @@ model_predict <- function(model, answers, experts, categorical) {
     .Call(`_banditclust_model_predict`, model, answers, experts, categorical)
 }
 
-model_items <- function(model, answers, asked, categorical, prices, sizes, state) {
-    .Call(`_banditclust_model_items`, model, answers, asked, categorical, prices, sizes, state)
+model_items <- function(model, answers, asked, categorical, prices, size, imagined, state) {
+    .Call(`_banditclust_model_items`, model, answers, asked, categorical, prices, size, imagined, state)
 }
 
 relay_queue <- function(pointer, experts, tasks, counts) {

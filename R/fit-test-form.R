@@ -97,14 +97,8 @@ test_items <- function(fit, model, answers, asked, prices, size, imagined, state
     fail("argument", "{.arg fit} has one group, so there is nothing for a test to tell.")
   }
   prices <- prices %||% rep(1, length(fit$tasks))
-  sizes <- c(size, imagined, length(fit$experts))
-  with_core(model_items(
-    model$core,
-    answers,
-    asked,
-    is_categorical(fit),
-    prices,
-    sizes,
-    as.list(state)
-  ))
+  categorical <- is_categorical(fit)
+  with_core(
+    model_items(model$core, answers, asked, categorical, prices, size, imagined, as.list(state))
+  )
 }

@@ -124,8 +124,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // model_items
-Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked, const std::vector<double>& categorical, const std::vector<double>& prices, const std::vector<int>& sizes, const Rcpp::List& state);
-RcppExport SEXP _banditclust_model_items(SEXP modelSEXP, SEXP answersSEXP, SEXP askedSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP sizesSEXP, SEXP stateSEXP) {
+Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked, const std::vector<double>& categorical, const std::vector<double>& prices, int size, int imagined, const Rcpp::List& state);
+RcppExport SEXP _banditclust_model_items(SEXP modelSEXP, SEXP answersSEXP, SEXP askedSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP sizeSEXP, SEXP imaginedSEXP, SEXP stateSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
@@ -133,9 +133,10 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type asked(askedSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type categorical(categoricalSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type prices(pricesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type imagined(imaginedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
-    rcpp_result_gen = Rcpp::wrap(model_items(model, answers, asked, categorical, prices, sizes, state));
+    rcpp_result_gen = Rcpp::wrap(model_items(model, answers, asked, categorical, prices, size, imagined, state));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -366,7 +367,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
-    {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 7},
+    {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 8},
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
     {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
     {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},

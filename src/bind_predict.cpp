@@ -42,18 +42,18 @@ Rcpp::List model_predict(const Rcpp::List& model, const Rcpp::List& answers, int
       Rcpp::Named("misfits") = bc::from_one(found.misfits(mixture.misfit_threshold)));
 }
 
-// `asked` has each expert's tasks so far, ascending. `state` may be that of the fit's run, and
-// `sizes` are those of TestForm::extend(), and then that run's experts.
+// `asked` has each expert's tasks so far, ascending. `size` and `imagined` are as for
+// TestForm::extend(). `state` may be that of the fit's run.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked,
                        const std::vector<double>& categorical, const std::vector<double>& prices,
-                       const std::vector<int>& sizes, const Rcpp::List& state) {
+                       int size, int imagined, const Rcpp::List& state) {
   const auto [mixture, rows] = Applied(model, answers, bc::size_of(asked), categorical);
   const bc::TestForm form(mixture, prices);
   bc::Rows whole;
   if (state.size() > 0) {
     bc::Columns columns = bc::columns_from(state);
-    bc::Observations read(sizes.at(2), categorical);
+    bc::Observations read(bc::size_of(columns["ledger.by_expert"]), categorical);
     read.persist(bc::Archive(columns, bc::Archive::Mode::read).scope("method"));
     whole = read.whole_rows(mixture.columns);
   }
@@ -61,8 +61,7 @@ Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const
   bc::Frame items{{{"error", {}}}, {{"expert", {}}, {"task", {}}}};
   for (bc::Index expert = 0; expert < bc::size_of(rows); ++expert) {
     const auto tasks = bc::from_zero(Rcpp::as<std::vector<int>>(asked[expert]));
-    for (const auto [task, error] :
-         form.extend(rows[expert], tasks, sizes.at(0), sizes.at(1), whole, poll)) {
+    for (const auto [task, error] : form.extend(rows[expert], tasks, size, imagined, whole, poll)) {
       items.add_row({{"expert", expert}, {"task", task}}, {{"error", error}});
     }
   }
