@@ -62,7 +62,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
     fail("argument", "{.arg fit} has no groups to audit: its status is {quoted(fit$status)}.")
   }
   budget <- check_count(budget, "budget", 2 * length(labelled), max_cells_read)
-  check_size(length(labelled) * fit$k, "The experts times the groups")
+  check_limit(as.double(length(labelled)) * fit$k, max_size, "The experts times the groups")
   experts <- locate(fit$experts[labelled], bandit$experts, "fit$experts")
   tasks <- locate(fit$tasks, bandit$tasks, "fit$tasks")
   if (!identical(is_categorical(bandit, tasks), is_categorical(fit))) {

@@ -30,9 +30,7 @@ sequential_halving <- function(arms, budget, absolute = FALSE, history = FALSE, 
     bandit <- bandit_gaussian(matrix(arms), sigma)
   }
   k <- as.double(length(bandit$experts)) * length(bandit$tasks)
-  if (k > 1e6) {
-    fail("limit", "{.arg arms} has {count_text(k)} arms; the limit is a million.")
-  }
+  check_limit(k, 1e6, "The number of {.arg arms}")
   plan <- list(
     method = new_method(
       "halving",

@@ -142,13 +142,7 @@ permute_instance <- function(inst) {
 as.matrix.banditclust_instance <- function(x, ...) {
   centres <- centres_of(x)
   cells <- as.double(length(x$groups)) * ncol(centres)
-  if (cells > 5e8) {
-    fail(
-      "limit",
-      "The matrix would have {count_text(cells)} cells; the limit is 500 million.",
-      i = "Bandits take the instance itself."
-    )
-  }
+  check_limit(cells, 5e8, "The number of cells", i = "Bandits take the instance itself.")
   means <- unname(centres)[x$groups, , drop = FALSE]
   rownames(means) <- names(x$groups)
   colnames(means) <- colnames(centres)

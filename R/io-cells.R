@@ -53,9 +53,7 @@ split_cells <- function(text, sep) {
     reader(connection, sep = sep, quote = quote, blank.lines.skip = FALSE, comment.char = "", ...)
   }
   widths <- stats::na.omit(read(utils::count.fields))
-  if (as.double(length(widths)) * max(widths) > max_file_cells) {
-    fail("limit", "The file's table has more than {count_text(max_file_cells)} cells.")
-  }
+  check_limit(as.double(length(widths)) * max(widths), max_file_cells, "The number of cells")
   what <- as.list(character(max(widths)))
   columns <- read(scan, what, na.strings = NULL, fill = TRUE, quiet = TRUE, encoding = "UTF-8")
   cells <- matrix(trim(unlist(columns)), ncol = length(what))

@@ -133,7 +133,7 @@ frame_as_table <- function(data, reading) {
   long[roles] <- lapply(long[roles], function(ids) if (is.character(ids)) trim(ids) else ids)
   experts <- unique(long$expert)
   tasks <- unique(long$task)
-  check_size(max(length(experts), length(tasks)), "The number of experts or tasks", 0)
+  check_limit(max(length(experts), length(tasks)), max_size, "The number of experts or tasks")
   present <- !is.na(long$value) & !is_repeated(long, reading)
   list(
     experts = experts,

@@ -25,9 +25,7 @@ check_k <- function(k, traits, experts = Inf) {
     fail("argument", "{.arg k} is at least {k[1]}, but there are only {experts} experts.")
   }
   k <- c(k[1], min(k[length(k)], experts))
-  if (k[2] > max_groups) {
-    fail("limit", "{.arg k} goes up to {count_text(k[2])}, but the limit is {max_groups}.")
-  }
+  check_limit(k[2], max_groups, "The highest {.arg k}")
   if (k[2] > 2 && traits$groups == "two") {
     refuse_feature("many", "The {traits$title} is for two groups only, and cannot take more.")
   }

@@ -167,12 +167,6 @@ max_mixture_size <- 1e8
 
 check_mixture_groups <- function(bandit, plan) {
   k <- plan$k[2]
-  if (k * max(length(bandit$experts), k * length(bandit$tasks)) > max_mixture_size) {
-    fail(
-      "limit",
-      "A mixture of {k} groups is too large for so many experts or tasks.",
-      i = "The experts times {.arg k}, and the tasks times its square, may be at most
-           {count_text(max_mixture_size)}."
-    )
-  }
+  size <- k * max(length(bandit$experts), k * length(bandit$tasks))
+  check_limit(size, max_mixture_size, "The experts times {.arg k}, or the tasks times its square,")
 }

@@ -5,14 +5,8 @@ has_known_noise <- function(bandit) !is.null(bandit$sigma) && !isTRUE(bandit$sig
 # For a method that holds every cell that it has read.
 check_cells_read <- function(bandit, plan) {
   cells <- min(cell_count(bandit), most_queries(plan))
-  if (cells > max_cells_read) {
-    fail(
-      "limit",
-      "This run could read {count_text(cells)} cells, but the limit for this method is
-       {count_text(max_cells_read)}.",
-      i = "Give a smaller {.arg budget}."
-    )
-  }
+  what <- "The number of cells that this method could read"
+  check_limit(cells, max_cells_read, what, i = "Give a smaller {.arg budget}.")
 }
 
 # For a method that asks cells again.

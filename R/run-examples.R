@@ -10,9 +10,7 @@ check_known <- function(known, experts, k) {
   if (!is.atomic(known) || is.null(names(known))) {
     refuse("known", 'group names that are named by expert, as in `c(ep07 = "large")`', known)
   }
-  if (length(known) > max_examples) {
-    fail("limit", "{.arg known} may have at most {count_text(max_examples)} experts.")
-  }
+  check_limit(length(known), max_examples, "The number of {.arg known} experts")
   expert <- locate(names(known), experts, "names(known)", distinct = TRUE)
   given <- trim(id_text(as_ids(known)))
   blank <- is.na(known) | !nzchar(given)

@@ -39,14 +39,8 @@ read_history <- function(history, bandit) {
   } else {
     as.double(NROW(history)) * if (wide) ncol(history) - !is.matrix(history) else 1
   }
-  if (size > max_history_rows) {
-    fail(
-      "limit",
-      "{.arg history} has {count_text(size)} {if (wide) 'cells' else 'rows'}, but the limit is
-       {count_text(max_history_rows)}.",
-      i = "Give the most recent ones."
-    )
-  }
+  what <- "The number of {if (wide) 'cells' else 'rows'} in {.arg history}"
+  check_limit(size, max_history_rows, what, i = "Give the most recent ones.")
   if (size == 0 && is.data.frame(history)) {
     return(NULL)
   }

@@ -14,13 +14,9 @@ new_journal <- function() {
 
 open_round <- function(journal, run) {
   pending <- run_ask(run)
-  if (journal$asked + sum(pending$n) > max_raw_answers) {
-    fail(
-      "limit",
-      "The next round would pass the limit of {count_text(max_raw_answers)} raw answers.",
-      i = "If no split has been found by now, there may be only one group."
-    )
-  }
+  what <- "With the next round, the number of raw answers"
+  remedy <- "If no split has been found by now, there may be only one group."
+  check_limit(journal$asked + sum(pending$n), max_raw_answers, what, i = remedy)
   journal$pending <- pending
   journal
 }

@@ -79,21 +79,16 @@ as_cell <- function(text) {
 # Without it, Excel takes UTF-8 for a local encoding.
 byte_order_mark <- as.raw(c(0xef, 0xbb, 0xbf))
 
-max_sheet_rows <- 2^20 - 1
+# A spreadsheet's, with the header.
+max_sheet_rows <- 2^20
 
 check_sheet_rows <- function(rows, owed) {
   if (!is.null(rows) && !is_row_numbers(rows, "rows")) {
     refuse("rows", "row numbers, from 1", rows)
   }
   rows <- if (is.null(rows)) seq_len(owed) else unique(rows[rows <= owed])
-  if (length(rows) > max_sheet_rows) {
-    fail(
-      "limit",
-      "The sheet would have {count_text(length(rows))} answers, but a spreadsheet holds
-       {count_text(max_sheet_rows + 1)} rows.",
-      i = "Write it in parts, as with {.code rows = 1:1e6} or {.arg experts}."
-    )
-  }
+  remedy <- "Write it in parts, as with {.code rows = 1:1e6} or {.arg experts}."
+  check_limit(length(rows) + 1, max_sheet_rows, "The number of the sheet's rows", i = remedy)
   rows
 }
 

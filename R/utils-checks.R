@@ -15,9 +15,7 @@ is_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
 
 # R holds a range such as 1:1e9 in no memory, until it is looked at.
 is_row_numbers <- function(x, arg) {
-  if (length(x) > max_size) {
-    check_size(length(x), paste0("length(", arg, ")"))
-  }
+  check_limit(length(x), max_size, "{.code length({arg})}")
   is.numeric(x) && all(is.finite(x) & x >= 1 & x == floor(x))
 }
 
@@ -36,9 +34,17 @@ check_positive <- function(x, arg) {
   as.double(x)
 }
 
+# `what` is a template. `...` has the remedies.
+check_limit <- function(count, limit, what, ..., envir = parent.frame()) {
+  if (count > limit) {
+    figures <- paste0(" is ", count_text(count), ", but the limit is ", count_text(limit), ".")
+    fail("limit", paste0(what, figures), ..., .envir = envir)
+  }
+}
+
 check_size <- function(x, arg, low = 1) {
-  if (is_number(x) && x > max_size) {
-    fail("limit", "{.arg {arg}} is {count_text(x)}, but the limit is {count_text(max_size)}.")
+  if (is_number(x)) {
+    check_limit(x, max_size, "{.arg {arg}}")
   }
   check_count(x, arg, low, max_size)
 }

@@ -46,12 +46,7 @@ ids_or_count <- function(ids, count, arg) {
   if (!is.null(ids)) {
     return(check_id_vector(ids, arg))
   }
-  if (count > max_size) {
-    fail(
-      "limit",
-      "There are {count_text(count)} experts or tasks, but the limit is {count_text(max_size)}."
-    )
-  }
+  check_limit(count, max_size, "The number of experts or tasks")
   seq_len(count)
 }
 
@@ -113,9 +108,7 @@ loose_id <- function(text) sub(" 00:00:00$", "", gsub("\r\n?", "\n", trim(text))
 
 locate <- function(x, ids, arg, distinct = FALSE) {
   check_given(missing(x), arg)
-  if (length(x) > max_raw_answers) {
-    fail("limit", "{.arg {arg}} may have at most {count_text(max_raw_answers)} ids.")
-  }
+  check_limit(length(x), max_raw_answers, "The number of ids in {.arg {arg}}")
   x <- as_ids(x)
   if (!is.atomic(x) || is.logical(x)) {
     refuse(arg, "a vector of ids", x)
