@@ -48,6 +48,8 @@ is_simulated <- function(bandit) bandit_traits(bandit$kind)$simulated
 
 is_paid <- function(bandit) bandit_traits(bandit$kind)$paid
 
+missing_rule <- function(bandit) bandit$missing %||% bandit_traits(bandit$kind)$missing
+
 bandit_checksum <- function(bandit) bandit_traits(bandit$kind)$checksum(bandit)
 
 # The same bandit, with the `experts` that it has in common with these first, in their order. Before

@@ -83,13 +83,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   } else {
     stored_run(fit)
   }
-  if (!agrees_with_plan(bandit, run$plan)) {
-    fail(
-      "argument",
-      "{.arg bandit} must have the {.arg bounds} and {.arg categorical} of {.arg x}."
-    )
-  }
-  run$plan <- with_missing(run$plan, bandit$missing)
+  run$plan <- plan_to_go_on(run$plan, bandit, "x")
   pending <- fit$journal$pending
   unanswered <- pending$n - tabulate(as.integer(fit$journal$inbox$cell), length(pending$n))
   owed <- cost_of(pending$task, unanswered, fit$prices)
@@ -122,12 +116,12 @@ extended_method <- function(fit) {
 # The bandit, with the fit's experts first.
 with_newcomers <- function(bandit, fit) {
   has_first <- check_newcomers(bandit, fit)
-  bandit <- as_seen_by(bandit, replace(fit, "added", list(NA[0])))
+  bandit <- as_seen_by(bandit, fit)
   traits <- method_traits(fit$method)
   # A method that keeps its answers, and needs no fresh ones, can go on from a table to live ones.
   goes_live <- traits$remembers && is.null(fit$journal) && is_paid(bandit)
   if (goes_live && identical(id_text(bandit$tasks), id_text(fit$tasks))) {
-    bandit$missing <- bandit$missing %||% bandit_traits(bandit$kind)$missing
+    bandit$missing <- missing_rule(bandit)
   } else if (!is_same_kind(fit, bandit)) {
     fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
   }
@@ -236,9 +230,8 @@ state_from_end <- function(fit, plan, bandit) {
 
 # The cells that an NA has closed. With retries, a fit does not say which they are.
 lost_in <- function(fit) {
-  rounds <- lapply(if (fit$missing == "close") fit$journal$log, function(round) {
-    take(round[c("expert", "task")], rep(seq_along(round$count), round$count)[is.na(round$value)])
-  })
-  cells <- do.call(Map, c(c, list(list(expert = integer(), task = integer())), rounds))
-  take(cells, !duplicated(paste(cells$expert, cells$task)))
+  journal <- if (fit$missing == "close") fit$journal
+  answers <- logged_answers(journal, length(fit$experts), failed = TRUE)
+  failed <- which(is.na(answers$value))
+  lapply(take(answers[c("expert", "task")], failed[!duplicated(answers$cell[failed])]), as.integer)
 }

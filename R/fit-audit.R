@@ -136,7 +136,7 @@ audit_plan <- function(fit, bandit, tasks) {
     k = c(fit$k, fit$k),
     noise = noise %||% "known",
     bounds = if (identical(noise, "bounded")) bandit$bounds,
-    missing = bandit$missing %||% bandit_traits(bandit$kind)$missing
+    missing = missing_rule(bandit)
   )
 }
 

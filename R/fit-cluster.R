@@ -236,7 +236,10 @@ how_to_go_on <- function(checkpoint) {
 #' @export
 resume_clustering <- function(fit, bandit, extra_budget = 0) {
   fit <- check_fit(fit)
-  bandit <- as_seen_by(as_bandit(bandit, reading_for(fit)), fit)
+  bandit <- as_bandit(bandit, reading_for(fit))
+  if (!is.null(fit$added)) {
+    bandit <- as_seen_by(bandit, fit)
+  }
   check_same_bandit(fit, bandit)
   if (is.null(fit$resume)) {
     check_budget(extra_budget, "extra_budget", fit$prices, 0)
@@ -244,21 +247,12 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   }
   check_storable(fit$method, "be resumed")
   stored <- stored_run(fit)
-  if (!agrees_with_plan(bandit, stored$plan)) {
-    fail(
-      "argument",
-      "{.arg bandit} must have the {.arg bounds} and {.arg categorical} of {.arg fit}."
-    )
-  }
-  plan <- extend_plan(with_missing(stored$plan, bandit$missing), bandit, extra_budget)
+  plan <- extend_plan(plan_to_go_on(stored$plan, bandit, "fit"), bandit, extra_budget)
   run_plan(bandit, plan, stored$state, fit$journal)
 }
 
 # A fit that was given more experts lists them after its own, wherever the bandit has them.
 as_seen_by <- function(bandit, fit) {
-  if (is.null(fit$added)) {
-    return(bandit)
-  }
   # A scale that was read off a table would change with its new rows.
   if (isTRUE(bandit$sigma_from_range) && length(bandit$sigma) == length(fit$sigma)) {
     bandit$sigma <- fit$sigma

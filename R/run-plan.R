@@ -23,7 +23,7 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
     budget = check_budget(budget %||% (1e9 * mean(prices %||% 1)), "budget", prices),
     seed = seed,
     noise = noise,
-    missing = bandit$missing %||% bandit_traits(bandit$kind)$missing
+    missing = missing_rule(bandit)
   )
   plan$prices <- prices
   plan$mistakes <- if (isTRUE(job[["mistakes"]] > 0)) job$mistakes
@@ -105,10 +105,14 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
   )
 }
 
-# Can a run that began under `plan` go on with this bandit?
-agrees_with_plan <- function(bandit, plan) {
-  identical(bandit$categorical, plan$categorical) &&
-    (is.null(plan$bounds) || identical(bandit$bounds, plan$bounds))
+# A stored plan, to go on with this bandit. `arg` names the fit that it is from.
+plan_to_go_on <- function(plan, bandit, arg) {
+  has_bounds <- is.null(plan$bounds) || identical(bandit$bounds, plan$bounds)
+  if (!has_bounds || !identical(bandit$categorical, plan$categorical)) {
+    problem <- "{.arg bandit} must have the {.arg bounds} and {.arg categorical} of {.arg {arg}}."
+    fail("argument", problem)
+  }
+  with_missing(plan, bandit$missing)
 }
 
 # A stored plan, with what NA means from now on. Earlier retries still bear on the guarantee.
