@@ -18,8 +18,7 @@ check_answers_seen <- function(checks, fit, report, setup) {
     replayed <- find_replays(fit$journal, size[1], size[2], setup$bandit$chunk_size %||% Inf)
     checks$replayed <- if (!is.null(replayed)) fit$experts[replayed]
   }
-  # The sequential method's claim holds of fixed answers if they are equal within a group.
-  if (setup$traits$claim == "cores") {
+  if (setup$traits$needs_varying) {
     checks$fixed <- are_answers_fixed(fit$journal, replace(fit$guess, is.na(fit$guess), 0L))
   }
   if (setup$noise == "estimated") {

@@ -17,17 +17,18 @@ most_simulated_experts <- 2000
 
 # `guess` is a budget from which to search, for a method that needs one.
 forecast_by_runs <- function(inst, delta, method, sigma, bounds, job, guess = NULL) {
+  traits <- method_traits(method)
+  unit <- price_unit(job$prices)
   groups <- equal_rows(centres_of(inst))[inst$groups]
   k <- length(unique(groups))
-  if (k == 1 && is.null(method$tolerance)) {
+  if (k == 1 && traits$claim != "match") {
     return(Inf)
   }
   kept <- occurrence(groups) <=
     tabulate(groups)[groups] * most_simulated_experts / length(groups) + 1
   bandit <- forecast_bandit(many_groups(centres_of(inst), inst$groups[kept]), sigma, bounds)
   level <- min(0.99, delta * (allowed_mistakes(job$mistakes, length(groups)) + 1) * mean(kept))
-  run <- function(seed, budget = 1e15 * price_unit(job$prices)) {
-    unit <- price_unit(job$prices)
+  run <- function(seed, budget = 1e15 * unit) {
     plan <- new_plan(bandit, method, level, ceiling(budget / unit) * unit, k, seed, job["prices"])
     suppressWarnings(run_plan(bandit, plan))
   }
@@ -37,11 +38,11 @@ forecast_by_runs <- function(inst, delta, method, sigma, bounds, job, guess = NU
     fit <- run(seed)
     if (mean(is.na(fit$groups)) > 0.5) Inf else fit$cost + others(fit)
   }
-  if (method_traits(method)$needs_budget) {
-    budget <- least_sufficient_budget(guess, run, price_unit(job$prices))
-    most <- length(groups) * max(job$prices, price_unit(job$prices)) * method$per_expert
+  if (traits$needs_budget) {
+    budget <- least_sufficient_budget(guess, run, unit)
+    most <- length(groups) * max(job$prices, unit) * traits$per_expert
     if (budget < Inf) min(budget + others(run(1, budget)), most) else Inf
-  } else if (method_traits(method)$few_rounds) {
+  } else if (traits$few_rounds) {
     sort(vapply(1:5, cost, 0))[4]
   } else {
     mean(vapply(1:30, cost, 0))
@@ -73,7 +74,7 @@ least_sufficient_budget <- function(guess, run, least) {
 
 # Under a cap, some experts stay undecided whatever the budget.
 falls_short <- function(fit) {
-  is_capped <- !is.null(fit$method$per_expert) && fit$status != "budget_spent"
+  is_capped <- !is.null(method_traits(fit$method)$per_expert) && fit$status != "budget_spent"
   mean(is.na(fit$groups)) > 0.2 || fit$status != "complete" && !is_capped
 }
 

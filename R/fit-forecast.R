@@ -62,20 +62,20 @@ budget_forecast <- function(
   sigma <- if (!missing(sigma)) sigma
   tasks <- colnames(centres_of(check_instance(inst))) %||% seq_len(ncol(centres_of(inst)))
   job <- list(prices = check_prices(prices, tasks), mistakes = check_mistakes(mistakes))
-  if (!traits$fresh) {
+  if (identical(traits$forecast, "simulated")) {
     return(forecast_by_runs(inst, delta, method, sigma, bounds %||% 0:1, job))
   }
   cost <- forecast_by_formula(inst, delta, sigma, bounds, traits, job) * mean(job$prices %||% 1)
-  if (cost == Inf || !needs_runs(method, traits, job$prices)) {
+  if (cost == Inf || !needs_runs(traits, job$prices)) {
     return(cost)
   }
   forecast_by_runs(inst, delta, method, sigma, if (is.null(sigma)) bounds, job, cost)
 }
 
 # No formula knows which tasks are cheap, or what a cap leaves.
-needs_runs <- function(method, traits, prices) {
+needs_runs <- function(traits, prices) {
   is_priced <- "prices" %in% traits$heeds && prices_vary(prices)
-  traits$guarantee && (is_priced || !is.null(method$per_expert))
+  traits$guarantee && (is_priced || !is.null(traits$per_expert))
 }
 
 forecast_by_formula <- function(inst, delta, sigma, bounds, traits, job) {

@@ -4,7 +4,7 @@ status_text <- function(fit, resumable = TRUE) {
     fit$status,
     data_exhausted = if (length(fit$between) > 0) {
       "data_exhausted (experts between the groups are undecided)"
-    } else if (!is.null(fit$method$per_expert) && !is.null(fit$between)) {
+    } else if (!is.null(fit$between) && !is.null(method_traits(fit$method)$per_expert)) {
       "data_exhausted (missing cells or the cap on each expert's queries left experts undecided)"
     } else if (length(fit$checks$misfits) > 0) {
       "data_exhausted (experts who fit no group are undecided)"

@@ -70,6 +70,8 @@ batched_method_traits <- function(method) {
     "batched",
     claim = "cores",
     statement = batched_statement,
+    needs_varying = TRUE,
+    per_expert = method$per_expert,
     groups = "range",
     few_rounds = TRUE,
     heeds = c("prices", "known", "mistakes"),

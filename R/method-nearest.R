@@ -91,6 +91,7 @@ nearest_method_traits <- function(method) {
     claim = if (is.null(method$tolerance)) "nearest" else "match",
     statement = nearest_statement,
     fresh = FALSE,
+    per_expert = method$per_expert,
     unset = if (method$margin == 0) "margin",
     groups = "range",
     one_group = TRUE,

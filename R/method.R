@@ -48,6 +48,10 @@ new_method_traits <- function(
   statement = NULL,
   # Does its guarantee need a fresh answer each time that a cell is asked?
   fresh = TRUE,
+  # Is a claim on fresh answers void if a cell's answer never changes?
+  needs_varying = FALSE,
+  # Its cap on each expert's queries, if it has one.
+  per_expert = NULL,
   # Settings that stand for none, and are not printed.
   unset = character(),
   # What a fit calls the task that mattered most.
@@ -97,7 +101,7 @@ new_method_traits <- function(
   # What the run returns, if not a fit.
   result = function(report, setup, plan) NULL,
   # The queries that it needs on an instance_shape(), if that can be forecast. The shape also has
-  # the wrong labels that are `allowed`. It is "simulated" if answers need not be `fresh`.
+  # the wrong labels that are `allowed`. It is "simulated" if there is no formula.
   forecast = NULL,
   # The same on a groups_shape(), if it takes more than two groups.
   forecast_many = NULL,
