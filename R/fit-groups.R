@@ -22,7 +22,7 @@ group_means <- function(fit, all_options = FALSE) {
     option = option,
     n = means[["cells"]] %||% means$draws,
     mean = means$mean,
-    sd = ifelse(is.na(option), sd %||% sigma, sqrt(abs(means$mean * (1 - means$mean)))) + 0,
+    sd = ifelse(is.na(option), sd %||% sigma, sd_of_share(means$mean)) + 0,
     lower = means$lower %||% none,
     upper = means$upper %||% none
   )

@@ -72,14 +72,11 @@
 #' tidy(cluster_experts(endpoints, 0.05, method, 2000, k = 1, known = c(`1` = "ours")))$verdict
 #' @export
 method_nearest <- function(rounds = 10, per_expert = NULL, margin = 0, tolerance = NULL) {
-  if (!is_number(margin) || margin < 0 || margin >= 0.5) {
-    refuse("margin", "a number from 0 to less than 0.5", margin)
-  }
   new_method(
     "nearest",
     rounds = check_count(rounds, "rounds", 2, 1000),
     per_expert = if (!is.null(per_expert)) check_count(per_expert, "per_expert"),
-    margin = as.double(margin),
+    margin = check_below_half(margin, "margin"),
     tolerance = if (!is.null(tolerance)) check_between(tolerance, "tolerance")
   )
 }

@@ -54,7 +54,10 @@ with_options <- function(profiles, options) {
   telling <- options[option %in% option[widest][!duplicated(options$task[widest])], ]
   row <- vctrs::vec_match(profiles[c("task", "group")], telling[c("task", "group")])
   profiles$mean[!is.na(row)] <- telling$share[stats::na.omit(row)]
-  profiles$sd[!is.na(row)] <- sqrt(abs(profiles$mean * (1 - profiles$mean)))[!is.na(row)]
+  profiles$sd[!is.na(row)] <- sd_of_share(profiles$mean[!is.na(row)])
   profiles$option <- telling$option[row]
   profiles
 }
+
+# Rounding may take a share past 1.
+sd_of_share <- function(share) sqrt(abs(share * (1 - share)))

@@ -124,12 +124,14 @@ check_unused <- function(...) {
   }
 }
 
-check_mistakes <- function(mistakes) {
-  if (!is_number(mistakes) || mistakes < 0 || mistakes >= 0.5) {
-    refuse("mistakes", "a share of the experts, from 0 to less than 0.5", mistakes)
+check_below_half <- function(x, arg) {
+  if (!is_number(x) || x < 0 || x >= 0.5) {
+    refuse(arg, "a share from 0 to less than 0.5", x)
   }
-  as.double(mistakes)
+  as.double(x)
 }
+
+check_mistakes <- function(mistakes) check_below_half(mistakes, "mistakes")
 
 # How many of so many `experts` may have a wrong label. A share such as 0.29 is stored as a little
 # less.
