@@ -6,13 +6,17 @@
 chat_service <- function(chats, prompts, max_active, rpm) {
   log <- list(chat = integer(), prompt = integer(), reply = character(), error = character())
   unused <- integer()
+  have_failed <- integer()
   limit <- new_rate_limit(max_active, rpm)
   queue <- list()
 
   note <- function(request, reply, error = NA) {
     row <- length(log$chat) + 1L
-    log <<- Map(c, log, list(request$chat, request$prompt, as.character(reply), error))
-    unused <<- c(unused, row)
+    log$chat[row] <<- request$chat
+    log$prompt[row] <<- request$prompt
+    log$reply[row] <<- as.character(reply)
+    log$error[row] <<- error
+    unused[length(unused) + 1L] <<- row
   }
   send <- function(request) {
     failed <- function(problem) {
@@ -65,10 +69,9 @@ chat_service <- function(chats, prompts, max_active, rpm) {
     rows <- held(chat, prompt)
     values <- use(log$reply[rows])
     unused <<- setdiff(unused, rows)
-    first <- intersect(
-      rows,
-      which(!is.na(log$error) & !duplicated(replace(log$chat, is.na(log$error), 0)))
-    )
+    failed <- rows[!is.na(log$error[rows]) & !log$chat[rows] %in% have_failed]
+    first <- failed[!duplicated(log$chat[failed])]
+    have_failed <<- c(have_failed, log$chat[first])
     if (length(first) > 0) {
       advise(
         "A call to {some(quoted(names(chats)[log$chat[first]]))} failed: {log$error[first[1]]}"
