@@ -9,19 +9,14 @@ method_look <- function(figures) {
   }
   # Three more, of Paul Tol's, since a comparison may well have all the built-in methods.
   method_colours <- c(safe_colours, "#882255", "#999933", "#332288")
-  panels <- nlevels(figures$panel)
+  count <- nlevels(figures$panel)
   list(
     by_method(ggplot2::scale_colour_manual, method_colours),
     by_method(ggplot2::scale_shape_manual, safe_shapes),
     by_method(ggplot2::scale_fill_manual, method_colours, "none"),
     ggplot2::labs(colour = NULL, shape = NULL, linetype = NULL),
     plot_theme(),
-    if (panels > 1) {
-      ggplot2::facet_wrap(
-        ggplot2::vars(.data$panel),
-        ncol = if (panels > 3) ceiling(sqrt(panels / 2))
-      )
-    }
+    if (count > 1) ggplot2::facet_wrap("panel", ncol = if (count > 3) ceiling(sqrt(count / 2)))
   )
 }
 

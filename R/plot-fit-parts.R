@@ -1,7 +1,7 @@
 # Parts that the figures of all fits share.
 
 # `experts` has `expert`, `group`, `x`, `y` and `clarity`. With `label`, names take the y axis.
-plot_experts <- function(experts, fit, label, y_scale, y_title, backdrop) {
+plot_experts <- function(experts, fit, label, y_title, backdrop, y_scale = count_axis()) {
   most_named <- 110
   if (label) {
     experts <- experts[utils::head(order(experts$clarity), most_named), ]
@@ -29,7 +29,15 @@ plot_experts <- function(experts, fit, label, y_scale, y_title, backdrop) {
     if (label && nrow(experts) > 40) ggplot2::theme(axis.text.y = ggplot2::element_text(size = 6))
 }
 
+# Bands across the plot, behind the points.
+shaded <- function(low, high) {
+  ends <- ggplot2::aes(xmin = .data$low, xmax = .data$high, ymin = -Inf, ymax = Inf)
+  ggplot2::geom_rect(ends, new_frame(low = low, high = high), alpha = 0.15, inherit.aes = FALSE)
+}
+
 most_panels <- 6
+
+panels <- function(scales) ggplot2::facet_wrap("panel", ncol = 2, scales = scales)
 
 task_panels <- function(task, shown) {
   factor(match(task, shown), seq_along(shown), paste("Task", short_id(shown)))
@@ -42,7 +50,7 @@ group_means_plot <- function(means, backdrop) {
     ggplot2::geom_point(ggplot2::aes(shape = .data$name), size = 2) +
     group_scales(means$name) +
     ggplot2::scale_y_discrete(limits = rev, labels = function(name) sub("^Group ", "", name)) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 2, scales = "free_x") +
+    panels("free_x") +
     ggplot2::scale_x_continuous(breaks = few_breaks) +
     ggplot2::labs(title = "The tasks that tell the groups apart", y = "Group") +
     plot_theme() +

@@ -72,20 +72,13 @@ plot_evidence <- function(fit, label) {
   band <- if (!is.null(limits) && isTRUE(min(limits$upper) < max(limits$lower))) {
     c(min(limits$upper), max(limits$lower))
   }
-  experts$x <- experts$mean
-  experts$y <- experts$draws
-  experts$clarity <- abs(experts$mean - mean(band %||% range(experts$mean)))
-  y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
-  backdrop <- if (!is.null(band)) {
-    ggplot2::annotate("rect", xmin = band[1], xmax = band[2], ymin = -Inf, ymax = Inf, alpha = 0.15)
-  }
-  plot_experts(experts, fit, label, y_scale, "Draws", backdrop) +
+  clarity <- abs(experts$mean - mean(band %||% range(experts$mean)))
+  experts[c("x", "y", "clarity")] <- list(experts$mean, experts$draws, clarity)
+  plot_experts(experts, fit, label, "Draws", if (!is.null(band)) shaded(band[1], band[2])) +
     ggplot2::labs(
       title = wrapped(paste(counted(nrow(experts), "expert"), "on task", short_id(task)), 42),
       x = "Mean of the expert's draws",
-      subtitle = if (!is.null(band)) {
-        "The band is certified to lie between the groups"
-      }
+      subtitle = if (!is.null(band)) "The band is certified to lie between the groups"
     )
 }
 
@@ -94,20 +87,9 @@ plot_evidence_by_task <- function(fit, label) {
   shown <- utils::head(intersect(fit$limits$task, experts$task), most_panels)
   experts <- experts[experts$task %in% shown, ]
   experts$panel <- task_panels(experts$task, shown)
-  experts$x <- experts$mean
-  experts$y <- experts$draws
-  experts$clarity <- -experts$draws
-  y_scale <- ggplot2::scale_y_continuous(
-    limits = c(0, NA),
-    breaks = few_breaks,
-    labels = axis_numbers
-  )
-  plot_experts(experts, fit, label, y_scale, "Draws", NULL) +
-    ggplot2::facet_wrap(
-      ggplot2::vars(.data$panel),
-      ncol = 2,
-      scales = if (label) "free" else "free_x"
-    ) +
+  experts[c("x", "y", "clarity")] <- list(experts$mean, experts$draws, -experts$draws)
+  plot_experts(experts, fit, label, "Draws", NULL, count_axis(breaks = few_breaks)) +
+    panels(if (label) "free" else "free_x") +
     ggplot2::scale_x_continuous(breaks = few_breaks) +
     ggplot2::labs(
       title = paste(counted(nrow(experts), "expert"), "on their most asked tasks"),

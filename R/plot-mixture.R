@@ -1,34 +1,11 @@
 # Figures of a fit with `chances` or `profiles`.
 
 plot_log_odds <- function(fit, label) {
-  read <- !is.na(fit$log_odds)
-  experts <- take(
-    list(
-      expert = fit$experts,
-      group = fit$groups,
-      x = fit$log_odds,
-      y = fit$queries_by_expert,
-      clarity = abs(fit$log_odds)
-    ),
-    read
-  )
-  y_scale <- ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers)
-  backdrop <- ggplot2::annotate(
-    "rect",
-    xmin = -log(19),
-    xmax = log(19),
-    ymin = -Inf,
-    ymax = Inf,
-    alpha = 0.15
-  )
-  plot_experts(
-    do.call(new_frame, lapply(experts, unname)),
-    fit,
-    label,
-    y_scale,
-    "Queries",
-    backdrop
-  ) +
+  experts <- tidy(fit)
+  odds <- unname(fit$log_odds)
+  experts[c("x", "y", "clarity")] <- list(odds, experts$queries, abs(odds))
+  read <- !is.na(odds)
+  plot_experts(experts[read, ], fit, label, "Queries", shaded(-log(19), log(19))) +
     ggplot2::labs(
       title = paste(counted(sum(read), "expert"), "under the fitted mixture"),
       subtitle = "In the band, its confidence is under 95%",

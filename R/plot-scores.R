@@ -49,14 +49,7 @@ plot_estimates <- function(fit, rows, x, boundary, panel, label, low, high) {
     panel = panel
   )[!is.na(panel), ]
   backdrop <- list(
-    ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$low, xmax = .data$high),
-      new_frame(low = low, high = high),
-      ymin = -Inf,
-      ymax = Inf,
-      alpha = 0.12,
-      inherit.aes = FALSE
-    ),
+    shaded(low, high),
     ggplot2::geom_vline(xintercept = boundary, colour = muted, linetype = 2),
     ggplot2::geom_linerange(
       ggplot2::aes(xmin = .data$x - 2 * .data$se, xmax = .data$x + 2 * .data$se),
@@ -65,6 +58,6 @@ plot_estimates <- function(fit, rows, x, boundary, panel, label, low, high) {
     )
   )
   y_scale <- ggplot2::scale_y_continuous(breaks = NULL)
-  plot_experts(experts, fit, label, y_scale, "Experts, in order", backdrop) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 2, scales = "free_y")
+  plot_experts(experts, fit, label, "Experts, in order", backdrop, y_scale) +
+    panels("free_y")
 }

@@ -7,7 +7,7 @@ plot.banditclust_short_form <- function(x, ...) {
     ggplot2::scale_x_continuous(
       breaks = if (priced) few_breaks else unique(round(pretty(x$cost)))
     ) +
-    ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers) +
+    count_axis() +
     ggplot2::labs(
       title = "The short form at each length",
       x = if (priced) "Cost for each expert" else "Tasks",

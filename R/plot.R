@@ -66,6 +66,10 @@ axis_numbers <- function(x) {
   )
 }
 
+count_axis <- function(...) {
+  ggplot2::scale_y_continuous(limits = c(0, NA), labels = axis_numbers, ...)
+}
+
 # For panels that stand side by side.
 short_numbers <- function(x) {
   power <- findInterval(x, c(1e3, 1e6, 1e9, 1e12)) %% 4
