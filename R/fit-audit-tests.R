@@ -48,3 +48,8 @@ p_of_differences <- function(answers, group) {
 chi_square_p <- function(squares, freedom) {
   if (freedom > 0) stats::pchisq(squares, freedom, lower.tail = FALSE) else NA_real_
 }
+
+dead_experts <- function(experts, answers) {
+  first <- answers$value[match(answers$expert, answers$expert)]
+  setdiff(experts, answers$expert[answers$value != first])
+}

@@ -39,6 +39,8 @@
 #'   share it.
 #' @return A list with
 #' * `moved`: a data frame of each `expert` who has, `from` which group `to` which (`NA` for none).
+#'   `group_names` has the names of those numbers.
+#' * `dead`: those of them who are in no group, and gave no answer or always the same.
 #' * `passed` (a flag), `failed` (the tests' names) and `tests`: a data frame with each one's
 #'   `p_value`, `level` and `passed`.
 #' * `experts`: a data frame of all whom a test names, with their `group` and the `reason`.
@@ -184,6 +186,7 @@ new_audit <- function(report, setup, level, group_names) {
       from = labels[moved$expert],
       to = moved$to
     ),
+    dead = bandit$experts[dead_experts(moved$expert[is.na(moved$to)], report$tables$answers)],
     passed = all(passed, na.rm = TRUE),
     failed = names(audit_shares)[passed %in% FALSE],
     tests = new_frame(
@@ -228,12 +231,13 @@ print.banditclust_audit <- function(x, ...) {
   to <- names[replace(x$moved$to, is.na(x$moved$to), length(names))]
   moves <- split(quoted(id_text(x$moved$expert)), sprintf("from %s to %s", names[x$moved$from], to))
   moves <- sprintf("Moved %s: %s.", names(moves), vapply(moves, some, "", 12))
+  dead <- note_on("No answer, or always the same, came from %s.", x$dead)
   rivals <- tabulate(x$contrasts$group[!is.na(x$contrasts$rival)], length(x$group_names))
   blind <- names[which(rivals < length(rivals) - 1)]
   blind <- if (length(blind) > 0) {
     sprintf("Too few tasks are known to show every move from %s.", some(blind))
   }
-  for (line in c(moves, blind, findings[intersect(x$failed, names(findings))])) {
+  for (line in c(moves, dead, blind, findings[intersect(x$failed, names(findings))])) {
     say("* ", line)
   }
   invisible(x)

@@ -31,6 +31,20 @@ test_that("experts who fit neither group are named", {
   expect_match(printed(audit), "failed.*to no group: \"7\"")
 })
 
+test_that("a dead expert is told from one of a foreign kind", {
+  withr::local_seed(1)
+  means <- matrix(rep(0:1, each = 15), 30, 40)
+  answer <- gaussian_answers(means - 9 * (1:30 == 7))
+  changed <- function(expert, task) {
+    replace(replace(answer(expert, task), expert == 2, NA), expert == 3, -9)
+  }
+  fit <- silent_fit(bandit_function(gaussian_answers(means), 30, 40, sigma = 1), unchecked(1))
+  audit <- audit_groups(fit, bandit_function(changed, 30, 40, sigma = 1), 4000)
+  expect_identical(audit$moved$expert, c(2L, 3L, 7L))
+  expect_identical(audit$dead, 2:3)
+  expect_match(printed(audit), "always the same, came from \"2\", \"3\"")
+})
+
 test_that("the audit keeps within its budget", {
   withr::local_seed(1)
   inst <- sparse_instance(10, 30, 10, 2)
