@@ -1,5 +1,9 @@
 status_text <- function(fit, resumable = TRUE) {
   more <- bandit_traits(fit$source)$extender
+  short <- c(
+    if (isTRUE(fit$budget > 1.01 * fit$cost)) "the rest is too little for another step",
+    if (resumable) paste(more, "can go on, with an extra_budget")
+  )
   switch(
     fit$status,
     data_exhausted = if (length(fit$between) > 0) {
@@ -11,10 +15,11 @@ status_text <- function(fit, resumable = TRUE) {
     } else {
       "data_exhausted (missing cells left experts undecided)"
     },
-    budget_spent = paste0(
-      "budget_spent",
-      if (resumable) paste0(" (", more, " can go on, with an extra_budget)")
-    ),
+    budget_spent = if (length(short) > 0) {
+      sprintf("budget_spent (%s)", paste(short, collapse = "; "))
+    } else {
+      "budget_spent"
+    },
     rounds_spent = paste0("rounds_spent (", more, " gives more rounds, with any extra_budget)"),
     outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
     no_split = paste0(

@@ -21,7 +21,7 @@
 #'     * `"no_split"`: the run ended before any two experts were shown to differ (for
 #'       [method_batched()], before all the groups were). This does not prove that there is one
 #'       group.
-#'     * `"budget_spent"`: the budget ended later.
+#'     * `"budget_spent"`: later, what was left of the budget was too little for the next step.
 #'     * `"rounds_spent"`: the rounds of [method_batched()] or [method_nearest()] did.
 #'     * `"outage"`: no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
