@@ -20,7 +20,8 @@
 #'     runs.
 #'   * `mean_search`, `mean_task`, `mean_classify`, `mean_rounds`: means by step, and of rounds.
 #'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated and
-#'     there are no prices or `mistakes`.
+#'     there are no prices or `mistakes`. The upper is only an order of magnitude: a run may pass
+#'     it.
 #'   * `exact_rate`: the share of all runs that found the exact groups, with an interval from
 #'     `exact_lower` to `exact_upper`. A run that failed, or left an expert undecided, counts
 #'     against it. Compare methods by this: one that gives no labels has an `error_rate` of 0.
