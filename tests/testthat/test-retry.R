@@ -236,7 +236,8 @@ test_that("hiding answers by their value misleads no batched bet (a rate of 50% 
 
 test_that("an outage that begins within a round closes nothing, under any method", {
   withr::local_seed(1)
-  inst <- groups_instance(18, 2, 3)
+  # So wide a gap that one read of a cell decides.
+  inst <- groups_instance(18, 2, 6)
   for (method in all_methods) {
     for (begins in c(0, 7)) {
       asked <- 0
