@@ -69,7 +69,7 @@ unpacked <- function(path) {
   # From memory, since another process may replace a saved study between two openings.
   if (startsWith(opening, "1f8b")) {
     # gzcon() seeks the end of a header's name for ever if the file ends first.
-    bytes <- drained(gzcon(rawConnection(c(stored, raw(2^16 + 16)))))
+    bytes <- drained(gzcon(rawConnection(c(without_extra_field(stored), raw(16)))))
     ending <- c(checksum_of_bytes(bytes), length(bytes))
     whole <- identical(utils::tail(stored, 8), as.raw(rep(ending, each = 4) %/% 256^(0:3) %% 256))
   } else {
@@ -78,6 +78,13 @@ unpacked <- function(path) {
   }
   stopifnot("It is cut short or damaged, or was compressed in several parts." = whole)
   bytes
+}
+
+# gzcon() misreads the length of this optional part of a gzip header, and then takes half a minute.
+without_extra_field <- function(stored) {
+  flag <- stored[4] & as.raw(4)
+  size <- 2 + sum(as.integer(stored[11:12]) * c(1, 256))
+  if (flag == 0) stored else replace(stored, 4, xor(stored[4], flag))[-(10 + seq_len(size))]
 }
 
 drained <- function(connection) {

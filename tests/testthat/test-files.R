@@ -69,6 +69,14 @@ test_that("a gzip file that ends within its header is refused", {
   }
 })
 
+test_that("a gzip file with a long extra field in its header is read", {
+  study <- small_study()
+  path <- save_study(study, withr::local_tempfile())
+  bytes <- readBin(path, "raw", file.size(path))
+  writeBin(c(bytes[1:3], as.raw(4), bytes[5:10], as.raw(c(200, 0, 1:200)), bytes[-(1:10)]), path)
+  expect_identical(load_study(path), study)
+})
+
 test_that("a file that is replaced while it is read is not called damaged", {
   study <- small_study()
   later <- study_tell(study, answers_to(study_ask(study), fixture_answer))
