@@ -101,8 +101,9 @@ void probe(const Table& table, const Selection& fit, double routine, double most
     most -= cost;
     routine -= turn.is_suspect ? 0 : cost;
     turn.asked += cost > 0 ? 1 : 0;
-    turn.odds -=
-        cost > 0 ? (turn.is_suspect ? kClearing : kMisfitStrays / 2) / std::sqrt(1 + pass) : 0;
+    turn.odds -= cost > 0 ? (turn.is_suspect && odds > -kSuspect ? kClearing : kMisfitStrays / 2) /
+                                std::sqrt(1 + pass)
+                          : 0;
     if (turn.odds > -2 * kClear) turns.push(turn);
   }
 }

@@ -24,16 +24,12 @@ Normal cell_law(const Law& law, double weight, const Latent& latent) {
   return {std::clamp(expected_chance(chance, shared), kTolerance, 1 - kTolerance), 0};
 }
 
-// That of a group which the fit has not met, and which differs as the others do from one another.
+// The chance of a group that the fit has not met, and that differs as the others do.
 Normal further_law(const std::vector<Normal>& groups) {
-  Tally means;
-  double variance = 0;
-  for (const Normal& group : groups) {
-    means.add(1, group.mean);
-    variance += group.variance / size_of(groups);
-  }
-  const double scatter = means.squares / std::max(1.0, means.count - 1);
-  return {means.mean, variance + scatter * (1 + 1 / means.count)};
+  Tally chances;
+  for (const Normal& group : groups) chances.add(1, group.mean);
+  return {chances.mean,
+          chances.squares / std::max(1.0, chances.count - 1) * (1 + 1 / chances.count)};
 }
 
 // Up to a constant. A chance has a beta law.
@@ -92,7 +88,8 @@ Straying::Straying(const Row& row, const std::vector<std::vector<Law>>& laws, La
     misfit[1].times(1 + most * any);
     misfit[2].times(1 + most * (is_graded ? any : gain({kMemberStrays[0], 0})));
     misfit[3].times(1 + most * (is_graded ? any : gain({1 - kMemberStrays[0], 0})));
-    misfit[4].times(nearly(further_law(groups)));
+    // An amount that strays is plain on any task, and a pooled law would win on the idle ones.
+    misfit[4].times(is_graded ? 1 + kMisfitStrays * any : nearly(further_law(groups)));
   }
   std::array<double, misfit.size()> kinds{};
   std::transform(misfit.begin(), misfit.end(), kinds.begin(), std::mem_fn(&Product::total));
