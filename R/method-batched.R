@@ -150,6 +150,8 @@ batched_evidence <- function(report, setup, numbering) {
   numbering <- c(numbering, seq_len(max_batched_groups)[-seq_along(numbering)])
   list(
     guess = numbering[tables$experts$guess],
+    # Each core is a group, even if all who earned its label are misfits.
+    group_names = rep(NA_character_, max(1L, tables$faces$label)),
     cores = cores_frame(tables$faces, setup, numbering),
     cores_assumed = tables$cores$assumed == 1,
     scores = scores_frame(tables$scores, setup, numbering),

@@ -189,6 +189,17 @@ test_that("no expert is asked more than its cap", {
   expect_true(same_partition(fit, truth))
 })
 
+test_that("a core still counts as a group if all its experts are misfits", {
+  withr::local_seed(1)
+  bandit <- bandit_gaussian(varied_means(rep(1:3, 10)))
+  fit <- batched(bandit, 2e4, k = 3)
+  run <- stored_run(fit)
+  run$state$method.misfits <- which(fit$groups == 3) - 1
+  later <- stored_fit(bandit, run$plan, run$state, NULL)
+  expect_equal(c(later$k, max(later$cores$group), max(later$groups, na.rm = TRUE)), c(3, 3, 2))
+  expect_match(printed(later), "10 unlike all")
+})
+
 test_that("lost cells get other scores, and failed queries are made up for", {
   withr::local_seed(1)
   truth <- rep(1:2, 30)
