@@ -45,7 +45,7 @@ test_that("a fit gives each group's shares of the options, in words", {
   made <- survey()
   data <- data.frame(made$data, age = rnorm(90, 10 * made$truth))
   fit <- sorted(data, categorical = colnames(made$data))
-  shares <- prop.table(table(fit$groups, data$q1), 1)
+  shares <- prop.table(table(fit$guess, data$q1), 1)
   own <- fit$options[fit$options$task == "q1", ]
   expect_equal(own$share, shares[cbind(own$group, own$option)], tolerance = 0.02)
   expect_identical(is.na(fit$profiles$option), fit$profiles$task == "age")
