@@ -21,6 +21,8 @@ share it.}
 A list with
 \itemize{
 \item \code{moved}: a data frame of each \code{expert} who has, \code{from} which group \code{to} which (\code{NA} for none).
+\code{group_names} has the names of those numbers.
+\item \code{dead}: those of them who are in no group, and gave no answer or always the same.
 \item \code{passed} (a flag), \code{failed} (the tests' names) and \code{tests}: a data frame with each one's
 \code{p_value}, \code{level} and \code{passed}.
 \item \code{experts}: a data frame of all whom a test names, with their \code{group} and the \code{reason}.

@@ -40,7 +40,7 @@ because they fit no group or lie between two.
 \item \code{"no_split"}: the run ended before any two experts were shown to differ (for
 \code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one
 group.
-\item \code{"budget_spent"}: the budget ended later.
+\item \code{"budget_spent"}: later, what was left of the budget was too little for the next step.
 \item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} or \code{\link[=method_nearest]{method_nearest()}} did.
 \item \code{"outage"}: no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.

@@ -40,7 +40,8 @@ which the \link[=budget_lower_bound]{bounds} speak; it means little with fewer t
 runs.
 \item \code{mean_search}, \code{mean_task}, \code{mean_classify}, \code{mean_rounds}: means by step, and of rounds.
 \item \code{lower_bound}, \code{upper_bound}: the bounds for the row's first instance, if it is simulated and
-there are no prices or \code{mistakes}.
+there are no prices or \code{mistakes}. The upper is only an order of magnitude: a run may pass
+it.
 \item \code{exact_rate}: the share of all runs that found the exact groups, with an interval from
 \code{exact_lower} to \code{exact_upper}. A run that failed, or left an expert undecided, counts
 against it. Compare methods by this: one that gives no labels has an \code{error_rate} of 0.
