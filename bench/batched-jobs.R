@@ -1,4 +1,5 @@
 # Jobs for the batched method. Each has a `world()`, with `k`, `delta`, `rounds` and a `budget`.
+source("tests/testthat/helper-cores.R")
 
 batched_job <- function(world, k, budget, rounds = 10, delta = 0.05) as.list(environment())
 
@@ -66,16 +67,6 @@ varying_jobs <- function(folder) {
     endpoints = batched_job(function() endpoints_job(folder, models), 4, 15000)
   )
   if (is.na(folder)) jobs[-5] else jobs
-}
-
-# By the true means: which experts lie in each of the fit's cores?
-in_cores <- function(fit, means) {
-  inside <- matrix(nrow(fit$cores) > 0, nrow(means), fit$k)
-  for (face in split(fit$cores, fit$cores[c("group", "face")], drop = TRUE)) {
-    holds <- means[, face$task, drop = FALSE] %*% face$weight >= face$threshold[1]
-    inside[, face$group[1]] <- inside[, face$group[1]] & holds
-  }
-  inside
 }
 
 judge_run <- function(job, rounds = job$rounds, budget = job$budget) {

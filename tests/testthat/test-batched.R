@@ -2,26 +2,6 @@ batched <- function(bandit, budget, k = 2, delta = 0.05, ..., history = NULL) {
   cluster_experts(bandit, delta, method_batched(...), budget, k = k, history = history)
 }
 
-# By the true means: which experts lie in each core?
-in_cores <- function(fit, means) {
-  inside <- matrix(TRUE, nrow(means), fit$k)
-  for (face in split(fit$cores, fit$cores[c("group", "face")], drop = TRUE)) {
-    holds <- means[, face$task, drop = FALSE] %*% face$weight >= face$threshold[1]
-    inside[, face$group[1]] <- inside[, face$group[1]] & holds
-  }
-  inside
-}
-
-claim_holds <- function(fit, means) {
-  labelled <- which(!is.na(fit$groups))
-  if (length(labelled) == 0) {
-    return(nrow(fit$cores) == 0)
-  }
-  inside <- in_cores(fit, means)
-  all(inside[cbind(fit$representatives, seq_len(fit$k))]) &&
-    all(rowSums(inside)[labelled] == inside[cbind(labelled, fit$groups[labelled])])
-}
-
 # Each group has four tasks of its own, and each cell a deviation.
 varied_means <- function(truth, tau = 0.2, d = 24) {
   1.5 * outer(truth, ceiling(seq_len(d) / 4), `==`) + rnorm(length(truth) * d, sd = tau)
@@ -39,7 +19,7 @@ test_that("it certifies experts who vary, within its rounds, and stops when it h
       expect_lt(fit$queries, 2e4)
       expect_true(fit$guaranteed)
       expect_true(all(rowSums(in_cores(fit, means)) <= 1))
-      same_partition(fit, truth) && claim_holds(fit, means) && fit$status == "complete"
+      same_partition(fit, truth) && cores_claim_holds(fit, means) && fit$status == "complete"
     })
     expect_rate_at_most(sum(!exact), 15, 0.05)
   }
@@ -61,7 +41,7 @@ test_that("the claim holds on any means in all but 5% of runs (14% would show)",
       means <- if (binary) 0.3 + means / 5 else means
       bandit <- if (binary) bandit_bernoulli(means) else bandit_gaussian(means)
       fit <- silent_fit(bandit, method_batched(), 0.05, 3e4)
-      c(false = !claim_holds(fit, means), silent = all(is.na(fit$groups)))
+      c(false = !cores_claim_holds(fit, means), silent = all(is.na(fit$groups)))
     })
     false <- false + sum(runs["false", ])
     expect_rate_at_most(sum(runs["silent", ] != (name == "one")), 40, 0.1)
@@ -101,7 +81,7 @@ test_that("it takes two experts, and many groups in its fewest rounds", {
   means <- varied_means(rep(1:4, 100), 0)
   fit <- batched(bandit_gaussian(means), 2e5, 4, rounds = 3)
   expect_gt(sum(!is.na(fit$groups)), 100)
-  expect_true(claim_holds(fit, means))
+  expect_true(cores_claim_holds(fit, means))
 })
 
 test_that("it finds a gap that takes thousands of draws a cell to see", {
@@ -212,7 +192,7 @@ test_that("lost cells get other scores, and failed queries are made up for", {
       batched(bandit_function(patchy, 60, 24, sigma = 1), 2e4, rounds = 20),
       batched(bandit_function(flaky, 60, 24, sigma = 1, missing = "retry"), 2e4, rounds = 12)
     ))
-    vapply(fits, function(fit) c(!claim_holds(fit, means), sum(is.na(fit$groups))), c(0, 0))
+    vapply(fits, function(fit) c(!cores_claim_holds(fit, means), sum(is.na(fit$groups))), c(0, 0))
   })
   expect_rate_at_most(sum(runs[1, , ]), 16, 0.05)
   expect_rate_at_most(sum(runs[2, , ]), 16 * 60, 0.02)
@@ -229,7 +209,7 @@ test_that("answers that are withheld for their values cannot spoil the claim", {
   }
   false <- replicate(20, {
     fit <- suppressMessages(batched(bandit_function(censored, 30, 5, sigma = 1), 6000, delta = 0.2))
-    !claim_holds(fit, means)
+    !cores_claim_holds(fit, means)
   })
   expect_rate_at_most(sum(false), 20, 0.2)
 })
