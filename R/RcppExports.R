@@ -93,6 +93,10 @@ run_drop <- function(pointer, experts) {
     invisible(.Call(`_banditclust_run_drop`, pointer, experts))
 }
 
+run_give_up <- function(pointer, cells) {
+    invisible(.Call(`_banditclust_run_give_up`, pointer, cells))
+}
+
 run_take_over <- function(pointer, accounts, lost) {
     invisible(.Call(`_banditclust_run_take_over`, pointer, accounts, lost))
 }

@@ -104,6 +104,8 @@ replay_bandit_traits <- function() {
     reordered = function(bandit, order) {
       table <- recorded_table(bandit)
       table$expert <- match(table$expert, order)
+      cells <- c("expert", "task", "value")
+      table[cells] <- take(table[cells], !is.na(table$expert))
       list(record = as_record(table))
     },
     details = function(bandit) {

@@ -86,7 +86,7 @@ simulation_traits <- function(title, gaussian = FALSE) {
     groups_beyond = groups_beyond,
     reordered = function(bandit, order) {
       means <- bandit$means
-      order[is.na(order)] <- 1L
+      order[is.na(order)] <- stats::na.omit(order)[1]
       if (is.matrix(means)) {
         return(list(means = means[order, , drop = FALSE]))
       }

@@ -36,7 +36,8 @@ new_bandit_traits <- function(
   truth = function(bandit) NULL,
   # How many groups its means have, if that is known to be more than `k`.
   groups_beyond = function(bandit, k) NULL,
-  # The parts that change, besides the ids, if its experts are put in this `order` (NA for none).
+  # The parts that change, besides the ids, if its experts are put in this `order`, which may have
+  # NA for none and leave some out.
   reordered = function(bandit, order) list(),
   # A further line for print().
   details = function(bandit) NULL

@@ -14,8 +14,10 @@
 #' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
 #' all its labels, old and new. [method_batched()] tries the newcomers against its cores, with its
 #' `rounds` afresh, and assumes nothing of them. [method_nearest()] does likewise with its
-#' exemplars, whom it asks more if the bandit has them. Without them about one newcomer in a
-#' hundred runs out of tasks. The rest of this section is about the sequential method. Its
+#' exemplars, whom it asks more if the bandit has them. Without them, a newcomer who needs more
+#' tasks than they have answered stays undecided, until the fit is [resumed][resume_clustering()]
+#' with all the experts. A function is never asked about the experts of a table that had holes,
+#' since their labels rest on those. The rest of this section is about the sequential method. Its
 #' guarantee assumes that every newcomer is in one of the groups found, also if `k` was a range, and
 #' that the groups' means have not changed.
 #'
@@ -96,6 +98,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   }
   run$plan$budget <- min(max_count * price_unit(fit$prices), fit$cost + fresh$budget)
   plan <- with_addition(run$plan, fit, length(bandit$experts))
+  plan$sources <- sources_beyond(bandit, fit)
   run_plan(bandit, plan, run$state %||% state_from_end(fit, plan, bandit), fit$journal)
 }
 
@@ -125,10 +128,17 @@ with_newcomers <- function(bandit, fit) {
   } else if (!is_same_kind(fit, bandit)) {
     fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
   }
-  if (!traits$fresh && is_recorded(bandit) && has_first) {
+  if (!traits$fresh && has_first) {
     check_same_rows(bandit, fit)
   }
   bandit
+}
+
+# A claim about the complete table stands only while the first experts' rows do.
+check_same_rows <- function(bandit, fit) {
+  if (is_recorded(bandit) && !has_same_answers(bandit, fit)) {
+    fail("argument", "The experts of {.arg x} have other answers in {.arg bandit}. Start anew.")
+  }
 }
 
 # Does the bandit have the fit's experts too?
@@ -150,17 +160,6 @@ check_newcomers <- function(bandit, fit) {
     )
   }
   any(has)
-}
-
-# A claim about the complete table stands only while the first experts' rows do.
-check_same_rows <- function(bandit, fit) {
-  table <- recorded_table(bandit)
-  cells <- c("expert", "task", "value")
-  kept <- table$expert <= length(fit$experts) & table$expert > (fit$resume$absent %||% 0)
-  table[cells] <- take(table[cells], kept)
-  if (!identical(checksum(as_record(table)), fit$resume$bandit)) {
-    fail("argument", "The experts of {.arg x} have other answers in {.arg bandit}. Start anew.")
-  }
 }
 
 # The plan of the `fit`'s run, once it has so many `experts` in all.

@@ -217,7 +217,8 @@ warn_of_misfit <- function(fit) {
   warn_of_misnamed(fit)
   if (fit$status == "outage") {
     caution(
-      "The last round got no answer at all. With more budget, the run can go on.",
+      "The last round got no answer at all.",
+      i = "{bandit_traits(fit$source)$extender} goes on from here, with any extra_budget.",
       kind = "outage"
     )
   }

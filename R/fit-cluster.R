@@ -209,6 +209,10 @@ how_to_go_on <- function(checkpoint) {
 #' [bandit_function()]), and that you resume from the latest fit: going back to an earlier one for
 #' another try spends `delta` again.
 #'
+#' Nobody is given up for good. With any `extra_budget`, a run that has stopped takes up its
+#' undecided experts, asks again the cells that kept failing, and has its method's `rounds` afresh.
+#' Only the cap on each expert's queries stays as it is. [study_extend()] does the same.
+#'
 #' `rescued_fit()` gives the fit so far of the last run in this R process that did not return:
 #' because it failed, was interrupted or met a time limit, or because a warning was caught or made
 #' an error.
@@ -217,6 +221,7 @@ how_to_go_on <- function(checkpoint) {
 #'   [saveRDS()].
 #' @param bandit The run's bandit or table. A function may have been mended, or have another
 #'   `missing`, but ids, `sigma`, a simulation's means and a table's values must be the same.
+#'   After [add_experts()], it may have the newcomers alone, or all the experts.
 #' @param extra_budget A number to add to the run's total budget: of queries, or in the unit of the
 #'   `prices`.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
@@ -248,43 +253,8 @@ resume_clustering <- function(fit, bandit, extra_budget = 0) {
   check_storable(fit$method, "be resumed")
   stored <- stored_run(fit)
   plan <- extend_plan(plan_to_go_on(stored$plan, bandit, "fit"), bandit, extra_budget)
+  plan$sources <- sources_beyond(bandit, fit)
   run_plan(bandit, plan, stored$state, fit$journal)
-}
-
-# A fit that was given more experts lists them after its own, wherever the bandit has them.
-as_seen_by <- function(bandit, fit) {
-  # A scale that was read off a table would change with its new rows.
-  if (isTRUE(bandit$sigma_from_range) && length(bandit$sigma) == length(fit$sigma)) {
-    bandit$sigma <- fit$sigma
-  }
-  # It may lack all who came before some addition.
-  lacking <- which(!id_text(fit$experts) %in% id_text(bandit$experts))
-  ends <- c(length(fit$experts), fit$resume$plan$additions$first - 1)
-  is_start <- identical(lacking, seq_along(lacking)) && length(lacking) %in% ends
-  with_experts_first(bandit, fit$experts, if (is_start) length(lacking) else 0L)
-}
-
-# Besides its experts and its answers.
-is_same_kind <- function(fit, bandit) {
-  all(
-    identical(id_text(bandit$tasks), id_text(fit$tasks)),
-    identical(bandit$sigma, fit$sigma),
-    is_paid(bandit) == !is.null(fit$journal),
-    identical(bandit_traits(bandit$kind)$caveat, bandit_traits(fit$source)$caveat)
-  )
-}
-
-check_same_bandit <- function(fit, bandit) {
-  same <- identical(id_text(bandit$experts), names(fit$groups)) &&
-    is_same_kind(fit, bandit) &&
-    is_same_source(fit$resume$bandit, bandit)
-  if (!same) {
-    fail(
-      "argument",
-      "{.arg bandit} is not the one that {.arg fit} was run on.",
-      i = "It must be of the same kind, with the same experts, tasks, sigma and means or table."
-    )
-  }
 }
 
 last_stop <- new.env(parent = emptyenv())

@@ -20,7 +20,7 @@ status_text <- function(fit, resumable = TRUE) {
     } else {
       "budget_spent"
     },
-    rounds_spent = paste0("rounds_spent (", more, " gives more rounds, with any extra_budget)"),
+    rounds_spent = paste0("rounds_spent (", more_rounds_text(fit), ")"),
     outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
     no_split = paste0(
       "no_split (the run ended before the groups were shown to differ, ",
@@ -72,16 +72,36 @@ print.banditclust_fit <- function(x, ...) {
   } else {
     say("No guarantee: ", paste(x$caveats, collapse = " "))
   }
-  if (x$failed > 0) {
-    say(
-      counted(x$failed, "query", "queries"),
-      " failed. If failing depends on the answer, the groups are those of the answers that came."
-    )
-  }
+  lapply(failures_text(x), say)
   if (isTRUE(x$checks$constant)) {
     say(constant_note)
   }
   invisible(x)
+}
+
+failures_text <- function(fit) {
+  if (fit$failed == 0) {
+    return(NULL)
+  }
+  failed <- fit$failed_by_expert
+  asked <- fit$queries_by_expert
+  worst <- utils::head(order(-failed * failed / pmax(1, asked)), sum(failed > 0))
+  shown <- sprintf(
+    "%s of %s to %s",
+    count_text(failed[worst]),
+    count_text(asked[worst]),
+    quoted(names(failed)[worst])
+  )
+  has_ended <- !fit$status %in% c("in_progress", "outage")
+  c(
+    paste0(counted(fit$failed, "query", "queries"), " failed: ", some(shown), "."),
+    if (method_traits(fit$method)$fresh) {
+      "If failing depends on the answer, the groups are those of the answers that came."
+    },
+    if (has_ended && !is.null(fit$resume) && any(failed > 0 & verdicts(fit) == "undecided")) {
+      paste(bandit_traits(fit$source)$extender, "asks the undecided again, with any extra_budget.")
+    }
+  )
 }
 
 group_count_text <- function(fit) {

@@ -16,8 +16,9 @@
 #'   Without `data`, there is a row for each `expert`. To label other experts, use
 #'   [predict()][predict.banditclust_fit].
 #' * `tidy()`: a row for each `expert`, with its `group`, `guess`, `confidence` and `queries`, the
-#'   evidence (`task`, `draws`, `mean`), the `group_name` and the `verdict`. That is `"labelled"`,
-#'   `"unlike all"` or `"undecided"`, and only the first has a group.
+#'   evidence (`task`, `draws`, `mean`), the `group_name`, the `verdict`, and how many of its
+#'   queries `failed`. The verdict is `"labelled"`, `"unlike all"` or `"undecided"`, and only the
+#'   first has a group.
 #' * `tidy(x, "groups")`: a row for each `group` (and `group_name`) on each `task` in use, the most
 #'   telling first. It has the `mean` of `n` cells or draws, and their `sd`. On a categorical task
 #'   that is the share of one `option`. The sequential method's guarantee covers its limits, `lower`
@@ -57,7 +58,8 @@ tidy.banditclust_fit <- function(x, what = c("experts", "groups"), ...) {
     draws = x$evidence$draws %||% none,
     mean = x$evidence$mean %||% none,
     group_name = x$group_names[x$groups],
-    verdict = verdicts(x)
+    verdict = verdicts(x),
+    failed = unname(x$failed_by_expert)
   )
 }
 

@@ -35,8 +35,8 @@
 #'   `"skipped"`, if none was asked for or the run has not come to it.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
 #' * `cost`, `cost_by_step`: what they cost under the `prices`, or else their number.
-#' * `failed`, `lost_cells`: how many `NA` answers were taken for failed queries, and how many cells
-#'   were closed.
+#' * `failed`, `failed_by_expert`: how many `NA` answers were taken for failed queries.
+#' * `lost_cells`: how many cells were closed or given up.
 #' * `queries_by_step` (`search`, `task`, `classify` and, with the check, `verify`),
 #'   `queries_by_expert`, `queries_by_task`.
 #' * `task`: the deciding task, which labelled the most experts.
@@ -69,6 +69,8 @@
 #' * `scores`: each `expert`'s `score` on the line `from` one group's centre `to`
 #'   another's, with a rough standard error (`se`). There is a row for each group but its own.
 #' * `between`: the experts without a label who seem to lie between the groups.
+#' * `wanting`, `stalled`: for [method_nearest()], the experts who lack too many answers for a
+#'   verdict, and the exemplars whose answers were lacking when the run ended.
 #'
 #' @section A mixture adds:
 #' * `chances`, `confidence`, `log_odds`: the model's chance of each group
@@ -123,7 +125,23 @@ check_fit <- function(fit) {
   fit$format <- fit[["format"]] %||% 1L
   fit <- upgrade(fit, "fit")
   fit$checked <- fit[["checked"]] %||% check_outcome_before_format_5(fit)
-  fit
+  if (isTRUE(fit$has_doubts)) with_verdicts_retested(fit) else fit
+}
+
+# Withdraws each verdict that the fit's own answers do not prove.
+with_verdicts_retested <- function(fit) {
+  fit$has_doubts <- NULL
+  again <- refitted(fit)
+  same_group <- fit$exemplars$group[match(again$representatives, fit$exemplars$expert)]
+  is_kept <- (same_group[again$groups] == fit$groups) %in% TRUE
+  misfits <- intersect(fit$checks$misfits, again$checks$misfits)
+  if (all(is_kept | is.na(fit$groups)) && length(misfits) == length(fit$checks$misfits)) {
+    return(fit)
+  }
+  fit$groups[!is_kept] <- NA
+  fit$checks$misfits <- misfits
+  fields <- c("status", "guaranteed", "caveats")
+  replace(fit, fields, unclass(again)[fields])
 }
 
 # `keep(fit)` gets the fit before its answers are checked, so that no check can lose them.
@@ -142,6 +160,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   report$words <- function() c(bandit$record$value, plan$words, journal_values(journal))
   evidence <- traits$evidence(report, setup, numbering)
   group_names <- evidence$group_names %||% rep(NA_character_, max(1L, groups, na.rm = TRUE))
+  has_failures <- has_retries(plan) || isTRUE(plan$has_retried)
+  failed <- count_failed(if (has_failures) journal, length(groups))
   fit <- c(
     list(
       groups = groups,
@@ -155,7 +175,8 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
       cost = report$cost,
       rounds = report$rounds,
       lost_cells = report$lost,
-      failed = if (has_retries(plan) || isTRUE(plan$has_retried)) count_failed(journal) else 0,
+      failed = sum(failed),
+      failed_by_expert = `names<-`(failed, expert_names),
       queries_by_step = report$by_step,
       cost_by_step = report$cost_by_step,
       queries_by_expert = `names<-`(report$by_expert, expert_names),
@@ -190,10 +211,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   check <- report$tables$check
   may_go_on <- fit$status != "complete" || isTRUE(check$whole == 0 && check$wanted >= 2)
   if (may_go_on || traits$keeps_state) {
-    resume <- list(format = stored_format, plan = plan, state = run_state(run))
-    resume$bandit <- bandit_checksum(bandit)
-    resume$absent <- bandit$absent
-    fit$resume <- seal_resume(resume, journal)
+    fit$resume <- new_resume(run, setup, plan, journal)
   }
   # Without its class for now, since `$` would look for a method each time.
   keep(`class<-`(fit, "banditclust_fit"))
@@ -217,6 +235,15 @@ refitted <- function(fit) {
   run <- stored_run(fit)
   source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma, categorical = fit$categorical)
   stored_fit(source, run$plan, run$state, fit$journal)
+}
+
+new_resume <- function(run, setup, plan, journal) {
+  resume <- list(format = stored_format, plan = plan, state = run_state(run))
+  resume$bandit <- bandit_checksum(setup$bandit)
+  resume$absent <- setup$bandit$absent
+  claims_table <- setup$traits$guarantee && !setup$traits$fresh
+  resume$has_holes <- if (claims_table && has_holes(setup$bandit)) TRUE
+  seal_resume(resume, journal)
 }
 
 seal_resume <- function(resume, journal) {

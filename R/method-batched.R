@@ -31,9 +31,8 @@
 #' @section Budget and rounds:
 #' It needs a `budget`, and plans with it: a third to two thirds may go to exploring. Take one from
 #' [budget_forecast()]. It stops early once everyone is certified. If the budget or the rounds end
-#' first (`"budget_spent"`, `"rounds_spent"`), the labels given still hold. A run that has ended
-#' gets `rounds` more with any `extra_budget`, by [resume_clustering()] or [study_extend()], and so
-#' do [newcomers][add_experts()].
+#' first (`"budget_spent"`, `"rounds_spent"`), the labels given still hold.
+#' [More budget][resume_clustering()] takes up the undecided, with the `rounds` afresh.
 #'
 #' @param rounds A whole number from 3: the most rounds. Fewer than 6 cost much more.
 #' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert.
@@ -71,6 +70,7 @@ batched_method_traits <- function(method) {
     claim = "cores",
     statement = batched_statement,
     needs_varying = TRUE,
+    rounds = method$rounds,
     per_expert = method$per_expert,
     groups = "range",
     few_rounds = TRUE,
@@ -80,9 +80,6 @@ batched_method_traits <- function(method) {
     needs_budget = TRUE,
     check = check_batched,
     check_start = function(bandit, plan) check_batched_cap(bandit, plan, cap),
-    settings = function(bandit, plan) {
-      list(rounds = method$rounds, per_expert = method$per_expert %||% Inf)
-    },
     scaled = function(bandit) TRUE,
     likely_tasks = likely_tasks,
     extended = function(fit) method,

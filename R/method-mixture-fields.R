@@ -28,7 +28,7 @@ mixture_evidence <- function(report, setup, numbering) {
       core = tables$model,
       labels = labels,
       tasks = tables$tasks,
-      rounds_left = tables$rounds$left
+      rounds_left = report$rounds_left
     )
   )
   c(fields, profile_fields(report, setup, numbering, ranking))

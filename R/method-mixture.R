@@ -88,6 +88,8 @@ mixture_method_traits <- function(method, title = "mixture method") {
     title,
     method$name,
     core = "mixture",
+    rounds = method$rounds,
+    per_expert = method$per_expert,
     unset = if (identical(method$confidence, 1)) "confidence",
     caveat = "The labels rest on a fitted mixture model, not on a proof.",
     groups = "range",
@@ -103,8 +105,6 @@ mixture_method_traits <- function(method, title = "mixture method") {
     settings = function(bandit, plan) {
       list(
         confidence = method$confidence %||% 1,
-        rounds = method$rounds %||% Inf,
-        per_expert = method$per_expert %||% Inf,
         repeats = if (has_single_values(bandit)) 1 else method$repeats %||% Inf,
         most_queries = max_cells_read,
         units = task_units(bandit),
@@ -158,7 +158,7 @@ mixture_notes <- function(fit, method) {
       paste0("That is ", too_many_text(fit), ".")
     },
     if (fit$k_range[1] == 1 && fit$k == 1) "One group has more evidence than any other number.",
-    if (rounds_left <= 0) "It has used all its rounds, and will ask no more.",
+    if (rounds_left <= 0) paste0("It has used all its rounds. ", more_rounds_text(fit), "."),
     if (unsure > 0) paste(counted(unsure, "label is", "labels are"), "less sure than was asked.")
   )
 }

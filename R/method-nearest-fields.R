@@ -22,6 +22,8 @@ nearest_evidence <- function(report, setup, numbering) {
     exemplars = new_frame(expert = ids[exemplars$expert], group = groups),
     scores = scores_frame(take(tables$scores, !of_excess), setup, numbering),
     between = ids[tables$between$expert],
+    wanting = ids[tables$wanting$expert],
+    stalled = ids[tables$stalled$expert],
     excess = new_frame(
       expert = ids[excess$expert],
       group = numbering[excess$high],
@@ -37,7 +39,42 @@ nearest_evidence <- function(report, setup, numbering) {
   c(fields, profile_fields(report, setup, numbering))
 }
 
-nearest_notes <- function(fit) {
+nearest_notes <- function(fit) c(excess_note(fit), wanting_note(fit), stalled_note(fit))
+
+wanting_note <- function(fit) {
+  if (length(fit$wanting) > 0) {
+    paste0(
+      "Too many answers are missing for a verdict on ",
+      some(quoted(id_text(fit$wanting))),
+      "."
+    )
+  }
+}
+
+stalled_note <- function(fit) {
+  if (length(fit$stalled) == 0) {
+    return(NULL)
+  }
+  places <- match(fit$stalled, fit$experts)
+  remedy <- if (!is.null(fit$journal) && any(places <= last_with_holes(fit))) {
+    "Their rows came from a table with holes, so a function cannot stand for them."
+  } else if (any(places <= (fit$resume$absent %||% 0))) {
+    "The bandit lacks them. resume_clustering() can go on with one that has all the experts."
+  } else if (any(fit$queries_by_expert[places] >= (fit$method$per_expert %||% Inf))) {
+    "They have reached the cap on each expert's queries."
+  } else if (fit$missing == "retry") {
+    "If their NA means that there is no answer, give missing = \"close\"."
+  }
+  paste(
+    sprintf(
+      "Some experts are undecided because answers are lacking from the exemplars (%s).",
+      some(quoted(id_text(fit$stalled)))
+    ),
+    remedy
+  )
+}
+
+excess_note <- function(fit) {
   pairs <- fit$group_excess
   if (nrow(pairs) == 0) {
     return(NULL)

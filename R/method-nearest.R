@@ -14,8 +14,7 @@
 #'
 #' A distance is a sum of squares. Amounts run from 0 to 1 between the bandit's `bounds`, or in a
 #' table without them, over each task's range. A newcomer's beyond that counts as the nearer end.
-#' Two `categorical` answers, which may be any text, are 1 apart unless they are equal. A task is
-#' left out where the expert has no answer, or where some group's exemplars have none.
+#' Two `categorical` answers, which may be any text, are 1 apart unless they are equal.
 #'
 #' The claim does not say that the groups are real. The exemplars are central members of those that
 #' a [mixture][method_mixture()] finds in a small block of the table. If it finds none, there is a
@@ -32,19 +31,28 @@
 #' `k` may then be 1. The print gives the excess between the groups, and half of the least is a
 #' good tolerance.
 #'
-#' @section Budget, rounds and failed queries:
+#' @section Budget and rounds:
 #' It stops when everyone is settled, so a large budget does no harm, and a short one goes to the
-#' experts whom it can settle. [budget_forecast()] suggests one. Labels hold whatever the status. A
-#' run that has ended gets its `rounds` again with any `extra_budget`, and so do
-#' [newcomers][add_experts()]. The claim weighs all tasks alike, so `prices` guide only the search
-#' for exemplars. A `history` is part of the table, and its cells are not asked. If a cell has
-#' several recorded answers, the table has one of them.
+#' experts whom it can settle. [budget_forecast()] suggests one. Labels hold whatever the status.
+#' [More budget][resume_clustering()] takes up the undecided, with the `rounds` afresh. The claim
+#' weighs all tasks alike, so `prices` guide only the search for exemplars. A `history` is part of
+#' the table, and its cells are not asked. If a cell has several recorded answers, the table has one
+#' of them.
 #'
-#' An `NA` means that the table has no answer there. With `missing = "retry"` that takes two, each
-#' in a round in which the expert answers another cell or has no other left. An expert who is silent
-#' in two rounds while others answer is asked no more. If that is an exemplar, or if one
-#' [leaves a study][study_drop()], while most experts are unsettled, the others stand for its group.
-#' All tests then begin again on the answers at hand.
+#' @section Missing answers and failed queries:
+#' A cell is *absent* from the table only if its source says so: by a hole in a recorded table, or
+#' by an `NA` under `missing = "close"`. That task is left out of the expert's distances. Against a
+#' `tolerance` it counts as an answer that differs, so an expert's silence never helps it to match.
+#' A task on which all of some group's exemplars are absent is left out for everyone.
+#'
+#' Any other cell without an answer is *not known*, as when its query failed or came too late. It is
+#' asked again, and until it is answered it counts at its worst. So a verdict holds whatever the
+#' answer would have been. `fit$wanting` lists the experts who lack too many answers for a verdict.
+#'
+#' A task is of use only once all the exemplars' cells on it are known. If an exemplar keeps failing
+#' or [leaves a study][study_drop()] while most experts are unsettled, the others stand for its
+#' group, and all tests begin again on the answers at hand. `fit$stalled` lists the exemplars whose
+#' answers were still lacking at the end.
 #'
 #' @param rounds A whole number: the most rounds. It is at least 3, or 2 with references, and fewer
 #'   than 6 cost much more.
@@ -88,6 +96,7 @@ nearest_method_traits <- function(method) {
     claim = if (is.null(method$tolerance)) "nearest" else "match",
     statement = nearest_statement,
     fresh = FALSE,
+    rounds = method$rounds,
     per_expert = method$per_expert,
     unset = if (method$margin == 0) "margin",
     groups = "range",
@@ -99,8 +108,6 @@ nearest_method_traits <- function(method) {
     check_start = function(bandit, plan) check_can_label(bandit, plan, method),
     settings = function(bandit, plan) {
       limits <- list(
-        rounds = method$rounds,
-        per_expert = method$per_expert %||% Inf,
         margin = method$margin,
         tolerance = method$tolerance %||% 0,
         most_queries = max_cells_read,

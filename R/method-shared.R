@@ -48,11 +48,15 @@ scores_frame <- function(scores, setup, numbering) {
   )
 }
 
+more_rounds_text <- function(fit) {
+  paste(bandit_traits(fit$source)$extender, "gives more rounds, with any extra_budget")
+}
+
 # What a study still needs, if its rounds are capped.
 remaining_rounds <- function(report, plan, owed) {
   sprintf(
     "at most %s and %s",
-    counted(if (owed > 0) report$tables$rounds$left else 0, "more round"),
+    counted(if (owed > 0) report$rounds_left else 0, "more round"),
     more_text(plan$budget - report$cost, plan$prices)
   )
 }

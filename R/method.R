@@ -50,7 +50,8 @@ new_method_traits <- function(
   fresh = TRUE,
   # Is a claim on fresh answers void if a cell's answer never changes?
   needs_varying = FALSE,
-  # Its cap on each expert's queries, if it has one.
+  # Its caps on the rounds and on each expert's queries, if it has any. The driver keeps them.
+  rounds = NULL,
   per_expert = NULL,
   # Settings that stand for none, and are not printed.
   unset = character(),

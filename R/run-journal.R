@@ -146,6 +146,9 @@ journal_values <- function(journal) {
   c(unlist(lapply(journal$log, `[[`, "value")), journal$inbox$value)
 }
 
-count_failed <- function(journal) {
-  sum(vapply(c(journal$log, list(journal$inbox)), function(round) sum(is.na(round$value)), 0))
+# How many NA answers each of so many `experts` has in the journal.
+count_failed <- function(journal, experts) {
+  closed <- lapply(journal$log, function(round) rep(round$expert, round$count)[is.na(round$value)])
+  open <- journal$pending$expert[journal$inbox$cell[is.na(journal$inbox$value)]]
+  as.double(tabulate(as.integer(c(unlist(closed), open)), experts))
 }

@@ -75,7 +75,6 @@ check_storable <- function(method, use) {
 core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
   # `$` on an object first looks for a method, which adds up in a small run.
   bandit <- unclass(bandit)
-  priced <- prices_vary(plan$prices)
   c(
     list(
       bandit = bandit,
@@ -85,8 +84,10 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
       mistakes = plan$mistakes %||% 0,
       lenient_share = plan$lenient_share %||% 0,
       independent_trials = isTRUE(plan$independent_trials),
-      budget = if (priced) in_price_units(plan$budget, plan$prices) else most_queries(plan),
-      prices = if (priced) in_price_units(plan$prices, plan$prices) else double(),
+      budget = core_budget(plan),
+      rounds = traits$rounds %||% Inf,
+      per_expert = traits$per_expert %||% Inf,
+      prices = if (prices_vary(plan$prices)) in_price_units(plan$prices, plan$prices) else double(),
       plan = plan,
       absent = bandit$absent %||% 0L,
       k = plan$k %||% c(2L, 2L),
@@ -103,6 +104,10 @@ core_setup <- function(bandit, plan, traits = method_traits(plan$method)) {
     ),
     core_scale(bandit, plan, traits)
   )
+}
+
+core_budget <- function(plan) {
+  if (prices_vary(plan$prices)) in_price_units(plan$budget, plan$prices) else most_queries(plan)
 }
 
 # A stored plan, to go on with this bandit. `arg` names the fit that it is from.

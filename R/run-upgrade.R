@@ -1,6 +1,6 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 9L
+stored_format <- 10L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
@@ -63,8 +63,46 @@ run_from_format_8 <- function(run) {
 }
 
 fit_from_format_8 <- function(fit) {
-  fit$failed <- if (fit$missing == "retry") count_failed(fit$journal) else 0
+  fit$failed <- if (fit$missing == "retry") {
+    sum(count_failed(fit$journal, length(fit$experts)))
+  } else {
+    0
+  }
   fit
+}
+
+# Format 10 has the driver count the rounds and the failures, and tell a cell that is absent from
+# the table from one that was only given up.
+run_from_format_9 <- function(run) {
+  state <- run$state
+  if (is.null(state)) {
+    return(run)
+  }
+  experts <- length(state$ledger.by_expert)
+  is_unsaid <- has_retries(run$plan) || isTRUE(run$plan$has_retried)
+  state$cells.given_up <- state$cells.lost[
+    is_unsaid | (state$cells.lost %% experts) %in% state$cells.dropped
+  ]
+  state[c("budget", "asked_with_retries", "has_doubts")] <-
+    list(core_budget(run$plan), as.double(has_retries(run$plan)), 0)
+  rounds <- state$ledger.rounds
+  used <- (state[["method.rounds"]] %||% rounds) - (state$method.rounds_before %||% 0)
+  state[paste0("allowance.", c("rounds", "rounds_before", "spent_before"))] <-
+    list(max(rounds, used), max(0, rounds - used), state$method.spent_before %||% 0)
+  if (!is.null(state$outage.silent_rounds)) {
+    names(state) <- sub("^retries[.]failures[.]", "failures.cells.", names(state))
+    state[paste0("failures.silent.", c("expert", "rounds", "queries"))] <- list(double())
+    state$failures.share <- state$method.failing %||% 0
+    state$failures.queries <- if (state$failures.share > 0) state$method.asked else 0
+  }
+  run$state <- state
+  run
+}
+
+fit_from_format_9 <- function(fit) {
+  failed <- count_failed(if (fit$failed > 0) fit$journal, length(fit$experts))
+  fit$failed_by_expert <- stats::setNames(failed, names(fit$groups))
+  if (fit$method$name == "nearest") nearest_fit_from_format_9(fit) else fit
 }
 
 # Element v takes each kind of stored object from version v to v + 1, and a study goes as a run.
@@ -87,7 +125,8 @@ upgrades <- list(
     fit = fit_from_format_7,
     checkpoint = function(manifest) c(manifest, mistakes = 0)
   ),
-  list(run = run_from_format_8, fit = fit_from_format_8)
+  list(run = run_from_format_8, fit = fit_from_format_8),
+  list(run = run_from_format_9, fit = fit_from_format_9)
 )
 
 # The method's own part of a step.
@@ -99,6 +138,7 @@ upgrade_method <- function(run, format) {
     once = upgrade_mixture(run, format),
     uniform = if (format == 3) uniform_from_format_3(run) else run,
     batched = if (format == 8) fits_from_format_8(run, "method.explorer.fit.") else run,
+    nearest = if (format == 9) nearest_from_format_9(run) else run,
     run
   )
 }

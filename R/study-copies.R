@@ -58,8 +58,9 @@ is_ahead <- function(other, study) {
     length(rounds_ahead(study, other)) > 0
 }
 
-# Tells `study` what only its copy was told, round by round, by `tell(study, answers, replace)`.
-merge_copy <- function(study, other, tell) {
+# Tells `study` what only its copy was told, round by round, by `tell(study, answers, replace)`
+# and `drop(study, experts)`.
+merge_copy <- function(study, other, tell, drop) {
   if (!identical(other$key, study$key)) {
     fail("data", "{.arg answers} is another study, not a copy of this one. Nothing was taken.")
   }
@@ -71,12 +72,25 @@ merge_copy <- function(study, other, tell) {
     )
   }
   for (round in rounds_ahead(study, other)) {
-    study <- merge_round(study, other, round, tell)
+    study <- merge_round(study, other, round, tell, drop)
   }
-  study
+  dropped <- dropped_only_in(other, study)
+  if (length(dropped) > 0) drop(study, dropped) else study
 }
 
-merge_round <- function(study, other, round, tell) {
+# Which of these `answers` from the copy's `round` are an NA that leaves its cell unknown?
+is_mere_failure <- function(answers, other, round) {
+  closed <- closed_cells(other)
+  is_absent <- if (round == open_round_number(other$journal)) {
+    !has_retries(other$plan) & !answers$expert %in% closed$dropped
+  } else {
+    key <- function(cells) cell_key(cells, length(other$experts))
+    key(answers) %in% key(closed)[closed$absent == 1]
+  }
+  is.na(answers$value) & !is_absent
+}
+
+merge_round <- function(study, other, round, tell, drop) {
   lacking <- lacking_answers(study, other, round)
   asked <- all_rounds(other)[[round]][c("expert", "task")]
   open <- round == open_round_number(study$journal)
@@ -93,6 +107,19 @@ merge_round <- function(study, other, round, tell) {
   cell <- match(paste(lacking$expert, lacking$task), paste(asked$expert, asked$task))
   surplus <- is.na(lacking$value) & (amendable | occurrence(cell) > answers_owed(study)[cell])
   lacking <- take(lacking, !surplus | !is.na(lacking$id))
+  # Told here, such an NA would close its cell. A leaver is dropped in its place.
+  closes <- open && !has_retries(study$plan) && method_traits(study$plan$method)$guarantee
+  is_failure <- closes & is_mere_failure(lacking, other, round)
+  leavers <- unique(lacking$expert[is_failure])
+  if (!all(leavers %in% closed_cells(other)$dropped)) {
+    fail(
+      "data",
+      "In round {round} of the copy NA is a failed query, and here it closes its cell. Nothing was
+       taken.",
+      i = "Give this study {.code missing = \"retry\"} with {.fn study_extend}, and merge again."
+    )
+  }
+  lacking <- take(lacking, !is_failure)
   answers <- new_frame(
     expert = study$experts[lacking$expert],
     task = study$tasks[lacking$task],
@@ -109,7 +136,7 @@ merge_round <- function(study, other, round, tell) {
   if (!all(corrects)) {
     study <- tell(study, answers[!corrects, ], FALSE)
   }
-  study
+  if (length(leavers) > 0) drop(study, study$experts[leavers]) else study
 }
 
 parted_remedy <- "Go on with the copy whose sheets are out, and keep the other: its

@@ -27,11 +27,12 @@
 #' With `missing = "retry"`, `NA` is one failed query, which the method may ask again.
 #' `study_close_round()` counts all that is still owed as failed and goes on, so that one slow
 #' worker does not hold up the rest. Answers that come too late for their round are left out, but
-#' only a sheet's `answer_id` can show that of one whose cell has since been asked again. A cell
-#' with no answer in 8 of its rounds in a row is closed, but not while no one answers: the next
-#' round then adds a few other cells as controls. The guarantee assumes that failing, being late or
-#' dropping out has nothing to do with any answer of that round. So close rounds by the clock, not
-#' by what has come. If poor answers tend to be late, use `"close"`.
+#' only a sheet's `answer_id` can show that of one whose cell has since been asked again. Cells that
+#' keep failing are treated as for [bandit_function()]. After 8 rounds in a row with no answer at
+#' all, the study asks nothing until `study_extend()` is called, which needs no `extra_budget` for
+#' that. The guarantee assumes that failing, being late or dropping out has nothing to do with any
+#' answer of that round. So close rounds by the clock, not by what has come. If poor answers tend to
+#' be late, use `"close"`.
 #'
 #' @section Answer ids and corrections:
 #' An `answer_id` from [write_queries()] decides its row's cell, so ids that a spreadsheet has
@@ -50,8 +51,8 @@
 #' @section Studies of a mixture, or of the nearest method:
 #' Any of their answers can be corrected at any time, and an answer that comes after its round still
 #' joins the fit. The sheet that is out stays as it is. A mixture has no proof to protect, so any of
-#' its rounds can be closed early. [method_nearest()] has its own rules for missing answers: tell
-#' `NA` only where an expert has no answer, and not where it is late.
+#' its rounds can be closed early. With `missing = "retry"`, the claim of [method_nearest()] holds
+#' whatever makes an answer late. With `"close"`, tell `NA` only where an expert has no answer.
 #'
 #' @inheritParams bandit_function
 #' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
@@ -140,10 +141,13 @@ study_bandit_traits <- function() {
 }
 
 # Settles the round if it is whole, and opens the next. `prepare(run)` comes in between.
-advance <- function(study, prepare = function(run) NULL) {
+# `excuse(run)` comes first, to name the cells whose NA does not make them absent from the table.
+advance <- function(study, prepare = function(run) NULL, excuse = function(run) NULL) {
   with_run(study, study$plan, study$state, function(run, setup) {
+    excuse(run)
     journal <- study$journal
-    if (length(journal$pending$n) > 0 && all(answers_owed(study) == 0)) {
+    is_whole <- length(journal$pending$n) > 0 && all(answers_owed(study) == 0)
+    if (is_whole) {
       journal <- close_round(journal, run)
       if (shows_early_ties(journal, setup)) {
         caution(
@@ -155,7 +159,8 @@ advance <- function(study, prepare = function(run) NULL) {
     }
     prepare(run)
     study$undo <- NULL
-    study$journal <- open_round(journal, run)
+    # An outage stops a study as it stops a run, and the next call that advances it goes on.
+    study$journal <- if (is_whole && run_in_outage(run)) journal else open_round(journal, run)
     study$state <- run_state(run)
     seal(study)
   })
@@ -218,10 +223,7 @@ study_tell <- function(
   if (replace || !identical(reading, new_reading())) {
     fail("argument", "If {.arg answers} is a copy of the study, give no further argument.")
   }
-  other <- check_study(answers, whole = TRUE)
-  study <- merge_copy(study, other, tell_table)
-  dropped <- dropped_only_in(other, study)
-  if (length(dropped) > 0) study_drop(study, dropped) else study
+  merge_copy(study, check_study(answers, whole = TRUE), tell_table, study_drop)
 }
 
 tell_table <- function(study, answers, replace, reading = new_reading()) {
@@ -276,7 +278,7 @@ study_drop <- function(study, dropped) {
   study <- check_study(study)
   gone <- locate(dropped, study$experts, "dropped")
   study <- give_up_on(study, study$journal$pending$expert %in% gone)
-  advance(study, function(run) run_drop(run, gone))
+  advance(study, excuse = function(run) run_drop(run, gone))
 }
 
 #' @rdname start_study
@@ -294,7 +296,9 @@ study_close_round <- function(study) {
       i = "In this one, tell NA for a cell that will never be answered, or use {.fn study_drop}."
     )
   }
-  advance(give_up_on(study, TRUE))
+  # Where an NA closes its cell, an overdue one is closed only until there is more budget.
+  overdue <- take(study$journal$pending, answers_owed(study) > 0 & !has_retries(study$plan))
+  advance(give_up_on(study, TRUE), excuse = function(run) run_give_up(run, overdue))
 }
 
 # Settles with NA what those of the pending `cells` still owe.

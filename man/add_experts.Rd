@@ -49,8 +49,10 @@ Earlier labels stay.
 Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The result's \code{delta} covers
 all its labels, old and new. \code{\link[=method_batched]{method_batched()}} tries the newcomers against its cores, with its
 \code{rounds} afresh, and assumes nothing of them. \code{\link[=method_nearest]{method_nearest()}} does likewise with its
-exemplars, whom it asks more if the bandit has them. Without them about one newcomer in a
-hundred runs out of tasks. The rest of this section is about the sequential method. Its
+exemplars, whom it asks more if the bandit has them. Without them, a newcomer who needs more
+tasks than they have answered stays undecided, until the fit is \link[=resume_clustering]{resumed}
+with all the experts. A function is never asked about the experts of a table that had holes,
+since their labels rest on those. The rest of this section is about the sequential method. Its
 guarantee assumes that every newcomer is in one of the groups found, also if \code{k} was a range, and
 that the groups' means have not changed.
 

@@ -64,14 +64,19 @@ return \code{NA}.
 
 \section{What \code{NA} means}{
 
-By default, or with \code{missing = "retry"}, \code{NA} is a failed query, such as a timeout. It is
-counted, and the cell is asked again. A cell is closed only once it has given no answer in 8 of
-its rounds in a row, and after 2 it is asked just once a round. \code{fit$lost_cells} counts those.
+By default, or with \code{missing = "retry"}, \code{NA} is a failed query, such as a timeout. It counts
+toward the budget and any cap, and the cell is asked again. The print names the experts whose
+queries failed, and \link[=tidy.banditclust_fit]{tidy()} counts them. A cell is given up once it has
+given no answer in 8 of its rounds in a row. Under a cap on the rounds, that takes half of them,
+and at least 3. The methods that take such a cap also pass over an expert who has been silent for
+two rounds, with one query a round to see if it is back. Any \code{extra_budget} gives those cells and
+experts a fresh start.
 
-The guarantee is then about \strong{the answers that come}. If poor answers are the ones that time
-out, an expert is judged by its other answers, and looks better than it is. To count a timeout
-against it, have \code{f} return the worst value. Whether a query fails may depend on its own answer,
-but not on another's.
+For \code{\link[=method_nearest]{method_nearest()}}, a failure can cost a verdict but never makes one false. The other
+guarantees are about \strong{the answers that come}. If poor answers are the ones that time out, an
+expert is judged by its other answers, and looks better than it is. To count a timeout against
+it, have \code{f} return the worst value. Whether a query fails may depend on its own answer, but not
+on another's.
 
 With \code{missing = "close"}, \code{NA} closes its cell for good, and the guarantee is about all answers,
 whatever made some go missing. Use it where an expert cannot or will not do a task. An expert
@@ -80,13 +85,11 @@ with no useful cell left stays undecided.
 A run that goes on keeps its setting, unless the bandit names another. Changing to \code{"retry"}
 opens the closed cells again, except for \code{\link[=method_three_step]{method_three_step()}}.
 
-A round with no answer at all may be an outage, which closes no cell. A few other cells are then
-asked as controls, and if they fail too, only controls are asked until one answers. After 8 such
-rounds the run returns a fit with the status \code{"outage"} and a warning (class
-\code{banditclust_warning_outage}), and \code{\link[=resume_clustering]{resume_clustering()}} goes on from there. Controls count as
-queries, but their answers go unused. A method that may not ask a cell again has none. It gives
-up on a few cells that go on failing after the others have answered, and takes many for an
-outage.
+A round with no answer at all may be an outage. It closes no cell, and does not count toward a
+cap on the rounds. A few other cells are then asked as controls, and if they fail too, only
+controls are asked until one answers. Controls count as queries. After 8 such rounds the run
+returns a fit with the status \code{"outage"} and a warning (class \code{banditclust_warning_outage}), and
+\code{\link[=resume_clustering]{resume_clustering()}} goes on from there.
 }
 
 \examples{

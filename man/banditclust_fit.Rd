@@ -55,8 +55,8 @@ found a fault; \code{"cut short"}, if the budget was short or the check is still
 \code{"skipped"}, if none was asked for or the run has not come to it.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
 \item \code{cost}, \code{cost_by_step}: what they cost under the \code{prices}, or else their number.
-\item \code{failed}, \code{lost_cells}: how many \code{NA} answers were taken for failed queries, and how many cells
-were closed.
+\item \code{failed}, \code{failed_by_expert}: how many \code{NA} answers were taken for failed queries.
+\item \code{lost_cells}: how many cells were closed or given up.
 \item \code{queries_by_step} (\code{search}, \code{task}, \code{classify} and, with the check, \code{verify}),
 \code{queries_by_expert}, \code{queries_by_task}.
 \item \code{task}: the deciding task, which labelled the most experts.
@@ -97,6 +97,8 @@ define a \code{group}'s centre. \code{group_excess} estimates each \code{group}'
 \item \code{scores}: each \code{expert}'s \code{score} on the line \code{from} one group's centre \code{to}
 another's, with a rough standard error (\code{se}). There is a row for each group but its own.
 \item \code{between}: the experts without a label who seem to lie between the groups.
+\item \code{wanting}, \code{stalled}: for \code{\link[=method_nearest]{method_nearest()}}, the experts who lack too many answers for a
+verdict, and the exemplars whose answers were lacking when the run ended.
 }
 }
 

@@ -51,9 +51,8 @@ is plainly a group more (\code{checks$further_group}), if two groups are slices 
 
 It needs a \code{budget}, and plans with it: a third to two thirds may go to exploring. Take one from
 \code{\link[=budget_forecast]{budget_forecast()}}. It stops early once everyone is certified. If the budget or the rounds end
-first (\code{"budget_spent"}, \code{"rounds_spent"}), the labels given still hold. A run that has ended
-gets \code{rounds} more with any \code{extra_budget}, by \code{\link[=resume_clustering]{resume_clustering()}} or \code{\link[=study_extend]{study_extend()}}, and so
-do \link[=add_experts]{newcomers}.
+first (\code{"budget_spent"}, \code{"rounds_spent"}), the labels given still hold.
+\link[=resume_clustering]{More budget} takes up the undecided, with the \code{rounds} afresh.
 }
 
 \examples{

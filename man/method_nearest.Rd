@@ -39,8 +39,7 @@ assumption is that no answer depends on which cells are asked, or when.
 
 A distance is a sum of squares. Amounts run from 0 to 1 between the bandit's \code{bounds}, or in a
 table without them, over each task's range. A newcomer's beyond that counts as the nearer end.
-Two \code{categorical} answers, which may be any text, are 1 apart unless they are equal. A task is
-left out where the expert has no answer, or where some group's exemplars have none.
+Two \code{categorical} answers, which may be any text, are 1 apart unless they are equal.
 
 The claim does not say that the groups are real. The exemplars are central members of those that
 a \link[=method_mixture]{mixture} finds in a small block of the table. If it finds none, there is a
@@ -60,20 +59,31 @@ The \link[=tidy.banditclust_fit]{verdict} \code{"unlike all"} proves that it is 
 good tolerance.
 }
 
-\section{Budget, rounds and failed queries}{
+\section{Budget and rounds}{
 
 It stops when everyone is settled, so a large budget does no harm, and a short one goes to the
-experts whom it can settle. \code{\link[=budget_forecast]{budget_forecast()}} suggests one. Labels hold whatever the status. A
-run that has ended gets its \code{rounds} again with any \code{extra_budget}, and so do
-\link[=add_experts]{newcomers}. The claim weighs all tasks alike, so \code{prices} guide only the search
-for exemplars. A \code{history} is part of the table, and its cells are not asked. If a cell has
-several recorded answers, the table has one of them.
+experts whom it can settle. \code{\link[=budget_forecast]{budget_forecast()}} suggests one. Labels hold whatever the status.
+\link[=resume_clustering]{More budget} takes up the undecided, with the \code{rounds} afresh. The claim
+weighs all tasks alike, so \code{prices} guide only the search for exemplars. A \code{history} is part of
+the table, and its cells are not asked. If a cell has several recorded answers, the table has one
+of them.
+}
 
-An \code{NA} means that the table has no answer there. With \code{missing = "retry"} that takes two, each
-in a round in which the expert answers another cell or has no other left. An expert who is silent
-in two rounds while others answer is asked no more. If that is an exemplar, or if one
-\link[=study_drop]{leaves a study}, while most experts are unsettled, the others stand for its group.
-All tests then begin again on the answers at hand.
+\section{Missing answers and failed queries}{
+
+A cell is \emph{absent} from the table only if its source says so: by a hole in a recorded table, or
+by an \code{NA} under \code{missing = "close"}. That task is left out of the expert's distances. Against a
+\code{tolerance} it counts as an answer that differs, so an expert's silence never helps it to match.
+A task on which all of some group's exemplars are absent is left out for everyone.
+
+Any other cell without an answer is \emph{not known}, as when its query failed or came too late. It is
+asked again, and until it is answered it counts at its worst. So a verdict holds whatever the
+answer would have been. \code{fit$wanting} lists the experts who lack too many answers for a verdict.
+
+A task is of use only once all the exemplars' cells on it are known. If an exemplar keeps failing
+or \link[=study_drop]{leaves a study} while most experts are unsettled, the others stand for its
+group, and all tests begin again on the answers at hand. \code{fit$stalled} lists the exemplars whose
+answers were still lacking at the end.
 }
 
 \examples{

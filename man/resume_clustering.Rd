@@ -14,7 +14,8 @@ rescued_fit()
 \code{\link[=saveRDS]{saveRDS()}}.}
 
 \item{bandit}{The run's bandit or table. A function may have been mended, or have another
-\code{missing}, but ids, \code{sigma}, a simulation's means and a table's values must be the same.}
+\code{missing}, but ids, \code{sigma}, a simulation's means and a table's values must be the same.
+After \code{\link[=add_experts]{add_experts()}}, it may have the newcomers alone, or all the experts.}
 
 \item{extra_budget}{A number to add to the run's total budget: of queries, or in the unit of the
 \code{prices}.}
@@ -33,6 +34,10 @@ a whole, however often it is resumed. It assumes that errors do not depend on th
 another try spends \code{delta} again.
 }
 \details{
+Nobody is given up for good. With any \code{extra_budget}, a run that has stopped takes up its
+undecided experts, asks again the cells that kept failing, and has its method's \code{rounds} afresh.
+Only the cap on each expert's queries stays as it is. \code{\link[=study_extend]{study_extend()}} does the same.
+
 \code{rescued_fit()} gives the fit so far of the last run in this R process that did not return:
 because it failed, was interrupted or met a time limit, or because a warning was caught or made
 an error.

@@ -164,11 +164,12 @@ undecided may well be untypical.
 With \code{missing = "retry"}, \code{NA} is one failed query, which the method may ask again.
 \code{study_close_round()} counts all that is still owed as failed and goes on, so that one slow
 worker does not hold up the rest. Answers that come too late for their round are left out, but
-only a sheet's \code{answer_id} can show that of one whose cell has since been asked again. A cell
-with no answer in 8 of its rounds in a row is closed, but not while no one answers: the next
-round then adds a few other cells as controls. The guarantee assumes that failing, being late or
-dropping out has nothing to do with any answer of that round. So close rounds by the clock, not
-by what has come. If poor answers tend to be late, use \code{"close"}.
+only a sheet's \code{answer_id} can show that of one whose cell has since been asked again. Cells that
+keep failing are treated as for \code{\link[=bandit_function]{bandit_function()}}. After 8 rounds in a row with no answer at
+all, the study asks nothing until \code{study_extend()} is called, which needs no \code{extra_budget} for
+that. The guarantee assumes that failing, being late or dropping out has nothing to do with any
+answer of that round. So close rounds by the clock, not by what has come. If poor answers tend to
+be late, use \code{"close"}.
 }
 
 \section{Answer ids and corrections}{
@@ -191,8 +192,8 @@ you dislike voids the guarantee.
 
 Any of their answers can be corrected at any time, and an answer that comes after its round still
 joins the fit. The sheet that is out stays as it is. A mixture has no proof to protect, so any of
-its rounds can be closed early. \code{\link[=method_nearest]{method_nearest()}} has its own rules for missing answers: tell
-\code{NA} only where an expert has no answer, and not where it is late.
+its rounds can be closed early. With \code{missing = "retry"}, the claim of \code{\link[=method_nearest]{method_nearest()}} holds
+whatever makes an answer late. With \code{"close"}, tell \code{NA} only where an expert has no answer.
 }
 
 \examples{

@@ -35,8 +35,9 @@ experts.}
 Without \code{data}, there is a row for each \code{expert}. To label other experts, use
 \link[=predict.banditclust_fit]{predict()}.
 \item \code{tidy()}: a row for each \code{expert}, with its \code{group}, \code{guess}, \code{confidence} and \code{queries}, the
-evidence (\code{task}, \code{draws}, \code{mean}), the \code{group_name} and the \code{verdict}. That is \code{"labelled"},
-\code{"unlike all"} or \code{"undecided"}, and only the first has a group.
+evidence (\code{task}, \code{draws}, \code{mean}), the \code{group_name}, the \code{verdict}, and how many of its
+queries \code{failed}. The verdict is \code{"labelled"}, \code{"unlike all"} or \code{"undecided"}, and only the
+first has a group.
 \item \code{tidy(x, "groups")}: a row for each \code{group} (and \code{group_name}) on each \code{task} in use, the most
 telling first. It has the \code{mean} of \code{n} cells or draws, and their \code{sd}. On a categorical task
 that is the share of one \code{option}. The sequential method's guarantee covers its limits, \code{lower}

@@ -267,6 +267,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// run_give_up
+void run_give_up(SEXP pointer, const Rcpp::List& cells);
+RcppExport SEXP _banditclust_run_give_up(SEXP pointerSEXP, SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    run_give_up(pointer, cells);
+    return R_NilValue;
+END_RCPP
+}
 // run_take_over
 void run_take_over(SEXP pointer, const Rcpp::List& accounts, const Rcpp::List& lost);
 RcppExport SEXP _banditclust_run_take_over(SEXP pointerSEXP, SEXP accountsSEXP, SEXP lostSEXP) {
@@ -380,6 +390,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_run_in_outage", (DL_FUNC) &_banditclust_run_in_outage, 1},
     {"_banditclust_run_remember", (DL_FUNC) &_banditclust_run_remember, 4},
     {"_banditclust_run_drop", (DL_FUNC) &_banditclust_run_drop, 2},
+    {"_banditclust_run_give_up", (DL_FUNC) &_banditclust_run_give_up, 2},
     {"_banditclust_run_take_over", (DL_FUNC) &_banditclust_run_take_over, 3},
     {"_banditclust_state_closed_cells", (DL_FUNC) &_banditclust_state_closed_cells, 3},
     {"_banditclust_run_reopen", (DL_FUNC) &_banditclust_run_reopen, 1},

@@ -63,6 +63,16 @@ std::vector<bc::Label> in_order_of_appearance(const std::vector<bc::Label>& labe
   return order;
 }
 
+// From a list with each cell's `expert` and `task`.
+bc::Batch cells_from(const Rcpp::List& listed) {
+  const Rcpp::IntegerVector experts = listed["expert"];
+  const Rcpp::IntegerVector tasks = listed["task"];
+  bc::Batch cells;
+  for (R_xlen_t row = 0; row < experts.size(); ++row)
+    cells.push_back({experts[row] - 1, tasks[row] - 1, 1});
+  return cells;
+}
+
 }  // namespace
 
 Rcpp::List bc::table_from(const Frame& frame) {
@@ -77,7 +87,7 @@ SEXP run_open(const Rcpp::List& setup, const Rcpp::List& state) {
   auto run = std::make_unique<Run>(setup);
   if (state.size() > 0) {
     bc::Columns columns = bc::columns_from(state);
-    run->driver.persist(bc::Archive(columns, bc::Archive::Mode::read));
+    run->driver.restore(columns, run->poll);
   }
   return Rcpp::XPtr<Run>(run.release());
 }
@@ -140,7 +150,12 @@ void run_drop(SEXP pointer, const std::vector<int>& experts) {
   for (const int expert : experts) Run::at(pointer).driver.drop(expert - 1);
 }
 
-// `accounts` are named as in a report. The `lost` cells are by `expert` and `task`.
+// [[Rcpp::export(rng = false)]]
+void run_give_up(SEXP pointer, const Rcpp::List& cells) {
+  Run::at(pointer).driver.give_up(cells_from(cells));
+}
+
+// `accounts` are named as in a report.
 // [[Rcpp::export(rng = false)]]
 void run_take_over(SEXP pointer, const Rcpp::List& accounts, const Rcpp::List& lost) {
   bc::Driver& driver = Run::at(pointer).driver;
@@ -148,24 +163,22 @@ void run_take_over(SEXP pointer, const Rcpp::List& accounts, const Rcpp::List& l
   bc::Ledger ledger = driver.ledger();
   columns["squares"] = columns["freedom"] = ledger.squares;
   ledger.persist(bc::Archive(columns, bc::Archive::Mode::read));
-  const Rcpp::IntegerVector experts = lost["expert"];
-  const Rcpp::IntegerVector tasks = lost["task"];
-  bc::Batch cells;
-  for (R_xlen_t row = 0; row < experts.size(); ++row)
-    cells.push_back({experts[row] - 1, tasks[row] - 1, 1});
-  driver.take_over(std::move(ledger), cells);
+  driver.take_over(std::move(ledger), cells_from(lost));
 }
 
 // The `dropped` experts of a stored state, and the `expert` and `task` of each cell that is lost.
+// It is `absent` (1) or only given up (0).
 // [[Rcpp::export(rng = false)]]
 Rcpp::List state_closed_cells(const Rcpp::List& state, int experts, int tasks) {
-  bc::Columns columns =
-      bc::columns_from(state[Rcpp::CharacterVector{"cells.lost", "cells.dropped"}]);
+  bc::Columns columns = bc::columns_from(
+      state[Rcpp::CharacterVector{"cells.lost", "cells.given_up", "cells.dropped"}]);
   bc::Cells cells(experts, tasks);
   cells.persist(bc::Archive(columns, bc::Archive::Mode::read).scope("cells"), experts);
   bc::Frame frame{{}, {{"dropped", cells.dropped()}, {"expert", {}}, {"task", {}}}};
+  std::vector<double>& absent = frame.numbers["absent"];
   for (const bc::Request& cell : cells.lost_cells()) {
     frame.add_row({{"expert", cell.expert}, {"task", cell.task}});
+    absent.push_back(cells.absent(cell.expert, cell.task) ? 1 : 0);
   }
   return table_from(frame);
 }
@@ -176,7 +189,7 @@ void run_reopen(SEXP pointer) { Run::at(pointer).driver.reopen(); }
 // [[Rcpp::export(rng = false)]]
 Rcpp::List run_state(SEXP pointer) {
   bc::Columns columns;
-  Run::at(pointer).driver.persist(bc::Archive(columns, bc::Archive::Mode::write));
+  Run::at(pointer).driver.store(columns);
   return list_from(columns, [](const std::vector<double>& column) { return Rcpp::wrap(column); });
 }
 
@@ -196,6 +209,7 @@ Rcpp::List run_report(SEXP pointer) {
       Named("findings") = table_of(outcome.findings),
       Named("queries") = static_cast<double>(ledger.queries),
       Named("rounds") = static_cast<double>(ledger.rounds),
+      Named("rounds_left") = driver.allowance().rounds_left(),
       Named("requests") = static_cast<double>(ledger.requests),
       Named("by_step") = bc::named_by_step(ledger.by_step, driver.method().steps()),
       Named("cost_by_step") = bc::named_by_step(ledger.cost_by_step, driver.method().steps()),

@@ -137,6 +137,7 @@ Job::Job(const Rcpp::List& setup) {
   problem.lenient_share = Rcpp::as<double>(setup["lenient_share"]);
   problem.independent_trials = Rcpp::as<bool>(setup["independent_trials"]);
   problem.budget = Rcpp::as<double>(setup["budget"]);
+  problem.allowance = {Rcpp::as<double>(setup["rounds"]), Rcpp::as<double>(setup["per_expert"])};
   problem.noise = &noise_named(Rcpp::as<std::string>(setup["noise"]));
   problem.scale.assign(scale, scale + tasks);
   problem.origin = Rcpp::as<double>(setup["origin"]);

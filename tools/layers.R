@@ -58,7 +58,7 @@ if (length(left) > 0) {
 parts <- c(
   "^(batch|archive)[.]",
   "^random/",
-  "^(prices|examples|cells)[.]",
+  "^(prices|examples|cells|allowance|failures)[.]",
   "^noise/",
   "^(outcome|problem|context)[.]",
   "^evidence/",

@@ -3,6 +3,8 @@
 library(banditclust)
 source("tests/testthat/helper-study.R")
 source("tests/testthat/helper-fixture-runs.R")
+source("tests/testthat/helper-bandits.R")
+source("tests/testthat/helper-failures.R")
 folder <- sprintf("tests/testthat/fixtures/format-%d", start_study(2, 1, 1, budget = 1)$format)
 dir.create(folder, showWarnings = FALSE, recursive = TRUE)
 
@@ -119,7 +121,7 @@ if (!grepl("format-[1-6]$", folder)) {
       budget = 200,
       categorical = TRUE
     )
-    run_until(study, function(fit) fit$rounds >= 3, fixture_word)
+    run_until(study, function(fit) fit$rounds >= 4, fixture_word)
   })
 }
 
@@ -153,6 +155,26 @@ if (!grepl("format-[1-8]$", folder)) {
   )
 }
 
+if (!grepl("format-[1-9]$", folder)) {
+  # An exemplar's cells keep failing, and one expert is silent.
+  study_fixture("nearest-troubled", function() {
+    known <- c(`01` = "odd", `02` = "even")
+    study <- start_study(
+      fixture_experts,
+      200,
+      budget = 3000,
+      categorical = TRUE,
+      known = known,
+      missing = "retry"
+    )
+    failing <- function(expert, task) {
+      replace(fixture_reply(expert, task), expert == "07" | expert == "01" & task %% 5 == 0, NA)
+    }
+    run_until(study, function(fit) fit$rounds >= 3, failing)
+  })
+  fixture("newcomers-alone-fit.rds", function(path) saveRDS(fit_with_newcomers_alone(), path))
+}
+
 study_fixture("finished", function() {
   finish_study(new_study(method_sequential(), 1e5), fixture_answer)
 })
@@ -177,6 +199,29 @@ fit_fixture("rescued-fit", {
   stopifnot(length(fit$journal$inbox$cell) > 0, anyNA(raw_answers(fit)$value))
   fit
 })
+# Format 9 could hold false labels. Each of these is the first run that has one.
+if (endsWith(folder, "format-9")) {
+  first_with <- function(is_false, run) {
+    repeat {
+      if (isTRUE(is_false(x <- suppressMessages(run())))) return(x)
+    }
+  }
+  is_with_ones <- function(fit, experts) any(fit$groups[experts] == fit$groups[2], na.rm = TRUE)
+  fit_fixture(
+    "false-newcomers-fit",
+    first_with(function(fit) is_with_ones(fit, 5:14), fit_with_newcomers_alone)
+  )
+  slow <- function() first_with(function(study) is_with_ones(study_result(study), 3), slow_study)
+  study_fixture("false-slow", slow)
+  fit_fixture("false-slow-fit", study_result(slow()))
+  for (missing in c("retry", "close")) {
+    silent <- function() {
+      gateway_fit(gateway_bandit(gateway_replies(400), is_fifth_silent, missing = missing))
+    }
+    name <- paste0("false-match-", missing, "-fit")
+    fit_fixture(name, first_with(function(fit) !anyNA(fit$groups), silent))
+  }
+}
 fixture("checkpoint", function(path) fixture_experiment(3, path))
 fixture("checkpoint-methods", function(path) fixture_comparison(2, path))
 
@@ -215,7 +260,7 @@ stages_of <- function(case, way) {
       do.call(world$answer, lapply(list(...), as.character))
     })
   }
-  budget <- if (identical(case$method$name, "mixture")) 900 else 1e5
+  budget <- if (identical(case$method$name, "mixture")) 900 * max(1, case$job$prices) else 1e5
   method <- if (is.null(case$method)) method_sequential() else case$method
   start <- list(world, method = method, budget = budget, k = case$k, history = history)
   x <- do.call(way$start, c(start, case$job))

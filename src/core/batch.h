@@ -25,7 +25,7 @@ struct Request {
   Count count = 0;
 };
 
-// The observations of one request. A lost cell gives no more, for good.
+// The observations of one request. A lost cell is closed, and gives no more.
 struct Answer {
   Count count = 0;
   double mean = 0;
@@ -36,10 +36,15 @@ struct Answer {
 using Batch = std::vector<Request>;
 using Answers = std::vector<Answer>;
 
-inline double queries_of(Index expert, const Batch& batch) {
-  Count queries = 0;
-  for (const Request& request : batch) queries += request.expert == expert ? request.count : 0;
-  return static_cast<double>(queries);
+inline bool any_answer(const Answers& answers) {
+  return std::any_of(answers.begin(), answers.end(),
+                     [](const Answer& one) { return one.count > 0; });
+}
+inline bool any_loss(const Batch& batch, const Answers& answers) {
+  const auto is_kept = [](const Request& request, const Answer& answer) {
+    return request.count == 0 || !answer.lost;
+  };
+  return !std::equal(batch.begin(), batch.end(), answers.begin(), is_kept);
 }
 
 // A running mean and spread. They are updated by differences, so large baselines keep their

@@ -36,6 +36,9 @@ inline Reasons usual_reasons(const std::vector<Label>& labels, bool split) {
   return {all_labelled ? "complete" : "data_exhausted", split ? "budget_spent" : "no_split"};
 }
 
+// What a method that plans within its resources lacked, when it last asked nothing.
+enum class End : int { none, rounds, budget, data };
+
 // A way in which the answers contradict the model.
 struct Finding {
   enum class Kind : int {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/allowance.h"
 #include "core/examples.h"
 #include "core/noise/noise.h"
 #include "core/outcome.h"
@@ -54,6 +55,7 @@ struct Problem {
   // The resources.
   double budget = 0;  // in the unit of the prices
   Prices prices;
+  Allowance allowance;
 
   // The answers.
   const Noise* noise = &known_noise();

@@ -56,6 +56,7 @@ printed <- function(x) gsub("\\s+", " ", paste(utils::capture.output(print(x)), 
 
 # For runs with too little in them for a mixture to find groups.
 unwarned <- function(code) suppressWarnings(code, classes = "banditclust_warning_model")
+quietly <- function(code) suppressMessages(suppressWarnings(code, classes = "banditclust_warning"))
 
 mixed <- function(bandit, budget, k = 2, ...) {
   silent_fit(bandit, method_mixture(...), budget = budget, k = k)

@@ -9,7 +9,12 @@ read_csv_text <- function(lines, ...) {
 }
 
 # The fixtures are in the repository, but not in the built package.
-fixture_folders <- function() list.files(testthat::test_path("fixtures"), full.names = TRUE)
+format_of <- function(folder) as.integer(sub(".*-", "", folder))
+
+fixture_folders <- function() {
+  folders <- list.files(testthat::test_path("fixtures"), full.names = TRUE)
+  folders[order(format_of(folders))]
+}
 
 fixture_path <- function(...) {
   testthat::skip_if(length(fixture_folders()) == 0)

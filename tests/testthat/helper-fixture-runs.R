@@ -46,7 +46,8 @@ fixture_runs <- local({
     `added-mixture` = case(3, added = list(0), method = method_mixture(rounds = 6), since = 7),
     `added-batched` = case(3, added = list("end"), method = method_batched(12), since = 7),
     priced = case(3, since = 8, job = job),
-    `priced-mixture` = case(3, method = method_mixture(rounds = 6), since = 8, job = job),
+    # With `mistakes`, as in formats 8 and 9, a mixture mostly stops short of the exact groups.
+    `priced-mixture` = case(3, method = method_mixture(rounds = 6), since = 8, job = job[1:2]),
     `priced-batched` = case(3, method = method_batched(12), since = 8, job = job)
   )
 })

@@ -8,7 +8,8 @@ noisy_copies <- function(rows, groups, kept = 0.9) {
 }
 coin_rows <- function(k, d) matrix(stats::rbinom(k * d, 1, 0.5), k)
 
-# By expert and group: the `distance` from the centre, and the `excess`. `gap` is by expert too.
+# By expert and group: the `distance` from the centre, and the `excess`. `gap` is by expert too. In
+# the `worst_excess`, a task that the expert has not answered counts as 1.
 complete_table <- function(table, exemplars, categorical = FALSE) {
   apart <- if (categorical) `!=` else function(x, y) (x - y)^2
   members <- split(exemplars$expert, exemplars$group)
@@ -25,12 +26,14 @@ complete_table <- function(table, exemplars, categorical = FALSE) {
       rowSums(matrix(ifelse(used, by_task, 0), nrow(table)))
     })
   }
+  excess <- total(function(i, g) {
+    across(i, members[[g]]) - within[[g]] * counts[[g]] / pmax(1, counts[[g]] - 1)
+  })
+  counted <- sum(!is.na(Reduce(`+`, within)))
   list(
     distance = total(function(i, g) across(i, members[[g]]) - within[[g]] / 2),
-    excess = total(function(i, g) {
-      across(i, members[[g]]) - within[[g]] * counts[[g]] / pmax(1, counts[[g]] - 1)
-    }) /
-      rowSums(used),
+    excess = excess / rowSums(used),
+    worst_excess = (excess + counted - rowSums(used)) / counted,
     gap = total(function(i, g) {
       across(members[[1]], members[[g]]) - (within[[1]] + within[[g]]) / 2
     })
@@ -49,10 +52,16 @@ false_verdicts <- function(fit, table, categorical = FALSE) {
   tolerance <- fit$method$tolerance
   if (!is.null(tolerance)) {
     false <- false |
-      truth$excess[own] > tolerance |
+      truth$worst_excess[own] > tolerance |
       tidy(fit)$verdict == "unlike all" & apply(truth$excess, 1, min) <= tolerance
   }
   which(false)
+}
+
+# The fit with its exemplars as rows of the table, in place of their ids.
+numbered <- function(fit) {
+  fit$exemplars$expert <- match(fit$exemplars$expert, fit$experts)
+  fit
 }
 
 table_function <- function(table, ...) {

@@ -111,9 +111,10 @@ test_that("the caps are never passed, with failed queries and extensions too", {
     bandit <- bandit_function(failing, n, d, missing = "retry")
     method <- do.call(method_mixture, Filter(is.finite, caps))
     fit <- silent_fit(bandit, method, budget = sample(600, 1), k = 2:sample(2:4, 1))
+    first <- fit$rounds
     fit <- suppressMessages(suppressWarnings(resume_clustering(fit, bandit, 200)))
-    answers <- stats::na.omit(raw_answers(fit)[c("expert", "task", "value")])
-    expect_lte(fit$rounds, caps$rounds)
+    answers <- stats::na.omit(raw_answers(fit)[c("round", "expert", "task", "value")])
+    expect_lte(max(table(unique(answers$round) > first)), caps$rounds)
     expect_lte(max(fit$queries_by_expert), caps$per_expert)
     expect_lte(max(0, table(answers$expert, answers$task)), caps$repeats)
   }

@@ -10,9 +10,7 @@ test_that("the Senate is sorted from a tenth of its votes, with the guarantee", 
   expect_true(fit$guaranteed)
   expect_identical(glance(fit)$claim, "nearest")
   expect_gte(mean(!is.na(fit$groups)), 0.95)
-  numbered <- fit
-  numbered$exemplars$expert <- match(fit$exemplars$expert, fit$experts)
-  expect_length(false_verdicts(numbered, unname(1 * senate109$votes)), 0)
+  expect_length(false_verdicts(numbered(fit), unname(1 * senate109$votes)), 0)
   expect_gt(length(fit$between), 0)
   expect_true(all(is.na(fit$groups[fit$between])))
   expect_match(printed(fit), "had all 645 tasks been asked of everyone.*at most 0.05")
@@ -220,16 +218,22 @@ test_that("a failed call is tried again, a dead endpoint is left, and an outage 
   expect_length(fit$between, 0)
   answers <- raw_answers(fit)
   expect_equal(anyDuplicated(answers[!is.na(answers$value), c("expert", "task")]), 0)
-  expect_equal(max(occurrence(answers$expert, answers$task)), 2)
+  expect_identical(tidy(fit)$failed, as.double(tabulate(answers$expert[is.na(answers$value)])))
 
-  # Cells that always fail are missing ones, in a long table or a short one.
+  # Cells that always fail are absent only if the source says so, in a long table or a short one.
   for (tasks in c(600, 12)) {
     patchy <- replace(table, runif(length(table)) < 0.08, NA)[, seq_len(tasks)]
-    source <- table_function(patchy, bounds = 0:1)
-    fit <- silent_fit(source$bandit, method_nearest(), 1e-3, k = 3, known = known)
+    run_patchy <- function(missing) {
+      source <- table_function(patchy, bounds = 0:1, missing = missing)
+      silent_fit(source$bandit, method_nearest(), 1e-3, k = 3, known = known)
+    }
+    fit <- run_patchy("close")
     expect_gt(mean(!is.na(fit$groups)), 0.85)
     expect_length(false_verdicts(fit, patchy), 0)
-    expect_lte(fit$rounds, 12)
+    expect_lte(fit$rounds, 10)
+    fit <- run_patchy("retry")
+    expect_length(false_verdicts(fit, table[, seq_len(tasks)]), 0)
+    expect_match(printed(fit), 'no answer, give missing = "close"')
   }
 
   calls <- 0

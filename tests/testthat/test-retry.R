@@ -209,7 +209,7 @@ test_that("by default a failed call is asked again, and the print says what that
   fits <- replicate(20, gateway(0.02), simplify = FALSE)
   expect_rate_at_most(sum(vapply(fits, `[[`, "", "status") != "complete"), 20, 0.03)
   expect_equal(fits[[1]]$failed, sum(is.na(raw_answers(fits[[1]])$value)))
-  expect_match(printed(fits[[1]]), "queries failed. If failing depends on the answer")
+  expect_match(printed(fits[[1]]), "queries failed: .* If failing depends on the answer")
 })
 
 test_that("a few closed cells cost the batched method a few labels", {

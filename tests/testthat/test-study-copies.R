@@ -69,7 +69,6 @@ test_that("processes that save at the same time lose no answer", {
 
 test_that("sheets, corrections, saves and loads of two studies lose and move no answer", {
   withr::local_seed(1)
-  quietly <- function(code) suppressMessages(suppressWarnings(code))
   seen <- character()
   for (case in 1:6) {
     folder <- withr::local_tempdir()

@@ -10,7 +10,7 @@ midway <- function() {
 for (folder in fixture_folders()) {
   methods <- setdiff(
     names(all_methods),
-    c("mixture", "batched")[basename(folder) < c("format-4", "format-7")]
+    c("mixture", "batched")[format_of(folder) < c(4, 7)]
   )
   for (name in c("sequential-search", methods)) {
     test_that(paste("the", name, "study of", basename(folder), "opens whole and runs to its end"), {
@@ -131,12 +131,22 @@ test_that("a run begun under format 1 goes on with a known sigma, though its ans
   expect_identical(study_result(finish_study(seal(study), fixture_answer))$noise, "known")
 })
 
-for (folder in Filter(function(folder) basename(folder) >= "format-9", fixture_folders())) {
+for (folder in fixture_folders()[-(1:8)]) {
   test_that(paste("the nearest method's studies of", basename(folder), "open whole and finish"), {
     for (name in c("nearest-search", "nearest", "nearest-match")) {
       fit <- study_result(finish_study(load_as_seen(folder, name), fixture_reply))
       expect_true(same_partition(fit, fixture_truth))
     }
+  })
+}
+
+for (folder in fixture_folders()[-(1:9)]) {
+  test_that(paste("the runs of", basename(folder), "with cells that are not known go on"), {
+    withr::local_seed(1)
+    study <- finish_study(load_as_seen(folder, "nearest-troubled"), fixture_reply)
+    expect_true(same_partition(study_result(study), fixture_truth))
+    fit <- readRDS(file.path(folder, "newcomers-alone-fit.rds"))
+    expect_identical(resume_clustering(fit, newcomer_bandit(1:14), 1e5)$status, "complete")
   })
 }
 

@@ -34,7 +34,7 @@ class Round {
   double draws(Index expert, Index task) const {
     return table_.draws(expert, task) + planned_.draws(expert, task);
   }
-  double room(Index expert) const { return cells().dropped(expert) ? 0 : caps_.room[expert]; }
+  double room(Index expert) const { return caps_.room[expert]; }
   bool may_ask(Index expert, Index task) const {
     return room(expert) >= 1 && cells().open(expert, task) && draws(expert, task) < caps_.repeats &&
            (caps_.singly[task] == 0 || planned_.draws(expert, task) == 0);

@@ -23,6 +23,16 @@ void TaskSample::add(const TaskDraws::Draw& draw, double chance) {
   if (is_read || chance == 0) taken_.insert(draw.task);
 }
 
+void TaskSample::add_unsure(const TaskDraws::Draw& draw, double guessed_chance) {
+  if (taken_.count(draw.task) > 0) {
+    steps_.push_back({draw.place, draw.task, urn(), draw.is_random, false, 0, false, true});
+    return;
+  }
+  add(draw, guessed_chance);
+  steps_.back().is_sure = false;
+  taken_.insert(draw.task);
+}
+
 void Wealth::stake(double odds) {
   constexpr double kRuin = 1e-200;  // arithmetic on denormal numbers is slow
   for (std::size_t bet = 0; bet < kBets.size(); ++bet)
@@ -42,6 +52,12 @@ void SumTest::add(const TaskSample::Step& step, double term) {
   }
   known_ += term;
   is_certain_ = room(step.urn - (step.is_read || step.chance == 0 ? 1 : 0)) <= 0;
+}
+
+void SumTest::add_worst(const TaskSample::Step& step) {
+  if (step.is_sure) return add(step, -bound_ * step.chance);
+  if (step.is_random) wealth_.stake(0);
+  if (!step.is_repeat) known_ -= bound_;
 }
 
 double expert_level(const Problem& problem, Index expert) {

@@ -44,12 +44,18 @@ class TaskSample {
     bool is_random = true;
     bool is_read = false;
     double chance = 0;  // with which the term is read
+    // Otherwise the task's chance is not known, and those two are guesses that no test uses.
+    bool is_sure = true;
+    bool is_repeat = false;  // of such a task
   };
 
   explicit TaskSample(Index tasks) : tasks_(tasks) {}
 
   // The `chance` may depend on the task, but not on its term. It is 0 only if the term must be.
   void add(const TaskDraws::Draw& draw, double chance);
+  // For a task whose chance is not known. It leaves the urn at once, but every draw of it is a
+  // step.
+  void add_unsure(const TaskDraws::Draw& draw, double guessed_chance);
   const std::vector<Step>& steps() const { return steps_; }
   double reads() const { return reads_; }
   Index urn() const { return tasks_ - size_of(taken_); }
@@ -82,6 +88,9 @@ class SumTest {
 
   // Takes the steps in order, with 0 for a term that is not read.
   void add(const TaskSample::Step& step, double term);
+  // For a step whose term or chance is not known. Whatever they are, the wealth stays below what
+  // it would have been with them.
+  void add_worst(const TaskSample::Step& step);
   // Against the sum's not being above zero.
   double wealth() const { return is_certain_ ? HUGE_VAL : wealth_.total(); }
 

@@ -74,8 +74,17 @@ class Method {
   // Does it want the answers that a cell gave in the round in which an NA closed it?
   virtual bool takes_closing_answers() const { return false; }
 
-  // May the driver ask this expert once, besides the `pending` batch, to see if anyone answers?
-  virtual bool admits_control(Index /*expert*/, const Batch& /*pending*/) { return true; }
+  // May the driver ask this cell of its own accord: as a control, to see if anyone answers, or
+  // again after a round with no answer? It sees to the caps.
+  virtual bool admits_query(Index /*expert*/, Index /*task*/) const { return true; }
+  // Takes the controls' answers, if it is a method that can use any answer.
+  virtual void overhear(const Batch& /*controls*/, const Answers& /*answers*/) {}
+
+  // The run had ended, and has been given more budget. False if it had given up on nobody.
+  virtual bool take_up_undecided() { return false; }
+  // Cells that were taken to be absent are no longer known, so what rests on them must be tested
+  // again.
+  virtual void reconsider(const Context& /*context*/) {}
 
   // What is known so far; callable at any time.
   virtual Outcome outcome() const = 0;

@@ -1,6 +1,6 @@
-// The one loop. It stands between a method and its source of answers: it counts the queries
-// and their cost, enforces the budget, never asks a closed cell, asks again after failures, and
-// scales the answers.
+// The one loop. It stands between a method and its source of answers: it counts the queries, their
+// cost and the rounds, enforces the budget and the caps, never asks a closed cell, keeps the record
+// of failures, and scales the answers.
 #pragma once
 
 #include <cstdint>
@@ -30,14 +30,17 @@ class Driver {
   Batch pending_cells() const;
   void answer_with(std::vector<double> values);
 
-  void remember(const Batch& cells, const Answers& answers, const Poll& poll) {
-    method_->remember(cells, answers, context(poll));
+  void remember(const Batch& cells, const Answers& answers, const Poll& poll);
+
+  // Closes an expert's cells from the next batch on. An NA in the pending one then says nothing.
+  void drop(Index expert) { cells_.drop(expert); }
+  // Closes these cells until there is more budget. Likewise, their pending NA says nothing.
+  void give_up(const Batch& cells) {
+    cells_.note_losses(cells, Answers(cells.size(), {0, 0, 0, true}), true);
   }
 
-  // Closes an expert's cells from the next batch on.
-  void drop(Index expert) { cells_.drop(expert); }
-
-  // Lets a method that has ended look again, after its budget was raised.
+  // Lets a method that has ended look again, since its budget, its source or its answers may
+  // have changed.
   void reopen() {
     if (stage_ == Stage::ended) stage_ = Stage::idle;
   }
@@ -51,21 +54,32 @@ class Driver {
   double budget_left() const { return std::max(0.0, budget_ - ledger_.cost()); }
   Step step() const { return step_; }
   const Ledger& ledger() const { return ledger_; }
+  const Allowance& allowance() const { return allowance_; }
 
   // Goes on with the accounts and the `lost` cells of a run that kept no state.
   void take_over(Ledger ledger, const Batch& lost);
 
-  // The state may be from before the problem's later additions, and so have fewer experts.
-  void persist(const Archive& stored);
+  void store(Columns& state) { persist(Archive(state, Archive::Mode::write)); }
+  // The problem may have gained experts or budget since the `state` was stored, and what NA means
+  // may have changed.
+  void restore(Columns& state, const Poll& poll);
 
  private:
   enum class Stage : int { idle, held, asked, ended };
+  // What a stored run had, and the problem may no longer have.
+  struct Stored {
+    Index experts = 0;
+    double budget = 0;
+  };
 
-  Context context(const Poll& poll) {
-    return {cells_,        *noise_model_, method_random_, prices_,   budget_,
-            budget_left(), poll,          likely_tasks_,  examples_, ledger_.cost_by_step};
-  }
+  Context context(const Poll& poll, Stream& random) const;
+  Stored persist(const Archive& stored);
+  void take_newcomers();
+  void take_more_budget();
   void close_known_cells();
+  void keep_to_caps();
+  void leave_out_answered_cells();
+  bool may_repeat_batch() const;
   bool gathers() const { return retrying_ && !method_->takes_short_answers(); }
   void persist_failures(const Archive& archive);
   bool fit_to_budget();
@@ -85,10 +99,12 @@ class Driver {
   bool scaled_;
   const Noise* noise_model_;
   bool retrying_;
+  Failures failures_;
   Retries retries_;
   OutageWatch outage_;
   Prices prices_;
   double budget_;
+  Allowance allowance_;
   Index first_newcomer_;
   Stream method_random_;
   Stream noise_;
@@ -99,6 +115,10 @@ class Driver {
   Batch batch_;
   // Was the pending batch asked by a method that has since been replaced? It gets no answers.
   bool inherited_ = false;
+  // If so, an NA may have come for it as a failure, although the run now closes cells.
+  bool was_asked_with_retries_ = false;
+  // May the method have relied on cells as absent that are not known?
+  bool has_doubts_ = false;
   Answers answers_;
 };
 

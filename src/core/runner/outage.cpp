@@ -1,6 +1,8 @@
 #include "core/runner/outage.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace banditclust {
 namespace {
@@ -9,27 +11,70 @@ constexpr std::size_t kMostHeard = 8;
 constexpr Count kMostControls = 6;
 constexpr int kTries = 20;  // for each control
 
+// The controls of one round, within the budget and the caps that its batch leaves.
+class ControlList {
+ public:
+  ControlList(const Batch& batch, const Method& method, const Context& context)
+      : method_(method), context_(context), left_(context.spendable()) {
+    for (const Request& request : batch) note(request);
+  }
+
+  bool asks(Index expert) const { return queries_.count(expert) > 0; }
+  bool add(Index expert, Index task) {
+    const double planned = asks(expert) ? queries_.at(expert) : 0;
+    if (context_.prices[task] > left_ || context_.below_cap(expert) < planned + 1 ||
+        !context_.cells.open(expert, task) || cells_.count({expert, task}) > 0 ||
+        context_.failures.of(expert, task) > 0 || !method_.admits_query(expert, task))
+      return false;
+    controls.push_back({expert, task, 1});
+    note(controls.back());
+    return true;
+  }
+  bool add_any_task(Index expert) {
+    return add(expert, context_.random.below(context_.cells.tasks()));
+  }
+
+  Batch controls;
+
+ private:
+  void note(const Request& request) {
+    if (request.count == 0) return;
+    const auto count = static_cast<double>(request.count);
+    cells_.emplace(request.expert, request.task);
+    queries_[request.expert] += count;
+    left_ -= count * context_.prices[request.task];
+  }
+
+  const Method& method_;
+  const Context& context_;
+  double left_;
+  std::set<std::pair<Index, Index>> cells_;
+  std::map<Index, double> queries_;  // by expert
+};
+
 }  // namespace
 
-void OutageWatch::choose_controls(const Batch& batch, double budget, const Prices& prices,
-                                  const Cells& cells, Method& method, Stream& random) {
+void OutageWatch::choose_controls(const Batch& batch, const Method& method,
+                                  const Context& context) {
   controls_.clear();
-  if (!in_doubt_) return;
-  if (silent_rounds_ < 2) budget -= prices.of(batch);
-  const Count wanted = std::min(silent_rounds_ + 1, kMostControls);
-  for (Count tried = 0; size_of(controls_) < wanted && budget >= 1 && tried < kTries * wanted;
-       ++tried) {
+  const std::vector<Index> missed = context.failures.missed_experts();
+  if (!in_doubt_ && missed.empty()) return;
+  ControlList list(is_dark() ? Batch{} : batch, method, context);
+  const Count wanted = in_doubt_ ? std::min(silent_rounds_ + 1, kMostControls) : 0;
+  for (Count tried = 0; size_of(list.controls) < wanted && tried < kTries * wanted; ++tried) {
     // Those who answered may have left since, so every other control is a cell at random.
-    const Request control =
-        tried % 2 == 0 && !heard_.empty()
-            ? heard_[random.below(heard_.size())]
-            : Request{random.below(cells.experts()), random.below(cells.tasks()), 1};
-    if (prices[control.task] > budget || !cells.open(control.expert, control.task) ||
-        !method.admits_control(control.expert, batch))
-      continue;
-    controls_.push_back(control);
-    budget -= prices[control.task];
+    if (tried % 2 == 0 && !heard_.empty()) {
+      const Request& heard = heard_[context.random.below(heard_.size())];
+      if (!list.add(heard.expert, heard.task)) list.add_any_task(heard.expert);
+    } else {
+      list.add_any_task(context.random.below(context.cells.experts()));
+    }
   }
+  // While nobody answers, a silent expert's failing once more would show nothing.
+  for (const Index expert : is_silent() ? std::vector<Index>() : missed) {
+    for (int tried = 0; tried < kTries && !list.asks(expert); ++tried) list.add_any_task(expert);
+  }
+  controls_ = std::move(list.controls);
 }
 
 void OutageWatch::absorb(const Batch& asked, const Answers& answers) {
@@ -40,9 +85,8 @@ void OutageWatch::absorb(const Batch& asked, const Answers& answers) {
   const bool uncontrolled = in_doubt_ && controls_.empty();
   controls_.clear();
   in_doubt_ = entry >= own;
-  const auto lost = [](const Answer& answer) { return answer.lost; };
   // Where the method admits no control, closing the cells that it keeps asking ends the silence.
-  const bool closes = uncontrolled && std::any_of(answers.begin(), answers.end(), lost);
+  const bool closes = uncontrolled && any_loss(asked, answers);
   silent_rounds_ = first == answers.end() && !closes ? silent_rounds_ + 1 : 0;
   if (first == answers.end()) return;
   const Request heard{asked[entry].expert, asked[entry].task, 1};

@@ -1,5 +1,5 @@
 // Tells an outage from cells that cannot answer. After a round with no answer at all, a few other
-// cells are asked as controls. Their answers reach no method.
+// cells are asked as controls. Otherwise, each expert who has gone silent gets one.
 #pragma once
 
 #include "core/methods/method.h"
@@ -11,14 +11,13 @@ class OutageWatch {
   // The controls of the pending round.
   const Batch& controls() const { return controls_; }
   // Have the controls failed too? Then the method's batch waits, and only they are asked.
-  bool holds_back() const { return silent_rounds_ >= 2 && !controls_.empty(); }
+  bool holds_back() const { return is_dark() && !controls_.empty(); }
   bool is_silent() const { return silent_rounds_ > 0; }
   // Has it gone on long enough to stop a run? Each resumption gets as many rounds again.
   bool has_lasted() const { return silent_rounds_ > 0 && silent_rounds_ % kMostSilentRounds == 0; }
 
-  // For a round that would ask `batch`, with `budget` left.
-  void choose_controls(const Batch& batch, double budget, const Prices& prices, const Cells& cells,
-                       Method& method, Stream& random);
+  // For a round that would ask `batch`. The driver's own stream is in the `context`.
+  void choose_controls(const Batch& batch, const Method& method, const Context& context);
   // Takes a round's `answers`, of which the last are the controls'.
   void absorb(const Batch& asked, const Answers& answers);
 
@@ -26,6 +25,9 @@ class OutageWatch {
 
  private:
   static constexpr Count kMostSilentRounds = 8;
+
+  // The second round with no answer is the first that had controls.
+  bool is_dark() const { return silent_rounds_ >= 2; }
 
   Batch controls_;
   Batch heard_;              // some cells that have answered, the latest last

@@ -21,6 +21,10 @@ double exploring_share(const Cells& cells) {
   return std::clamp(0.45 + 0.06 * std::log(ratio), 0.2, 0.7);
 }
 
+double exploring_rounds(const Allowance& allowance) {
+  return std::min(kMostExploringRounds, std::round(kExploring * allowance.rounds()));
+}
+
 // Of the cost.
 struct Forecast {
   double measuring = 0;
@@ -39,74 +43,61 @@ struct Forecast {
 
 class Batched final : public Method {
  public:
-  Batched(const Problem& problem, const Settings& settings)
+  explicit Batched(const Problem& problem)
       : observations_(problem.experts, std::vector<double>(problem.tasks)),
         explorer_(problem),
         certifier_(problem),
         most_groups_(problem.most_groups),
-        most_rounds_(settings.number("rounds")),
-        retries_(problem.retries),
-        room_(problem.experts, settings.number("per_expert")),
-        per_expert_(settings.number("per_expert")) {}
+        retries_(problem.retries) {}
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
   bool takes_closing_answers() const override { return true; }
-  bool admits_control(Index expert, const Batch& pending) override;
+  bool take_up_undecided() override { return looks_again_ = certifier_.has_cores(); }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
-  enum class End : int { none, rounds, budget, data };
-
-  double rounds_left() const { return most_rounds_ - rounds_; }
-  double exploring_rounds() const {
-    return std::min(kMostExploringRounds, std::round(kExploring * most_rounds_));
-  }
   double screen_size(double even, const Context& context) const;
   Step explore(Batch& batch, const Context& context);
-  bool bars_representatives() const;
+  bool bars_representatives(const Allowance& allowance) const;
   void certify(Batch& batch, const Context& context);
 
   Observations observations_;
   Explorer explorer_;
   Certifier certifier_;
   Index most_groups_;
-  double most_rounds_;
   bool retries_;
-  std::vector<double> room_;  // for further queries of each expert
-  double per_expert_;
-  Tally failures_;
-  // A run that is given more budget after its end, or newcomers, has its rounds afresh.
-  double rounds_ = 0;
-  double budget_ = 0;
-  double spent_before_ = 0;
   double last_trials_ = 0;  // what they were forecast to cost, a round ago
   bool has_measured_ = false;
   double probed_ = 0;  // the cost of looking for misfits
   std::vector<Index> misfits_;
   std::vector<Finding> findings_;
   End end_ = End::none;
+  bool looks_again_ = false;  // at those who seem to lie between the cores, in the next round
 };
 
 // Of the next screening round, whose `even` share may be far more than the job needs.
 double Batched::screen_size(double even, const Context& context) const {
   const double left = context.spendable();
   const double first = kMostDraws * context.cells.tasks() * context.prices.usual();
-  const double growth =
-      std::pow(std::max(1.0, even / first), 1 / std::max(1.0, exploring_rounds() - 2));
-  const double size = std::min(even, first * std::pow(std::max(kLeastGrowth, growth), rounds_));
+  const double growth = std::pow(std::max(1.0, even / first),
+                                 1 / std::max(1.0, exploring_rounds(context.allowance) - 2));
+  const double size = std::min(
+      even, first * std::pow(std::max(kLeastGrowth, growth), context.allowance.rounds_used()));
   return std::min(left, std::max(kFewestTasks * context.prices.usual(), size));
 }
 
 // Leaves the batch empty if it has fixed the cores, or can do nothing.
 Step Batched::explore(Batch& batch, const Context& context) {
+  const Allowance& allowance = context.allowance;
   explorer_.learn(observations_, context);
   const Table& table = observations_.table();
   Proposal proposal = explorer_.proposal(table, context);
   std::optional<RareCells> rare;
   explorer_.seat({});
-  if (rounds_ >= 1 && !(proposal.error() < kUsable) && explorer_.may_miss_a_group()) {
+  if (allowance.rounds_used() >= 1 && !(proposal.error() < kUsable) &&
+      explorer_.may_miss_a_group()) {
     rare = explorer_.rare_cells(table, proposal, context);
     if (const Batch found = rare->found(); !found.empty()) {
       explorer_.seat(found);
@@ -115,34 +106,37 @@ Step Batched::explore(Batch& batch, const Context& context) {
     }
   }
   const double left = context.spendable();
-  const double stages = std::max(0.0, exploring_rounds() - rounds_);
+  const double stages = std::max(0.0, exploring_rounds(allowance) - allowance.rounds_used());
   const Forecast forecast(proposal, context.cells.experts(), certifier_.cores());
   const double error = proposal.error();
   const bool is_usable = error < kUsable && forecast.candidates < left;
   const bool is_measured = std::exchange(has_measured_, false) && error < kPrecise;
-  if (is_measured || (is_usable && stages == 0) || (rounds_left() <= 1 && !proposal.scores.empty()))
+  if (is_measured || (is_usable && stages == 0) ||
+      (allowance.rounds_left() <= 1 && !proposal.scores.empty()))
     certifier_.fix(proposal);
-  if (certifier_.has_cores() || rounds_left() <= 1) return kClassifyStep;
+  if (certifier_.has_cores() || allowance.rounds_left() <= 1) return kClassifyStep;
 
-  const double spent = context.spent() - spent_before_;
+  const double spent = context.spent() - allowance.spent_before();
   const double share = exploring_share(context.cells) *
-                       (std::isfinite(per_expert_) ? kCapShare : 1) * (spent + left);
+                       (std::isfinite(allowance.per_expert()) ? kCapShare : 1) * (spent + left);
   const double certifying = forecast.trials + forecast.candidates;
   const double reserve = error < kPrecise ? kReserve * certifying : 0;
   const double spare = std::min(share - spent, std::max((share - spent) / 3, left - reserve));
   const double size =
-      screen_size(stages > 0 ? spare / stages : left / (rounds_left() + 1), context);
+      screen_size(stages > 0 ? spare / stages : left / (allowance.rounds_left() + 1), context);
 
   // A better task would save less than looking for it costs. A range of k needs a large panel.
   const double news = std::abs(std::exchange(last_trials_, forecast.trials) - forecast.trials);
   const bool is_enough =
       is_usable && (news < kSteady * forecast.trials || (error < kPrecise && certifying < size)) &&
-      (proposal.centres.groups() == most_groups_ || stages < exploring_rounds() / 2);
-  Caps caps{room_, observations_.categorical()};
+      (proposal.centres.groups() == most_groups_ || stages < exploring_rounds(allowance) / 2);
+  Caps caps{context.rooms(), observations_.categorical()};
   const std::vector<char> is_scarce = explorer_.scarce_experts();
   // A cap is kept for the trials. The members of a small group must give more to show it.
-  for (Index expert = 0; expert < size_of(room_) && std::isfinite(per_expert_); ++expert)
-    caps.room[expert] -= std::floor((is_scarce[expert] != 0 ? kKeptByFew : kKept) * per_expert_);
+  for (Index expert = 0; expert < size_of(caps.room) && std::isfinite(allowance.per_expert());
+       ++expert)
+    caps.room[expert] -=
+        std::floor((is_scarce[expert] != 0 ? kKeptByFew : kKept) * allowance.per_expert());
   Round round(table, std::move(caps), context, batch);
   if (is_enough || (stages == 1 && error < 2 * kUsable)) {
     const double wanted = std::max(forecast.measuring, forecast.trials / 8);
@@ -153,9 +147,9 @@ Step Batched::explore(Batch& batch, const Context& context) {
   const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
   explorer_.screen(round, size, screens, proposal, context);
   if (rare && !(error < kUsable)) {
-    const double half =
-        std::min(rounds_ > 1 ? std::max(size, spare / 4) : size / 2, (left - round.size()) / 2);
-    rare->ask(round, half, rounds_left() > kFewestTasks / 2);
+    const double half = std::min(allowance.rounds_used() > 1 ? std::max(size, spare / 4) : size / 2,
+                                 (left - round.size()) / 2);
+    rare->ask(round, half, allowance.rounds_left() > kFewestTasks / 2);
   }
   if (batch.empty() && !proposal.scores.empty()) certifier_.fix(proposal);
   if (batch.empty() && !certifier_.has_cores())
@@ -165,30 +159,32 @@ Step Batched::explore(Batch& batch, const Context& context) {
 }
 
 // One expert needs nine times a trial's queries to prove that it is in a core.
-bool Batched::bars_representatives() const {
+bool Batched::bars_representatives(const Allowance& allowance) const {
   const Cores& cores = certifier_.cores();
   return std::any_of(cores.scores().begin(), cores.scores().end(), [&](const Score& score) {
     const double passes = 2 * cores.next_threshold() *
                           certifier_.centres().noise_variance(score, 0.5) / kFace / kFace;
-    return 2 * passes * size_of(score.terms) > kExploring * per_expert_;
+    return 2 * passes * size_of(score.terms) > kExploring * allowance.per_expert();
   });
 }
 
 void Batched::certify(Batch& batch, const Context& context) {
+  const Allowance& allowance = context.allowance;
   const Table& table = observations_.table();
   const Selection fit(observations_.bundled(), certifier_.guesses(table),
                       certifier_.cores().groups(), context.poll);
   misfits_ = fit.misfits;
   if (certifier_.cores().certified() < size_of(certifier_.cores().scores()) &&
-      bars_representatives())
+      bars_representatives(allowance))
     certifier_.assume_cores(table);
-  if (context.spendable() < 1 || rounds_left() <= 0) return;
-  Resources resources{rounds_left(),
+  if (context.spendable() < 1 || allowance.rounds_left() <= 0) return;
+  Resources resources{allowance.rounds_left(),
                       context.spendable(),
-                      room_,
-                      std::min(0.8, failures_.mean),
-                      !bars_representatives(),
-                      !retries_ && context.cells.any_lost()};
+                      context.rooms(),
+                      std::min(0.8, context.failures.share()),
+                      !bars_representatives(allowance),
+                      !retries_ && context.cells.any_lost(),
+                      std::exchange(looks_again_, false)};
   for (const Index expert : misfits_) resources.room[expert] = 0;
   const bool wants_more = plan_round(batch, certifier_, table, resources, context);
 
@@ -204,15 +200,12 @@ void Batched::certify(Batch& batch, const Context& context) {
 }
 
 Step Batched::propose(Batch& batch, const Context& context) {
-  if (end_ != End::none && context.budget <= budget_) return kClassifyStep;
-  if (end_ != End::none) {
-    rounds_ = 0;
-    spent_before_ = context.spent();
-  }
-  budget_ = context.budget;
+  const Allowance& allowance = context.allowance;
+  // A run that has ended stays as it is, until it has its rounds afresh.
+  if (end_ != End::none && allowance.rounds_used() > 0) return kClassifyStep;
   end_ = End::none;
   Step step = kClassifyStep;
-  if (!certifier_.has_cores() && context.spendable() >= 1 && rounds_left() > 0) {
+  if (!certifier_.has_cores() && context.spendable() >= 1 && allowance.rounds_left() > 0) {
     step = explore(batch, context);
     if (certifier_.has_cores()) findings_ = explorer_.check(observations_, context);
   }
@@ -227,21 +220,11 @@ Step Batched::propose(Batch& batch, const Context& context) {
 
 void Batched::absorb(const Batch& batch, const Answers& answers) {
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
-    const auto [expert, task, count] = batch[entry];
-    const auto asked = static_cast<double>(count);
     const auto answered = static_cast<double>(answers[entry].count);
-    room_[expert] -= asked;
-    if (retries_ && count > 0) failures_.add(asked, 1 - answered / asked);
-    if (answered > 0) observations_.add(expert, task, answered, answers[entry].mean);
+    if (answered > 0)
+      observations_.add(batch[entry].expert, batch[entry].task, answered, answers[entry].mean);
   }
   if (certifier_.has_cores()) certifier_.absorb(batch, answers, observations_.table());
-  ++rounds_;
-}
-
-bool Batched::admits_control(Index expert, const Batch& pending) {
-  if (room_[expert] - queries_of(expert, pending) < 1) return false;
-  --room_[expert];
-  return true;
 }
 
 Outcome Batched::outcome() const {
@@ -261,7 +244,6 @@ Outcome Batched::outcome() const {
   if (split) outcome.findings.insert(outcome.findings.end(), findings_.begin(), findings_.end());
   outcome.note_check(split, true);
   outcome.tables["cores"].numbers["assumed"] = {certifier_.cores().is_assumed() ? 1.0 : 0.0};
-  outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   return outcome;
 }
 
@@ -269,31 +251,21 @@ void Batched::persist(const Archive& archive, const Batch& /*pending*/) {
   observations_.persist(archive);
   explorer_.persist(archive.scope("explorer"));
   certifier_.persist(archive, most_groups_);
-  archive.fixed("room", archive.by_expert(room_), {0});
-  archive.value("asked", failures_.count, kCounts);
-  archive.value("failing", failures_.mean, {0, 1});
-  archive.value("rounds", rounds_, {0, most_rounds_});
-  archive.value("budget", budget_, kCounts);
-  archive.value("spent_before", spent_before_, kCounts);
+  const Index experts = size_of(observations_.table().rows());
   archive.value("last_trials", last_trials_, {0});
   archive.value("has_measured", has_measured_);
   if (!archive.lacks("probed")) {
     archive.value("probed", probed_, kCounts);
-    archive.list("misfits", misfits_, below(size_of(room_)));
-    persist_findings(archive.scope("findings"), findings_, size_of(room_),
-                     observations_.table().tasks());
+    archive.list("misfits", misfits_, below(experts));
+    persist_findings(archive.scope("findings"), findings_, experts, observations_.table().tasks());
   }
   archive.value("end", end_, {0, static_cast<int>(End::data)});
-  if (archive.by_expert(room_).size() == room_.size()) return;
-  // Newcomers. A run that has not fixed its cores has all its trials before it, and goes on.
-  if (certifier_.has_cores()) rounds_ = 0;
-  budget_ = 0;
 }
 
 }  // namespace
 
-std::unique_ptr<Method> make_batched(const Problem& problem, const Settings& settings) {
-  return std::make_unique<Batched>(problem, settings);
+std::unique_ptr<Method> make_batched(const Problem& problem, const Settings& /*settings*/) {
+  return std::make_unique<Batched>(problem);
 }
 
 }  // namespace banditclust

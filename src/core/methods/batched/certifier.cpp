@@ -102,10 +102,10 @@ void Certifier::end_trials(const Table& table) {
     const Trials::EValue* e_values = trials_.e_values(trial);
     const auto is_open = [](const Trials::EValue& e_value) { return !e_value.ruled_out; };
     if (std::count_if(e_values, e_values + cores_.groups(), is_open) > 1) return true;
-    // The claim would allow any such label, but it would mislead.
     const Label label = trials_.end(trial, false);
-    if (label != kUndecided && !positions.is_outside(expert, label))
-      experts_[expert].earned = label;
+    // The claim would allow any such label, but it would mislead. It waits for further answers.
+    if (label != kUndecided && positions.is_outside(expert, label)) return true;
+    experts_[expert].earned = label;
     return false;
   });
 }

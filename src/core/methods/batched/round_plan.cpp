@@ -62,6 +62,7 @@ class Planner {
                                 Index scores) const;
   Index reach(Index expert, const std::vector<double>& lacking) const;
   Batch scouting(Index expert, const std::vector<Label>& groups, double separation) const;
+  Batch second_look(Index expert, Label group) const;
   double passes(const PlannedBet& planned, double margin) const;
   // Appends the order's requests to `batch`, if there is one, and gives their size.
   Size requests(const ExpertPlan& order, double margin, Batch* batch);
@@ -126,11 +127,27 @@ Batch Planner::scouting(Index expert, const std::vector<Label>& groups, double s
   return requests;
 }
 
+// As many draws again as the expert has on the group's scores, with no bet.
+Batch Planner::second_look(Index expert, Label group) const {
+  Batch requests;
+  for (const Score& score : cores_.scores()) {
+    for (const Score::Term& term : score.terms) {
+      if (score.concerns(group) && cells_.open(expert, term.task))
+        requests.push_back({expert, term.task, whole_draws(table_.draws(expert, term.task))});
+    }
+  }
+  return requests;
+}
+
 void Planner::add_trial(Index trial) {
   const Trials& trials = certifier_.trials();
   const Index expert = trials.expert(trial);
   const std::vector<Label> groups = open_groups(trials, trial, positions_);
-  if (cells_.dropped(expert) || positions_.is_outside(expert, groups[0])) return;
+  if (cells_.dropped(expert)) return;
+  if (positions_.is_outside(expert, groups[0])) {
+    if (resources_.looks_again) orders_[expert].scouting = second_look(expert, groups[0]);
+    return;
+  }
   const std::vector<double> logs = positions_.log_likelihoods(expert);
   const auto within = [&](double odds) {
     std::vector<Label> some = groups;

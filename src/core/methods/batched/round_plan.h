@@ -15,6 +15,7 @@ struct Resources {
   double failing = 0;        // the share of the queries that fail
   bool nominates = true;     // can a candidate pass within the cap?
   bool closing = false;      // have NA answers been closing cells?
+  bool looks_again = false;  // at the experts who seem to lie between the cores
 };
 
 // Fills the batch, and leaves the bets with the certifier. False if nothing would be asked however

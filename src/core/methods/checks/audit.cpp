@@ -22,7 +22,7 @@ class Audit final : public Method {
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override;
   bool takes_closing_answers() const override { return true; }
-  bool admits_control(Index /*expert*/, const Batch& /*pending*/) override { return repeats_; }
+  bool admits_query(Index /*expert*/, Index /*task*/) const override { return repeats_; }
   Outcome outcome() const override;
   // An audit is never stored.
   void persist(const Archive& /*archive*/, const Batch& /*pending*/) override {}

@@ -90,6 +90,14 @@ class Checked final : public Method {
     return phase_ == Phase::method && method_->takes_short_batches();
   }
 
+  // New labels need the check again.
+  bool take_up_undecided() override {
+    if (!method_->take_up_undecided()) return false;
+    phase_ = Phase::method;
+    done_ = false;
+    return true;
+  }
+
   Outcome outcome() const override {
     Outcome outcome = method_->outcome();
     for (const Finding& finding : findings_) outcome.add(finding);

@@ -27,7 +27,12 @@ class MixtureMethod final : public Method {
   void remember(const Batch& cells, const Answers& answers, const Context& context) override;
   bool takes_short_batches() const override { return true; }
   bool plans_afresh() const override { return true; }
-  bool admits_control(Index expert, const Batch& pending) override;
+  bool admits_query(Index expert, Index task) const override {
+    return observations_.table().draws(expert, task) < repeats_;
+  }
+  void overhear(const Batch& controls, const Answers& answers) override {
+    absorb(controls, answers);
+  }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
@@ -39,14 +44,11 @@ class MixtureMethod final : public Method {
   double usual_queries() const;
   double plan(const Round& round, const Context& context, double budget) const;
   bool stops_early() const { return std::isfinite(sure_) || mistakes_ > 0; }
-  bool is_sure_enough(const Memberships& chances, const Cells& cells) const;
-  double queries() const { return std::accumulate(asked_.begin(), asked_.end(), 0.0); }
-  double rounds_left() const { return most_rounds_ - (rounds_ - rounds_before_); }
+  bool is_sure_enough(const Memberships& chances, const Context& context) const;
   // Fills the first rounds, which need no fit.
   void open(CellChooser& chooser, Round& round, double left, double planned,
             const Context& context);
-  void screen(CellChooser& chooser, Round& round, double planned);
-  void pilot(CellChooser& chooser, const Round& round, double planned) const;
+  void screen(CellChooser& chooser, Round& round, double planned, const Allowance& allowance);
   void survey(CellChooser& chooser, const Round& round, double size);
   Step choose(Batch& batch, const Context& context, double left);
 
@@ -58,15 +60,10 @@ class MixtureMethod final : public Method {
   double sure_;      // log odds at which an expert is asked no more
   double mistakes_;  // the wrong labels that it may expect, and stop
   Screen screen_;
-  double most_rounds_;
-  double per_expert_;  // queries, answered or not
   double repeats_;
   double most_queries_;
   std::vector<double> units_;  // of each task's answers; empty if they are unknown
-  std::vector<double> asked_;  // of each expert
-  double rounds_ = 0;
-  double rounds_before_ = 0;  // the latest newcomers came, who get the cap on rounds afresh
-  double remembered_ = 0;     // what the answers from before the run would have cost
+  double remembered_ = 0;      // what the answers from before the run would have cost
   // Readings of the driver's account, with that added.
   double spent_ = 0;
   double spent_at_fit_ = 0;
@@ -90,11 +87,8 @@ MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
       first_newcomer_(problem.first_newcomer()),
       sure_(std::log(settings.number("confidence") / (1 - settings.number("confidence")))),
       mistakes_(problem.mistakes * problem.experts),
-      most_rounds_(settings.number("rounds")),
-      per_expert_(settings.number("per_expert")),
       repeats_(settings.number("repeats")),
-      most_queries_(settings.number("most_queries")),
-      asked_(problem.experts) {
+      most_queries_(settings.number("most_queries")) {
   if (!settings.numbers("units").empty()) units_ = settings.by_task("units", problem.tasks);
   fit_.assume(data(), fit_.chances, [] {});
 }
@@ -111,17 +105,17 @@ void MixtureMethod::conclude(const Context& context) {
   if (shape_ == Shape::unchecked) shape_ = shape_of(data(), fit_, context.poll);
 }
 
-bool MixtureMethod::is_sure_enough(const Memberships& chances, const Cells& cells) const {
+bool MixtureMethod::is_sure_enough(const Memberships& chances, const Context& context) const {
   if (!chances.any_short_of(sure_)) return true;
   const std::vector<Label> labels = chances.labels();
   // While a group is missing, two may have been taken for one.
   const bool lacks_group = size_of(std::set(labels.begin(), labels.end())) < fewest_groups_ &&
-                           queries() < usual_queries();
+                           context.queries < usual_queries();
   if (mistakes_ == 0 || lacks_group) return false;
   double wrong = 0;
   for (Index expert = 0; expert < chances.experts(); ++expert) {
     if (observations_.table().rows()[expert].empty()) {
-      if (asked_[expert] == 0 && !cells.dropped(expert)) return false;
+      if (context.queries_by_expert[expert] == 0 && !context.cells.dropped(expert)) return false;
     } else {
       wrong += 1 - chances.chance(expert, chances.likeliest(expert));
     }
@@ -131,7 +125,9 @@ bool MixtureMethod::is_sure_enough(const Memberships& chances, const Cells& cell
 
 // Prices matter as far as the budget binds, and not the cap on each expert's queries.
 double MixtureMethod::thrift(const Context& context, double left) const {
-  const double each = left / std::max(1.0, context.cells.experts() * per_expert_ - queries());
+  const double each =
+      left /
+      std::max(1.0, context.cells.experts() * context.allowance.per_expert() - context.queries);
   for (double power = 0; power < 1 && each > 1; power += 0.125) {
     if (context.prices.usual(power) <= each) return power;
   }
@@ -139,7 +135,7 @@ double MixtureMethod::thrift(const Context& context, double left) const {
 }
 
 double MixtureMethod::usual_queries() const {
-  return (stops_early() ? 10 : 60) * std::max<double>(size_of(asked_), 50);
+  return (stops_early() ? 10 : 60) * std::max(fit_.chances.experts(), 50);
 }
 
 // What the run is likely to spend. A vast budget is no reason for a vast pilot, unless rounds are
@@ -147,22 +143,23 @@ double MixtureMethod::usual_queries() const {
 double MixtureMethod::plan(const Round& round, const Context& context, double budget) const {
   const double experts = context.cells.experts();
   const double price = round.usual_price();
-  const double room =
-      std::min({budget, spent_ + (experts * per_expert_ - queries()) * price,
-                context.cells.listed_cost(context.prices) * std::min(repeats_, kMostDraws)});
+  const double room = std::min(
+      {budget, spent_ + (experts * context.allowance.per_expert() - context.queries) * price,
+       context.cells.listed_cost(context.prices) * std::min(repeats_, kMostDraws)});
   const double usual = usual_queries() * price;
-  return std::isfinite(most_rounds_) ? room
-                                     : std::min(room, std::max(usual, spent_unsplit_ / kPilot));
+  return std::isfinite(context.allowance.rounds())
+             ? room
+             : std::min(room, std::max(usual, spent_unsplit_ / kPilot));
 }
 
-void MixtureMethod::pilot(CellChooser& chooser, const Round& round, double planned) const {
+void pilot(CellChooser& chooser, const Round& round, double planned, const Allowance& allowance) {
   // It leaves a cell for each of the other experts, if the budget has one.
-  const bool only = most_rounds_ == 1;
+  const bool only = allowance.rounds() == 1;
   const double size =
       only ? planned
            : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
                                     planned - round.cells().experts() * round.usual_price()));
-  chooser.pilot(size, std::max(1.0, per_expert_ / 3), only);
+  chooser.pilot(size, std::max(1.0, allowance.per_expert() / 3), only);
   const bool few_cells = round.size() < 0.8 * size;
   chooser.deepen(few_cells || only ? size - round.size()
                                    : std::min(kPanel * round.usual_price(), kRound * size));
@@ -179,8 +176,10 @@ void MixtureMethod::survey(CellChooser& chooser, const Round& round, double size
 }
 
 // Keeps the tasks whose answers vary most, if they are far more than a pilot can take.
-void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned) {
+void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned,
+                           const Allowance& allowance) {
   const Cells& cells = round.cells();
+  const double stage = allowance.rounds_in_all();
   const double price = round.usual_price();
   const double queries =
       std::min((1 - kExploring) * planned / price, planned / price - cells.experts());
@@ -189,41 +188,45 @@ void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned) {
   const double widest = std::min<double>(cells.tasks(), queries / 2 / kFirstCells);
   if (!(widest >= 2 * last) || 2.0 * cells.listed() < 1.0 * cells.experts() * cells.tasks()) return;
   const double stages =
-      std::min(std::floor(most_rounds_ / 2), std::ceil(1 + std::log(widest / last)));
-  if (stages < 2 || rounds_ >= stages) return;
+      std::min(std::floor(allowance.rounds() / 2), std::ceil(1 + std::log(widest / last)));
+  if (stages < 2 || stage >= stages) return;
   const double panel = std::ceil(block / last);
   const double first = std::min(widest, std::floor(queries / stages / kFirstCells));
   std::vector<Index> tasks = round.best_tasks_first(relative_variances(round.table(), units_));
-  tasks.resize(static_cast<std::size_t>(
-      screen_.next({first, panel}, {last, panel}, stages - rounds_).tasks));
+  tasks.resize(
+      static_cast<std::size_t>(screen_.next({first, panel}, {last, panel}, stages - stage).tasks));
   screen_.ask(round, tasks, panel, price * queries / stages, 1);
-  if (rounds_ + 1 == stages) chooser.deepen(std::min(kPanel * price, kRound / 4 * planned));
+  if (stage + 1 == stages) chooser.deepen(std::min(kPanel * price, kRound / 4 * planned));
 }
 
 void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned,
                          const Context& context) {
   const Cells& cells = round.cells();
+  const Allowance& allowance = context.allowance;
+  const bool is_first = allowance.rounds_in_all() == 0;
   // If the budget covers every cell that may be read, there is nothing to choose.
-  if (rounds_ == 0 && repeats_ == 1 && !stops_early() &&
-      left >= cells.listed_cost(context.prices) && per_expert_ >= cells.tasks())
+  if (is_first && repeats_ == 1 && !stops_early() && left >= cells.listed_cost(context.prices) &&
+      allowance.per_expert() >= cells.tasks())
     return chooser.read_all();
   // A history may stand in for these rounds.
   if (remembered_ >= 0.5 * pilot_share(cells) * planned) return;
-  if (!units_.empty() && !std::isfinite(per_expert_) && rounds_before_ == 0)
-    screen(chooser, round, planned);
-  if (rounds_ == 0 && round.size() == 0) pilot(chooser, round, planned - spent_);
+  const bool has_late_newcomers = first_newcomer_ < cells.experts() && allowance.is_renewed();
+  if (!units_.empty() && !std::isfinite(allowance.per_expert()) && !has_late_newcomers)
+    screen(chooser, round, planned, allowance);
+  if (is_first && round.size() == 0) pilot(chooser, round, planned - spent_, allowance);
 }
 
 Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const Memberships& chances = fit_.chances;
-  if (is_sure_enough(chances, context.cells)) return kClassifyStep;
+  if (is_sure_enough(chances, context)) return kClassifyStep;
   const std::vector<TaskSummary> summaries =
       task_summaries(fit_.mixture, observations_.table(), units_);
-  const double rounds_left = this->rounds_left();
+  const double rounds_left = context.allowance.rounds_left();
   // An expert's later queries are better chosen, so its cap is not used up early.
-  const double pace = rounds_ == 0 ? 1 : std::max(kPilot, 1 / std::max(1.0, rounds_left));
-  Caps caps{asked_, observations_.categorical(), repeats_};
-  for (double& room : caps.room) room = std::ceil(pace * (per_expert_ - room));
+  const double pace =
+      context.allowance.rounds_in_all() == 0 ? 1 : std::max(kPilot, 1 / std::max(1.0, rounds_left));
+  Caps caps{context.rooms(), observations_.categorical(), repeats_};
+  for (double& room : caps.room) room = std::ceil(pace * room);
   Round round(observations_.table(), std::move(caps), context, batch, thrift(context, left));
   CellChooser chooser(round, fit_.mixture, summaries, chances);
   const double planned = plan(round, context, spent_ + left);
@@ -240,7 +243,8 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const auto unread =
       std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.empty(); });
   // What may go to the tasks. Newcomers come first, so nothing does until each has had its turn.
-  const bool have_waited = std::count(asked_.begin() + first_newcomer_, asked_.end(), 0) > 0;
+  const std::vector<double>& asked = context.queries_by_expert;
+  const bool have_waited = std::count(asked.begin() + first_newcomer_, asked.end(), 0) > 0;
   const double spare = have_waited ? 0 : left - round.usual_price() * static_cast<double>(unread);
 
   const double surveyed = std::max(0.7 * size, std::ceil(kPilot * spent_));
@@ -278,11 +282,11 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 
 Step MixtureMethod::propose(Batch& batch, const Context& context) {
   spent_ = remembered_ + context.spent();
-  const double most_left = (most_queries_ - queries()) * context.prices.usual();
+  const double most_left = (most_queries_ - context.queries) * context.prices.usual();
   const double left = context.budget_left < 1 ? 0 : std::min(context.budget_left, most_left);
-  const bool capped = rounds_left() <= 0 || queries() >= most_queries_;
-  const bool is_last =
-      left == 0 || capped || queries() >= repeats_ * static_cast<double>(context.cells.listed());
+  const bool capped = context.allowance.rounds_left() <= 0 || context.queries >= most_queries_;
+  const bool is_last = left == 0 || capped ||
+                       context.queries >= repeats_ * static_cast<double>(context.cells.listed());
   const bool grown = spent_ >= kRestartGrowth * spent_at_restart_;
   const Effort usual = grown ? Effort::restart : Effort::refine;
   if (spent_ > spent_at_fit_) refit(context, is_last ? Effort::thorough : usual);
@@ -291,7 +295,7 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
     const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRound * spent_));
-    if (left > 0) Prices().cut_to(batch, most_queries_ - queries());
+    if (left > 0) Prices().cut_to(batch, most_queries_ - context.queries);
     return step;
   };
   const std::pair before(context.random, allotted_to_tasks_);
@@ -311,42 +315,28 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
 }
 
 void MixtureMethod::absorb(const Batch& batch, const Answers& answers) {
-  bool any = false;
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     const auto [expert, task, count] = batch[entry];
-    any = any || count > 0;
-    asked_[expert] += static_cast<double>(count);
+    if (count > 0) shape_ = Shape::unchecked;
     if (answers[entry].count > 0)
       observations_.add(expert, task, static_cast<double>(answers[entry].count),
                         answers[entry].mean);
   }
-  if (!any) return;
-  ++rounds_;
-  shape_ = Shape::unchecked;
 }
 
 void MixtureMethod::remember(const Batch& cells, const Answers& answers, const Context& context) {
-  observations_ = Observations(size_of(asked_), observations_.categorical());
+  observations_ = Observations(context.cells.experts(), observations_.categorical());
   for (std::size_t entry = 0; entry < cells.size(); ++entry)
     observations_.add(cells[entry].expert, cells[entry].task, 1, answers[entry].mean);
-  if (rounds_ == 0) remembered_ = context.prices.of(cells);
+  if (context.queries == 0) remembered_ = context.prices.of(cells);
   spent_ = remembered_ + context.spent();
   const bool had_ended = std::exchange(shape_, Shape::unchecked) != Shape::unchecked;
   refit(context, had_ended ? Effort::thorough : Effort::restart);
   if (had_ended) conclude(context);
 }
 
-bool MixtureMethod::admits_control(Index expert, const Batch& pending) {
-  const double asked = asked_[expert] + queries_of(expert, pending);
-  // A control's answer goes unused, so its cell could come to pass the cap on repeats.
-  if (asked >= per_expert_ || std::isfinite(repeats_)) return false;
-  ++asked_[expert];
-  return true;
-}
-
 Outcome MixtureMethod::outcome() const {
   Outcome outcome = mixture_report(observations_, fit_);
-  outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   report(shape_, outcome);
   outcome.note_check(shape_ != Shape::unchecked, true);
   return outcome;
@@ -358,11 +348,7 @@ void MixtureMethod::persist(const Archive& archive, const Batch& /*pending*/) {
                {std::max<double>(2, fewest_groups_), static_cast<double>(most_groups_)},
                observations_.table().tasks());
   if (archive.lacks("fit.model.share")) fit_.assume(data(), fit_.chances, [] {});
-  screen_.persist(archive.scope("screen"), size_of(asked_), observations_.table().tasks());
-  archive.fixed("asked", archive.by_expert(asked_), kCounts);
-  archive.value("rounds", rounds_, kCounts);
-  archive.value("rounds_before", rounds_before_, {0, rounds_});
-  if (archive.by_expert(asked_).size() < asked_.size()) rounds_before_ = rounds_;
+  screen_.persist(archive.scope("screen"), fit_.chances.experts(), observations_.table().tasks());
   archive.value("remembered", remembered_, kCounts);
   archive.value("spent_at_fit", spent_at_fit_, kCounts);
   archive.value("spent_at_restart", spent_at_restart_, kCounts);

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
 
 std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstAnswers& answers) {
@@ -11,8 +9,8 @@ std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstA
   for (const std::vector<Index>& members : groups) {
     std::vector<double> given;
     for (const Index expert : members) {
-      const Entry* cell = find_cell(answers.rows()[expert], task);
-      if (cell != nullptr && cell->weight > 0) given.push_back(cell->value);
+      const Entry* cell = answers.find(expert, task);
+      if (cell != nullptr) given.push_back(cell->value);
     }
     if (given.empty()) return {};
     centres.emplace_back(std::move(given), answers.is_categorical(task));
@@ -26,10 +24,19 @@ Claims::Claims(const Exemplars& exemplars, const FirstAnswers& answers, Rules ru
   std::sort(all_.begin(), all_.end());
 }
 
-void Claims::add(const TaskDraws::Draw& draw) {
+// Unless every group has an answer, any exemplar's cell may decide whether the task counts.
+Claims::State Claims::Task::state(Claim claim) const {
+  if (centres.empty()) return *std::max_element(states.begin(), states.end());
+  return std::max(claim.own == kNone ? State::known : states[claim.own],
+                  claim.other == kNone ? State::known : states[claim.other]);
+}
+
+void Claims::add(const TaskDraws::Draw& draw, std::vector<State> states) {
   draws_.push_back(draw);
   if (centres_.count(draw.task) == 0)
-    centres_[draw.task] = centres_on(draw.task, exemplars_, answers_);
+    centres_[draw.task] = {centres_on(draw.task, exemplars_, answers_), std::move(states)};
+  const Task& task = centres_[draw.task];
+  if (task.centres.empty() && task.state({}) == State::awaited) ++blind_draws_;
 }
 
 std::vector<Claim> Claims::behind(Label label) const {
@@ -41,7 +48,7 @@ std::vector<Claim> Claims::behind(Label label) const {
 }
 
 double Claims::bound(Claim claim) const {
-  if (claim.own == claim.other) return 1 - rules_.tolerance;
+  if (claim.is_match()) return 1 - rules_.tolerance;
   if (claim.own != kNone) return 1 / (1 + 2 * rules_.margin);
   return rules_.tolerance + (exemplars_[claim.other].size() > 1 ? 0.75 : 0);
 }
@@ -51,7 +58,7 @@ double Claims::goal(Claim claim, double level) const {
   if (rules_.tolerance == 0) return others / level;
   // Every honest expert needs a match, and that is the dearest claim.
   constexpr double kMatch = 0.8;
-  if (claim.own == claim.other) return (rules_.margin > 0 ? groups() : 1) / (kMatch * level);
+  if (claim.is_match()) return (rules_.margin > 0 ? groups() : 1) / (kMatch * level);
   return (claim.own == kNone ? 1 : others) / ((1 - kMatch) / 2 * level);
 }
 
@@ -64,7 +71,8 @@ Claims::Sample& Claims::sample_of(Claim claim) {
   Sample& sample = samples_.try_emplace(key, Sample{TaskSample(tasks_), 0, {}, {}}).first->second;
   for (; sample.draws < size_of(draws_); ++sample.draws) {
     const TaskDraws::Draw& draw = draws_[sample.draws];
-    const std::vector<Centre>& centres = centres_.at(draw.task);
+    const Task& task = centres_.at(draw.task);
+    const std::vector<Centre>& centres = task.centres;
     double gap = 0;
     double chance = centres.empty() ? 0 : 1;
     if (!centres.empty() && !claim.is_of_excess()) {
@@ -78,88 +86,73 @@ Claims::Sample& Claims::sample_of(Claim claim) {
                                                 ? kReadingRate * std::sqrt(std::abs(least * most))
                                                 : 1));
     }
-    sample.steps.add(draw, chance);
-    sample.centres.resize(sample.steps.steps().size(), centres.data());
-    sample.gaps.resize(sample.centres.size(), gap);
+    if (task.state(key) == State::known) {
+      sample.steps.add(draw, chance);
+    } else {
+      sample.steps.add_unsure(draw, task.state(key) == State::awaited ? chance : 0);
+    }
+    sample.tasks.resize(sample.steps.steps().size(), &task);
+    sample.gaps.resize(sample.tasks.size(), gap);
   }
   return sample;
 }
 
 const TaskSample& Claims::sample(Claim claim) { return sample_of(claim).steps; }
 
-Progress Claims::test(Index expert, Claim claim, double level, const Cells& cells) {
+double Claims::term(Claim claim, const Sample& sample, Index step, double answer) const {
+  const std::vector<Centre>& centres = sample.tasks[step]->centres;
+  if (!claim.is_of_excess()) {
+    return centres[claim.other].distance(answer) - centres[claim.own].distance(answer) +
+           2 * rules_.margin * sample.gaps[step];
+  }
+  const double slack = rules_.tolerance - centres[claim.other].excess(answer);
+  return claim.own == kNone ? -slack : slack;
+}
+
+Progress Claims::test(Index expert, Claim claim, double level, const Context& context) {
   const Sample& sample = sample_of(claim);
   const std::vector<TaskSample::Step>& steps = sample.steps.steps();
   const double wanted = goal(claim, level);
   const double unit = bound(claim);
   const bool is_own = claim.own != kNone && std::binary_search(exemplars_[claim.own].begin(),
                                                                exemplars_[claim.own].end(), expert);
-  SumTest test(unit);
-  Progress found;
-  // For the ratio of the terms' sum to that of their weights.
-  double weights = 0;
-  double weight_squares = 0;
-  double products = 0;
-  double plain_sum = 0;
-  double plain_weights = 0;
-  Index urn = tasks_;
-  double wealth = 1;  // before the first unread cell
-  // An unread term counts at its worst, so that a failed query need not hold the test up.
-  for (Index at = 0, unread = 0; at < size_of(steps) && unread < kPanel; ++at) {
+  SumTest proof(unit);
+  Outlook outlook(unit, wanted, tasks_);
+  bool is_proved = false;
+  for (Index at = 0; at < size_of(steps) && outlook.sees_further(); ++at) {
     const TaskSample::Step& step = steps[at];
-    const Entry* cell = step.is_read ? answers_.find(expert, step.task, cells) : nullptr;
-    unread += step.is_read && cell == nullptr ? 1 : 0;
-    double term = 0;
-    if (cell != nullptr && cell->weight > 0) {
-      const Centre* centres = sample.centres[at];
-      if (claim.is_of_excess()) {
-        term = rules_.tolerance - centres[claim.other].excess(cell->value);
-        term = claim.own == kNone ? -term : term;
+    const Task& task = *sample.tasks[at];
+    const Entry* cell = step.is_read ? answers_.find(expert, step.task) : nullptr;
+    const bool is_absent =
+        step.is_read && cell == nullptr && context.cells.absent(expert, step.task);
+    // An absent cell is left out of a sum, except that it counts against a match.
+    const bool has_term = !step.is_read || cell != nullptr || (is_absent && !claim.is_match());
+    const double term = cell != nullptr ? this->term(claim, sample, at, cell->value) : 0;
+    if (!is_proved) {
+      if (has_term && task.state(claim) == State::known) {
+        proof.add(step, term);
       } else {
-        term = centres[claim.other].distance(cell->value) -
-               centres[claim.own].distance(cell->value) + 2 * rules_.margin * sample.gaps[at];
+        proof.add_worst(step);
       }
-      const double estimate = term / step.chance / unit;
-      const double weight = (claim.is_of_excess() ? 1 : sample.gaps[at]) / step.chance / unit;
-      ++found.answers;
-      if (is_own)
-        found.flattery +=
-            (centres[claim.own].error() + centres[claim.other].error()) / step.chance / unit;
-      found.sum += estimate;
-      found.squares += estimate * estimate;
-      weights += weight;
-      plain_sum += estimate * step.chance;
-      plain_weights += weight * step.chance;
-      weight_squares += weight * weight;
-      products += weight * estimate;
+      is_proved = proof.wealth() >= wanted;
     }
-    found.terms += cell != nullptr ? 1 : 0;
-    if (!found.is_proved) {
-      test.add(step, step.is_read && cell == nullptr ? -unit * step.chance : term);
-      found.is_proved = test.wealth() >= wanted;
+
+    if (task.state(claim) == State::lost) {
+      outlook.add_blank(step, false);
+    } else if (cell != nullptr) {
+      const std::vector<Centre>& centres = task.centres;
+      outlook.add_answer(step, term, claim.is_of_excess() ? 1 : sample.gaps[at],
+                         is_own ? centres[claim.own].error() + centres[claim.other].error() : 0);
+    } else if (has_term) {
+      outlook.add_nothing(step);
+    } else if (is_absent) {
+      outlook.add_blank(step, true);
+    } else {
+      outlook.add_unknown(step, expert, context);
     }
-    if (unread > 0) continue;
-    found.next = at + 1;
-    found.read = found.terms;
-    urn = step.urn - 1;
-    wealth = test.wealth();
   }
-  found.lacking = std::log(wanted) - std::log(wealth);
-  if (weights == 0) return found;
-  // As the urn empties, the terms that were read become the whole sum.
-  const double unseen = static_cast<double>(urn) / tasks_;
-  const double ratio = unseen * found.sum / weights + (1 - unseen) * plain_sum / plain_weights;
-  // One more term of full size keeps a run of equal ones from looking exact.
-  const double residuals =
-      found.squares - 2 * ratio * products + ratio * ratio * weight_squares + 1;
-  found.error = std::sqrt(std::max(0.0, residuals) * unseen) / weights;
-  found.lead = claim.is_of_excess() ? ratio : ratio / 2;
-  if (claim.is_of_excess()) {
-    found.score = rules_.tolerance + (claim.own == kNone ? ratio : -ratio);
-  } else {
-    found.score = (1 + ratio) / 2 - rules_.margin;
-    found.error /= 2;
-  }
+  Progress found = outlook.progress(claim, rules_.tolerance, rules_.margin);
+  found.is_proved = is_proved;
   return found;
 }
 
@@ -168,7 +161,8 @@ Frame Claims::excesses() const {
   for (Label label = 0; label < groups(); ++label) {
     for (Label other = 0; other < groups(); ++other) {
       Tally excess;
-      for (const auto& [task, centres] : centres_) {
+      for (const auto& [place, task] : centres_) {
+        const std::vector<Centre>& centres = task.centres;
         if (!centres.empty()) excess.add(1, centres[other].excess(centres[label]));
       }
       if (label == other || excess.count == 0) continue;

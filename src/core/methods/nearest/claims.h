@@ -3,11 +3,10 @@
 #pragma once
 
 #include <map>
-#include <tuple>
 
-#include "core/evidence/sum_test.h"
 #include "core/methods/nearest/centre.h"
 #include "core/methods/nearest/first_answers.h"
+#include "core/methods/nearest/outlook.h"
 
 namespace banditclust {
 
@@ -17,37 +16,6 @@ using Exemplars = std::vector<std::vector<Index>>;
 // Each group's centre on a task, from the answers that have been read. Empty if some group has
 // none.
 std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstAnswers& answers);
-
-// The expert is nearer to its `own` centre than to the `other`. If the two are the same, it matches
-// that group's exemplars. With no `own`, it does not match the `other`'s.
-struct Claim {
-  Label own = kNone;
-  Label other = kNone;
-
-  bool is_of_excess() const { return own == other || own == kNone; }
-  bool operator<(const Claim& next) const {
-    return std::tie(own, other) < std::tie(next.own, next.other);
-  }
-};
-
-// How far a claim's test has come. The sums are of the terms read, each over its chance.
-struct Progress {
-  bool is_proved = false;
-  double lacking = 0;  // of the log wealth that would prove it
-  Index next = 0;      // the first step whose cell is yet to be asked
-  double read = 0;     // the terms before that
-  double terms = 0;    // and all that are read
-  double answers = 0;  // among them
-  double sum = 0;
-  double squares = 0;
-  double flattery = 0;  // what an exemplar's sum gains by its being part of the centre
-  // The estimate, where it has one: the share of the way from the other centre, or the excess.
-  double score = 0;
-  double error = HUGE_VAL;
-  double lead = 0;  // by which the score seems to meet the claim
-
-  bool has_score() const { return error < HUGE_VAL; }
-};
 
 class Claims {
  public:
@@ -59,8 +27,14 @@ class Claims {
 
   Claims(const Exemplars& exemplars, const FirstAnswers& answers, Rules rules, Index tasks);
 
-  // Takes the next draw, for which every exemplar has answered or has no answer.
-  void add(const TaskDraws::Draw& draw);
+  // A group's centre on a task is known once each of its exemplars' cells is. Until then, the cells
+  // may still come. The worse states come later.
+  enum class State { known, awaited, lost };
+
+  // The `states` are by group.
+  void add(const TaskDraws::Draw& draw, std::vector<State> states);
+  // The draws on which some group has no answer, although one may yet come.
+  Index blind_draws() const { return blind_draws_; }
   const std::vector<TaskDraws::Draw>& draws() const { return draws_; }
   Index groups() const { return size_of(exemplars_); }
   const FirstAnswers& answers() const { return answers_; }
@@ -82,7 +56,7 @@ class Claims {
   double bound(Claim claim) const;
   // The wealth that proves a claim, if the expert's verdict may be wrong with this chance.
   double goal(Claim claim, double level) const;
-  Progress test(Index expert, Claim claim, double level, const Cells& cells);
+  Progress test(Index expert, Claim claim, double level, const Context& context);
 
   // The mean excess of each group's exemplars for each other group, on the tasks drawn.
   Frame excesses() const;
@@ -94,15 +68,24 @@ class Claims {
   Rules rules_;
   Index tasks_;
   std::vector<TaskDraws::Draw> draws_;
-  std::map<Index, std::vector<Centre>> centres_;  // by task
+  Index blind_draws_ = 0;
+  struct Task {
+    std::vector<Centre> centres;  // from the answers at hand
+    std::vector<State> states;
+
+    // That of all that a claim's term rests on.
+    State state(Claim claim) const;
+  };
+  std::map<Index, Task> centres_;
   struct Sample {
     TaskSample steps;
     Index draws = 0;
-    std::vector<const Centre*> centres;  // by step
-    std::vector<double> gaps;            // between the two
+    std::vector<const Task*> tasks;  // by step
+    std::vector<double> gaps;        // between the two centres
   };
   std::map<Claim, Sample> samples_;
   Sample& sample_of(Claim claim);
+  double term(Claim claim, const Sample& sample, Index step, double answer) const;
 };
 
 }  // namespace banditclust

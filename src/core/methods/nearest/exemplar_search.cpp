@@ -22,7 +22,6 @@ struct Block {
   explicit Block(const FirstAnswers& answers) {
     for (Index expert = 0; expert < size_of(answers.rows()); ++expert) {
       for (const Entry& cell : answers.rows()[expert]) {
-        if (cell.weight == 0) continue;
         if (experts.empty() || experts.back() != expert) experts.push_back(expert);
         places.try_emplace(cell.task, size_of(places));
       }
@@ -35,9 +34,8 @@ struct Block {
       categorical[place] = answers.is_categorical(task) ? 1 : 0;
     Observations observations(size_of(experts), categorical);
     for (Index row = 0; row < size_of(experts); ++row) {
-      for (const auto& [task, weight, value] : answers.rows()[experts[row]]) {
-        if (weight > 0) observations.add(row, places.at(task), 1, value);
-      }
+      for (const auto& [task, weight, value] : answers.rows()[experts[row]])
+        observations.add(row, places.at(task), weight, value);
     }
     return observations.data({size_of(experts), 1}, most_groups);
   }
@@ -50,7 +48,7 @@ using CentresByTask = std::map<Index, std::vector<Centre>>;
 
 // Puts each group's central members first, and leaves out those who lean toward another group.
 void rank(Exemplars& groups, const CentresByTask& centres, const FirstAnswers& answers,
-          const Cells& cells) {
+          const Context& context) {
   for (Label label = 0; label < size_of(groups); ++label) {
     std::vector<double> nearness(groups.size());
     for (const auto& [task, on_task] : centres) {
@@ -65,18 +63,20 @@ void rank(Exemplars& groups, const CentresByTask& centres, const FirstAnswers& a
       double lean = 0;    // over the gap, it is 0 at its centre and 1 at the next
       double beyond = 0;  // the usual distance from its centre
       for (const auto& [task, on_task] : centres) {
-        const Entry* cell = answers.find(expert, task, cells);
-        if (cell == nullptr) continue;
+        const Entry* cell = answers.find(expert, task);
         const double between = on_task[label].distance(on_task[next]);
+        // An exemplar's failures hold up everyone, so those who have had none come first.
+        if (cell == nullptr && context.failures.of(expert, task) > 0) beyond += between / 2;
+        if (!answers.is_known(expert, task, context.cells)) continue;
         gap += between;
-        // A missing answer counts as one halfway between.
+        // An absent answer counts as one halfway between.
         lean += between / 2;
-        if (cell->weight == 0) continue;
+        if (cell == nullptr) continue;
         const double own = on_task[label].distance(cell->value);
         lean += (own - on_task[next].distance(cell->value)) / 2;
         beyond += own - on_task[label].variance();
       }
-      const bool leans = lean > kMostLean * gap;
+      const bool leans = lean > kMostLean * gap || context.is_away(expert);
       clear += leans ? 0 : 1;
       const double doubt = (std::max(0.0, lean) + std::max(0.0, beyond)) / gap;
       ranked.emplace_back(leans ? kNegligible + doubt : doubt, expert);
@@ -132,7 +132,7 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
     std::vector<Centre> found = centres_on(task, picture.members, answers);
     if (!found.empty()) centres[task] = std::move(found);
   }
-  rank(picture.members, centres, answers, context.cells);
+  rank(picture.members, centres, answers, context);
   picture.clarity = HUGE_VAL;
   picture.wanted = kFewestExemplars;
   for (const auto& [low, high] : pairs_of(groups)) {
@@ -171,7 +171,7 @@ void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double exper
       by_expert[expert] += cell.weight;
       by_task[cell.task] += cell.weight;
     }
-    if (answers.has_left(expert, cells)) by_expert[expert] = -1;
+    if (context.is_away(expert)) by_expert[expert] = -1;
   }
   const auto panel = examples_first(best_first(by_expert, context.random), context.examples);
   const auto order = context.prices.best_first(by_task, context.random);
@@ -181,9 +181,11 @@ void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double exper
     const double columns = std::floor(tasks_ + share * (tasks - tasks_));
     batch.clear();
     for (Index row = 0; row < rows; ++row) {
-      for (Index column = 0; column < columns; ++column) {
-        if (answers.may_ask(panel[row], order[column], cells))
-          batch.push_back({panel[row], order[column], 1});
+      double room = context.room(panel[row]);
+      for (Index column = 0; column < columns && room >= 1; ++column) {
+        if (!answers.may_ask(panel[row], order[column], context)) continue;
+        batch.push_back({panel[row], order[column], 1});
+        --room;
       }
     }
     if (!context.prices.fit_in(batch, limits.cost)) continue;
@@ -221,6 +223,8 @@ Exemplars ExemplarSearch::step(Batch& batch, const FirstAnswers& answers, Limits
       tasks = tasks_ * (faint > 1 ? std::clamp(faint, kWorthARound, kBlockGrowth) : 1);
     }
     ask(batch, answers, experts, tasks, size == 0 || is_lacking ? utmost : usual, context);
+    // Failed cells alone are not worth a round, unless the groups have yet to show.
+    if (experts_ * tasks_ <= size && !is_lacking) batch.clear();
     if (!batch.empty()) return {};
     if (experts_ * tasks_ > size && !picture.is_steady) continue;
     for (auto& members : picture.members) {

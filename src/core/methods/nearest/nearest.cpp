@@ -1,10 +1,10 @@
 // The nearest method: find exemplars, draw tasks at random, and read each expert along the draws
-// until its verdict is proved. The exemplars are read a round ahead, and no cell is asked twice.
+// until its verdict is proved. The exemplars are read a round ahead, and no cell is answered twice.
 #include <cmath>
-#include <set>
 
 #include "core/design/probes.h"
 #include "core/design/round.h"
+#include "core/methods/nearest/exemplar_reading.h"
 #include "core/methods/nearest/exemplar_search.h"
 #include "core/methods/nearest/reading_plan.h"
 
@@ -16,35 +16,36 @@ class Nearest final : public Method {
   Nearest(const Problem& problem, const Settings& settings)
       : problem_(problem),
         rules_{settings.number("margin"), settings.number("tolerance")},
-        most_rounds_(settings.number("rounds")),
         most_queries_(settings.number("most_queries")),
         answers_(problem, settings),
         search_(problem.fewest_groups, problem.most_groups),
-        standings_(problem.experts),
-        per_expert_(settings.number("per_expert")),
-        room_(problem.experts, per_expert_) {}
+        reading_(answers_, problem.tasks, most_queries_),
+        standings_(problem.experts) {}
 
   Step propose(Batch& batch, const Context& context) override;
-  void absorb(const Batch& batch, const Answers& answers) override;
+  void absorb(const Batch& batch, const Answers& answers) override { answers_.add(batch, answers); }
   void remember(const Batch& cells, const Answers& answers, const Context& context) override;
-  bool admits_control(Index /*expert*/, const Batch& /*pending*/) override { return false; }
+  bool admits_query(Index expert, Index task) const override {
+    return answers_.find(expert, task) == nullptr;
+  }
+  void overhear(const Batch& controls, const Answers& answers) override {
+    absorb(controls, answers);
+  }
+  bool take_up_undecided() override { return standings_.press(true); }
+  void reconsider(const Context& context) override;
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
-  enum class End : int { none, budget, rounds, data };
-
-  double rounds_left() const { return most_rounds_ - rounds_; }
+  const Exemplars& exemplars() const { return reading_.exemplars(); }
   double usual_draws() const { return std::max(kFirstDraws, search_.draws()); }
   void explore(Batch& batch, const Context& context);
-  void release_leavers(const Cells& cells);
-  Claims claims() const;
-  // Takes in the draws that the exemplars have answered, and tests the experts on them.
+  // Gives the `claims` the draws that the exemplars have been asked, and tests the experts on them.
   OpenTrials judge(Claims& claims, const Context& context);
-  // Asks the exemplars for the draws up to the `horizon`. False if the budget is too short.
-  bool read_ahead(Batch& batch, double horizon, const Context& context) const;
   double first_horizon(const Claims& claims, const Context& context) const;
-  Index most_draws() const;
+  // Fills a round, as if so many `rounds` were left.
+  ReadingPlan read_on(Batch& batch, Claims& claims, const OpenTrials& open, double rounds,
+                      const Context& context);
   Selection find_misfits(const Observations& observations, const Context& context);
   // Only the `spare` part of the budget goes to experts who are not suspect.
   void add_probes(Batch& batch, const Observations& observations, const Selection& fit,
@@ -53,131 +54,93 @@ class Nearest final : public Method {
 
   Problem problem_;
   Claims::Rules rules_;
-  double most_rounds_;
   double most_queries_;
   FirstAnswers answers_;
   ExemplarSearch search_;
+  ExemplarReading reading_;
   Standings standings_;
-  double per_expert_;
-  std::vector<double> room_;  // for each expert's further queries
-  Exemplars exemplars_;
-  double leavers_ = 0;  // exemplars who were let go
-  Count seed_ = 0;      // of the draws
-  Index drawn_ = 0;     // that the exemplars have answered
   std::vector<Index> misfits_;
-  double probed_ = 0;  // the cost of looking for them
-  double rounds_ = 0;
-  double budget_ = 0;  // at the last proposal
+  double probed_ = 0;           // the cost of looking for them
+  std::vector<Index> stalled_;  // exemplars whose cells were lacking at the end
   End end_ = End::none;
 };
 
+// The further rounds that it takes until nearly every cell that is asked has been answered.
+double retry_rounds(const Failures& failures) {
+  constexpr double kStillFailing = 0.02;  // the share that may count at its worst in the end
+  if (failures.share() <= kStillFailing) return 0;
+  return std::ceil(std::log(kStillFailing) / std::log(failures.share())) - 1;
+}
+
 void Nearest::explore(Batch& batch, const Context& context) {
+  const Allowance& allowance = context.allowance;
+  Exemplars found;
   if (count_names(problem_.examples) == problem_.most_groups) {
-    exemplars_.resize(problem_.most_groups);
-    for (const auto& [expert, name] : problem_.examples) exemplars_[name].push_back(expert);
+    found.resize(problem_.most_groups);
+    for (const auto& [expert, name] : problem_.examples) found[name].push_back(expert);
   } else {
     // Two rounds must be left: one for the exemplars, and one for the others.
     const auto limits = [&](double share) -> ExemplarSearch::Limits {
       const double left = context.spendable();
-      if (rounds_left() < 3 || (rounds_ > 0 && rounds_ + 1 > share * most_rounds_)) return {};
-      const double late = std::clamp(rounds_ / most_rounds_, kPilot, share);
+      const double used = allowance.rounds_used();
+      if (allowance.rounds_left() < 3 || (used > 0 && used + 1 > share * allowance.rounds()))
+        return {};
+      const double late = std::clamp(used / allowance.rounds(), kPilot, share);
       return {share * (context.spent() + left) - context.spent(),
-              std::ceil(kCapShare * late * per_expert_)};
+              std::ceil(kCapShare * late * allowance.per_expert())};
     };
-    exemplars_ = search_.step(batch, answers_, limits(kPilot), limits(kExploring), context);
+    found = search_.step(batch, answers_, limits(kPilot), limits(kExploring), context);
   }
-  if (exemplars_.empty()) return;
+  if (found.empty()) return;
   // Under a tight cap the exemplars have few draws to give, and none can be spared.
-  rules_.skips = per_expert_ > 4 * usual_draws();
-  seed_ = context.random.below(kMaxCount);
-  standings_.begin(size_of(exemplars_));
-}
-
-// An exemplar who has left would hold up all further draws. Without it the centres are others, and
-// all tests begin again.
-void Nearest::release_leavers(const Cells& cells) {
-  Exemplars staying = exemplars_;
-  double leavers = 0;
-  for (std::vector<Index>& members : staying) {
-    const auto gone = std::remove_if(members.begin(), members.end(), [&](Index expert) {
-      return answers_.has_left(expert, cells);
-    });
-    leavers += static_cast<double>(members.end() - gone);
-    members.erase(gone, members.end());
-    if (members.empty()) return;
-  }
-  if (leavers == 0 || standings_.settled_share() > 0.5) return;
-  exemplars_ = staying;
-  leavers_ += leavers;
-  standings_.begin(size_of(exemplars_));
-}
-
-Claims Nearest::claims() const {
-  Claims claims(exemplars_, answers_, rules_, problem_.tasks);
-  const TaskDraws draws(problem_.tasks, seed_);
-  for (Index place = 0; place < drawn_; ++place) claims.add(draws[place]);
-  return claims;
+  rules_.skips = allowance.per_expert() > 4 * usual_draws();
+  reading_.fix(std::move(found), context.random);
+  standings_.begin(reading_.groups());
 }
 
 OpenTrials Nearest::judge(Claims& claims, const Context& context) {
-  const TaskDraws draws(problem_.tasks, seed_);
-  const auto is_answered = [&](Index task) {
-    return std::all_of(claims.exemplars().begin(), claims.exemplars().end(), [&](Index expert) {
-      return answers_.find(expert, task, context.cells) != nullptr;
-    });
-  };
-  while (drawn_ < most_draws() && is_answered(draws[drawn_].task)) claims.add(draws[drawn_++]);
-  const double share = exemplars_share(size_of(claims.exemplars()) + leavers_, leavers_);
+  reading_.take_in(context);
+  reading_.show(claims, &context);
+  const double share = reading_.level_share();
   const auto level = [&](Index expert) { return share * expert_level(problem_, expert); };
   return standings_.judge(claims, level, context);
-}
-
-bool Nearest::read_ahead(Batch& batch, double horizon, const Context& context) const {
-  double cost = context.spendable() - context.prices.of(batch);
-  const TaskDraws draws(problem_.tasks, seed_);
-  std::set<Index> tasks;
-  std::map<Index, double> asked;
-  for (Index place = drawn_; place < std::min<double>(horizon, most_draws()); ++place) {
-    const Index task = draws[place].task;
-    if (!tasks.insert(task).second) continue;
-    Batch cells;
-    bool is_barred = false;
-    for (const std::vector<Index>& members : exemplars_) {
-      for (const Index expert : members) {
-        if (answers_.find(expert, task, context.cells) != nullptr) continue;
-        cells.push_back({expert, task, 1});
-        is_barred = is_barred || ++asked[expert] > room_[expert] ||
-                    !answers_.may_ask(expert, task, context.cells);
-      }
-    }
-    cost -= context.prices.of(cells);
-    if (is_barred || cost < 0) return is_barred;
-    batch.insert(batch.end(), cells.begin(), cells.end());
-  }
-  return true;
-}
-
-// The samples of all pairs of groups are held at once.
-Index Nearest::most_draws() const {
-  const double pairs = size_of(exemplars_) * (size_of(exemplars_) + 1.0) / 2;
-  return static_cast<Index>(
-      std::min<double>(TaskDraws(problem_.tasks, seed_).size(), most_queries_ / pairs));
 }
 
 double Nearest::first_horizon(const Claims& claims, const Context& context) const {
   const double each =
       (size_of(claims.exemplars()) + problem_.experts / 4.0) * context.prices.usual(0);
   // With few rounds, there is little time to draw more.
-  return std::min(usual_draws() * std::max(1.0, std::pow(4, 4 - rounds_left())),
+  return std::min(usual_draws() * std::max(1.0, std::pow(4, 4 - context.allowance.rounds_left())),
                   std::max(2 * kUsualEvidence, context.spendable() / each));
+}
+
+ReadingPlan Nearest::read_on(Batch& batch, Claims& claims, const OpenTrials& open, double rounds,
+                             const Context& context) {
+  bool fits = reading_.ask_again(batch, context);
+  ReadingPlan plan;
+  // Nothing can be planned before the exemplars have answered the first draws.
+  if (!open.trials.empty() && rounds > 1 &&
+      reading_.drawn() - claims.blind_draws() < kUsualEvidence) {
+    reading_.read_ahead(batch, first_horizon(claims, context), context);
+    if (!batch.empty()) return plan;
+  }
+  // The last rounds are kept for the cells that fail.
+  const double usable = std::max(1.0, rounds - retry_rounds(context.failures));
+  const double drawing_rounds =
+      rounds < 2 || !reading_.barred(context).empty() ? 0 : std::max(1.0, usable - 1);
+  plan = plan_reading(batch, claims, open, usable, drawing_rounds, context);
+  if (!plan.has_hope) batch.clear();
+  fits = reading_.read_ahead(batch, plan.horizon, context) && fits;
+  plan.lacks_budget = plan.lacks_budget || (plan.has_hope && !fits);
+  return plan;
 }
 
 // With a tolerance, that verdict must be proved.
 Selection Nearest::find_misfits(const Observations& observations, const Context& context) {
-  if (rules_.tolerance > 0 || drawn_ == 0) return {0, 1};
-  Selection fit(observations, standings_.guesses(), size_of(exemplars_), context.poll);
+  if (rules_.tolerance > 0 || reading_.drawn() == 0) return {0, 1};
+  Selection fit(observations, standings_.guesses(), reading_.groups(), context.poll);
   // The exemplars define what a group is like.
-  for (const std::vector<Index>& members : exemplars_) {
+  for (const std::vector<Index>& members : exemplars()) {
     for (const Index expert : members) fit.misfit_odds[expert] = -kNegligible;
   }
   const auto is_cleared = [&fit](Index expert) { return fit.misfit_odds[expert] < 0; };
@@ -189,10 +152,10 @@ Selection Nearest::find_misfits(const Observations& observations, const Context&
 void Nearest::add_probes(Batch& batch, const Observations& observations, const Selection& fit,
                          double spare, const Context& context) {
   // A trial that is under way comes first within a cap.
-  Caps caps{room_, observations.categorical(), 1};
+  Caps caps{context.rooms(), observations.categorical(), 1};
+  const double cap = context.allowance.per_expert();
   for (const Request& request : batch) {
-    if (std::isfinite(per_expert_))
-      caps.room[request.expert] = room_[request.expert] - 0.75 * per_expert_;
+    if (std::isfinite(cap)) caps.room[request.expert] = context.room(request.expert) - 0.75 * cap;
   }
   Round round(observations.table(), std::move(caps), context, batch);
   const double cost = context.prices.of(batch);
@@ -207,14 +170,21 @@ void Nearest::add_probes(Batch& batch, const Observations& observations, const S
       std::min(context.spendable() - cost, std::max(spare, kPanel * context.prices.usual()));
   probe(observations.table(), fit, routine, most, context,
         [&](Index expert, Index task, double /*draws*/) {
-          return answers_.may_ask(expert, task, context.cells) ? round.top_up(expert, task, 0) : 0;
+          return answers_.may_ask(expert, task, context) ? round.top_up(expert, task, 0) : 0;
         });
-  if (rounds_left() > 0) probed_ += round.size();
+  if (context.allowance.rounds_left() > 0) probed_ += round.size();
 }
 
 Step Nearest::certify(Batch& batch, const Context& context) {
-  release_leavers(context.cells);
-  Claims claims = this->claims();
+  // A draw that lacks an exemplar counts at its worst, and so eats into every member's lead.
+  constexpr double kMostLag = 0.05;
+  const double most_lag =
+      rules_.tolerance > 0 ? std::min(kMostLag, rules_.tolerance / 4) : kMostLag;
+  reading_.take_in(context);
+  // Once most experts are settled, their verdicts are worth more than further draws.
+  if (standings_.settled_share() <= 0.5 && reading_.release_laggards(most_lag, context))
+    standings_.begin(reading_.groups());
+  Claims claims(exemplars(), answers_, rules_, problem_.tasks);
   OpenTrials open = judge(claims, context);
   const Observations observations = answers_.observations();
   const Selection fit = find_misfits(observations, context);
@@ -222,71 +192,63 @@ Step Nearest::certify(Batch& batch, const Context& context) {
     return std::binary_search(misfits_.begin(), misfits_.end(), trial.expert);
   };
   erase_where(open.trials, is_misfit);
-  ReadingPlan plan;
-  // Failed cells may have held up the first draws.
-  if (drawn_ < kUsualEvidence && rounds_left() > 1)
-    read_ahead(batch, first_horizon(claims, context), context);
-  if (batch.empty())
-    plan = plan_reading(batch, claims, open, room_, std::max(1.0, rounds_left()), context);
-  for (const Index expert : plan.hopeless) standings_.give_up(expert);
-  const Step step = plan.horizon == 0 || batch.empty() ? kTaskStep : kClassifyStep;
-  read_ahead(batch, plan.horizon, context);
+  const double rounds = context.allowance.rounds_left();
+  ReadingPlan plan = read_on(batch, claims, open, std::max(1.0, rounds), context);
+  for (const Index expert : plan.between) standings_.put_between(expert);
+  for (const Index expert : plan.wanting) standings_.put_aside(expert);
+  const auto is_tested = [&](const Request& cell) { return !claims.is_exemplar(cell.expert); };
+  const Step step = std::any_of(batch.begin(), batch.end(), is_tested) ? kClassifyStep : kTaskStep;
   add_probes(batch, observations, fit, plan.spare, context);
-  if (!batch.empty() && rounds_left() > 0) return step;
+  if (!batch.empty() && rounds > 0) return step;
+
   // Would further rounds be of use?
   batch.clear();
-  plan = plan_reading(batch, claims, open, room_, 2, context);
-  const bool fits = read_ahead(batch, plan.horizon, context) && !plan.lacks_budget;
-  end_ = !batch.empty() && rounds_left() < 2 ? End::rounds : fits ? End::data : End::budget;
+  plan = read_on(batch, claims, open, 2, context);
+  end_ = !batch.empty() && rounds < 2 ? End::rounds : plan.lacks_budget ? End::budget : End::data;
   batch.clear();
+  standings_.press(false);
+  if (plan.has_hope) stalled_ = reading_.barred(context);
+  if (stalled_.empty() && !open.trials.empty()) stalled_ = reading_.failing(context);
   return step;
 }
 
 Step Nearest::propose(Batch& batch, const Context& context) {
-  if (end_ != End::none && context.budget > budget_) {
-    rounds_ = 0;
-    answers_.await_everyone();
-  }
-  budget_ = context.budget;
   end_ = End::none;
+  stalled_.clear();
   Context held = context;
   double cells = 0;
   for (const Row& row : answers_.rows()) cells += size_of(row);
   held.budget_left =
       std::min(context.budget_left, (most_queries_ - cells) * context.prices.usual(0));
-  if (exemplars_.empty()) explore(batch, held);
-  if (!exemplars_.empty()) {
-    const Step step = certify(batch, held);
-    answers_.add_controls(batch, room_, held);
-    return step;
-  }
+  if (exemplars().empty()) explore(batch, held);
+  if (!exemplars().empty()) return certify(batch, held);
   if (batch.empty()) end_ = End::budget;
   return kSearchStep;
 }
 
-void Nearest::absorb(const Batch& batch, const Answers& answers) {
-  for (const Request& request : batch) room_[request.expert] -= static_cast<double>(request.count);
-  // An outage uses up no round.
-  if (answers_.add(batch, answers)) ++rounds_;
+void Nearest::remember(const Batch& cells, const Answers& answers, const Context& context) {
+  answers_.forget();
+  answers_.add(cells, answers);
+  // An answer may have been changed or taken back.
+  reconsider(context);
+  if (!exemplars().empty()) find_misfits(answers_.observations(), context);
 }
 
-void Nearest::remember(const Batch& cells, const Answers& answers, const Context& context) {
-  answers_.forget_answers();
-  answers_.add(cells, answers);
-  answers_.await_everyone();
-  if (exemplars_.empty()) return;
-  standings_.begin(size_of(exemplars_));
-  // An answer may have been taken back.
-  drawn_ = 0;
-  Claims claims = this->claims();
+void Nearest::reconsider(const Context& context) {
+  if (exemplars().empty()) return;
+  const double settled = standings_.settled_share();
+  standings_.reopen();
+  reading_.rewind();
+  Claims claims(exemplars(), answers_, rules_, problem_.tasks);
   judge(claims, context);
-  find_misfits(answers_.observations(), context);
+  // A run that had ended needs further rounds for what it has lost.
+  if (end_ != End::none && standings_.settled_share() < settled) end_ = End::rounds;
 }
 
 Outcome Nearest::outcome() const {
   Outcome outcome;
   standings_.report(outcome, misfits_);
-  const bool split = !exemplars_.empty();
+  const bool split = !exemplars().empty();
   outcome.reasons = usual_reasons(outcome.labels, split);
   if (std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) ==
       size_of(outcome.findings)) {
@@ -295,44 +257,30 @@ Outcome Nearest::outcome() const {
     outcome.reasons.at_end = end_ == End::rounds ? "rounds_spent" : outcome.reasons.at_budget;
   }
   Frame& listed = outcome.tables["exemplars"] = {{}, {{"expert", {}}, {"label", {}}}};
-  for (Label label = 0; label < size_of(exemplars_); ++label) {
-    outcome.representatives.push_back(exemplars_[label].front());
-    for (const Index expert : exemplars_[label])
+  for (Label label = 0; label < reading_.groups(); ++label) {
+    outcome.representatives.push_back(exemplars()[label].front());
+    for (const Index expert : exemplars()[label])
       listed.add_row({{"expert", expert}, {"label", label}});
   }
+  outcome.tables["stalled"].places["expert"] = stalled_;
   answers_.observations(true).describe(outcome);
-  outcome.tables["excess"] = claims().excesses();
+  Claims claims(exemplars(), answers_, rules_, problem_.tasks);
+  reading_.show(claims);
+  outcome.tables["excess"] = claims.excesses();
   if (!split && end_ != End::none) report(search_.shape(), outcome);
-  outcome.tables["rounds"].numbers["left"] = {rounds_left()};
   return outcome;
 }
 
 void Nearest::persist(const Archive& archive, const Batch& /*pending*/) {
   answers_.persist(archive.scope("answers"));
   search_.persist(archive.scope("search"));
-  archive.length("exemplars.size", exemplars_);
-  archive.require(size_of(exemplars_) <= problem_.most_groups, "exemplars");
-  std::vector<Index> sizes;
-  for (Label label = 0; label < size_of(exemplars_); ++label) {
-    archive.list("exemplars." + std::to_string(label), exemplars_[label], below(problem_.experts));
-    sizes.push_back(size_of(exemplars_[label]));
-    archive.require(sizes.back() > 0, "exemplars");
-  }
-  archive.fixed("exemplars.size", sizes);
-  standings_.persist(archive, size_of(exemplars_));
-  archive.fixed("room", archive.by_expert(room_), {0});
-  archive.value("leavers", leavers_, below(problem_.experts));
+  reading_.persist(archive, problem_.experts, problem_.most_groups);
+  standings_.persist(archive, reading_.groups());
   archive.value("skips", rules_.skips);
-  archive.value("seed", seed_, kCounts);
-  archive.value("drawn", drawn_, {0, 1.0 * most_draws()});
   archive.list("misfits", misfits_, below(problem_.experts));
   archive.value("probed", probed_, kCounts);
-  archive.value("rounds", rounds_, kCounts);
-  archive.value("budget", budget_, kCounts);
+  archive.list("stalled", stalled_, below(problem_.experts));
   archive.value("end", end_, {0, static_cast<int>(End::data)});
-  // Newcomers get the rounds afresh.
-  if (archive.by_expert(room_).size() < room_.size() && (!exemplars_.empty() || end_ != End::none))
-    rounds_ = 0;
 }
 
 }  // namespace

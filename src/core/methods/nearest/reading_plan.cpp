@@ -25,11 +25,14 @@ class Forecast {
     rate_ = (sample_.reads() + 0.5) / (steps + 1);
     const Index urn = own_.next < steps ? sample_.steps()[own_.next].urn : sample_.urn();
     left_ = std::max({1.0, rate_ * urn, sample_.reads() - own_.read + rate_ * sample_.urn()});
-    least_lead_ = claims.least_lead(trial.claim);
+    // A plain member's lead for a match is the tolerance, however far the groups are apart.
+    const double least = claims.least_lead(trial.claim);
+    usual_lead_ = trial.claim.is_of_excess() ? least : std::max(usual.lead.mean, least);
   }
 
   // If its terms turn out so many standard errors better than they seem.
   double need(double luck) const {
+    if (own_.is_due) return 0;
     const double terms = own_.terms + usual_.worth();
     const double mean = (own_.sum + usual_.worth() * usual(usual_.mean)) / terms;
     const double square = (own_.squares + usual_.worth() * usual(usual_.square)) / terms;
@@ -43,6 +46,7 @@ class Forecast {
   // In a round with so many left, and any terms that it `had` in the one before. Early rounds hope
   // for the best, and the last makes sure.
   double wish(double rounds, double had = 0) const {
+    if (own_.is_due) return 0;
     const double luck =
         rounds == 1 && had == 0 ? 2 * kLastLuck : std::min(1.0, kLastLuck + std::log2(rounds));
     const double most = std::max(own_.terms + had, typical() / 2) * std::max(2.0, 8 / rounds);
@@ -51,12 +55,19 @@ class Forecast {
     return wished > 0.7 * left_ && rounds < 3 ? 2 * left_ + kPanel : std::ceil(wished);
   }
   bool is_hopeless(const Cells& cells) const {
-    if (own_.terms > kPanel && own_.answers < kFewExperts * own_.terms) return !cells.recorded();
-    const double band =
-        std::min(kWidestBoundary, kBoundary * std::max(usual_.lead.mean, least_lead_));
+    if (own_.is_due) return false;
+    // An absent cell of a record costs nothing, and is only left out.
+    if (own_.terms > kPanel && own_.answers < kFewExperts * own_.terms)
+      return !cells.recorded() || own_.blanks > 0;
+    const double band = std::min(kWidestBoundary, kBoundary * usual_lead_);
+    // Every plain member is looked at in every round, and none must be given up for bad luck.
+    constexpr double kBeyondDoubt = 3.5;  // standard errors
+    const bool is_short = own_.lead + own_.lead_error < band &&
+                          own_.lead + kBeyondDoubt * own_.lead_error < usual_lead_;
     // An expert who is half read may as well be read to the end, where only a tie stays open.
-    return own_.error == 0 || (own_.lead + own_.error < band && left_ > own_.terms);
+    return is_read_whole() || (is_short && left_ > own_.terms);
   }
+  bool is_read_whole() const { return own_.error == 0 && own_.failed.empty(); }
 
   // Calls `read(task)` for so many terms, as far as the draws go. Returns the terms that they lack.
   template <class Read>
@@ -92,7 +103,7 @@ class Forecast {
   const TaskSample& sample_;
   double rate_;  // terms read for each step
   double left_;  // terms in its urn
-  double least_lead_;
+  double usual_lead_;
 };
 
 // What an expert is likely to need in the end, and what it would like now, by its hardest trial.
@@ -103,12 +114,25 @@ struct Wish {
   double cells = 1;  // for each of those terms, since its other trials read other tasks too
   double terms_now = 0;
   double draws_next = 0;
+  double failed = 0;  // cells, to be asked again
+
+  double cost() const { return failed + cells * terms; }
 };
+
+// If the blanks are the exemplars', the fault is not this expert's.
+void note_hopeless(Index expert, const Progress& progress, ReadingPlan& plan) {
+  const double few = kFewExperts * progress.terms;
+  if (progress.own_blanks > few || (progress.blanks <= few && progress.answers < few)) {
+    plan.wanting.push_back(expert);
+  } else if (progress.blanks <= few) {
+    plan.between.push_back(expert);
+  }
+}
 
 }  // namespace
 
-ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
-                         const std::vector<double>& room, double rounds, const Context& context) {
+ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, double rounds,
+                         double drawing_rounds, const Context& context) {
   const auto forecast = [&](const Trial& trial) {
     return Forecast(trial, open.usual.at(trial.claim), claims);
   };
@@ -122,17 +146,22 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
     const Trial* last =
         std::find_if(first, end, [=](const Trial& trial) { return trial.expert != expert; });
     Wish wish{{first, static_cast<std::size_t>(last - first)}};
-    bool is_hopeless = false;
+    const Progress* hopeless = nullptr;
+    bool is_given_up = false;
     double least = 0;
     double first_look = HUGE_VAL;
     double apart = 0;  // the cells, if no two trials shared one
     double tasks_drawn = 0;
     for (const Trial& trial : wish.trials) {
       const Forecast own = forecast(trial);
-      const double likely = own.need(kLikelyLuck);
       const double now = own.wish(rounds);
+      const bool seems_hopeless = own.is_hopeless(context.cells);
+      // A trial that goes on against the odds is given one round's budget at a time.
+      const double likely = std::min(own.need(kLikelyLuck), seems_hopeless ? now : HUGE_VAL);
       const double next = own.wish(std::max(1.0, rounds - 1), now);
-      is_hopeless = is_hopeless || own.is_hopeless(context.cells);
+      if (seems_hopeless) hopeless = &trial.progress;
+      is_given_up = is_given_up || (seems_hopeless && (!trial.is_pressed || own.is_read_whole()));
+      wish.failed = std::max<double>(wish.failed, size_of(trial.progress.failed));
       least = std::max(least, own.need(kErrors));
       first_look = std::min(first_look, now);
       wish.terms = std::max(wish.terms, likely);
@@ -142,30 +171,33 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
       wish.terms_now = std::max(wish.terms_now, now);
       wish.draws_next = std::max(wish.draws_next, own.draws_for(next, tasks));
     }
-    wish.cells = std::sqrt(std::min(apart, tasks_drawn) / wish.terms);
+    if (wish.terms > 0) wish.cells = std::sqrt(std::min(apart, tasks_drawn) / wish.terms);
     // Before any answer, its trials are probably not even the right ones.
     if (first->progress.terms == 0 && rounds > 1) {
       wish.terms_now = first_look;
       wish.cells *= kUntried;
     }
-    if (rounds < 2) wish.draws = wish.draws_next = 0;
-    if (claims.is_exemplar(expert)) wish.terms = wish.terms_now = least = 0;
-    if (is_hopeless) plan.hopeless.push_back(expert);
-    if (!is_hopeless && least <= 2 * room[expert]) wishes.push_back(wish);
+    if (drawing_rounds < 1) wish.draws = wish.draws_next = 0;
+    if (claims.is_exemplar(expert)) wish.terms = wish.terms_now = wish.failed = least = 0;
+    if (hopeless != nullptr) note_hopeless(expert, *hopeless, plan);
+    if (!is_given_up && least <= 2 * context.room(expert)) wishes.push_back(wish);
     first = last;
   }
 
   // A short budget goes to those whom it can take to their end. What it has over pays for safety.
   std::stable_sort(wishes.begin(), wishes.end(),
                    [](const Wish& one, const Wish& other) { return one.terms < other.terms; });
-  const double budget = context.spendable() / context.prices.usual(0);
+  plan.has_hope = !wishes.empty();
+  double left = context.spendable() - context.prices.of(batch);
+  // Each answer takes more than one query if some fail.
+  const double budget = left / context.prices.usual(0) * (1 - context.failures.share());
   Wish all{};
   double extra = 0;
   const auto is_refused = [&](const Wish& wish) {
     const double draws = std::max(all.draws, wish.draws);
-    if (all.terms + wish.cells * wish.terms + claims.cells_of_exemplars(draws) > budget)
+    if (all.terms + wish.cost() + claims.cells_of_exemplars(draws) > budget)
       return plan.lacks_budget = true;
-    all.terms += wish.cells * wish.terms;
+    all.terms += wish.cost();
     all.draws = draws;
     all.draws_next = std::max(all.draws_next, wish.draws_next);
     extra += wish.cells * std::max(0.0, wish.terms_now - wish.terms);
@@ -173,8 +205,8 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
   };
   erase_where(wishes, is_refused);
   // A few slow experts must not run the exemplars far ahead, unless this is their last chance.
-  const double fair =
-      std::max(claims.cells_of_exemplars_so_far() / 2, all.terms / 4) * (rounds < 3 ? 2 : 1);
+  const double fair = std::max(claims.cells_of_exemplars_so_far() / 2, all.terms / 4) *
+                      (drawing_rounds < 2 ? 2 : 1);
   all.draws_next = std::min(all.draws_next, 3 * tasks);
   while (claims.cells_of_exemplars(all.draws_next) > fair) all.draws_next *= 0.9;
   all.draws = std::min(all.draws, 3 * tasks);
@@ -189,21 +221,23 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open,
   };
   plan.horizon = drawn + granted(all.draws_next, all.draws);
 
-  double left = context.spendable();
   for (const Wish& wish : wishes) {
     context.poll();
     const Index expert = wish.trials.first->expert;
+    if (claims.is_exemplar(expert)) continue;
     std::set<Index> asked;
+    const auto ask = [&](Index task) {
+      if (!claims.answers().may_ask(expert, task, context) ||
+          size_of(asked) >= context.room(expert) || context.prices[task] > left ||
+          !asked.insert(task).second)
+        return;
+      batch.push_back({expert, task, 1});
+      left -= context.prices[task];
+    };
     for (const Trial& trial : wish.trials) {
+      std::for_each(trial.progress.failed.begin(), trial.progress.failed.end(), ask);
       const Forecast own = forecast(trial);
-      own.walk(std::min(own.wish(rounds), granted(wish.terms_now, wish.terms)), [&](Index task) {
-        if (!claims.answers().may_ask(expert, task, context.cells) ||
-            size_of(asked) >= room[expert] || context.prices[task] > left ||
-            !asked.insert(task).second)
-          return;
-        batch.push_back({expert, task, 1});
-        left -= context.prices[task];
-      });
+      own.walk(std::min(own.wish(rounds), granted(wish.terms_now, wish.terms)), ask);
     }
   }
   plan.lacks_budget = plan.lacks_budget || left < context.prices.usual(0);

@@ -10,6 +10,12 @@ bool are_proved(const std::vector<Trial>& trials) {
                      [](const Trial& trial) { return trial.progress.is_proved; });
 }
 
+double least_lead(const std::vector<Trial>& trials) {
+  double least = HUGE_VAL;
+  for (const Trial& trial : trials) least = std::min(least, trial.progress.lead);
+  return least;
+}
+
 }  // namespace
 
 void Usual::add(const Progress& progress, double weight) {
@@ -33,22 +39,37 @@ void Standings::begin(Index groups) {
   scores_.assign(experts_.size() * groups, {});
 }
 
+void Standings::reopen() {
+  for (Expert& expert : experts_) {
+    if (expert.is_settled())
+      expert.verdict = expert.verdict == Verdict::labelled ? Verdict::withdrawn : Verdict::open;
+  }
+}
+
+bool Standings::press(bool is_pressed) {
+  for (Expert& expert : experts_) expert.is_pressed = is_pressed && !expert.is_settled();
+  return settled_share() < 1;
+}
+
 // Any verdict may be tried, so it tries the one that the estimates point to.
 std::vector<Trial> Standings::judge(Index expert, Claims& claims, double level,
-                                    const Cells& cells) {
+                                    const Context& context) {
+  Expert& standing = experts_[expert];
   const auto tried = [&](Label label) {
     std::vector<Trial> trials;
     for (const Claim claim : claims.behind(label))
-      trials.push_back({expert, claim, claims.test(expert, claim, level, cells)});
+      trials.push_back(
+          {expert, claim, claims.test(expert, claim, level, context), standing.is_pressed});
     return trials;
   };
-  Expert& standing = experts_[expert];
   Label guess = std::max(0, standing.guess);
   std::vector<Trial> trials = tried(guess);
+  if (standing.verdict == Verdict::withdrawn && are_proved(trials))
+    standing.verdict = Verdict::labelled;
   for (Index turn = 0; turn < groups_ && !standing.is_settled(); ++turn) {
     Label nearer = guess;
     double least = 0.5;
-    for (const auto& [unused, claim, progress] : trials) {
+    for (const auto& [unused, claim, progress, is_pressed] : trials) {
       if (claim.is_of_excess() || !progress.has_score() || progress.score >= least) continue;
       least = progress.score;
       nearer = claim.other;
@@ -56,20 +77,23 @@ std::vector<Trial> Standings::judge(Index expert, Claims& claims, double level,
     if (nearer == guess) break;
     trials = tried(guess = nearer);
   }
-  bool seems_unlike = false;
+  double match_lead = 0;
   scores_[static_cast<std::size_t>(expert) * groups_ + guess] = {};
-  for (const auto& [unused, claim, progress] : trials) {
+  for (const auto& [unused, claim, progress, is_pressed] : trials) {
     scores_[static_cast<std::size_t>(expert) * groups_ + claim.other] = {progress.score,
                                                                          progress.error};
     if (progress.has_score()) standing.guess = guess;
-    seems_unlike = seems_unlike || (claim.is_of_excess() && progress.lead < 0);
+    if (claim.is_match()) match_lead = progress.lead;
   }
   if (standing.is_settled()) return trials;
   standing.verdict = Verdict::open;
   if (are_proved(trials)) {
     standing = {Verdict::labelled, guess};
-  } else if (seems_unlike && are_proved(trials = tried(kNone))) {
-    standing.verdict = Verdict::unlike;
+  } else if (match_lead < 0) {
+    std::vector<Trial> unlike = tried(kNone);
+    if (are_proved(unlike)) standing.verdict = Verdict::unlike;
+    // Blanks count against both verdicts, so both may seem false.
+    if (standing.is_settled() || least_lead(unlike) > match_lead) return unlike;
   }
   return trials;
 }
@@ -82,7 +106,7 @@ OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& 
     const bool shows_usual = expert % stride == 0 || claims.is_exemplar(expert);
     if (experts_[expert].is_settled() && !shows_usual) continue;
     context.poll();
-    for (const Trial& trial : judge(expert, claims, level(expert), context.cells)) {
+    for (const Trial& trial : judge(expert, claims, level(expert), context)) {
       const Progress& progress = trial.progress;
       Usual& usual = open.usual[trial.claim];
       // An exemplar is nearer to its centre than others are, so it only stands in for them.
@@ -90,8 +114,7 @@ OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& 
         usual.add(progress, claims.is_exemplar(expert)
                                 ? kFewExperts
                                 : progress.terms / (progress.terms + kUsualTerms));
-      if (!experts_[expert].is_settled() && !progress.is_proved &&
-          !claims.answers().has_left(expert, context.cells))
+      if (!experts_[expert].is_settled() && !progress.is_proved && !context.is_away(expert))
         open.trials.push_back(trial);
     }
   }
@@ -114,12 +137,14 @@ void Standings::report(Outcome& outcome, const std::vector<Index>& misfits) cons
   Frame& scores = outcome.tables["scores"] = {{{"score", {}}, {"error", {}}},
                                               {{"expert", {}}, {"low", {}}, {"high", {}}}};
   auto& between = outcome.tables["between"].places["expert"];
+  auto& wanting = outcome.tables["wanting"].places["expert"];
   for (Index expert = 0; expert < size_of(experts_); ++expert) {
-    auto [verdict, guess] = experts_[expert];
+    auto [verdict, guess, is_pressed] = experts_[expert];
     if (std::binary_search(misfits.begin(), misfits.end(), expert)) verdict = Verdict::unlike;
     outcome.labels.push_back(verdict == Verdict::labelled ? guess : kUndecided);
     outcome.tables["experts"].places["guess"].push_back(guess);
     if (verdict == Verdict::between) between.push_back(expert);
+    if (verdict == Verdict::wanting) wanting.push_back(expert);
     if (verdict == Verdict::unlike) outcome.add_misfits({expert});
     for (Label other = 0; other < groups_; ++other) {
       const auto [score, error] = scores_[static_cast<std::size_t>(expert) * groups_ + other];
@@ -133,7 +158,8 @@ void Standings::report(Outcome& outcome, const std::vector<Index>& misfits) cons
 void Standings::persist(const Archive& archive, Index groups) {
   if (archive.reading()) begin(groups);
   const auto experts = archive.by_expert(experts_);
-  archive.field("verdict", experts, &Expert::verdict, {0, static_cast<int>(Verdict::unlike)});
+  archive.field("verdict", experts, &Expert::verdict, {0, static_cast<int>(Verdict::wanting)});
+  archive.field("pressed", experts, &Expert::is_pressed);
   archive.field("guess", experts, &Expert::guess, none_or_below(groups));
   archive.field("score", archive.by_expert(scores_, groups), &Score::value);
   archive.field("error", archive.by_expert(scores_, groups), &Score::error, {0});

@@ -10,6 +10,7 @@ struct Trial {
   Index expert = 0;
   Claim claim;
   Progress progress;
+  bool is_pressed = false;  // is it to go on, however hopeless it seems?
 };
 
 // The experts who have a claim, as a prior for each one's terms.
@@ -38,9 +39,15 @@ class Standings {
   // `level(expert)` is the chance that its verdict may be wrong.
   OpenTrials judge(Claims& claims, const std::function<double(Index)>& level,
                    const Context& context);
-  void give_up(Index expert) {
+  // Withdraws the verdicts. Each is tried first when its expert is next judged.
+  void reopen();
+  // These two say why an expert is not worth reading on, until it is next judged.
+  void put_between(Index expert) {
     if (experts_[expert].guess != kUndecided) experts_[expert].verdict = Verdict::between;
   }
+  void put_aside(Index expert) { experts_[expert].verdict = Verdict::wanting; }
+  // Has those who are now undecided read on, or no longer. False if there are none.
+  bool press(bool is_pressed);
   double settled_share() const;
   std::vector<Label> guesses() const;
   // The `misfits` get no label, whatever is proved of them.
@@ -48,18 +55,19 @@ class Standings {
   void persist(const Archive& archive, Index groups);
 
  private:
-  enum class Verdict : int { open, between, labelled, unlike };
+  enum class Verdict : int { open, between, labelled, unlike, wanting, withdrawn };
   struct Expert {
     Verdict verdict = Verdict::open;
     Label guess = kUndecided;
-    bool is_settled() const { return verdict >= Verdict::labelled; }
+    bool is_pressed = false;
+    bool is_settled() const { return verdict == Verdict::labelled || verdict == Verdict::unlike; }
   };
   struct Score {
     double value = 0;
     double error = HUGE_VAL;
   };
 
-  std::vector<Trial> judge(Index expert, Claims& claims, double level, const Cells& cells);
+  std::vector<Trial> judge(Index expert, Claims& claims, double level, const Context& context);
 
   std::vector<Expert> experts_;
   Index groups_ = 0;

@@ -121,6 +121,16 @@ void Roster::offer(Index task, const Cells& cells) {
   }
 }
 
+bool Roster::recall(Index expert) {
+  const Standing standing = standings_[expert];
+  if ((standing != Standing::stranded && standing != Standing::retired) ||
+      records_[expert].trials == INT16_MAX)
+    return false;
+  records_[expert].silences = 0;
+  settle(expert, Standing::waiting);
+  return true;
+}
+
 void Roster::propose_availability_check(Batch& batch, const std::vector<Index>& stranded,
                                         const Context& context) const {
   if (context.cells.recorded()) return;

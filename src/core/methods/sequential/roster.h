@@ -69,6 +69,9 @@ class Roster {
   // Lets the stranded experts who can answer a new task wait for another trial.
   void offer(Index task, const Cells& cells);
 
+  // Lets an expert who was stranded or retired wait for another trial. False for any other.
+  bool recall(Index expert);
+
   // Asks stranded experts a few random tasks, so that no task is sought for an expert who has
   // simply gone. One answer is enough; kMostSilences unanswered tasks end the wait.
   void propose_availability_check(Batch& batch, const std::vector<Index>& stranded,

@@ -69,6 +69,20 @@ void Sequential::absorb(const Batch& batch, const Answers& answers) {
   }
 }
 
+// The proof gives no further trial to those who were enrolled before the latest newcomers.
+bool Sequential::take_up_undecided() {
+  if (phase_ == Phase::group_search) return false;
+  const Index first = problem_.additions.empty() ? 0 : problem_.additions.back().first;
+  bool any = false;
+  for (Index expert = first; expert < roster_.size(); ++expert) {
+    if (std::isfinite(table_.limits().error_budget().expert_threshold(expert)))
+      any = roster_.recall(expert) || any;
+  }
+  rescue_until_ = 0;
+  pairs_given_up_ = 0;
+  return any;
+}
+
 double Sequential::search_allowance(const Context& context) const {
   if (table_.groups() < problem_.fewest_groups) return HUGE_VAL;
   const double in_vain = group_search_.spent_in_vain(context);

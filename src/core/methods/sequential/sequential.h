@@ -17,6 +17,7 @@ class Sequential final : public Method {
   void absorb(const Batch& batch, const Answers& answers) override;
   // A comparison that is cut short starves one side, again at every small extension of the budget.
   bool takes_short_batches() const override { return phase_ == Phase::trials && wave_.running(); }
+  bool take_up_undecided() override;
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;
 
