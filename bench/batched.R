@@ -160,3 +160,24 @@ section("Time", {
     })
   )
 })
+
+# A tenth of the calls fail at random, and the budget is then 15% larger.
+section("Failed calls", {
+  jobs <- varying_jobs(folder)
+  by_row(data.frame(job = names(jobs)), function(row) {
+    job <- jobs[[row$job]]
+    found <- over_seeds(seeds, function() {
+      bandit <- job$world()$bandit
+      run <- function(share) {
+        f <- function(i, t) replace(query_bandit(bandit, i, t), runif(length(i)) < share, NA)
+        source <- c(list(f), bandit[c("experts", "tasks", "sigma")], list(bounds = bandit$bounds))
+        method <- method_batched(job$rounds)
+        budget <- round(job$budget * if (share > 0) 1.15 else 1)
+        fit <- quiet_fit(do.call(bandit_function, source), job$delta, method, job$k, budget)
+        c(queries = fit$queries, certified = mean(!is.na(fit$groups)))
+      }
+      c(sound = run(0), failing = run(0.1))
+    })
+    cbind(row, failure_columns(found))
+  })
+})

@@ -35,6 +35,16 @@ with_error <- function(x, digits = 1) {
   sprintf("%.*f (%.*f)", digits, mean(x), digits, sd(x) / sqrt(length(x)))
 }
 
+# From the `queries` and the share `certified` of `sound` runs and of `failing` ones.
+failure_columns <- function(found) {
+  data.frame(
+    `certified with no failure (%)` = percent(found$sound.certified),
+    `with failures (%)` = percent(found$failing.certified),
+    `more queries (%)` = percent(mean(found$failing.queries) / mean(found$sound.queries) - 1),
+    check.names = FALSE
+  )
+}
+
 # cluster_experts() without its warning, which takes longer to format than a run takes.
 quiet_fit <- function(
   bandit,

@@ -125,6 +125,23 @@ cost_row <- function(name, job, budget, method = method_nearest()) {
   )
 }
 
+# A tenth of the calls fail at random, and the budget is ample. Holes are filled in, since a
+# function under "retry" cannot say that a cell is absent.
+failing_row <- function(name, job, method = method_nearest()) {
+  found <- over_seeds(runs, function() {
+    job <- job()
+    table <- replace(job$table, is.na(job$table), 0)
+    run <- function(share) {
+      f <- function(i, t) replace(table[cbind(i, t)], runif(length(i)) < share, NA)
+      job$bandit <- bandit_function(f, nrow(table), ncol(table), bounds = 0:1)
+      fit <- run_job(job, method, 1e6)
+      c(queries = fit$queries, certified = mean(!is.na(fit$groups[!is.na(job$truth)])))
+    }
+    c(sound = run(0), failing = run(0.1))
+  })
+  cbind(job = name, failure_columns(found))
+}
+
 if (!is.na(folder)) {
   invisible(model_chances(cruxeval))
   gateway <- function(...) function() first_answers(gateway_job(cruxeval, ...))
@@ -142,6 +159,17 @@ if (!is.na(folder)) {
   }
   section("Jobs used in tuning", tuned(1))
   section("With less", rbind(tuned(0.75), tuned(0.5))[c(1:3, 7)])
+  section("Failed calls", {
+    rbind(
+      failing_row("senate109", long_job("senate109")),
+      failing_row("gateway, all fixed", gateway(1, FALSE)),
+      failing_row("gateway, half fixed", gateway(0.5, FALSE)),
+      failing_row("labelling", labelling, method_nearest(10, 150, 0.25)),
+      failing_row("labelling, no cap", labelling, method_nearest(margin = 0.25)),
+      failing_row("tolerance, all fixed", gateway(1), method_nearest(tolerance = 0.1)),
+      failing_row("tolerance, none fixed", gateway(0), method_nearest(tolerance = 0.1))
+    )
+  })
   section("Other tables", {
     rbind(
       cost_row("cattle", long_job("cattle"), 1e6),
