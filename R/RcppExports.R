@@ -25,10 +25,6 @@ draw_cells <- function(source, experts, tasks, seed) {
     .Call(`_banditclust_draw_cells`, source, experts, tasks, seed)
 }
 
-draw_bare_normals <- function(draws) {
-    .Call(`_banditclust_draw_bare_normals`, draws)
-}
-
 flush_to_disk <- function(path) {
     .Call(`_banditclust_flush_to_disk`, path)
 }

@@ -79,16 +79,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// draw_bare_normals
-double draw_bare_normals(double draws);
-RcppExport SEXP _banditclust_draw_bare_normals(SEXP drawsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< double >::type draws(drawsSEXP);
-    rcpp_result_gen = Rcpp::wrap(draw_bare_normals(draws));
-    return rcpp_result_gen;
-END_RCPP
-}
 // flush_to_disk
 bool flush_to_disk(const std::string& path);
 RcppExport SEXP _banditclust_flush_to_disk(SEXP pathSEXP) {
@@ -373,7 +363,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_checksum_by_row", (DL_FUNC) &_banditclust_checksum_by_row, 4},
     {"_banditclust_checksum_of_bytes", (DL_FUNC) &_banditclust_checksum_of_bytes, 1},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
-    {"_banditclust_draw_bare_normals", (DL_FUNC) &_banditclust_draw_bare_normals, 1},
     {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},

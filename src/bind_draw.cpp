@@ -22,10 +22,3 @@ Rcpp::NumericVector draw_cells(const Rcpp::List& source, const std::vector<int>&
   bandit->draw(batch, answers, noise);
   return bc::means_of(answers);
 }
-
-// For bench/speed.R, which compares each method with the generator alone.
-// [[Rcpp::export(rng = false)]]
-double draw_bare_normals(double draws) {
-  bc::Stream noise(1, bc::Role::noise);
-  return bc::bare_normal_sum(bc::whole_draws(draws), noise);
-}

@@ -210,7 +210,6 @@ Rcpp::List run_report(SEXP pointer) {
       Named("queries") = static_cast<double>(ledger.queries),
       Named("rounds") = static_cast<double>(ledger.rounds),
       Named("rounds_left") = driver.allowance().rounds_left(),
-      Named("requests") = static_cast<double>(ledger.requests),
       Named("by_step") = bc::named_by_step(ledger.by_step, driver.method().steps()),
       Named("cost_by_step") = bc::named_by_step(ledger.cost_by_step, driver.method().steps()),
       Named("by_expert") = ledger.by_expert, Named("by_task") = ledger.by_task,

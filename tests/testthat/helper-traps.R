@@ -1,4 +1,4 @@
-# Tables that mislead a mixture of independent tasks. bench/complete.R uses them too.
+# Tables that mislead a mixture of independent tasks. The benchmarks use them too.
 
 # Two groups of 100 on eight pass/fail tasks, at 0.27 against 0.73.
 coin_table <- function() {

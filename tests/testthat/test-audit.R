@@ -11,7 +11,7 @@ test_that("a sound model is not flagged in 10% of runs, where 3% is allowed", {
   expect_rate_at_most(sum(!replicate(200, audit_of()$passed)), 200, 0.03)
 })
 
-test_that("no fault escapes its own test in 36% of runs; bench/audit.R measures the power", {
+test_that("no fault escapes its own test in 36% of runs; the benchmarks measure the power", {
   withr::local_seed(1)
   misses <- function(test, audit) sum(!replicate(50, test %in% audit()$failed))
   expect_rate_at_most(misses("noise", function() audit_of(sd = 2)), 50, 0.1)

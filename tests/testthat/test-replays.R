@@ -16,7 +16,7 @@ service <- function(rest = 0.5, high = 0.9, low = 0.1) {
 }
 run_on <- function(f, ...) silent_fit(bandit_function(f, 20, 30, bounds = 0:1, ...), budget = 2e4)
 
-test_that("a service behind a cache is not missed in 22% of runs; bench/replays.R has more", {
+test_that("a service behind a cache is not missed in 22% of runs; the benchmarks have more", {
   withr::local_seed(1)
   noticed <- replicate(40, length(run_on(behind_cache(coins(service())))$checks$replayed) > 0)
   expect_rate_at_most(sum(!noticed), 40, 0.02)

@@ -9,7 +9,7 @@ check_errors <- function(runs, world, k = 2) {
 }
 world_of <- function(inst, means = inst) list(bandit = matrix_bandit(means), truth = inst$groups)
 
-test_that("a sound model is not flagged in 7% of runs; bench/groups.R measures the 1%", {
+test_that("a sound model is not flagged in 7% of runs; the benchmarks measure the 1%", {
   withr::local_seed(1)
   two <- check_errors(120, function() world_of(groups_instance(30, 2, 1.5)))
   three <- check_errors(80, function() world_of(groups_instance(30, 3, 2)), k = 3)

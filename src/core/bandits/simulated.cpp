@@ -108,10 +108,4 @@ std::unique_ptr<Bandit> uniform_bandit(Means means, const double* half_width) {
   });
 }
 
-double bare_normal_sum(Count draws, Stream& noise) {
-  double sum = 0;
-  for (Count draw = 0; draw < draws; ++draw) sum += standard_normal(noise);
-  return sum;
-}
-
 }  // namespace banditclust

@@ -29,7 +29,4 @@ std::unique_ptr<Bandit> gaussian_bandit(Means means, const double* sigma);
 std::unique_ptr<Bandit> bernoulli_bandit(Means means);
 std::unique_ptr<Bandit> uniform_bandit(Means means, const double* half_width);
 
-// The sum of `draws` standard normal variates: the floor for the cost of simulation.
-double bare_normal_sum(Count draws, Stream& noise);
-
 }  // namespace banditclust

@@ -1,5 +1,5 @@
 // The constants of the mixture, of the choice of cells and of the schedules built on them. No proof
-// rests on any. bench/mixture.R, bench/tables.R and bench/batched.R judge a change.
+// rests on any. bench/run.R judges a change.
 #pragma once
 
 namespace banditclust {

@@ -27,7 +27,6 @@ struct Ledger {
       by_task[task] += static_cast<double>(count);
     }
     queries += spent;
-    requests += static_cast<Count>(batch.size());
     by_step[step] += static_cast<double>(spent);
     cost_by_step[step] += prices.vary() ? prices.of(batch) : static_cast<double>(spent);
     rounds += spent > 0 ? 1 : 0;
@@ -57,7 +56,6 @@ struct Ledger {
 
   Count queries = 0;
   Count rounds = 0;
-  Count requests = 0;  // in this process; for bench/speed.R
   std::vector<double> by_step;
   std::vector<double> cost_by_step;
   std::vector<double> by_expert;
