@@ -77,8 +77,8 @@ class Method {
   // May the driver ask this cell of its own accord: as a control, to see if anyone answers, or
   // again after a round with no answer? It sees to the caps.
   virtual bool admits_query(Index /*expert*/, Index /*task*/) const { return true; }
-  // Takes the controls' answers, if it is a method that can use any answer.
-  virtual void overhear(const Batch& /*controls*/, const Answers& /*answers*/) {}
+  // Takes the controls' answers, if it is a method that can use any answer. False if not.
+  virtual bool overhear(const Batch& /*controls*/, const Answers& /*answers*/) { return false; }
 
   // The run had ended, and has been given more budget. False if it had given up on nobody.
   virtual bool take_up_undecided() { return false; }

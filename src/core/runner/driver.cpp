@@ -168,13 +168,25 @@ void Driver::answer_with(std::vector<double> values) {
   if (own > 0 && !is_unanswered) allowance_.use_round();
   const auto controls = static_cast<std::ptrdiff_t>(own);
   if (own < asked.size() && !is_unanswered) {
-    method_->overhear({asked.begin() + controls, asked.end()},
-                      {answers_.begin() + controls, answers_.end()});
-    if (own == 0) leave_out_answered_cells();
+    pass_on_controls({asked.begin() + controls, asked.end()},
+                     {answers_.begin() + controls, answers_.end()});
   }
   answers_.resize(own);
   if (own == 0 || (is_unanswered && !any_loss(batch_, answers_) && may_repeat_batch())) return;
   pass_on_answers();
+}
+
+// While the batch is held back, a control may be of one of its cells. If the method takes that
+// answer, it is one of those that the batch asks.
+void Driver::pass_on_controls(const Batch& controls, const Answers& answers) {
+  if (!method_->overhear(controls, answers)) return;
+  for (std::size_t entry = 0; entry < controls.size(); ++entry) {
+    const auto is_same = [&control = controls[entry]](const Request& request) {
+      return request.expert == control.expert && request.task == control.task && request.count > 0;
+    };
+    const auto same = std::find_if(batch_.begin(), batch_.end(), is_same);
+    if (answers[entry].count > 0 && same != batch_.end()) --same->count;
+  }
 }
 
 void Driver::remember(const Batch& cells, const Answers& answers, const Poll& poll) {

@@ -89,6 +89,7 @@ class Driver {
   // `raw`: were the answers made of single values? A simulation draws only their mean.
   void book(const Batch& asked, bool raw);
   void pass_on_answers();
+  void pass_on_controls(const Batch& controls, const Answers& answers);
 
   std::unique_ptr<Method> method_;
   Cells cells_;

@@ -30,8 +30,9 @@ class MixtureMethod final : public Method {
   bool admits_query(Index expert, Index task) const override {
     return observations_.table().draws(expert, task) < repeats_;
   }
-  void overhear(const Batch& controls, const Answers& answers) override {
+  bool overhear(const Batch& controls, const Answers& answers) override {
     absorb(controls, answers);
+    return true;
   }
   Outcome outcome() const override;
   void persist(const Archive& archive, const Batch& pending) override;

@@ -28,8 +28,9 @@ class Nearest final : public Method {
   bool admits_query(Index expert, Index task) const override {
     return answers_.find(expert, task) == nullptr;
   }
-  void overhear(const Batch& controls, const Answers& answers) override {
+  bool overhear(const Batch& controls, const Answers& answers) override {
     absorb(controls, answers);
+    return true;
   }
   bool take_up_undecided() override { return standings_.press(true); }
   void reconsider(const Context& context) override;
