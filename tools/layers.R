@@ -63,7 +63,6 @@ parts <- c(
   "^(outcome|problem|context)[.]",
   "^evidence/",
   "^search/",
-  "^design/tuning",
   "^model/",
   "^design/",
   "^methods/method[.]",

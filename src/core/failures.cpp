@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <set>
 
 namespace banditclust {
@@ -28,6 +29,7 @@ int Failures::of(Index expert, Index task) const {
 }
 
 double Failures::most_by_luck(int times) const {
+  // Few counts come to so many times their mean.
   constexpr double kGenerosity = 3;
   return kGenerosity * std::pow(share(), times);
 }
@@ -126,7 +128,7 @@ void Failures::persist(const Archive& archive, Index experts, Index tasks) {
   Batch failing;
   for (const auto& [cell, failures] : cells_)
     failing.push_back({cell.first, cell.second, failures});
-  archive.scope("cells").requests(failing, experts, tasks, {1, kMostFailures - 1});
+  archive.scope("cells").requests(failing, experts, tasks, {1, INT16_MAX});
   for (const auto& [expert, task, failures] : failing)
     cells_[{expert, task}] = static_cast<int>(failures);
 

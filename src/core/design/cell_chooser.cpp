@@ -10,6 +10,18 @@
 #include "core/design/task_picker.h"
 
 namespace banditclust {
+namespace {
+
+// A task is tried on at least so many experts.
+constexpr double kSmallestPanel = 10;
+// A task with so many panels' cells is well known, and learns more from the experts who need it.
+constexpr double kKnownPanels = 4;
+// A lone cell of an unread task says nothing, so such a task is opened for so many experts.
+constexpr double kOpeningPanel = 30;
+// When rounds are few, answers are counted on for this share of their worth, in case they go badly.
+constexpr double kCautiousProgress = 0.5;
+
+}  // namespace
 
 CellChooser::Queue::Queue(std::vector<Index> experts)
     : order(std::move(experts)), rank(order.size()) {
@@ -18,7 +30,7 @@ CellChooser::Queue::Queue(std::vector<Index> experts)
 
 void CellChooser::ask_first(Index task, const Queue& queue, double wanted) {
   std::vector<Index> listed;
-  const bool sparse = cells_.listed_on(task) < kSparse * cells_.experts();
+  const bool sparse = cells_.listed_on(task) < kSparseShare * cells_.experts();
   for (Index place = 0; sparse && place < cells_.listed_on(task); ++place) {
     listed.push_back(cells_.listed_expert(task, place));
   }
@@ -33,7 +45,8 @@ void CellChooser::ask_first(Index task, const Queue& queue, double wanted) {
 
 void CellChooser::pilot(double size, double most_tasks, bool everyone) {
   const double cells = size / round_.usual_price();
-  const double square = std::max(std::round(kAspect * std::sqrt(cells)), cells / cells_.experts());
+  const double square =
+      std::max(std::round(kBlockAspect * std::sqrt(cells)), cells / cells_.experts());
   const double wished = everyone ? cells / cells_.experts() : std::min(square, most_tasks);
   const double tasks = std::clamp<double>(std::floor(wished), 1, cells_.tasks());
   const double panel = std::floor(cells / tasks);
@@ -80,7 +93,7 @@ void CellChooser::deepen(double size) {
 CellChooser::Queue CellChooser::clearest_first() {
   std::vector<double> log_odds(cells_.experts());
   for (Index expert = 0; expert < cells_.experts(); ++expert)
-    log_odds[expert] = std::min(memberships_.log_odds(expert), kClear);
+    log_odds[expert] = std::min(memberships_.log_odds(expert), kClearOdds);
   std::vector<double> seated(memberships_.groups());
   std::vector<double> turn(log_odds.size());
   for (const Index expert : best_first(log_odds, random_))
@@ -90,16 +103,16 @@ CellChooser::Queue CellChooser::clearest_first() {
 
 void CellChooser::try_tasks(double size) {
   const Queue queue = clearest_first();
-  const double panel = std::max(kPanel / 3, kAspect * std::sqrt(size / round_.usual_price())) *
-                       std::sqrt(memberships_.groups() / 2.0);
+  const double panel =
+      std::max(kSmallestPanel, kBlockAspect * std::sqrt(size / round_.usual_price())) *
+      std::sqrt(memberships_.groups() / 2.0);
   const double end = round_.size() + size;
   std::vector<double> promise;
   for (const TaskSummary& task : summaries_)
-    promise.push_back(task.separation + kErrors * task.error);
+    promise.push_back(task.separation + kLuckErrors * task.error);
   for (const Index task : round_.best_tasks_first(promise)) {
     if (end - round_.size() < 0.5 * std::min(panel * round_.price(task), size)) continue;
-    // A task that is well known learns more from the experts who need it.
-    if (summaries_[task].cells < 2 * kErrors * panel) ask_first(task, queue, panel);
+    if (summaries_[task].cells < kKnownPanels * panel) ask_first(task, queue, panel);
   }
 }
 
@@ -112,14 +125,14 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
       return std::tie(settled, tie) > std::tie(other.settled, other.tie);
     }
   };
-  TaskPicker picker(round_, mixture_, summaries_, few_rounds ? 0.5 : 1);
+  TaskPicker picker(round_, mixture_, summaries_, few_rounds ? kCautiousProgress : 1);
   std::priority_queue<Turn> turns;
   std::vector<TaskPicker::Pairs> pairs(cells_.experts());
   const std::vector<Index> ties = random_.permutation(cells_.experts());
   for (Index expert = 0; expert < cells_.experts(); ++expert) {
     const double log_odds = memberships_.log_odds(expert);
     const bool gives_way = expert < first_newcomer && first_newcomer < cells_.experts();
-    if (log_odds >= (gives_way ? std::min(sure, 2 * kClear) : sure) || round_.room(expert) < 1)
+    if (log_odds >= (gives_way ? std::min(sure, kSettledOdds) : sure) || round_.room(expert) < 1)
       continue;
     pairs[expert] = picker.pairs(memberships_.of(expert));
     for (const auto& [task, count, unused] : round_.planned().rows()[expert])
@@ -128,7 +141,6 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
     const bool is_unread = round_.table().rows()[expert].empty();
     turns.push({is_unread ? -1 : TaskPicker::margin(pairs[expert]), ties[expert], expert});
   }
-  // A lone cell of an unread task says nothing, so such a task is opened for a whole panel.
   std::map<Index, double> opened;
   double end = round_.size() + size;
   while (!turns.empty() && round_.size() < end) {
@@ -136,19 +148,19 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
     turns.pop();
     const Index expert = turn.expert;
     if (round_.room(expert) < 1) continue;
-    const auto task = picker.pick(expert, pairs[expert], kNegligible);
+    const auto task = picker.pick(expert, pairs[expert]);
     if (!task) continue;
     const double had = round_.draws(expert, *task);
     const double count = round_.deepen(expert, *task, end - round_.size());
     if (summaries_[*task].cells == 0 && opened[*task]++ == 0 && turn.settled >= 0)
-      end -= std::min<double>(kPanel, cells_.listed_on(*task)) * round_.price(*task);
+      end -= std::min<double>(kOpeningPanel, cells_.listed_on(*task)) * round_.price(*task);
     picker.expect(pairs[expert], *task, had, count);
     turn.settled = TaskPicker::margin(pairs[expert]);
     if (turn.settled < sure) turns.push(turn);
   }
   if (opened.empty()) return;
   const Queue queue = clearest_first();
-  for (const auto& [task, asked] : opened) ask_first(task, queue, kPanel - asked);
+  for (const auto& [task, asked] : opened) ask_first(task, queue, kOpeningPanel - asked);
 }
 
 }  // namespace banditclust

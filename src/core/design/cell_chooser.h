@@ -9,6 +9,9 @@
 
 namespace banditclust {
 
+// A block's tasks are this share of the root of its cells, so it has more experts than tasks.
+constexpr double kBlockAspect = 0.6;
+
 class CellChooser {
  public:
   CellChooser(Round& round, const Mixture& mixture, const std::vector<TaskSummary>& summaries,

@@ -5,17 +5,39 @@
 #include <set>
 #include <tuple>
 
-#include "core/design/tuning.h"
+#include "core/model/thresholds.h"
 
 namespace banditclust {
 namespace {
 
+// An unknown spread is widened by so many answers' worth, since a few answers understate it.
+constexpr double kSpreadDoubt = 3;
+// A group's means are shrunk only if it has so many, and are taken to vary at least this much.
+constexpr double kFewestMeans = 30;
+constexpr double kLeastMeansVariance = 1e-3;
+// Where the noise is unknown, the gap is at most so many spreads, since any task has its slips.
+constexpr double kMostSpreads = 5;
+// A contrast takes tasks that are this many times weaker than its best while it has too few, and
+// that many otherwise.
+constexpr double kWeakestNeeded = 3;
+constexpr double kWeakestWanted = 1.3;
+// No one answer is planned to add more than these log odds.
+constexpr double kMostAnswerOdds = 6;
+// A bound stands for a broken expert only if a group's mean is this share of the range from it.
+constexpr double kBrokenGap = 0.4;
+// With no bounds, a group needs so many answers to show which ones are astray.
+constexpr double kFewestAnswers = 8;
+
 using Term = Contrast::Term;
 
-constexpr double kBoundedSpreads = 12;  // in a task's range, past which its answers are clipped
-constexpr double kLuckyErrors = 3.5;    // besides those that are allowed for in the group's mean
-constexpr double kFarthestEdge = 0.9;   // of the way to the rival
-constexpr double kSlipSkew = 4;  // a coin's variance is near its mean, but may seem this much less
+// If a task's range has more than so many spreads, its answers are clipped.
+constexpr double kBoundedSpreads = 12;
+// A member's fixed answers may lie so many standard errors toward the rival.
+constexpr double kMemberErrors = 3.5;
+// A contrast whose edge would lie further along the way to the rival is of no use.
+constexpr double kFarthestEdge = 0.9;
+// A coin's variance is near its mean, but may seem so many times less.
+constexpr double kSlipSkew = 4;
 
 struct Measured {
   double mean = 0;
@@ -33,7 +55,7 @@ Measured measured(const Tally& answers, TaskScale scale) {
   const double seen = std::isfinite(width) && scale.sigma == 0
                           ? std::sqrt((answers.squares + width * width / 8) / (answers.count + 0.5))
                           : std::sqrt(answers.squares / answers.count) *
-                                (1 + (scale.sigma > 0 ? 0 : kPriorCount / answers.count));
+                                (1 + (scale.sigma > 0 ? 0 : kSpreadDoubt / answers.count));
   const double spread = std::max(seen, scale.sigma);
   return {answers.mean, spread, spread / std::sqrt(answers.count)};
 }
@@ -52,10 +74,11 @@ void shrink(std::vector<GroupMean>& means, const std::vector<TaskScale>& scales,
     noise.add(count - 1, squares / (count - 1) / std::pow(high - low, 2));
     luck += 1 / count;
   }
-  const double between = std::max(kTolerance, (shares.squares - noise.mean * luck) / shares.count);
+  const double between =
+      std::max(kLeastMeansVariance, (shares.squares - noise.mean * luck) / shares.count);
   for (GroupMean& cell : means) {
     const auto [low, high, unused] = scale_of(cell, scales);
-    if (cell.label != label || std::isinf(high - low) || shares.count < kPanel) continue;
+    if (cell.label != label || std::isinf(high - low) || shares.count < kFewestMeans) continue;
     const double doubt = noise.mean / (noise.mean + between * cell.answers.count);
     cell.answers.mean += doubt * (low + shares.mean * (high - low) - cell.answers.mean);
     cell.answers.squares += doubt * cell.answers.count * noise.mean * std::pow(high - low, 2);
@@ -65,7 +88,7 @@ void shrink(std::vector<GroupMean>& means, const std::vector<TaskScale>& scales,
 // The tasks are chosen for their gaps, so each mean is taken to be nearer to the other.
 Term toward(const GroupMean& cell, Measured own, Measured rival, TaskScale scale) {
   const double sign = rival.mean > own.mean ? 1 : -1;
-  const double near = own.mean + sign * kErrors * own.error;
+  const double near = own.mean + sign * kLuckErrors * own.error;
   const double far = rival.mean - sign * rival.error;
   const double spread = std::max(own.spread, rival.spread);
   if (!(sign * (far - near) > own.error) || spread == 0) return {};
@@ -75,8 +98,7 @@ Term toward(const GroupMean& cell, Measured own, Measured rival, TaskScale scale
             std::clamp(rival.mean + sign * reach, scale.low, scale.high)};
   term.own = term.value(near);
   term.rival = term.value(far);
-  // Where the noise is unknown, even the steadiest task has its slips.
-  const double slips = scale.sigma > 0 ? 0 : (term.rival - term.own) / 5;
+  const double slips = scale.sigma > 0 ? 0 : (term.rival - term.own) / kMostSpreads;
   term.variance = std::pow(std::max(slips, spread / std::abs(term.to - term.from)), 2);
   term.separation = std::abs(far - near) / spread;
   if (std::isnan(cell.option)) return term;
@@ -101,8 +123,9 @@ Contrast best_of(std::vector<Term> terms, Label rival, Index fewest, bool fixed)
   double variance = 0;
   double slip = 0;  // about 1 for a coin, and small for answers that spread evenly
   for (const Term& term : terms) {
-    const double least = terms[0].separation / (size_of(tasks) < fewest ? 3 : 1.3);
-    if (term.separation < least || size_of(tasks) == kMostTerms) break;
+    const double least =
+        terms[0].separation / (size_of(tasks) < fewest ? kWeakestNeeded : kWeakestWanted);
+    if (term.separation < least || size_of(tasks) == kMostContrastTasks) break;
     if (!tasks.insert(term.task).second) continue;
     gaps += term.rival - term.own;
     variance += term.variance;
@@ -111,14 +134,13 @@ Contrast best_of(std::vector<Term> terms, Label rival, Index fewest, bool fixed)
   }
   // Fixed answers keep their luck, so the edge must lie beyond what luck gives a member. On a short
   // list, that is a few slips.
-  const double luck = kLuckyErrors * std::max(std::sqrt(variance), slip);
+  const double luck = kMemberErrors * std::max(std::sqrt(variance), slip);
   const double way = fixed ? std::max(0.5, luck / gaps) : 0.5;
   if (!(way < kFarthestEdge)) contrast.terms.clear();
   for (Term& term : contrast.terms) {
     const double gap = term.rival - term.own;
     term.edge = term.own + way * gap;
-    // No one answer settles much.
-    term.variance = std::max(term.variance, gap * gap / (2 * kClear));
+    term.variance = std::max(term.variance, gap * gap / kMostAnswerOdds);
     contrast.bound = std::max(contrast.bound, term.edge);
     contrast.drift += way * gap * gap / term.variance / size_of(tasks);
   }
@@ -164,11 +186,11 @@ std::vector<std::vector<Contrast>> contrasts_of(std::vector<GroupMean> means,
         const Measured own = measured(cell->answers, scale);
         for (const GroupMean* other : cells)
           offer(other->label, toward(*cell, own, measured(other->answers, scale), scale));
-        const double least = kBrokenGap * (scale.high - scale.low) + kErrors * own.error;
+        const double least = kBrokenGap * (scale.high - scale.low) + kLuckErrors * own.error;
         if (own.mean - scale.low > least) offer(groups, toward(*cell, own, {scale.low}, scale));
         if (scale.high - own.mean > least && std::isnan(cell->option))
           offer(groups + 1, toward(*cell, own, {scale.high}, scale));
-        if (std::isinf(least) && cell->answers.count >= kFewestTasks)
+        if (std::isinf(least) && cell->answers.count >= kFewestAnswers)
           offer(groups + 2, straying(cell->task, own));
       }
     }

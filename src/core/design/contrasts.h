@@ -10,6 +10,9 @@
 
 namespace banditclust {
 
+// A contrast has at most so many tasks.
+constexpr int kMostContrastTasks = 64;
+
 // A group's answers to one task or, on a categorical task, their share of one `option`.
 struct GroupMean {
   Index task = 0;

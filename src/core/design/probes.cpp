@@ -10,25 +10,57 @@
 namespace banditclust {
 namespace {
 
+// A task's share of passes is half trusted once it has so many cells.
+constexpr double kHalfTrustedCells = 3;
+// These are the most tasks that probes ask: on each side of those where the groups agree, and of
+// those where they differ.
+constexpr std::size_t kMostAgreedTasks = 256;
+constexpr int kMostDisputedTasks = 30;
+// A task is disputed if it is worth more than this share of the best.
+constexpr double kLeastDisputedShare = 0.05;
+// Answers may be shares although their squares pass a coin's by this much rounding.
+constexpr double kRounding = 1e-3;
+
+// The odds below are the log odds of an expert's being a misfit.
+
+// An expert is suspect above these odds, and cleared below those.
+constexpr double kSuspectOdds = 1;
+constexpr double kClearedOdds = -6;
+// The few highest are suspect too, if they lead the median by this and are above that.
+constexpr double kLeastLead = 0.5;
+constexpr double kLeastLeaderOdds = -2;
+// A suspect above these odds may be of a related model, and so is cleared only slowly.
+constexpr double kLingeringOdds = -1;
+// A probe is expected to lower the odds of such a suspect by this, and those of others by that.
+constexpr double kSlowClearing = 0.03;
+constexpr double kUsualClearing = 0.125;
+
+// One in so many of a suspect's probes is where the groups agree.
+constexpr int kAgreedEvery = 5;
+// These are the most probes of one cell, and of one expert in a round.
+constexpr int kMostOfACell = 16;
+constexpr int kMostOfAnExpert = 120;
+
 // Cheap tasks that many have answered. Of pass/fail tasks, those that all pass and those that all
 // fail take turns, so that no constant answer gets by.
 std::vector<Index> agreed_tasks(const Table& table, const Context& context) {
   const std::vector<Tally> columns = table.columns();
   const bool are_shares = std::all_of(columns.begin(), columns.end(), [](const Tally& cells) {
     return cells.mean >= 0 &&
-           cells.squares <= cells.count * cells.mean * (1 - cells.mean) + kTolerance;
+           cells.squares <= cells.count * cells.mean * (1 - cells.mean) + kRounding;
   });
   std::array<std::vector<std::pair<double, Index>>, 2> sides;
   for (Index task = 0; task < table.tasks(); ++task) {
     const auto [cells, mean, unused] = columns[task];
-    const double known = cells / (cells + kPriorCount) * (are_shares ? std::abs(2 * mean - 1) : 1);
+    const double known =
+        cells / (cells + kHalfTrustedCells) * (are_shares ? std::abs(2 * mean - 1) : 1);
     const bool is_dear = context.prices[task] > context.prices.usual(0);
     if (cells >= 2)
       sides[are_shares && mean > 0.5 ? 1 : 0].emplace_back((is_dear ? 1 : 0) - known, task);
   }
   std::vector<Index> tasks;
   for (auto& side : sides) std::sort(side.begin(), side.end());
-  for (std::size_t place = 0; place < kSample; ++place) {
+  for (std::size_t place = 0; place < kMostAgreedTasks; ++place) {
     for (const auto& side : sides) {
       if (place < side.size()) tasks.push_back(side[place].second);
     }
@@ -45,7 +77,8 @@ std::vector<Index> disputed_tasks(const Table& table, const Mixture& mixture,
   std::sort(ranked.begin(), ranked.end());
   std::vector<Index> tasks;
   for (const auto& [worth, task] : ranked) {
-    if (size_of(tasks) < kPanel && worth < kFewExperts * ranked[0].first) tasks.push_back(task);
+    if (size_of(tasks) < kMostDisputedTasks && worth < kLeastDisputedShare * ranked[0].first)
+      tasks.push_back(task);
   }
   return tasks;
 }
@@ -67,7 +100,7 @@ void probe(const Table& table, const Selection& fit, double routine, double most
   std::priority_queue<Turn> turns;
   for (Index expert = 0; expert < size_of(fit.misfit_odds); ++expert) {
     const double odds = std::isfinite(fit.misfit_odds[expert]) ? fit.misfit_odds[expert] : 0;
-    if (odds > -2 * kClear && odds <= fit.mixture.misfit_threshold) turns.push({odds, expert});
+    if (odds > kClearedOdds && odds <= fit.mixture.misfit_threshold) turns.push({odds, expert});
   }
   if (turns.empty()) return;
   const std::array lists{agreed_tasks(table, context),
@@ -86,25 +119,25 @@ void probe(const Table& table, const Selection& fit, double routine, double most
     rank += is_first ? 1 : 0;
     const double odds = fit.misfit_odds[turn.expert];
     turn.is_suspect =
-        turn.is_suspect || odds > kSuspect ||
-        (is_first && rank <= kFringe && odds > std::max(*middle + kSuspect / 2, -2 * kSuspect));
+        turn.is_suspect || odds > kSuspectOdds ||
+        (is_first && rank <= kFringe && odds > std::max(*middle + kLeastLead, kLeastLeaderOdds));
     const auto has_more = [&](int list) {
-      return turn.next[list] < kMostProbes * size_of(lists[list]);
+      return turn.next[list] < kMostOfACell * size_of(lists[list]);
     };
     // Labelling asks the disputed tasks anyway, so only a suspect needs more of them.
     const bool is_due = turn.is_suspect && turn.asked % kAgreedEvery != 0;
     const int list = has_more(1) && (is_due || !has_more(0)) ? 1 : 0;
-    if (!has_more(list) || turn.asked >= 4 * kPanel || (!turn.is_suspect && routine < 1)) continue;
+    if (!has_more(list) || turn.asked >= kMostOfAnExpert || (!turn.is_suspect && routine < 1))
+      continue;
     // Unread cells come first.
     const auto [pass, place] = std::div(turn.next[list]++, size_of(lists[list]));
     const double cost = ask(turn.expert, lists[list][place], pass);
     most -= cost;
     routine -= turn.is_suspect ? 0 : cost;
     turn.asked += cost > 0 ? 1 : 0;
-    turn.odds -= cost > 0 ? (turn.is_suspect && odds > -kSuspect ? kClearing : kMisfitStrays / 2) /
-                                std::sqrt(1 + pass)
-                          : 0;
-    if (turn.odds > -2 * kClear) turns.push(turn);
+    const bool lingers = turn.is_suspect && odds > kLingeringOdds;
+    if (cost > 0) turn.odds -= (lingers ? kSlowClearing : kUsualClearing) / std::sqrt(1 + pass);
+    if (turn.odds > kClearedOdds) turns.push(turn);
   }
 }
 

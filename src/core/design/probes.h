@@ -9,6 +9,9 @@
 
 namespace banditclust {
 
+// Routine probes, of experts who are not suspect, may take this share of a run's cost.
+constexpr double kProbingShare = 0.04;
+
 // Asks a cell once if it may, and has had no more than so many `draws`. Gives the cost, or else 0.
 using Ask = std::function<double(Index expert, Index task, double draws)>;
 

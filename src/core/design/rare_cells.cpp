@@ -2,9 +2,26 @@
 
 #include <algorithm>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
+namespace {
+
+// A cell is compared with the others of its task only if there are so many.
+constexpr double kFewestOthers = 3;
+// A rare group's gap has this prior variance, in units of the noise's.
+constexpr double kGapVariance = 1.2;
+// The noise of a task that all pass, or all fail, is taken to have this variance.
+constexpr double kLeastVariance = 1e-3;
+// So many cells that plainly differ are enough to seat a group.
+constexpr int kMostFound = 25;
+// A candidate gets so many times its draws so far, and so many more for each unit of its log odds.
+constexpr double kDrawsGrowth = 3;
+constexpr double kDrawsForOdds = 2;
+// A cell that has not stood out after so many draws is asked no more.
+constexpr double kMostDraws = 100;
+// New cells are of so few tasks that each gets about this many, and so a mean to compare with.
+constexpr double kCellsATask = 60;
+
+}  // namespace
 
 RareCells::RareCells(const Table& table, std::vector<Index> tasks, const Noise& noise)
     : tasks_(std::move(tasks)) {
@@ -15,9 +32,9 @@ RareCells::RareCells(const Table& table, std::vector<Index> tasks, const Noise& 
   for (Index expert = 0; expert < size_of(table.rows()); ++expert) {
     for (const auto& [task, draws, value] : table.rows()[expert]) {
       const double others = columns[task].count - 1;
-      if (is_taken[task] == 0 || others < kPriorCount) continue;
+      if (is_taken[task] == 0 || others < kFewestOthers) continue;
       const double rest = columns[task].mean + (columns[task].mean - value) / others;
-      const double variance = std::max(kTolerance, noise.variance({}, rest / 2 + value / 2));
+      const double variance = std::max(kLeastVariance, noise.variance({}, rest / 2 + value / 2));
       const double ratio = kGapVariance / (1 / draws + 1 / others);
       const double squares = std::pow(value - rest, 2) / variance * ratio / kGapVariance;
       const double odds = (squares * ratio / (1 + ratio) - std::log1p(ratio)) / 2;
@@ -34,7 +51,7 @@ RareCells::RareCells(const Table& table, std::vector<Index> tasks, const Noise& 
 Batch RareCells::found() const {
   Batch cells;
   for (const auto& [odds, cell] : candidates_) {
-    if (odds > threshold_ && size_of(cells) < kFullPanel) cells.push_back(cell);
+    if (odds > threshold_ && size_of(cells) < kMostFound) cells.push_back(cell);
   }
   return cells;
 }
@@ -53,11 +70,10 @@ void RareCells::ask(Round& round, double size, bool later) const {
     const double most = (again - round.size()) / round.price(cell.task);
     if (most >= 1 && draws < kMostDraws && round.may_ask(cell.expert, cell.task))
       round.ask(cell.expert, cell.task,
-                std::min(most, kBlockGrowth * draws + std::max(0.0, 2 * odds)));
+                std::min(most, kDrawsGrowth * draws + std::max(0.0, kDrawsForOdds * odds)));
   }
-  // Few enough tasks that each has a mean to compare with.
   const Index tasks =
-      std::min(size_of(tasks_), static_cast<Index>(size / round.usual_price() / (2 * kPanel)));
+      std::min(size_of(tasks_), static_cast<Index>(size / round.usual_price() / kCellsATask));
   for (double tries = 2 * size; later && plain.empty() && tasks > 0 && tries > 0; --tries) {
     const Index task = tasks_[round.random().below(tasks)];
     if (round.size() + round.price(task) > end) return;

@@ -8,6 +8,9 @@
 
 namespace banditclust {
 
+// A table that has less than this share of its cells is walked by its lists, which is quicker.
+constexpr double kSparseShare = 0.1;
+
 struct Caps {
   std::vector<double> room;    // for further queries of each expert, in this round
   std::vector<double> singly;  // by task: is a cell asked at most once a round?
@@ -59,7 +62,8 @@ class Round {
   }
   // The same as ask(), with more at a time once the cell has many draws, up to a cost of `most`.
   double deepen(Index expert, Index task, double most) {
-    return ask(expert, task, std::min(draws(expert, task) / 4, most / price(task)));
+    constexpr double kGrowth = 0.25;  // A cell's draws grow by this share at a time.
+    return ask(expert, task, std::min(kGrowth * draws(expert, task), most / price(task)));
   }
 
   // What it will cost.

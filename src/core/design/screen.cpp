@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
 namespace {
+
+// The usual variance of a task has as much say as so many of its own cells.
+constexpr double kUsualWorth = 3;
 
 // The draws that every cell would have, once `more` were given to those with fewest.
 double water_level(std::vector<double> draws, double more) {
@@ -30,8 +31,8 @@ std::vector<double> relative_variances(const Table& table, const std::vector<dou
     if (columns[task].count > 1) usual.add(1, variances[task] / (columns[task].count - 1));
   }
   for (std::size_t task = 0; task < columns.size(); ++task) {
-    variances[task] = (variances[task] + kPriorCount * usual.mean) /
-                      (std::max(0.0, columns[task].count - 1) + kPriorCount);
+    variances[task] = (variances[task] + kUsualWorth * usual.mean) /
+                      (std::max(0.0, columns[task].count - 1) + kUsualWorth);
   }
   return variances;
 }

@@ -8,6 +8,9 @@
 
 namespace banditclust {
 
+// A screen's first stage gives each task so many cells, the fewest that show whether it varies.
+constexpr double kFirstCells = 3;
+
 class Screen {
  public:
   struct Block {

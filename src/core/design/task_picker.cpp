@@ -9,6 +9,20 @@
 namespace banditclust {
 namespace {
 
+// A pick weighs an expert's likeliest so many groups, and their pairs that are within these log
+// odds of the closest.
+constexpr int kMostGroups = 6;
+constexpr double kFarthestPair = 12.5;
+// It weighs so many unread tasks, and so many that could be repeated.
+constexpr int kUnreadTasks = 6;
+constexpr int kRepeatedTasks = 36;
+// A repeat must be worth this share of a first answer.
+constexpr double kLeastWorth = 0.02;
+// A first answer is expected to add at least these log odds, and a repeat those, so that experts
+// take turns.
+constexpr double kLeastGain = 0.3;
+constexpr double kLeastRepeatGain = 0.09;
+
 bool less_settled(const TaskPicker::Pair& one, const TaskPicker::Pair& other) {
   return one.odds < other.odds;
 }
@@ -19,7 +33,7 @@ TaskPicker::TaskPicker(const Round& round, const Mixture& mixture,
                        const std::vector<TaskSummary>& summaries, double progress)
     : round_(round), mixture_(mixture), summaries_(summaries), progress_(progress) {
   const Cells& cells = round.cells();
-  if (static_cast<double>(cells.listed()) >= kSparse * cells.experts() * cells.tasks()) return;
+  if (static_cast<double>(cells.listed()) >= kSparseShare * cells.experts() * cells.tasks()) return;
   listed_.resize(cells.experts());
   for (const Index task : round.random().permutation(cells.tasks())) {
     for (Index place = 0; place < cells.listed_on(task); ++place)
@@ -45,10 +59,10 @@ TaskPicker::Pairs TaskPicker::pairs(const double* log_chances) {
     return log_chances[labels[0]] - log_chances[labels[place]];
   };
   Pairs pairs;
-  for (Index second = 1; second < std::min(kShortlist, size_of(labels)); ++second) {
+  for (Index second = 1; second < std::min(kMostGroups, size_of(labels)); ++second) {
     for (Index first = 0; first < second; ++first) {
       const double odds = behind(first) + behind(second);
-      if (odds > behind(1) + kNegligible / 2) break;
+      if (odds > behind(1) + kFarthestPair) break;
       pairs.push_back({&ranking(labels[first], labels[second]), odds});
     }
   }
@@ -83,16 +97,16 @@ std::vector<Index> TaskPicker::shortlist(Index expert, Pair& pair, Index unread_
   }
   if (round_.repeats() == 1) return tasks;
   while (pair.open < pair.unread && !is_open(pair.open)) ++pair.open;
-  for (Index place = pair.open; place < std::min(pair.unread, pair.open + kShortlist * kShortlist);
-       ++place)
+  for (Index place = pair.open; place < std::min(pair.unread, pair.open + kRepeatedTasks); ++place)
     tasks.push_back(order[place]);
   return tasks;
 }
 
-std::optional<Index> TaskPicker::pick(Index expert, Pairs& pairs, double certain) const {
+std::optional<Index> TaskPicker::pick(Index expert, Pairs& pairs) const {
   Pair& hardest = *std::min_element(pairs.begin(), pairs.end(), less_settled);
   std::vector<Index> shortlisted;
-  if (listed_.empty()) shortlisted = shortlist(expert, hardest, pairs.size() > 1 ? kShortlist : 1);
+  if (listed_.empty())
+    shortlisted = shortlist(expert, hardest, pairs.size() > 1 ? kUnreadTasks : 1);
   std::optional<Index> best;
   double most = -1;
   double to_beat = -1;  // with one pair, a task of less yield need not be looked up
@@ -102,7 +116,7 @@ std::optional<Index> TaskPicker::pick(Index expert, Pairs& pairs, double certain
       continue;
     const double had = round_.draws(expert, task);
     const double added = added_worth(task, had, 1);
-    if (had > 0 && (added < kLeastWorth || hardest.odds > certain)) continue;
+    if (had > 0 && (added < kLeastWorth || hardest.odds > kCertainOdds)) continue;
     // How far Bhattacharyya's bound on the chance of a wrong label would fall.
     double gain = 0;
     for (const Pair& pair : pairs) {
@@ -119,7 +133,7 @@ std::optional<Index> TaskPicker::pick(Index expert, Pairs& pairs, double certain
 
 void TaskPicker::expect(Pairs& pairs, Index task, double had, double count) const {
   const double added = added_worth(task, had, count);
-  const double least = kLeastGain * (had > 0 ? kLeastGain : 1);
+  const double least = had > 0 ? kLeastRepeatGain : kLeastGain;
   const Pair& hardest = *std::min_element(pairs.begin(), pairs.end(), less_settled);
   const double turn = std::max(0.0, least * count - added * hardest.tasks->divergence[task]);
   for (Pair& pair : pairs) pair.odds += progress_ * (turn + added * pair.tasks->divergence[task]);

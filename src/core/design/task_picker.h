@@ -35,8 +35,8 @@ class TaskPicker {
   // The log odds between the expert's two likeliest groups.
   static double margin(const Pairs& pairs);
 
-  // Past the log odds `certain`, no cell is asked again.
-  std::optional<Index> pick(Index expert, Pairs& pairs, double certain) const;
+  // No cell is asked again of an expert whose group is certain.
+  std::optional<Index> pick(Index expert, Pairs& pairs) const;
   // Expects what `count` more draws of a cell that `had` some will show.
   void expect(Pairs& pairs, Index task, double had, double count) const;
 

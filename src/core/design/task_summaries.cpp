@@ -5,16 +5,21 @@
 #include "core/design/screen.h"
 
 namespace banditclust {
+namespace {
+
+// A task that has not varied in so few cells may yet.
+constexpr double kFewCells = 3;
+
+}  // namespace
 
 std::vector<TaskSummary> task_summaries(const Mixture& mixture, const Table& table,
                                         const std::vector<double>& units) {
   std::vector<TaskSummary> summaries;
   const double correlation =
       mixture.columns.empty() ? kUsualCorrelation : mixture.columns.front().correlation;
-  // A task that has not varied in a few cells may yet.
   for (const Tally& cells : table.columns()) {
     summaries.push_back({cells.count, 0,
-                         cells.count > 3 ? 0 : std::sqrt(2 * mixture.unread_gap_variance),
+                         cells.count > kFewCells ? 0 : std::sqrt(2 * mixture.unread_gap_variance),
                          correlation});
   }
   for (const Column& column : mixture.columns) summaries[column.task].error = 0;

@@ -5,6 +5,16 @@
 #include <utility>
 
 namespace banditclust {
+namespace {
+
+// No answer is taken to have less than this chance, so that no one answer decides.
+constexpr double kLeastChance = 1e-3;
+// Beyond the form's own length, so many of the tasks that are best alone stay in the running.
+constexpr int kSpareTasks = 256;
+// The imagined experts together count as so many real ones, who alone might mislead.
+constexpr double kImaginedWorth = 30;
+
+}  // namespace
 
 TestForm::TestForm(const Mixture& mixture, std::vector<double> prices)
     : mixture_(mixture), prices_(std::move(prices)), laws_(mixture.predictive_laws()) {
@@ -40,7 +50,7 @@ double TestForm::gain(const Examinee& examinee, Chain chain) const {
   for (Label one = 1; one < mixture_.groups(); ++one) {
     for (Label other = 0; other < one; ++other) {
       const double both = examinee.chances.of(0)[one] + examinee.chances.of(0)[other];
-      if (both < -kNegligible) continue;
+      if (both < -kCertainOdds) continue;
       double overlap = 0;
       double reach = 1;
       for (Index column = chain.first; column < chain.end; ++column) {
@@ -56,7 +66,7 @@ double TestForm::gain(const Examinee& examinee, Chain chain) const {
     }
   }
   const Index original = mixture_.columns[chain.first].copy_of;
-  return original == kNone ? sum : kCopy * sum;
+  return original == kNone ? sum : kCopyWeight * sum;
 }
 
 double TestForm::error(const Examinee& examinee, std::vector<double> logs) const {
@@ -79,7 +89,7 @@ double TestForm::real_gain(const Examinee& examinee, Chain chain) const {
           variance > 0
               ? -(std::log(variance) + (freedom + 1) * std::log1p(off * off / variance / freedom)) /
                     2
-              : std::log1p(-std::min(off, 1 - kTolerance));
+              : std::log1p(-std::min(off, 1 - kLeastChance));
     }
   }
   return before - error(examinee, logs);
@@ -102,7 +112,7 @@ void TestForm::answer(Examinee& examinee, Chain chain, Stream& random) const {
         variance > 0 ? boost::random::normal_distribution<double>(mean, std::sqrt(variance))(random)
                      : static_cast<double>(random.uniform() < mean);
     const bool is_copy = mixture_.columns[column].copy_of != kNone;
-    examinee.row.push_back({column, static_cast<float>(is_copy ? kCopy : 1), value});
+    examinee.row.push_back({column, static_cast<float>(is_copy ? kCopyWeight : 1), value});
     if (value == 1) break;
   }
   update(examinee);
@@ -132,7 +142,7 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
                      [](const auto& one, const auto& other) { return one.first > other.first; });
   };
   rank(1);
-  open.resize(std::min(size_of(open), size + kSample));
+  open.resize(std::min(size_of(open), size + kSpareTasks));
   examinees.resize(imagined, Examinee(examinees[0]));
   for (const Row& real : whole) {
     Examinee examinee{real, {}, {1, mixture_.groups()}};
@@ -142,8 +152,7 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
   }
 
   Stream random(0, Role::method);
-  // The imagined count as much as a panel of real experts, who alone might mislead.
-  const double each = kPanel / imagined;
+  const double each = kImaginedWorth / imagined;
   std::vector<Item> items;
   while (size_of(items) < size && !open.empty()) {
     if (!items.empty() || !whole.empty()) rank(each);
@@ -153,9 +162,10 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
     for (Examinee& one : examinees) {
       answer(one, best, random);
       item.error += (one.whole != nullptr ? 1 : each) *
-                    error(one, std::vector<double>(mixture_.groups())) / (kPanel + size_of(whole));
+                    error(one, std::vector<double>(mixture_.groups())) /
+                    (kImaginedWorth + size_of(whole));
     }
-    const auto is_sure = [](const Examinee& one) { return one.chances.log_odds(0) > kNegligible; };
+    const auto is_sure = [](const Examinee& one) { return one.chances.log_odds(0) > kCertainOdds; };
     erase_where(examinees, is_sure);
   }
   return items;

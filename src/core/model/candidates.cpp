@@ -4,6 +4,22 @@
 #include <map>
 
 namespace banditclust {
+namespace {
+
+// A fit's rank gains this share of the squares between its groups. Without that, a factor takes the
+// groups' place, and the groups take a lesser factor's. At five times this, crabs is sorted by
+// size.
+constexpr double kBetweenReward = 0.1;
+// A rival fit's say falls by a factor of e when it lacks this score for each expert whom it moves.
+constexpr double kRivalScale = 2;
+// A fit that keeps less than this share of the squared gaps is no rival.
+constexpr double kRivalGaps = 0.65;
+// Nor is one that gives more than this share of the experts the same label.
+constexpr double kMostRivalAgreement = 0.95;
+// A rival with less say than this is not worth adding up.
+constexpr double kLeastRivalSay = 1e-3;
+
+}  // namespace
 
 bool splits(const Memberships& memberships) {
   std::set<Label> labels;
@@ -22,7 +38,7 @@ bool Candidates::enter(const Memberships& start, Index factors) {
   Fit fit(data_, start, factors, poll_);
   fit.converge(kRoughGain, poll_);
   const double between = fit.between();
-  const std::pair rank(splits(fit.memberships()), fit.score() + kBetween * between);
+  const std::pair rank(splits(fit.memberships()), fit.score() + kBetweenReward * between);
   entered_.push_back({factors, rank.second, between, fit.memberships()});
   if (best_ && rank <= best_rank_) return false;
   best_rank_ = rank;
@@ -31,7 +47,7 @@ bool Candidates::enter(const Memberships& start, Index factors) {
 }
 
 void Candidates::enter(const std::vector<Labels>& starts, Index factors) {
-  for (const Labels& labels : starts) enter({labels, groups_, kNegligible}, factors);
+  for (const Labels& labels : starts) enter({labels, groups_, kCertainOdds}, factors);
 }
 
 bool Candidates::choose_factors(Index most) {
@@ -71,7 +87,7 @@ void Candidates::heed_rivals(Memberships& chances, const std::vector<Index>& exp
     const double weight = std::exp(std::min(0.0, rank - best_rank_.second) / kRivalScale /
                                    (size_of(labels) - agreeing)) *
                           (std::min(1.0, between / most) - kRivalGaps) / (1 - kRivalGaps);
-    if (agreeing > (1 - kFewExperts) * size_of(labels) || !(weight > kTolerance)) continue;
+    if (agreeing > kMostRivalAgreement * size_of(labels) || !(weight > kLeastRivalSay)) continue;
     total += weight;
     for (Index place = 0; place < size_of(labels); ++place) {
       for (Label label = 0; label < groups_; ++label)

@@ -10,6 +10,9 @@
 
 namespace banditclust {
 
+// Log odds of this size are a mere guess.
+constexpr double kGuessOdds = 0.2;
+
 // Do two groups have a member, by more than a fit that is dying away would leave?
 bool splits(const Memberships& memberships);
 

@@ -10,6 +10,11 @@
 
 namespace banditclust {
 
+// A cell counts for this share of another if its column is a copy, and the original is read too.
+constexpr double kCopyWeight = 0.2;
+// Until some repeats of a cell have been seen, they are taken to have this correlation.
+constexpr double kUsualCorrelation = 0.2;
+
 struct Column {
   enum class Kind : int { graded, two_valued, option };
 

@@ -2,9 +2,13 @@
 
 #include <Eigen/SparseCore>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
+namespace {
+
+// The steps end once no component's unit vector moves further than this.
+constexpr double kLeastMove = 1e-3;
+
+}  // namespace
 
 std::vector<Component> principal_components(const Rows& rows, Index tasks, Index count,
                                             int most_steps, Stream& random, const Poll& poll) {
@@ -37,7 +41,7 @@ std::vector<Component> principal_components(const Rows& rows, Index tasks, Index
       moved = std::max(moved, (next - vectors.col(place)).norm());
       vectors.col(place) = next;
     }
-    if (moved < kTolerance) break;
+    if (moved < kLeastMove) break;
   }
   for (Index place = 0; place < count; ++place)
     components[place].scores.assign(&vectors(0, place), &vectors(0, place) + vectors.rows());

@@ -9,6 +9,31 @@
 namespace banditclust {
 namespace {
 
+// The priors' variances below are in standard scores. Each is a guess, which the columns then move.
+
+// Log odds vary so many times as much as standard scores do.
+constexpr double kLogOddsVariance = 2;
+// This is the variance of a group's gap. A smaller guess loses small groups in the first rounds.
+constexpr double kGapVariance = 1.2;
+// Groups differ only a little in their log precisions.
+constexpr double kPrecisionGapVariance = 0.2;
+// Loadings vary little about their mean, so that a general ability costs little.
+constexpr double kLoadingVariance = 0.02;
+// Groups nearly share their loadings.
+constexpr double kLoadingGapVariance = 0.003;
+// Each group's share is counted as if it had so many members more, so that none falls to zero.
+constexpr double kPriorMembers = 3;
+
+// Student's tails change by this factor in a sweep, and get no heavier than with so few degrees.
+constexpr double kFreedomStep = 1.5;
+constexpr double kLeastFreedom = 4;
+// A longer row gains more in a sweep, so each so many of its cells count as one expert.
+constexpr double kCellsAnExpert = 10;
+// A fit that has not converged by then is used as it is.
+constexpr int kMostSweeps = 200;
+// An interrupt is noticed after at most so many experts.
+constexpr int kPollEvery = 256;
+
 double pooled_log_odds(const Column& column) {
   return std::log((column.share * column.cells + 0.5) / ((1 - column.share) * column.cells + 0.5));
 }
@@ -32,7 +57,7 @@ std::vector<Traits> traits_of(const std::vector<Column>& columns) {
 
 Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
     : data_(&data),
-      mixture_{data.columns, 0, kFreedom, 1, std::vector<double>(start.groups()), {}, {}},
+      mixture_{data.columns, 0, kUsualFreedom, 1, std::vector<double>(start.groups()), {}, {}},
       memberships_(std::move(start)),
       traits_(traits_of(data.columns)),
       sites_(mixture_.groups()),
@@ -47,7 +72,7 @@ Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
   for (Index expert = 0; expert < size_of(data.rows); ++expert) {
     for (Label label = 0; label < mixture_.groups() && !data.rows[expert].empty(); ++label) {
       const double share = memberships_.chance(expert, label);
-      if (share > kTolerance) members_.push_back({expert, label, share, {}});
+      if (share > kLeastMembership) members_.push_back({expert, label, share, {}});
     }
   }
   start_coefficients(0);
@@ -67,14 +92,14 @@ void Fit::start_coefficients(Index factors) {
   }
   priors_.resize(3);
   for (std::size_t kind = 0; kind < priors_.size(); ++kind) {
-    // Log odds vary more than standard scores do.
     const double unit = kind == 0 ? 1 : kLogOddsVariance;
     const Index groups = mixture_.groups();
     if (factors == 0)
       priors_[kind] = {{groups, unit, unit * kGapVariance, unit * kGapVariance},
-                       {groups, 1, kPrecisionGap, kPrecisionGap}};
-    priors_[kind].resize(kLoadings + factors,
-                         {groups, unit * kLoading, unit * kLoadingGap, unit * 2 * kLoading});
+                       {groups, 1, kPrecisionGapVariance, kPrecisionGapVariance}};
+    priors_[kind].resize(
+        kLoadings + factors,
+        {groups, unit * kLoadingVariance, unit * kLoadingGapVariance, unit * 2 * kLoadingVariance});
   }
   laws_ = mixture_.laws();
   for (int step = 0; step < 2; ++step) update_coefficients();
@@ -84,7 +109,7 @@ void Fit::start_coefficients(Index factors) {
 void Fit::start_factors(Index factors, const Poll& poll) {
   Stream random(0, Role::method);
   const std::vector<Component> components = principal_components(
-      residuals(), size_of(data_->columns), factors, kPowerSteps, random, poll);
+      residuals(), size_of(data_->columns), factors, kStartingSteps, random, poll);
   for (Member& member : members_) {
     for (Index factor = 0; factor < factors; ++factor) {
       member.latent.factors[factor] =
@@ -133,7 +158,7 @@ double Fit::update_experts(bool all, const Poll& poll) {
   for (Index expert = 0; expert < size_of(data_->rows); ++expert) {
     const Row& row = data_->rows[expert];
     if (row.empty()) continue;
-    if (expert % kSample == 0) poll();
+    if (expert % kPollEvery == 0) poll();
     std::fill(latents.begin(), latents.end(), Latent{});
     for (; known != before.end() && known->expert == expert; ++known)
       latents[known->label] = known->latent;
@@ -141,19 +166,19 @@ double Fit::update_experts(bool all, const Poll& poll) {
     for (Label turn = 0; turn < mixture_.groups(); ++turn) {
       const Label label = (first + turn) % mixture_.groups();
       const double behind = memberships_.of(expert)[label] - memberships_.of(expert)[first];
-      if (!all && behind < -kNegligible) {
+      if (!all && behind < -kCertainOdds) {
         densities[label] = densities[first] + behind;
         continue;
       }
       latents[label] =
           explain(row, laws_[label], mixture_.factors, mixture_.freedom,
-                  turn == 0 ? -HUGE_VAL : densities[first] - kNegligible, latents[label]);
+                  turn == 0 ? -HUGE_VAL : densities[first] - kCertainOdds, latents[label]);
       densities[label] = latents[label].log_density + log_shares[label];
     }
     score += memberships_.set(expert, densities);
     for (Label label = 0; label < mixture_.groups(); ++label) {
       const double share = memberships_.chance(expert, label);
-      if (share > kTolerance) members_.push_back({expert, label, share, latents[label]});
+      if (share > kLeastMembership) members_.push_back({expert, label, share, latents[label]});
     }
   }
   return score;
@@ -185,14 +210,15 @@ void Fit::update_freedom() {
   std::map<double, double> rows;  // by their graded cells
   for (const Member& member : members_) rows[member.latent.graded] += member.share;
   const auto constant = [&rows](double freedom) {
-    double sum = -std::pow(std::log(freedom / kFreedom), 2);
+    double sum = -std::pow(std::log(freedom / kUsualFreedom), 2);
     for (const auto& [cells, share] : rows) {
       sum += share * (log_rising(freedom / 2, cells / 2) - cells * std::log(freedom / 2) / 2);
     }
     return sum;
   };
-  std::vector<double> tried{mixture_.freedom, std::max(kFreedom / 3, mixture_.freedom / 1.5),
-                            mixture_.freedom * 1.5};
+  std::vector<double> tried{mixture_.freedom,
+                            std::max(kLeastFreedom, mixture_.freedom / kFreedomStep),
+                            mixture_.freedom * kFreedomStep};
   std::vector<double> scores;
   for (const double freedom : tried) {
     double& score = scores.emplace_back(constant(freedom));
@@ -312,23 +338,23 @@ void Fit::update_coefficients() {
   }
 
   const double groups = mixture_.groups();
-  double total = groups * kPriorCount;
-  std::fill(mixture_.shares.begin(), mixture_.shares.end(), kPriorCount);
+  double total = groups * kPriorMembers;
+  std::fill(mixture_.shares.begin(), mixture_.shares.end(), kPriorMembers);
   for (const Member& member : members_) {
     mixture_.shares[member.label] += member.share;
     total += member.share;
   }
   for (double& share : mixture_.shares) {
     share /= total;
-    penalty_ -= kPriorCount * std::log(groups * share);
+    penalty_ -= kPriorMembers * std::log(groups * share);
   }
-  penalty_ += (groups - 1) * std::log(total / groups / kPriorCount) / 2;
+  penalty_ += (groups - 1) * std::log(total / groups / kPriorMembers) / 2;
 }
 
 void Fit::converge(double tolerance, const Poll& poll, double enough) {
   double least_gain = 0;
   for (const Row& row : data_->rows)
-    least_gain += tolerance * std::max(1.0, size_of(row) / kCellsAFactor);
+    least_gain += tolerance * std::max(1.0, size_of(row) / kCellsAnExpert);
   bool all = true;
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     const double before = std::exchange(score_, update_experts(all, poll) - penalty_);

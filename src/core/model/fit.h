@@ -8,6 +8,11 @@
 
 namespace banditclust {
 
+// A candidate's fit ends with a sweep that gains less than this score for each expert.
+constexpr double kRoughGain = 3e-3;
+// Where some factors are found, others are missed. So the log odds are then taken at this share.
+constexpr double kTemper = 0.7;
+
 class Fit {
  public:
   // The best coefficients for the groups `start`.

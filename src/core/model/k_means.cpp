@@ -4,11 +4,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/design/tuning.h"
 #include "core/model/components.h"
 
 namespace banditclust {
 namespace {
+
+// Hartigan's rule has nearly always settled after so many sweeps.
+constexpr int kMostSweeps = 24;
+// The component that cuts a group in two gets so many power steps, since no fit mends it.
+constexpr int kDividingSteps = 48;
+// A cut is plain if it explains more than this share of a task's variance. That of a normal law
+// explains 0.64.
+constexpr double kPlainShare = 0.85;
+// Fewer values than this always have a plain cut.
+constexpr double kFewestValues = 4;
 
 struct Cut {
   double at = 0;       // the greatest value of the lower part
@@ -58,7 +67,7 @@ double improve(const Rows& rows, Index tasks, Index groups, Labels& labels, cons
     for (const auto& [task, weight, value] : rows[expert]) on(task)[labels[expert]].add(1, value);
   }
   bool moved = true;
-  for (int sweep = 0; moved && sweep < 2 * kPowerSteps; ++sweep) {
+  for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
     poll();
     moved = false;
     for (std::size_t expert = 0; expert < rows.size(); ++expert) {
@@ -121,7 +130,7 @@ Division divide(const Rows& rows, Index tasks, const Labels& labels, Label group
   Division best;
   if (widest == centre.end() || !(widest->squares > 0)) return best;
   for (const auto& scores :
-       {principal_components(own, tasks, 1, 4 * kPowerSteps, random, poll)[0].scores,
+       {principal_components(own, tasks, 1, kDividingSteps, random, poll)[0].scores,
         column_of(own, static_cast<Index>(widest - centre.begin()))}) {
     Labels halves = split(scores);
     const double gain = improve(own, tasks, 2, halves, poll);
@@ -209,13 +218,13 @@ Labels plainest_split(const Rows& rows, Index tasks) {
   for (Index task = 0; task < tasks; ++task) {
     std::vector<double>& values = columns[task];
     const double size = size_of(values);
-    if (size < 4) continue;
+    if (size < kFewestValues) continue;
     std::sort(values.begin(), values.end());
     const double share = best_cut(values).between /
                          std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
     const auto distinct =
         static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
-    const double evidence = size * (share - kPlain);
+    const double evidence = size * (share - kPlainShare);
     if (2 * distinct <= size || !(evidence > most_evidence)) continue;
     most_evidence = evidence;
     plainest = task;

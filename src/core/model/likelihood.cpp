@@ -9,6 +9,10 @@
 namespace banditclust {
 namespace {
 
+// Newton's method ends after so many steps, or with one whose square is below this.
+constexpr int kMostSteps = 5;
+constexpr double kShortStep = 0.03;
+
 // The chance of the higher value, and the log chance of the lower.
 std::pair<double, double> coin(double log_odds) {
   const double lesser = std::exp(-std::abs(log_odds));
@@ -22,7 +26,7 @@ struct Parabola {
   using Vector = Eigen::Matrix<double, Factors, 1>;
   using Matrix = Eigen::Matrix<double, Factors, Factors>;
 
-  static Vector of(const std::array<float, kMostFactors>& values) {
+  static Vector of(const std::array<float, kFactorCapacity>& values) {
     return Eigen::Map<const Eigen::Matrix<float, Factors, 1>>(values.data())
         .template cast<double>();
   }
@@ -102,7 +106,7 @@ Latent explain_with(const Row& row, const std::vector<Law>& laws, double freedom
       coins.add(law, weight * (value - law.chance), precision);
     }
   }
-  for (int steps = 0; steps <= kMostFactors; ++steps) {
+  for (int steps = 0; steps < kMostSteps; ++steps) {
     if (steps == 0 ? !is_fresh : !coins.curvature.isZero(0))
       coins = coins_near<Factors>(row, laws, mean, covariance);
     const Matrix precision = Matrix::Identity() + latent.scale * graded.curvature + coins.curvature;
@@ -173,12 +177,12 @@ Latent explain(const Row& row, const std::vector<Law>& laws, Index factors, doub
                double negligible, const Latent& start) {
   if (factors <= 1) return explain_with<1>(row, laws, freedom, negligible, start);
   return factors == 2 ? explain_with<2>(row, laws, freedom, negligible, start)
-                      : explain_with<kMostFactors>(row, laws, freedom, negligible, start);
+                      : explain_with<kFactorCapacity>(row, laws, freedom, negligible, start);
 }
 
 double squared_distance(const Row& row, const std::vector<Law>& from, const std::vector<Law>& to,
                         Index factors) {
-  Parabola<kMostFactors> curve;
+  Parabola<kFactorCapacity> curve;
   curve.curvature.setIdentity();
   for (const auto& [column, weight, value] : row) {
     const Law& one = from[column];

@@ -8,11 +8,15 @@
 #include <array>
 #include <vector>
 
-#include "core/design/tuning.h"
 #include "core/model/columns.h"
 #include "core/model/prior.h"
 
 namespace banditclust {
+
+// The arrays have room for so many factors. Stored models may use them all, so it must not fall.
+constexpr int kFactorCapacity = 4;
+// Newton's method overshoots on log odds, so none of its steps is longer than this.
+constexpr double kLongestStep = 2;
 
 // The places of a group's coefficients on a column. Its loadings come last.
 enum Coefficient : Index { kMean, kLogPrecision, kLoadings };
@@ -23,8 +27,8 @@ struct Latent {
   double graded = 0;       // their number, leaving out the two-valued ones
   double squares = 0;      // of their standardised residuals
   double scale = 1;        // of their precisions
-  std::array<double, kMostFactors> factors{};
-  std::array<std::array<double, kMostFactors>, kMostFactors> covariance{};
+  std::array<double, kFactorCapacity> factors{};
+  std::array<std::array<double, kFactorCapacity>, kFactorCapacity> covariance{};
 };
 
 // The log of gamma(from + steps) / gamma(from).
@@ -47,13 +51,15 @@ struct Law {
   double precision = 0;    // zero on a two-valued column
   double chance = 0;       // of the higher value there, with all factors zero
   double constant = 0;     // in the log density of a cell
-  std::array<float, kMostFactors> loadings{};
-  std::array<float, kMostFactors> loading_variances{};
+  std::array<float, kFactorCapacity> loadings{};
+  std::array<float, kFactorCapacity> loading_variances{};
 };
 
 // The expected chance, if the log odds have this variance.
 inline double expected_chance(double chance, double variance) {
-  return chance + std::min(variance, kLongestStep) * chance * (1 - chance) * (0.5 - chance);
+  // Past this variance, the correction would overshoot a half.
+  constexpr double kMostVariance = 2;
+  return chance + std::min(variance, kMostVariance) * chance * (1 - chance) * (0.5 - chance);
 }
 
 // MacKay's approximation: so much variance in the log odds acts like this factor on their mean.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
 
 double log_sum(const double* logs, Index size, Index skipped) {
@@ -79,7 +77,7 @@ std::vector<std::vector<GroupCells>> cells_by_group(const Rows& rows, Index task
   for (Index expert = 0; expert < size_of(rows); ++expert) {
     for (Label label = 0; label < groups.groups() && !rows[expert].empty(); ++label) {
       const double share = groups.chance(expert, label);
-      if (share < kTolerance) continue;
+      if (share < kLeastMembership) continue;
       for (const auto& [task, draws, value] : rows[expert]) {
         found[label][task].draws.add(share * draws, value);
         found[label][task].cells += share;

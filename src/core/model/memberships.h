@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/table.h"
+#include "core/model/thresholds.h"
 
 namespace banditclust {
 

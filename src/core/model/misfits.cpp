@@ -9,6 +9,31 @@
 namespace banditclust {
 namespace {
 
+// A factor excuses an amount only as far as so many of its standard deviations.
+constexpr double kFarthestFactor = 3;
+// Real chances are nearer to 0 and 1 than a normal prior on their log odds makes them, so those are
+// stretched by this. Without it, a related model is missed.
+constexpr double kSharpness = 1.3;
+// No chance is taken to be nearer to 0 or 1 than this, so that no one answer decides.
+constexpr double kLeastChance = 1e-3;
+// A chance whose variance is below this share of a coin's is taken to be known.
+constexpr double kLeastVarianceShare = 1e-3;
+// This share of a misfit's answers are anything, or all but this share.
+constexpr double kMisfitStrays = 0.25;
+// An amount that strays has so much more variance, in standard scores.
+constexpr double kStrayVariance = 2;
+
+// The members' weights are learnt in so many sweeps, on at most about so many experts.
+constexpr int kLearningSweeps = 12;
+constexpr int kMostLearners = 2500;
+// These are the prior odds of an expert's being a misfit, while the weights are learnt.
+constexpr double kMisfitPrior = 0.05;
+// Members who stray often start with this count, against 1 for the other kinds.
+constexpr double kStrayerCount = 0.05;
+// A misfit lies beyond the ninth decile of the odds, by so many times that decile's lead over the
+// median.
+constexpr double kStandingOut = 3;
+
 // The law of an amount or, on a two-valued column, that of the expert's chance. A fit can bend a
 // factor to one odd row, so factors excuse only amounts, and only as far as a member's go.
 Normal cell_law(const Law& law, double weight, const Latent& latent) {
@@ -16,12 +41,12 @@ Normal cell_law(const Law& law, double weight, const Latent& latent) {
   double shift = 0;
   for (std::size_t factor = 0; factor < law.loadings.size(); ++factor) {
     shared += law.loadings[factor] * law.loadings[factor];
-    shift += law.loadings[factor] * std::clamp(latent.factors[factor], -kClear, kClear);
+    shift += law.loadings[factor] *
+             std::clamp(latent.factors[factor], -kFarthestFactor, kFarthestFactor);
   }
   if (law.precision > 0) return {law.mean + shift, 1 / law.precision / weight + shared};
-  // Real chances are nearer to 0 and 1 than a normal prior on their log odds makes them.
   const double chance = 1 / (1 + std::exp(-kSharpness * law.mean));
-  return {std::clamp(expected_chance(chance, shared), kTolerance, 1 - kTolerance), 0};
+  return {std::clamp(expected_chance(chance, shared), kLeastChance, 1 - kLeastChance), 0};
 }
 
 // The chance of a group that the fit has not met, and that differs as the others do.
@@ -38,7 +63,7 @@ double log_density(const Entry& cell, Normal law, bool is_graded) {
   if (is_graded) return -(std::log(variance) + std::pow(cell.value - mean, 2) / variance) / 2;
   const double highs = cell.weight * cell.value;
   const double lows = cell.weight - highs;
-  if (cell.weight <= 1 || variance < kTolerance * mean * (1 - mean))
+  if (cell.weight <= 1 || variance < kLeastVarianceShare * mean * (1 - mean))
     return highs * std::log(mean) + lows * std::log1p(-mean);
   const double size = std::max(2.0, mean * (1 - mean) / variance - 1);
   return log_rising(size * mean, highs) + log_rising(size * (1 - mean), lows) -
@@ -72,7 +97,7 @@ Straying::Straying(const Row& row, const std::vector<std::vector<Law>>& laws, La
     const double usual = log_density(cell, own, is_graded);
     // In likelihood, as a share of that under its own law.
     const auto gain = [&](Normal other) {
-      return std::expm1(std::min(kNegligible, log_density(cell, other, is_graded) - usual));
+      return std::expm1(std::min(kCertainOdds, log_density(cell, other, is_graded) - usual));
     };
     const double any =
         gain(is_graded ? Normal{0, kStrayVariance + own.variance} : Normal{0.5, 1.0 / 12});
@@ -107,11 +132,11 @@ double Straying::misfit_odds(const MemberWeights& weights) const {
 // By EM, in which a fringe may be misfits, lest they teach that members stray.
 MemberWeights Straying::learn(const std::vector<Straying>& all) {
   MemberWeights weights = kEvenWeights;
-  for (int sweep = 0; sweep < kPowerSteps; ++sweep) {
+  for (int sweep = 0; sweep < kLearningSweeps; ++sweep) {
     // On single answers, lying halfway looks like a further group, and so must never seem too rare.
-    MemberWeights counts{1, kFewExperts, kFewExperts, 1};
-    for (std::size_t place = 0; place < all.size(); place += all.size() / kMostJudged + 1) {
-      const std::array<double, 2> logs{-all[place].misfit_odds(weights), std::log(kFewExperts)};
+    MemberWeights counts{1, kStrayerCount, kStrayerCount, 1};
+    for (std::size_t place = 0; place < all.size(); place += all.size() / kMostLearners + 1) {
+      const std::array<double, 2> logs{-all[place].misfit_odds(weights), std::log(kMisfitPrior)};
       for (std::size_t share = 0; share < counts.size(); ++share)
         counts[share] +=
             weights[share] * std::exp(all[place].logs_[share] - log_sum(logs.data(), 2));
@@ -127,12 +152,12 @@ MemberWeights Straying::learn(const std::vector<Straying>& all) {
 // table are rough, so a misfit must also stand out from the members.
 double misfit_threshold(std::vector<double> odds) {
   odds.erase(std::remove(odds.begin(), odds.end(), -HUGE_VAL), odds.end());
-  const double least = std::max(kClear, std::log(odds.size() + 1));
+  const double least = std::max(kClearOdds, std::log(odds.size() + 1));
   if (odds.empty()) return least;
   std::sort(odds.begin(), odds.end());
-  const double median = std::max(-kClear, odds[(odds.size() - 1) / 2]);
+  const double median = std::max(-kClearOdds, odds[(odds.size() - 1) / 2]);
   const double high = odds[(odds.size() - 1) * 9 / 10];
-  return std::max(least, high + 3 * (high - median));
+  return std::max(least, high + kStandingOut * (high - median));
 }
 
 }  // namespace banditclust

@@ -5,6 +5,11 @@
 namespace banditclust {
 namespace {
 
+// A coefficient keeps at least this share of its precision when an expert is taken out.
+constexpr double kLeastLeft = 0.4;
+// A column speaks against an expert only if it has so many cells for each group.
+constexpr double kTellingCells = 3;
+
 // Takes a site out of a normal posterior. The variance grows by a bounded factor, since the
 // posterior is not quite normal.
 void remove(Normal& known, double precision, double slope) {
@@ -15,7 +20,7 @@ void remove(Normal& known, double precision, double slope) {
 // A group's law on a cell's column, as it would be without the `share` of that cell that it had.
 Law without(const Mixture& mixture, Label label, const Law& law, const Entry& cell,
             const Latent& latent, double share) {
-  std::array<Normal, kLoadings + kMostFactors> coefficients;
+  std::array<Normal, kLoadings + kFactorCapacity> coefficients;
   std::copy_n(&mixture.coefficients[mixture.place(cell.task, label)], kLoadings + mixture.factors,
               coefficients.begin());
   const Normal line = law.at(latent, mixture.factors);
@@ -83,7 +88,7 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
   // A column of few cells is there because one of them differs, and would speak against it.
   double enough = 0;
   for (const Column& column : columns)
-    enough = std::max(enough, std::min(kPriorCount * groups(), column.cells / 2));
+    enough = std::max(enough, std::min(kTellingCells * groups(), column.cells / 2));
   Row known;
   std::vector<Latent> latents(groups());
   std::vector<Straying> all;
@@ -95,16 +100,16 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
     for (Label label = 0; label < groups(); ++label) {
       const double share = fitted != nullptr ? fitted->chance(expert, label) : 0;
       const Latent latent =
-          share > kTolerance ? explain(row, laws[label], factors, freedom) : Latent{};
+          share > kLeastMembership ? explain(row, laws[label], factors, freedom) : Latent{};
       for (const Entry& cell : row) {
         const Law& law = laws[label][cell.task];
         own[label][cell.task] =
-            share > kTolerance
+            share > kLeastMembership
                 ? without(*this, label, law, cell, latent, share).predictive(cell.weight)
             : cell.weight > 1 ? law.predictive(cell.weight)
                               : usual[label][cell.task];
       }
-      latents[label] = explain(row, own[label], factors, freedom, best - kNegligible);
+      latents[label] = explain(row, own[label], factors, freedom, best - kCertainOdds);
       densities[label] = latents[label].log_density;
       best = std::max(best, densities[label]);
       densities[label] += std::log(shares[label]);
@@ -147,7 +152,7 @@ void Mixture::persist(const Archive& archive, Index tasks) {
   gap_variances.resize(columns.size());
   scope.fixed("gap_variance", gap_variances, {0});
 
-  archive.value("factors", factors, {0, kMostFactors});
+  archive.value("factors", factors, {0, kFactorCapacity});
   archive.value("freedom", freedom, kPositive);
   archive.value("temper", temper, {kPositive.low, 1});
   archive.list("share", shares, kPositive);

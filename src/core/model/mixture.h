@@ -10,6 +10,9 @@
 
 namespace banditclust {
 
+// The degrees of freedom of Student's tails start here, and their prior is centred here.
+constexpr double kUsualFreedom = 12;
+
 struct Prediction {
   Memberships chances;
   // By expert: the log Bayes factor for its being unlike every group. It is -Inf with no cells.
@@ -42,8 +45,8 @@ struct Mixture {
 
   std::vector<Column> columns;
   Index factors = 0;
-  double freedom = kFreedom;  // of Student's law
-  double temper = 1;          // of the log odds between groups
+  double freedom = kUsualFreedom;  // of Student's law
+  double temper = 1;               // of the log odds between groups
   std::vector<double> shares;
   std::vector<Normal> coefficients;
   // The posterior variance of a group's gap, over that of an answer: by column, and on a new one.

@@ -2,12 +2,26 @@
 
 #include <algorithm>
 
-#include "core/design/tuning.h"
 #include "core/model/copies.h"
 #include "core/model/own_variance.h"
 
 namespace banditclust {
 namespace {
+
+// Outliers are pulled in to so many standard scores, or further out if there may be many groups.
+constexpr double kFarthest = 2.5;
+// A task's rounding is read off so many of its values.
+constexpr int kRoundingSample = 256;
+// Repeats have at least this correlation, so that no number of them makes one cell decisive.
+constexpr double kLeastCorrelation = 0.03;
+// The usual correlation has as much say as so many repeated cells.
+constexpr double kUsualCorrelationWorth = 6;
+// If so many repeated cells never differed, the answers are fixed.
+constexpr double kFixedRepeats = 15;
+// A row is whole if it has single answers to more than this share of the tasks.
+constexpr double kWholeRowShare = 0.7;
+// So many whole rows are enough to choose a short form by.
+constexpr int kMostWholeRows = 2500;
 
 // The least difference between two of the values, up to four times their `spread`.
 double least_step(std::vector<double>& values, double spread) {
@@ -25,7 +39,7 @@ void weigh(Rows& rows, const std::vector<Column>& columns) {
     for (Entry& cell : row) {
       const Column& column = columns[cell.task];
       const bool is_copy = column.copy_of != kNone && find_cell(row, column.copy_of) != nullptr;
-      cell.weight = static_cast<float>((is_copy ? kCopy : 1) *
+      cell.weight = static_cast<float>((is_copy ? kCopyWeight : 1) *
                                        effective_draws(cell.weight, column.correlation));
     }
   }
@@ -85,7 +99,8 @@ std::vector<Column> Observations::columns(Index most_groups,
   for (const Row& row : table_.rows()) {
     for (const auto& [task, draws, value] : row) {
       averaged[task] += 1 - 1 / draws;
-      if (tasks_[task].graded && size_of(values[task]) < kSample) values[task].push_back(value);
+      if (tasks_[task].graded && size_of(values[task]) < kRoundingSample)
+        values[task].push_back(value);
     }
   }
   // Among fewer, an expert's own cell would decide the scale of the others'.
@@ -165,7 +180,7 @@ void Observations::learn_correlations(Data& data, const Memberships& groups) con
   };
   const OwnVariances found = own_variances(scores, size_of(data.columns), groups, noise);
   const double trust =
-      is_fixed && repeats >= kPanel / 2 ? 1 : repeats / (repeats + 2 * kPriorCount);
+      is_fixed && repeats >= kFixedRepeats ? 1 : repeats / (repeats + kUsualCorrelationWorth);
   for (std::size_t place = 0; place < data.columns.size(); ++place) {
     const double own = found.variances[place];
     const double share = is_fixed ? 1 : own / std::max(own + found.usual_noise, kPositive.low);
@@ -195,8 +210,8 @@ Rows Observations::whole_rows(const std::vector<Column>& columns) const {
   for (const Index expert : Stream(0, Role::method).permutation(size_of(rows))) {
     const Row& row = table_.rows()[expert];
     const auto is_single = [](const Entry& cell) { return cell.weight == 1; };
-    if (std::count_if(row.begin(), row.end(), is_single) > (1 - kPilot) * table_.tasks() &&
-        size_of(whole) < kMostJudged)
+    if (std::count_if(row.begin(), row.end(), is_single) > kWholeRowShare * table_.tasks() &&
+        size_of(whole) < kMostWholeRows)
       whole.push_back(std::move(rows[expert]));
   }
   return whole;

@@ -4,9 +4,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
+namespace {
+
+// A task has at most so many options of its own. The rarer ones count as one.
+constexpr int kMostOptions = 20;
+
+}  // namespace
 
 void Options::add(Index expert, Index task, double code) {
   const auto [found, is_new] = places_.try_emplace({task, code}, size_of(options_));

@@ -3,9 +3,13 @@
 #include <cmath>
 #include <utility>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
+namespace {
+
+// The guess at a variance is worth so many observations.
+constexpr double kGuessWorth = 3;
+
+}  // namespace
 
 Prior::Prior(Index groups, double level_variance, double gap_variance, double offset_variance)
     : offset_variance_(offset_variance),
@@ -22,9 +26,9 @@ double Prior::gap_variance() const {
 double Prior::Variance::learn() {
   const double ratio = guess / variance;
   const double log_prior =
-      kPriorCount * (std::log(ratio) + 1 - ratio) / 2 - std::log1p(determined / kPriorCount) / 2;
-  variance = (std::exchange(squares, 0) + kPriorCount * guess) /
-             (std::exchange(determined, 0) + kPriorCount);
+      kGuessWorth * (std::log(ratio) + 1 - ratio) / 2 - std::log1p(determined / kGuessWorth) / 2;
+  variance = (std::exchange(squares, 0) + kGuessWorth * guess) /
+             (std::exchange(determined, 0) + kGuessWorth);
   return log_prior;
 }
 

@@ -8,11 +8,26 @@
 namespace banditclust {
 namespace {
 
+// More factors than this did not help on any table, and their cost is cubic.
+constexpr int kMostFactors = 4;
+static_assert(kMostFactors <= kFactorCapacity);
+// Rows that have less than this share of the columns may have one factor for each so many cells.
+constexpr double kNearlyWhole = 0.7;
+constexpr double kCellsAFactor = 10;
+// Starts are compared on at most so many experts.
+constexpr int kMostJudged = 2500;
+// The search tries so many more groups than the best number so far.
+constexpr int kGroupsAhead = 2;
+// The chosen fit goes on until a sweep gains less than this score for each expert.
+constexpr double kFineGain = 2e-4;
+// An odd expert or two stand out as a fringe only beside a group of at least so many.
+constexpr double kLargeGroup = 15;
+
 // Each expert's label, once the group that the others would best make up for is gone.
 Labels without_one(const Memberships& groups) {
   std::vector<double> gains(groups.groups());
   for (Index expert = 0; expert < groups.experts(); ++expert)
-    gains[groups.likeliest(expert)] -= std::min(groups.log_odds(expert), kNegligible);
+    gains[groups.likeliest(expert)] -= std::min(groups.log_odds(expert), kCertainOdds);
   const Label gone = place_of_most(gains);
   Labels labels;
   for (Index expert = 0; expert < groups.experts(); ++expert) {
@@ -29,7 +44,7 @@ Labels without_one(const Memberships& groups) {
 Index most_factors(const Data& data) {
   const double cells = cells_a_row(data);
   const double columns = size_of(data.columns);
-  const double most = cells > 0.7 * columns ? (columns - 1) / 2 : cells / kCellsAFactor;
+  const double most = cells > kNearlyWhole * columns ? (columns - 1) / 2 : cells / kCellsAFactor;
   return cells > kWide ? 1 : std::min(kMostFactors, static_cast<Index>(most));
 }
 
@@ -43,7 +58,7 @@ Candidates search(const Data& data, Starts& starts, Index groups, const Membersh
   candidates.enter({labels.front()}, 0);
   if (thorough) candidates.choose_factors(most);
   if (groups > 1) {
-    const Memberships less(without_one(candidates.best().memberships()), groups - 1, kNegligible);
+    const Memberships less(without_one(candidates.best().memberships()), groups - 1, kCertainOdds);
     const auto more = fewer != nullptr ? starts.grown(*fewer) : starts.grown({data, less, 0, poll});
     labels.insert(labels.end(), more.begin(), more.end());
   }
@@ -68,7 +83,7 @@ Sample::Sample(const Data& all, const Examples& few) : data{{}, all.columns} {
 
 Selection::Selection(const Observations& observations, const std::vector<Label>& labels,
                      Index groups, const Poll& poll)
-    : chances(labels, groups, kNegligible) {
+    : chances(labels, groups, kCertainOdds) {
   assume(observations.data(chances, groups), chances, poll);
 }
 
@@ -123,7 +138,9 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
   std::optional<Candidates> chosen;
   std::optional<Fit> fewer;
   for (Index groups = fewest; groups <= most; ++groups) {
-    if (chosen && groups > std::max(chosen->best().mixture().groups() + 2, running.groups())) break;
+    if (chosen &&
+        groups > std::max(chosen->best().mixture().groups() + kGroupsAhead, running.groups()))
+      break;
     Candidates found = search(sample.data, starts, groups, running, had, allowed,
                               fewer ? &*fewer : nullptr, thorough, poll);
     const double score = found.best().score();
@@ -132,7 +149,7 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
     if (groups > 1 && (!chosen || score > chosen->best().score())) chosen.emplace(std::move(found));
   }
   Fit& best = chosen.value().best();
-  if (thorough && best.memberships().any_short_of(kNegligible)) best.converge(kFineGain, poll);
+  if (thorough && best.memberships().any_short_of(kCertainOdds)) best.converge(kFineGain, poll);
   const Index groups = best.mixture().groups();
   const auto of_all = [&](const Memberships& found) {
     Memberships all(size_of(data.rows), groups);
@@ -174,11 +191,12 @@ void Selection::update_without_fringe(Data data, Index fewest, Index most, Effor
       if (turn > 0) adopt(all, rest.mixture, rest.chances, poll);
       return;
     }
-    if (members[0].empty() || size_of(members.back()) < kPanel / 2) return;
+    if (members[0].empty() || size_of(members.back()) < kLargeGroup) return;
     if (turn == 0) std::tie(all, rest) = std::tie(data, *this);
     for (const Index expert : members[0]) data.rows[expert].clear();
     rest.update(data, most - 1, most, effort, examples, poll);
-    if (rest.tried.size() < 2 || rest.tried[1].score < rest.tried[0].score + 2 * kClear) return;
+    if (rest.tried.size() < 2 || rest.tried[1].score < rest.tried[0].score + kFurtherGroupScore)
+      return;
   }
 }
 
@@ -193,7 +211,7 @@ void Selection::persist(const Archive& archive, Range groups, Index tasks) {
   chances.persist(archive, groups);
   archive.length("tried", tried);
   archive.field("tried", tried, &Tried::groups, {1});
-  archive.field("tried_factors", tried, &Tried::factors, {0, kMostFactors});
+  archive.field("tried_factors", tried, &Tried::factors, {0, kFactorCapacity});
   archive.field("score", tried, &Tried::score);
   if (archive.reading() ? !archive.has("model.share") : mixture.shares.empty()) return;
   mixture.persist(archive.scope("model"), tasks);

@@ -5,6 +5,9 @@
 namespace banditclust {
 namespace {
 
+// A split is plain if every expert has at least these log odds.
+constexpr double kPlainOdds = 1;
+
 Fit fitted(const Sample& sample, const Memberships& groups, Index factors, const Poll& poll,
            double enough = HUGE_VAL) {
   Fit fit(sample.data, groups.among(sample.experts), factors, poll);
@@ -23,8 +26,9 @@ bool beats_one_group(const Data& data, const Selection& fit, double by, const Po
 Shape shape_of(const Data& data, const Selection& fit, const Poll& poll) {
   if (fit.finds_one_group()) return Shape::groups;
   // A few experts with a plain split cannot pay for a second group.
-  const bool is_plain = !fit.chances.any_short_of(1);
-  if (!beats_one_group(data, fit, is_plain ? -kClear : kClear, poll)) return Shape::one_group;
+  const bool is_plain = !fit.chances.any_short_of(kPlainOdds);
+  if (!beats_one_group(data, fit, is_plain ? -kClearOdds : kClearOdds, poll))
+    return Shape::one_group;
   return thins_out(data, fit, false, poll) ? Shape::groups : Shape::continuum;
 }
 
@@ -42,7 +46,8 @@ bool thins_out(const Data& data, const Selection& fit, bool all, const Poll& pol
            1 / squared_distance(row, laws[own], laws[other], 0);
   };
   for (const auto& [low, high] : pairs_of(mixture.groups())) {
-    if ((spread(low, high) + spread(high, low) < 2 * kWidest * kWidest) != all) return !all;
+    if ((spread(low, high) + spread(high, low) < 2 * kWidestSpread * kWidestSpread) != all)
+      return !all;
   }
   return all;
 }

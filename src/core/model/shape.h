@@ -5,6 +5,10 @@
 
 namespace banditclust {
 
+// Two groups are slices of one if their members' spread is at least this share of their gap. Halves
+// of a uniform law have 0.29.
+constexpr double kWidestSpread = 0.26;
+
 enum class Shape : int { unchecked, groups, one_group, continuum };
 
 // Is the score of the fit's groups above that of one group `by` so much, if there are no factors?

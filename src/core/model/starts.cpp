@@ -8,6 +8,16 @@
 namespace banditclust {
 namespace {
 
+// So many components are kept beyond one for each group, since factors take some.
+constexpr int kSpareComponents = 4;
+// These are the random starts of k-means, in a usual search and in a thorough one.
+constexpr int kUsualTries = 4;
+constexpr int kThoroughTries = 24;
+// A thorough search also has so many single runs, which need not agree with the best of k-means.
+constexpr int kSingleRuns = 2;
+// A further group may start from this share of the experts, whom the fit explains worst.
+constexpr double kWorstShare = 0.05;
+
 Rows as_rows(const std::vector<Component>& components, Index count, bool whitened) {
   Rows rows(components.front().scores.size());
   for (Index place = 0; place < count; ++place) {
@@ -38,8 +48,9 @@ Starts::Starts(const Data& data, Index most_groups, Examples examples, const Pol
       if (weight < 1) value *= weight;
     }
   }
-  const Index count = std::min({most_groups + kMostFactors, columns_, size_of(rows_)});
-  const auto components = principal_components(rows_, columns_, count, kPowerSteps, random_, poll);
+  const Index count = std::min({most_groups + kSpareComponents, columns_, size_of(rows_)});
+  const auto components =
+      principal_components(rows_, columns_, count, kStartingSteps, random_, poll);
   is_wide_ = cells_a_row(data) > kWide;
   whitened_ = as_rows(components, std::min(count, most_groups), true);
   if (!is_wide_) return;
@@ -49,7 +60,7 @@ Starts::Starts(const Data& data, Index most_groups, Examples examples, const Pol
 
 std::vector<Labels> Starts::fresh(Index groups, bool thorough) {
   if (groups == 1) return {Labels(rows_.size())};
-  const int tries = thorough ? 6 * kStarts : kStarts;
+  const int tries = thorough ? kThoroughTries : kUsualTries;
   std::vector<Labels> starts{k_means(rows_, columns_, groups, tries, random_, poll_)};
   const Index names = count_names(examples_);
   if (names > 1 && names <= groups) starts.push_back(named(groups));
@@ -58,7 +69,7 @@ std::vector<Labels> Starts::fresh(Index groups, bool thorough) {
   if (!thorough) return starts;
   const Index components = size_of(whitened_.front());
   starts.push_back(k_means(whitened_, components, groups, tries, random_, poll_));
-  for (int start = 0; !is_wide_ && start < kStarts / 2; ++start) {
+  for (int start = 0; !is_wide_ && start < kSingleRuns; ++start) {
     starts.push_back(seeded_k_means(rows_, columns_, groups, random_, poll_));
     starts.push_back(seeded_k_means(whitened_, components, groups, random_, poll_));
   }
@@ -99,7 +110,7 @@ std::vector<Labels> Starts::grown(const Fit& fewer) {
     surprises.push_back(excess / std::sqrt(std::max(1, size_of(row))));
   }
   const std::vector<Index> worst = best_first(surprises, random_);
-  for (Index place = 0; place < kFewExperts * size_of(labels); ++place)
+  for (Index place = 0; place < kWorstShare * size_of(labels); ++place)
     labels[worst[place]] = groups;
   return {halved, labels};
 }

@@ -8,6 +8,9 @@
 
 namespace banditclust {
 
+// A table is wide if its rows have more cells than this. Components then stand in for its columns.
+constexpr double kWide = 100;
+
 double cells_a_row(const Data& data);
 
 class Starts {

@@ -2,13 +2,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/design/tuning.h"
 #include "core/methods/method.h"
 #include "core/model/k_means.h"
 #include "core/model/table.h"
 
 namespace banditclust {
 namespace {
+
+// Its k-means has so many random starts.
+constexpr int kTries = 8;
 
 class Uniform final : public Method {
  public:
@@ -108,7 +110,7 @@ void Uniform::cluster(const Context& context) {
   }
   // A copy, so that an interrupted fit leaves the stream where it was.
   Stream random = context.random;
-  labels_ = k_means(rows, table_.tasks(), groups_, 2 * kStarts, random, context.poll);
+  labels_ = k_means(rows, table_.tasks(), groups_, kTries, random, context.poll);
   unclustered_ = false;
 }
 

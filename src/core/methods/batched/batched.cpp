@@ -15,14 +15,62 @@
 namespace banditclust {
 namespace {
 
+// Exploring is planned to take this share of the rounds, and at most so many.
+constexpr double kExploringRoundsShare = 0.6;
+constexpr double kMostExploringRounds = 8;
+// It may take this share of the budget if tasks and experts are equally many. The share rises by
+// that much for each factor of e in their ratio, between the two limits.
+constexpr double kEvenExploringShare = 0.45;
+constexpr double kExploringSlope = 0.06;
+constexpr double kLeastExploringShare = 0.2;
+constexpr double kMostExploringShare = 0.7;
+// Under a cap it takes only this part of that, since the experts' queries are needed later.
+constexpr double kCappedExploring = 0.6;
+// It leaves so many times the forecast for certifying, since chosen tasks look too good, but keeps
+// one in so many parts of its own share.
+constexpr double kReserve = 3;
+constexpr double kKeptParts = 3;
+// It leaves this share of an expert's cap for the trial, or that share if its group is small.
+constexpr double kCapLeft = 0.8;
+constexpr double kScarceCapLeft = 0.62;
+
+// The first screen has at most so many draws of a task, so that a vast budget makes no vast round.
+// Each later one may be at least so many times as large, and none has fewer than so many queries.
+constexpr double kMostFirstDraws = 100;
+constexpr double kLeastGrowth = 4;
+constexpr double kFewestQueries = 8;
+// The screens end once the trials' forecast changes by less than this share in a round.
+constexpr double kSteadyForecast = 0.2;
+// The search for a rare group reads new cells only if more than so many rounds can follow them up.
+constexpr double kRareSearchRounds = 4;
+// After the first two rounds, it may take this share of what exploring has left.
+constexpr double kRareSearchShare = 0.25;
+
+// Measuring aims at this standard error for each centre's score, and the cores are fixed if it
+// reaches that one.
+constexpr double kAimedError = 0.025;
+constexpr double kPreciseError = 0.08;
+// The last planned round measures even if the error is as high as this.
+constexpr double kMeasurableError = 0.24;
+// Measuring is worth at least this share of the trials' forecast, since it makes them cheaper.
+constexpr double kMeasuringShare = 0.125;
+
+// Cores have no representatives if proving one would take more than this share of its cap.
+constexpr double kMostCandidateShare = 0.6;
+// Bets are sized as if at most this share of the queries failed.
+constexpr double kMostFailing = 0.8;
+// Routine probes ride along only while they and the trials take at most this share of the budget.
+constexpr double kMostProbedShare = 0.5;
+
 // Many tasks make the search dear, and many experts the trials.
 double exploring_share(const Cells& cells) {
   const double ratio = static_cast<double>(cells.tasks()) / cells.experts();
-  return std::clamp(0.45 + 0.06 * std::log(ratio), 0.2, 0.7);
+  return std::clamp(kEvenExploringShare + kExploringSlope * std::log(ratio), kLeastExploringShare,
+                    kMostExploringShare);
 }
 
 double exploring_rounds(const Allowance& allowance) {
-  return std::min(kMostExploringRounds, std::round(kExploring * allowance.rounds()));
+  return std::min(kMostExploringRounds, std::round(kExploringRoundsShare * allowance.rounds()));
 }
 
 // Of the cost.
@@ -34,7 +82,7 @@ struct Forecast {
   Forecast(const Proposal& proposal, Index experts, const Cores& cores) {
     const Index groups = proposal.centres.groups();
     for (Label group = 0; group < groups; ++group) {
-      measuring += proposal.cost(group, kAim, 0.5);
+      measuring += proposal.cost(group, kAimedError, 0.5);
       candidates += proposal.cost(group, kFace, cores.next_threshold());
       trials += proposal.cost(group, 1 - kFace, cores.expert_threshold(0)) * experts / groups;
     }
@@ -80,12 +128,12 @@ class Batched final : public Method {
 // Of the next screening round, whose `even` share may be far more than the job needs.
 double Batched::screen_size(double even, const Context& context) const {
   const double left = context.spendable();
-  const double first = kMostDraws * context.cells.tasks() * context.prices.usual();
+  const double first = kMostFirstDraws * context.cells.tasks() * context.prices.usual();
   const double growth = std::pow(std::max(1.0, even / first),
                                  1 / std::max(1.0, exploring_rounds(context.allowance) - 2));
   const double size = std::min(
       even, first * std::pow(std::max(kLeastGrowth, growth), context.allowance.rounds_used()));
-  return std::min(left, std::max(kFewestTasks * context.prices.usual(), size));
+  return std::min(left, std::max(kFewestQueries * context.prices.usual(), size));
 }
 
 // Leaves the batch empty if it has fixed the cores, or can do nothing.
@@ -96,7 +144,7 @@ Step Batched::explore(Batch& batch, const Context& context) {
   Proposal proposal = explorer_.proposal(table, context);
   std::optional<RareCells> rare;
   explorer_.seat({});
-  if (allowance.rounds_used() >= 1 && !(proposal.error() < kUsable) &&
+  if (allowance.rounds_used() >= 1 && !(proposal.error() < kUsableError) &&
       explorer_.may_miss_a_group()) {
     rare = explorer_.rare_cells(table, proposal, context);
     if (const Batch found = rare->found(); !found.empty()) {
@@ -109,8 +157,8 @@ Step Batched::explore(Batch& batch, const Context& context) {
   const double stages = std::max(0.0, exploring_rounds(allowance) - allowance.rounds_used());
   const Forecast forecast(proposal, context.cells.experts(), certifier_.cores());
   const double error = proposal.error();
-  const bool is_usable = error < kUsable && forecast.candidates < left;
-  const bool is_measured = std::exchange(has_measured_, false) && error < kPrecise;
+  const bool is_usable = error < kUsableError && forecast.candidates < left;
+  const bool is_measured = std::exchange(has_measured_, false) && error < kPreciseError;
   if (is_measured || (is_usable && stages == 0) ||
       (allowance.rounds_left() <= 1 && !proposal.scores.empty()))
     certifier_.fix(proposal);
@@ -118,38 +166,42 @@ Step Batched::explore(Batch& batch, const Context& context) {
 
   const double spent = context.spent() - allowance.spent_before();
   const double share = exploring_share(context.cells) *
-                       (std::isfinite(allowance.per_expert()) ? kCapShare : 1) * (spent + left);
+                       (std::isfinite(allowance.per_expert()) ? kCappedExploring : 1) *
+                       (spent + left);
   const double certifying = forecast.trials + forecast.candidates;
-  const double reserve = error < kPrecise ? kReserve * certifying : 0;
-  const double spare = std::min(share - spent, std::max((share - spent) / 3, left - reserve));
+  const double reserve = error < kPreciseError ? kReserve * certifying : 0;
+  const double spare =
+      std::min(share - spent, std::max((share - spent) / kKeptParts, left - reserve));
   const double size =
       screen_size(stages > 0 ? spare / stages : left / (allowance.rounds_left() + 1), context);
 
   // A better task would save less than looking for it costs. A range of k needs a large panel.
   const double news = std::abs(std::exchange(last_trials_, forecast.trials) - forecast.trials);
   const bool is_enough =
-      is_usable && (news < kSteady * forecast.trials || (error < kPrecise && certifying < size)) &&
+      is_usable &&
+      (news < kSteadyForecast * forecast.trials || (error < kPreciseError && certifying < size)) &&
       (proposal.centres.groups() == most_groups_ || stages < exploring_rounds(allowance) / 2);
   Caps caps{context.rooms(), observations_.categorical()};
   const std::vector<char> is_scarce = explorer_.scarce_experts();
-  // A cap is kept for the trials. The members of a small group must give more to show it.
+  // The members of a small group must give more of their caps to show it.
   for (Index expert = 0; expert < size_of(caps.room) && std::isfinite(allowance.per_expert());
        ++expert)
     caps.room[expert] -=
-        std::floor((is_scarce[expert] != 0 ? kKeptByFew : kKept) * allowance.per_expert());
+        std::floor((is_scarce[expert] != 0 ? kScarceCapLeft : kCapLeft) * allowance.per_expert());
   Round round(table, std::move(caps), context, batch);
-  if (is_enough || (stages == 1 && error < 2 * kUsable)) {
-    const double wanted = std::max(forecast.measuring, forecast.trials / 8);
+  if (is_enough || (stages == 1 && error < kMeasurableError)) {
+    const double wanted = std::max(forecast.measuring, kMeasuringShare * forecast.trials);
     explorer_.measure(round, std::min(wanted, std::max(size, spare)), proposal, context);
     has_measured_ = !batch.empty();
     if (has_measured_) return kTaskStep;
   }
   const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
   explorer_.screen(round, size, screens, proposal, context);
-  if (rare && !(error < kUsable)) {
-    const double half = std::min(allowance.rounds_used() > 1 ? std::max(size, spare / 4) : size / 2,
-                                 (left - round.size()) / 2);
-    rare->ask(round, half, allowance.rounds_left() > kFewestTasks / 2);
+  if (rare && !(error < kUsableError)) {
+    const double half =
+        std::min(allowance.rounds_used() > 1 ? std::max(size, kRareSearchShare * spare) : size / 2,
+                 (left - round.size()) / 2);
+    rare->ask(round, half, allowance.rounds_left() > kRareSearchRounds);
   }
   if (batch.empty() && !proposal.scores.empty()) certifier_.fix(proposal);
   if (batch.empty() && !certifier_.has_cores())
@@ -164,7 +216,7 @@ bool Batched::bars_representatives(const Allowance& allowance) const {
   return std::any_of(cores.scores().begin(), cores.scores().end(), [&](const Score& score) {
     const double passes = 2 * cores.next_threshold() *
                           certifier_.centres().noise_variance(score, 0.5) / kFace / kFace;
-    return 2 * passes * size_of(score.terms) > kExploring * allowance.per_expert();
+    return 2 * passes * size_of(score.terms) > kMostCandidateShare * allowance.per_expert();
   });
 }
 
@@ -181,7 +233,7 @@ void Batched::certify(Batch& batch, const Context& context) {
   Resources resources{allowance.rounds_left(),
                       context.spendable(),
                       context.rooms(),
-                      std::min(0.8, context.failures.share()),
+                      std::min(kMostFailing, context.failures.share()),
                       !bars_representatives(allowance),
                       !retries_ && context.cells.any_lost(),
                       std::exchange(looks_again_, false)};
@@ -191,8 +243,9 @@ void Batched::certify(Batch& batch, const Context& context) {
   const double cost = context.prices.of(batch);
   Round round(table, {resources.room, observations_.categorical()}, context, batch);
   // Routine probes ride along with the trials, and take neither a round nor a short budget.
-  const double due = kProbing * (context.spent() + cost) - probed_;
-  const double routine = batch.empty() ? 0 : std::min(due, context.spendable() / 2 - cost);
+  const double due = kProbingShare * (context.spent() + cost) - probed_;
+  const double routine =
+      batch.empty() ? 0 : std::min(due, kMostProbedShare * context.spendable() - cost);
   probe(table, fit, routine, context.spendable() - cost, context,
         [&](Index expert, Index task, double draws) { return round.top_up(expert, task, draws); });
   probed_ += round.size();

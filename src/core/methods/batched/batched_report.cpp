@@ -3,8 +3,13 @@
 #include <array>
 #include <cmath>
 
+#include "core/model/shape.h"
+
 namespace banditclust {
 namespace {
+
+// Fewer experts than this cannot show that two groups are slices of one.
+constexpr double kFewestForShape = 15;
 
 // Each as sum(weight * mean) >= sum(weight * edge).
 Frame faces_of(const Cores& cores) {
@@ -54,9 +59,9 @@ bool is_continuum(const std::vector<Label>& guesses, const Positions& positions,
       noise.add(1, variance);
     }
     const double spread = (sides[0].squares + sides[1].squares) / noise.count -
-                          noise.mean * (1 + kErrors * std::sqrt(2 / noise.count));
-    if (noise.count >= kPanel / 2 &&
-        spread > std::pow(kWidest * (sides[1].mean - sides[0].mean), 2))
+                          noise.mean * (1 + kLuckErrors * std::sqrt(2 / noise.count));
+    if (noise.count >= kFewestForShape &&
+        spread > std::pow(kWidestSpread * (sides[1].mean - sides[0].mean), 2))
       return true;
   }
   return false;

@@ -8,6 +8,35 @@
 #include "core/model/own_variance.h"
 
 namespace banditclust {
+namespace {
+
+// A group has a centre on a task only if its members' cells there add up to more than this.
+constexpr double kFewestCells = 0.5;
+// A task that all pass, or all fail, is taken to have this variance when tasks are ranked.
+constexpr double kLeastRankingVariance = 1e-6;
+// Noise and an expert's own deviation are weighed against each other at so many draws of a cell.
+constexpr double kUsualDraws = 4;
+// When an expert's group is guessed, a cell has Student's tails with so many degrees of freedom,
+// and noise of at least this variance. So no one cell decides.
+constexpr double kTailFreedom = 12;
+constexpr double kLeastGuessingVariance = 0.04;
+// A cell counts so much against a group that has no centre on its task.
+constexpr double kUnknownCentrePenalty = 12;
+
+// A score has at most so many tasks.
+constexpr std::size_t kMostTerms = 64;
+// Its cost is judged for a trial that needs this much evidence.
+constexpr double kUsualEvidence = 10;
+// Its log cost rises by this for each closed cell that an expert is expected to have on it.
+constexpr double kClosedPenalty = 2;
+// And it rises by this for each width of the core by which the farthest member would lie outside.
+constexpr double kOverreachPenalty = 2;
+// A core has room for so many standard errors of its centre.
+constexpr double kCentreErrors = 5;
+// The farthest of n members lies so many times log(n) variances out. Gaussian deviations give 2.
+constexpr double kOwnTails = 2.5;
+
+}  // namespace
 
 Centres::Centres(const Context& context, const Table& table, const std::vector<Index>& panel,
                  const Memberships& memberships)
@@ -34,12 +63,12 @@ Centres::Centres(const Context& context, const Table& table, const std::vector<I
       const double share = memberships.chance(expert, group);
       for (const auto& [task, draws, value] : rows[expert]) {
         const double variance = std::pow(noise.deviation(all[group][task].draws), 2) / draws;
-        if (share > kTolerance) means[task].add(share / (lasting_[task] + variance), value);
+        if (share > kLeastMembership) means[task].add(share / (lasting_[task] + variance), value);
       }
     }
     for (Index task = 0; task < table.tasks(); ++task) {
       const Tally& mean = means[task];
-      if (all[group][task].cells > 0.5 && mean.count > 0 && std::isfinite(mean.mean))
+      if (all[group][task].cells > kFewestCells && mean.count > 0 && std::isfinite(mean.mean))
         means_[static_cast<std::size_t>(task) * groups_ + group] = {mean.mean, 1 / mean.count};
     }
   }
@@ -47,7 +76,7 @@ Centres::Centres(const Context& context, const Table& table, const std::vector<I
 
 double Centres::answer_variance(Index task, Label one, Label other) const {
   const double middle = at(task, one).value / 2 + at(task, other).value / 2;
-  return std::max(kTolerance * kTolerance, noise_->variance({}, middle)) +
+  return std::max(kLeastRankingVariance, noise_->variance({}, middle)) +
          kUsualDraws * lasting_[task];
 }
 
@@ -61,10 +90,12 @@ double Centres::separation(Index task, Label one, Label other, double errors) co
 double Centres::log_likelihood(const Entry& cell, Label group) const {
   // A cell of an expert's own may lie far from every centre.
   const auto [mean, unknown] = at(cell.task, group);
-  if (!std::isfinite(unknown)) return -kFreedom;
-  const double noise = std::max(kPrecise / 2, noise_->variance({}, mean / 2 + cell.value / 2));
+  if (!std::isfinite(unknown)) return -kUnknownCentrePenalty;
+  const double noise =
+      std::max(kLeastGuessingVariance, noise_->variance({}, mean / 2 + cell.value / 2));
   const double variance = noise / cell.weight + lasting_[cell.task] + unknown;
-  return -(kFreedom + 1) / 2 * std::log1p(std::pow(cell.value - mean, 2) / variance / kFreedom);
+  return -(kTailFreedom + 1) / 2 *
+         std::log1p(std::pow(cell.value - mean, 2) / variance / kTailFreedom);
 }
 
 void Centres::sort(const Table& table, const std::vector<Index>& panel,
@@ -88,12 +119,12 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
                                      const std::function<bool(Index)>& usable) const {
   std::vector<std::pair<double, Index>> ranked;
   for (Index task = 0; task < size_of(lasting_); ++task) {
-    const double separation = this->separation(task, low, high, kErrors);
+    const double separation = this->separation(task, low, high, kLuckErrors);
     if (separation > 0 && std::isfinite(separation) && usable(task))
       ranked.emplace_back(-prices_.worth(separation, task), task);
   }
   std::sort(ranked.begin(), ranked.end());
-  ranked.resize(std::min(ranked.size(), static_cast<std::size_t>(kMostTerms)));
+  ranked.resize(std::min(ranked.size(), kMostTerms));
 
   std::optional<Score> best;
   double least = HUGE_VAL;
@@ -102,10 +133,10 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
   double likely_length = 0;
   double price = 0;
   // The best of many tasks look better than they are.
-  const double luck = std::min(kErrors, std::log(tasks())) / 2;
+  const double luck = std::min(kLuckErrors, std::log(tasks())) / 2;
   std::array<double, 2> heaviest{};  // of the terms' parts of the length
   for (const auto& [unused, task] : ranked) {
-    const double separation = this->separation(task, low, high, kErrors);
+    const double separation = this->separation(task, low, high, kLuckErrors);
     price += prices_[task];
     const auto [from, from_variance] = at(task, low);
     const auto [to, to_variance] = at(task, high);
@@ -124,9 +155,9 @@ std::optional<Score> Centres::design(Label low, Label high, Index experts, doubl
     heaviest[0] = std::max(heaviest[0], term.weight * (term.high - term.low));
     if (heaviest[0] > heaviest[1]) std::swap(heaviest[0], heaviest[1]);
     const double narrowness = std::max(0.0, (heaviest[0] + heaviest[1]) / length - kFace);
-    const double cost = std::log(price * (std::max(1.0, passes) + 0.5)) + 2 * terms * closed +
-                        narrowness +
-                        kErrors * std::max(0.0, reach(score, experts) / length / kFace - 1);
+    const double cost =
+        std::log(price * (std::max(1.0, passes) + 0.5)) + kClosedPenalty * terms * closed +
+        narrowness + kOverreachPenalty * std::max(0.0, reach(score, experts) / length / kFace - 1);
     if (!(cost < least)) continue;
     least = cost;
     best = score;

@@ -7,12 +7,15 @@
 #include <utility>
 #include <vector>
 
-#include "core/design/tuning.h"
 #include "core/evidence/score.h"
 #include "core/model/memberships.h"
 #include "core/model/table.h"
+#include "core/model/thresholds.h"
 
 namespace banditclust {
+
+// Scores are usable if the standard error of each centre's is below this.
+constexpr double kUsableError = 0.12;
 
 struct Estimate {
   double value = 0;

@@ -130,7 +130,7 @@ void Certifier::assume_cores(const Table& table) {
         std::tie(most, deepest[group]) = std::tie(least, expert);
     }
     const auto is_shallow = [](const Tally& depth) {
-      return depth.count > 0 && depth.mean * std::sqrt(depth.count) < kErrors;
+      return depth.count > 0 && depth.mean * std::sqrt(depth.count) < kLuckErrors;
     };
     if (deepest[group] == kNone || std::any_of(depths.begin(), depths.end(), is_shallow)) return;
   }

@@ -10,6 +10,56 @@
 namespace banditclust {
 namespace {
 
+// A full panel has so many experts for each group, and counts on so many groups more than it has
+// found.
+constexpr double kFullPanel = 25;
+constexpr Index kGroupsAhead = 2;
+// If the experts are more than so many full panels, a group may have no member on the panel.
+constexpr double kManyPanels = 5;
+// Past the plan, the panel grows by this factor in a round, up to so many full ones.
+constexpr double kLatePanelGrowth = 2;
+constexpr double kMostPanels = 16;
+// A round counts on this share of the panel for its earlier draws, when it seats more experts.
+constexpr double kPanelCredit = 0.75;
+// The last stage keeps between so many tasks for each group but the first.
+constexpr double kFewestTasks = 8;
+constexpr double kMostTasks = 40;
+// Tasks are ranked by their gaps less so many standard errors.
+constexpr double kRankingErrors = 1.5;
+// The mixture is fitted to so many of the best tasks.
+constexpr Index kFittedTasks = 256;
+
+// With no more than so many on the panel for each group, the mixture's labels are taken as sure.
+constexpr Index kTinyGroup = 3;
+// With fewer tasks than this, so many sweeps of EM under the known noise sharpen the centres.
+constexpr Index kFewTasks = 8;
+constexpr int kNoiseSweeps = 10;
+
+// The search for a rare group leaves out tasks on which two groups of more than so many members
+// differ by so many standard errors.
+constexpr double kLargeGroup = 8;
+constexpr double kPlainGapErrors = 4;
+// Members are scarce if there are fewer than so many experts in all, or so many of their group on
+// the panel. An expert with this chance of such a group counts as one.
+constexpr double kFewExperts = 100;
+constexpr double kFewMembers = 50;
+constexpr double kScarceChance = 0.1;
+
+// Measuring asks so many more tasks for each of a score's, times the share of closed cells.
+constexpr double kSpareTasks = 10;
+// It also asks up to so many tasks on which a group's members still differ.
+constexpr Index kDoubtfulTasks = 6;
+
+// The check keeps so many of the screen's tasks, and fills up with those that are least explained.
+constexpr Index kCheckedTasks = 128;
+// A smaller panel than this cannot show that two groups are slices of one.
+constexpr Index kFewestForShape = 15;
+// An expert with these log odds counts as a member of a further group.
+constexpr double kMemberOdds = 1.5;
+// A squared gap within a group is no reason for doubt if it is below this share of the least one
+// between groups.
+constexpr double kSlightGap = 0.18;
+
 double draws_at_once(const Noise& noise) { return noise.is_bounded() ? 2 : 1; }
 
 std::deque<Index> ranking(const std::vector<double>& gaps, const Context& context) {
@@ -21,7 +71,7 @@ std::deque<Index> pair_ranking(const Centres& centres, Label one, Label other,
                                const Context& context) {
   std::vector<double> separations(centres.tasks());
   for (Index task = 0; task < centres.tasks(); ++task)
-    separations[task] = centres.separation(task, one, other, kMargin);
+    separations[task] = centres.separation(task, one, other, kRankingErrors);
   return ranking(separations, context);
 }
 
@@ -58,7 +108,7 @@ Explorer::Explorer(const Problem& problem)
 
 Data Explorer::panel_data(const Observations& observations, const std::vector<Index>& tasks) const {
   std::vector<char> fitted(tasks_);
-  for (Index place = 0; place < std::min(kSample, size_of(tasks)); ++place)
+  for (Index place = 0; place < std::min(kFittedTasks, size_of(tasks)); ++place)
     fitted[tasks[place]] = 1;
   Data data = observations.bundled().data(fit_.chances, most_groups_, fitted);
   Rows rows(experts_);
@@ -80,30 +130,30 @@ std::vector<Finding> Explorer::check(const Observations& observations,
   // The screen has kept the tasks that suit these groups, and a further one may lie on others.
   const Centres found(context, observations.table(), screen_.panel(), fit_.chances);
   std::vector<Index> tasks = screen_.tasks();
-  tasks.resize(std::min(size_of(tasks), kSample / 2));
+  tasks.resize(std::min(size_of(tasks), kCheckedTasks));
   for (const Index task : ranking(found.unexplained(), context)) tasks.push_back(task);
   Data data = panel_data(observations, tasks);
   for (const Index expert : fit_.misfits) data.rows[expert].clear();
   const Index groups = fit_.chances.groups();
-  if (size_of(screen_.panel()) >= kPanel / 2 && !thins_out(data, fit_, true, context.poll))
+  if (size_of(screen_.panel()) >= kFewestForShape && !thins_out(data, fit_, true, context.poll))
     return {{Finding::Kind::continuum}};
   Selection more = fit_;
   more.update(data, groups, groups + 1, Effort::restart, context.examples, context.poll);
-  if (more.chances.groups() == groups || more.tried[1].score < more.tried[0].score + 2 * kClear)
+  if (more.chances.groups() == groups ||
+      more.tried[1].score < more.tried[0].score + kFurtherGroupScore)
     return {};
   // Each new group's clearest member.
   std::vector<Index> clearest(groups + 1, kNone);
   std::vector<Index> sizes(groups + 1);
   for (const Index expert : screen_.panel()) {
     const Label label = more.chances.likeliest(expert);
-    if (more.chances.log_odds(expert) < kClear / 2) continue;
+    if (more.chances.log_odds(expert) < kMemberOdds) continue;
     if (sizes[label]++ == 0 ||
         more.chances.log_odds(expert) > more.chances.log_odds(clearest[label]))
       clearest[label] = expert;
   }
   if (*std::min_element(sizes.begin(), sizes.end()) <= kFringe) return {};
   const Centres centres(context, observations.table(), screen_.panel(), more.chances);
-  // A slight difference within a group is no reason to doubt it.
   Finding further{Finding::Kind::further_group};
   double within = 0;
   double between = HUGE_VAL;
@@ -119,7 +169,7 @@ std::vector<Finding> Explorer::check(const Observations& observations,
                  pair_ranking(centres, low, high, context).front()};
     }
   }
-  if (within < kSlight * between) return {};
+  if (within < kSlightGap * between) return {};
   return {further};
 }
 
@@ -128,12 +178,12 @@ Proposal Explorer::proposal(const Table& table, const Context& context) const {
   if (panel.empty()) return {Centres(context.noise, context.prices), experts_, 0};
   // The mixture judges an expert by the others, and so is never sure of a group's only member.
   const Index groups = fit_.chances.groups();
-  Memberships memberships = size_of(panel) > 3 * groups
+  Memberships memberships = size_of(panel) > kTinyGroup * groups
                                 ? fit_.chances
-                                : Memberships(fit_.chances.labels(), groups, kNegligible);
+                                : Memberships(fit_.chances.labels(), groups, kCertainOdds);
   Centres centres(context, table, panel, memberships);
   // It also lets no number of repeats settle an expert, which on a few tasks blurs the centres.
-  for (int sweep = 0; sweep < kNoiseSweeps && tasks_ < kFewestTasks; ++sweep) {
+  for (int sweep = 0; sweep < kNoiseSweeps && tasks_ < kFewTasks; ++sweep) {
     centres.sort(table, panel, memberships);
     centres = {context, table, panel, memberships};
   }
@@ -144,13 +194,17 @@ Label Explorer::guess(Index expert) const {
   return fit_.chances.log_odds(expert) > 0 ? fit_.chances.likeliest(expert) : kUndecided;
 }
 
-Index Explorer::likely_groups() const { return std::min(most_groups_, fit_.chances.groups() + 2); }
+Index Explorer::likely_groups() const {
+  return std::min(most_groups_, fit_.chances.groups() + kGroupsAhead);
+}
 
 // Among many experts a rare group is likelier, and a larger panel costs little beside the trials.
 double Explorer::full_panel() const {
   const double groups = likely_groups();
   return kFullPanel * groups * std::max(1.0, std::sqrt(experts_ / groups) / kFullPanel);
 }
+
+bool Explorer::may_miss_a_group() const { return experts_ > kManyPanels * full_panel(); }
 
 std::vector<Index> Explorer::best_tasks(double wanted, const Proposal& proposal, const Table& table,
                                         const Context& context) const {
@@ -188,13 +242,14 @@ void Explorer::screen(Round& round, double size, double left, const Proposal& pr
       std::clamp<double>(std::round(queries / (2 * groups * unit)), 1, tasks_),
       2 * kFirstCells * groups};
   const Screen::Block last{
-      std::clamp(queries / full / 2, kFewestTasks * (groups - 1), 5 * kFewestTasks * (groups - 1)),
-      full};
+      std::clamp(queries / full / 2, kFewestTasks * (groups - 1), kMostTasks * (groups - 1)), full};
   // Past the plan, the groups may be rare, or lie on tasks that were left out.
-  Screen::Block next{std::sqrt(first.tasks * last.tasks), std::min(2 * had, 16 * full_panel())};
+  Screen::Block next{std::sqrt(first.tasks * last.tasks),
+                     std::min(kLatePanelGrowth * had, kMostPanels * full_panel())};
   if (left > 0) next = screen_.next(first, last, left);
   const std::vector<Index> tasks = best_tasks(next.tasks, proposal, round.table(), context);
-  const double affordable = std::max(first.experts, 0.75 * had + queries / size_of(tasks) / unit);
+  const double affordable =
+      std::max(first.experts, kPanelCredit * had + queries / size_of(tasks) / unit);
   screen_.ask(round, tasks, std::min(next.experts, affordable), size, unit);
 }
 
@@ -206,7 +261,7 @@ RareCells Explorer::rare_cells(const Table& table, const Proposal& proposal,
     bool separates = false;
     for (const auto& [low, high] : pairs_of(centres.groups()))
       separates = separates || (is_large(low) && is_large(high) &&
-                                centres.separation(task, low, high, 2 * kErrors) > 0);
+                                centres.separation(task, low, high, kPlainGapErrors) > 0);
     if (!separates) tasks.push_back(task);
   }
   return {table, tasks, context.noise};
@@ -214,16 +269,16 @@ RareCells Explorer::rare_cells(const Table& table, const Proposal& proposal,
 
 bool Explorer::is_large(Label group) const {
   const auto is_member = [&](Index expert) { return guess(expert) == group; };
-  return std::count_if(screen_.panel().begin(), screen_.panel().end(), is_member) > kFullPanel / 3;
+  return std::count_if(screen_.panel().begin(), screen_.panel().end(), is_member) > kLargeGroup;
 }
 
 std::vector<char> Explorer::scarce_experts() const {
   std::vector<double> sizes(fit_.chances.groups());
   for (const Index expert : screen_.panel()) ++sizes[fit_.chances.likeliest(expert)];
-  std::vector<char> scarce(experts_, experts_ < 4 * kFullPanel ? 1 : 0);
+  std::vector<char> scarce(experts_, experts_ < kFewExperts ? 1 : 0);
   for (const Index expert : screen_.panel()) {
     for (Label group = 0; group < size_of(sizes); ++group) {
-      if (sizes[group] < 2 * kFullPanel && fit_.chances.chance(expert, group) > 2 * kFewExperts)
+      if (sizes[group] < kFewMembers && fit_.chances.chance(expert, group) > kScarceChance)
         scarce[expert] = 1;
     }
   }
@@ -246,7 +301,7 @@ void Explorer::seat(const Batch& cells) {
 void Explorer::measure(Round& round, double size, const Proposal& proposal,
                        const Context& context) {
   // Closed cells will call for spare scores.
-  const double spare = 1 + 10 * closed_share(context.cells, round.table());
+  const double spare = 1 + kSpareTasks * closed_share(context.cells, round.table());
   Shortlist shortlist;
   for (const Score& score : proposal.scores) {
     const std::deque<Index> best = pair_ranking(proposal.centres, score.low, score.high, context);
@@ -257,8 +312,8 @@ void Explorer::measure(Round& round, double size, const Proposal& proposal,
   // Where a group's members still differ, check() may find a further one.
   const std::vector<double>& unexplained = proposal.centres.unexplained();
   const std::deque<Index> doubtful = ranking(unexplained, context);
-  for (Index place = 0; place < std::min(kShortlist, tasks_); ++place) {
-    if (unexplained[doubtful[place]] > kErrors) shortlist.add(doubtful[place]);
+  for (Index place = 0; place < std::min(kDoubtfulTasks, tasks_); ++place) {
+    if (unexplained[doubtful[place]] > kLuckErrors) shortlist.add(doubtful[place]);
   }
   const std::vector<Index> tasks = shortlist.tasks;
   for (const Index task : screen_.tasks()) shortlist.add(task);

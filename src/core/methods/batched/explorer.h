@@ -27,7 +27,7 @@ class Explorer {
   // By expert: is it in a group with few members on the panel?
   std::vector<char> scarce_experts() const;
   // Might a group have no member on the panel?
-  bool may_miss_a_group() const { return experts_ > 5 * full_panel(); }
+  bool may_miss_a_group() const;
   // On the tasks where the groups so far agree.
   RareCells rare_cells(const Table& table, const Proposal& proposal, const Context& context) const;
   // Takes their experts onto the panel, and their tasks into the next stage.

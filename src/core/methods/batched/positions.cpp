@@ -4,6 +4,12 @@
 #include <cmath>
 
 namespace banditclust {
+namespace {
+
+// However alike a group's members seem, their scores are taken to have at least this variance.
+constexpr double kLeastScoreVariance = 0.0032;
+
+}  // namespace
 
 Positions::Positions(const Centres& centres, const std::vector<Score>& scores, const Table& table)
     : centres_(centres), scores_(scores), table_(table), used_(table.tasks()) {
@@ -33,7 +39,7 @@ Estimate Positions::expected(Index expert, Index score, Label group) const {
   const Score& own = scores_[score];
   const double centre = own.centre(group);
   const double prior =
-      kPrecise * kPrecise / 2 + centres_.own_variance(own) + centres_.centre_variance(own, group);
+      kLeastScoreVariance + centres_.own_variance(own) + centres_.centre_variance(own, group);
   const auto [value, variance] = measured(expert, score);
   if (!std::isfinite(variance)) return {centre, prior};
   const double trust = prior / (prior + variance);
@@ -45,7 +51,8 @@ bool Positions::is_outside(Index expert, Label group) const {
     if (!scores_[score].concerns(group)) continue;
     const auto [value, variance] = measured(expert, score);
     const double error = std::sqrt(variance);
-    if (error < kUsable && scores_[score].depth(group, value) < -kErrors * error) return true;
+    if (error < kUsableError && scores_[score].depth(group, value) < -kLuckErrors * error)
+      return true;
   }
   return false;
 }

@@ -11,10 +11,42 @@
 namespace banditclust {
 namespace {
 
-// The standard deviations by which a bet is planned to overshoot. Early rounds are lean, since only
-// those who fall short need another.
+// A bet's margin is the standard deviations by which it is planned to overshoot. The last round but
+// one has this margin, and the last has that. Each earlier one has 1 less, down to none.
+constexpr double kUsualMargin = 1.5;
+constexpr double kLastMargin = 3.5;
+// Every label waits for the candidates, so theirs is greater by this.
+constexpr double kCandidateMargin = 1;
+// A margin yields to a budget or a cap in steps of this size, and at most down to that.
+constexpr double kMarginStep = 0.5;
+constexpr double kLeastMargin = -3.5;
+// More budget would be of use if some expert's cap allows its bets at this margin.
+constexpr double kHopefulMargin = -2;
+// However low the margin, a bet's draws show its distance by so many standard errors.
+constexpr double kFewestErrors = 0.5;
+// Each unit of margin takes so many of its standard errors off an expert's distance from a face.
+// All of them together take at most this share of it.
+constexpr double kDoubtForMargin = 0.4;
+constexpr double kMostDoubt = 0.4;
+// A candidate is planned for as if it lay at least so deep in its core, and any other expert as if
+// it lay at least that far from the other core. Both are in widths of a core.
+constexpr double kLeastCandidateDepth = 0.2;
+constexpr double kLeastTrialDistance = 0.8;
+
+// A round other than the last may take this share of the budget.
+constexpr double kRoundShare = 0.75;
+// The last round has so many candidates for each group, in case one falls short.
+constexpr std::size_t kLastCandidates = 2;
+// Scouting sets groups apart by this squared separation. Before the last round, it is so many times
+// as careful, since that round's bets must not rest on a wrong guess.
+constexpr double kScoutingSeparation = 9;
+constexpr double kLastCare = 3;
+// A bet is void if all the queries of one of its tasks fail. It has enough to make that this rare.
+constexpr double kVoidChance = 0.05;
+
+// Early rounds are lean, since only those who fall short need another.
 double usual_margin(double rounds_left) {
-  return rounds_left <= 1 ? kMostMargin : std::max(0.0, kMargin - (rounds_left - 2));
+  return rounds_left <= 1 ? kLastMargin : std::max(0.0, kUsualMargin - (rounds_left - 2));
 }
 
 struct PlannedBet {
@@ -89,8 +121,9 @@ PlannedBet Planner::plan(Index expert, Index score, Label group, Label taken_for
   const double edge = own.face(group);
   const auto [value, variance] = positions_.expected(expert, score, taken_for);
   const double side = own.centre(taken_for) > edge ? 1 : -1;
-  const double distance =
-      std::clamp(side * (value - edge), group == taken_for ? kFace / 5 : 0.8 * kFace, 1.0);
+  const double distance = std::clamp(
+      side * (value - edge),
+      group == taken_for ? kLeastCandidateDepth * kFace : kLeastTrialDistance * kFace, 1.0);
   return {{expert, group, kNone, {score, edge, edge + side * distance, lacking}},
           std::sqrt(variance),
           centres_.noise_variance(own, edge)};
@@ -154,17 +187,16 @@ void Planner::add_trial(Index trial) {
     while (logs[some.back()] < logs[groups[0]] - odds) some.pop_back();
     return some;
   };
-  const std::vector<Label> plausible = within(kClear);
+  const std::vector<Label> plausible = within(kClearOdds);
 
   ExpertPlan& order = orders_[expert];
-  // The last round's bets must not rest on a wrong guess.
-  const double care = resources_.rounds == 2 ? kClear : 1;
-  if (const auto scouted = within(care * kClear); scouted.size() > 2 && resources_.rounds > 1) {
+  const double care = resources_.rounds == 2 ? kLastCare : 1;
+  if (const auto scouted = within(care * kClearOdds); scouted.size() > 2 && resources_.rounds > 1) {
     const bool is_usual = table_.rows()[expert].empty() && cells_.all_open();
     if (is_usual && !first_scouting_)
-      first_scouting_ = scouting(expert, scouted, care * kClear * kClear);
+      first_scouting_ = scouting(expert, scouted, care * kScoutingSeparation);
     order.scouting =
-        is_usual ? *first_scouting_ : scouting(expert, scouted, care * kClear * kClear);
+        is_usual ? *first_scouting_ : scouting(expert, scouted, care * kScoutingSeparation);
     if (plausible.size() > 2 && !order.scouting.empty()) return;
   }
   for (Index place = 1; place < size_of(groups); ++place) {
@@ -209,7 +241,7 @@ void Planner::add_candidates(Label group) {
     Index candidate;
     std::vector<PlannedBet> bets;
   };
-  const std::size_t wanted = resources_.rounds <= 1 ? 2 : 1;
+  const std::size_t wanted = resources_.rounds <= 1 ? kLastCandidates : 1;
   const Index passed = cores_.passed(group);
   if (passed == size_of(cores_.scores())) return;
   std::vector<Option> best;
@@ -221,10 +253,11 @@ void Planner::add_candidates(Label group) {
     const std::vector<double> logs = positions_.log_likelihoods(expert);
     double odds = 0;
     for (const double each : logs) odds += std::exp(each - logs[group]);
-    Option option{{size_of(lacking) - scores, requests(order, kMargin, nullptr).cost * odds * odds},
-                  expert,
-                  candidate,
-                  order.bets};
+    Option option{
+        {size_of(lacking) - scores, requests(order, kUsualMargin, nullptr).cost * odds * odds},
+        expert,
+        candidate,
+        order.bets};
     const auto dearer = [&option](const Option& other) { return other.cost > option.cost; };
     best.insert(std::find_if(best.begin(), best.end(), dearer), std::move(option));
     if (best.size() > wanted) best.pop_back();
@@ -258,13 +291,13 @@ void Planner::add_candidates(Label group) {
 double Planner::passes(const PlannedBet& planned, double margin) const {
   const Bet& bet = planned.placed.bet;
   const double full = std::abs(bet.expected - bet.edge);
-  const double distance = std::max((1 - kDoubtTaken) * full,
-                                   full - kDoubtTaken * std::max(0.0, margin) * planned.error);
-  const double errors = std::max(0.5, std::sqrt(2 * bet.lacking) + margin);
+  const double distance = std::max((1 - kMostDoubt) * full,
+                                   full - kDoubtForMargin * std::max(0.0, margin) * planned.error);
+  const double errors = std::max(kFewestErrors, std::sqrt(2 * bet.lacking) + margin);
   const double answers = planned.variance * errors * errors / distance / distance;
   const double terms = size_of(cores_.scores()[bet.score].terms);
   const double fewest =
-      resources_.failing > 0 ? std::log(kFewExperts / terms) / std::log(resources_.failing) : 1;
+      resources_.failing > 0 ? std::log(kVoidChance / terms) / std::log(resources_.failing) : 1;
   return std::ceil(std::max({1.0, fewest, answers / (1 - resources_.failing)}));
 }
 
@@ -292,11 +325,11 @@ Size Planner::requests(const ExpertPlan& order, double margin, Batch* batch) {
 }
 
 double Planner::capped_requests(const ExpertPlan& order, double margin, Batch* batch) {
-  // Every label waits for the candidates.
-  if (order.of_candidate && margin > -1) margin = std::clamp(margin + 1, 1.0, kMostMargin);
+  if (order.of_candidate && margin > -kCandidateMargin)
+    margin = std::clamp(margin + kCandidateMargin, kCandidateMargin, kLastMargin);
   Size size = requests(order, margin, nullptr);
   while (size.cost > resources_.budget || size.queries > resources_.room[order.expert]) {
-    if ((margin -= kMarginStep) < -kMostMargin) return 0;
+    if ((margin -= kMarginStep) < kLeastMargin) return 0;
     size = requests(order, margin, nullptr);
   }
   if (batch != nullptr) requests(order, margin, batch);
@@ -312,7 +345,7 @@ bool Planner::fill(Batch& batch) {
   const double allowed = resources_.budget * (is_last ? 1 : kRoundShare);
   std::vector<double> costs(orders_.size());
   double margin = usual_margin(resources_.rounds);
-  if (resources_.closing) margin = std::max(margin, kMargin);
+  if (resources_.closing) margin = std::max(margin, kUsualMargin);
   while (true) {
     for (std::size_t place = 0; place < costs.size(); ++place)
       costs[place] = capped_requests(orders_[place], margin, nullptr);
@@ -343,7 +376,7 @@ bool Planner::fill(Batch& batch) {
   }
   certifier_.place(std::move(bets));
   return std::any_of(orders_.begin(), orders_.end(), [this](const ExpertPlan& order) {
-    return requests(order, -2, nullptr).queries <= resources_.room[order.expert];
+    return requests(order, kHopefulMargin, nullptr).queries <= resources_.room[order.expert];
   });
 }
 

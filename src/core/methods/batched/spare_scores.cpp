@@ -8,6 +8,9 @@
 namespace banditclust {
 namespace {
 
+// A pair of groups has at most so many scores, since each is one more face for two representatives.
+constexpr int kMostScores = 8;
+
 // Can the group's latest candidate be asked this task?
 bool suits_candidate(const Cores& cores, Label group, Index task, const Cells& cells) {
   const auto& all = cores.candidates();
@@ -61,14 +64,14 @@ void add_spare_scores(Certifier& certifier, const Table& table, const Cells& cel
       const Label low = std::min(groups[0], groups[place]);
       const Label high = std::max(groups[0], groups[place]);
       Index& count = counts[pair_index(low, high)];
-      if (count == kMostScores ||
+      if (count >= kMostScores ||
           usable_score(cores.scores(), groups[0], groups[place], expert, cells) != kNone)
         continue;
       auto score = centres.design(low, high, cells.experts(), closed, [&](Index task) {
         return cells.open(expert, task) && suits_candidate(cores, low, task, cells) &&
                suits_candidate(cores, high, task, cells);
       });
-      if (!score || centres.error(*score) > kUsable) continue;
+      if (!score || centres.error(*score) > kUsableError) continue;
       cores.add(std::move(*score));
       ++count;
     }

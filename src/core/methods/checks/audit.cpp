@@ -6,14 +6,46 @@
 #include <utility>
 
 #include "core/design/contrasts.h"
-#include "core/design/tuning.h"
 #include "core/evidence/sum_test.h"
 #include "core/methods/checks/further_group.h"
 
 namespace banditclust {
 namespace {
 
-constexpr double kSilenceShare = 0.2;  // of the level
+// The survey takes this share of the budget, and its deciding task about that share of the survey.
+constexpr double kSurveyShare = 0.3;
+constexpr double kDecidingShare = 0.25;
+// It asks each other task of at least so many members of a group.
+constexpr double kSmallestPanel = 10;
+// The search for a further group may take this share of the budget, but leaves so many queries for
+// each expert's bets.
+constexpr double kSearchShare = 0.3;
+constexpr double kBetQueries = 25;
+
+// The bets have so many rounds. Each but the last spends one in so many of the queries that are
+// left.
+constexpr int kBettingRounds = 12;
+constexpr double kRoundParts = 3;
+// Where a group's experts vary, a contrast should have so many tasks, lest one habit decide.
+constexpr double kFewestTasks = 8;
+// An expert is cleared once its log odds of having moved are so far below those that would name it.
+constexpr double kClearingOdds = 6;
+// However suspect it is, its place in the queue is at most so many times those log odds.
+constexpr double kMostSuspicion = 10;
+// Random log odds up to this size break ties between experts.
+constexpr double kTieOdds = 1e-3;
+// Draws of cells that were read are free, but a round has at most so many for each query.
+constexpr double kMostDrawsAQuery = 30;
+
+// A mover gets at least so many answers on each contrast of its new group, or enough for these log
+// odds.
+constexpr double kFewestPlacingAnswers = 8;
+constexpr double kPlacingOdds = 12;
+// It is placed in that group if it seems less than this share of the way to each of its rivals.
+constexpr double kFarthestMember = 0.4;
+
+// This share of the level goes to naming experts who never answer. The proof rests on it.
+constexpr double kSilenceShare = 0.2;
 
 class Audit final : public Method {
  public:
@@ -146,11 +178,12 @@ void Audit::survey(Batch& batch, const Context& context) {
   const double size = kSurveyShare * context.budget;
   const double each = repeats_ ? 2 : 1;
   const auto deciding = static_cast<Index>(settings_.number("deciding")) - 1;
-  for (Index pass = 0; each == 2 && pass < std::floor(size / 8 / size_of(experts_)) * 2; ++pass) {
+  for (Index pass = 0;
+       each == 2 && pass < std::floor(kDecidingShare * size / 2 / size_of(experts_)) * 2; ++pass) {
     for (const auto& [expert, unused] : experts_) ask(batch, expert, deciding, context.cells);
   }
   const double cells = (size - size_of(batch)) / problem_.tasks / size_of(members_) / each;
-  const Index panel = static_cast<Index>(std::max(kPanel / 3, cells));
+  const auto panel = static_cast<Index>(std::max(kSmallestPanel, cells));
   for (auto& members : members_) context.random.shuffle(members.begin(), members.end());
   Index turn = 0;
   for (const Index task : context.random.permutation(problem_.tasks)) {
@@ -180,7 +213,7 @@ void Audit::fix_contrasts() {
     const auto at = [&](const char* name) { return settings_.by_task(name, problem_.tasks)[task]; };
     scales.push_back({at("low"), at("high"), at("sigma")});
   }
-  const double fewest = is_exact_ ? 1 : repeats_ ? kFewestTasks : kMostTerms;
+  const double fewest = is_exact_ ? 1 : repeats_ ? kFewestTasks : kMostContrastTasks;
   contrasts_ =
       contrasts_of(means_, scales, size_of(members_), static_cast<Index>(fewest), !repeats_);
   for (auto& [expert, own] : experts_) {
@@ -194,7 +227,7 @@ void Audit::place_movers(Batch& batch, double size, const Context& context) {
     const Label label = has_moved(expert) && own.most_wealth > 1 ? new_group(expert).second : kNone;
     if (label == kNone) continue;
     for (const Contrast& contrast : contrasts_[label]) {
-      const double wanted = std::max(kFewestTasks, 4 * kClear / contrast.drift);
+      const double wanted = std::max(kFewestPlacingAnswers, kPlacingOdds / contrast.drift);
       for (double had = read(expert, contrast).way.count; had < wanted && size_of(batch) < size;
            ++had)
         ask(batch, expert, contrast.terms[context.random.below(contrast.terms.size())].task,
@@ -208,20 +241,19 @@ void Audit::follow_up(Batch& batch, double size, const Context& context) {
   for (const auto& [expert, own] : experts_) {
     context.poll();
     for (Index place = 0; !has_moved(expert) && place < size_of(own.wealth); ++place) {
-      const double tie = kTolerance * context.random.uniform();
+      const double tie = kTieOdds * context.random.uniform();
       turns.emplace(read(expert, contrasts(expert)[place]).log_odds + tie, expert, place);
     }
   }
-  // Draws of cells that were read are free, but not endless.
-  const double cleared = std::log(problem_.delta / bets_) - 2 * kClear;
-  while (!turns.empty() && size_of(batch) < size && size_of(draws_) < kPanel * size) {
+  const double cleared = std::log(problem_.delta / bets_) - kClearingOdds;
+  while (!turns.empty() && size_of(batch) < size && size_of(draws_) < kMostDrawsAQuery * size) {
     const auto [log_odds, expert, place] = turns.top();
     if (log_odds < cleared) return;
     turns.pop();
     const Contrast& contrast = contrasts(expert)[place];
     const Index task = contrast.terms[context.random.below(contrast.terms.size())].task;
     draws_.push_back({expert, place, task, ask(batch, expert, task, context.cells)});
-    turns.emplace(std::min(log_odds, -10 * cleared) - contrast.drift, expert, place);
+    turns.emplace(std::min(log_odds, -kMostSuspicion * cleared) - contrast.drift, expert, place);
   }
 }
 
@@ -251,10 +283,11 @@ Step Audit::propose(Batch& batch, const Context& context) {
   }
 
   const bool searches = settings_.number("gap") > 0;
-  const double spare = (1 - kSurveyShare) * context.budget - kNegligible * size_of(experts_);
-  const double kept = searches ? std::clamp(spare, 0.0, kSurveyShare * context.budget) : 0;
-  while (step_ == kClassifyStep && batch.empty() && ++rounds_ <= kAuditRounds) {
-    const double size = std::floor((context.budget_left - kept) / (rounds_ < kAuditRounds ? 3 : 1));
+  const double spare = (1 - kSurveyShare) * context.budget - kBetQueries * size_of(experts_);
+  const double kept = searches ? std::clamp(spare, 0.0, kSearchShare * context.budget) : 0;
+  while (step_ == kClassifyStep && batch.empty() && ++rounds_ <= kBettingRounds) {
+    const double size =
+        std::floor((context.budget_left - kept) / (rounds_ < kBettingRounds ? kRoundParts : 1));
     place_movers(batch, size, context);
     follow_up(batch, size, context);
     if (batch.empty()) absorb(batch, {});
@@ -294,7 +327,7 @@ Outcome Audit::outcome() const {
     least = std::min(least, p_value(expert));
     if (!has_moved(expert)) continue;
     const auto [farthest, label] = new_group(expert);
-    moved.add_row({{"expert", expert}, {"to", farthest < kBrokenGap ? label : kNone}});
+    moved.add_row({{"expert", expert}, {"to", farthest < kFarthestMember ? label : kNone}});
   }
   Frame& listed = outcome.tables["contrasts"];
   for (Label label = 0; label < size_of(contrasts_); ++label) {

@@ -10,6 +10,12 @@
 namespace banditclust {
 namespace {
 
+// The block that would show misfits has so many tasks, at least so many queries if the user set no
+// allowance, and at most so many experts.
+constexpr double kMisfitBlockTasks = 30;
+constexpr double kMisfitBlockQueries = 900;
+constexpr double kMostBlockExperts = 3e5;
+
 constexpr Step kVerifyStep = 3;
 constexpr double kRetestShare = 0.15;  // of the check's share
 constexpr double kMostShare = 1.2;     // that a check which is sized by the search may grow to
@@ -134,7 +140,7 @@ class Checked final : public Method {
   // set the allowance, it grows to make room for that.
   void ask_block(Batch& batch, const Context& context) {
     const double room = until_ - context.spent();
-    const double least = size_.by_search ? kPanel * kPanel * context.prices.usual() : 0;
+    const double least = size_.by_search ? kMisfitBlockQueries * context.prices.usual() : 0;
     const double left = std::min(std::max(least, room), context.spendable());
     for (double* amount : {&wanted_, &allowance_}) *amount += std::ceil(std::max(0.0, left - room));
     const double queries = left / context.prices.usual();
@@ -143,10 +149,11 @@ class Checked final : public Method {
     std::stable_partition(experts.begin(), experts.end(), [&last](Index expert) {
       return expert == last.expert || expert == last.other;
     });
-    experts.resize(std::min(experts_, static_cast<Index>(std::min(queries / kPanel, kMostBlock))));
+    experts.resize(std::min(
+        experts_, static_cast<Index>(std::min(queries / kMisfitBlockTasks, kMostBlockExperts))));
     const std::vector<Index> tasks =
         context.prices.best_first(std::vector<double>(tasks_), context.random);
-    for (Index place = 0; place < std::min<double>(tasks_, kPanel); ++place) {
+    for (Index place = 0; place < std::min<double>(tasks_, kMisfitBlockTasks); ++place) {
       for (const Index expert : experts) batch.push_back({expert, tasks[place], 1});
     }
     context.prices.cut_to(batch, std::max(0.0, left));

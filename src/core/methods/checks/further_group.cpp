@@ -107,8 +107,8 @@ void FurtherGroup::persist(const Archive& archive, const Batch& pending, Index e
   archive.value("unit", unit_, {1, kCounts.high});
   if (!archive.lacks("tasks")) archive.value("tasks", tasks_, below(tasks + 1));
   archive.value("until", until_, {0});
-  archive.value("rounds", rounds_, {0, kMostRounds});
-  archive.value("tests", tests_, {0, kMostRounds});
+  archive.value("rounds", rounds_, {0, INT16_MAX});
+  archive.value("tests", tests_, {0, INT16_MAX});
   archive.value("lead.task", lead_.task, none_or_below(tasks));
   archive.value("lead.gap", lead_.gap, {0});
   archive.fixed("lead.experts", lead_.experts, none_or_below(experts));

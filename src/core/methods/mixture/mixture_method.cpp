@@ -18,6 +18,70 @@
 namespace banditclust {
 namespace {
 
+// The plan is what the run is likely to spend. The shares below are of that, unless they say
+// otherwise.
+
+// With no cap on rounds, the plan has so many queries for each expert, or so many if the run may
+// stop early, and counts at least so many experts.
+constexpr double kUsualQueries = 60;
+constexpr double kEarlyQueries = 10;
+constexpr Index kFewestExperts = 50;
+// It counts on at most so many draws of a cell, so that a vast budget makes no vast first round.
+constexpr double kMostDraws = 100;
+// The weight of prices in a choice is sought in steps of this size, from 0 to 1.
+constexpr double kThriftStep = 0.125;
+
+// The pilot takes this share, or up to that share on a sparse table.
+constexpr double kPilotShare = 0.3;
+constexpr double kMostPilotShare = 0.85;
+// It takes at most one in so many of the queries that an expert's cap allows.
+constexpr double kPilotCapParts = 3;
+// If its block fills less than this share of it, the table is small, and repeats take the rest.
+constexpr double kFullPilot = 0.8;
+// Otherwise so many repeats show how much of the variance is noise. They take at most this share
+// of the pilot or, after a screen, that share of the plan.
+constexpr double kNoiseRepeats = 30;
+constexpr double kPilotRepeatsShare = 0.04;
+constexpr double kScreenRepeatsShare = 0.01;
+// A history that is worth this share of the pilot stands in for it.
+constexpr double kStandingIn = 0.5;
+// A screen takes this share, and its last stage is a block of that share of the screen.
+constexpr double kScreenShare = 0.4;
+constexpr double kLastBlockShare = 0.6;
+
+// While no groups show, a survey takes this share of a round, or that share of all spent so far.
+constexpr double kSurveyOfRound = 0.7;
+constexpr double kSurveyOfSpent = 0.3;
+// Surveys end at this share of the whole budget, so that the labels get the rest.
+constexpr double kSurveyUntil = 0.6;
+// A repeat is worth asking only if its correlation with the first answer is below this.
+constexpr double kMostRepeatCorrelation = 0.5;
+// New tasks take at least this share of a survey.
+constexpr double kLeastSurveyTasks = 0.5;
+
+// A usual round takes this share. Past the plan, it takes that share of all spent so far.
+constexpr double kRoundShare = 0.04;
+constexpr double kLateRoundShare = 0.1;
+// When rounds are few, one takes so many times an even share of the rest, and at most that share.
+constexpr double kFrontLoad = 1.5;
+constexpr double kMostRoundShare = 0.7;
+// A small addition for newcomers must still make so many rounds, to follow up on a suspect.
+constexpr double kNewcomerRounds = 4;
+// An expert's later queries are better chosen, so a round takes only an even share of what its cap
+// has left, or this share if that is more.
+constexpr double kLeastPace = 0.3;
+
+// Trying tasks takes this share of the rounds until that share of the plan is spent, and the last
+// share of whatever is spent past the plan.
+constexpr double kTryingShare = 0.4;
+constexpr double kTryingUntil = 0.6;
+constexpr double kLateTryingShare = 0.1;
+// Once this share of the experts is settled, looking for misfits may take that share of a round.
+constexpr double kNearlyAll = 0.95;
+constexpr double kSettledProbingShare = 0.5;
+// Fresh starts compete with the running fit whenever the cells read have grown by this factor.
+constexpr double kRestartGrowth = 1.15;
+
 class MixtureMethod final : public Method {
  public:
   MixtureMethod(const Problem& problem, const Settings& settings);
@@ -77,7 +141,7 @@ class MixtureMethod final : public Method {
 // A sparse table needs more cells before its structure shows.
 double pilot_share(const Cells& cells) {
   const double density = static_cast<double>(cells.listed()) / cells.experts() / cells.tasks();
-  return std::min(1 - kPilot / 2, kPilot / std::sqrt(density));
+  return std::min(kMostPilotShare, kPilotShare / std::sqrt(density));
 }
 
 MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
@@ -129,14 +193,15 @@ double MixtureMethod::thrift(const Context& context, double left) const {
   const double each =
       left /
       std::max(1.0, context.cells.experts() * context.allowance.per_expert() - context.queries);
-  for (double power = 0; power < 1 && each > 1; power += 0.125) {
+  for (double power = 0; power < 1 && each > 1; power += kThriftStep) {
     if (context.prices.usual(power) <= each) return power;
   }
   return 1;
 }
 
 double MixtureMethod::usual_queries() const {
-  return (stops_early() ? 10 : 60) * std::max(fit_.chances.experts(), 50);
+  return (stops_early() ? kEarlyQueries : kUsualQueries) *
+         std::max(fit_.chances.experts(), kFewestExperts);
 }
 
 // What the run is likely to spend. A vast budget is no reason for a vast pilot, unless rounds are
@@ -150,7 +215,7 @@ double MixtureMethod::plan(const Round& round, const Context& context, double bu
   const double usual = usual_queries() * price;
   return std::isfinite(context.allowance.rounds())
              ? room
-             : std::min(room, std::max(usual, spent_unsplit_ / kPilot));
+             : std::min(room, std::max(usual, spent_unsplit_ / kPilotShare));
 }
 
 void pilot(CellChooser& chooser, const Round& round, double planned, const Allowance& allowance) {
@@ -160,10 +225,11 @@ void pilot(CellChooser& chooser, const Round& round, double planned, const Allow
       only ? planned
            : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
                                     planned - round.cells().experts() * round.usual_price()));
-  chooser.pilot(size, std::max(1.0, allowance.per_expert() / 3), only);
-  const bool few_cells = round.size() < 0.8 * size;
-  chooser.deepen(few_cells || only ? size - round.size()
-                                   : std::min(kPanel * round.usual_price(), kRound * size));
+  chooser.pilot(size, std::max(1.0, allowance.per_expert() / kPilotCapParts), only);
+  const bool few_cells = round.size() < kFullPilot * size;
+  chooser.deepen(few_cells || only
+                     ? size - round.size()
+                     : std::min(kNoiseRepeats * round.usual_price(), kPilotRepeatsShare * size));
 }
 
 // Too few tasks, or noise, may be all that hides the groups.
@@ -171,8 +237,8 @@ void MixtureMethod::survey(CellChooser& chooser, const Round& round, double size
   const Mixture& mixture = fit_.mixture;
   const double lasting =
       repeats_ == 1 || mixture.columns.empty() ? 1 : mixture.columns.front().correlation;
-  chooser.try_tasks(std::max(0.5, lasting) * size);
-  if (lasting < 0.5) chooser.deepen(size - round.size());
+  chooser.try_tasks(std::max(kLeastSurveyTasks, lasting) * size);
+  if (lasting < kMostRepeatCorrelation) chooser.deepen(size - round.size());
   if (round.size() > 0) spent_unsplit_ = spent_ + round.size();
 }
 
@@ -183,9 +249,9 @@ void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned,
   const double stage = allowance.rounds_in_all();
   const double price = round.usual_price();
   const double queries =
-      std::min((1 - kExploring) * planned / price, planned / price - cells.experts());
-  const double block = kAspect * queries;
-  const double last = std::ceil(std::max(kAspect * std::sqrt(block), block / cells.experts()));
+      std::min(kScreenShare * planned / price, planned / price - cells.experts());
+  const double block = kLastBlockShare * queries;
+  const double last = std::ceil(std::max(kBlockAspect * std::sqrt(block), block / cells.experts()));
   const double widest = std::min<double>(cells.tasks(), queries / 2 / kFirstCells);
   if (!(widest >= 2 * last) || 2.0 * cells.listed() < 1.0 * cells.experts() * cells.tasks()) return;
   const double stages =
@@ -197,7 +263,8 @@ void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned,
   tasks.resize(
       static_cast<std::size_t>(screen_.next({first, panel}, {last, panel}, stages - stage).tasks));
   screen_.ask(round, tasks, panel, price * queries / stages, 1);
-  if (stage + 1 == stages) chooser.deepen(std::min(kPanel * price, kRound / 4 * planned));
+  if (stage + 1 == stages)
+    chooser.deepen(std::min(kNoiseRepeats * price, kScreenRepeatsShare * planned));
 }
 
 void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned,
@@ -209,8 +276,7 @@ void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double
   if (is_first && repeats_ == 1 && !stops_early() && left >= cells.listed_cost(context.prices) &&
       allowance.per_expert() >= cells.tasks())
     return chooser.read_all();
-  // A history may stand in for these rounds.
-  if (remembered_ >= 0.5 * pilot_share(cells) * planned) return;
+  if (remembered_ >= kStandingIn * pilot_share(cells) * planned) return;
   const bool has_late_newcomers = first_newcomer_ < cells.experts() && allowance.is_renewed();
   if (!units_.empty() && !std::isfinite(allowance.per_expert()) && !has_late_newcomers)
     screen(chooser, round, planned, allowance);
@@ -223,9 +289,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const std::vector<TaskSummary> summaries =
       task_summaries(fit_.mixture, observations_.table(), units_);
   const double rounds_left = context.allowance.rounds_left();
-  // An expert's later queries are better chosen, so its cap is not used up early.
-  const double pace =
-      context.allowance.rounds_in_all() == 0 ? 1 : std::max(kPilot, 1 / std::max(1.0, rounds_left));
+  const double pace = context.allowance.rounds_in_all() == 0
+                          ? 1
+                          : std::max(kLeastPace, 1 / std::max(1.0, rounds_left));
   Caps caps{context.rooms(), observations_.categorical(), repeats_};
   for (double& room : caps.room) room = std::ceil(pace * room);
   Round round(observations_.table(), std::move(caps), context, batch, thrift(context, left));
@@ -234,11 +300,10 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   open(chooser, round, left, planned, context);
   if (!batch.empty()) return kSearchStep;
 
-  double usual = std::ceil(spent_ > planned ? kLateShare * spent_ : kRound * planned);
-  // A small addition for newcomers must still make several rounds, to follow up on a suspect.
+  double usual = std::ceil(spent_ > planned ? kLateRoundShare * spent_ : kRoundShare * planned);
   if (first_newcomer_ < chances.experts())
-    usual = std::ceil(std::clamp(left / 4, usual / 4, usual));
-  const double share = rounds_left == 1 ? 1 : std::min(0.7, kFrontLoad / rounds_left);
+    usual = std::ceil(std::clamp(left / kNewcomerRounds, usual / kNewcomerRounds, usual));
+  const double share = rounds_left == 1 ? 1 : std::min(kMostRoundShare, kFrontLoad / rounds_left);
   const double size = std::min(left, std::max(usual, std::ceil(share * (planned - spent_))));
   const Rows& rows = observations_.table().rows();
   const auto unread =
@@ -248,21 +313,21 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const bool have_waited = std::count(asked.begin() + first_newcomer_, asked.end(), 0) > 0;
   const double spare = have_waited ? 0 : left - round.usual_price() * static_cast<double>(unread);
 
-  const double surveyed = std::max(0.7 * size, std::ceil(kPilot * spent_));
+  const double surveyed = std::max(kSurveyOfRound * size, std::ceil(kSurveyOfSpent * spent_));
   // While much of the budget is left, groups must show before it goes to them.
-  if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kExploring * (spent_ + left) &&
-      !beats_one_group(data(), fit_, kClear, context.poll)) {
+  if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kSurveyUntil * (spent_ + left) &&
+      !beats_one_group(data(), fit_, kClearOdds, context.poll)) {
     survey(chooser, round, surveyed);
     if (!batch.empty()) return kSearchStep;
   }
 
   const double searched = std::max(pilot_share(context.cells) * planned, spent_unsplit_);
-  const double due = (1 - kExploring) * (std::min(spent_ + size, kExploring * planned) - searched) +
-                     kLateShare * std::max(0.0, spent_ - planned) - allotted_to_tasks_;
+  const double due = kTryingShare * (std::min(spent_ + size, kTryingUntil * planned) - searched) +
+                     kLateTryingShare * std::max(0.0, spent_ - planned) - allotted_to_tasks_;
   // When rounds are few, one must both try tasks and settle experts.
   const bool crowded = size > usual;
   if (rounds_left > 1 && spare > size && due >= (crowded ? 1 : 0.5 * size)) {
-    const double trying = crowded ? std::ceil(std::min(due, (1 - kExploring) * size)) : size;
+    const double trying = crowded ? std::ceil(std::min(due, kTryingShare * size)) : size;
     chooser.try_tasks(trying);
     allotted_to_tasks_ += trying;
     if (!crowded && !batch.empty()) return kTaskStep;
@@ -270,12 +335,14 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   // Looking for misfits takes what the labels can spare.
   double sure = 0;
   for (Index expert = 0; expert < chances.experts(); ++expert)
-    sure += chances.log_odds(expert) > 2 * kClear ? 1 : 0;
+    sure += chances.log_odds(expert) > kSettledOdds ? 1 : 0;
   const double probing =
-      (size - round.size()) * (sure > (1 - kFewExperts) * chances.experts() ? 0.5 : kProbing);
-  probe(observations_.table(), fit_, probing > kProbing * size ? probing : 0, probing, context,
+      (size - round.size()) *
+      (sure > kNearlyAll * chances.experts() ? kSettledProbingShare : kProbingShare);
+  probe(observations_.table(), fit_, probing > kProbingShare * size ? probing : 0, probing, context,
         [&](Index expert, Index task, double draws) {
-          return round.top_up(expert, task, summaries[task].correlation < 0.5 ? draws : 0);
+          return round.top_up(expert, task,
+                              summaries[task].correlation < kMostRepeatCorrelation ? draws : 0);
         });
   chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
   return kClassifyStep;
@@ -295,7 +362,7 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   if (capped) return kClassifyStep;
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
-    const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRound * spent_));
+    const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRoundShare * spent_));
     if (left > 0) Prices().cut_to(batch, most_queries_ - context.queries);
     return step;
   };

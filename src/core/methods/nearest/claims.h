@@ -47,8 +47,11 @@ class Claims {
     return -std::expm1(-draws / tasks_) * (tasks_ - size_of(centres_)) * size_of(all_);
   }
   double cells_of_exemplars_so_far() const { return 1.0 * size_of(centres_) * size_of(all_); }
-  // A lead that a plain member has, at the least.
-  double least_lead(Claim claim) const { return claim.is_of_excess() ? rules_.tolerance : 0.125; }
+  // A plain member has at least this lead.
+  double least_lead(Claim claim) const {
+    constexpr double kLeastShareOfTheWay = 0.125;
+    return claim.is_of_excess() ? rules_.tolerance : kLeastShareOfTheWay;
+  }
 
   // Those that give this label or, for none, the verdict "unlike all".
   std::vector<Claim> behind(Label label) const;

@@ -4,8 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
 namespace {
 
@@ -154,7 +152,7 @@ class Asker {
  private:
   // The queries that so many answers are unlikely to take more than.
   double with_retries(double answers) const {
-    return (answers + kErrors * std::sqrt(answers * failing_)) / (1 - failing_);
+    return (answers + kLuckErrors * std::sqrt(answers * failing_)) / (1 - failing_);
   }
 
   double failing_;

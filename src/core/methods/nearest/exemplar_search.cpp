@@ -3,10 +3,45 @@
 #include <cmath>
 #include <utility>
 
-#include "core/design/tuning.h"
 #include "core/model/observations.h"
 
 namespace banditclust {
+namespace {
+
+// The first block has so many experts for each group, and so many tasks.
+constexpr double kFirstPanel = 15;
+constexpr double kFirstTasks = 20;
+// No block has more than so many experts, or so many cells, which the mixture still sorts quickly.
+constexpr double kMostExperts = 2500;
+constexpr double kMostCells = 3e5;
+// In a round, its tasks or its experts grow by at most this factor, and by at least that one. A
+// block with as many tasks as experts grows by the last factor both ways.
+constexpr double kMostGrowth = 3;
+constexpr double kLeastGrowth = 1.3;
+constexpr double kEvenGrowth = 2;
+// Growth that is too dear is cut by this factor at a time, down to that share of it.
+constexpr double kGrowthCut = 0.9;
+constexpr double kLeastGrowthShare = 1e-3;
+
+// An exemplar leans at most this share of the way to the next centre. Any more lets wrong members
+// in.
+constexpr double kMostLean = 0.05;
+// A member who leans further has so much added to its doubt, which puts it behind the others.
+constexpr double kLeaningDoubt = 25;
+// A group has at least so many exemplars, lest one expert's habits make its centre, and at most so
+// many.
+constexpr double kFewestExemplars = 3;
+constexpr double kMostExemplars = 25;
+// Between those, it has this share of the root of the noise that they would average out for
+// everyone.
+constexpr double kExemplarsWorth = 0.38;
+// A signal is taken to be at least this share of its noise, and the other way round, so that their
+// ratios stay finite.
+constexpr double kLeastRatio = 1e-3;
+// No member is expected to need more than so many draws.
+constexpr double kMostDraws = 3e5;
+
+}  // namespace
 
 struct ExemplarSearch::Picture {
   Exemplars members;   // the best first
@@ -79,7 +114,7 @@ void rank(Exemplars& groups, const CentresByTask& centres, const FirstAnswers& a
       const bool leans = lean > kMostLean * gap || context.is_away(expert);
       clear += leans ? 0 : 1;
       const double doubt = (std::max(0.0, lean) + std::max(0.0, beyond)) / gap;
-      ranked.emplace_back(leans ? kNegligible + doubt : doubt, expert);
+      ranked.emplace_back(leans ? kLeaningDoubt + doubt : doubt, expert);
     }
     std::sort(ranked.begin(), ranked.end());
     groups[label].resize(static_cast<std::size_t>(std::max(1.0, clear)));
@@ -111,7 +146,7 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
     fit.update_without_fringe(data, fewest, most_groups_, Effort::thorough, examples, context.poll);
     shape_ = shape_of(data, fit, context.poll);
     // With many tasks any split looks plain, and the block can grow until a real one pays.
-    if (!beats_one_group(data, fit, kClear, context.poll)) shape_ = Shape::one_group;
+    if (!beats_one_group(data, fit, kClearOdds, context.poll)) shape_ = Shape::one_group;
     if (shape_ != Shape::groups) return {};
     picture.members.assign(fit.chances.groups(), {});
     for (Index row = 0; row < size_of(block.experts); ++row) {
@@ -146,14 +181,14 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
       noise += variances;
       spread += 2 * gap * variances;
     }
-    signal = std::max(signal, kTolerance * noise) + kPositive.low;
-    picture.clarity = std::min(picture.clarity, signal / std::sqrt(spread + kTolerance * signal));
+    signal = std::max(signal, kLeastRatio * noise) + kPositive.low;
+    picture.clarity = std::min(picture.clarity, signal / std::sqrt(spread + kLeastRatio * signal));
     // More exemplars cost their own queries, and take noise out of everyone's terms.
     picture.wanted = std::max(picture.wanted, kExemplarsWorth * std::sqrt(context.cells.experts() *
                                                                           noise / signal / groups));
   }
-  draws_ = std::min(kMostBlock, 2 * kUsualEvidence * size_of(centres) /
-                                    std::pow(picture.clarity + kTolerance, 2));
+  draws_ = std::min(kMostDraws, 2 * kUsualEvidence * size_of(centres) /
+                                    std::pow(picture.clarity + kLeastRatio, 2));
   picture.wanted = std::round(std::min(picture.wanted, kMostExemplars));
   return picture;
 }
@@ -161,8 +196,11 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
 void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double experts, double tasks,
                          Limits limits, const Context& context) {
   const Cells& cells = context.cells;
-  experts = std::min<double>({experts, 1.0 * cells.experts(), kMostJudged});
-  tasks = std::min<double>({tasks, 1.0 * cells.tasks(), limits.tasks, kMostBlock / experts});
+  // A stored block may be of any size.
+  experts_ = std::min<double>(experts_, cells.experts());
+  tasks_ = std::min<double>(tasks_, cells.tasks());
+  experts = std::min<double>({experts, 1.0 * cells.experts(), kMostExperts});
+  tasks = std::min<double>({tasks, 1.0 * cells.tasks(), limits.tasks, kMostCells / experts});
   // Those that have most answers come first, so a block takes in the last one, and any history.
   std::vector<double> by_expert(cells.experts());
   std::vector<double> by_task(cells.tasks());
@@ -175,8 +213,8 @@ void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double exper
   }
   const auto panel = examples_first(best_first(by_expert, context.random), context.examples);
   const auto order = context.prices.best_first(by_task, context.random);
-  for (int cuts = 0; std::pow(0.9, cuts) > kTolerance; ++cuts) {
-    const double share = std::pow(0.9, cuts);
+  for (int cuts = 0; std::pow(kGrowthCut, cuts) > kLeastGrowthShare; ++cuts) {
+    const double share = std::pow(kGrowthCut, cuts);
     const double rows = std::ceil(experts_ + share * (experts - experts_));
     const double columns = std::floor(tasks_ + share * (tasks - tasks_));
     batch.clear();
@@ -190,7 +228,7 @@ void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double exper
     }
     if (!context.prices.fit_in(batch, limits.cost)) continue;
     // A block that hardly grows is not worth a round.
-    if (share < 1 && rows * columns < kWorthARound * experts_ * tasks_) break;
+    if (share < 1 && rows * columns < kLeastGrowth * experts_ * tasks_) break;
     experts_ = rows;
     tasks_ = columns;
     return;
@@ -214,13 +252,13 @@ Exemplars ExemplarSearch::step(Batch& batch, const FirstAnswers& answers, Limits
       // The groups may differ on few tasks, or one may be rare.
       const bool is_long =
           tasks_ >= std::min({experts_, utmost.tasks, 1.0 * context.cells.tasks()});
-      experts = std::max(experts, (is_long ? 2 : kWorthARound) * experts_);
-      tasks = std::max(tasks, (is_long ? 2 : kBlockGrowth) * tasks_);
+      experts = std::max(experts, (is_long ? kEvenGrowth : kLeastGrowth) * experts_);
+      tasks = std::max(tasks, (is_long ? kEvenGrowth : kMostGrowth) * tasks_);
     } else {
       const double few = picture.wanted / fewest;
-      const double faint = std::pow(kErrors / picture.clarity, 2);
-      experts = experts_ * (few > kWorthARound ? std::min(few, kBlockGrowth) : 1);
-      tasks = tasks_ * (faint > 1 ? std::clamp(faint, kWorthARound, kBlockGrowth) : 1);
+      const double faint = std::pow(kLuckErrors / picture.clarity, 2);
+      experts = experts_ * (few > kLeastGrowth ? std::min(few, kMostGrowth) : 1);
+      tasks = tasks_ * (faint > 1 ? std::clamp(faint, kLeastGrowth, kMostGrowth) : 1);
     }
     ask(batch, answers, experts, tasks, size == 0 || is_lacking ? utmost : usual, context);
     // Failed cells alone are not worth a round, unless the groups have yet to show.
@@ -236,9 +274,9 @@ Exemplars ExemplarSearch::step(Batch& batch, const FirstAnswers& answers, Limits
 }
 
 void ExemplarSearch::persist(const Archive& archive) {
-  archive.value("experts", experts_, {0, kMostJudged});
-  archive.value("tasks", tasks_, {0, kMostBlock});
-  archive.value("draws", draws_, {0, kMostBlock});
+  archive.value("experts", experts_, kCounts);
+  archive.value("tasks", tasks_, kCounts);
+  archive.value("draws", draws_, kCounts);
   archive.value("groups", groups_, {0, static_cast<double>(most_groups_)});
   archive.value("shape", shape_, {0, static_cast<int>(Shape::continuum)});
 }

@@ -11,6 +11,45 @@
 namespace banditclust {
 namespace {
 
+// The search for better exemplars may take this share of the budget and the rounds. That for any at
+// all may take that share.
+constexpr double kUsualSearchShare = 0.3;
+constexpr double kUtmostSearchShare = 0.6;
+// Of an expert's cap it takes only this part of such a share, since the trials need the rest.
+constexpr double kCappedSearch = 0.6;
+
+// The exemplars first answer at least so many draws. With fewer than so many rounds left, there is
+// little time to draw more, so each round that lacks multiplies them by this factor.
+constexpr double kFirstDraws = 60;
+constexpr double kAmpleRounds = 4;
+constexpr double kHasteFactor = 4;
+// A short budget sizes those draws as if one in so many experts answered them all, but allows so
+// many.
+constexpr double kReaderParts = 4;
+constexpr double kFewestFirstDraws = 20;
+// The others are read only once so many draws have centres.
+constexpr double kFewestCentredDraws = 10;
+// Tasks on which the groups agree are skipped only if a cap allows so many times the usual draws.
+constexpr double kRoomyCap = 4;
+
+// The others may stand for an exemplar who keeps failing on more than this share of the tasks, or
+// that share of a tolerance. Such a draw counts at its worst, and so eats into every member's lead.
+constexpr double kMostLag = 0.05;
+constexpr double kMostLagOfTolerance = 0.25;
+// Once more than this share of the experts is settled, their verdicts are worth more than that.
+constexpr double kMostSettledToRestart = 0.5;
+
+// Trials skip the tasks on which the groups agree, so each expert is due so many probes for
+// misfits.
+constexpr double kFewestProbes = 5;
+// More wait until this share of the experts is settled, when the budget's slack is known.
+constexpr double kSettledToProbe = 0.7;
+// Routine probes leave this share of the budget, and that share of the cap of an expert on trial.
+constexpr double kBudgetLeft = 0.1;
+constexpr double kCapLeft = 0.75;
+// A suspect may have so many probes although the budget has none to spare.
+constexpr double kSuspectProbes = 30;
+
 class Nearest final : public Method {
  public:
   Nearest(const Problem& problem, const Settings& settings)
@@ -68,7 +107,8 @@ class Nearest final : public Method {
 
 // The further rounds that it takes until nearly every cell that is asked has been answered.
 double retry_rounds(const Failures& failures) {
-  constexpr double kStillFailing = 0.02;  // the share that may count at its worst in the end
+  // This share of the cells may count at their worst in the end.
+  constexpr double kStillFailing = 0.02;
   if (failures.share() <= kStillFailing) return 0;
   return std::ceil(std::log(kStillFailing) / std::log(failures.share())) - 1;
 }
@@ -86,15 +126,15 @@ void Nearest::explore(Batch& batch, const Context& context) {
       const double used = allowance.rounds_used();
       if (allowance.rounds_left() < 3 || (used > 0 && used + 1 > share * allowance.rounds()))
         return {};
-      const double late = std::clamp(used / allowance.rounds(), kPilot, share);
+      const double late = std::clamp(used / allowance.rounds(), kUsualSearchShare, share);
       return {share * (context.spent() + left) - context.spent(),
-              std::ceil(kCapShare * late * allowance.per_expert())};
+              std::ceil(kCappedSearch * late * allowance.per_expert())};
     };
-    found = search_.step(batch, answers_, limits(kPilot), limits(kExploring), context);
+    found = search_.step(batch, answers_, limits(kUsualSearchShare), limits(kUtmostSearchShare),
+                         context);
   }
   if (found.empty()) return;
-  // Under a tight cap the exemplars have few draws to give, and none can be spared.
-  rules_.skips = allowance.per_expert() > 4 * usual_draws();
+  rules_.skips = allowance.per_expert() > kRoomyCap * usual_draws();
   reading_.fix(std::move(found), context.random);
   standings_.begin(reading_.groups());
 }
@@ -109,10 +149,11 @@ OpenTrials Nearest::judge(Claims& claims, const Context& context) {
 
 double Nearest::first_horizon(const Claims& claims, const Context& context) const {
   const double each =
-      (size_of(claims.exemplars()) + problem_.experts / 4.0) * context.prices.usual(0);
-  // With few rounds, there is little time to draw more.
-  return std::min(usual_draws() * std::max(1.0, std::pow(4, 4 - context.allowance.rounds_left())),
-                  std::max(2 * kUsualEvidence, context.spendable() / each));
+      (size_of(claims.exemplars()) + problem_.experts / kReaderParts) * context.prices.usual(0);
+  return std::min(
+      usual_draws() *
+          std::max(1.0, std::pow(kHasteFactor, kAmpleRounds - context.allowance.rounds_left())),
+      std::max(kFewestFirstDraws, context.spendable() / each));
 }
 
 ReadingPlan Nearest::read_on(Batch& batch, Claims& claims, const OpenTrials& open, double rounds,
@@ -121,7 +162,7 @@ ReadingPlan Nearest::read_on(Batch& batch, Claims& claims, const OpenTrials& ope
   ReadingPlan plan;
   // Nothing can be planned before the exemplars have answered the first draws.
   if (!open.trials.empty() && rounds > 1 &&
-      reading_.drawn() - claims.blind_draws() < kUsualEvidence) {
+      reading_.drawn() - claims.blind_draws() < kFewestCentredDraws) {
     reading_.read_ahead(batch, first_horizon(claims, context), context);
     if (!batch.empty()) return plan;
   }
@@ -142,7 +183,7 @@ Selection Nearest::find_misfits(const Observations& observations, const Context&
   Selection fit(observations, standings_.guesses(), reading_.groups(), context.poll);
   // The exemplars define what a group is like.
   for (const std::vector<Index>& members : exemplars()) {
-    for (const Index expert : members) fit.misfit_odds[expert] = -kNegligible;
+    for (const Index expert : members) fit.misfit_odds[expert] = -kCertainOdds;
   }
   const auto is_cleared = [&fit](Index expert) { return fit.misfit_odds[expert] < 0; };
   misfits_ = fit.misfits;
@@ -152,23 +193,21 @@ Selection Nearest::find_misfits(const Observations& observations, const Context&
 
 void Nearest::add_probes(Batch& batch, const Observations& observations, const Selection& fit,
                          double spare, const Context& context) {
-  // A trial that is under way comes first within a cap.
   Caps caps{context.rooms(), observations.categorical(), 1};
   const double cap = context.allowance.per_expert();
   for (const Request& request : batch) {
-    if (std::isfinite(cap)) caps.room[request.expert] = context.room(request.expert) - 0.75 * cap;
+    if (std::isfinite(cap))
+      caps.room[request.expert] = context.room(request.expert) - kCapLeft * cap;
   }
   Round round(observations.table(), std::move(caps), context, batch);
   const double cost = context.prices.of(batch);
-  // Its trials skip the tasks on which the groups agree, so a few are due however cheap those are.
-  // More wait until most have ended, when the budget's slack is known.
-  const double share = standings_.settled_share() > 1 - kPilot ? kProbing : 0;
+  const double share = standings_.settled_share() > kSettledToProbe ? kProbingShare : 0;
   const double due = std::max(share * (context.spent() + cost),
                               kFewestProbes * problem_.experts * context.prices.usual());
   const double routine =
-      batch.empty() ? 0 : std::min(spare - kLateShare * context.budget, due - probed_);
-  const double most =
-      std::min(context.spendable() - cost, std::max(spare, kPanel * context.prices.usual()));
+      batch.empty() ? 0 : std::min(spare - kBudgetLeft * context.budget, due - probed_);
+  const double most = std::min(context.spendable() - cost,
+                               std::max(spare, kSuspectProbes * context.prices.usual()));
   probe(observations.table(), fit, routine, most, context,
         [&](Index expert, Index task, double /*draws*/) {
           return answers_.may_ask(expert, task, context) ? round.top_up(expert, task, 0) : 0;
@@ -177,13 +216,11 @@ void Nearest::add_probes(Batch& batch, const Observations& observations, const S
 }
 
 Step Nearest::certify(Batch& batch, const Context& context) {
-  // A draw that lacks an exemplar counts at its worst, and so eats into every member's lead.
-  constexpr double kMostLag = 0.05;
   const double most_lag =
-      rules_.tolerance > 0 ? std::min(kMostLag, rules_.tolerance / 4) : kMostLag;
+      rules_.tolerance > 0 ? std::min(kMostLag, kMostLagOfTolerance * rules_.tolerance) : kMostLag;
   reading_.take_in(context);
-  // Once most experts are settled, their verdicts are worth more than further draws.
-  if (standings_.settled_share() <= 0.5 && reading_.release_laggards(most_lag, context))
+  if (standings_.settled_share() <= kMostSettledToRestart &&
+      reading_.release_laggards(most_lag, context))
     standings_.begin(reading_.groups());
   Claims claims(exemplars(), answers_, rules_, problem_.tasks);
   OpenTrials open = judge(claims, context);

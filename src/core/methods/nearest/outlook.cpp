@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
+namespace {
+
+// The cells that luck may have failed are reckoned among at least so many.
+constexpr double kFewestCells = 60;
+
+}  // namespace
 
 bool Outlook::sees_further() const {
   constexpr Index kMostUnasked = 30;
@@ -62,7 +66,7 @@ void Outlook::add_unknown(const TaskSample::Step& step, Index expert, const Cont
   }
   if (is_unbroken()) found_.failed.push_back(step.task);
   if (failures >= Failures::kSuspect &&
-      ++suspects_ > context.failures.most_by_luck(failures) * std::max(kFirstDraws, found_.terms))
+      ++suspects_ > context.failures.most_by_luck(failures) * std::max(kFewestCells, found_.terms))
     return add_blank(step, true);
   // Its term is likely to be like those at hand.
   const double usual = found_.answers > 0 ? found_.sum / found_.answers : 0;

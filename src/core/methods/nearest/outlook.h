@@ -7,8 +7,12 @@
 
 #include "core/context.h"
 #include "core/evidence/sum_test.h"
+#include "core/model/thresholds.h"
 
 namespace banditclust {
+
+// Plans count on a claim's needing about this much log wealth.
+constexpr double kUsualEvidence = 10;
 
 // The expert is nearer to its `own` centre than to the `other`. If the two are the same, it matches
 // that group's exemplars. With no `own`, it does not match the `other`'s.

@@ -3,15 +3,61 @@
 #include <cmath>
 #include <set>
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
 namespace {
+
+// Luck is the standard errors by which an expert's terms are hoped to be better than they seem.
+
+// Early rounds hope for at most this much luck, and the last draws allow for that much.
+constexpr double kMostLuck = 1;
+constexpr double kLastLuck = -1.3;
+// A short budget counts on this much, since the unlucky can be left out.
+constexpr double kLikelyLuck = 0.3;
+// Forecasts are for a test that stakes at most this share of its wealth, and lacks at least so much
+// log wealth.
+constexpr double kMostBet = 0.9;
+constexpr double kLeastLacking = 1.5;
+// An expert with no answer needs so many times its forecast, which is hopeful.
+constexpr double kUntried = 1.4;
+// It is not read if even with luck it would need more than so many times what its cap allows.
+constexpr double kMostOverCap = 2;
+
+// A round adds at least this share to an expert's terms, so that few need a further round.
+constexpr double kLeastStep = 0.15;
+// It adds at most so many times its terms, or that many over the rounds left if this is more.
+constexpr double kMostStep = 2;
+constexpr double kMostStepInAll = 8;
+// In the last rounds, one who would read this share of its urn reads it all. So many terms more
+// than twice its forecast make sure of that.
+constexpr double kNearlyAll = 0.7;
+constexpr double kSpareTerms = 30;
+
+// An expert lies at a boundary if its lead is below this share of the usual one, since it would
+// cost nine times as much. One with that lead, at 60% of the way, is always worth its price.
+constexpr double kBoundary = 1.0 / 3;
+constexpr double kWidestBoundary = 0.1;
+// Every plain member is looked at in every round, and none must be given up for bad luck. So the
+// lead must also be so many standard errors below the usual one.
+constexpr double kBeyondDoubt = 3.5;
+// Answers or blanks are few below this share of the terms, once there are more than so many.
+constexpr double kFewShare = 0.05;
+constexpr double kTellingTerms = 30;
+
+// A few slow experts must not run the exemplars far ahead. In a round they may add this share to
+// their cells, or that share of the others' queries, and twice as much at their last chance.
+constexpr double kExemplarGrowth = 0.5;
+constexpr double kExemplarShare = 0.25;
+// Their draws are cut by this factor until they fit.
+constexpr double kDrawsCut = 0.9;
+// No round looks further ahead than so many draws for each task, which is all that there are.
+constexpr double kMostPasses = 3;
+// So many queries are as good as none, and keep a ratio finite.
+constexpr double kNoQueries = 1e-3;
 
 // The evidence that the best bet gets from a term, as if terms were -1, 0 or 1.
 double growth(double mean, double square) {
   square = std::max(square, mean);
-  const double bet = std::min(0.9, mean / square);
+  const double bet = std::min(kMostBet, mean / square);
   return mean > 0 ? ((square + mean) * std::log1p(bet) + (square - mean) * std::log1p(-bet)) / 2
                   : 0;
 }
@@ -47,21 +93,21 @@ class Forecast {
   // for the best, and the last makes sure.
   double wish(double rounds, double had = 0) const {
     if (own_.is_due) return 0;
-    const double luck =
-        rounds == 1 && had == 0 ? 2 * kLastLuck : std::min(1.0, kLastLuck + std::log2(rounds));
-    const double most = std::max(own_.terms + had, typical() / 2) * std::max(2.0, 8 / rounds);
+    const double luck = rounds == 1 && had == 0
+                            ? 2 * kLastLuck
+                            : std::min(kMostLuck, kLastLuck + std::log2(rounds));
+    const double most =
+        std::max(own_.terms + had, typical() / 2) * std::max(kMostStep, kMostStepInAll / rounds);
     const double wished = std::clamp(need(luck), kLeastStep * own_.terms, most + had);
     // Near the end of the urn, only reading all of it is sure to settle the claim.
-    return wished > 0.7 * left_ && rounds < 3 ? 2 * left_ + kPanel : std::ceil(wished);
+    return wished > kNearlyAll * left_ && rounds < 3 ? 2 * left_ + kSpareTerms : std::ceil(wished);
   }
   bool is_hopeless(const Cells& cells) const {
     if (own_.is_due) return false;
     // An absent cell of a record costs nothing, and is only left out.
-    if (own_.terms > kPanel && own_.answers < kFewExperts * own_.terms)
+    if (own_.terms > kTellingTerms && own_.answers < kFewShare * own_.terms)
       return !cells.recorded() || own_.blanks > 0;
     const double band = std::min(kWidestBoundary, kBoundary * usual_lead_);
-    // Every plain member is looked at in every round, and none must be given up for bad luck.
-    constexpr double kBeyondDoubt = 3.5;  // standard errors
     const bool is_short = own_.lead + own_.lead_error < band &&
                           own_.lead + kBeyondDoubt * own_.lead_error < usual_lead_;
     // An expert who is half read may as well be read to the end, where only a tie stays open.
@@ -95,7 +141,7 @@ class Forecast {
   }
   // Drawing without replacement shortens a test, and ends it with the urn.
   double unending(double evidence, double each) const {
-    return 1 / (each / std::max(evidence, 1.5) + 1 / left_);
+    return 1 / (each / std::max(evidence, kLeastLacking) + 1 / left_);
   }
 
   const Progress& own_;
@@ -121,7 +167,7 @@ struct Wish {
 
 // If the blanks are the exemplars', the fault is not this expert's.
 void note_hopeless(Index expert, const Progress& progress, ReadingPlan& plan) {
-  const double few = kFewExperts * progress.terms;
+  const double few = kFewShare * progress.terms;
   if (progress.own_blanks > few || (progress.blanks <= few && progress.answers < few)) {
     plan.wanting.push_back(expert);
   } else if (progress.blanks <= few) {
@@ -162,7 +208,7 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, d
       if (seems_hopeless) hopeless = &trial.progress;
       is_given_up = is_given_up || (seems_hopeless && (!trial.is_pressed || own.is_read_whole()));
       wish.failed = std::max<double>(wish.failed, size_of(trial.progress.failed));
-      least = std::max(least, own.need(kErrors));
+      least = std::max(least, own.need(kLuckErrors));
       first_look = std::min(first_look, now);
       wish.terms = std::max(wish.terms, likely);
       apart += likely;
@@ -180,7 +226,7 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, d
     if (drawing_rounds < 1) wish.draws = wish.draws_next = 0;
     if (claims.is_exemplar(expert)) wish.terms = wish.terms_now = wish.failed = least = 0;
     if (hopeless != nullptr) note_hopeless(expert, *hopeless, plan);
-    if (!is_given_up && least <= 2 * context.room(expert)) wishes.push_back(wish);
+    if (!is_given_up && least <= kMostOverCap * context.room(expert)) wishes.push_back(wish);
     first = last;
   }
 
@@ -204,18 +250,18 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, d
     return false;
   };
   erase_where(wishes, is_refused);
-  // A few slow experts must not run the exemplars far ahead, unless this is their last chance.
-  const double fair = std::max(claims.cells_of_exemplars_so_far() / 2, all.terms / 4) *
-                      (drawing_rounds < 2 ? 2 : 1);
-  all.draws_next = std::min(all.draws_next, 3 * tasks);
-  while (claims.cells_of_exemplars(all.draws_next) > fair) all.draws_next *= 0.9;
-  all.draws = std::min(all.draws, 3 * tasks);
+  const double fair =
+      std::max(kExemplarGrowth * claims.cells_of_exemplars_so_far(), kExemplarShare * all.terms) *
+      (drawing_rounds < 2 ? 2 : 1);
+  all.draws_next = std::min(all.draws_next, kMostPasses * tasks);
+  while (claims.cells_of_exemplars(all.draws_next) > fair) all.draws_next *= kDrawsCut;
+  all.draws = std::min(all.draws, kMostPasses * tasks);
   const double spare = std::max(0.0, budget - all.terms - claims.cells_of_exemplars(all.draws)) /
                        (rounds < 2 ? 1 : 2);
   plan.spare = spare * context.prices.usual(0);
   const double ahead = std::max(
       0.0, claims.cells_of_exemplars(all.draws_next) - claims.cells_of_exemplars(all.draws));
-  const double afforded = std::min(1.0, spare / (extra + ahead + kTolerance));
+  const double afforded = std::min(1.0, spare / (extra + ahead + kNoQueries));
   const auto granted = [afforded](double wished, double likely) {
     return std::ceil(wished > likely ? likely + afforded * (wished - likely) : wished);
   };

@@ -1,9 +1,18 @@
 #include "core/methods/nearest/standings.h"
 
-#include "core/design/tuning.h"
-
 namespace banditclust {
 namespace {
+
+// What is usual is read off about so many experts.
+constexpr Index kUsualSample = 256;
+// An exemplar is nearer to its centre than others are, so it has only this weight among them.
+constexpr double kExemplarWeight = 0.05;
+// The others' terms are worth at least so many of an expert's own.
+constexpr double kUsualTerms = 4;
+// The experts' mean terms are taken to spread by at least this share of their mean, and to vary by
+// at least one in so many parts of their noise.
+constexpr double kLeastSpread = 0.15;
+constexpr double kNoiseParts = 5;
 
 bool are_proved(const std::vector<Trial>& trials) {
   return std::all_of(trials.begin(), trials.end(),
@@ -28,7 +37,7 @@ void Usual::add(const Progress& progress, double weight) {
 
 double Usual::worth() const {
   if (mean.count < 2) return kUsualTerms;
-  const double between = std::max({mean.squares / mean.count - noise.mean, noise.mean / 5,
+  const double between = std::max({mean.squares / mean.count - noise.mean, noise.mean / kNoiseParts,
                                    std::pow(kLeastSpread * mean.mean, 2), kPositive.low});
   return std::max(kUsualTerms, (square.mean - mean.mean * mean.mean) / between);
 }
@@ -101,7 +110,7 @@ std::vector<Trial> Standings::judge(Index expert, Claims& claims, double level,
 OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& level,
                             const Context& context) {
   OpenTrials open;
-  const Index stride = size_of(experts_) / kSample + 1;
+  const Index stride = size_of(experts_) / kUsualSample + 1;
   for (Index expert = 0; expert < size_of(experts_); ++expert) {
     const bool shows_usual = expert % stride == 0 || claims.is_exemplar(expert);
     if (experts_[expert].is_settled() && !shows_usual) continue;
@@ -109,10 +118,9 @@ OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& 
     for (const Trial& trial : judge(expert, claims, level(expert), context)) {
       const Progress& progress = trial.progress;
       Usual& usual = open.usual[trial.claim];
-      // An exemplar is nearer to its centre than others are, so it only stands in for them.
       if (shows_usual && progress.has_score())
         usual.add(progress, claims.is_exemplar(expert)
-                                ? kFewExperts
+                                ? kExemplarWeight
                                 : progress.terms / (progress.terms + kUsualTerms));
       if (!experts_[expert].is_settled() && !progress.is_proved && !context.is_away(expert))
         open.trials.push_back(trial);

@@ -172,7 +172,8 @@ void Roster::persist(const Archive& archive, Index groups, Index tasks) {
   archive.field("guess", records, &Record::guess, none_or_below(groups));
   archive.field("obstacle", records, &Record::obstacle, none_or_below(groups));
   archive.field("trials", records, &Record::trials, kCounts);
-  archive.field("silences", records, &Record::silences, {kHeard, kMostSilences});
+  archive.field("silences", records, &Record::silences, {kHeard, INT8_MAX});
+  for (Record& record : records_) record.silences = std::min(record.silences, kMostSilences);
   archive.value("enrolled", enrolled_, {1, static_cast<double>(size())});
   members_.resize(groups);
   for (Label group = 0; group < groups; ++group) {
