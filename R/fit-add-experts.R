@@ -128,7 +128,7 @@ with_newcomers <- function(bandit, fit) {
   } else if (!is_same_kind(fit, bandit)) {
     fail("argument", "{.arg bandit} must be of the kind of {.arg x}, with its tasks and sigma.")
   }
-  if (!traits$fresh && has_first) {
+  if (!traits$claim$fresh && has_first) {
     check_same_rows(bandit, fit)
   }
   bandit

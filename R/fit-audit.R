@@ -113,8 +113,8 @@ audit_shares <- c(noise = 1, deciding_task = 1, other_tasks = 1, third_group = 2
 # `tasks` are the places of the fit's in the bandit.
 audit_plan <- function(fit, bandit, tasks) {
   traits <- method_traits(fit$method)
-  repeats <- traits$fresh && !has_single_values(bandit) && !any(is_categorical(bandit))
-  noise <- if (traits$claim == "exact" && repeats) search_noise(fit, bandit)
+  repeats <- traits$claim$fresh && !has_single_values(bandit) && !any(is_categorical(bandit))
+  noise <- if (traits$claim$assumes_groups && repeats) search_noise(fit, bandit)
   searches <- !is.null(noise)
   means <- group_means(fit, all_options = TRUE)
   means <- take(means, !is.na(means$mean + means$sd))
@@ -122,7 +122,7 @@ audit_plan <- function(fit, bandit, tasks) {
   method <- new_method(
     "audit",
     repeats = repeats,
-    exact = traits$claim == "exact",
+    exact = traits$claim$assumes_groups,
     deciding = tasks[match(fit$task, fit$tasks, 1L)],
     gap = if (searches) deciding_gap(means, fit) else 0,
     scales = task_scales(bandit, task, means$mean, fit$noise == "known"),

@@ -3,7 +3,7 @@
 # Adds what the bandit knows to the method's own checks. No method sees it.
 check_model <- function(fit, report, setup) {
   checks <- setup$traits$checks(fit, report)
-  if (setup$traits$claim == "exact") {
+  if (setup$traits$claim$assumes_groups) {
     # With a range, labels are given for the number of groups found.
     assumed <- if (sum(!is.na(fit$groups)) > fit$k) max(fit$k, setup$k[1]) else setup$k[2]
     checks$true_groups <- bandit_traits(fit$source)$groups_beyond(setup$bandit, assumed)
@@ -13,12 +13,12 @@ check_model <- function(fit, report, setup) {
 
 # Adds what only single answers can show.
 check_answers_seen <- function(checks, fit, report, setup) {
-  if (setup$traits$guarantee && setup$traits$fresh) {
+  if (setup$traits$guarantee && setup$traits$claim$fresh) {
     size <- lengths(fit[c("experts", "tasks")])
     replayed <- find_replays(fit$journal, size[1], size[2], setup$bandit$chunk_size %||% Inf)
     checks$replayed <- if (!is.null(replayed)) fit$experts[replayed]
   }
-  if (setup$traits$needs_varying) {
+  if (setup$traits$claim$needs_varying) {
     checks$fixed <- are_answers_fixed(fit$journal, replace(fit$guess, is.na(fit$guess), 0L))
   }
   if (setup$noise == "estimated") {
@@ -29,155 +29,45 @@ check_answers_seen <- function(checks, fit, report, setup) {
   checks
 }
 
-# What the `earlier` part of a run found still stands.
-with_findings <- function(checks, earlier) {
-  if (is.null(earlier)) {
-    return(checks)
-  }
-  for (name in intersect(c("noisy", "experts_differ", "drifted"), names(earlier))) {
-    checks[[name]] <- isTRUE(checks[[name]]) || earlier[[name]]
-  }
-  for (name in intersect(c("misfits", "ties", "tails"), names(earlier))) {
-    checks[[name]] <- union(earlier[[name]], checks[[name]])
-  }
-  if (!is.null(earlier$further_group)) {
-    checks$further_group <- earlier$further_group
-  }
-  checks
-}
-
-check_outcome <- function(notes, begun, whole) {
-  if (length(notes) > 0) {
-    "failed"
-  } else if (!begun) {
-    "skipped"
-  } else if (whole) {
-    "passed"
-  } else {
-    "cut short"
-  }
-}
-
-# Such a fit does not say, but its accounts show whether the budget had room for the check.
-check_outcome_before_format_5 <- function(fit) {
-  spent <- fit$checks$queries %||% 0
-  labelling <- fit$queries - spent
-  had_room <- fit$budget - labelling >= floor((fit$method$verify %||% 0.3) * labelling)
-  ended <- fit$status != "in_progress"
-  mixture <- !is.null(fit$checks$one_group)
-  begun <- spent > 0 || mixture && ended
-  check_outcome(misfit_notes(fit$checks), begun, ended && (mixture || had_room))
-}
-
-# A claim that holds on any means is not contradicted by a misfit.
-failure_notes <- function(fit) {
-  holds <- !is.null(method_traits(fit$method)$statement)
-  misfit_notes(replace(fit$checks, "misfits", list(if (!holds) fit$checks$misfits)))
-}
-
-misfit_notes <- function(checks) {
-  further <- checks$further_group
-  c(
-    note_on(
-      "Answers of expert %s are replayed, as from a cache: a cell repeats its earlier ones.",
-      checks$replayed
-    ),
-    if (isTRUE(checks$fixed)) "A cell that is asked again gives the same answer, or nearly always.",
-    if (isTRUE(checks$noisy)) {
-      sprintf(
-        "Repeated draws vary more than sigma allows (over all tasks, %.2f times sigma).",
-        checks$noise_ratio
-      )
-    },
-    note_on("Repeated answers are often tied on task %s, so they are not Gaussian.", checks$ties),
-    note_on("The answers have heavy or lopsided tails on task %s.", checks$tails),
-    if (length(checks$misfits) > 0) {
-      sprintf("Some experts fit no group: %s.", some(quoted(checks$misfits)))
-    },
-    if (!is.null(checks$true_groups)) {
-      sprintf("The simulation's means form %s groups.", count_text(checks$true_groups))
-    },
-    if (isTRUE(checks$experts_differ)) {
-      "Experts with the same label differ on the task that labelled them."
-    },
-    if (!is.null(further)) {
-      sprintf(
-        "Experts %s have the same label, but differ on task %s.",
-        in_words(quoted(id_text(further$experts))),
-        quoted(id_text(further$task))
-      )
-    },
-    if (isTRUE(checks$drifted)) "A group's mean has drifted since it was measured.",
-    if (isTRUE(checks$one_group)) "The groups predict the answers no better than one group does.",
-    if (isTRUE(checks$continuum)) {
-      "The experts do not thin out between the groups, which may be slices of a continuum."
-    }
-  )
-}
-
-note_on <- function(note, ids) {
-  if (length(ids) > 0) sprintf(note, some(quoted(id_text(ids))))
-}
-
 constant_note <- "Repeated answers never varied, so asking a cell again may add nothing."
 
+failure_notes <- function(fit) {
+  traits <- method_traits(fit$method)
+  finding_notes(fit$checks, holds_on_any_means = traits$guarantee && !traits$claim$assumes_groups)
+}
+
 caveats <- function(fit, traits, notes) {
-  source <- if (traits$fresh) bandit_traits(fit$source)$caveat
+  claim <- traits$claim
+  if (!traits$guarantee) {
+    return(c(claim$caveat, notes))
+  }
   # A claim about no label would be true, and mislead.
-  is_empty <- !is.null(traits$statement) &&
-    all(is.na(fit$groups)) &&
-    (traits$claim != "match" || length(fit$checks$misfits) == 0)
+  has_verdict <- !all(is.na(fit$groups)) || claim$proves_unlike && length(fit$checks$misfits) > 0
   as.character(c(
-    if (traits$guarantee) source else traits$caveat,
+    if (claim$fresh) bandit_traits(fit$source)$caveat,
     notes,
-    if (is_empty) "No label is proved."
+    if (!claim$assumes_groups && !has_verdict) "No label is proved."
   ))
 }
 
-# What to do about each kind of finding, as cli's bullets.
+# What to do about the findings, as cli's bullets.
 remedies <- function(fit) {
-  checks <- fit$checks
-  if (isTRUE(checks$fixed)) {
-    return(c(i = "{.fn method_nearest} has a guarantee for such answers."))
+  traits <- method_traits(fit$method)
+  found <- findings_in(fit$checks)
+  sweeping <- Filter(function(check) check$explains_all, found)
+  remedy_of <- function(checks) unique(unlist(lapply(checks, function(check) check$remedy(fit))))
+  advice <- if (length(sweeping) > 0) {
+    remedy_of(sweeping)
+  } else if (!traits$guarantee) {
+    "They have no label; {.field guess} has the nearest group."
+  } else {
+    unique(c(
+      remedy_of(found),
+      if (isTRUE(fit$checks$constant)) varying_remedy,
+      if (traits$claim$assumes_groups) "{.fn audit_groups} tests the assumptions on more queries."
+    ))
   }
-  if (any(checks$one_group, checks$continuum)) {
-    return(c(i = "Do not rely on any label or its confidence. More queries may show groups."))
-  }
-  if (!method_traits(fit$method)$guarantee) {
-    return(c(i = "They have no label; {.field guess} has the nearest group."))
-  }
-  if (length(checks$replayed) > 0) {
-    return(c(i = "Turn the cache off, or put a count of all a cell's queries so far in its key."))
-  }
-  model_remedies(fit, checks)
-}
-
-model_remedies <- function(fit, checks) {
-  strays <- checks[c("misfits", "true_groups", "further_group")]
-  unequal <- any(lengths(strays) > 0, checks$experts_differ)
-  larger <- if (fit$k < max_groups) {
-    sprintf("%d:%d", max(fit$k, 2) + 1, min(max_groups, 2 * fit$k + 4))
-  }
-  c(
-    i = if (isTRUE(checks$noisy)) "Give a larger {.arg sigma}.",
-    i = if (length(checks$ties) > 0) ties_remedy,
-    i = if (length(checks$tails) > 0) {
-      "Transform the answers, as by logarithms, or cap them and give {.arg bounds}."
-    },
-    i = if (unequal) {
-      sprintf("If there are more groups, give a larger {.arg k}, such as {.code k = %s}.", larger)
-    },
-    i = if (unequal || isTRUE(checks$constant)) {
-      "If experts vary within a group, use {.fn method_batched}, or {.fn method_mixture} with no
-       guarantee."
-    },
-    i = if (isTRUE(checks$drifted)) {
-      "If the answers changed during the run, run it again once they are stable."
-    },
-    i = if (method_traits(fit$method)$claim == "exact") {
-      "{.fn audit_groups} tests the assumptions on more queries."
-    }
-  )
+  stats::setNames(advice, rep("i", length(advice)))
 }
 
 lost_text <- function(fit) {

@@ -21,7 +21,7 @@ forecast_by_runs <- function(inst, delta, method, sigma, bounds, job, guess = NU
   unit <- price_unit(job$prices)
   groups <- equal_rows(centres_of(inst))[inst$groups]
   k <- length(unique(groups))
-  if (k == 1 && traits$claim != "match") {
+  if (k == 1 && !traits$claim$proves_unlike) {
     return(Inf)
   }
   kept <- occurrence(groups) <=

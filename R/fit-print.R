@@ -56,19 +56,15 @@ print.banditclust_fit <- function(x, ...) {
   say("Fit of ", sizes, ": ", traits$title)
   say("Status: ", status_text(x, resumable = is.null(traits$script)))
   say("Groups: ", groups_text(x))
-  lapply(if (traits$claim == "exact") group_count_text(x), say)
+  lapply(traits$claim$count_note(x), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
   cost <- if (!is.null(x$prices)) paste(". Cost:", amount_text(x$cost))
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"), cost)
   lapply(c(lost_text(x), traits$notes(x)), say)
-  if (x$guaranteed && !is.null(traits$statement)) {
-    say(paste(traits$statement(x), collapse = " "))
-  } else if (x$guaranteed) {
-    wrong <- if (x$mistakes == 0) "any wrong label" else paste("wrong labels for", too_many_text(x))
-    say("Guarantee: the chance of ", wrong, " is at most ", format(x$delta), ".")
-    say("It assumes ", assumption_text(x), " ", checked_text(x))
+  if (x$guaranteed) {
+    lapply(traits$claim$statement(x), say)
   } else {
     say("No guarantee: ", paste(x$caveats, collapse = " "))
   }
@@ -95,61 +91,13 @@ failures_text <- function(fit) {
   has_ended <- !fit$status %in% c("in_progress", "outage")
   c(
     paste0(counted(fit$failed, "query", "queries"), " failed: ", some(shown), "."),
-    if (method_traits(fit$method)$fresh) {
+    if (method_traits(fit$method)$claim$fresh) {
       "If failing depends on the answer, the groups are those of the answers that came."
     },
     if (has_ended && !is.null(fit$resume) && any(failed > 0 & verdicts(fit) == "undecided")) {
       paste(bandit_traits(fit$source)$extender, "asks the undecided again, with any extra_budget.")
     }
   )
-}
-
-group_count_text <- function(fit) {
-  if (fit$k < 2 || fit$k_range[2] == 2) {
-    NULL
-  } else if (fit$k < fit$k_range[1]) {
-    sprintf(
-      "At least %d groups exist, of the %d asked for. There may be no more.",
-      fit$k,
-      fit$k_range[1]
-    )
-  } else if (fit$k_range[1] < fit$k_range[2]) {
-    sprintf(
-      "At least %d groups exist. %s if there are no more.",
-      fit$k,
-      if (fit$mistakes == 0) "The labels are right" else "The guarantee holds"
-    )
-  }
-}
-
-assumption_text <- function(fit) {
-  sprintf(
-    "at most %d groups, equal means within a group, and %s.",
-    max(fit$k, fit$k_range[1]),
-    noise_text(fit)
-  )
-}
-
-checked_text <- function(fit) {
-  spent <- counted(fit$checks$queries %||% 0, "query", "queries")
-  wanted <- fit$checks$wanted
-  remedy <- if (!is.null(wanted) && fit$status %in% c("complete", "data_exhausted")) {
-    more <- bandit_traits(fit$source)$extender
-    paste0(" With ", amount_text(wanted), " more in the budget, ", more, " makes it in full.")
-  }
-  if (fit$checked == "passed") {
-    paste("That was checked on", spent, "and no fault was found.")
-  } else if (fit$checked == "cut short" && fit$status == "in_progress") {
-    paste0("The check of that is under way, with ", spent, " so far.")
-  } else if (fit$checked == "cut short") {
-    paste0("The check of that was cut short after ", spent, ", and shows little.", remedy)
-  } else if (!is.null(remedy)) {
-    paste0("That was not checked: the budget ended before the check.", remedy)
-  } else if (bandit_traits(fit$source)$simulated && !is.null(fit$checks$constant)) {
-    "That was checked against the simulation's means, not on queries."
-  } else {
-    "That was not checked."
-  }
 }
 
 #' @rdname banditclust_fit

@@ -88,7 +88,7 @@ glance.banditclust_fit <- function(x, ...) {
     expected_wrong = expected_wrong(x),
     cost = x$cost,
     mistakes = x$mistakes,
-    claim = if (x$guaranteed) method_traits(x$method)$claim else "none"
+    claim = if (x$guaranteed) method_traits(x$method)$claim$name else "none"
   )
 }
 

@@ -124,7 +124,6 @@ check_fit <- function(fit) {
   check_class(fit, "fit", "fit", "a fit, as from `cluster_experts()`")
   fit$format <- fit[["format"]] %||% 1L
   fit <- upgrade(fit, "fit")
-  fit$checked <- fit[["checked"]] %||% check_outcome_before_format_5(fit)
   if (isTRUE(fit$has_doubts)) with_verdicts_retested(fit) else fit
 }
 
@@ -241,8 +240,7 @@ new_resume <- function(run, setup, plan, journal) {
   resume <- list(format = stored_format, plan = plan, state = run_state(run))
   resume$bandit <- bandit_checksum(setup$bandit)
   resume$absent <- setup$bandit$absent
-  claims_table <- setup$traits$guarantee && !setup$traits$fresh
-  resume$has_holes <- if (claims_table && has_holes(setup$bandit)) TRUE
+  resume$has_holes <- if (!setup$traits$claim$fresh && has_holes(setup$bandit)) TRUE
   seal_resume(resume, journal)
 }
 

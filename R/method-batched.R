@@ -67,9 +67,7 @@ batched_method_traits <- function(method) {
   new_method_traits(
     "batched method",
     "batched",
-    claim = "cores",
-    statement = batched_statement,
-    needs_varying = TRUE,
+    claim = new_claim("cores", batched_statement, needs_varying = TRUE),
     rounds = method$rounds,
     per_expert = method$per_expert,
     groups = "range",
@@ -172,7 +170,7 @@ cores_frame <- function(faces, setup, numbering) {
 
 batched_statement <- function(fit) {
   tasks <- range(tabulate(row_key(fit$cores$group, fit$cores$face)))
-  c(
+  paste(
     sprintf(
       paste(
         "Guarantee: %s of another group (one in its core)%s. The chance that this is false is at",

@@ -70,13 +70,13 @@ features_of <- function(method) {
   traits <- method_traits(method)
   c(
     guarantee = traits$guarantee,
-    varying = traits$claim != "exact",
-    fixed = !traits$guarantee || !traits$fresh,
+    varying = !traits$claim$assumes_groups,
+    fixed = !traits$guarantee || !traits$claim$fresh,
     few_rounds = traits$few_rounds,
     many = traits$groups != "two",
     range = traits$groups == "range",
     one_group = traits$one_group,
-    no_sigma = !traits$needs_sigma && traits$fresh || traits$noise(list()) == "estimated",
+    no_sigma = !traits$needs_sigma && traits$claim$fresh || traits$noise(list()) == "estimated",
     no_budget = !traits$needs_budget,
     categorical = traits$categorical,
     history = !is.null(traits$likely_tasks) || traits$remembers,

@@ -51,7 +51,7 @@ function_method_traits <- function(method) {
     method$label,
     core = "relay",
     groups = "range",
-    caveat = "The package has no proof for a method of your own.",
+    claim = no_claim("The package has no proof for a method of your own."),
     script = function(ask, setup) run_own_method(method$f, ask, setup)
   )
 }

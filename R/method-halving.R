@@ -4,7 +4,7 @@ halving_method_traits <- function(method) {
   new_method_traits(
     "Sequential Halving",
     "halving",
-    caveat = "Sequential Halving looks for a good arm, not for groups.",
+    claim = no_claim("Sequential Halving looks for a good arm, not for groups."),
     settings = function(bandit, plan) method[c("absolute", "history")],
     scaled = has_known_noise,
     result = new_halving

@@ -9,7 +9,7 @@ is_group_range <- function(k, least) {
 # As the fewest and the most groups.
 check_k <- function(k, traits, experts = Inf) {
   # Whether an expert matches a group can be asked of just one.
-  if (!is_group_range(k, if (traits$claim == "match") 1 else 2)) {
+  if (!is_group_range(k, if (traits$claim$proves_unlike) 1 else 2)) {
     refuse("k", "a number of groups from 2, or a range such as `2:8`", k)
   }
   if (k[1] == 1 && !traits$one_group) {

@@ -104,7 +104,7 @@ nearest_statement <- function(fit) {
       format(method$tolerance)
     )
   }
-  c(
+  paste(
     sprintf(
       "Guarantee: had all %s been asked of everyone, each certified expert would be %s.",
       counted(length(fit$tasks), "task"),

@@ -93,9 +93,12 @@ nearest_method_traits <- function(method) {
   new_method_traits(
     "nearest method",
     "nearest",
-    claim = if (is.null(method$tolerance)) "nearest" else "match",
-    statement = nearest_statement,
-    fresh = FALSE,
+    claim = new_claim(
+      if (is.null(method$tolerance)) "nearest" else "match",
+      nearest_statement,
+      fresh = FALSE,
+      proves_unlike = !is.null(method$tolerance)
+    ),
     rounds = method$rounds,
     per_expert = method$per_expert,
     unset = if (method$margin == 0) "margin",

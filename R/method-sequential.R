@@ -78,7 +78,7 @@ sequential_method_traits <- function(method) {
   new_method_traits(
     "sequential method",
     "sequential",
-    claim = "exact",
+    claim = exact_claim(),
     task_title = "Deciding task",
     groups = "range",
     heeds = c("prices", "known", "mistakes"),

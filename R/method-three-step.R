@@ -33,7 +33,7 @@ three_step_method_traits <- function(method) {
   new_method_traits(
     "three-step procedure",
     "three_step",
-    claim = "exact",
+    claim = exact_claim(),
     task_title = "Deciding task",
     needs_sigma = TRUE,
     advice = repeats_advice,

@@ -19,7 +19,7 @@ uniform_method_traits <- function(method) {
   new_method_traits(
     "uniform sampling",
     "uniform",
-    caveat = "Uniform sampling does not control its error rate.",
+    claim = no_claim("Uniform sampling does not control its error rate."),
     groups = "number",
     few_rounds = TRUE,
     needs_budget = TRUE,

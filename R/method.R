@@ -41,15 +41,8 @@ new_method_traits <- function(
   # Its name in tables, and in src/core/methods/factory.cpp.
   label,
   core = label,
-  # What it proves, as glance() calls it. If that is "none", `caveat` says why.
-  claim = "none",
-  caveat = "The method claims no guarantee.",
-  # The lines that state a claim which holds on any means, as all but "exact" do.
-  statement = NULL,
-  # Does its guarantee need a fresh answer each time that a cell is asked?
-  fresh = TRUE,
-  # Is a claim on fresh answers void if a cell's answer never changes?
-  needs_varying = FALSE,
+  # What it proves, from new_claim().
+  claim = no_claim(),
   # Its caps on the rounds and on each expert's queries, if it has any. The driver keeps them.
   rounds = NULL,
   per_expert = NULL,
@@ -124,7 +117,7 @@ new_method_traits <- function(
   # For a method that is written in R: `script(ask, setup)` gives its `groups` and `status`.
   script = NULL
 ) {
-  c(as.list(environment()), guarantee = claim != "none")
+  c(as.list(environment()), guarantee = is.null(claim$caveat))
 }
 
 #' @export

@@ -33,6 +33,18 @@ run_from_format_4 <- function(run) {
   run
 }
 
+# Such a fit does not say how its check went, but its accounts show whether the budget had room.
+fit_from_format_4 <- function(fit) {
+  spent <- fit$checks$queries %||% 0
+  labelling <- fit$queries - spent
+  had_room <- fit$budget - labelling >= floor((fit$method$verify %||% 0.3) * labelling)
+  ended <- fit$status != "in_progress"
+  mixture <- !is.null(fit$checks$one_group)
+  begun <- spent > 0 || mixture && ended
+  fit$checked <- check_outcome(finding_notes(fit$checks), begun, ended && (mixture || had_room))
+  fit
+}
+
 # Format 8 adds prices, with an account of cost, names for groups, and a share of mistakes.
 run_from_format_7 <- function(run) {
   run$state$ledger.cost_by_step <- run$state$ledger.by_step
@@ -117,7 +129,7 @@ upgrades <- list(
   ),
   list(run = run_from_format_2, fit = fit_from_format_2),
   list(),
-  list(run = run_from_format_4),
+  list(run = run_from_format_4, fit = fit_from_format_4),
   list(),
   list(),
   list(
