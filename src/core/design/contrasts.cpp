@@ -10,7 +10,7 @@
 namespace banditclust {
 namespace {
 
-// An unknown spread is widened by so many answers' worth, since a few answers understate it.
+// A few answers understate a spread, so one from n answers is multiplied by 1 + this / n.
 constexpr double kSpreadDoubt = 3;
 // A group's means are shrunk only if it has so many, and are taken to vary at least this much.
 constexpr double kFewestMeans = 30;
@@ -21,12 +21,20 @@ constexpr double kMostSpreads = 5;
 // that many otherwise.
 constexpr double kWeakestNeeded = 3;
 constexpr double kWeakestWanted = 1.3;
-// No one answer is planned to add more than these log odds.
+// A member's and a rival's expected log odds from one answer differ by at most this.
 constexpr double kMostAnswerOdds = 6;
 // A bound stands for a broken expert only if a group's mean is this share of the range from it.
 constexpr double kBrokenGap = 0.4;
 // With no bounds, a group needs so many answers to show which ones are astray.
 constexpr double kFewestAnswers = 8;
+// An answer is astray beyond so many spreads, and a ramp reaches that many beyond either mean.
+constexpr double kAstraySpreads = 2;
+constexpr double kRampSpreads = 2;
+// A member is planned to have this share of its answers astray, and a rival that share, with this
+// variance.
+constexpr double kMemberAstray = 0.04;
+constexpr double kRivalAstray = 0.36;
+constexpr double kAstrayVariance = 0.05;
 
 using Term = Contrast::Term;
 
@@ -36,7 +44,7 @@ constexpr double kBoundedSpreads = 12;
 constexpr double kMemberErrors = 3.5;
 // A contrast whose edge would lie further along the way to the rival is of no use.
 constexpr double kFarthestEdge = 0.9;
-// A coin's variance is near its mean, but may seem so many times less.
+// A task counts as fully like a coin once this multiple of its variance reaches its mean.
 constexpr double kSlipSkew = 4;
 
 struct Measured {
@@ -49,7 +57,7 @@ TaskScale scale_of(const GroupMean& cell, const std::vector<TaskScale>& scales) 
   return std::isnan(cell.option) ? scales[cell.task] : TaskScale{0, 1};
 }
 
-// A few equal answers do not show that there is no spread.
+// A few equal answers do not show that there is no spread, so half a fair coin's toss is added.
 Measured measured(const Tally& answers, TaskScale scale) {
   const double width = scale.high - scale.low;
   const double seen = std::isfinite(width) && scale.sigma == 0
@@ -93,7 +101,8 @@ Term toward(const GroupMean& cell, Measured own, Measured rival, TaskScale scale
   const double spread = std::max(own.spread, rival.spread);
   if (!(sign * (far - near) > own.error) || spread == 0) return {};
 
-  const double reach = scale.high - scale.low < kBoundedSpreads * spread ? HUGE_VAL : 2 * spread;
+  const double reach =
+      scale.high - scale.low < kBoundedSpreads * spread ? HUGE_VAL : kRampSpreads * spread;
   Term term{cell.task, Term::Kind::ramp, std::clamp(own.mean - sign * reach, scale.low, scale.high),
             std::clamp(rival.mean + sign * reach, scale.low, scale.high)};
   term.own = term.value(near);
@@ -109,8 +118,9 @@ Term toward(const GroupMean& cell, Measured own, Measured rival, TaskScale scale
 
 // A coin puts at most a fifth of its answers outside this band, and a normal law a twentieth.
 Term straying(Index task, Measured own) {
-  const double reach = 2 * own.spread + own.error;
-  return {task, Term::Kind::outside, own.mean - reach, own.mean + reach, 0.04, 0.36, 0.05, 1};
+  const double reach = kAstraySpreads * own.spread + own.error;
+  return {task,          Term::Kind::outside, own.mean - reach, own.mean + reach,
+          kMemberAstray, kRivalAstray,        kAstrayVariance,  1};
 }
 
 Contrast best_of(std::vector<Term> terms, Label rival, Index fewest, bool fixed) {

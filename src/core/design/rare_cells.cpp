@@ -16,10 +16,12 @@ constexpr int kMostFound = 25;
 // A candidate gets so many times its draws so far, and so many more for each unit of its log odds.
 constexpr double kDrawsGrowth = 3;
 constexpr double kDrawsForOdds = 2;
-// A cell that has not stood out after so many draws is asked no more.
+// No cell with so many draws is asked again.
 constexpr double kMostDraws = 100;
 // New cells are of so few tasks that each gets about this many, and so a mean to compare with.
 constexpr double kCellsATask = 60;
+// Cells are drawn at random, and may be taken or closed. So each query has so many tries.
+constexpr double kTriesAQuery = 2;
 
 }  // namespace
 
@@ -74,7 +76,8 @@ void RareCells::ask(Round& round, double size, bool later) const {
   }
   const Index tasks =
       std::min(size_of(tasks_), static_cast<Index>(size / round.usual_price() / kCellsATask));
-  for (double tries = 2 * size; later && plain.empty() && tasks > 0 && tries > 0; --tries) {
+  for (double tries = kTriesAQuery * size; later && plain.empty() && tasks > 0 && tries > 0;
+       --tries) {
     const Index task = tasks_[round.random().below(tasks)];
     if (round.size() + round.price(task) > end) return;
     round.top_up(round.random().below(experts), task, 0);

@@ -22,14 +22,15 @@ class TaskDraws {
     bool is_random = true;
   };
 
+  // There are so many random draws for each task. By then, six in seven would be repeats.
+  static constexpr Index kPasses = 2;
+
   TaskDraws(Index tasks, std::uint64_t seed) : tasks_(tasks), seed_(seed) {}
 
   Index size() const { return (kPasses + 1) * tasks_; }
   Draw operator[](Index place) const;
 
  private:
-  static constexpr Index kPasses = 2;  // then six draws in seven would be repeats
-
   Index tasks_;
   std::uint64_t seed_;
 };

@@ -55,11 +55,12 @@ constexpr double kMeasurableError = 0.24;
 // Measuring is worth at least this share of the trials' forecast, since it makes them cheaper.
 constexpr double kMeasuringShare = 0.125;
 
-// Cores have no representatives if proving one would take more than this share of its cap.
-constexpr double kMostCandidateShare = 0.6;
+// Cores have no representatives if the forecast for proving one exceeds this share of the cap.
+constexpr double kMostCandidateShare = 0.3;
 // Bets are sized as if at most this share of the queries failed.
 constexpr double kMostFailing = 0.8;
-// Routine probes ride along only while they and the trials take at most this share of the budget.
+// Routine probes ride along only while they and the trials take at most this share of the remaining
+// budget.
 constexpr double kMostProbedShare = 0.5;
 
 // Many tasks make the search dear, and many experts the trials.
@@ -216,7 +217,7 @@ bool Batched::bars_representatives(const Allowance& allowance) const {
   return std::any_of(cores.scores().begin(), cores.scores().end(), [&](const Score& score) {
     const double passes = 2 * cores.next_threshold() *
                           certifier_.centres().noise_variance(score, 0.5) / kFace / kFace;
-    return 2 * passes * size_of(score.terms) > kMostCandidateShare * allowance.per_expert();
+    return passes * size_of(score.terms) > kMostCandidateShare * allowance.per_expert();
   });
 }
 

@@ -22,6 +22,8 @@ constexpr double kTailFreedom = 12;
 constexpr double kLeastGuessingVariance = 0.04;
 // A cell counts so much against a group that has no centre on its task.
 constexpr double kUnknownCentrePenalty = 12;
+// Each group is counted as if it had so many members more, so that none has no chance.
+constexpr double kPriorMembers = 0.5;
 
 // A score has at most so many tasks.
 constexpr std::size_t kMostTerms = 64;
@@ -29,7 +31,7 @@ constexpr std::size_t kMostTerms = 64;
 constexpr double kUsualEvidence = 10;
 // Its log cost rises by this for each closed cell that an expert is expected to have on it.
 constexpr double kClosedPenalty = 2;
-// And it rises by this for each width of the core by which the farthest member would lie outside.
+// It rises by this if the farthest member would lie twice as far from the centre as the face does.
 constexpr double kOverreachPenalty = 2;
 // A core has room for so many standard errors of its centre.
 constexpr double kCentreErrors = 5;
@@ -100,7 +102,7 @@ double Centres::log_likelihood(const Entry& cell, Label group) const {
 
 void Centres::sort(const Table& table, const std::vector<Index>& panel,
                    Memberships& memberships) const {
-  std::vector<double> sizes(groups_, 0.5);
+  std::vector<double> sizes(groups_, kPriorMembers);
   for (const Index expert : panel) {
     for (Label group = 0; group < groups_; ++group)
       sizes[group] += memberships.chance(expert, group);

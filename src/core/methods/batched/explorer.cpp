@@ -10,22 +10,29 @@
 namespace banditclust {
 namespace {
 
-// A full panel has so many experts for each group, and counts on so many groups more than it has
-// found.
+// A full panel has so many experts for each group, or the root of the experts in a group if that is
+// more.
 constexpr double kFullPanel = 25;
+// It counts on so many groups more than have been found.
 constexpr Index kGroupsAhead = 2;
 // If the experts are more than so many full panels, a group may have no member on the panel.
 constexpr double kManyPanels = 5;
 // Past the plan, the panel grows by this factor in a round, up to so many full ones.
 constexpr double kLatePanelGrowth = 2;
 constexpr double kMostPanels = 16;
-// A round counts on this share of the panel for its earlier draws, when it seats more experts.
+// The affordable panel is this share of the present one, and those whom the round can pay for.
 constexpr double kPanelCredit = 0.75;
-// The last stage keeps between so many tasks for each group but the first.
+// These are the fewest and the most tasks of the last stage, for each group but the first.
 constexpr double kFewestTasks = 8;
 constexpr double kMostTasks = 40;
 // Tasks are ranked by their gaps less so many standard errors.
 constexpr double kRankingErrors = 1.5;
+// For so many tasks that tell a pair apart, a stage takes one that varies. For that many, it takes
+// one that the groups leave unexplained.
+constexpr std::size_t kVariedEvery = 2;
+constexpr std::size_t kUnexplainedEvery = 4;
+// One bounded answer shows little, so such a cell is asked so many times at once.
+constexpr double kBoundedDraws = 2;
 // The mixture is fitted to so many of the best tasks.
 constexpr Index kFittedTasks = 256;
 
@@ -59,8 +66,10 @@ constexpr double kMemberOdds = 1.5;
 // A squared gap within a group is no reason for doubt if it is below this share of the least one
 // between groups.
 constexpr double kSlightGap = 0.18;
+// Those gaps are taken at so many standard errors less.
+constexpr double kCheckingErrors = 1;
 
-double draws_at_once(const Noise& noise) { return noise.is_bounded() ? 2 : 1; }
+double draws_at_once(const Noise& noise) { return noise.is_bounded() ? kBoundedDraws : 1; }
 
 std::deque<Index> ranking(const std::vector<double>& gaps, const Context& context) {
   const std::vector<Index> order = context.prices.best_first(gaps, context.random);
@@ -160,7 +169,7 @@ std::vector<Finding> Explorer::check(const Observations& observations,
   for (const auto& [low, high] : pairs_of(groups + 1)) {
     double squares = 0;
     for (Index task = 0; task < tasks_; ++task)
-      squares += std::pow(std::max(0.0, centres.separation(task, low, high, 1)), 2);
+      squares += std::pow(std::max(0.0, centres.separation(task, low, high, kCheckingErrors)), 2);
     if (guess(clearest[low]) != guess(clearest[high])) {
       between = std::min(between, squares);
     } else if (squares > within) {
@@ -225,8 +234,8 @@ std::vector<Index> Explorer::best_tasks(double wanted, const Proposal& proposal,
   for (std::size_t turn = 0; size_of(shortlist.tasks) < std::min<double>(wanted, tasks_); ++turn) {
     if (screen_.tasks().empty()) shortlist.add_next(hinted);
     if (!pairs.empty()) shortlist.add_next(pairs[turn % pairs.size()]);
-    if (turn % 2 == 0) shortlist.add_next(varied);
-    if (turn % 4 == 1) shortlist.add_next(unexplained);
+    if (turn % kVariedEvery == 0) shortlist.add_next(varied);
+    if (turn % kUnexplainedEvery == 1) shortlist.add_next(unexplained);
   }
   return shortlist.tasks;
 }

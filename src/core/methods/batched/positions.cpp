@@ -8,6 +8,8 @@ namespace {
 
 // However alike a group's members seem, their scores are taken to have at least this variance.
 constexpr double kLeastScoreVariance = 0.0032;
+// An expert is taken to lie outside a core only if its score's standard error is below this.
+constexpr double kMostOwnError = 0.12;
 
 }  // namespace
 
@@ -51,7 +53,7 @@ bool Positions::is_outside(Index expert, Label group) const {
     if (!scores_[score].concerns(group)) continue;
     const auto [value, variance] = measured(expert, score);
     const double error = std::sqrt(variance);
-    if (error < kUsableError && scores_[score].depth(group, value) < -kLuckErrors * error)
+    if (error < kMostOwnError && scores_[score].depth(group, value) < -kLuckErrors * error)
       return true;
   }
   return false;

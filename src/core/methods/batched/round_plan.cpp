@@ -15,11 +15,14 @@ namespace {
 // one has this margin, and the last has that. Each earlier one has 1 less, down to none.
 constexpr double kUsualMargin = 1.5;
 constexpr double kLastMargin = 3.5;
-// Every label waits for the candidates, so theirs is greater by this.
+// Every label waits for the candidates, so theirs is greater by this, and at least that.
 constexpr double kCandidateMargin = 1;
+constexpr double kLeastCandidateMargin = 1;
 // A margin yields to a budget or a cap in steps of this size, and at most down to that.
 constexpr double kMarginStep = 0.5;
 constexpr double kLeastMargin = -3.5;
+// The last round's yields to the budget only down to this, and then fewer experts are served.
+constexpr double kLeastLastMargin = 0.5;
 // More budget would be of use if some expert's cap allows its bets at this margin.
 constexpr double kHopefulMargin = -2;
 // However low the margin, a bet's draws show its distance by so many standard errors.
@@ -29,17 +32,20 @@ constexpr double kFewestErrors = 0.5;
 constexpr double kDoubtForMargin = 0.4;
 constexpr double kMostDoubt = 0.4;
 // A candidate is planned for as if it lay at least so deep in its core, and any other expert as if
-// it lay at least that far from the other core. Both are in widths of a core.
+// it lay at least that far from the other core. The unit is the distance from a centre to its face.
 constexpr double kLeastCandidateDepth = 0.2;
 constexpr double kLeastTrialDistance = 0.8;
 
-// A round other than the last may take this share of the budget.
+// A round other than the last may take this share of the remaining budget.
 constexpr double kRoundShare = 0.75;
 // The last round has so many candidates for each group, in case one falls short.
 constexpr std::size_t kLastCandidates = 2;
-// Scouting sets groups apart by this squared separation. Before the last round, it is so many times
-// as careful, since that round's bets must not rest on a wrong guess.
+// Scouting sets groups apart by this squared separation, with each gap taken at so many standard
+// errors less.
 constexpr double kScoutingSeparation = 9;
+constexpr double kScoutingErrors = 1;
+// In the last round but one, it is so many times as careful, lest the last bets rest on a wrong
+// guess.
 constexpr double kLastCare = 3;
 // A bet is void if all the queries of one of its tasks fail. It has enough to make that this rare.
 constexpr double kVoidChance = 0.05;
@@ -135,7 +141,8 @@ Batch Planner::scouting(Index expert, const std::vector<Label>& groups, double s
   for (Index second = 1; second < size_of(groups); ++second) {
     for (Index first = 0; first < second; ++first) {
       const auto square = [&](Index task) {
-        return std::pow(std::max(0.0, centres_.separation(task, groups[first], groups[second], 1)),
+        return std::pow(std::max(0.0, centres_.separation(task, groups[first], groups[second],
+                                                          kScoutingErrors)),
                         2);
       };
       double lacking = separation;
@@ -325,8 +332,8 @@ Size Planner::requests(const ExpertPlan& order, double margin, Batch* batch) {
 }
 
 double Planner::capped_requests(const ExpertPlan& order, double margin, Batch* batch) {
-  if (order.of_candidate && margin > -kCandidateMargin)
-    margin = std::clamp(margin + kCandidateMargin, kCandidateMargin, kLastMargin);
+  if (order.of_candidate)
+    margin = std::clamp(margin + kCandidateMargin, kLeastCandidateMargin, kLastMargin);
   Size size = requests(order, margin, nullptr);
   while (size.cost > resources_.budget || size.queries > resources_.room[order.expert]) {
     if ((margin -= kMarginStep) < kLeastMargin) return 0;
@@ -350,7 +357,7 @@ bool Planner::fill(Batch& batch) {
     for (std::size_t place = 0; place < costs.size(); ++place)
       costs[place] = capped_requests(orders_[place], margin, nullptr);
     if (std::accumulate(costs.begin(), costs.end(), 0.0) <= allowed ||
-        margin <= (is_last ? kMarginStep : 0))
+        margin <= (is_last ? kLeastLastMargin : 0))
       break;
     margin -= kMarginStep;
   }

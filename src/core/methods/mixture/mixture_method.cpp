@@ -48,12 +48,19 @@ constexpr double kStandingIn = 0.5;
 // A screen takes this share, and its last stage is a block of that share of the screen.
 constexpr double kScreenShare = 0.4;
 constexpr double kLastBlockShare = 0.6;
+// It is worth its rounds only if it narrows the tasks by this factor, and the table has that share
+// of its cells.
+constexpr double kLeastNarrowing = 2;
+constexpr double kLeastScreenedDensity = 0.5;
 
-// While no groups show, a survey takes this share of a round, or that share of all spent so far.
+// While no groups show, a survey takes this share of a round, or that share of all spent so far,
+// whichever is more.
 constexpr double kSurveyOfRound = 0.7;
 constexpr double kSurveyOfSpent = 0.3;
 // Surveys end at this share of the whole budget, so that the labels get the rest.
 constexpr double kSurveyUntil = 0.6;
+// They also leave so many rounds for the labels.
+constexpr double kLabellingRounds = 2;
 // A repeat is worth asking only if its correlation with the first answer is below this.
 constexpr double kMostRepeatCorrelation = 0.5;
 // New tasks take at least this share of a survey.
@@ -71,14 +78,18 @@ constexpr double kNewcomerRounds = 4;
 // has left, or this share if that is more.
 constexpr double kLeastPace = 0.3;
 
-// Trying tasks takes this share of the rounds until that share of the plan is spent, and the last
-// share of whatever is spent past the plan.
+// After the pilot, trying tasks takes this share of what is spent.
 constexpr double kTryingShare = 0.4;
+// It pauses once this share of the plan is spent.
 constexpr double kTryingUntil = 0.6;
+// It takes this share of what is spent past the plan.
 constexpr double kLateTryingShare = 0.1;
-// Once this share of the experts is settled, looking for misfits may take that share of a round.
+// Once this share of the experts is settled, probing everyone for misfits may take that share of a
+// round.
 constexpr double kNearlyAll = 0.95;
 constexpr double kSettledProbingShare = 0.5;
+// Until then only the suspects are probed, with this share of a round.
+constexpr double kSuspectsShare = 0.04;
 // Fresh starts compete with the running fit whenever the cells read have grown by this factor.
 constexpr double kRestartGrowth = 1.15;
 
@@ -253,7 +264,9 @@ void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned,
   const double block = kLastBlockShare * queries;
   const double last = std::ceil(std::max(kBlockAspect * std::sqrt(block), block / cells.experts()));
   const double widest = std::min<double>(cells.tasks(), queries / 2 / kFirstCells);
-  if (!(widest >= 2 * last) || 2.0 * cells.listed() < 1.0 * cells.experts() * cells.tasks()) return;
+  if (!(widest >= kLeastNarrowing * last) ||
+      static_cast<double>(cells.listed()) < kLeastScreenedDensity * cells.experts() * cells.tasks())
+    return;
   const double stages =
       std::min(std::floor(allowance.rounds() / 2), std::ceil(1 + std::log(widest / last)));
   if (stages < 2 || stage >= stages) return;
@@ -315,7 +328,8 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
 
   const double surveyed = std::max(kSurveyOfRound * size, std::ceil(kSurveyOfSpent * spent_));
   // While much of the budget is left, groups must show before it goes to them.
-  if (rounds_left > 2 && spare > surveyed && spent_ + surveyed < kSurveyUntil * (spent_ + left) &&
+  if (rounds_left > kLabellingRounds && spare > surveyed &&
+      spent_ + surveyed < kSurveyUntil * (spent_ + left) &&
       !beats_one_group(data(), fit_, kClearOdds, context.poll)) {
     survey(chooser, round, surveyed);
     if (!batch.empty()) return kSearchStep;
@@ -338,9 +352,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
     sure += chances.log_odds(expert) > kSettledOdds ? 1 : 0;
   const double probing =
       (size - round.size()) *
-      (sure > kNearlyAll * chances.experts() ? kSettledProbingShare : kProbingShare);
-  probe(observations_.table(), fit_, probing > kProbingShare * size ? probing : 0, probing, context,
-        [&](Index expert, Index task, double draws) {
+      (sure > kNearlyAll * chances.experts() ? kSettledProbingShare : kSuspectsShare);
+  probe(observations_.table(), fit_, probing > kSuspectsShare * size ? probing : 0, probing,
+        context, [&](Index expert, Index task, double draws) {
           return round.top_up(expert, task,
                               summaries[task].correlation < kMostRepeatCorrelation ? draws : 0);
         });

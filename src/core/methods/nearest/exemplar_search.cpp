@@ -14,11 +14,16 @@ constexpr double kFirstTasks = 20;
 // No block has more than so many experts, or so many cells, which the mixture still sorts quickly.
 constexpr double kMostExperts = 2500;
 constexpr double kMostCells = 3e5;
-// In a round, its tasks or its experts grow by at most this factor, and by at least that one. A
-// block with as many tasks as experts grows by the last factor both ways.
+// In a round, a side of the block grows by at most this factor, and by at least that one.
 constexpr double kMostGrowth = 3;
 constexpr double kLeastGrowth = 1.3;
+// While groups are missing, both sides grow by this factor once the tasks have reached the experts
+// or their limit.
 constexpr double kEvenGrowth = 2;
+// A block that grows by less than this factor is not worth a round.
+constexpr double kWorthARound = 1.3;
+// More experts are asked only if a group wants more than so many times the members that it has.
+constexpr double kLeastShortage = 1.3;
 // Growth that is too dear is cut by this factor at a time, down to that share of it.
 constexpr double kGrowthCut = 0.9;
 constexpr double kLeastGrowthShare = 1e-3;
@@ -28,16 +33,18 @@ constexpr double kLeastGrowthShare = 1e-3;
 constexpr double kMostLean = 0.05;
 // A member who leans further has so much added to its doubt, which puts it behind the others.
 constexpr double kLeaningDoubt = 25;
-// A group has at least so many exemplars, lest one expert's habits make its centre, and at most so
-// many.
+// The search wants at least so many exemplars in each group, lest one expert's habits make its
+// centre. It takes at most so many.
 constexpr double kFewestExemplars = 3;
 constexpr double kMostExemplars = 25;
-// Between those, it has this share of the root of the noise that they would average out for
-// everyone.
+// Between those, a group wants this multiple of the root of its experts times the noise over the
+// signal.
 constexpr double kExemplarsWorth = 0.38;
 // A signal is taken to be at least this share of its noise, and the other way round, so that their
 // ratios stay finite.
 constexpr double kLeastRatio = 1e-3;
+// So many standard errors are added to the clarity, so that the draws stay finite.
+constexpr double kLeastClarity = 1e-3;
 // No member is expected to need more than so many draws.
 constexpr double kMostDraws = 3e5;
 
@@ -188,7 +195,7 @@ ExemplarSearch::Picture ExemplarSearch::look(const FirstAnswers& answers, const 
                                                                           noise / signal / groups));
   }
   draws_ = std::min(kMostDraws, 2 * kUsualEvidence * size_of(centres) /
-                                    std::pow(picture.clarity + kLeastRatio, 2));
+                                    std::pow(picture.clarity + kLeastClarity, 2));
   picture.wanted = std::round(std::min(picture.wanted, kMostExemplars));
   return picture;
 }
@@ -227,8 +234,7 @@ void ExemplarSearch::ask(Batch& batch, const FirstAnswers& answers, double exper
       }
     }
     if (!context.prices.fit_in(batch, limits.cost)) continue;
-    // A block that hardly grows is not worth a round.
-    if (share < 1 && rows * columns < kLeastGrowth * experts_ * tasks_) break;
+    if (share < 1 && rows * columns < kWorthARound * experts_ * tasks_) break;
     experts_ = rows;
     tasks_ = columns;
     return;
@@ -257,7 +263,7 @@ Exemplars ExemplarSearch::step(Batch& batch, const FirstAnswers& answers, Limits
     } else {
       const double few = picture.wanted / fewest;
       const double faint = std::pow(kLuckErrors / picture.clarity, 2);
-      experts = experts_ * (few > kLeastGrowth ? std::min(few, kMostGrowth) : 1);
+      experts = experts_ * (few > kLeastShortage ? std::min(few, kMostGrowth) : 1);
       tasks = tasks_ * (faint > 1 ? std::clamp(faint, kLeastGrowth, kMostGrowth) : 1);
     }
     ask(batch, answers, experts, tasks, size == 0 || is_lacking ? utmost : usual, context);

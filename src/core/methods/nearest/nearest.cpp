@@ -36,7 +36,7 @@ constexpr double kRoomyCap = 4;
 // that share of a tolerance. Such a draw counts at its worst, and so eats into every member's lead.
 constexpr double kMostLag = 0.05;
 constexpr double kMostLagOfTolerance = 0.25;
-// Once more than this share of the experts is settled, their verdicts are worth more than that.
+// No exemplar is let go once more than this share is settled, since all tests would begin again.
 constexpr double kMostSettledToRestart = 0.5;
 
 // Trials skip the tasks on which the groups agree, so each expert is due so many probes for

@@ -5,7 +5,7 @@
 namespace banditclust {
 namespace {
 
-// The cells that luck may have failed are reckoned among at least so many.
+// The allowance for unlucky failures assumes at least so many terms.
 constexpr double kFewestCells = 60;
 
 }  // namespace

@@ -8,18 +8,24 @@ namespace {
 
 // Luck is the standard errors by which an expert's terms are hoped to be better than they seem.
 
-// Early rounds hope for at most this much luck, and the last draws allow for that much.
+// Early rounds hope for at most this much luck.
 constexpr double kMostLuck = 1;
+// The last draws allow for this much bad luck.
 constexpr double kLastLuck = -1.3;
-// A short budget counts on this much, since the unlucky can be left out.
+// The last round's cells allow for more, since they cost less than draws do.
+constexpr double kLastCellsLuck = -2.6;
+// A short budget counts on this much luck, since the unlucky can be left out.
 constexpr double kLikelyLuck = 0.3;
+
+// Before anyone has answered, terms are taken to have this mean and this mean square.
+constexpr double kGuessedTerm = 0.5;
 // Forecasts are for a test that stakes at most this share of its wealth, and lacks at least so much
 // log wealth.
 constexpr double kMostBet = 0.9;
 constexpr double kLeastLacking = 1.5;
 // An expert with no answer needs so many times its forecast, which is hopeful.
 constexpr double kUntried = 1.4;
-// It is not read if even with luck it would need more than so many times what its cap allows.
+// No expert is read who, even with luck, needs more than so many times what its cap has left.
 constexpr double kMostOverCap = 2;
 
 // A round adds at least this share to an expert's terms, so that few need a further round.
@@ -27,14 +33,16 @@ constexpr double kLeastStep = 0.15;
 // It adds at most so many times its terms, or that many over the rounds left if this is more.
 constexpr double kMostStep = 2;
 constexpr double kMostStepInAll = 8;
-// In the last rounds, one who would read this share of its urn reads it all. So many terms more
-// than twice its forecast make sure of that.
+// In the last so many rounds, one who would read this share of its urn reads it all.
+constexpr double kFinishingRounds = 2;
 constexpr double kNearlyAll = 0.7;
+// To be sure of that, it asks for twice the terms that seem to be left, and so many more.
 constexpr double kSpareTerms = 30;
 
 // An expert lies at a boundary if its lead is below this share of the usual one, since it would
-// cost nine times as much. One with that lead, at 60% of the way, is always worth its price.
+// cost nine times as much.
 constexpr double kBoundary = 1.0 / 3;
+// A lead above this, which is 60% of the way, never counts as a boundary.
 constexpr double kWidestBoundary = 0.1;
 // Every plain member is looked at in every round, and none must be given up for bad luck. So the
 // lead must also be so many standard errors below the usual one.
@@ -43,14 +51,17 @@ constexpr double kBeyondDoubt = 3.5;
 constexpr double kFewShare = 0.05;
 constexpr double kTellingTerms = 30;
 
-// A few slow experts must not run the exemplars far ahead. In a round they may add this share to
-// their cells, or that share of the others' queries, and twice as much at their last chance.
+// A few slow experts must not run the exemplars far ahead. In a round, the exemplars may add this
+// share to their cells.
 constexpr double kExemplarGrowth = 0.5;
+// They may have this share of the others' queries, if that is more.
 constexpr double kExemplarShare = 0.25;
+// At their last chance, they may have so many times as much.
+constexpr double kLastChanceFactor = 2;
 // Their draws are cut by this factor until they fit.
 constexpr double kDrawsCut = 0.9;
 // No round looks further ahead than so many draws for each task, which is all that there are.
-constexpr double kMostPasses = 3;
+constexpr double kMostPasses = TaskDraws::kPasses + 1;
 // So many queries are as good as none, and keep a ratio finite.
 constexpr double kNoQueries = 1e-3;
 
@@ -94,13 +105,14 @@ class Forecast {
   double wish(double rounds, double had = 0) const {
     if (own_.is_due) return 0;
     const double luck = rounds == 1 && had == 0
-                            ? 2 * kLastLuck
+                            ? kLastCellsLuck
                             : std::min(kMostLuck, kLastLuck + std::log2(rounds));
     const double most =
         std::max(own_.terms + had, typical() / 2) * std::max(kMostStep, kMostStepInAll / rounds);
     const double wished = std::clamp(need(luck), kLeastStep * own_.terms, most + had);
     // Near the end of the urn, only reading all of it is sure to settle the claim.
-    return wished > kNearlyAll * left_ && rounds < 3 ? 2 * left_ + kSpareTerms : std::ceil(wished);
+    return wished > kNearlyAll * left_ && rounds <= kFinishingRounds ? 2 * left_ + kSpareTerms
+                                                                     : std::ceil(wished);
   }
   bool is_hopeless(const Cells& cells) const {
     if (own_.is_due) return false;
@@ -134,7 +146,7 @@ class Forecast {
   }
 
  private:
-  static double usual(const Tally& tally) { return tally.count > 0 ? tally.mean : 0.5; }
+  static double usual(const Tally& tally) { return tally.count > 0 ? tally.mean : kGuessedTerm; }
   // What a usual expert needs in all.
   double typical() const {
     return unending(kUsualEvidence, growth(usual(usual_.mean), usual(usual_.square)));
@@ -252,7 +264,7 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, d
   erase_where(wishes, is_refused);
   const double fair =
       std::max(kExemplarGrowth * claims.cells_of_exemplars_so_far(), kExemplarShare * all.terms) *
-      (drawing_rounds < 2 ? 2 : 1);
+      (drawing_rounds < 2 ? kLastChanceFactor : 1);
   all.draws_next = std::min(all.draws_next, kMostPasses * tasks);
   while (claims.cells_of_exemplars(all.draws_next) > fair) all.draws_next *= kDrawsCut;
   all.draws = std::min(all.draws, kMostPasses * tasks);

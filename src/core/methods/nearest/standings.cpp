@@ -7,6 +7,8 @@ namespace {
 constexpr Index kUsualSample = 256;
 // An exemplar is nearer to its centre than others are, so it has only this weight among them.
 constexpr double kExemplarWeight = 0.05;
+// Any other expert has half of its full weight once it has so many terms.
+constexpr double kHalfWeightTerms = 4;
 // The others' terms are worth at least so many of an expert's own.
 constexpr double kUsualTerms = 4;
 // The experts' mean terms are taken to spread by at least this share of their mean, and to vary by
@@ -121,7 +123,7 @@ OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& 
       if (shows_usual && progress.has_score())
         usual.add(progress, claims.is_exemplar(expert)
                                 ? kExemplarWeight
-                                : progress.terms / (progress.terms + kUsualTerms));
+                                : progress.terms / (progress.terms + kHalfWeightTerms));
       if (!experts_[expert].is_settled() && !progress.is_proved && !context.is_away(expert))
         open.trials.push_back(trial);
     }
