@@ -1,6 +1,10 @@
 # Plays seeded histories, and prints a script for each that breaks a rule. The tests play a few.
 #   Rscript tools/histories.R [histories = 20000] [first seed = 1]
 source("tools/history-setup.R")
+# Formatting messages that nobody reads would take a third of the time. The tests do format them.
+for (name in c("advise", "caution")) {
+  utils::assignInNamespace(name, function(...) NULL, "banditclust")
+}
 given <- as.numeric(commandArgs(trailingOnly = TRUE))
 count <- c(given, 20000)[1]
 seeds <- c(given[-1], 1)[1] + seq_len(count) - 1
