@@ -1,5 +1,5 @@
 # Draws the README's figures.   Rscript bench/figure.R
-source("bench/common.R")
+library(banditclust)
 save_figure <- function(name, figure) {
   ggplot2::ggsave(
     name,
