@@ -1,7 +1,8 @@
 # What the checks of the model can find: one table, by their names in `fit$checks`.
 
-# A check has found something if its field is TRUE, or lists anything. `note(found, checks)` says what.
+# A check has found something if its field is TRUE, or lists anything.
 new_check <- function(
+  # What it has found, as a function of that field and all the `checks`, or as a fixed sentence.
   note,
   # What to do about it, as a function of the fit or as fixed sentences. They may have cli's markup.
   remedy,
