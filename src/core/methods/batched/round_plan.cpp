@@ -6,35 +6,17 @@
 #include <numeric>
 #include <utility>
 
+#include "core/methods/batched/bet_sizes.h"
 #include "core/methods/batched/spare_scores.h"
 
 namespace banditclust {
 namespace {
 
-// A bet's margin is the standard deviations by which it is planned to overshoot. The last round but
-// one has this margin, and the last has that. Each earlier one has 1 less, down to none.
-constexpr double kUsualMargin = 1.5;
-constexpr double kLastMargin = 3.5;
-// Every label waits for the candidates, so theirs is greater by this, and at least that.
-constexpr double kCandidateMargin = 1;
-constexpr double kLeastCandidateMargin = 1;
-// A margin yields to a budget or a cap in steps of this size, and at most down to that.
-constexpr double kMarginStep = 0.5;
-constexpr double kLeastMargin = -3.5;
-// The last round's yields to the budget only down to this, and then fewer experts are served.
+// The last round's margin yields to the budget only down to this, and then fewer experts are
+// served.
 constexpr double kLeastLastMargin = 0.5;
 // More budget would be of use if some expert's cap allows its bets at this margin.
 constexpr double kHopefulMargin = -2;
-// However low the margin, a bet's draws show its distance by so many standard errors.
-constexpr double kFewestErrors = 0.5;
-// Each unit of margin takes so many of its standard errors off an expert's distance from a face.
-// All of them together take at most this share of it.
-constexpr double kDoubtForMargin = 0.4;
-constexpr double kMostDoubt = 0.4;
-// A candidate is planned for as if it lay at least so deep in its core, and any other expert as if
-// it lay at least that far from the other core. The unit is the distance from a centre to its face.
-constexpr double kLeastCandidateDepth = 0.2;
-constexpr double kLeastTrialDistance = 0.8;
 
 // A round other than the last may take this share of the remaining budget.
 constexpr double kRoundShare = 0.75;
@@ -47,32 +29,11 @@ constexpr double kScoutingErrors = 1;
 // In the last round but one, it is so many times as careful, lest the last bets rest on a wrong
 // guess.
 constexpr double kLastCare = 3;
-// A bet is void if all the queries of one of its tasks fail. It has enough to make that this rare.
-constexpr double kVoidChance = 0.05;
 
 // Early rounds are lean, since only those who fall short need another.
 double usual_margin(double rounds_left) {
   return rounds_left <= 1 ? kLastMargin : std::max(0.0, kUsualMargin - (rounds_left - 2));
 }
-
-struct PlannedBet {
-  ExpertBet placed;
-  double error = 0;     // the standard error of the expected score
-  double variance = 0;  // of one draw of each task; zero if the bet needs no draws of its own
-};
-
-// What one expert might be asked.
-struct ExpertPlan {
-  Index expert = 0;
-  std::vector<PlannedBet> bets;
-  Batch scouting;
-  bool of_candidate = false;
-};
-
-struct Size {
-  double queries = 0;
-  double cost = 0;
-};
 
 class Planner {
  public:
@@ -85,8 +46,8 @@ class Planner {
         table_(table),
         resources_(resources),
         cells_(context.cells),
-        orders_(context.cells.experts()),
-        counts_(table.tasks()) {
+        sizes_(certifier, positions_, resources),
+        orders_(context.cells.experts()) {
     for (Index expert = 0; expert < size_of(orders_); ++expert) orders_[expert].expert = expert;
   }
 
@@ -95,17 +56,11 @@ class Planner {
   bool fill(Batch& batch);
 
  private:
-  PlannedBet plan(Index expert, Index score, Label group, Label taken_for, double lacking) const;
   std::vector<PlannedBet> faces(Index expert, Label group, const std::vector<double>& lacking,
                                 Index scores) const;
   Index reach(Index expert, const std::vector<double>& lacking) const;
   Batch scouting(Index expert, const std::vector<Label>& groups, double separation) const;
   Batch second_look(Index expert, Label group) const;
-  double passes(const PlannedBet& planned, double margin) const;
-  // Appends the order's requests to `batch`, if there is one, and gives their size.
-  Size requests(const ExpertPlan& order, double margin, Batch* batch);
-  // The same within the expert's cap. Gives their cost, or zero if nothing fits.
-  double capped_requests(const ExpertPlan& order, double margin, Batch* batch);
 
   Certifier& certifier_;
   Cores& cores_;
@@ -114,26 +69,10 @@ class Planner {
   const Table& table_;
   const Resources& resources_;
   const Cells& cells_;
+  BetSizes sizes_;
   std::vector<ExpertPlan> orders_;
   std::optional<Batch> first_scouting_;  // of an expert who has had nothing
-  std::vector<double> counts_;           // by task; scratch
 };
-
-// A bet on the `group`'s face, for an expert who is `taken_for` one of the score's two groups. It
-// is a candidate's if those are the same.
-PlannedBet Planner::plan(Index expert, Index score, Label group, Label taken_for,
-                         double lacking) const {
-  const Score& own = cores_.scores()[score];
-  const double edge = own.face(group);
-  const auto [value, variance] = positions_.expected(expert, score, taken_for);
-  const double side = own.centre(taken_for) > edge ? 1 : -1;
-  const double distance = std::clamp(
-      side * (value - edge),
-      group == taken_for ? kLeastCandidateDepth * kFace : kLeastTrialDistance * kFace, 1.0);
-  return {{expert, group, kNone, {score, edge, edge + side * distance, lacking}},
-          std::sqrt(variance),
-          centres_.noise_variance(own, edge)};
-}
 
 // Enough draws to guess among several groups, with no bet.
 Batch Planner::scouting(Index expert, const std::vector<Label>& groups, double separation) const {
@@ -210,7 +149,7 @@ void Planner::add_trial(Index trial) {
     const Index score = usable_score(cores_.scores(), groups[0], groups[place], expert, cells_);
     if (score == kNone) continue;
     order.bets.push_back(
-        plan(expert, score, groups[place], groups[0], trials.lacking(trial, groups[place])));
+        sizes_.plan(expert, score, groups[place], groups[0], trials.lacking(trial, groups[place])));
     if (place > 1 || plausible.size() == 1) continue;
     // The same draws can serve both ways, but an e-value takes only one bet a round.
     const Score& own = cores_.scores()[score];
@@ -225,7 +164,8 @@ std::vector<PlannedBet> Planner::faces(Index expert, Label group,
                                        const std::vector<double>& lacking, Index scores) const {
   std::vector<PlannedBet> bets;
   for (Index score = 0; score < scores; ++score) {
-    if (lacking[score] > 0) bets.push_back(plan(expert, score, group, group, lacking[score]));
+    if (lacking[score] > 0)
+      bets.push_back(sizes_.plan(expert, score, group, group, lacking[score]));
   }
   return bets;
 }
@@ -256,15 +196,15 @@ void Planner::add_candidates(Label group) {
     const Index scores = reach(expert, lacking);
     const ExpertPlan order{expert, faces(expert, group, lacking, scores), {}, false};
     if (scores <= passed || order.bets.empty() || orders_[expert].of_candidate) return;
-    if (requests(order, 0, nullptr).queries > resources_.room[expert]) return;
+    if (sizes_.requests(order, 0, nullptr).queries > resources_.room[expert]) return;
     const std::vector<double> logs = positions_.log_likelihoods(expert);
     double odds = 0;
     for (const double each : logs) odds += std::exp(each - logs[group]);
-    Option option{
-        {size_of(lacking) - scores, requests(order, kUsualMargin, nullptr).cost * odds * odds},
-        expert,
-        candidate,
-        order.bets};
+    Option option{{size_of(lacking) - scores,
+                   sizes_.requests(order, kUsualMargin, nullptr).cost * odds * odds},
+                  expert,
+                  candidate,
+                  order.bets};
     const auto dearer = [&option](const Option& other) { return other.cost > option.cost; };
     best.insert(std::find_if(best.begin(), best.end(), dearer), std::move(option));
     if (best.size() > wanted) best.pop_back();
@@ -294,55 +234,6 @@ void Planner::add_candidates(Label group) {
   }
 }
 
-// The draws of each of the score's tasks.
-double Planner::passes(const PlannedBet& planned, double margin) const {
-  const Bet& bet = planned.placed.bet;
-  const double full = std::abs(bet.expected - bet.edge);
-  const double distance = std::max((1 - kMostDoubt) * full,
-                                   full - kDoubtForMargin * std::max(0.0, margin) * planned.error);
-  const double errors = std::max(kFewestErrors, std::sqrt(2 * bet.lacking) + margin);
-  const double answers = planned.variance * errors * errors / distance / distance;
-  const double terms = size_of(cores_.scores()[bet.score].terms);
-  const double fewest =
-      resources_.failing > 0 ? std::log(kVoidChance / terms) / std::log(resources_.failing) : 1;
-  return std::ceil(std::max({1.0, fewest, answers / (1 - resources_.failing)}));
-}
-
-Size Planner::requests(const ExpertPlan& order, double margin, Batch* batch) {
-  std::vector<Index> tasks;
-  const auto want = [&](Index task, double count) {
-    if (counts_[task] == 0) tasks.push_back(task);
-    counts_[task] = std::max(counts_[task], std::min(count, kCounts.high));
-  };
-  for (const Request& request : order.scouting)
-    want(request.task, static_cast<double>(request.count));
-  for (const PlannedBet& planned : order.bets) {
-    const double count = passes(planned, margin);
-    for (const Score::Term& term : cores_.scores()[planned.placed.bet.score].terms)
-      want(term.task, count);
-  }
-  Size size;
-  for (const Index task : tasks) {
-    const double count = std::exchange(counts_[task], 0);
-    size.queries += count;
-    size.cost += count * centres_.prices()[task];
-    if (batch != nullptr) batch->push_back({order.expert, task, whole_draws(count)});
-  }
-  return size;
-}
-
-double Planner::capped_requests(const ExpertPlan& order, double margin, Batch* batch) {
-  if (order.of_candidate)
-    margin = std::clamp(margin + kCandidateMargin, kLeastCandidateMargin, kLastMargin);
-  Size size = requests(order, margin, nullptr);
-  while (size.cost > resources_.budget || size.queries > resources_.room[order.expert]) {
-    if ((margin -= kMarginStep) < kLeastMargin) return 0;
-    size = requests(order, margin, nullptr);
-  }
-  if (batch != nullptr) requests(order, margin, batch);
-  return size.cost;
-}
-
 bool Planner::fill(Batch& batch) {
   const auto is_idle = [](const ExpertPlan& order) {
     return order.bets.empty() && order.scouting.empty();
@@ -355,7 +246,7 @@ bool Planner::fill(Batch& batch) {
   if (resources_.closing) margin = std::max(margin, kUsualMargin);
   while (true) {
     for (std::size_t place = 0; place < costs.size(); ++place)
-      costs[place] = capped_requests(orders_[place], margin, nullptr);
+      costs[place] = sizes_.capped_requests(orders_[place], margin, nullptr);
     if (std::accumulate(costs.begin(), costs.end(), 0.0) <= allowed ||
         margin <= (is_last ? kLeastLastMargin : 0))
       break;
@@ -378,12 +269,12 @@ bool Planner::fill(Batch& batch) {
   std::vector<ExpertBet> bets;
   for (std::size_t place = 0; place < orders_.size(); ++place) {
     if (costs[place] == 0) continue;
-    capped_requests(orders_[place], margin, &batch);
+    sizes_.capped_requests(orders_[place], margin, &batch);
     for (const PlannedBet& planned : orders_[place].bets) bets.push_back(planned.placed);
   }
   certifier_.place(std::move(bets));
   return std::any_of(orders_.begin(), orders_.end(), [this](const ExpertPlan& order) {
-    return requests(order, kHopefulMargin, nullptr).queries <= resources_.room[order.expert];
+    return sizes_.requests(order, kHopefulMargin, nullptr).queries <= resources_.room[order.expert];
   });
 }
 
