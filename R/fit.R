@@ -159,7 +159,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   report$words <- function() c(bandit$record$value, plan$words, journal_values(journal))
   evidence <- traits$evidence(report, setup, numbering)
   group_names <- evidence$group_names %||% rep(NA_character_, max(1L, groups, na.rm = TRUE))
-  has_failures <- has_retries(plan) || isTRUE(plan$has_retried)
+  has_failures <- may_have_failures(plan)
   failed <- count_failed(if (has_failures) journal, length(groups))
   fit <- c(
     list(

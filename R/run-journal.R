@@ -136,6 +136,9 @@ answers_owed <- function(study) {
 
 has_retries <- function(plan) identical(plan$missing, "retry")
 
+# Has any NA of the run been taken for a failed query?
+may_have_failures <- function(plan) has_retries(plan) || isTRUE(plan$has_retried)
+
 # The `dropped` experts, and the `expert` and `task` of each cell that is lost, by position.
 closed_cells <- function(study) {
   with_core(state_closed_cells(study$state, length(study$experts), length(study$tasks)))

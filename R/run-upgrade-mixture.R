@@ -11,6 +11,28 @@ upgrade_mixture <- function(run, format) {
   )
 }
 
+# Until format 11, the mixture, batched and nearest methods each kept what is now their scout's.
+scout_from_format_10 <- function(run) {
+  if (!run$plan$method$name %in% c("mixture", "once", "batched", "nearest") || is.null(run$state)) {
+    return(run)
+  }
+  places <- c(
+    "(?:explorer[.])?(fit[.].*)" = "\\1",
+    "(?:explorer|screen)[.](panel|focus)" = "screen.\\1",
+    "search[.](experts|tasks)" = "block.\\1",
+    "(?:search[.])?(shape)" = "\\1"
+  )
+  for (old in names(places)) {
+    new <- paste0("method.scout.", places[[old]])
+    names(run$state) <- sub(paste0("^method[.]", old, "$"), new, names(run$state), perl = TRUE)
+  }
+  blank <- list(revision = 1, shape = 0, block.experts = 0, block.tasks = 0)
+  blank[c("screen.panel", "screen.focus")] <- list(double())
+  names(blank) <- paste0("method.scout.", names(blank))
+  run$state <- c(run$state, blank[setdiff(names(blank), names(run$state))])
+  run
+}
+
 # Until format 8 a state had several fits, whose chances it averaged, and no coefficients. The core
 # takes those from the chances.
 fits_from_format_8 <- function(run, scope) {

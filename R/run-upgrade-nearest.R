@@ -35,7 +35,7 @@ may_rest_on_unknown_cells <- function(run) {
   is_table <- !is.null(run$bandit)
   any(
     # A failed cell was taken for a hole.
-    has_met_holes(run) & (has_retries(plan) | isTRUE(plan$has_retried)),
+    has_met_holes(run) & may_have_failures(plan),
     # A function went on to fill a table's holes.
     has_met_holes(run) & additions > 0 & !is_table,
     # A hole was left out of a match.

@@ -1,6 +1,6 @@
 # The one door for stored studies, fits and checkpoints. docs/study-format.md describes the formats,
 # and when a new one is needed.
-stored_format <- 10L
+stored_format <- 11L
 
 # Format 2 adds the number of groups.
 run_from_format_1 <- function(run) {
@@ -91,7 +91,7 @@ run_from_format_9 <- function(run) {
     return(run)
   }
   experts <- length(state$ledger.by_expert)
-  is_unsaid <- has_retries(run$plan) || isTRUE(run$plan$has_retried)
+  is_unsaid <- may_have_failures(run$plan)
   state$cells.given_up <- state$cells.lost[
     is_unsaid | (state$cells.lost %% experts) %in% state$cells.dropped
   ]
@@ -118,7 +118,7 @@ fit_from_format_9 <- function(fit) {
 }
 
 # Element v takes each kind of stored object from version v to v + 1, and a study goes as a run.
-# Formats 4, 6 and 7 change only the states of methods.
+# Formats 4, 6, 7 and 11 change only the states of methods.
 upgrades <- list(
   list(
     run = run_from_format_1,
@@ -138,11 +138,15 @@ upgrades <- list(
     checkpoint = function(manifest) c(manifest, mistakes = 0)
   ),
   list(run = run_from_format_8, fit = fit_from_format_8),
-  list(run = run_from_format_9, fit = fit_from_format_9)
+  list(run = run_from_format_9, fit = fit_from_format_9),
+  list()
 )
 
 # The method's own part of a step.
 upgrade_method <- function(run, format) {
+  if (format == 10) {
+    return(scout_from_format_10(run))
+  }
   switch(
     run$plan$method$name,
     sequential = upgrade_sequential(run, format),

@@ -52,6 +52,7 @@ class Cells {
     return pattern_ ? pattern_->task_start[task + 1] - pattern_->task_start[task] : experts_;
   }
   Count listed() const;
+  double density() const { return static_cast<double>(listed()) / experts_ / tasks_; }
   // What one query of each of them would cost.
   double listed_cost(const Prices& prices) const;
   Index listed_expert(Index task, Index place) const {

@@ -12,7 +12,7 @@ expect_goes_on <- function(before, after, world) {
 }
 
 for (folder in fixture_folders()[-(1:3)]) {
-  format <- as.integer(sub(".*-", "", folder))
+  format <- format_of(folder)
   for (name in names(Filter(function(case) case$since <= format, fixture_runs))) {
     test_that(paste("the", name, "studies and fits of", basename(folder), "go on"), {
       withr::local_seed(1)
@@ -20,11 +20,11 @@ for (folder in fixture_folders()[-(1:3)]) {
       for (stored in paste0(name, "-", fixture_stages)) {
         study <- load_as_seen(folder, stored)
         # A mixture that may stop early among twelve experts can doubt its groups.
-        quietly <- if (name == "priced-mixture") unwarned else identity
-        finished <- quietly(study_result(finish_study(study, world$answer)))
-        expect_goes_on(quietly(study_result(study)), finished, world)
+        as_expected <- if (name == "priced-mixture") unwarned else identity
+        finished <- as_expected(study_result(finish_study(study, world$answer)))
+        expect_goes_on(as_expected(study_result(study)), finished, world)
         fit <- readRDS(file.path(folder, paste0(stored, "-fit.rds")))
-        expect_goes_on(fit, quietly(resume_clustering(fit, fixture_world_bandit(world))), world)
+        expect_goes_on(fit, as_expected(resume_clustering(fit, fixture_world_bandit(world))), world)
       }
     })
   }
@@ -82,5 +82,22 @@ test_that("a fit of an earlier engine shows the same evidence once it is upgrade
     expect_equal(labelled(upgraded$task), labelled(fit$task))
     in_order <- function(limits) sort(limits$lower[is.finite(limits$lower)])
     expect_equal(in_order(upgraded$limits), in_order(fit$limits))
+  }
+})
+
+test_that("a run whose scout is of another revision keeps its answers, and ends as well", {
+  withr::local_seed(1)
+  chances <- rbind(rep(c(0.02, 0.98), 100), 0.98)[rep(1:2, 10), ]
+  bandit <- bandit_bernoulli(chances)
+  for (method in list(method_mixture(), method_batched(), method_nearest())) {
+    f <- function(expert, task) query_bandit(bandit, expert, task)
+    study <- start_study(20, 200, bounds = 0:1, method = method, budget = 6000)
+    study <- study_tell(study, answers_to(study_ask(study), f))
+    is_scout <- startsWith(names(study$state), "method.scout.")
+    study$state <- c(study$state[!is_scout], method.scout.revision = 0)
+    before <- study_result(study <- seal(study))
+    after <- study_result(finish_study(study, f))
+    expect_gt(before$queries, 0)
+    expect_true(same_partition(after$groups, rep(1:2, 10)), label = method$name)
   }
 })

@@ -23,40 +23,6 @@ constexpr double kCautiousProgress = 0.5;
 
 }  // namespace
 
-CellChooser::Queue::Queue(std::vector<Index> experts)
-    : order(std::move(experts)), rank(order.size()) {
-  for (Index place = 0; place < size_of(order); ++place) rank[order[place]] = place;
-}
-
-void CellChooser::ask_first(Index task, const Queue& queue, double wanted) {
-  std::vector<Index> listed;
-  const bool sparse = cells_.listed_on(task) < kSparseShare * cells_.experts();
-  for (Index place = 0; sparse && place < cells_.listed_on(task); ++place) {
-    listed.push_back(cells_.listed_expert(task, place));
-  }
-  std::sort(listed.begin(), listed.end(),
-            [&queue](Index a, Index b) { return queue.rank[a] < queue.rank[b]; });
-  for (const Index expert : sparse ? listed : queue.order) {
-    if (wanted < 1) return;
-    if (round_.draws(expert, task) == 0 && round_.may_ask(expert, task))
-      wanted -= round_.ask(expert, task);
-  }
-}
-
-void CellChooser::pilot(double size, double most_tasks, bool everyone) {
-  const double cells = size / round_.usual_price();
-  const double square =
-      std::max(std::round(kBlockAspect * std::sqrt(cells)), cells / cells_.experts());
-  const double wished = everyone ? cells / cells_.experts() : std::min(square, most_tasks);
-  const double tasks = std::clamp<double>(std::floor(wished), 1, cells_.tasks());
-  const double panel = std::floor(cells / tasks);
-  const Queue queue(examples_first(random_.permutation(cells_.experts()), round_.examples()));
-  for (const Index task : round_.best_tasks_first(std::vector<double>(cells_.tasks()))) {
-    const double cost = std::min<double>(panel, cells_.experts()) * round_.price(task);
-    if (round_.size() + 0.5 * cost <= size) ask_first(task, queue, panel);
-  }
-}
-
 void CellChooser::read_all() {
   for (Index task = 0; task < cells_.tasks(); ++task) {
     for (Index place = 0; place < cells_.listed_on(task); ++place) {
@@ -90,7 +56,7 @@ void CellChooser::deepen(double size) {
 }
 
 // Clear experts tell most about a task. The groups take turns.
-CellChooser::Queue CellChooser::clearest_first() {
+Queue CellChooser::clearest_first() {
   std::vector<double> log_odds(cells_.experts());
   for (Index expert = 0; expert < cells_.experts(); ++expert)
     log_odds[expert] = std::min(memberships_.log_odds(expert), kClearOdds);
@@ -112,7 +78,7 @@ void CellChooser::try_tasks(double size) {
     promise.push_back(task.separation + kLuckErrors * task.error);
   for (const Index task : round_.best_tasks_first(promise)) {
     if (end - round_.size() < 0.5 * std::min(panel * round_.price(task), size)) continue;
-    if (summaries_[task].cells < kKnownPanels * panel) ask_first(task, queue, panel);
+    if (summaries_[task].cells < kKnownPanels * panel) queue.ask_first(round_, task, panel);
   }
 }
 
@@ -160,7 +126,7 @@ void CellChooser::settle_experts(double size, double sure, bool few_rounds, Inde
   }
   if (opened.empty()) return;
   const Queue queue = clearest_first();
-  for (const auto& [task, asked] : opened) ask_first(task, queue, kOpeningPanel - asked);
+  for (const auto& [task, asked] : opened) queue.ask_first(round_, task, kOpeningPanel - asked);
 }
 
 }  // namespace banditclust

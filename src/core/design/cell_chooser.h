@@ -4,13 +4,10 @@
 
 #include <vector>
 
-#include "core/design/round.h"
+#include "core/design/block.h"
 #include "core/design/task_summaries.h"
 
 namespace banditclust {
-
-// A block's tasks are this share of the root of its cells, so it has more experts than tasks.
-constexpr double kBlockAspect = 0.6;
 
 class CellChooser {
  public:
@@ -22,9 +19,6 @@ class CellChooser {
         memberships_(memberships),
         cells_(round.cells()),
         random_(round.random()) {}
-
-  // A block of random experts and at most `most_tasks` random tasks, or of all the experts.
-  void pilot(double size, double most_tasks, bool everyone);
 
   // Every cell that is unread.
   void read_all();
@@ -41,15 +35,6 @@ class CellChooser {
   void settle_experts(double size, double sure, bool few_rounds, Index first_newcomer);
 
  private:
-  // All experts in some order, and each one's place in it.
-  struct Queue {
-    explicit Queue(std::vector<Index> experts);
-    std::vector<Index> order;
-    std::vector<Index> rank;
-  };
-
-  // Asks `task` of the first `wanted` experts who have not had it.
-  void ask_first(Index task, const Queue& queue, double wanted);
   Queue clearest_first();
 
   Round& round_;

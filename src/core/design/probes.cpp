@@ -69,10 +69,9 @@ std::vector<Index> agreed_tasks(const Table& table, const Context& context) {
 }
 
 // Those on which the groups differ most, where a further group would differ too.
-std::vector<Index> disputed_tasks(const Table& table, const Mixture& mixture,
-                                  const Prices& prices) {
+std::vector<Index> disputed_tasks(const std::vector<TaskSummary>& summaries, const Prices& prices) {
   std::vector<std::pair<double, Index>> ranked;
-  for (const TaskSummary& task : task_summaries(mixture, table))
+  for (const TaskSummary& task : summaries)
     ranked.emplace_back(-prices.worth(task.separation, size_of(ranked)), size_of(ranked));
   std::sort(ranked.begin(), ranked.end());
   std::vector<Index> tasks;
@@ -85,8 +84,8 @@ std::vector<Index> disputed_tasks(const Table& table, const Mixture& mixture,
 
 }  // namespace
 
-void probe(const Table& table, const Selection& fit, double routine, double most,
-           const Context& context, const Ask& ask) {
+void probe(Round& round, const Selection& fit, double routine, double most) {
+  const Context& context = round.context();
   struct Turn {
     double odds;  // that it is expected to have, if it is a member
     Index expert;
@@ -103,8 +102,9 @@ void probe(const Table& table, const Selection& fit, double routine, double most
     if (odds > kClearedOdds && odds <= fit.mixture.misfit_threshold) turns.push({odds, expert});
   }
   if (turns.empty()) return;
-  const std::array lists{agreed_tasks(table, context),
-                         disputed_tasks(table, fit.mixture, context.prices)};
+  const std::vector<TaskSummary> summaries = task_summaries(fit.mixture, round.table());
+  const std::array lists{agreed_tasks(round.table(), context),
+                         disputed_tasks(summaries, context.prices)};
   const double dearest =
       context.prices.vary() ? context.prices[context.prices.ascending().back()] : 1;
   // The least clear few are followed up too, if they stand out at all.
@@ -131,7 +131,9 @@ void probe(const Table& table, const Selection& fit, double routine, double most
       continue;
     // Unread cells come first.
     const auto [pass, place] = std::div(turn.next[list]++, size_of(lists[list]));
-    const double cost = ask(turn.expert, lists[list][place], pass);
+    const Index task = lists[list][place];
+    const double cost = round.top_up(
+        turn.expert, task, summaries[task].correlation < kMostRepeatCorrelation ? pass : 0);
     most -= cost;
     routine -= turn.is_suspect ? 0 : cost;
     turn.asked += cost > 0 ? 1 : 0;
@@ -139,6 +141,30 @@ void probe(const Table& table, const Selection& fit, double routine, double most
     if (cost > 0) turn.odds -= (lingers ? kSlowClearing : kUsualClearing) / std::sqrt(1 + pass);
     if (turn.odds > kClearedOdds) turns.push(turn);
   }
+}
+
+void MisfitWatch::find(const Observations& observations, const std::vector<Label>& guesses,
+                       Index groups, const std::vector<Index>& typical, const Poll& poll) {
+  fit_ = {observations, guesses, groups, poll};
+  for (const Index expert : typical) fit_.misfit_odds[expert] = -kCertainOdds;
+  named_ = fit_.misfits;
+  erase_where(named_, [this](Index expert) { return fit_.misfit_odds[expert] < 0; });
+}
+
+void MisfitWatch::probe(Round& round, Budget budget) {
+  const Context& context = round.context();
+  const double others = context.prices.of(round.batch());
+  const double due = std::max(budget.share * (context.spent() + others), budget.least) - spent_;
+  const double before = round.size();
+  banditclust::probe(round, fit_, others > 0 ? std::min(due, budget.routine) : 0,
+                     std::min(context.spendable() - others, budget.most));
+  // With no round left, the batch only shows what the method would still ask.
+  if (context.allowance.rounds_left() > 0) spent_ += round.size() - before;
+}
+
+void MisfitWatch::persist(const Archive& archive, Index experts) {
+  archive.list("misfits", named_, below(experts));
+  archive.value("probed", spent_, kCounts);
 }
 
 }  // namespace banditclust

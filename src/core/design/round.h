@@ -77,6 +77,8 @@ class Round {
   }
 
   double repeats() const { return caps_.repeats; }
+  const Context& context() const { return context_; }
+  const Batch& batch() const { return batch_; }
   const Table& table() const { return table_; }
   const Table& planned() const { return planned_; }
   const Examples& examples() const { return context_.examples; }

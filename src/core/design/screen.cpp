@@ -5,8 +5,35 @@
 namespace banditclust {
 namespace {
 
-// The usual variance of a task has as much say as so many of its own cells.
-constexpr double kUsualWorth = 3;
+// The first stage gives each task so many cells, the fewest that show whether it varies.
+constexpr double kFirstCells = 3;
+
+// The last stage of a screen by variance is a block of this share of the screen.
+constexpr double kLastBlockShare = 0.6;
+// Such a screen is worth its rounds only if it narrows the tasks by this factor, and the table has
+// that share of its cells.
+constexpr double kLeastNarrowing = 2;
+constexpr double kLeastScreenedDensity = 0.5;
+
+// A full panel has so many experts for each group, or the root of the experts in a group if that is
+// more.
+constexpr double kFullPanel = 25;
+// Past the plan, the panel grows by this factor in a round, up to so many full ones.
+constexpr double kLatePanelGrowth = 2;
+constexpr double kMostPanels = 16;
+// The affordable panel is this share of the present one, and those whom the round can pay for.
+constexpr double kPanelCredit = 0.75;
+// These are the fewest and the most tasks of the last stage, for each group but the first.
+constexpr double kFewestTasks = 8;
+constexpr double kMostTasks = 40;
+// For so many tasks that tell a pair apart, a stage takes one that varies. For that many, it takes
+// one that the groups leave unexplained.
+constexpr std::size_t kVariedEvery = 2;
+constexpr std::size_t kUnexplainedEvery = 4;
+// One bounded answer shows little, so such a cell is asked so many times at once.
+constexpr double kBoundedDraws = 2;
+
+double draws_at_once(const Noise& noise) { return noise.is_bounded() ? kBoundedDraws : 1; }
 
 // The draws that every cell would have, once `more` were given to those with fewest.
 double water_level(std::vector<double> draws, double more) {
@@ -22,28 +49,105 @@ double water_level(std::vector<double> draws, double more) {
 
 }  // namespace
 
-std::vector<double> relative_variances(const Table& table, const std::vector<double>& units) {
-  const std::vector<Tally> columns = table.columns();
-  std::vector<double> variances(columns.size());
-  Tally usual;
-  for (std::size_t task = 0; task < columns.size(); ++task) {
-    variances[task] = columns[task].squares / units[task] / units[task];
-    if (columns[task].count > 1) usual.add(1, variances[task] / (columns[task].count - 1));
-  }
-  for (std::size_t task = 0; task < columns.size(); ++task) {
-    variances[task] = (variances[task] + kUsualWorth * usual.mean) /
-                      (std::max(0.0, columns[task].count - 1) + kUsualWorth);
-  }
-  return variances;
+double full_panel(double experts, double groups) {
+  return kFullPanel * groups * std::max(1.0, std::sqrt(experts / groups) / kFullPanel);
 }
 
-Screen::Block Screen::next(Block first, Block last, double left) const {
+void Screen::seat(const Batch& cells) {
+  Shortlist shortlist;
+  for (const Request& cell : cells) {
+    if (std::count(panel_.begin(), panel_.end(), cell.expert) == 0) panel_.push_back(cell.expert);
+    shortlist.add(cell.task);
+  }
+  seated_tasks_ = shortlist.tasks;
+  for (const Index task : tasks_) shortlist.add(task);
+  tasks_ = shortlist.tasks;
+}
+
+Block Screen::next(Block first, Block last, double left) const {
   if (tasks_.empty() && left > 1) return first;
   const auto toward = [left](double from, double to) {
     return std::pow(from, 1 - 1 / left) * std::pow(to, 1 / left);
   };
-  return {std::round(std::min(first.tasks, toward(size_of(tasks_), last.tasks))),
-          toward(std::max(1, size_of(panel_)), last.experts)};
+  return {toward(std::max(1, size_of(panel_)), last.experts),
+          std::round(std::min(first.tasks, toward(size_of(tasks_), last.tasks)))};
+}
+
+double Screen::narrow_by_variance(Round& round, double queries, const std::vector<double>& units) {
+  const Cells& cells = round.cells();
+  const Allowance& allowance = round.context().allowance;
+  const double block = kLastBlockShare * queries;
+  const double last = std::ceil(std::max(kBlockAspect * std::sqrt(block), block / cells.experts()));
+  const double widest = std::min<double>(cells.tasks(), queries / 2 / kFirstCells);
+  if (!(widest >= kLeastNarrowing * last) || cells.density() < kLeastScreenedDensity) return 0;
+  const double stages =
+      std::min(std::floor(allowance.rounds() / 2), std::ceil(1 + std::log(widest / last)));
+  const double left = stages - allowance.rounds_in_all();
+  if (stages < 2 || left <= 0) return 0;
+  const double panel = std::ceil(block / last);
+  const double first = std::min(widest, std::floor(queries / stages / kFirstCells));
+  std::vector<Index> tasks = round.best_tasks_first(relative_variances(round.table(), units));
+  tasks.resize(static_cast<std::size_t>(next({panel, first}, {panel, last}, left).tasks));
+  ask(round, tasks, panel, round.usual_price() * queries / stages, 1);
+  return left - 1;
+}
+
+std::vector<Index> Screen::best_tasks(double wanted, const GroupMeans& means,
+                                      const Round& round) const {
+  const Context& context = round.context();
+  const Index tasks = context.cells.tasks();
+  std::vector<double> variation =
+      GroupMeans(context.noise, round.table(), panel_, {context.cells.experts(), 1}).unexplained();
+  for (Index task = 0; task < tasks; ++task) {
+    if (context.cells.listed_on(task) < 2) variation[task] = -HUGE_VAL;
+  }
+  Ranking varied = ranking(variation, context);
+  Ranking unexplained = ranking(means.unexplained(), context);
+  Ranking hinted(context.likely_tasks.begin(), context.likely_tasks.end());
+  std::vector<Ranking> pairs;
+  for (const auto& [low, high] : pairs_of(means.groups()))
+    pairs.push_back(pair_ranking(means, low, high, context));
+  Shortlist shortlist;
+  for (const Index task : seated_tasks_) shortlist.add(task);
+  for (std::size_t turn = 0; size_of(shortlist.tasks) < std::min<double>(wanted, tasks); ++turn) {
+    if (tasks_.empty()) shortlist.add_next(hinted);
+    if (!pairs.empty()) shortlist.add_next(pairs[turn % pairs.size()]);
+    if (turn % kVariedEvery == 0) shortlist.add_next(varied);
+    if (turn % kUnexplainedEvery == 1) shortlist.add_next(unexplained);
+  }
+  return shortlist.tasks;
+}
+
+void Screen::narrow_by_gaps(Round& round, double cost, double left, const GroupMeans& means,
+                            double groups) {
+  const Cells& cells = round.cells();
+  const double unit = draws_at_once(round.context().noise);
+  const double queries = cost / round.usual_price();
+  const double had = size_of(panel_);
+  const double full = full_panel(cells.experts(), groups);
+  const double panel = std::min<double>(cells.experts(), full);
+  const Block first{
+      2 * kFirstCells * groups,
+      std::clamp<double>(std::round(queries / (2 * groups * unit)), 1, cells.tasks())};
+  const Block last{panel, std::clamp(queries / panel / 2, kFewestTasks * (groups - 1),
+                                     kMostTasks * (groups - 1))};
+  // Past the plan, the groups may be rare, or lie on tasks that were left out.
+  const Block stage = left > 0 ? next(first, last, left)
+                               : Block{std::min(kLatePanelGrowth * had, kMostPanels * full),
+                                       std::sqrt(first.tasks * last.tasks)};
+  const std::vector<Index> tasks = best_tasks(stage.tasks, means, round);
+  const double affordable =
+      std::max(first.experts, kPanelCredit * had + queries / size_of(tasks) / unit);
+  ask(round, tasks, std::min(stage.experts, affordable), cost, unit);
+}
+
+void Screen::dwell(Round& round, double cost, Shortlist tasks, double groups) {
+  const std::vector<Index> asked = tasks.tasks;
+  for (const Index task : tasks_) tasks.add(task);
+  const double experts = std::min(full_panel(round.cells().experts(), groups),
+                                  cost / round.usual_price() / size_of(asked) / 2);
+  ask(round, asked, experts, cost, draws_at_once(round.context().noise));
+  tasks_ = tasks.tasks;
 }
 
 // It also takes enough experts to have room for the queries.
@@ -68,6 +172,7 @@ void Screen::enlarge_panel(const Round& round, double wanted, double queries) {
 void Screen::ask(Round& round, const std::vector<Index>& tasks, double experts, double size,
                  double unit) {
   tasks_ = tasks;
+  seated_tasks_.clear();
   enlarge_panel(round, experts, size / round.usual_price());
   if (size <= 2 * size_of(tasks) * round.usual_price()) unit = 1;
   double tasks_left = size_of(tasks);
@@ -97,7 +202,6 @@ void Screen::ask(Round& round, const std::vector<Index>& tasks, double experts, 
 }
 
 void Screen::persist(const Archive& archive, Index experts, Index tasks) {
-  if (archive.lacks("panel")) return;
   archive.list("panel", panel_, below(experts));
   archive.list("focus", tasks_, below(tasks));
 }

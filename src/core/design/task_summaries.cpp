@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/design/screen.h"
+#include "core/design/shortlist.h"
 
 namespace banditclust {
 namespace {

@@ -9,6 +9,9 @@ namespace banditclust {
 // of a uniform law have 0.29.
 constexpr double kWidestSpread = 0.26;
 
+// Fewer experts than this cannot show that two groups are slices of one.
+constexpr Index kFewestForShape = 15;
+
 enum class Shape : int { unchecked, groups, one_group, continuum };
 
 // Is the score of the fit's groups above that of one group `by` so much, if there are no factors?

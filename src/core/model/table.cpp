@@ -39,6 +39,14 @@ std::optional<double> Table::add(Index expert, Index task, double count, double 
   return cell.squares;
 }
 
+std::vector<Index> Table::experts_read() const {
+  std::vector<Index> experts;
+  for (Index expert = 0; expert < size_of(rows_); ++expert) {
+    if (!rows_[expert].empty()) experts.push_back(expert);
+  }
+  return experts;
+}
+
 std::vector<Tally> Table::columns() const {
   std::vector<Tally> columns(tasks_);
   for (const Row& row : rows_) {

@@ -51,6 +51,8 @@ class Table {
   // square that estimates a draw's variance, or nothing if the cell is new.
   std::optional<double> add(Index expert, Index task, double count, double mean);
 
+  // Those who have a cell, ascending.
+  std::vector<Index> experts_read() const;
   // Each task's cells, as one observation each.
   std::vector<Tally> columns() const;
 

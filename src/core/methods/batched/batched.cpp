@@ -1,4 +1,5 @@
-// The guarantee in a few rounds: explore with the mixture, fix a core for each group, and certify
+// The guarantee in a few rounds. In the first rounds the scout screens the tasks, and one more
+// measures the best. The method then fixes a core for each group, and every later round certifies
 // labels on fresh answers. This file shares out the rounds and the budget.
 #include <algorithm>
 #include <cmath>
@@ -8,7 +9,6 @@
 
 #include "core/design/probes.h"
 #include "core/methods/batched/batched_report.h"
-#include "core/methods/batched/explorer.h"
 #include "core/methods/batched/round_plan.h"
 #include "core/methods/method.h"
 
@@ -94,7 +94,7 @@ class Batched final : public Method {
  public:
   explicit Batched(const Problem& problem)
       : observations_(problem.experts, std::vector<double>(problem.tasks)),
-        explorer_(problem),
+        scout_(problem),
         certifier_(problem),
         most_groups_(problem.most_groups),
         retries_(problem.retries) {}
@@ -108,19 +108,20 @@ class Batched final : public Method {
 
  private:
   double screen_size(double even, const Context& context) const;
+  Proposal look(const Context& context);
+  Caps exploring_caps(const Context& context) const;
   Step explore(Batch& batch, const Context& context);
   bool bars_representatives(const Allowance& allowance) const;
   void certify(Batch& batch, const Context& context);
 
   Observations observations_;
-  Explorer explorer_;
+  Scout scout_;
   Certifier certifier_;
   Index most_groups_;
   bool retries_;
   double last_trials_ = 0;  // what they were forecast to cost, a round ago
   bool has_measured_ = false;
-  double probed_ = 0;  // the cost of looking for misfits
-  std::vector<Index> misfits_;
+  MisfitWatch misfits_;
   std::vector<Finding> findings_;
   End end_ = End::none;
   bool looks_again_ = false;  // at those who seem to lie between the cores, in the next round
@@ -137,21 +138,33 @@ double Batched::screen_size(double even, const Context& context) const {
   return std::min(left, std::max(kFewestQueries * context.prices.usual(), size));
 }
 
+Proposal Batched::look(const Context& context) {
+  scout_.sort_panel(observations_, context.poll);
+  return {scout_.means(observations_.table(), context.noise), observations_.table(), context};
+}
+
+// The members of a small group must give more of their caps to show it.
+Caps Batched::exploring_caps(const Context& context) const {
+  Caps caps{context.rooms(), observations_.categorical()};
+  const double cap = context.allowance.per_expert();
+  const std::vector<char> is_scarce = scout_.scarce_experts();
+  for (Index expert = 0; expert < size_of(caps.room) && std::isfinite(cap); ++expert)
+    caps.room[expert] -= std::floor((is_scarce[expert] != 0 ? kScarceCapLeft : kCapLeft) * cap);
+  return caps;
+}
+
 // Leaves the batch empty if it has fixed the cores, or can do nothing.
 Step Batched::explore(Batch& batch, const Context& context) {
   const Allowance& allowance = context.allowance;
-  explorer_.learn(observations_, context);
   const Table& table = observations_.table();
-  Proposal proposal = explorer_.proposal(table, context);
+  Proposal proposal = look(context);
   std::optional<RareCells> rare;
-  explorer_.seat({});
   if (allowance.rounds_used() >= 1 && !(proposal.error() < kUsableError) &&
-      explorer_.may_miss_a_group()) {
-    rare = explorer_.rare_cells(table, proposal, context);
+      scout_.may_miss_a_group()) {
+    rare = scout_.rare_cells(table, proposal.centres, context);
     if (const Batch found = rare->found(); !found.empty()) {
-      explorer_.seat(found);
-      explorer_.learn(observations_, context);
-      proposal = explorer_.proposal(table, context);
+      scout_.screen().seat(found);
+      proposal = look(context);
     }
   }
   const double left = context.spendable();
@@ -182,22 +195,16 @@ Step Batched::explore(Batch& batch, const Context& context) {
       is_usable &&
       (news < kSteadyForecast * forecast.trials || (error < kPreciseError && certifying < size)) &&
       (proposal.centres.groups() == most_groups_ || stages < exploring_rounds(allowance) / 2);
-  Caps caps{context.rooms(), observations_.categorical()};
-  const std::vector<char> is_scarce = explorer_.scarce_experts();
-  // The members of a small group must give more of their caps to show it.
-  for (Index expert = 0; expert < size_of(caps.room) && std::isfinite(allowance.per_expert());
-       ++expert)
-    caps.room[expert] -=
-        std::floor((is_scarce[expert] != 0 ? kScarceCapLeft : kCapLeft) * allowance.per_expert());
-  Round round(table, std::move(caps), context, batch);
+  Round round(table, exploring_caps(context), context, batch);
   if (is_enough || (stages == 1 && error < kMeasurableError)) {
     const double wanted = std::max(forecast.measuring, kMeasuringShare * forecast.trials);
-    explorer_.measure(round, std::min(wanted, std::max(size, spare)), proposal, context);
+    scout_.screen().dwell(round, std::min(wanted, std::max(size, spare)),
+                          proposal.tasks_to_measure(context), scout_.likely_groups());
     has_measured_ = !batch.empty();
     if (has_measured_) return kTaskStep;
   }
   const double screens = stages > 0 ? std::max(1.0, stages - 1) : 0;
-  explorer_.screen(round, size, screens, proposal, context);
+  scout_.screen().narrow_by_gaps(round, size, screens, proposal.centres, scout_.likely_groups());
   if (rare && !(error < kUsableError)) {
     const double half =
         std::min(allowance.rounds_used() > 1 ? std::max(size, kRareSearchShare * spare) : size / 2,
@@ -224,9 +231,8 @@ bool Batched::bars_representatives(const Allowance& allowance) const {
 void Batched::certify(Batch& batch, const Context& context) {
   const Allowance& allowance = context.allowance;
   const Table& table = observations_.table();
-  const Selection fit(observations_.bundled(), certifier_.guesses(table),
-                      certifier_.cores().groups(), context.poll);
-  misfits_ = fit.misfits;
+  misfits_.find(observations_.bundled(), certifier_.guesses(table), certifier_.cores().groups(), {},
+                context.poll);
   if (certifier_.cores().certified() < size_of(certifier_.cores().scores()) &&
       bars_representatives(allowance))
     certifier_.assume_cores(table);
@@ -238,18 +244,13 @@ void Batched::certify(Batch& batch, const Context& context) {
                       !bars_representatives(allowance),
                       !retries_ && context.cells.any_lost(),
                       std::exchange(looks_again_, false)};
-  for (const Index expert : misfits_) resources.room[expert] = 0;
+  for (const Index expert : misfits_.named()) resources.room[expert] = 0;
   const bool wants_more = plan_round(batch, certifier_, table, resources, context);
 
   const double cost = context.prices.of(batch);
   Round round(table, {resources.room, observations_.categorical()}, context, batch);
-  // Routine probes ride along with the trials, and take neither a round nor a short budget.
-  const double due = kProbingShare * (context.spent() + cost) - probed_;
-  const double routine =
-      batch.empty() ? 0 : std::min(due, kMostProbedShare * context.spendable() - cost);
-  probe(table, fit, routine, context.spendable() - cost, context,
-        [&](Index expert, Index task, double draws) { return round.top_up(expert, task, draws); });
-  probed_ += round.size();
+  misfits_.probe(round,
+                 {kProbingShare, 0, kMostProbedShare * context.spendable() - cost, HUGE_VAL});
   if (batch.empty()) end_ = wants_more ? End::budget : End::data;
 }
 
@@ -261,7 +262,7 @@ Step Batched::propose(Batch& batch, const Context& context) {
   Step step = kClassifyStep;
   if (!certifier_.has_cores() && context.spendable() >= 1 && allowance.rounds_left() > 0) {
     step = explore(batch, context);
-    if (certifier_.has_cores()) findings_ = explorer_.check(observations_, context);
+    if (certifier_.has_cores()) findings_ = scout_.check_panel(observations_, context);
   }
   if (certifier_.has_cores()) {
     step = kClassifyStep;
@@ -282,12 +283,12 @@ void Batched::absorb(const Batch& batch, const Answers& answers) {
 }
 
 Outcome Batched::outcome() const {
-  Outcome outcome = batched_report(certifier_, explorer_, observations_.table(), misfits_);
+  Outcome outcome = batched_report(certifier_, scout_, observations_.table(), misfits_.named());
   observations_.describe(outcome);
   const bool split = certifier_.cores().certified() > 0;
   outcome.reasons = usual_reasons(outcome.labels, split);
-  const auto open =
-      std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) - size_of(misfits_);
+  const auto open = std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) -
+                    size_of(misfits_.named());
   if (split && open == 0) {
     outcome.reasons.at_end = "complete";
   } else if (end_ != End::data && open > size_of(outcome.tables["between"].places["expert"])) {
@@ -303,14 +304,13 @@ Outcome Batched::outcome() const {
 
 void Batched::persist(const Archive& archive, const Batch& /*pending*/) {
   observations_.persist(archive);
-  explorer_.persist(archive.scope("explorer"));
+  scout_.persist(archive.scope("scout"));
   certifier_.persist(archive, most_groups_);
   const Index experts = size_of(observations_.table().rows());
   archive.value("last_trials", last_trials_, {0});
   archive.value("has_measured", has_measured_);
   if (!archive.lacks("probed")) {
-    archive.value("probed", probed_, kCounts);
-    archive.list("misfits", misfits_, below(experts));
+    misfits_.persist(archive, experts);
     persist_findings(archive.scope("findings"), findings_, experts, observations_.table().tasks());
   }
   archive.value("end", end_, {0, static_cast<int>(End::data)});

@@ -8,9 +8,6 @@
 namespace banditclust {
 namespace {
 
-// Fewer experts than this cannot show that two groups are slices of one.
-constexpr double kFewestForShape = 15;
-
 // Each as sum(weight * mean) >= sum(weight * edge).
 Frame faces_of(const Cores& cores) {
   Frame frame{{{"weight", {}}, {"edge", {}}}, {{"label", {}}, {"score", {}}, {"task", {}}}};
@@ -69,7 +66,7 @@ bool is_continuum(const std::vector<Label>& guesses, const Positions& positions,
 
 }  // namespace
 
-Outcome batched_report(const Certifier& certifier, const Explorer& explorer, const Table& table,
+Outcome batched_report(const Certifier& certifier, const Scout& scout, const Table& table,
                        const std::vector<Index>& misfits) {
   const Cores& cores = certifier.cores();
   const Positions positions(certifier.centres(), cores.scores(), table);
@@ -79,7 +76,7 @@ Outcome batched_report(const Certifier& certifier, const Explorer& explorer, con
   for (Index expert = 0; expert < size_of(table.rows()); ++expert) {
     outcome.labels.push_back(certifier.label(expert));
     if (!certifier.has_cores()) {
-      guesses[expert] = explorer.guess(expert);
+      guesses[expert] = scout.guess(expert);
     } else if (outcome.labels.back() == kUndecided && guesses[expert] != kUndecided &&
                !std::binary_search(misfits.begin(), misfits.end(), expert) &&
                positions.is_outside(expert, guesses[expert])) {

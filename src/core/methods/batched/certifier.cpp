@@ -23,7 +23,7 @@ bool has_double_bet(const std::vector<ExpertBet>& bets) {
 Certifier::Certifier(const Problem& problem)
     : noise_(problem.noise),
       tasks_(problem.tasks),
-      centres_(*problem.noise, problem.prices),
+      centres_(GroupMeans(*problem.noise), problem.prices),
       cores_(problem),
       experts_(problem.experts) {}
 

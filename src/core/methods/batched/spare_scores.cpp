@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/methods/batched/explorer.h"
-
 namespace banditclust {
 namespace {
 

@@ -1,5 +1,7 @@
-// A pilot block, then rounds that refit the mixture, try tasks on a panel, and give the least
-// certain experts the tasks or the repeats that would tell most. No guarantee.
+// The scout opens with a pilot block or a screen. Each later round refits the mixture, and then
+// does one of three things: it surveys more tasks while no groups show, tries promising tasks on a
+// panel, or gives the least certain experts the tasks or the repeats that would tell most. No
+// guarantee.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -7,13 +9,10 @@
 #include <tuple>
 #include <utility>
 
-#include "core/design/cell_chooser.h"
 #include "core/design/probes.h"
-#include "core/design/screen.h"
 #include "core/methods/method.h"
 #include "core/methods/mixture/mixture_report.h"
-#include "core/model/observations.h"
-#include "core/model/shape.h"
+#include "core/methods/mixture/opening.h"
 
 namespace banditclust {
 namespace {
@@ -31,28 +30,6 @@ constexpr double kMostDraws = 100;
 // The weight of prices in a choice is sought in steps of this size, from 0 to 1.
 constexpr double kThriftStep = 0.125;
 
-// The pilot takes this share, or up to that share on a sparse table.
-constexpr double kPilotShare = 0.3;
-constexpr double kMostPilotShare = 0.85;
-// It takes at most one in so many of the queries that an expert's cap allows.
-constexpr double kPilotCapParts = 3;
-// If its block fills less than this share of it, the table is small, and repeats take the rest.
-constexpr double kFullPilot = 0.8;
-// Otherwise so many repeats show how much of the variance is noise. They take at most this share
-// of the pilot or, after a screen, that share of the plan.
-constexpr double kNoiseRepeats = 30;
-constexpr double kPilotRepeatsShare = 0.04;
-constexpr double kScreenRepeatsShare = 0.01;
-// A history that is worth this share of the pilot stands in for it.
-constexpr double kStandingIn = 0.5;
-// A screen takes this share, and its last stage is a block of that share of the screen.
-constexpr double kScreenShare = 0.4;
-constexpr double kLastBlockShare = 0.6;
-// It is worth its rounds only if it narrows the tasks by this factor, and the table has that share
-// of its cells.
-constexpr double kLeastNarrowing = 2;
-constexpr double kLeastScreenedDensity = 0.5;
-
 // While no groups show, a survey takes this share of a round, or that share of all spent so far,
 // whichever is more.
 constexpr double kSurveyOfRound = 0.7;
@@ -61,8 +38,6 @@ constexpr double kSurveyOfSpent = 0.3;
 constexpr double kSurveyUntil = 0.6;
 // They also leave so many rounds for the labels.
 constexpr double kLabellingRounds = 2;
-// A repeat is worth asking only if its correlation with the first answer is below this.
-constexpr double kMostRepeatCorrelation = 0.5;
 // New tasks take at least this share of a survey.
 constexpr double kLeastSurveyTasks = 0.5;
 
@@ -113,29 +88,26 @@ class MixtureMethod final : public Method {
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
-  Data data() const { return observations_.data(fit_.chances, most_groups_); }
+  const Selection& fit() const { return scout_.fit(); }
+  bool has_concluded() const { return scout_.shape() != Shape::unchecked; }
   void refit(const Context& context, Effort effort);
-  void conclude(const Context& context);
+  // Asks whether there are groups at all.
+  void conclude(const Context& context) { scout_.judge_shape(observations_, context.poll); }
   double thrift(const Context& context, double left) const;
   double usual_queries() const;
   double plan(const Round& round, const Context& context, double budget) const;
   bool stops_early() const { return std::isfinite(sure_) || mistakes_ > 0; }
   bool is_sure_enough(const Memberships& chances, const Context& context) const;
-  // Fills the first rounds, which need no fit.
-  void open(CellChooser& chooser, Round& round, double left, double planned,
-            const Context& context);
-  void screen(CellChooser& chooser, Round& round, double planned, const Allowance& allowance);
+  void open(CellChooser& chooser, Round& round, double left, double planned);
   void survey(CellChooser& chooser, const Round& round, double size);
   Step choose(Batch& batch, const Context& context, double left);
 
   Observations observations_;
-  Selection fit_;
+  Scout scout_;
   Index fewest_groups_;
-  Index most_groups_;
   Index first_newcomer_;
   double sure_;      // log odds at which an expert is asked no more
   double mistakes_;  // the wrong labels that it may expect, and stop
-  Screen screen_;
   double repeats_;
   double most_queries_;
   std::vector<double> units_;  // of each task's answers; empty if they are unknown
@@ -146,39 +118,25 @@ class MixtureMethod final : public Method {
   double spent_at_restart_ = 0;
   double spent_unsplit_ = 0;      // before groups showed, if the pilot did not show them
   double allotted_to_tasks_ = 0;  // of the plan, for trying them
-  Shape shape_ = Shape::unchecked;
 };
-
-// A sparse table needs more cells before its structure shows.
-double pilot_share(const Cells& cells) {
-  const double density = static_cast<double>(cells.listed()) / cells.experts() / cells.tasks();
-  return std::min(kMostPilotShare, kPilotShare / std::sqrt(density));
-}
 
 MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
     : observations_(problem.experts, settings.by_task("categorical", problem.tasks)),
-      fit_(problem.experts, std::max(2, problem.fewest_groups)),
+      scout_(problem),
       fewest_groups_(problem.fewest_groups),
-      most_groups_(problem.most_groups),
       first_newcomer_(problem.first_newcomer()),
       sure_(std::log(settings.number("confidence") / (1 - settings.number("confidence")))),
       mistakes_(problem.mistakes * problem.experts),
       repeats_(settings.number("repeats")),
       most_queries_(settings.number("most_queries")) {
   if (!settings.numbers("units").empty()) units_ = settings.by_task("units", problem.tasks);
-  fit_.assume(data(), fit_.chances, [] {});
+  scout_.assume_model(observations_);
 }
 
 void MixtureMethod::refit(const Context& context, Effort effort) {
-  fit_.update_without_fringe(data(), fewest_groups_, most_groups_, effort, context.examples,
-                             context.poll);
+  scout_.sort_all(observations_, effort, context.poll);
   spent_at_fit_ = spent_;
   if (effort != Effort::refine) spent_at_restart_ = spent_;
-}
-
-// Asks whether there are groups at all.
-void MixtureMethod::conclude(const Context& context) {
-  if (shape_ == Shape::unchecked) shape_ = shape_of(data(), fit_, context.poll);
 }
 
 bool MixtureMethod::is_sure_enough(const Memberships& chances, const Context& context) const {
@@ -212,7 +170,7 @@ double MixtureMethod::thrift(const Context& context, double left) const {
 
 double MixtureMethod::usual_queries() const {
   return (stops_early() ? kEarlyQueries : kUsualQueries) *
-         std::max(fit_.chances.experts(), kFewestExperts);
+         std::max(fit().chances.experts(), kFewestExperts);
 }
 
 // What the run is likely to spend. A vast budget is no reason for a vast pilot, unless rounds are
@@ -229,23 +187,9 @@ double MixtureMethod::plan(const Round& round, const Context& context, double bu
              : std::min(room, std::max(usual, spent_unsplit_ / kPilotShare));
 }
 
-void pilot(CellChooser& chooser, const Round& round, double planned, const Allowance& allowance) {
-  // It leaves a cell for each of the other experts, if the budget has one.
-  const bool only = allowance.rounds() == 1;
-  const double size =
-      only ? planned
-           : std::max(1.0, std::min(pilot_share(round.cells()) * planned,
-                                    planned - round.cells().experts() * round.usual_price()));
-  chooser.pilot(size, std::max(1.0, allowance.per_expert() / kPilotCapParts), only);
-  const bool few_cells = round.size() < kFullPilot * size;
-  chooser.deepen(few_cells || only
-                     ? size - round.size()
-                     : std::min(kNoiseRepeats * round.usual_price(), kPilotRepeatsShare * size));
-}
-
 // Too few tasks, or noise, may be all that hides the groups.
 void MixtureMethod::survey(CellChooser& chooser, const Round& round, double size) {
-  const Mixture& mixture = fit_.mixture;
+  const Mixture& mixture = fit().mixture;
   const double lasting =
       repeats_ == 1 || mixture.columns.empty() ? 1 : mixture.columns.front().correlation;
   chooser.try_tasks(std::max(kLeastSurveyTasks, lasting) * size);
@@ -253,54 +197,24 @@ void MixtureMethod::survey(CellChooser& chooser, const Round& round, double size
   if (round.size() > 0) spent_unsplit_ = spent_ + round.size();
 }
 
-// Keeps the tasks whose answers vary most, if they are far more than a pilot can take.
-void MixtureMethod::screen(CellChooser& chooser, Round& round, double planned,
-                           const Allowance& allowance) {
-  const Cells& cells = round.cells();
-  const double stage = allowance.rounds_in_all();
-  const double price = round.usual_price();
-  const double queries =
-      std::min(kScreenShare * planned / price, planned / price - cells.experts());
-  const double block = kLastBlockShare * queries;
-  const double last = std::ceil(std::max(kBlockAspect * std::sqrt(block), block / cells.experts()));
-  const double widest = std::min<double>(cells.tasks(), queries / 2 / kFirstCells);
-  if (!(widest >= kLeastNarrowing * last) ||
-      static_cast<double>(cells.listed()) < kLeastScreenedDensity * cells.experts() * cells.tasks())
-    return;
-  const double stages =
-      std::min(std::floor(allowance.rounds() / 2), std::ceil(1 + std::log(widest / last)));
-  if (stages < 2 || stage >= stages) return;
-  const double panel = std::ceil(block / last);
-  const double first = std::min(widest, std::floor(queries / stages / kFirstCells));
-  std::vector<Index> tasks = round.best_tasks_first(relative_variances(round.table(), units_));
-  tasks.resize(
-      static_cast<std::size_t>(screen_.next({first, panel}, {last, panel}, stages - stage).tasks));
-  screen_.ask(round, tasks, panel, price * queries / stages, 1);
-  if (stage + 1 == stages)
-    chooser.deepen(std::min(kNoiseRepeats * price, kScreenRepeatsShare * planned));
-}
-
-void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned,
-                         const Context& context) {
-  const Cells& cells = round.cells();
+void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double planned) {
+  const Context& context = round.context();
+  const Cells& cells = context.cells;
   const Allowance& allowance = context.allowance;
-  const bool is_first = allowance.rounds_in_all() == 0;
   // If the budget covers every cell that may be read, there is nothing to choose.
-  if (is_first && repeats_ == 1 && !stops_early() && left >= cells.listed_cost(context.prices) &&
-      allowance.per_expert() >= cells.tasks())
+  if (allowance.rounds_in_all() == 0 && repeats_ == 1 && !stops_early() &&
+      left >= cells.listed_cost(context.prices) && allowance.per_expert() >= cells.tasks())
     return chooser.read_all();
-  if (remembered_ >= kStandingIn * pilot_share(cells) * planned) return;
   const bool has_late_newcomers = first_newcomer_ < cells.experts() && allowance.is_renewed();
-  if (!units_.empty() && !std::isfinite(allowance.per_expert()) && !has_late_newcomers)
-    screen(chooser, round, planned, allowance);
-  if (is_first && round.size() == 0) pilot(chooser, round, planned - spent_, allowance);
+  ask_opening(scout_, chooser, round, planned, remembered_,
+              has_late_newcomers ? std::vector<double>() : units_);
 }
 
 Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
-  const Memberships& chances = fit_.chances;
+  const Memberships& chances = fit().chances;
   if (is_sure_enough(chances, context)) return kClassifyStep;
   const std::vector<TaskSummary> summaries =
-      task_summaries(fit_.mixture, observations_.table(), units_);
+      task_summaries(fit().mixture, observations_.table(), units_);
   const double rounds_left = context.allowance.rounds_left();
   const double pace = context.allowance.rounds_in_all() == 0
                           ? 1
@@ -308,9 +222,9 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   Caps caps{context.rooms(), observations_.categorical(), repeats_};
   for (double& room : caps.room) room = std::ceil(pace * room);
   Round round(observations_.table(), std::move(caps), context, batch, thrift(context, left));
-  CellChooser chooser(round, fit_.mixture, summaries, chances);
+  CellChooser chooser(round, fit().mixture, summaries, chances);
   const double planned = plan(round, context, spent_ + left);
-  open(chooser, round, left, planned, context);
+  open(chooser, round, left, planned);
   if (!batch.empty()) return kSearchStep;
 
   double usual = std::ceil(spent_ > planned ? kLateRoundShare * spent_ : kRoundShare * planned);
@@ -330,7 +244,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   // While much of the budget is left, groups must show before it goes to them.
   if (rounds_left > kLabellingRounds && spare > surveyed &&
       spent_ + surveyed < kSurveyUntil * (spent_ + left) &&
-      !beats_one_group(data(), fit_, kClearOdds, context.poll)) {
+      !scout_.shows_groups(observations_, context.poll)) {
     survey(chooser, round, surveyed);
     if (!batch.empty()) return kSearchStep;
   }
@@ -353,11 +267,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const double probing =
       (size - round.size()) *
       (sure > kNearlyAll * chances.experts() ? kSettledProbingShare : kSuspectsShare);
-  probe(observations_.table(), fit_, probing > kSuspectsShare * size ? probing : 0, probing,
-        context, [&](Index expert, Index task, double draws) {
-          return round.top_up(expert, task,
-                              summaries[task].correlation < kMostRepeatCorrelation ? draws : 0);
-        });
+  probe(round, fit(), probing > kSuspectsShare * size ? probing : 0, probing);
   chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
   return kClassifyStep;
 }
@@ -383,11 +293,10 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   const std::pair before(context.random, allotted_to_tasks_);
   Step step = choose_some();
   // A run that had ended, and ends again, stays as it was.
-  if (batch.empty() && shape_ != Shape::unchecked)
-    std::tie(context.random, allotted_to_tasks_) = before;
+  if (batch.empty() && has_concluded()) std::tie(context.random, allotted_to_tasks_) = before;
   // What is left may be too little for any of the cells that are wanted.
   const auto ends = [&] { return !context.prices.any_fits_in(batch, context.budget_left); };
-  if (ends() && shape_ == Shape::unchecked) {
+  if (ends() && !has_concluded()) {
     batch.clear();
     refit(context, Effort::thorough);
     step = choose_some();
@@ -399,7 +308,7 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
 void MixtureMethod::absorb(const Batch& batch, const Answers& answers) {
   for (std::size_t entry = 0; entry < batch.size(); ++entry) {
     const auto [expert, task, count] = batch[entry];
-    if (count > 0) shape_ = Shape::unchecked;
+    if (count > 0) scout_.doubt_shape();
     if (answers[entry].count > 0)
       observations_.add(expert, task, static_cast<double>(answers[entry].count),
                         answers[entry].mean);
@@ -412,31 +321,30 @@ void MixtureMethod::remember(const Batch& cells, const Answers& answers, const C
     observations_.add(cells[entry].expert, cells[entry].task, 1, answers[entry].mean);
   if (context.queries == 0) remembered_ = context.prices.of(cells);
   spent_ = remembered_ + context.spent();
-  const bool had_ended = std::exchange(shape_, Shape::unchecked) != Shape::unchecked;
+  const bool had_ended = has_concluded();
+  scout_.doubt_shape();
   refit(context, had_ended ? Effort::thorough : Effort::restart);
   if (had_ended) conclude(context);
 }
 
 Outcome MixtureMethod::outcome() const {
-  Outcome outcome = mixture_report(observations_, fit_);
-  report(shape_, outcome);
-  outcome.note_check(shape_ != Shape::unchecked, true);
+  Outcome outcome = mixture_report(observations_, fit());
+  report(scout_.shape(), outcome);
+  outcome.note_check(has_concluded(), true);
   return outcome;
 }
 
 void MixtureMethod::persist(const Archive& archive, const Batch& /*pending*/) {
   observations_.persist(archive);
-  fit_.persist(archive.scope("fit"),
-               {std::max<double>(2, fewest_groups_), static_cast<double>(most_groups_)},
-               observations_.table().tasks());
-  if (archive.lacks("fit.model.share")) fit_.assume(data(), fit_.chances, [] {});
-  screen_.persist(archive.scope("screen"), fit_.chances.experts(), observations_.table().tasks());
+  // The scout's fit is this method's result, so one that was left unread is made anew at once.
+  if (!scout_.persist(archive.scope("scout")))
+    scout_.sort_all(observations_, Effort::thorough, [] {});
+  scout_.assume_model(observations_);
   archive.value("remembered", remembered_, kCounts);
   archive.value("spent_at_fit", spent_at_fit_, kCounts);
   archive.value("spent_at_restart", spent_at_restart_, kCounts);
   archive.value("spent_on_tasks", allotted_to_tasks_, kCounts);
   archive.value("spent_unsplit", spent_unsplit_, kCounts);
-  archive.value("shape", shape_, {0, static_cast<int>(Shape::continuum)});
 }
 
 }  // namespace

@@ -4,6 +4,13 @@
 
 namespace banditclust {
 
+std::vector<Index> all_of(const Exemplars& groups) {
+  std::vector<Index> all;
+  for (const auto& members : groups) all.insert(all.end(), members.begin(), members.end());
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
 std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstAnswers& answers) {
   std::vector<Centre> centres;
   for (const std::vector<Index>& members : groups) {
@@ -19,10 +26,11 @@ std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstA
 }
 
 Claims::Claims(const Exemplars& exemplars, const FirstAnswers& answers, Rules rules, Index tasks)
-    : exemplars_(exemplars), answers_(answers), rules_(rules), tasks_(tasks) {
-  for (const auto& members : exemplars) all_.insert(all_.end(), members.begin(), members.end());
-  std::sort(all_.begin(), all_.end());
-}
+    : exemplars_(exemplars),
+      all_(all_of(exemplars)),
+      answers_(answers),
+      rules_(rules),
+      tasks_(tasks) {}
 
 // Unless every group has an answer, any exemplar's cell may decide whether the task counts.
 Claims::State Claims::Task::state(Claim claim) const {

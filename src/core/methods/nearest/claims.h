@@ -13,6 +13,9 @@ namespace banditclust {
 // By group. They are fixed before the draws are made.
 using Exemplars = std::vector<std::vector<Index>>;
 
+// Ascending.
+std::vector<Index> all_of(const Exemplars& groups);
+
 // Each group's centre on a task, from the answers that have been read. Empty if some group has
 // none.
 std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstAnswers& answers);

@@ -1,9 +1,9 @@
-// Finds exemplars: it sorts a block of experts and tasks with the mixture, and enlarges the block
-// until the groups are plain and each has enough members. No proof rests on it.
+// Chooses exemplars: it has the scout enlarge its block until the groups are plain and each has
+// enough members, and takes the most central of those. No proof rests on it.
 #pragma once
 
+#include "core/design/scout.h"
 #include "core/methods/nearest/claims.h"
-#include "core/model/shape.h"
 
 namespace banditclust {
 
@@ -14,8 +14,8 @@ class ExemplarSearch {
     double tasks = 0;  // of one expert in all
   };
 
-  ExemplarSearch(Index fewest_groups, Index most_groups)
-      : fewest_groups_(fewest_groups), most_groups_(most_groups) {}
+  explicit ExemplarSearch(const Problem& problem)
+      : fewest_groups_(problem.fewest_groups), most_groups_(problem.most_groups), scout_(problem) {}
 
   // Asks for a larger block, or gives the exemplars. It does neither if it finds no groups. The
   // search for better exemplars has the `usual` limits, and that for any at all the `utmost`.
@@ -23,23 +23,25 @@ class ExemplarSearch {
                  const Context& context);
   // About how many draws a member of those groups will need.
   double draws() const { return draws_; }
-  Shape shape() const { return shape_; }
+  // Why it has found no groups.
+  Shape shape() const {
+    return scout_.shape() == Shape::groups ? Shape::one_group : scout_.shape();
+  }
   void persist(const Archive& archive);
 
  private:
   struct Picture;
 
-  Picture look(const FirstAnswers& answers, const Context& context);
-  void ask(Batch& batch, const FirstAnswers& answers, double experts, double tasks, Limits limits,
-           const Context& context);
+  // The members of each group that the scout finds, or no group at all.
+  Exemplars sort(const Observations& observations, const Context& context);
+  Picture look(const FirstAnswers& answers, const Observations& observations,
+               const Context& context);
 
   Index fewest_groups_;
   Index most_groups_;
-  double experts_ = 0;  // of the block
-  double tasks_ = 0;
+  Scout scout_;
   double draws_ = 0;
   Index groups_ = 0;  // at the last look
-  Shape shape_ = Shape::unchecked;
 };
 
 }  // namespace banditclust

@@ -1,9 +1,9 @@
 // The nearest method: find exemplars, draw tasks at random, and read each expert along the draws
 // until its verdict is proved. The exemplars are read a round ahead, and no cell is answered twice.
 #include <cmath>
+#include <optional>
 
 #include "core/design/probes.h"
-#include "core/design/round.h"
 #include "core/methods/nearest/exemplar_reading.h"
 #include "core/methods/nearest/exemplar_search.h"
 #include "core/methods/nearest/reading_plan.h"
@@ -57,7 +57,7 @@ class Nearest final : public Method {
         rules_{settings.number("margin"), settings.number("tolerance")},
         most_queries_(settings.number("most_queries")),
         answers_(problem, settings),
-        search_(problem.fewest_groups, problem.most_groups),
+        search_(problem),
         reading_(answers_, problem.tasks, most_queries_),
         standings_(problem.experts) {}
 
@@ -86,10 +86,15 @@ class Nearest final : public Method {
   // Fills a round, as if so many `rounds` were left.
   ReadingPlan read_on(Batch& batch, Claims& claims, const OpenTrials& open, double rounds,
                       const Context& context);
-  Selection find_misfits(const Observations& observations, const Context& context);
+  // With a tolerance, the verdict "unlike all" must be proved, so the model names nobody.
+  bool seeks_misfits() const { return rules_.tolerance == 0 && reading_.drawn() > 0; }
+  void find_misfits(const Observations& observations, const Context& context) {
+    misfits_.find(observations, standings_.guesses(), reading_.groups(), all_of(exemplars()),
+                  context.poll);
+  }
   // Only the `spare` part of the budget goes to experts who are not suspect.
-  void add_probes(Batch& batch, const Observations& observations, const Selection& fit,
-                  double spare, const Context& context);
+  void add_probes(Batch& batch, const Observations& observations, double spare,
+                  const Context& context);
   Step certify(Batch& batch, const Context& context);
 
   Problem problem_;
@@ -99,8 +104,7 @@ class Nearest final : public Method {
   ExemplarSearch search_;
   ExemplarReading reading_;
   Standings standings_;
-  std::vector<Index> misfits_;
-  double probed_ = 0;           // the cost of looking for them
+  MisfitWatch misfits_;
   std::vector<Index> stalled_;  // exemplars whose cells were lacking at the end
   End end_ = End::none;
 };
@@ -140,7 +144,6 @@ void Nearest::explore(Batch& batch, const Context& context) {
 }
 
 OpenTrials Nearest::judge(Claims& claims, const Context& context) {
-  reading_.take_in(context);
   reading_.show(claims, &context);
   const double share = reading_.level_share();
   const auto level = [&](Index expert) { return share * expert_level(problem_, expert); };
@@ -177,22 +180,8 @@ ReadingPlan Nearest::read_on(Batch& batch, Claims& claims, const OpenTrials& ope
   return plan;
 }
 
-// With a tolerance, that verdict must be proved.
-Selection Nearest::find_misfits(const Observations& observations, const Context& context) {
-  if (rules_.tolerance > 0 || reading_.drawn() == 0) return {0, 1};
-  Selection fit(observations, standings_.guesses(), reading_.groups(), context.poll);
-  // The exemplars define what a group is like.
-  for (const std::vector<Index>& members : exemplars()) {
-    for (const Index expert : members) fit.misfit_odds[expert] = -kCertainOdds;
-  }
-  const auto is_cleared = [&fit](Index expert) { return fit.misfit_odds[expert] < 0; };
-  misfits_ = fit.misfits;
-  erase_where(misfits_, is_cleared);
-  return fit;
-}
-
-void Nearest::add_probes(Batch& batch, const Observations& observations, const Selection& fit,
-                         double spare, const Context& context) {
+void Nearest::add_probes(Batch& batch, const Observations& observations, double spare,
+                         const Context& context) {
   Caps caps{context.rooms(), observations.categorical(), 1};
   const double cap = context.allowance.per_expert();
   for (const Request& request : batch) {
@@ -200,19 +189,11 @@ void Nearest::add_probes(Batch& batch, const Observations& observations, const S
       caps.room[request.expert] = context.room(request.expert) - kCapLeft * cap;
   }
   Round round(observations.table(), std::move(caps), context, batch);
-  const double cost = context.prices.of(batch);
-  const double share = standings_.settled_share() > kSettledToProbe ? kProbingShare : 0;
-  const double due = std::max(share * (context.spent() + cost),
-                              kFewestProbes * problem_.experts * context.prices.usual());
-  const double routine =
-      batch.empty() ? 0 : std::min(spare - kBudgetLeft * context.budget, due - probed_);
-  const double most = std::min(context.spendable() - cost,
-                               std::max(spare, kSuspectProbes * context.prices.usual()));
-  probe(observations.table(), fit, routine, most, context,
-        [&](Index expert, Index task, double /*draws*/) {
-          return answers_.may_ask(expert, task, context) ? round.top_up(expert, task, 0) : 0;
-        });
-  if (context.allowance.rounds_left() > 0) probed_ += round.size();
+  const double price = context.prices.usual();
+  misfits_.probe(round,
+                 {standings_.settled_share() > kSettledToProbe ? kProbingShare : 0,
+                  kFewestProbes * problem_.experts * price, spare - kBudgetLeft * context.budget,
+                  std::max(spare, kSuspectProbes * price)});
 }
 
 Step Nearest::certify(Batch& batch, const Context& context) {
@@ -220,23 +201,23 @@ Step Nearest::certify(Batch& batch, const Context& context) {
       rules_.tolerance > 0 ? std::min(kMostLag, kMostLagOfTolerance * rules_.tolerance) : kMostLag;
   reading_.take_in(context);
   if (standings_.settled_share() <= kMostSettledToRestart &&
-      reading_.release_laggards(most_lag, context))
+      reading_.release_laggards(most_lag, context)) {
     standings_.begin(reading_.groups());
+    // The draws that waited for those exemplars can now be used.
+    reading_.take_in(context);
+  }
   Claims claims(exemplars(), answers_, rules_, problem_.tasks);
   OpenTrials open = judge(claims, context);
-  const Observations observations = answers_.observations();
-  const Selection fit = find_misfits(observations, context);
-  const auto is_misfit = [this](const Trial& trial) {
-    return std::binary_search(misfits_.begin(), misfits_.end(), trial.expert);
-  };
-  erase_where(open.trials, is_misfit);
+  std::optional<Observations> observations;
+  if (seeks_misfits()) find_misfits(observations.emplace(answers_.observations()), context);
+  erase_where(open.trials, [this](const Trial& trial) { return misfits_.names(trial.expert); });
   const double rounds = context.allowance.rounds_left();
   ReadingPlan plan = read_on(batch, claims, open, std::max(1.0, rounds), context);
   for (const Index expert : plan.between) standings_.put_between(expert);
   for (const Index expert : plan.wanting) standings_.put_aside(expert);
   const auto is_tested = [&](const Request& cell) { return !claims.is_exemplar(cell.expert); };
   const Step step = std::any_of(batch.begin(), batch.end(), is_tested) ? kClassifyStep : kTaskStep;
-  add_probes(batch, observations, fit, plan.spare, context);
+  if (observations) add_probes(batch, *observations, plan.spare, context);
   if (!batch.empty() && rounds > 0) return step;
 
   // Would further rounds be of use?
@@ -269,7 +250,7 @@ void Nearest::remember(const Batch& cells, const Answers& answers, const Context
   answers_.add(cells, answers);
   // An answer may have been changed or taken back.
   reconsider(context);
-  if (!exemplars().empty()) find_misfits(answers_.observations(), context);
+  if (seeks_misfits()) find_misfits(answers_.observations(), context);
 }
 
 void Nearest::reconsider(const Context& context) {
@@ -277,6 +258,7 @@ void Nearest::reconsider(const Context& context) {
   const double settled = standings_.settled_share();
   standings_.reopen();
   reading_.rewind();
+  reading_.take_in(context);
   Claims claims(exemplars(), answers_, rules_, problem_.tasks);
   judge(claims, context);
   // A run that had ended needs further rounds for what it has lost.
@@ -285,7 +267,7 @@ void Nearest::reconsider(const Context& context) {
 
 Outcome Nearest::outcome() const {
   Outcome outcome;
-  standings_.report(outcome, misfits_);
+  standings_.report(outcome, misfits_.named());
   const bool split = !exemplars().empty();
   outcome.reasons = usual_reasons(outcome.labels, split);
   if (std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) ==
@@ -311,12 +293,11 @@ Outcome Nearest::outcome() const {
 
 void Nearest::persist(const Archive& archive, const Batch& /*pending*/) {
   answers_.persist(archive.scope("answers"));
-  search_.persist(archive.scope("search"));
+  search_.persist(archive);
   reading_.persist(archive, problem_.experts, problem_.most_groups);
   standings_.persist(archive, reading_.groups());
   archive.value("skips", rules_.skips);
-  archive.list("misfits", misfits_, below(problem_.experts));
-  archive.value("probed", probed_, kCounts);
+  misfits_.persist(archive, problem_.experts);
   archive.list("stalled", stalled_, below(problem_.experts));
   archive.value("end", end_, {0, static_cast<int>(End::data)});
 }
