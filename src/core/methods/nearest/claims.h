@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/methods/nearest/centre.h"
+#include "core/evidence/centre.h"
 #include "core/methods/nearest/first_answers.h"
 #include "core/methods/nearest/outlook.h"
 
