@@ -109,6 +109,10 @@ run_state <- function(pointer) {
     .Call(`_banditclust_run_state`, pointer)
 }
 
+run_cells <- function(pointer) {
+    .Call(`_banditclust_run_cells`, pointer)
+}
+
 run_report <- function(pointer) {
     .Call(`_banditclust_run_report`, pointer)
 }

@@ -91,3 +91,16 @@ has_same_answers <- function(bandit, fit) {
   }
   is_paid(bandit) || all(vapply(fit_sources(fit), is_same, NA))
 }
+
+# A chat bandit has a checksum of each task's prompt. Other sources cannot be compared.
+check_same_prompts <- function(stored, prompts, tasks, arg) {
+  others <- tasks[stored != prompts]
+  if (length(others) > 0) {
+    fail(
+      "argument",
+      "{.arg bandit} has other prompts than {.arg {arg}} had, as for task
+       {some(quoted(id_text(others)))}.",
+      i = "Give the same prompts, in the same order or under the same names."
+    )
+  }
+}

@@ -25,7 +25,9 @@
 #' * Answers that arrive over days: [start_study()].
 #' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit], [short_form()]
 #'   and [next_tasks()].
-#' * Explaining a fit, and noticing who has changed since: [separating_tasks()], [audit_groups()].
+#' * Is each endpoint the model that it claims to be? [verify_experts()]. Has anyone changed since a
+#'   fit? [audit_groups()].
+#' * Explaining a fit: [separating_tasks()].
 #' * Planning and theory: [budget_forecast()], [budget_lower_bound()].
 #' * Comparing methods: [run_experiment()], with your own [method_function()], the baselines
 #'   [method_uniform()] and [method_three_step()], and the rivals [method_ariu()] and

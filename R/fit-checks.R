@@ -92,14 +92,12 @@ warn_of_misfit <- function(fit) {
   if (length(notes) > 0) {
     notes <- c(notes, constant)
     bullets <- stats::setNames(sprintf("{notes[%d]}", seq_along(notes)), rep("x", length(notes)))
-    shapeless <- any(fit$checks$one_group, fit$checks$continuum)
-    headline <- if (method_traits(fit$method)$guarantee && !shapeless) {
+    usual <- if (method_traits(fit$method)$guarantee) {
       "The data contradict the model, so the guarantee does not apply."
-    } else if (!shapeless) {
-      "The groups do not suit everyone."
     } else {
-      "The data do not bear out these groups."
+      "The groups do not suit everyone."
     }
+    headline <- unname(c(unlist(lapply(findings_in(fit$checks), `[[`, "headline")), usual)[1])
     caution(headline, bullets, remedies(fit), kind = "model")
   } else if (!is.null(constant)) {
     advise("!" = constant, i = "{.fn method_nearest} is made for answers that do not change.")

@@ -60,8 +60,8 @@
 #' flight. It also sets R's random generator to where the run had left it, so a function that
 #' simulates its answers gives the result of an unbroken run. A finished run is read back without a
 #' query, and a larger total `budget` extends it. A file made with other ids, `sigma`,
-#' `delta`, `k`, `prices`, `known`, `mistakes` or `method` is refused. The function itself may have
-#' been mended, so give each real run its own file. Only `cluster_experts()` reads that file.
+#' `delta`, `k`, `prices`, `known`, `mistakes`, `method` or chat prompts is refused. The function
+#' itself may have been mended, so give each real run its own file.
 #'
 #' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
 #'   [bandit_function()] and [bandit_replay()]. Or a data frame or a matrix of recorded answers,
@@ -138,11 +138,16 @@ cluster_experts <- function(
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)
   }
+  run_from_start(bandit, plan, checkpoint, history)
+}
+
+run_from_start <- function(bandit, plan, checkpoint, history = NULL) {
   start <- start_from_history(history, bandit, plan)
   if (is.null(checkpoint)) {
     return(run_plan(bandit, start$plan, start$state))
   }
   kept <- open_run_checkpoint(checkpoint, bandit, start)
+  on.exit(kept$close())
   run_plan(bandit, kept$plan, kept$state, kept$journal, kept)
 }
 

@@ -20,6 +20,7 @@ status_text <- function(fit, resumable = TRUE) {
     } else {
       "budget_spent"
     },
+    faulty_references = "faulty_references (nobody can be judged by them, so the run stopped)",
     rounds_spent = paste0("rounds_spent (", more_rounds_text(fit), ")"),
     outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
     no_split = paste0(
@@ -33,7 +34,7 @@ status_text <- function(fit, resumable = TRUE) {
 }
 
 groups_text <- function(fit) {
-  unlabelled <- table(factor(verdicts(fit), c("undecided", "unlike all")))
+  unlabelled <- table(factor(verdicts(fit), c("undecided", "unlike all", "mixed")))
   others <- paste(count_text(unlabelled), names(unlabelled))
   if (length(fit$between) > 0) {
     others[1] <- sprintf("%s (%s between groups)", others[1], count_text(length(fit$between)))

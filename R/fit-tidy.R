@@ -1,10 +1,11 @@
 #' A fit as data frames
 #'
 #' The columns are the same for every method, with `NA` where one does not apply, so the results of
-#' several fits can be bound together. A study gives those of its [fit so far][study_result()].
+#' several fits can be bound together. Only a `tolerance` adds some. A study gives those of its
+#' [fit so far][study_result()].
 #'
 #' @param x,object A [fit][banditclust_fit] or a study.
-#' @param what `"experts"` or `"groups"`: what the rows are about.
+#' @param what `"experts"`, `"groups"` or `"differences"`: what the rows are about.
 #' @param data `NULL`, or a data frame or a matrix, long or wide, whose rows are about the fit's
 #'   experts.
 #' @param expert `NULL` to find the experts' ids in `data`, or a string: their column, or
@@ -17,8 +18,11 @@
 #'   [predict()][predict.banditclust_fit].
 #' * `tidy()`: a row for each `expert`, with its `group`, `guess`, `confidence` and `queries`, the
 #'   evidence (`task`, `draws`, `mean`), the `group_name`, the `verdict`, and how many of its
-#'   queries `failed`. The verdict is `"labelled"`, `"unlike all"` or `"undecided"`, and only the
-#'   first has a group.
+#'   queries `failed`. The verdict is `"labelled"`, `"unlike all"`, `"undecided"` or, under a
+#'   tolerance, `"mixed"`. Only the first has a group. A tolerance adds the columns that
+#'   [verify_experts()] describes.
+#' * `tidy(x, "differences")`, under a tolerance: a row for each `expert` and `task` on which its
+#'   `answer` is none of its references'. `expected` is their commonest answer, or their mean.
 #' * `tidy(x, "groups")`: a row for each `group` (and `group_name`) on each `task` in use, the most
 #'   telling first. It has the `mean` of `n` cells or draws, and their `sd`. On a categorical task
 #'   that is the share of one `option`. The sequential method's guarantee covers its limits, `lower`
@@ -42,13 +46,14 @@
 #' head(tidy(fit, "groups"))
 #' rbind(glance(fit), glance(cluster_experts(iris[1:4], k = 2)))
 #' @export
-tidy.banditclust_fit <- function(x, what = c("experts", "groups"), ...) {
+tidy.banditclust_fit <- function(x, what = c("experts", "groups", "differences"), ...) {
   x <- check_fit(x)
-  if (check_choice(what, "what", c("experts", "groups")) == "groups") {
-    return(group_means(x))
+  what <- check_choice(what, "what", c("experts", "groups", "differences"))
+  if (what != "experts") {
+    return(if (what == "groups") group_means(x) else differences_of(x))
   }
   none <- rep(NA_real_, length(x$groups))
-  new_frame(
+  columns <- list(
     expert = x$experts,
     group = unname(x$groups),
     guess = unname(x$guess),
@@ -61,11 +66,17 @@ tidy.banditclust_fit <- function(x, what = c("experts", "groups"), ...) {
     verdict = verdicts(x),
     failed = unname(x$failed_by_expert)
   )
+  do.call(new_frame, c(columns, method_traits(x$method)$columns(x)))
 }
 
-verdicts <- function(fit) {
-  unlabelled <- ifelse(fit$experts %in% fit$checks$misfits, "unlike all", "undecided")
-  ifelse(is.na(unname(fit$groups)), unlabelled, "labelled")
+differences_of <- function(fit) {
+  if (is.null(fit$method$tolerance)) {
+    fail(
+      "argument",
+      "Only a fit with a {.arg tolerance} has differences. See {.fn verify_experts}."
+    )
+  }
+  fit$differences %||% refitted(fit)$differences
 }
 
 #' @rdname tidy.banditclust_fit

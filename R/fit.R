@@ -23,6 +23,8 @@
 #'       group.
 #'     * `"budget_spent"`: later, what was left of the budget was too little for the next step.
 #'     * `"rounds_spent"`: the rounds of [method_batched()] or [method_nearest()] did.
+#'     * `"faulty_references"`: under a tolerance, [the references failed their
+#'       check][verify_experts()], so nobody has a verdict.
 #'     * `"outage"`: no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
@@ -65,7 +67,9 @@
 #'   is at least the `threshold`, in the answers' own units. It is empty until labels are given.
 #' * `exemplars`: for [method_nearest()], a data frame of each `expert` whose complete row helps to
 #'   define a `group`'s centre. `group_excess` estimates each `group`'s exemplars' mean `excess`
-#'   `from` each other's. With a tolerance, `excess` has each `expert`'s for its nearest `group`.
+#'   `from` each other's. With a tolerance, `excess` has each `expert`'s for its nearest `group`,
+#'   `agreement` is that of each group's exemplars with one another, and `mixed` has each such
+#'   `expert` with the group that it lies `toward`.
 #' * `scores`: each `expert`'s `score` on the line `from` one group's centre `to`
 #'   another's, with a rough standard error (`se`). There is a row for each group but its own.
 #' * `between`: the experts without a label who seem to lie between the groups.
@@ -106,7 +110,7 @@
 #' it is.
 #'
 #' The checks of a [mixture][method_mixture()] and of [method_nearest()] are `checks$one_group` and
-#' `checks$continuum`. [method_batched()] lists its own.
+#' `checks$continuum`. [method_batched()] and [verify_experts()] list their own.
 #'
 #' @param object A fit.
 #' @param ... Not used.
@@ -203,6 +207,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   )
   fit$prices <- if (!is.null(plan$prices)) `names<-`(plan$prices, id_text(bandit$tasks))
   fit$categorical <- plan$categorical
+  fit$prompts <- plan$prompts
   fit$row_checksums <- if (are_numbers(bandit$experts)) {
     bandit_traits(bandit$kind)$row_checksums(bandit)
   }
@@ -229,11 +234,16 @@ stored_fit <- function(bandit, plan, state, journal) {
   with_run(bandit, plan, state, function(run, setup) new_fit(run, setup, plan, journal))
 }
 
-# A fit that has its state, with the fields that this release would give it.
-refitted <- function(fit) {
-  run <- stored_run(fit)
+# Calls `use(run, setup)` with the run of a fit that has its state. It can ask nothing.
+with_stored_run <- function(fit, use) {
+  stored <- stored_run(fit)
   source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma, categorical = fit$categorical)
-  stored_fit(source, run$plan, run$state, fit$journal)
+  with_run(source, stored$plan, stored$state, use)
+}
+
+# Such a fit, with the fields that this release would give it.
+refitted <- function(fit) {
+  with_stored_run(fit, function(run, setup) new_fit(run, setup, setup$plan, fit$journal))
 }
 
 new_resume <- function(run, setup, plan, journal) {

@@ -1,6 +1,9 @@
-# The nearest method's own fields of a fit, and its lines in the print.
+# The nearest method's own fields of a fit.
 
 has_references <- function(plan) length(plan$examples$names) == plan$k[2]
+
+# A run from before format 11 keeps the tolerance that it began with, which was a plain distance.
+is_relative <- function(plan) !is.null(plan$method$tolerance) && !isTRUE(plan$absolute_tolerance)
 
 nearest_evidence <- function(report, setup, numbering) {
   tables <- report$tables
@@ -36,85 +39,75 @@ nearest_evidence <- function(report, setup, numbering) {
       excess = tables$excess$excess
     )
   )
-  c(fields, profile_fields(report, setup, numbering))
-}
-
-nearest_notes <- function(fit) c(excess_note(fit), wanting_note(fit), stalled_note(fit))
-
-wanting_note <- function(fit) {
-  if (length(fit$wanting) > 0) {
-    paste0(
-      "Too many answers are missing for a verdict on ",
-      some(quoted(id_text(fit$wanting))),
-      "."
-    )
-  }
-}
-
-stalled_note <- function(fit) {
-  if (length(fit$stalled) == 0) {
-    return(NULL)
-  }
-  places <- match(fit$stalled, fit$experts)
-  remedy <- if (!is.null(fit$journal) && any(places <= last_with_holes(fit))) {
-    "Their rows came from a table with holes, so a function cannot stand for them."
-  } else if (any(places <= (fit$resume$absent %||% 0))) {
-    "The bandit lacks them. resume_clustering() can go on with one that has all the experts."
-  } else if (any(fit$queries_by_expert[places] >= (fit$method$per_expert %||% Inf))) {
-    "They have reached the cap on each expert's queries."
-  } else if (fit$missing == "retry") {
-    "If their NA means that there is no answer, give missing = \"close\"."
-  }
-  paste(
-    sprintf(
-      "Some experts are undecided because answers are lacking from the exemplars (%s).",
-      some(quoted(id_text(fit$stalled)))
-    ),
-    remedy
+  c(
+    fields,
+    if (!is.null(setup$plan$method$tolerance)) tolerance_fields(report, setup, numbering),
+    profile_fields(report, setup, numbering)
   )
 }
 
-excess_note <- function(fit) {
-  pairs <- fit$group_excess
-  if (nrow(pairs) == 0) {
-    return(NULL)
+tolerance_fields <- function(report, setup, numbering) {
+  tables <- report$tables
+  ids <- setup$bandit
+  words <- report$words()
+  shown <- function(values) shown_values(with_words(as.double(values), words))
+  differences <- tables$differences
+  limits <- tables$excess_limits
+  claimed <- setup$plan$examples$names[setup$plan$labels][seq_along(ids$experts)]
+  if (setup$k[2] == 1) {
+    claimed[] <- claimed[1]
   }
-  pairs <- pairs[order(pairs$excess), ]
-  pairs <- pairs[
-    !duplicated(row_key(pmin(pairs$group, pairs$from), pmax(pairs$group, pairs$from))),
-  ]
-  names <- ifelse(is.na(fit$group_names), seq_len(fit$k), quoted(fit$group_names))
-  shown <- sprintf("%.2g (%s and %s)", pairs$excess, names[pairs$group], names[pairs$from])
-  paste0("Excess between the groups' exemplars: about ", some(shown), ".")
+  list(
+    absolute_tolerance = !is_relative(setup$plan),
+    claimed = if (!is.null(setup$plan$labels)) claimed,
+    agreement = as.double(tables$agreement$agreement)[match(seq_len(setup$k[2]), numbering)],
+    mixed = new_frame(
+      expert = ids$experts[tables$mixed$expert],
+      toward = numbering[tables$mixed$toward]
+    ),
+    excess_limits = new_frame(
+      expert = ids$experts[limits$expert],
+      group = numbering[limits$label],
+      excess = as.double(limits$excess),
+      low = as.double(limits$low),
+      high = as.double(limits$high)
+    ),
+    differences = new_frame(
+      expert = ids$experts[differences$expert],
+      task = ids$tasks[differences$task],
+      answer = shown(differences$answer),
+      expected = shown(differences$expected)
+    )
+  )
 }
 
-nearest_statement <- function(fit) {
-  method <- fit$method
-  nearest <- if (method$margin > 0) {
-    sprintf(
-      "at least %s%% of the way from any other group's average exemplar to its own group's",
-      50 - 100 * method$margin
-    )
-  } else {
-    "nearest to the average of its own group's exemplars"
+nearest_checks <- function(fit, report) {
+  kinds <- c("constant_reference", "unequal_references", "erratic_references")
+  named <- lapply(stats::setNames(nm = kinds), function(kind) {
+    fit$experts[report$findings$expert[report$findings$kind == kind]]
+  })
+  c(shape_checks(fit, report), Filter(length, named))
+}
+
+# The further columns of tidy() under a tolerance.
+nearest_columns <- function(fit) {
+  tolerance <- fit$method$tolerance
+  if (is.null(tolerance)) {
+    return(NULL)
   }
-  matches <- if (!is.null(method$tolerance)) {
-    sprintf(
-      "within an excess of %s of the exemplars. Each that is unlike all would be so near to none",
-      format(method$tolerance)
-    )
-  }
-  paste(
-    sprintf(
-      "Guarantee: had all %s been asked of everyone, each certified expert would be %s.",
-      counted(length(fit$tasks), "task"),
-      paste(c(if (fit$k > 1) nearest, matches), collapse = " and ")
-    ),
-    sprintf(
-      "The chance that this is false of %s is at most %s.",
-      if (fit$mistakes == 0) "any" else too_many_text(fit),
-      format(fit$delta)
-    ),
-    "It assumes only that no answer depends on what is asked, or when."
+  limits <- if (fit$absolute_tolerance) fit$excess else fit$excess_limits
+  row <- match(fit$experts, limits$expert)
+  column <- function(name) as.double(limits[[name]])[row]
+  columns <- list(
+    excess = column("excess"),
+    excess_low = column("low"),
+    excess_high = column("high")
   )
+  if (is.null(fit$claimed)) {
+    return(columns)
+  }
+  is_off <- verdicts(fit) %in% c("unlike all", "mixed") | columns$excess_low >= tolerance
+  as_claimed <- fit$group_names[fit$groups] == fit$claimed
+  as_claimed[is_off %in% TRUE & !is.na(fit$claimed)] <- FALSE
+  c(columns, list(claimed = fit$claimed, as_claimed = as_claimed))
 }

@@ -2,8 +2,9 @@
 #'
 #' For a model at temperature 0 or behind a cache, a worker who has seen the item, a genotype or a
 #' vote. It names a few *exemplars* for each group, draws tasks at random, and asks each expert
-#' until its label is proved. No cell is answered twice, and nothing is assumed about the answers.
-#' The cost depends on how often and how far the groups differ, and not on the number of tasks.
+#' until its label is proved. Nothing is assumed about the answers, and no cell is answered twice,
+#' except by references under a `tolerance`. The cost depends on how often and how far the groups
+#' differ, and not on the number of tasks.
 #'
 #' @section The claim:
 #' Think of the *complete table*: the answer that each expert would first give to each task. A
@@ -23,13 +24,11 @@
 #' which without a `tolerance` is a check and no proof.
 #'
 #' @section References:
-#' If `known` has a name for each of the `k` groups, those experts are the exemplars. An expert's
-#' *excess* for a group is its mean distance from the group's exemplars, less theirs from one
-#' another, for each task. It is about 0 for a copy of them, however noisy they are, if there are
-#' two or more. With a `tolerance`, a label also proves that the excess for that group is below it.
-#' The [verdict][tidy.banditclust_fit] `"unlike all"` proves that it is above it for every group.
-#' `k` may then be 1. The print gives the excess between the groups, and half of the least is a
-#' good tolerance.
+#' If `known` has a name for each of the `k` groups, those experts are the exemplars, and are called
+#' *references*. With a `tolerance`, a label also proves that the expert matches its group's
+#' exemplars, and the [verdict][tidy.banditclust_fit] `"unlike all"` proves that it matches no
+#' group's. `k` may then be 1. [verify_experts()] is a short way to run that, and its page says what
+#' a match is.
 #'
 #' @section Budget and rounds:
 #' It stops when everyone is settled, so a large budget does no harm, and a short one goes to the
@@ -61,8 +60,8 @@
 #' @param margin A number from 0 to less than 0.5. A label then claims only that the expert is more
 #'   than `0.5 - margin` of the way from each other centre to its own. That saves most where experts
 #'   vary widely.
-#' @param tolerance `NULL`, or a number between 0 and 1: the greatest excess of an expert who
-#'   matches a group. For answers that are equal or not, it is a share of the tasks.
+#' @param tolerance `NULL`, or a number between 0 and 1: about the share of an expert's answers that
+#'   may come from elsewhere than its group. 0.1 is usual. See [verify_experts()].
 #' @inherit method_sequential return
 #' @family methods
 #' @examples
@@ -71,13 +70,6 @@
 #' fit
 #' table(fit$groups, senate109$members$party, useNA = "ifany")
 #' plot(fit)
-#'
-#' # Which endpoints serve the model that the first serves?
-#' replies <- matrix(sample(letters, 2 * 500, TRUE), 2)
-#' ask <- function(expert, task) replies[cbind(1 + (expert > 8), task)]
-#' endpoints <- bandit_function(ask, experts = 10, tasks = 500, categorical = TRUE)
-#' method <- method_nearest(tolerance = 0.1)
-#' tidy(cluster_experts(endpoints, 0.05, method, 2000, k = 1, known = c(`1` = "ours")))$verdict
 #' @export
 method_nearest <- function(rounds = 10, per_expert = NULL, margin = 0, tolerance = NULL) {
   new_method(
@@ -113,6 +105,8 @@ nearest_method_traits <- function(method) {
       limits <- list(
         margin = method$margin,
         tolerance = method$tolerance %||% 0,
+        relative = is_relative(plan),
+        repeats = is_relative(plan) && !is_recorded(bandit),
         most_queries = max_cells_read,
         categorical = is_categorical(bandit)
       )
@@ -122,8 +116,9 @@ nearest_method_traits <- function(method) {
     extended = function(fit) method,
     keeps_state = TRUE,
     evidence = nearest_evidence,
-    checks = shape_checks,
+    checks = nearest_checks,
     notes = nearest_notes,
+    columns = nearest_columns,
     forecast = "simulated",
     steps = c(
       search = "Step 1 of 3, looking for exemplars",

@@ -152,3 +152,9 @@ noise_text <- function(fit) {
     estimated = "fresh Gaussian noise"
   )
 }
+
+verdicts <- function(fit) {
+  found <- ifelse(is.na(unname(fit$groups)), "undecided", "labelled")
+  found[found == "undecided" & fit$experts %in% fit$checks$misfits] <- "unlike all"
+  replace(found, fit$experts %in% fit$mixed$expert, "mixed")
+}

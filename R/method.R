@@ -92,6 +92,8 @@ new_method_traits <- function(
   checks = function(fit, report) NULL,
   # Further lines for a fit's print().
   notes = function(fit) NULL,
+  # Further columns for a fit's tidy().
+  columns = function(fit) NULL,
   # What the run returns, if not a fit.
   result = function(report, setup, plan) NULL,
   # The queries that it needs on an instance_shape(), if that can be forecast. The shape also has

@@ -13,7 +13,8 @@ plot_experts <- function(experts, fit, label, y_title, backdrop, y_scale = count
       expand = ggplot2::expansion(add = 1)
     )
   }
-  experts$group <- group_factor(experts$group, fit$group_names)
+  verdict <- verdicts(fit)[match_ids(experts$expert, fit$experts)]
+  experts$group <- group_factor(experts$group, fit$group_names, verdict)
   look <- point_look(nrow(experts))
   ggplot2::ggplot(experts, ggplot2::aes(.data$x, .data$y)) +
     backdrop +

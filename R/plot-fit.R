@@ -5,7 +5,8 @@
 #' than two groups, it has a panel for each of the six tasks that labelled most. For
 #' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`. For
 #' [method_batched()] and [method_nearest()] it shows each expert between the centres, for up to six
-#' pairs of groups, or with a tolerance its excess. The bars are only a guide.
+#' pairs of groups, where the bars are only a guide. With a tolerance, it shows each expert's excess
+#' and its proved limits.
 #'
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.

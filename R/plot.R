@@ -93,28 +93,36 @@ group_titles <- function(k, names) {
   )
 }
 
-group_factor <- function(groups, names = NULL) {
+# The marks of the experts who have no label, by their verdicts.
+unlabelled_marks <- list(
+  title = c(undecided = "No label", `unlike all` = "Unlike all", mixed = "Mixed"),
+  colour = c(muted, "black", "black"),
+  shape = c(4, 8, 5)
+)
+
+group_factor <- function(groups, names = NULL, verdicts = "undecided") {
   k <- max(2, groups, na.rm = TRUE)
-  factor(
-    ifelse(is.na(groups), k + 1, groups),
-    seq_len(k + 1),
-    c(group_titles(k, names), "No label")
-  )
+  titles <- c(group_titles(k, names), unname(unlabelled_marks$title))
+  place <- ifelse(is.na(groups), k + match(verdicts, names(unlabelled_marks$title)), groups)
+  factor(place, seq_along(titles), titles)
 }
 
 # The colours repeat after seven groups and the shapes after six, so their pairs stay distinct.
 group_scales <- function(groups) {
-  k <- nlevels(groups) - 1
-  by_level <- function(values, undecided) {
-    stats::setNames(c(rep_len(values, k), undecided), levels(groups))
+  k <- nlevels(groups) - length(unlabelled_marks$title)
+  by_level <- function(values, unlabelled) {
+    stats::setNames(c(rep_len(values, k), unlabelled), levels(groups))
   }
   shown <- levels(droplevels(groups))
   list(
     ggplot2::scale_colour_manual(
-      values = by_level(safe_colours, muted),
+      values = by_level(safe_colours, unlabelled_marks$colour),
       guide = solid_legend(shown)
     ),
-    ggplot2::scale_shape_manual(values = by_level(safe_shapes, 4), guide = fitting_legend(shown))
+    ggplot2::scale_shape_manual(
+      values = by_level(safe_shapes, unlabelled_marks$shape),
+      guide = fitting_legend(shown)
+    )
   )
 }
 

@@ -11,26 +11,33 @@ new_check <- function(
   # Does it void a claim that holds on any means too?
   voids_all = TRUE,
   # If the finding still stands when a run goes on: `join(earlier, later)` gives that of the whole.
-  join = NULL
+  join = NULL,
+  # The first line of its warning, if the usual one would mislead.
+  headline = NULL
 ) {
   list(
     note = if (is.function(note)) note else function(found, checks) note,
     remedy = if (is.function(remedy)) remedy else function(fit) remedy,
     explains_all = explains_all,
     voids_all = voids_all,
-    join = join
+    join = join,
+    headline = headline
   )
 }
 
-note_on <- function(note, ids) {
-  if (length(ids) > 0) sprintf(note, some(quoted(id_text(ids))))
-}
 naming <- function(note) function(found, checks) note_on(note, found)
 either <- function(earlier, later) isTRUE(later) || earlier
 
 varying_remedy <- "If experts vary within a group, use {.fn method_batched}, or {.fn method_mixture}
   with no guarantee."
 shapeless_remedy <- "Do not rely on any label or its confidence. More queries may show groups."
+
+shapeless_headline <- "The data do not bear out these groups."
+
+reference_check <- function(note, remedy) {
+  headline <- "Nobody can be judged by these references, so the run has stopped."
+  new_check(naming(note), remedy, explains_all = TRUE, headline = headline)
+}
 
 unequal_remedy <- function(fit) {
   larger <- if (fit$k < max_groups) {
@@ -104,15 +111,36 @@ model_checks <- list(
     "If the answers changed during the run, run it again once they are stable.",
     join = either
   ),
+  constant_reference = reference_check(
+    "Reference %s gives the same answer to every task.",
+    "Mend that reference or leave it out, and start anew."
+  ),
+  unequal_references = reference_check(
+    "The references of one group do not answer like one model: see %s.",
+    c(
+      "Leave out the one that is at fault, or give it a name of its own, and start anew.",
+      "If they do serve one model, turn off any cache, and give them the same settings."
+    )
+  ),
+  erratic_references = reference_check(
+    "Two answers from the same group's references (%s) agree too seldom to tell anything.",
+    c(
+      "Ask for short replies at temperature 0, such as one letter or number.",
+      "Or reduce each reply to its gist or a grade, as the {.arg grade} of {.fn bandit_chat} does.",
+      "If they agree now and then, more tasks or a wider {.arg tolerance} may do."
+    )
+  ),
   one_group = new_check(
     "The groups predict the answers no better than one group does.",
     shapeless_remedy,
-    explains_all = TRUE
+    explains_all = TRUE,
+    headline = shapeless_headline
   ),
   continuum = new_check(
     "The experts do not thin out between the groups, which may be slices of a continuum.",
     shapeless_remedy,
-    explains_all = TRUE
+    explains_all = TRUE,
+    headline = shapeless_headline
   )
 )
 

@@ -26,6 +26,7 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
     missing = missing_rule(bandit)
   )
   plan$prices <- prices
+  plan$prompts <- bandit$prompts
   plan$mistakes <- if (isTRUE(job[["mistakes"]] > 0)) job$mistakes
   plan$lenient_share <- lenient_share(plan$mistakes, length(bandit$experts))
   plan$bounds <- if (noise == "bounded") bandit$bounds
@@ -117,6 +118,7 @@ plan_to_go_on <- function(plan, bandit, arg) {
     problem <- "{.arg bandit} must have the {.arg bounds} and {.arg categorical} of {.arg {arg}}."
     fail("argument", problem)
   }
+  check_same_prompts(plan$prompts, bandit$prompts, bandit$tasks, arg)
   with_missing(plan, bandit$missing)
 }
 

@@ -117,8 +117,39 @@ fit_from_format_9 <- function(fit) {
   if (fit$method$name == "nearest") nearest_fit_from_format_9(fit) else fit
 }
 
+# Format 11 makes a tolerance relative, and an audit one of a series.
+run_from_format_10 <- function(run) {
+  run$plan$absolute_tolerance <- if (!is.null(run$plan$method$tolerance)) TRUE
+  run
+}
+
+fit_from_format_10 <- function(fit) {
+  fit$absolute_tolerance <- if (!is.null(fit$method$tolerance)) TRUE
+  fit
+}
+
+# It knows only of the experts whom it named, and kept no evidence to go on with.
+audit_from_format_10 <- function(audit) {
+  moved <- audit$moved
+  audit$moved$audit <- rep(1L, nrow(moved))
+  audit$history <- new_frame(audit = audit$moved$audit, expert = moved$expert, group = moved$from)
+  audit$history$verdict <- rep("moved", nrow(moved))
+  audit$history[c("queries", "failed", "log_odds", "excess", "excess_high")] <- list(
+    moved$from * NA_real_
+  )
+  added <- list(
+    status = if (audit$passed) "passed" else "failed",
+    audits = 1L,
+    level = sum(audit$tests$level),
+    tolerance = rep(NA_real_, length(audit$group_names)),
+    cost = audit$queries,
+    total_queries = audit$queries
+  )
+  replace(audit, names(added), added)
+}
+
 # Element v takes each kind of stored object from version v to v + 1, and a study goes as a run.
-# Formats 4, 6, 7 and 11 change only the states of methods.
+# Formats 4, 6 and 7 change only the states of methods.
 upgrades <- list(
   list(
     run = run_from_format_1,
@@ -139,7 +170,7 @@ upgrades <- list(
   ),
   list(run = run_from_format_8, fit = fit_from_format_8),
   list(run = run_from_format_9, fit = fit_from_format_9),
-  list()
+  list(run = run_from_format_10, fit = fit_from_format_10, audit = audit_from_format_10)
 )
 
 # The method's own part of a step.

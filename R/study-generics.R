@@ -70,7 +70,7 @@ print.banditclust_study <- function(x, ...) {
     " of ",
     count_text(length(x$experts))
   )
-  if (!report$status %in% c("complete", "data_exhausted")) {
+  if (!report$status %in% c("complete", "data_exhausted", "faulty_references")) {
     say("Forecast: ", traits$remaining(report, x$plan, owed_cost))
   }
   invisible(x)

@@ -67,6 +67,8 @@ count_text <- function(x) {
   formatC(round(x), format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
 }
 
+percent_text <- function(share) paste0(signif(100 * share, 4), "%")
+
 counted <- function(x, one, many = paste0(one, "s")) paste(count_text(x), if (x == 1) one else many)
 
 say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))

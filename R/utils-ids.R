@@ -136,3 +136,8 @@ in_order_of <- function(x, ids, arg) {
 }
 
 are_numbers <- function(ids) is.numeric(ids) || all(is_number_text(ids, "."))
+
+# A sentence that names the first few `ids`, or NULL if there are none.
+note_on <- function(note, ids) {
+  if (length(ids) > 0) sprintf(note, some(quoted(id_text(ids))))
+}

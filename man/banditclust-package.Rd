@@ -35,7 +35,9 @@ complete table would say. Where the tasks or the budget are too few for a proof,
 \item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
 \item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}, \code{\link[=short_form]{short_form()}}
 and \code{\link[=next_tasks]{next_tasks()}}.
-\item Explaining a fit, and noticing who has changed since: \code{\link[=separating_tasks]{separating_tasks()}}, \code{\link[=audit_groups]{audit_groups()}}.
+\item Is each endpoint the model that it claims to be? \code{\link[=verify_experts]{verify_experts()}}. Has anyone changed since a
+fit? \code{\link[=audit_groups]{audit_groups()}}.
+\item Explaining a fit: \code{\link[=separating_tasks]{separating_tasks()}}.
 \item Planning and theory: \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=budget_lower_bound]{budget_lower_bound()}}.
 \item Comparing methods: \code{\link[=run_experiment]{run_experiment()}}, with your own \code{\link[=method_function]{method_function()}}, the baselines
 \code{\link[=method_uniform]{method_uniform()}} and \code{\link[=method_three_step]{method_three_step()}}, and the rivals \code{\link[=method_ariu]{method_ariu()}} and

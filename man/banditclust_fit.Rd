@@ -42,6 +42,7 @@ because they fit no group or lie between two.
 group.
 \item \code{"budget_spent"}: later, what was left of the budget was too little for the next step.
 \item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} or \code{\link[=method_nearest]{method_nearest()}} did.
+\item \code{"faulty_references"}: under a tolerance, \link[=verify_experts]{the references failed their check}, so nobody has a verdict.
 \item \code{"outage"}: no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
@@ -93,7 +94,9 @@ also has the group's \code{sigma} on that task, and an upper limit for it (\code
 is at least the \code{threshold}, in the answers' own units. It is empty until labels are given.
 \item \code{exemplars}: for \code{\link[=method_nearest]{method_nearest()}}, a data frame of each \code{expert} whose complete row helps to
 define a \code{group}'s centre. \code{group_excess} estimates each \code{group}'s exemplars' mean \code{excess}
-\code{from} each other's. With a tolerance, \code{excess} has each \code{expert}'s for its nearest \code{group}.
+\code{from} each other's. With a tolerance, \code{excess} has each \code{expert}'s for its nearest \code{group},
+\code{agreement} is that of each group's exemplars with one another, and \code{mixed} has each such
+\code{expert} with the group that it lies \code{toward}.
 \item \code{scores}: each \code{expert}'s \code{score} on the line \code{from} one group's centre \code{to}
 another's, with a rough standard error (\code{se}). There is a row for each group but its own.
 \item \code{between}: the experts without a label who seem to lie between the groups.
@@ -141,7 +144,7 @@ number. \code{\link[=audit_groups]{audit_groups()}} checks any fit again later.
 it is.
 
 The checks of a \link[=method_mixture]{mixture} and of \code{\link[=method_nearest]{method_nearest()}} are \code{checks$one_group} and
-\code{checks$continuum}. \code{\link[=method_batched]{method_batched()}} lists its own.
+\code{checks$continuum}. \code{\link[=method_batched]{method_batched()}} and \code{\link[=verify_experts]{verify_experts()}} list their own.
 }
 
 \examples{

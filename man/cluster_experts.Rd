@@ -134,8 +134,8 @@ killed or the run fails, the same call goes on from there, and asks again at mos
 flight. It also sets R's random generator to where the run had left it, so a function that
 simulates its answers gives the result of an unbroken run. A finished run is read back without a
 query, and a larger total \code{budget} extends it. A file made with other ids, \code{sigma},
-\code{delta}, \code{k}, \code{prices}, \code{known}, \code{mistakes} or \code{method} is refused. The function itself may have
-been mended, so give each real run its own file. Only \code{cluster_experts()} reads that file.
+\code{delta}, \code{k}, \code{prices}, \code{known}, \code{mistakes}, \code{method} or chat prompts is refused. The function
+itself may have been mended, so give each real run its own file.
 }
 
 \examples{

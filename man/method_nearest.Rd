@@ -17,8 +17,8 @@ exemplars answer every task that is drawn, so it also caps the draws.}
 than \code{0.5 - margin} of the way from each other centre to its own. That saves most where experts
 vary widely.}
 
-\item{tolerance}{\code{NULL}, or a number between 0 and 1: the greatest excess of an expert who
-matches a group. For answers that are equal or not, it is a share of the tasks.}
+\item{tolerance}{\code{NULL}, or a number between 0 and 1: about the share of an expert's answers that
+may come from elsewhere than its group. 0.1 is usual. See \code{\link[=verify_experts]{verify_experts()}}.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
@@ -26,8 +26,9 @@ A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=st
 \description{
 For a model at temperature 0 or behind a cache, a worker who has seen the item, a genotype or a
 vote. It names a few \emph{exemplars} for each group, draws tasks at random, and asks each expert
-until its label is proved. No cell is answered twice, and nothing is assumed about the answers.
-The cost depends on how often and how far the groups differ, and not on the number of tasks.
+until its label is proved. Nothing is assumed about the answers, and no cell is answered twice,
+except by references under a \code{tolerance}. The cost depends on how often and how far the groups
+differ, and not on the number of tasks.
 }
 \section{The claim}{
 
@@ -50,13 +51,11 @@ which without a \code{tolerance} is a check and no proof.
 
 \section{References}{
 
-If \code{known} has a name for each of the \code{k} groups, those experts are the exemplars. An expert's
-\emph{excess} for a group is its mean distance from the group's exemplars, less theirs from one
-another, for each task. It is about 0 for a copy of them, however noisy they are, if there are
-two or more. With a \code{tolerance}, a label also proves that the excess for that group is below it.
-The \link[=tidy.banditclust_fit]{verdict} \code{"unlike all"} proves that it is above it for every group.
-\code{k} may then be 1. The print gives the excess between the groups, and half of the least is a
-good tolerance.
+If \code{known} has a name for each of the \code{k} groups, those experts are the exemplars, and are called
+\emph{references}. With a \code{tolerance}, a label also proves that the expert matches its group's
+exemplars, and the \link[=tidy.banditclust_fit]{verdict} \code{"unlike all"} proves that it matches no
+group's. \code{k} may then be 1. \code{\link[=verify_experts]{verify_experts()}} is a short way to run that, and its page says what
+a match is.
 }
 
 \section{Budget and rounds}{
@@ -92,13 +91,6 @@ fit <- cluster_experts(senate109$votes, method = method_nearest(), budget = 7500
 fit
 table(fit$groups, senate109$members$party, useNA = "ifany")
 plot(fit)
-
-# Which endpoints serve the model that the first serves?
-replies <- matrix(sample(letters, 2 * 500, TRUE), 2)
-ask <- function(expert, task) replies[cbind(1 + (expert > 8), task)]
-endpoints <- bandit_function(ask, experts = 10, tasks = 500, categorical = TRUE)
-method <- method_nearest(tolerance = 0.1)
-tidy(cluster_experts(endpoints, 0.05, method, 2000, k = 1, known = c(`1` = "ours")))$verdict
 }
 \seealso{
 Other methods: 

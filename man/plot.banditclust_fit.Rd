@@ -35,7 +35,8 @@ sequential method, the shaded band is certified to lie between the two groups' m
 than two groups, it has a panel for each of the six tasks that labelled most. For
 \code{\link[=method_mixture]{method_mixture()}} it shows each expert's log odds or, with more groups, is \code{"mixture"}. For
 \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_nearest]{method_nearest()}} it shows each expert between the centres, for up to six
-pairs of groups, or with a tolerance its excess. The bars are only a guide.
+pairs of groups, where the bars are only a guide. With a tolerance, it shows each expert's excess
+and its proved limits.
 }
 \details{
 \code{type = "groups"} shows each group's mean on the tasks that matter most, with confidence limits

@@ -7,7 +7,7 @@
 \alias{augment.banditclust_fit}
 \title{A fit as data frames}
 \usage{
-\method{tidy}{banditclust_fit}(x, what = c("experts", "groups"), ...)
+\method{tidy}{banditclust_fit}(x, what = c("experts", "groups", "differences"), ...)
 
 \method{glance}{banditclust_fit}(x, ...)
 
@@ -18,7 +18,7 @@
 \arguments{
 \item{x, object}{A \link[=banditclust_fit]{fit} or a study.}
 
-\item{what}{\code{"experts"} or \code{"groups"}: what the rows are about.}
+\item{what}{\code{"experts"}, \code{"groups"} or \code{"differences"}: what the rows are about.}
 
 \item{...}{Not used.}
 
@@ -36,8 +36,11 @@ Without \code{data}, there is a row for each \code{expert}. To label other exper
 \link[=predict.banditclust_fit]{predict()}.
 \item \code{tidy()}: a row for each \code{expert}, with its \code{group}, \code{guess}, \code{confidence} and \code{queries}, the
 evidence (\code{task}, \code{draws}, \code{mean}), the \code{group_name}, the \code{verdict}, and how many of its
-queries \code{failed}. The verdict is \code{"labelled"}, \code{"unlike all"} or \code{"undecided"}, and only the
-first has a group.
+queries \code{failed}. The verdict is \code{"labelled"}, \code{"unlike all"}, \code{"undecided"} or, under a
+tolerance, \code{"mixed"}. Only the first has a group. A tolerance adds the columns that
+\code{\link[=verify_experts]{verify_experts()}} describes.
+\item \code{tidy(x, "differences")}, under a tolerance: a row for each \code{expert} and \code{task} on which its
+\code{answer} is none of its references'. \code{expected} is their commonest answer, or their mean.
 \item \code{tidy(x, "groups")}: a row for each \code{group} (and \code{group_name}) on each \code{task} in use, the most
 telling first. It has the \code{mean} of \code{n} cells or draws, and their \code{sd}. On a categorical task
 that is the share of one \code{option}. The sequential method's guarantee covers its limits, \code{lower}
@@ -51,7 +54,8 @@ or \code{"none"}.
 }
 \description{
 The columns are the same for every method, with \code{NA} where one does not apply, so the results of
-several fits can be bound together. A study gives those of its \link[=study_result]{fit so far}.
+several fits can be bound together. Only a \code{tolerance} adds some. A study gives those of its
+\link[=study_result]{fit so far}.
 }
 \section{Which row is whose}{
 

@@ -309,6 +309,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// run_cells
+Rcpp::List run_cells(SEXP pointer);
+RcppExport SEXP _banditclust_run_cells(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(run_cells(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
 // run_report
 Rcpp::List run_report(SEXP pointer);
 RcppExport SEXP _banditclust_run_report(SEXP pointerSEXP) {
@@ -384,6 +394,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_state_closed_cells", (DL_FUNC) &_banditclust_state_closed_cells, 3},
     {"_banditclust_run_reopen", (DL_FUNC) &_banditclust_run_reopen, 1},
     {"_banditclust_run_state", (DL_FUNC) &_banditclust_run_state, 1},
+    {"_banditclust_run_cells", (DL_FUNC) &_banditclust_run_cells, 1},
     {"_banditclust_run_report", (DL_FUNC) &_banditclust_run_report, 1},
     {"_banditclust_leading_vector", (DL_FUNC) &_banditclust_leading_vector, 6},
     {"_banditclust_may_be_padded", (DL_FUNC) &_banditclust_may_be_padded, 1},

@@ -194,6 +194,11 @@ Rcpp::List run_state(SEXP pointer) {
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::List run_cells(SEXP pointer) {
+  return table_from(Run::at(pointer).driver.method().cells_read());
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List run_report(SEXP pointer) {
   using Rcpp::Named;
   const bc::Driver& driver = Run::at(pointer).driver;

@@ -47,10 +47,21 @@ struct Finding {
     drifted,         // a group's mean has moved
     further_group,   // the `expert` and the `other` have one label, and differ on the `task`
     continuum,       // the experts do not thin out between some two groups
-    one_group        // the groups predict no better than one does
+    one_group,       // the groups predict no better than one does
+    // The `expert` is a reference, by which nobody can be judged.
+    constant_reference,  // It gives the same answer to every task.
+    unequal_references,  // It and the others of its group are not one model.
+    erratic_references   // They agree too seldom.
   };
-  static constexpr std::array<const char*, 6> kNames{
-      "misfit", "experts_differ", "drifted", "further_group", "continuum", "one_group"};
+  static constexpr std::array kNames{"misfit",
+                                     "experts_differ",
+                                     "drifted",
+                                     "further_group",
+                                     "continuum",
+                                     "one_group",
+                                     "constant_reference",
+                                     "unequal_references",
+                                     "erratic_references"};
 
   Kind kind = Kind::misfit;
   Index expert = kNone;

@@ -54,7 +54,12 @@ check_answers_kept <- function(fit, world) {
   if (world$job$source == "function") {
     keep_rule("Every query is counted.", fit$queries == nrow(world$given))
   }
-  most <- if (world$job$method == "nearest") 1 else world$job$settings$repeats %||% Inf
+  settings <- world$job$settings
+  most <- if (world$job$method == "nearest") {
+    1 + length(settings$tolerance)
+  } else {
+    settings$repeats %||% Inf
+  }
   cells <- paste(answers$expert, answers$task)[!is.na(answers$value)]
   keep_rule("No cell is paid for too often.", max(0, table(cells)) <= most)
 }
@@ -67,6 +72,9 @@ check_taken_up <- function(world, before) {
     return()
   }
   fit <- world_fit(world)
+  if (fit$status == "faulty_references") {
+    return()
+  }
   is_left <- tidy(fit)$verdict == "undecided" & fit$queries_by_expert == before$queries_by_expert
   if (job$method == "nearest") {
     # A tie stays open once every cell is read. Without groups there is nothing to ask about.
@@ -77,4 +85,33 @@ check_taken_up <- function(world, before) {
     is_left <- is_left & !is_read & nrow(fit$exemplars) > 0
   }
   keep_rule("More budget takes up the undecided.", !any(is_left) || fit$queries > before$queries)
+}
+
+# Nothing has changed since the fit, so an audit may name only those whose calls fail, or whom a
+# method with no exact claim has left near another group.
+check_audit_rules <- function(world, fit, audit, budget, asked) {
+  keep_rule("An audit keeps its budget.", audit$cost <= budget)
+  keep_rule("An audit counts every query.", is.null(asked) || audit$queries == asked)
+  experts <- tidy(audit)
+  keep_rule(
+    "An audit can be shown.",
+    nzchar(printed(audit)) && glance(audit)$moved == nrow(audit$moved)
+  )
+  has_answered <- experts$queries > experts$failed
+  keep_rule("An audit passes only those who answered.", !audit$passed || all(has_answered))
+  named <- expert_numbers(audit$moved$expert)
+  is_plain <- vapply(
+    named,
+    function(expert) identical(world$means[expert, ], world$means[world$truth[expert], ]),
+    NA
+  )
+  has_failed <- audit$moved$expert %in% audit$history$expert[audit$history$failed > 0]
+  is_sound <- fit$guaranteed &&
+    no_wrong_label(fit, list(groups = world$truth[expert_numbers(fit$experts)]))
+  is_standard_plain <- world$job$method != "nearest" ||
+    all(expert_numbers(fit$exemplars$expert) <= 2 * world$job$k)
+  keep_rule(
+    "An audit names no true member.",
+    !is_sound || !is_standard_plain || !any(is_plain & !has_failed)
+  )
 }

@@ -8,8 +8,8 @@ noisy_copies <- function(rows, groups, kept = 0.9) {
 }
 coin_rows <- function(k, d) matrix(stats::rbinom(k * d, 1, 0.5), k)
 
-# By expert and group: the `distance` from the centre, and the `excess`. `gap` is by expert too. In
-# the `worst_excess`, a task that the expert has not answered counts as 1.
+# By expert and group: the `distance` from the centre, and the relative `excess`. `gap` is by expert
+# too. In the `worst_excess`, a task that the expert has not answered is one on which it differs.
 complete_table <- function(table, exemplars, categorical = FALSE) {
   apart <- if (categorical) `!=` else function(x, y) (x - y)^2
   members <- split(exemplars$expert, exemplars$group)
@@ -26,14 +26,14 @@ complete_table <- function(table, exemplars, categorical = FALSE) {
       rowSums(matrix(ifelse(used, by_task, 0), nrow(table)))
     })
   }
-  excess <- total(function(i, g) {
-    across(i, members[[g]]) - within[[g]] * counts[[g]] / pmax(1, counts[[g]] - 1)
-  })
+  spread <- function(g) within[[g]] * counts[[g]] / pmax(1, counts[[g]] - 1)
+  excess <- total(function(i, g) across(i, members[[g]]) - spread(g))
+  agreement <- total(function(i, g) 1 - spread(g))
   counted <- sum(!is.na(Reduce(`+`, within)))
   list(
     distance = total(function(i, g) across(i, members[[g]]) - within[[g]] / 2),
-    excess = excess / rowSums(used),
-    worst_excess = (excess + counted - rowSums(used)) / counted,
+    excess = excess / agreement,
+    worst_excess = (excess + counted - rowSums(used)) / (agreement + counted - rowSums(used)),
     gap = total(function(i, g) {
       across(members[[1]], members[[g]]) - (within[[1]] + within[[g]]) / 2
     })
@@ -54,6 +54,11 @@ false_verdicts <- function(fit, table, categorical = FALSE) {
     false <- false |
       truth$worst_excess[own] > tolerance |
       tidy(fit)$verdict == "unlike all" & apply(truth$excess, 1, min) <= tolerance
+    limits <- fit$excess_limits
+    cell <- cbind(match(limits$expert, fit$experts), limits$group)
+    is_outside <- truth$excess[cell] < limits$low - 1e-9 |
+      truth$worst_excess[cell] > limits$high + 1e-9
+    false[cell[which(is_outside), 1]] <- TRUE
   }
   which(false)
 }

@@ -68,7 +68,7 @@ test_that("one informative task is found, and then the labels are exact", {
   expect_lte(max(fit$queries_by_expert[-(1:2)]), 10)
 })
 
-test_that("no verdict is false on tables of any kind, and no cell is asked twice", {
+test_that("no verdict is false on tables of any kind, and only references are asked twice", {
   withr::local_seed(1)
   settled <- NULL
   for (case in 1:60) {
@@ -90,7 +90,8 @@ test_that("no verdict is false on tables of any kind, and no cell is asked twice
     budget <- round(length(table) * runif(1, 0.5, 1.5))
     fit <- silent_fit(source$bandit, method, 1e-4, budget, k, known = known)
     expect_length(false_verdicts(fit, table, categorical), 0)
-    expect_equal(anyDuplicated(source$spy$pairs()), 0)
+    twice <- source$spy$pairs()[duplicated(source$spy$pairs()), "expert"]
+    expect_length(setdiff(twice, if (!is.null(method$tolerance)) fit$exemplars$expert), 0)
     expect_equal(fit$queries, NROW(source$spy$pairs()))
     expect_lte(fit$queries, budget)
     expect_lte(fit$rounds, method$rounds)

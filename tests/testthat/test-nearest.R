@@ -49,7 +49,7 @@ test_that("a tolerance tells who matches a reference and who matches none", {
     data.frame(status = "complete", claim = "match")
   )
   expect_match(printed(fit), "with 15 unlike all")
-  expect_setequal(ggplot2::layer_data(plot(fit), 4)$x, fit$excess$excess)
+  expect_setequal(ggplot2::layer_data(plot(fit), 4)$x, tidy(fit)$excess)
 
   one <- cluster_experts(table, method = method, k = 1, known = known[c(1, 4)])
   expect_identical(unname(one$groups), c(1L, NA, NA)[groups])

@@ -87,7 +87,7 @@ test_that("a fit of an earlier engine shows the same evidence once it is upgrade
 
 test_that("a run whose scout is of another revision keeps its answers, and ends as well", {
   withr::local_seed(1)
-  chances <- rbind(rep(c(0.02, 0.98), 100), 0.98)[rep(1:2, 10), ]
+  chances <- rbind(rep(c(0.1, 0.9), 100), 0.9)[rep(1:2, 10), ]
   bandit <- bandit_bernoulli(chances)
   for (method in list(method_mixture(), method_batched(), method_nearest())) {
     f <- function(expert, task) query_bandit(bandit, expert, task)

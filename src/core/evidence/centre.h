@@ -24,7 +24,21 @@ class Centre {
     for (const auto& [answer, share] : shares_) variance_ += share * distance(answer);
   }
 
-  bool empty() const { return shares_.empty(); }
+  double answers() const { return amounts_.count; }
+  // The commonest option, or the mean amount.
+  double typical() const {
+    const auto is_rarer = [](const auto& one, const auto& other) {
+      return one.second < other.second;
+    };
+    return categorical_ ? std::max_element(shares_.begin(), shares_.end(), is_rarer)->first
+                        : amounts_.mean;
+  }
+  // Is it none of the options, or beyond all of the amounts?
+  bool excludes(double answer) const {
+    if (!categorical_) return answer < shares_.front().first || answer > shares_.back().first;
+    return std::none_of(shares_.begin(), shares_.end(),
+                        [answer](const auto& share) { return share.first == answer; });
+  }
 
   double distance(double answer) const {
     if (!categorical_) return (answer - amounts_.mean) * (answer - amounts_.mean);
@@ -40,6 +54,9 @@ class Centre {
   // The answers' variance, by its unbiased estimate, and that of their mean. One answer has none.
   double variance() const { return variance_ + error(); }
   double error() const { return amounts_.count > 1 ? variance_ / (amounts_.count - 1) : 0; }
+  // One less the answers' mean distance from one another. For options, that is the share of their
+  // pairs that are equal. It is also the most that an excess can be.
+  double agreement() const { return 1 - 2 * variance(); }
   // The mean distance from the answers, less theirs from one another. It is at least -3/4.
   double excess(double answer) const { return distance(answer) + variance_ - 2 * variance(); }
   double excess(const Centre& other) const {

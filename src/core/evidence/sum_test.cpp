@@ -33,6 +33,10 @@ void TaskSample::add_unsure(const TaskDraws::Draw& draw, double guessed_chance) 
   taken_.insert(draw.task);
 }
 
+void Wealth::invest(double amount) {
+  for (std::size_t bet = 0; bet < kParts; ++bet) parts_[bet] += amount * kStarts[bet];
+}
+
 void Wealth::stake(double odds) {
   constexpr double kRuin = 1e-200;  // arithmetic on denormal numbers is slow
   for (std::size_t bet = 0; bet < kBets.size(); ++bet)

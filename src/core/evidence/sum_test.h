@@ -72,14 +72,24 @@ class TaskSample {
 // total ever reaches 1 / alpha with a chance of at most alpha.
 class Wealth {
  public:
+  static constexpr std::size_t kParts = 8;
+  using Parts = std::array<double, kParts>;
+
+  explicit Wealth(double start = 1) { invest(start); }
+  explicit Wealth(const Parts& parts) : parts_(parts) {}
+
+  // Starts further bets with this amount.
+  void invest(double amount);
   void stake(double odds);
   double total() const;
+  const Parts& parts() const { return parts_; }
 
  private:
-  // Shares of the wealth that are staked. Any would be valid, but stored runs are replayed with
-  // these.
-  static constexpr std::array<double, 8> kBets{0.06, 0.16, 0.3, 0.45, 0.6, 0.75, 0.88, 0.98};
-  std::array<double, kBets.size()> parts_{0.02, 0.04, 0.1, 0.2, 0.22, 0.2, 0.14, 0.08};
+  // Each part stakes a share of itself, and starts with a share of the whole. Any would be valid,
+  // but stored runs are replayed with these.
+  static constexpr Parts kBets{0.06, 0.16, 0.3, 0.45, 0.6, 0.75, 0.88, 0.98};
+  static constexpr Parts kStarts{0.02, 0.04, 0.1, 0.2, 0.22, 0.2, 0.14, 0.08};
+  Parts parts_{};
 };
 
 class SumTest {

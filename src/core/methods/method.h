@@ -34,6 +34,21 @@ struct Settings {
     if (size_of(numbers(name)) != tasks) throw BadState(name);
     return numbers(name);
   }
+  // The length of a column that may be left out.
+  Index rows(const std::string& name) const {
+    return values.count(name) > 0 ? size_of(numbers(name)) : 0;
+  }
+  double at(const std::string& name, Index row) const {
+    if (row >= rows(name)) throw BadState(name);
+    return numbers(name)[row];
+  }
+  // One of `size` places, which R counts from 1. NA is none, where that is allowed.
+  Index place(const std::string& name, Index row, Index size, bool may_be_none = false) const {
+    const double value = at(name, row);
+    if (may_be_none && std::isnan(value)) return kNone;
+    if (!(value >= 1 && value <= size)) throw BadState(name);
+    return static_cast<Index>(value) - 1;
+  }
   bool flag(const std::string& name) const { return number(name) != 0; }
   int whole(const std::string& name, int low, int high) const {
     const double value = number(name);
@@ -88,6 +103,10 @@ class Method {
 
   // What is known so far; callable at any time.
   virtual Outcome outcome() const = 0;
+
+  // If it keeps its cells: each one's `expert`, `task`, `draws` and mean `value`. On a categorical
+  // task, a cell has a row for each option that it gave.
+  virtual Frame cells_read() const { return {}; }
 
   // `pending` is the batch that awaits its answers, for checking that stored state fits it.
   virtual void persist(const Archive& archive, const Batch& pending) = 0;

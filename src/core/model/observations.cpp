@@ -224,6 +224,18 @@ void Observations::describe(Outcome& outcome, std::function<double(Index, Label)
   outcome.tables["options"] = options_.group_shares(size_of(outcome.representatives), share);
 }
 
+Frame Observations::listed() const {
+  Frame cells;
+  for (Index expert = 0; expert < size_of(table_.rows()); ++expert) {
+    for (const auto& [task, draws, value] : table_.rows()[expert]) {
+      if (categorical_[task] == 0)
+        cells.add_row({{"expert", expert}, {"task", task}}, {{"draws", draws}, {"value", value}});
+    }
+  }
+  options_.list(cells);
+  return cells;
+}
+
 void Observations::persist(const Archive& archive) {
   table_.persist(archive.scope("table"));
   options_.persist(archive.scope("options"), table_.tasks());

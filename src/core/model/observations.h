@@ -48,6 +48,9 @@ class Observations {
   // counts toward a group. By default that goes by the outcome's labels.
   void describe(Outcome& outcome, std::function<double(Index, Label)> share = {}) const;
 
+  // As for Method::cells_read().
+  Frame listed() const;
+
   void persist(const Archive& archive);
 
  private:

@@ -104,6 +104,14 @@ Frame Options::group_shares(Index groups, const std::function<double(Index, Labe
   return frame;
 }
 
+void Options::list(Frame& cells) const {
+  for (Index expert = 0; expert < size_of(picks_.rows()); ++expert) {
+    for (const auto& [place, draws, unused] : picks_.rows()[expert])
+      cells.add_row({{"expert", expert}, {"task", options_[place].task}},
+                    {{"draws", draws}, {"value", options_[place].code}});
+  }
+}
+
 void Options::persist(const Archive& archive, Index tasks) {
   if (archive.lacks("task")) return;
   archive.length("task", options_);

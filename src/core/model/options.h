@@ -22,6 +22,8 @@ class Options {
   void add_cells(Rows& rows, const std::vector<Column>& columns) const;
   // Each group's share of each option. `share(expert, label)` is how far an expert counts there.
   Frame group_shares(Index groups, const std::function<double(Index, Label)>& share) const;
+  // Appends a row for each option that an expert gave on a task.
+  void list(Frame& cells) const;
   void persist(const Archive& archive, Index tasks);
 
  private:

@@ -104,6 +104,7 @@ class Batched final : public Method {
   bool takes_closing_answers() const override { return true; }
   bool take_up_undecided() override { return looks_again_ = certifier_.has_cores(); }
   Outcome outcome() const override;
+  Frame cells_read() const override { return observations_.listed(); }
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:

@@ -85,6 +85,7 @@ class MixtureMethod final : public Method {
     return true;
   }
   Outcome outcome() const override;
+  Frame cells_read() const override { return observations_.listed(); }
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:

@@ -3,6 +3,28 @@
 #include <cmath>
 
 namespace banditclust {
+namespace {
+
+// How a tolerance shares an expert's level among the kinds of claim. The proof rests on their
+// adding up to 1. Every honest expert needs a match, so that has most.
+struct Shares {
+  double nearer;
+  double match;
+  double mismatch;
+  double diversion;
+  double other_limits;  // from above, on the excess for a group that is not the expert's label
+};
+constexpr Shares kRelativeShares{0.05, 0.74, 0.15, 0.05, 0.01};
+constexpr Shares kAbsoluteShares{0.1, 0.8, 0.1, 0, 0};
+
+// The least term of a diversion is minus this.
+constexpr double kDiversionBound = 1.5;
+// No absolute excess is below minus this.
+constexpr double kLeastExcess = 0.75;
+// Limits stop at so many cells that were never asked, since the later ones could only lose.
+constexpr int kMostUnread = 30;
+
+}  // namespace
 
 std::vector<Index> all_of(const Exemplars& groups) {
   std::vector<Index> all;
@@ -18,6 +40,8 @@ std::vector<Centre> centres_on(Index task, const Exemplars& groups, const FirstA
     for (const Index expert : members) {
       const Entry* cell = answers.find(expert, task);
       if (cell != nullptr) given.push_back(cell->value);
+      cell = answers.wants_twice(expert) ? answers.find_second(expert, task) : nullptr;
+      if (cell != nullptr) given.push_back(cell->value);
     }
     if (given.empty()) return {};
     centres.emplace_back(std::move(given), answers.is_categorical(task));
@@ -30,7 +54,19 @@ Claims::Claims(const Exemplars& exemplars, const FirstAnswers& answers, Rules ru
       all_(all_of(exemplars)),
       answers_(answers),
       rules_(rules),
-      tasks_(tasks) {}
+      tasks_(tasks) {
+  for (const Index expert : all_) answers_a_task_ += answers.wants_twice(expert) ? 2 : 1;
+}
+
+std::vector<Index> Claims::centred_tasks() const {
+  std::vector<Index> tasks;
+  std::unordered_set<Index> taken;
+  for (const TaskDraws::Draw& draw : draws_) {
+    if (!centres_.at(draw.task).centres.empty() && taken.insert(draw.task).second)
+      tasks.push_back(draw.task);
+  }
+  return tasks;
+}
 
 // Unless every group has an answer, any exemplar's cell may decide whether the task counts.
 Claims::State Claims::Task::state(Claim claim) const {
@@ -56,18 +92,20 @@ std::vector<Claim> Claims::behind(Label label) const {
 }
 
 double Claims::bound(Claim claim) const {
-  if (claim.is_match()) return 1 - rules_.tolerance;
+  if (claim.is_match()) return match_bound(rules_.tolerance);
+  if (claim.is_diversion) return kDiversionBound;
   if (claim.own != kNone) return 1 / (1 + 2 * rules_.margin);
-  return rules_.tolerance + (exemplars_[claim.other].size() > 1 ? 0.75 : 0);
+  if (rules_.is_relative) return kMismatchBound;
+  return rules_.tolerance + (exemplars_[claim.other].size() > 1 ? kLeastExcess : 0);
 }
 
 double Claims::goal(Claim claim, double level) const {
   const double others = groups() - 1;
   if (rules_.tolerance == 0) return others / level;
-  // Every honest expert needs a match, and that is the dearest claim.
-  constexpr double kMatch = 0.8;
-  if (claim.is_match()) return (rules_.margin > 0 ? groups() : 1) / (kMatch * level);
-  return (claim.own == kNone ? 1 : others) / ((1 - kMatch) / 2 * level);
+  const Shares& shares = rules_.is_relative ? kRelativeShares : kAbsoluteShares;
+  if (claim.is_match()) return (rules_.margin > 0 ? groups() : 1) / (shares.match * level);
+  if (claim.own == kNone) return (rules_.is_relative ? groups() : 1) / (shares.mismatch * level);
+  return others / ((claim.is_diversion ? shares.diversion : shares.nearer) * level);
 }
 
 Claims::Sample& Claims::sample_of(Claim claim) {
@@ -75,7 +113,7 @@ Claims::Sample& Claims::sample_of(Claim claim) {
   constexpr double kReadingRate = 2.2;
   // The tasks that bear on one expert's excess bear on all. Two opposite claims share theirs too.
   const auto [low, high] = std::minmax(claim.own, claim.other);
-  const Claim key = claim.is_of_excess() ? Claim{} : Claim{low, high};
+  const Claim key = claim.is_of_tolerance() ? Claim{} : Claim{low, high};
   Sample& sample = samples_.try_emplace(key, Sample{TaskSample(tasks_), 0, {}, {}}).first->second;
   for (; sample.draws < size_of(draws_); ++sample.draws) {
     const TaskDraws::Draw& draw = draws_[sample.draws];
@@ -83,7 +121,7 @@ Claims::Sample& Claims::sample_of(Claim claim) {
     const std::vector<Centre>& centres = task.centres;
     double gap = 0;
     double chance = centres.empty() ? 0 : 1;
-    if (!centres.empty() && !claim.is_of_excess()) {
+    if (!centres.empty() && !claim.is_of_tolerance()) {
       gap = centres[low].distance(centres[high]);
       const auto [least, most] = centres[low].advantages(centres[high]);
       const double loss = std::max(-least, most) - 2 * rules_.margin * gap;
@@ -107,14 +145,27 @@ Claims::Sample& Claims::sample_of(Claim claim) {
 
 const TaskSample& Claims::sample(Claim claim) { return sample_of(claim).steps; }
 
+double Claims::weight(Claim claim, const Sample& sample, Index step) const {
+  const std::vector<Centre>& centres = sample.tasks[step]->centres;
+  const Centre& other = centres[claim.other];
+  if (claim.is_of_excess()) return rules_.is_relative ? other.agreement() : 1;
+  if (!claim.is_diversion) return sample.gaps[step];
+  // The centres' errors are taken off, since they would set even equal groups apart.
+  return 2 * (centres[claim.own].distance(other) - centres[claim.own].error() - other.error());
+}
+
 double Claims::term(Claim claim, const Sample& sample, Index step, double answer) const {
   const std::vector<Centre>& centres = sample.tasks[step]->centres;
-  if (!claim.is_of_excess()) {
-    return centres[claim.other].distance(answer) - centres[claim.own].distance(answer) +
-           2 * rules_.margin * sample.gaps[step];
+  const Centre& other = centres[claim.other];
+  const double weight = this->weight(claim, sample, step);
+  if (claim.is_of_excess()) {
+    const double slack = rules_.tolerance * weight - other.excess(answer);
+    return claim.own == kNone ? -slack : slack;
   }
-  const double slack = rules_.tolerance - centres[claim.other].excess(answer);
-  return claim.own == kNone ? -slack : slack;
+  const Centre& own = centres[claim.own];
+  const double advantage = other.distance(answer) - own.distance(answer);
+  if (!claim.is_diversion) return advantage + 2 * rules_.margin * weight;
+  return own.distance(other) - 2 * own.error() - advantage - rules_.tolerance * weight;
 }
 
 Progress Claims::test(Index expert, Claim claim, double level, const Context& context) {
@@ -149,7 +200,7 @@ Progress Claims::test(Index expert, Claim claim, double level, const Context& co
       outlook.add_blank(step, false);
     } else if (cell != nullptr) {
       const std::vector<Centre>& centres = task.centres;
-      outlook.add_answer(step, term, claim.is_of_excess() ? 1 : sample.gaps[at],
+      outlook.add_answer(step, term, weight(claim, sample, at),
                          is_own ? centres[claim.own].error() + centres[claim.other].error() : 0);
     } else if (has_term) {
       outlook.add_nothing(step);
@@ -164,17 +215,43 @@ Progress Claims::test(Index expert, Claim claim, double level, const Context& co
   return found;
 }
 
+Claims::Excess Claims::excess(Index expert, Label group, double level, bool is_label) {
+  const Claim match{group, group};
+  const Sample& sample = sample_of(match);
+  std::vector<ExcessStep> steps;
+  double excesses = 0;
+  double agreements = 0;
+  int unread = 0;
+  for (Index at = 0; at < size_of(sample.tasks) && unread < kMostUnread; ++at) {
+    const Task& task = *sample.tasks[at];
+    ExcessStep& found = steps.emplace_back(ExcessStep{sample.steps.steps()[at]});
+    const Entry* cell = found.step.is_read ? answers_.find(expert, found.step.task) : nullptr;
+    found.is_known = task.state(match) == State::known && (!found.step.is_read || cell != nullptr);
+    if (found.step.is_read) unread = cell == nullptr ? unread + 1 : 0;
+    if (cell == nullptr) continue;
+    excesses += found.excess = task.centres[group].excess(cell->value);
+    agreements += found.agreement = task.centres[group].agreement();
+  }
+  if (agreements <= 0) return {};
+  const double upper_goal =
+      is_label ? goal(match, level) : groups() / (kRelativeShares.other_limits * level);
+  return {excesses / agreements, lower_excess_limit(steps, goal({kNone, group}, level)),
+          upper_excess_limit(steps, upper_goal)};
+}
+
 Frame Claims::excesses() const {
   Frame frame{{{"excess", {}}}, {{"label", {}}, {"other", {}}}};
   for (Label label = 0; label < groups(); ++label) {
     for (Label other = 0; other < groups(); ++other) {
-      Tally excess;
+      double excess = 0;
+      double scale = 0;
       for (const auto& [place, task] : centres_) {
-        const std::vector<Centre>& centres = task.centres;
-        if (!centres.empty()) excess.add(1, centres[other].excess(centres[label]));
+        if (task.centres.empty()) continue;
+        excess += task.centres[other].excess(task.centres[label]);
+        scale += rules_.is_relative ? task.centres[other].agreement() : 1;
       }
-      if (label == other || excess.count == 0) continue;
-      frame.add_row({{"label", label}, {"other", other}}, {{"excess", excess.mean}});
+      if (label == other || scale <= 0) continue;
+      frame.add_row({{"label", label}, {"other", other}}, {{"excess", excess / scale}});
     }
   }
   return frame;

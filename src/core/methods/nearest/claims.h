@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/evidence/centre.h"
+#include "core/evidence/excess_limits.h"
 #include "core/methods/nearest/first_answers.h"
 #include "core/methods/nearest/outlook.h"
 
@@ -25,7 +26,9 @@ class Claims {
   struct Rules {
     double margin = 0;
     double tolerance = 0;  // or 0 for none
-    bool skips = true;     // may a task on which the centres nearly agree go unread?
+    // Is it a share of the exemplars' agreement? In runs from before format 11, it is not.
+    bool is_relative = false;
+    bool skips = true;  // may a task on which the centres nearly agree go unread?
   };
 
   Claims(const Exemplars& exemplars, const FirstAnswers& answers, Rules rules, Index tasks);
@@ -39,6 +42,9 @@ class Claims {
   // The draws on which some group has no answer, although one may yet come.
   Index blind_draws() const { return blind_draws_; }
   const std::vector<TaskDraws::Draw>& draws() const { return draws_; }
+  const Rules& rules() const { return rules_; }
+  // The tasks drawn on which every group has a centre.
+  std::vector<Index> centred_tasks() const;
   Index groups() const { return size_of(exemplars_); }
   const FirstAnswers& answers() const { return answers_; }
   const std::vector<Index>& exemplars() const { return all_; }
@@ -47,13 +53,13 @@ class Claims {
   }
   // About how many cells they would be asked for so many further draws.
   double cells_of_exemplars(double draws) const {
-    return -std::expm1(-draws / tasks_) * (tasks_ - size_of(centres_)) * size_of(all_);
+    return -std::expm1(-draws / tasks_) * (tasks_ - size_of(centres_)) * answers_a_task_;
   }
-  double cells_of_exemplars_so_far() const { return 1.0 * size_of(centres_) * size_of(all_); }
+  double cells_of_exemplars_so_far() const { return size_of(centres_) * answers_a_task_; }
   // A plain member has at least this lead.
   double least_lead(Claim claim) const {
     constexpr double kLeastShareOfTheWay = 0.125;
-    return claim.is_of_excess() ? rules_.tolerance : kLeastShareOfTheWay;
+    return claim.is_of_tolerance() ? rules_.tolerance : kLeastShareOfTheWay;
   }
 
   // Those that give this label or, for none, the verdict "unlike all".
@@ -64,12 +70,20 @@ class Claims {
   double goal(Claim claim, double level) const;
   Progress test(Index expert, Claim claim, double level, const Context& context);
 
+  struct Excess {
+    double estimate = NAN;
+    double low = -HUGE_VAL;
+    double high = 1;
+  };
+  // The relative excess for a group, with limits. Those are closer if it is the expert's label.
+  Excess excess(Index expert, Label group, double level, bool is_label);
   // The mean excess of each group's exemplars for each other group, on the tasks drawn.
   Frame excesses() const;
 
  private:
   const Exemplars& exemplars_;
-  std::vector<Index> all_;  // of them, ascending
+  std::vector<Index> all_;     // of them, ascending
+  double answers_a_task_ = 0;  // from all of them
   const FirstAnswers& answers_;
   Rules rules_;
   Index tasks_;
@@ -91,6 +105,8 @@ class Claims {
   };
   std::map<Claim, Sample> samples_;
   Sample& sample_of(Claim claim);
+  // What the term would be at the end of its scale.
+  double weight(Claim claim, const Sample& sample, Index step) const;
   double term(Claim claim, const Sample& sample, Index step, double answer) const;
 };
 

@@ -29,6 +29,13 @@ double ExemplarReading::level_share() const {
 void ExemplarReading::fix(Exemplars exemplars, Stream& random) {
   exemplars_ = std::move(exemplars);
   seed_ = random.below(kMaxCount);
+  note_lone_exemplars();
+}
+
+void ExemplarReading::note_lone_exemplars() {
+  Exemplars lone = exemplars_;
+  erase_where(lone, [this](const auto& members) { return !repeats_ || members.size() > 1; });
+  answers_.want_twice(all_of(lone));
 }
 
 Index ExemplarReading::most_draws() const {
@@ -95,6 +102,11 @@ bool ExemplarReading::release_laggards(double most_lag, const Context& context) 
   if (leavers == 0) return false;
   exemplars_ = staying;
   leavers_ += leavers;
+  note_lone_exemplars();
+  // An exemplar who is now alone still owes its second answers.
+  for (const Index task : seen_) {
+    if (repeats_ && !lacking(task, context.cells).empty()) unsure_.insert(task);
+  }
   return true;
 }
 
@@ -137,14 +149,18 @@ class Asker {
     erase_where(experts, [&](Index expert) { return asked_[expert].count(task) > 0; });
     for (const Index expert : experts) {
       if (!answers_.may_ask(expert, task, context_) ||
-          with_retries(size_of(asked_[expert]) + 1) > context_.room(expert))
+          with_retries(size_of(asked_[expert]) + answers_.lacking(expert, task)) >
+              context_.room(expert))
         return Result::barred;
     }
-    left_ -= size_of(experts) * context_.prices[task];
+    for (const Index expert : experts)
+      left_ -= answers_.lacking(expert, task) * context_.prices[task];
     if (left_ < 0) return Result::too_dear;
     for (const Index expert : experts) {
-      asked_[expert].insert(task);
-      batch_.push_back({expert, task, 1});
+      for (int answer = 0; answer < answers_.lacking(expert, task); ++answer) {
+        asked_[expert].insert(task);
+        batch_.push_back({expert, task, 1});
+      }
     }
     return Result::asked;
   }
@@ -160,7 +176,7 @@ class Asker {
   const FirstAnswers& answers_;
   const Context& context_;
   double left_;
-  std::map<Index, std::set<Index>> asked_;  // the batch's tasks, by expert
+  std::map<Index, std::multiset<Index>> asked_;  // the batch's tasks, by expert
 };
 
 }  // namespace
@@ -221,6 +237,8 @@ void ExemplarReading::persist(const Archive& archive, Index experts, Index most_
     archive.require(sizes.back() > 0, "exemplars");
   }
   archive.fixed("exemplars.size", sizes);
+  if (!archive.lacks("repeats")) archive.value("repeats", repeats_);
+  note_lone_exemplars();
   archive.value("leavers", leavers_, below(experts));
   archive.value("seed", seed_, kCounts);
   archive.value("drawn", drawn_, {0, 1.0 * most_draws()});

@@ -12,9 +12,11 @@ namespace banditclust {
 class ExemplarReading {
  public:
   // It borrows the `answers`. The samples of all pairs of groups may hold `most_steps` together.
-  ExemplarReading(const FirstAnswers& answers, Index tasks, double most_steps)
-      : answers_(answers), tasks_(tasks), most_steps_(most_steps) {}
+  // If it `repeats`, a group's only exemplar answers every draw twice.
+  ExemplarReading(FirstAnswers& answers, Index tasks, double most_steps, bool repeats)
+      : answers_(answers), tasks_(tasks), most_steps_(most_steps), repeats_(repeats) {}
 
+  bool repeats() const { return repeats_; }
   const Exemplars& exemplars() const { return exemplars_; }
   Index groups() const { return size_of(exemplars_); }
   Index drawn() const { return drawn_; }
@@ -47,14 +49,16 @@ class ExemplarReading {
  private:
   TaskDraws draws() const { return {tasks_, static_cast<std::uint64_t>(seed_)}; }
   Index most_draws() const;
+  void note_lone_exemplars();
   // The exemplars whose cell on this task is not known.
   std::vector<Index> lacking(Index task, const Cells& cells) const;
   // The share of the tasks drawn on which an exemplar keeps failing.
   double lag(Index expert, const Context& context) const;
 
-  const FirstAnswers& answers_;
+  FirstAnswers& answers_;
   Index tasks_;
   double most_steps_;
+  bool repeats_;
   Exemplars exemplars_;
   double leavers_ = 0;  // exemplars who were let go
   Count seed_ = 0;

@@ -3,9 +3,28 @@
 #include <algorithm>
 
 namespace banditclust {
+namespace {
+
+// Sorts a row, leaves each task its first entry, and gives the others.
+Row take_out_repeats(Row& row) {
+  const auto before = [](const Entry& one, const Entry& other) { return one.task < other.task; };
+  const auto same = [](const Entry& one, const Entry& other) { return one.task == other.task; };
+  if (!std::is_sorted(row.begin(), row.end(), before))
+    std::stable_sort(row.begin(), row.end(), before);
+  Row repeats;
+  for (std::size_t place = 1; place < row.size(); ++place) {
+    if (same(row[place - 1], row[place])) repeats.push_back(row[place]);
+  }
+  row.erase(std::unique(row.begin(), row.end(), same), row.end());
+  return repeats;
+}
+
+}  // namespace
 
 FirstAnswers::FirstAnswers(const Problem& problem, const Settings& settings)
-    : rows_(problem.experts), categorical_(settings.by_task("categorical", problem.tasks)) {
+    : rows_(problem.experts),
+      seconds_(problem.experts),
+      categorical_(settings.by_task("categorical", problem.tasks)) {
   const Index scales = size_of(settings.numbers("low")) == 1 ? 1 : problem.tasks;
   const std::vector<double>& ranges = settings.by_task("range", scales);
   for (const double low : settings.by_task("low", scales))
@@ -15,12 +34,19 @@ FirstAnswers::FirstAnswers(const Problem& problem, const Settings& settings)
 Observations FirstAnswers::observations(bool unscaled) const {
   Observations found(size_of(rows_), categorical_);
   for (Index expert = 0; expert < size_of(rows_); ++expert) {
-    for (const auto& [task, weight, value] : rows_[expert]) {
-      const auto [low, range] = unscaled && !is_categorical(task) ? scale(task) : Scale{};
-      found.add(expert, task, weight, low + range * value);
-    }
+    for (const auto& [task, weight, value] : rows_[expert])
+      found.add(expert, task, weight, unscaled ? this->unscaled(task, value) : value);
   }
   return found;
+}
+
+const Entry* FirstAnswers::find_second(Index expert, Index task) const {
+  return find_cell(seconds_[expert], task);
+}
+
+int FirstAnswers::lacking(Index expert, Index task) const {
+  return (find(expert, task) == nullptr ? 1 : 0) +
+         (wants_twice(expert) && find_second(expert, task) == nullptr ? 1 : 0);
 }
 
 void FirstAnswers::add(const Batch& batch, const Answers& answers) {
@@ -33,13 +59,29 @@ void FirstAnswers::add(const Batch& batch, const Answers& answers) {
         is_categorical(task) ? answer.mean : std::clamp((answer.mean - low) / range, 0.0, 1.0);
     rows_[expert].push_back({task, 1, value});
   }
-  const auto before = [](const Entry& one, const Entry& other) { return one.task < other.task; };
-  const auto same = [](const Entry& one, const Entry& other) { return one.task == other.task; };
-  for (Row& row : rows_) {
-    if (!std::is_sorted(row.begin(), row.end(), before))
-      std::stable_sort(row.begin(), row.end(), before);
-    row.erase(std::unique(row.begin(), row.end(), same), row.end());
+  for (Index expert = 0; expert < size_of(rows_); ++expert) {
+    const Row later = take_out_repeats(rows_[expert]);
+    if (later.empty()) continue;
+    seconds_[expert].insert(seconds_[expert].end(), later.begin(), later.end());
+    take_out_repeats(seconds_[expert]);
   }
+}
+
+void FirstAnswers::forget() {
+  rows_.assign(rows_.size(), {});
+  seconds_ = rows_;
+}
+
+Frame FirstAnswers::listed() const {
+  Frame frame;
+  for (const Rows* rows : {&rows_, &seconds_}) {
+    for (Index expert = 0; expert < size_of(*rows); ++expert) {
+      for (const auto& [task, draws, value] : (*rows)[expert])
+        frame.add_row({{"expert", expert}, {"task", task}},
+                      {{"draws", draws}, {"value", unscaled(task, value)}});
+    }
+  }
+  return frame;
 }
 
 void FirstAnswers::persist(const Archive& archive) {
@@ -49,6 +91,7 @@ void FirstAnswers::persist(const Archive& archive) {
   archive.field("range", scales_, &Scale::range, {kPositive.low});
   archive.require(scales_.size() == 1 || size_of(scales_) == tasks, "low");
   persist_rows(archive, rows_, tasks, {1, 1});
+  if (!archive.lacks("second.task")) persist_rows(archive.scope("second"), seconds_, tasks, {1, 1});
 }
 
 }  // namespace banditclust

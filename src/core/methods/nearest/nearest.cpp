@@ -1,5 +1,6 @@
 // The nearest method: find exemplars, draw tasks at random, and read each expert along the draws
-// until its verdict is proved. The exemplars are read a round ahead, and no cell is answered twice.
+// until its verdict is proved. The exemplars are read a round ahead. No cell is answered twice, but
+// for those of references under a tolerance.
 #include <cmath>
 #include <optional>
 
@@ -7,6 +8,8 @@
 #include "core/methods/nearest/exemplar_reading.h"
 #include "core/methods/nearest/exemplar_search.h"
 #include "core/methods/nearest/reading_plan.h"
+#include "core/methods/nearest/reference_check.h"
+#include "core/methods/nearest/tolerance_report.h"
 
 namespace banditclust {
 namespace {
@@ -54,18 +57,18 @@ class Nearest final : public Method {
  public:
   Nearest(const Problem& problem, const Settings& settings)
       : problem_(problem),
-        rules_{settings.number("margin"), settings.number("tolerance")},
+        rules_{settings.number("margin"), settings.number("tolerance"), settings.flag("relative")},
         most_queries_(settings.number("most_queries")),
         answers_(problem, settings),
         search_(problem),
-        reading_(answers_, problem.tasks, most_queries_),
+        reading_(answers_, problem.tasks, most_queries_, settings.flag("repeats")),
         standings_(problem.experts) {}
 
   Step propose(Batch& batch, const Context& context) override;
   void absorb(const Batch& batch, const Answers& answers) override { answers_.add(batch, answers); }
   void remember(const Batch& cells, const Answers& answers, const Context& context) override;
   bool admits_query(Index expert, Index task) const override {
-    return answers_.find(expert, task) == nullptr;
+    return answers_.lacking(expert, task) > 0;
   }
   bool overhear(const Batch& controls, const Answers& answers) override {
     absorb(controls, answers);
@@ -74,11 +77,22 @@ class Nearest final : public Method {
   bool take_up_undecided() override { return standings_.press(true); }
   void reconsider(const Context& context) override;
   Outcome outcome() const override;
+  Frame cells_read() const override { return answers_.listed(); }
   void persist(const Archive& archive, const Batch& pending) override;
 
  private:
   const Exemplars& exemplars() const { return reading_.exemplars(); }
   double usual_draws() const { return std::max(kFirstDraws, search_.draws()); }
+  bool has_references() const { return count_names(problem_.examples) == problem_.most_groups; }
+  // The chance that an expert's verdict or limits may be wrong.
+  std::function<double(Index)> levels() const {
+    return [this, share = reading_.level_share()](Index expert) {
+      return share * expert_level(problem_, expert);
+    };
+  }
+  ReferenceCheck check(const Claims& claims) const {
+    return {exemplars(), claims, problem_.tasks, has_references()};
+  }
   void explore(Batch& batch, const Context& context);
   // Gives the `claims` the draws that the exemplars have been asked, and tests the experts on them.
   OpenTrials judge(Claims& claims, const Context& context);
@@ -120,7 +134,7 @@ double retry_rounds(const Failures& failures) {
 void Nearest::explore(Batch& batch, const Context& context) {
   const Allowance& allowance = context.allowance;
   Exemplars found;
-  if (count_names(problem_.examples) == problem_.most_groups) {
+  if (has_references()) {
     found.resize(problem_.most_groups);
     for (const auto& [expert, name] : problem_.examples) found[name].push_back(expert);
   } else {
@@ -145,9 +159,7 @@ void Nearest::explore(Batch& batch, const Context& context) {
 
 OpenTrials Nearest::judge(Claims& claims, const Context& context) {
   reading_.show(claims, &context);
-  const double share = reading_.level_share();
-  const auto level = [&](Index expert) { return share * expert_level(problem_, expert); };
-  return standings_.judge(claims, level, context);
+  return standings_.judge(claims, levels(), context);
 }
 
 double Nearest::first_horizon(const Claims& claims, const Context& context) const {
@@ -208,6 +220,14 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   }
   Claims claims(exemplars(), answers_, rules_, problem_.tasks);
   OpenTrials open = judge(claims, context);
+  if (rules_.is_relative) {
+    const ReferenceCheck references = check(claims);
+    if (!references.findings().empty()) {
+      end_ = End::data;
+      return kTaskStep;
+    }
+    if (reading_.repeats()) references.ask_repeats(batch, context);
+  }
   std::optional<Observations> observations;
   if (seeks_misfits()) find_misfits(observations.emplace(answers_.observations()), context);
   erase_where(open.trials, [this](const Trial& trial) { return misfits_.names(trial.expert); });
@@ -267,11 +287,19 @@ void Nearest::reconsider(const Context& context) {
 
 Outcome Nearest::outcome() const {
   Outcome outcome;
-  standings_.report(outcome, misfits_.named());
+  Claims claims(exemplars(), answers_, rules_, problem_.tasks);
+  reading_.show(claims);
+  const ReferenceCheck references = check(claims);
+  const std::vector<Finding> faults =
+      rules_.is_relative ? references.findings() : std::vector<Finding>();
+  // Nothing is said of anyone on the strength of faulty references.
+  Standings blank(faults.empty() ? 0 : problem_.experts);
+  blank.begin(reading_.groups());
+  (faults.empty() ? standings_ : blank).report(outcome, misfits_.named());
   const bool split = !exemplars().empty();
   outcome.reasons = usual_reasons(outcome.labels, split);
   if (std::count(outcome.labels.begin(), outcome.labels.end(), kUndecided) ==
-      size_of(outcome.findings)) {
+      size_of(outcome.findings) + size_of(outcome.tables["mixed"].places["expert"])) {
     outcome.reasons.at_end = "complete";
   } else if (end_ != End::data) {
     outcome.reasons.at_end = end_ == End::rounds ? "rounds_spent" : outcome.reasons.at_budget;
@@ -284,9 +312,14 @@ Outcome Nearest::outcome() const {
   }
   outcome.tables["stalled"].places["expert"] = stalled_;
   answers_.observations(true).describe(outcome);
-  Claims claims(exemplars(), answers_, rules_, problem_.tasks);
-  reading_.show(claims);
   outcome.tables["excess"] = claims.excesses();
+  outcome.tables["agreement"] = references.agreements();
+  if (!faults.empty()) {
+    outcome.findings = faults;
+    outcome.reasons.at_end = "faulty_references";
+  } else if (rules_.tolerance > 0) {
+    report_excesses(outcome, exemplars(), claims, standings_, problem_.labels, levels());
+  }
   if (!split && end_ != End::none) report(search_.shape(), outcome);
   return outcome;
 }

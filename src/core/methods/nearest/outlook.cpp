@@ -78,10 +78,10 @@ Progress Outlook::progress(Claim claim, double tolerance, double margin) const {
   Progress found = found_;
   found.lacking = std::log(goal_) - std::log(hoped_.wealth());
   // An absent cell that is left out of "unlike all" is what keeps the expert from a match.
-  if (claim.is_of_excess()) found.own_blanks += found.terms - found.answers - found.blanks;
+  if (claim.is_of_tolerance()) found.own_blanks += found.terms - found.answers - found.blanks;
   found.sum -= found.blanks;
   found.squares += found.blanks;
-  if (weights_ == 0) return found;
+  if (weights_ <= 0) return found;
   // As the urn empties, the terms that were read become the whole sum.
   const double unseen = static_cast<double>(urn_) / tasks_;
   const double ratio = unseen * found_.sum / weights_ + (1 - unseen) * plain_sum_ / plain_weights_;
@@ -89,10 +89,10 @@ Progress Outlook::progress(Claim claim, double tolerance, double margin) const {
   const double residuals =
       std::max(0.0, found_.squares - 2 * ratio * products_ + ratio * ratio * weight_squares_ + 1);
   // From one centre to the other, the ratio goes from -1 to 1.
-  const double scale = claim.is_of_excess() ? 1 : 0.5;
+  const double scale = claim.is_of_tolerance() ? 1 : 0.5;
   found.error = scale * std::sqrt(residuals * unseen) / weights_;
-  found.score = claim.is_of_excess() ? tolerance + (claim.is_match() ? -ratio : ratio)
-                                     : (1 + ratio) / 2 - margin;
+  found.score = claim.is_of_tolerance() ? tolerance + (claim.is_match() ? -ratio : ratio)
+                                        : (1 + ratio) / 2 - margin;
   const double all_weights = weights_ * (1 + found.blanks / found.answers);
   found.lead = scale * (ratio * weights_ - found.blanks) / all_weights;
   found.lead_error = scale * std::sqrt((residuals + found.blanks) * unseen) / all_weights;

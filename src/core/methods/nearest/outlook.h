@@ -15,15 +15,19 @@ namespace banditclust {
 constexpr double kUsualEvidence = 10;
 
 // The expert is nearer to its `own` centre than to the `other`. If the two are the same, it matches
-// that group's exemplars. With no `own`, it does not match the `other`'s.
+// that group's exemplars. With no `own`, it does not match the `other`'s. A diversion says that it
+// lies more than the tolerance of the way from its `own` centre to the `other`.
 struct Claim {
   Label own = kNone;
   Label other = kNone;
+  bool is_diversion = false;
 
   bool is_match() const { return own == other; }
   bool is_of_excess() const { return is_match() || own == kNone; }
+  // Such a claim reads every task that is drawn.
+  bool is_of_tolerance() const { return is_of_excess() || is_diversion; }
   bool operator<(const Claim& next) const {
-    return std::tie(own, other) < std::tie(next.own, next.other);
+    return std::tie(own, other, is_diversion) < std::tie(next.own, next.other, next.is_diversion);
   }
 };
 

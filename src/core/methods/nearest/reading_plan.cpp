@@ -84,7 +84,7 @@ class Forecast {
     left_ = std::max({1.0, rate_ * urn, sample_.reads() - own_.read + rate_ * sample_.urn()});
     // A plain member's lead for a match is the tolerance, however far the groups are apart.
     const double least = claims.least_lead(trial.claim);
-    usual_lead_ = trial.claim.is_of_excess() ? least : std::max(usual.lead.mean, least);
+    usual_lead_ = trial.claim.is_of_tolerance() ? least : std::max(usual.lead.mean, least);
   }
 
   // If its terms turn out so many standard errors better than they seem.

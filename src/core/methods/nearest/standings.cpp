@@ -16,6 +16,11 @@ constexpr double kUsualTerms = 4;
 constexpr double kLeastSpread = 0.15;
 constexpr double kNoiseParts = 5;
 
+// An expert is tried for a diversion only while its excess seems to lie between these multiples of
+// the tolerance. With less, noise alone could lead it so far. With more, it is plainly unlike all.
+constexpr double kLeastDivertedExcess = 0.5;
+constexpr double kMostDivertedExcess = 1.5;
+
 bool are_proved(const std::vector<Trial>& trials) {
   return std::all_of(trials.begin(), trials.end(),
                      [](const Trial& trial) { return trial.progress.is_proved; });
@@ -25,6 +30,27 @@ double least_lead(const std::vector<Trial>& trials) {
   double least = HUGE_VAL;
   for (const Trial& trial : trials) least = std::min(least, trial.progress.lead);
   return least;
+}
+
+// The `trials` behind a label, with a diversion in place of the match. None unless it seems true.
+std::vector<Trial> diversion_trials(std::vector<Trial> trials, Claims& claims, double level,
+                                    const Context& context) {
+  const auto [margin, tolerance, is_relative, skips] = claims.rules();
+  if (!is_relative || margin > 0 || tolerance >= 0.5) return {};
+  Trial& trial = *std::find_if(trials.begin(), trials.end(),
+                               [](const Trial& one) { return one.claim.is_match(); });
+  const double excess = trial.progress.score / tolerance;
+  if (excess < kLeastDivertedExcess || excess > kMostDivertedExcess) return {};
+  const Label own = trial.claim.own;
+  trial.progress = {};
+  for (Label other = 0; other < claims.groups(); ++other) {
+    if (other == own) continue;
+    const Claim claim{own, other, true};
+    const Progress progress = claims.test(trial.expert, claim, level, context);
+    if (progress.lead > trial.progress.lead)
+      trial = {trial.expert, claim, progress, trial.is_pressed};
+  }
+  return trial.claim.is_diversion ? trials : std::vector<Trial>();
 }
 
 }  // namespace
@@ -98,15 +124,22 @@ std::vector<Trial> Standings::judge(Index expert, Claims& claims, double level,
   }
   if (standing.is_settled()) return trials;
   standing.verdict = Verdict::open;
-  if (are_proved(trials)) {
+  // A label waits while a diversion seems true, although the match may be true as well.
+  std::vector<Trial> diverted = diversion_trials(trials, claims, level, context);
+  if (diverted.empty() && are_proved(trials)) {
     standing = {Verdict::labelled, guess};
   } else if (match_lead < 0) {
     std::vector<Trial> unlike = tried(kNone);
     if (are_proved(unlike)) standing.verdict = Verdict::unlike;
     // Blanks count against both verdicts, so both may seem false.
-    if (standing.is_settled() || least_lead(unlike) > match_lead) return unlike;
+    if (least_lead(unlike) > match_lead) trials = std::move(unlike);
   }
-  return trials;
+  if (standing.is_settled() || diverted.empty()) return trials;
+  for (const Trial& trial : diverted) {
+    if (trial.claim.is_diversion && are_proved(diverted))
+      standing = {Verdict::mixed, guess, false, trial.claim.other};
+  }
+  return are_proved(trials) || least_lead(diverted) > least_lead(trials) ? diverted : trials;
 }
 
 OpenTrials Standings::judge(Claims& claims, const std::function<double(Index)>& level,
@@ -146,15 +179,17 @@ std::vector<Label> Standings::guesses() const {
 void Standings::report(Outcome& outcome, const std::vector<Index>& misfits) const {
   Frame& scores = outcome.tables["scores"] = {{{"score", {}}, {"error", {}}},
                                               {{"expert", {}}, {"low", {}}, {"high", {}}}};
+  Frame& mixed = outcome.tables["mixed"] = {{}, {{"expert", {}}, {"toward", {}}}};
   auto& between = outcome.tables["between"].places["expert"];
   auto& wanting = outcome.tables["wanting"].places["expert"];
   for (Index expert = 0; expert < size_of(experts_); ++expert) {
-    auto [verdict, guess, is_pressed] = experts_[expert];
+    auto [verdict, guess, is_pressed, toward] = experts_[expert];
     if (std::binary_search(misfits.begin(), misfits.end(), expert)) verdict = Verdict::unlike;
     outcome.labels.push_back(verdict == Verdict::labelled ? guess : kUndecided);
     outcome.tables["experts"].places["guess"].push_back(guess);
     if (verdict == Verdict::between) between.push_back(expert);
     if (verdict == Verdict::wanting) wanting.push_back(expert);
+    if (verdict == Verdict::mixed) mixed.add_row({{"expert", expert}, {"toward", toward}});
     if (verdict == Verdict::unlike) outcome.add_misfits({expert});
     for (Label other = 0; other < groups_; ++other) {
       const auto [score, error] = scores_[static_cast<std::size_t>(expert) * groups_ + other];
@@ -168,7 +203,9 @@ void Standings::report(Outcome& outcome, const std::vector<Index>& misfits) cons
 void Standings::persist(const Archive& archive, Index groups) {
   if (archive.reading()) begin(groups);
   const auto experts = archive.by_expert(experts_);
-  archive.field("verdict", experts, &Expert::verdict, {0, static_cast<int>(Verdict::wanting)});
+  archive.field("verdict", experts, &Expert::verdict, {0, static_cast<int>(Verdict::mixed)});
+  if (!archive.lacks("toward"))
+    archive.field("toward", experts, &Expert::toward, none_or_below(groups));
   archive.field("pressed", experts, &Expert::is_pressed);
   archive.field("guess", experts, &Expert::guess, none_or_below(groups));
   archive.field("score", archive.by_expert(scores_, groups), &Score::value);

@@ -50,17 +50,23 @@ class Standings {
   bool press(bool is_pressed);
   double settled_share() const;
   std::vector<Label> guesses() const;
+  bool is_labelled(Index expert) const { return experts_[expert].verdict == Verdict::labelled; }
+  bool is_unlike_all(Index expert) const { return experts_[expert].verdict == Verdict::unlike; }
   // The `misfits` get no label, whatever is proved of them.
   void report(Outcome& outcome, const std::vector<Index>& misfits) const;
   void persist(const Archive& archive, Index groups);
 
  private:
-  enum class Verdict : int { open, between, labelled, unlike, wanting, withdrawn };
+  enum class Verdict : int { open, between, labelled, unlike, wanting, mixed, withdrawn };
   struct Expert {
     Verdict verdict = Verdict::open;
     Label guess = kUndecided;
     bool is_pressed = false;
-    bool is_settled() const { return verdict == Verdict::labelled || verdict == Verdict::unlike; }
+    Label toward = kNone;  // the group to which a mixed expert is diverted
+    bool is_settled() const {
+      return verdict == Verdict::labelled || verdict == Verdict::unlike ||
+             verdict == Verdict::mixed;
+    }
   };
   struct Score {
     double value = 0;
