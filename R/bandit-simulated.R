@@ -72,15 +72,16 @@ simulated_bandit <- function(kind, means) {
 
 gaussian_bandit_traits <- function() simulation_traits("Gaussian noise", gaussian = TRUE)
 
-bernoulli_bandit_traits <- function() simulation_traits("Bernoulli answers")
+bernoulli_bandit_traits <- function() simulation_traits("Bernoulli answers", two_valued = TRUE)
 
 uniform_bandit_traits <- function() simulation_traits("uniform noise")
 
-simulation_traits <- function(title, gaussian = FALSE) {
+simulation_traits <- function(title, gaussian = FALSE, two_valued = FALSE) {
   new_bandit_traits(
     title,
     simulated = TRUE,
     may_be_gaussian = gaussian,
+    two_valued = two_valued,
     checksum = means_checksum,
     truth = true_groups,
     groups_beyond = groups_beyond,

@@ -22,6 +22,8 @@ new_bandit_traits <- function(
   # Are its means known, and so the model's fit?
   simulated = FALSE,
   may_be_gaussian = TRUE,
+  # Is every answer sure to be at one of its bounds?
+  two_valued = FALSE,
   # Why no guarantee carries over to this source, if none does.
   caveat = NULL,
   # The function that goes on with a run whose budget is spent.

@@ -1,24 +1,44 @@
-# The audit's p-values, from the core's tables. Those who have moved are left out.
+# The first audit's tests of the model. Those who have moved are left out.
 
-audit_tests <- function(tables, setup) {
-  method <- setup$plan$method
+# The fields of an audit that come from those tests, before anyone is named.
+first_findings <- function(report, setup, series, opening) {
+  tables <- report$tables
+  bandit <- setup$bandit
   answers <- take(tables$answers, !tables$answers$expert %in% tables$moved$expert)
-  noise <- spread_within(answers$value * setup$scale[answers$task], answers$expert, answers$task)
-  squares <- sum(noise$squares / setup$bandit$sigma[answers$task[noise$first]]^2)
-  freedom <- if (is.null(setup$bandit$sigma)) 0 else sum(noise$size - 1)
+  noise <- spread_within(answers$value, answers$expert, answers$task)
+  squares <- sum(noise$squares / bandit$sigma[answers$task[noise$first]]^2)
+  freedom <- if (opening$runs_test[1]) sum(noise$size - 1) else 0
   differ <- function(deciding) {
-    own <- take(answers, answers$surveyed == 1 & (answers$task == method$deciding) == deciding)
-    if (method$exact) p_of_differences(own, setup$labels[own$expert]) else NA
+    own <- take(answers, answers$surveyed == 1 & (answers$task == opening$deciding) == deciding)
+    if (opening$exact) p_of_differences(own, setup$labels[own$expert]) else NA
   }
+  p_values <- c(chi_square_p(squares, freedom), differ(TRUE), differ(FALSE), tables$third_group$p)
+  p_values[!opening$runs_test] <- NA
+  levels <- unname(series$level * audit_shares * opening$runs_test)
+  passed <- p_values > levels
+  further <- findings_as_checks(report$findings, bandit)$further_group
+  pair <- match(if (isFALSE(passed[4])) further$experts, bandit$experts)
   list(
-    p_values = c(
-      chi_square_p(squares, freedom),
-      differ(TRUE),
-      differ(FALSE),
-      if (method$gap > 0) tables$p$third_group else NA,
-      tables$p$experts
+    tests = new_frame(
+      test = c(names(audit_shares), "experts"),
+      p_value = c(p_values, 1),
+      level = c(levels, series$experts_level),
+      passed = c(passed, TRUE)
     ),
-    noise_ratio = if (freedom > 0) sqrt(squares / freedom) else NA_real_
+    experts = new_frame(
+      expert = bandit$experts[pair],
+      group = setup$labels[pair],
+      reason = rep("may belong to a third group", length(pair))
+    ),
+    contrasts = new_frame(
+      group = as.integer(tables$contrasts$label),
+      rival = as.integer(tables$contrasts$rival),
+      tasks = as.integer(tables$contrasts$tasks)
+    ),
+    noise_ratio = if (freedom > 0) sqrt(squares / freedom) else NA_real_,
+    further_group = further,
+    dead = series$experts[0],
+    total_queries = 0
   )
 }
 
@@ -47,9 +67,4 @@ p_of_differences <- function(answers, group) {
 
 chi_square_p <- function(squares, freedom) {
   if (freedom > 0) stats::pchisq(squares, freedom, lower.tail = FALSE) else NA_real_
-}
-
-dead_experts <- function(experts, answers) {
-  first <- answers$value[match(answers$expert, answers$expert)]
-  setdiff(experts, answers$expert[answers$value != first])
 }

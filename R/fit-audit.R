@@ -1,22 +1,42 @@
-#' Check a fit again: who has moved?
+#' Keep watch: who has moved since a fit?
 #'
-#' Asks every labelled expert a little, follows up on the doubtful, and names those who now belong
-#' to another group, or to none. It serves any fit, and stops early once everyone is clear. Where
-#' groups differ plainly, 25 queries for each expert suffice.
+#' Asks every labelled expert a little, follows up on the doubtful, and names those who no longer
+#' belong to their group. It serves any fit. Give it the last audit in place of the fit, and it goes
+#' on from there: evidence adds up, and `level` covers the whole series, however long. An audit can
+#' be kept with [saveRDS()]. About 25 queries for each expert find a plain change.
 #'
 #' @section What moving means:
-#' From the fit's [group means][tidy.banditclust_fit], each group gets a few *contrasts*. These are
-#' short lists of tasks on which it differs most from a rival: from each other group, and from a
-#' broken expert, whose answers are all at a bound or, with no bounds, far astray. An expert has
-#' moved if, on average over the open cells of such a list, its answers are past halfway to the
-#' rival's, or a fifth of them are astray. So has one whose queries are at times more likely to fail
-#' than not. Where cells are read once, the edge lies farther out, beyond what luck is likely to
-#' give a member. If few tasks mark a group, a move can then not be seen, and the print says so.
+#' An expert has moved if any of these is true of the answers that it now gives.
+#' * Its [excess][verify_experts()] for its group's references is above the tolerance. That sees a
+#'   change of any kind. The references' answers are kept, so they are paid for once. A reference is
+#'   compared with its own earlier answers.
+#' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which its
+#'   group differs most from another group, or from a broken expert, whose answers are all at a
+#'   bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
+#'   its edge lies farther out, beyond what luck gives a member.
+#' * Its queries are at times more likely to fail than not.
 #'
-#' The chance that `moved` has anyone who has not moved in this sense is at most `level`, for any
-#' method and budget, and `vignette("proof")` proves it. A label that was wrong from the start
-#' counts as a move. The group that a mover went `to` is a best guess. Where the fit asked no cell
-#' twice, nor does the audit.
+#' The chance that a series ever lists in `moved` an expert who has not moved is at most `level`,
+#' and `vignette("proof")` proves it. Always go on from the latest audit, since a second try from an
+#' earlier one spends the level again. A label that was wrong from the start counts as a move. The
+#' group that a mover went `to` is a best guess.
+#'
+#' A fit with a tolerance has its own tolerance and references. After any other fit, two members of
+#' each group serve as references, and the tolerance is 0.1, plus the range over which the members
+#' lay, and more if the tasks are few. The print says which. Graded amounts, and groups too loose
+#' for any tolerance, have only their contrasts.
+#'
+#' Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
+#' ones ask cells again, so turn off any cache, which would hide a change.
+#'
+#' @section What passing means:
+#' | Status | Means |
+#' |---|---|
+#' | `"failed"` | Someone has been named, by this audit or an earlier one, or a test below has failed. |
+#' | `"inconclusive"` | Nobody has, but someone is *suspect*, or *untested* for want of answers. Go on with another audit. |
+#' | `"passed"` | Everyone is *clear*: this audit's own answers speak 20 to 1 against each move that it looks for, and against half of an expert's answers coming from elsewhere (or more, under a tolerance above 0.25). |
+#'
+#' The print says how large a change could still be hidden.
 #'
 #' @section The tests:
 #' | Test | Fails when |
@@ -27,218 +47,120 @@
 #' | `other_tasks` | they differ on other tasks |
 #' | `third_group` | a search finds two of a group who differ |
 #'
-#' The last three are for a fit that claims exact groups, and take up to 60% of the budget. A test
-#' that is not run is `NA`. The three middle p-values are chi-square approximations. Passing shows
-#' only that this budget found no fault.
+#' Only the first audit of a series runs the last four. The last three are for a fit that claims
+#' exact groups, and take up to 60% of that audit's budget. A test that is not run is `NA`. The three
+#' middle p-values are chi-square approximations.
 #'
-#' @param fit A fit with at least two labelled experts.
+#' @param fit A fit with at least two labelled experts, or the last audit of a series.
 #' @param bandit The bandit or table to query, with those experts and the fit's tasks.
-#' @param budget A whole number: the most queries of the audit, whatever their prices. It is at
-#'   least two for each labelled expert, and at most 10 million.
-#' @param level A number between 0 and 1: about the most often that a sound fit may fail. The tests
-#'   share it.
-#' @return A list with
-#' * `moved`: a data frame of each `expert` who has, `from` which group `to` which (`NA` for none).
-#'   `group_names` has the names of those numbers.
+#' @param budget A number: the most that this audit may spend, in queries or in the unit of the fit's
+#'   `prices`. It pays for at least two queries of each labelled expert, and at most 10 million.
+#' @param level A number between 0 and 1: about the most often that a series may fail although
+#'   nothing has changed. The tests share it. A series keeps the level that it began with.
+#' @return An audit, which has [tidy()][tidy.banditclust_audit], `glance()` and `plot()`. It is a
+#'   list with these fields, and any others are internal.
+#' * `moved`: a data frame of each `expert` who has been named so far, `from` which group `to` which
+#'   (`NA` for none), and by which `audit`. `group_names` has the names of the groups' numbers.
 #' * `dead`: those of them who are in no group, and gave no answer or always the same.
-#' * `passed` (a flag), `failed` (the tests' names) and `tests`: a data frame with each one's
-#'   `p_value`, `level` and `passed`.
+#' * `status`, and `passed`, which is `TRUE` only if that is `"passed"`.
+#' * `failed` (the tests' names) and `tests`: a data frame with each one's `p_value`, `level` and
+#'   `passed`.
 #' * `experts`: a data frame of all whom a test names, with their `group` and the `reason`.
-#' * `contrasts`: a data frame of each `group`, `rival` (`NA` if broken) and its number of `tasks`.
-#' * `noise_ratio` (the noise over `sigma`), `further_group` (two `experts` and a `task`, if the
-#'   search found them) and `queries`.
+#' * `tolerance`, by group, and `contrasts`: a data frame of each `group`, `rival` (`NA` if broken)
+#'   and its number of `tasks`.
+#' * `noise_ratio` (the noise over `sigma`) and `further_group` (two `experts` and a `task`, if the
+#'   search found them).
+#' * `queries` and `cost`, of this audit.
 #' @examples
 #' set.seed(1)
 #' chances <- plogis(matrix(rnorm(600, sd = 3), 3))[rep(1:3, 10), ]
 #' fit <- cluster_experts(bandit_bernoulli(chances), 0.05, method_batched(), k = 3, budget = 8000)
+#' audit <- audit_groups(fit, bandit_bernoulli(chances), budget = 1000)
+#' audit
 #' chances[7, ] <- chances[2, ]
 #' chances[12, ] <- 0
-#' audit_groups(fit, bandit_bernoulli(chances), budget = 1000)
+#' audit_groups(audit, bandit_bernoulli(chances), budget = 1000)
 #' @export
 audit_groups <- function(fit, bandit, budget, level = 0.03) {
+  if (inherits(fit, "banditclust_audit")) {
+    last <- check_can_go_on(check_audit(fit), if (!missing(level)) level)
+    bandit <- as_bandit(bandit, reading_for(last$series))
+    return(run_audit(last$series, bandit, budget, last))
+  }
   fit <- check_fit(fit)
   bandit <- as_bandit(bandit, reading_for(fit))
   level <- check_between(level, "level")
-  labelled <- which(!is.na(fit$groups))
-  if (length(labelled) < 2) {
+  if (sum(!is.na(fit$groups)) < 2) {
     fail("argument", "{.arg fit} has no groups to audit: its status is {quoted(fit$status)}.")
   }
-  budget <- check_count(budget, "budget", 2 * length(labelled), max_cells_read)
-  check_limit(as.double(length(labelled)) * fit$k, max_size, "The experts times the groups")
-  experts <- locate(fit$experts[labelled], bandit$experts, "fit$experts")
-  tasks <- locate(fit$tasks, bandit$tasks, "fit$tasks")
-  if (!identical(is_categorical(bandit, tasks), is_categorical(fit))) {
-    fail("argument", "{.arg bandit} must have the {.arg categorical} tasks of {.arg fit}.")
-  }
+  check_limit(as.double(length(fit$groups)) * fit$k, max_size, "The experts times the groups")
+  tasks <- places_of_tasks(fit, bandit)
   if (allowed_mistakes(fit$mistakes, length(fit$groups)) > 0) {
     advise(
       "The audit tests every label as exact, so it may name the {.arg mistakes} of {.arg fit}."
     )
   }
-
   bandit <- with_tested_sigma(bandit, fit, tasks)
-  plan <- audit_plan(fit, bandit, tasks)
-  plan[c("budget", "delta")] <- list(budget, level * audit_shares[["experts"]])
-  plan$labels <- replace(rep(NA, length(bandit$experts)), experts, fit$groups[labelled])
+  opening <- audit_opening(fit, bandit, tasks)
+  run_audit(new_series(fit, bandit, tasks, level, opening), bandit, budget, opening = opening)
+}
+
+check_can_go_on <- function(audit, level) {
+  if (is.null(audit$series)) {
+    fail(
+      "argument",
+      "This audit is from release 0.4.0 or before, which kept no evidence to go on with.",
+      i = "Give its fit, to begin a series."
+    )
+  }
+  if (!is.null(level) && check_between(level, "level") != audit$level) {
+    fail("argument", "This series has {.code level = {audit$level}}, which cannot change.")
+  }
+  if (all(is.na(audit$series$watched))) {
+    fail("argument", "Everyone has been named, so nobody is left to watch. Make a new fit.")
+  }
+  audit
+}
+
+# Where the bandit has the tasks of a fit or a series.
+places_of_tasks <- function(x, bandit) {
+  tasks <- locate(x$tasks, bandit$tasks, "fit$tasks")
+  if (!identical(is_categorical(bandit, tasks), is_categorical(x))) {
+    fail("argument", "{.arg bandit} must have the {.arg categorical} tasks of {.arg fit}.")
+  }
+  check_same_prompts(x$prompts, bandit$prompts[tasks], x$tasks, "fit")
+  tasks
+}
+
+# The first audit has an `opening`, and each later one the `last`.
+run_audit <- function(series, bandit, budget, last = NULL, opening = NULL) {
+  watched <- which(!is.na(series$watched))
+  budget <- check_budget(budget, "budget", series$prices, 2 * length(watched))
+  check_limit(in_price_units(budget, series$prices), max_cells_read, "The queries of an audit")
+  locate(
+    series$experts[union(watched, series$tables$references$expert)],
+    bandit$experts,
+    "fit$experts"
+  )
+  places <- list(
+    expert = match_ids(series$experts, bandit$experts),
+    task = places_of_tasks(series, bandit)
+  )
+  plan <- audit_plan(series, bandit, places, budget, opening)
   with_run(bandit, plan, NULL, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
     failure <- drive(run, setup, recorder)
     report <- run_report(run)
-    if (is.null(report$tables$answers$value) && (is.null(failure) || isTRUE(failure$is_outage))) {
-      fail("data", "No task marks a group, or none gave an answer, so nothing could be tested.")
-    }
     if (!is.null(failure) && !isTRUE(failure$is_outage)) {
       raise_failure(failure, if (is_paid(bandit)) answers_in(recorder$journal(), bandit))
+    }
+    if (is.null(report$tables$answers$value)) {
+      fail("data", "No task marks a group, or none gave an answer, so nothing could be tested.")
     }
     if (!is.null(failure)) {
       caution(outage_text, i = "The audit rests on the answers until then.", kind = "outage")
     }
-    new_audit(report, setup, level, fit$group_names)
+    so_far <- last %||% first_findings(report, setup, series, opening)
+    next_audit(so_far, series, report, setup, places)
   })
-}
-
-# The `sigma` under test is the fit's, unless that may have been read off a table.
-with_tested_sigma <- function(bandit, fit, tasks) {
-  if (is.null(bandit_traits(fit$source)$caveat)) {
-    places <- match(seq_along(bandit$tasks), tasks, 1L)
-    bandit["sigma"] <- list(if (fit$noise != "estimated") fit$sigma[places])
-  } else if (!has_known_noise(bandit)) {
-    bandit["sigma"] <- list(NULL)
-  }
-  bandit
-}
-
-audit_shares <- c(noise = 1, deciding_task = 1, other_tasks = 1, third_group = 2, experts = 5) / 10
-
-# `tasks` are the places of the fit's in the bandit.
-audit_plan <- function(fit, bandit, tasks) {
-  traits <- method_traits(fit$method)
-  repeats <- traits$claim$fresh && !has_single_values(bandit) && !any(is_categorical(bandit))
-  noise <- if (traits$claim$assumes_groups && repeats) search_noise(fit, bandit)
-  searches <- !is.null(noise)
-  means <- group_means(fit, all_options = TRUE)
-  means <- take(means, !is.na(means$mean + means$sd))
-  task <- tasks[match_ids(means$task, fit$tasks)]
-  method <- new_method(
-    "audit",
-    repeats = repeats,
-    exact = traits$claim$assumes_groups,
-    deciding = tasks[match(fit$task, fit$tasks, 1L)],
-    gap = if (searches) deciding_gap(means, fit) else 0,
-    scales = task_scales(bandit, task, means$mean, fit$noise == "known"),
-    means = c(
-      list(task = task, cells = means$n),
-      list(option = as_values(means$option, NULL, NULL, means$task, reading_for(fit))),
-      means[c("group", "mean", "sd")]
-    )
-  )
-  list(
-    method = method,
-    seed = new_seed(),
-    k = c(fit$k, fit$k),
-    noise = noise %||% "known",
-    bounds = if (identical(noise, "bounded")) bandit$bounds,
-    missing = missing_rule(bandit)
-  )
-}
-
-# The noise under which a further group can be sought, if any.
-search_noise <- function(fit, bandit) {
-  noise <- if (fit$noise == "bounded" && is.null(bandit$bounds)) "known" else fit$noise
-  if (noise != "known" || !is.null(bandit$sigma)) noise
-}
-
-# The ends of each task's answers, as far as they are known, and its `sigma` or 0.
-task_scales <- function(bandit, task, means, is_known) {
-  each <- function(x) rep_len(x, length(bandit$tasks))
-  ends <- if (has_ranges(bandit)) answer_ranges(bandit)
-  low <- each(ends$low %||% -Inf)
-  high <- each(if (is.null(ends)) Inf else ends$low + ends$range)
-  # A table may no longer reach as far as a group's mean did.
-  low[task] <- pmin(low[task], stats::ave(means, task, FUN = min))
-  high[task] <- pmax(high[task], stats::ave(means, task, FUN = max))
-  is_known <- is_known && has_known_noise(bandit) && !isTRUE(bandit$only_bounded)
-  list(low = low, high = high, sigma = each(if (is_known) bandit$sigma else 0))
-}
-
-# In units of the noise.
-deciding_gap <- function(means, fit) {
-  means <- take(means, means$task %in% fit$task)
-  gap <- if (length(means$mean) > 1) diff(range(means$mean)) / max(means$sd)
-  if (isTRUE(gap > 0 && gap < Inf)) gap else 1
-}
-
-new_audit <- function(report, setup, level, group_names) {
-  bandit <- setup$bandit
-  labels <- setup$labels
-  moved <- report$tables$moved
-  further <- findings_as_checks(report$findings, list(experts = seq_along(labels)))$further_group
-  found <- audit_tests(report$tables, setup)
-  passed <- unname(found$p_values > level * audit_shares)
-  passed[5] <- length(moved$expert) == 0
-  named <- c(moved$expert, if (isFALSE(passed[4])) further$experts)
-  reasons <- if (length(group_names) > 2) c("another", "no") else c("the other", "neither")
-  reasons <- sprintf("fits %s group", reasons[1 + is.na(moved$to)])
-  contrasts <- report$tables$contrasts
-  audit <- list(
-    moved = new_frame(
-      expert = bandit$experts[moved$expert],
-      from = labels[moved$expert],
-      to = moved$to
-    ),
-    dead = bandit$experts[dead_experts(moved$expert[is.na(moved$to)], report$tables$answers)],
-    passed = all(passed, na.rm = TRUE),
-    failed = names(audit_shares)[passed %in% FALSE],
-    tests = new_frame(
-      test = names(audit_shares),
-      p_value = found$p_values,
-      level = unname(level * audit_shares),
-      passed = passed
-    ),
-    experts = new_frame(
-      expert = bandit$experts[named],
-      group = labels[named],
-      reason = c(reasons, rep("may belong to a third group", length(named) - length(reasons)))
-    ),
-    contrasts = new_frame(
-      group = as.integer(contrasts$label),
-      rival = as.integer(contrasts$rival),
-      tasks = as.integer(contrasts$tasks)
-    ),
-    noise_ratio = found$noise_ratio,
-    further_group = findings_as_checks(report$findings, bandit)$further_group,
-    queries = report$queries,
-    group_names = group_names
-  )
-  structure(audit, class = "banditclust_audit")
-}
-
-#' @export
-print.banditclust_audit <- function(x, ...) {
-  verdict <- if (x$passed) "passed. Nobody was found to have moved." else "failed."
-  say("Audit on ", counted(x$queries, "query", "queries"), ": ", verdict)
-  findings <- c(
-    noise = sprintf("The noise is larger than sigma (%.2f times, over all tasks).", x$noise_ratio),
-    deciding_task = "Experts of one group differ on the deciding task.",
-    other_tasks = "Experts of one group differ on other tasks.",
-    third_group = sprintf(
-      "Experts %s are of one group, but differ.",
-      paste(quoted(id_text(x$further_group$experts)), collapse = " and ")
-    )
-  )
-  names <- x$group_names
-  names <- c(ifelse(is.na(names), paste("group", seq_along(names)), quoted(names)), "no group")
-  to <- names[replace(x$moved$to, is.na(x$moved$to), length(names))]
-  moves <- split(quoted(id_text(x$moved$expert)), sprintf("from %s to %s", names[x$moved$from], to))
-  moves <- sprintf("Moved %s: %s.", names(moves), vapply(moves, some, "", 12))
-  dead <- note_on("No answer, or always the same, came from %s.", x$dead)
-  rivals <- tabulate(x$contrasts$group[!is.na(x$contrasts$rival)], length(x$group_names))
-  blind <- names[which(rivals < length(rivals) - 1)]
-  blind <- if (length(blind) > 0) {
-    sprintf("Too few tasks are known to show every move from %s.", some(blind))
-  }
-  for (line in c(moves, dead, blind, findings[intersect(x$failed, names(findings))])) {
-    say("* ", line)
-  }
-  invisible(x)
 }

@@ -2,54 +2,83 @@
 % Please edit documentation in R/fit-audit.R
 \name{audit_groups}
 \alias{audit_groups}
-\title{Check a fit again: who has moved?}
+\title{Keep watch: who has moved since a fit?}
 \usage{
 audit_groups(fit, bandit, budget, level = 0.03)
 }
 \arguments{
-\item{fit}{A fit with at least two labelled experts.}
+\item{fit}{A fit with at least two labelled experts, or the last audit of a series.}
 
 \item{bandit}{The bandit or table to query, with those experts and the fit's tasks.}
 
-\item{budget}{A whole number: the most queries of the audit, whatever their prices. It is at
-least two for each labelled expert, and at most 10 million.}
+\item{budget}{A number: the most that this audit may spend, in queries or in the unit of the fit's
+\code{prices}. It pays for at least two queries of each labelled expert, and at most 10 million.}
 
-\item{level}{A number between 0 and 1: about the most often that a sound fit may fail. The tests
-share it.}
+\item{level}{A number between 0 and 1: about the most often that a series may fail although
+nothing has changed. The tests share it. A series keeps the level that it began with.}
 }
 \value{
-A list with
+An audit, which has \link[=tidy.banditclust_audit]{tidy()}, \code{glance()} and \code{plot()}. It is a
+list with these fields, and any others are internal.
 \itemize{
-\item \code{moved}: a data frame of each \code{expert} who has, \code{from} which group \code{to} which (\code{NA} for none).
-\code{group_names} has the names of those numbers.
+\item \code{moved}: a data frame of each \code{expert} who has been named so far, \code{from} which group \code{to} which
+(\code{NA} for none), and by which \code{audit}. \code{group_names} has the names of the groups' numbers.
 \item \code{dead}: those of them who are in no group, and gave no answer or always the same.
-\item \code{passed} (a flag), \code{failed} (the tests' names) and \code{tests}: a data frame with each one's
-\code{p_value}, \code{level} and \code{passed}.
+\item \code{status}, and \code{passed}, which is \code{TRUE} only if that is \code{"passed"}.
+\item \code{failed} (the tests' names) and \code{tests}: a data frame with each one's \code{p_value}, \code{level} and
+\code{passed}.
 \item \code{experts}: a data frame of all whom a test names, with their \code{group} and the \code{reason}.
-\item \code{contrasts}: a data frame of each \code{group}, \code{rival} (\code{NA} if broken) and its number of \code{tasks}.
-\item \code{noise_ratio} (the noise over \code{sigma}), \code{further_group} (two \code{experts} and a \code{task}, if the
-search found them) and \code{queries}.
+\item \code{tolerance}, by group, and \code{contrasts}: a data frame of each \code{group}, \code{rival} (\code{NA} if broken)
+and its number of \code{tasks}.
+\item \code{noise_ratio} (the noise over \code{sigma}) and \code{further_group} (two \code{experts} and a \code{task}, if the
+search found them).
+\item \code{queries} and \code{cost}, of this audit.
 }
 }
 \description{
-Asks every labelled expert a little, follows up on the doubtful, and names those who now belong
-to another group, or to none. It serves any fit, and stops early once everyone is clear. Where
-groups differ plainly, 25 queries for each expert suffice.
+Asks every labelled expert a little, follows up on the doubtful, and names those who no longer
+belong to their group. It serves any fit. Give it the last audit in place of the fit, and it goes
+on from there: evidence adds up, and \code{level} covers the whole series, however long. An audit can
+be kept with \code{\link[=saveRDS]{saveRDS()}}. About 25 queries for each expert find a plain change.
 }
 \section{What moving means}{
 
-From the fit's \link[=tidy.banditclust_fit]{group means}, each group gets a few \emph{contrasts}. These are
-short lists of tasks on which it differs most from a rival: from each other group, and from a
-broken expert, whose answers are all at a bound or, with no bounds, far astray. An expert has
-moved if, on average over the open cells of such a list, its answers are past halfway to the
-rival's, or a fifth of them are astray. So has one whose queries are at times more likely to fail
-than not. Where cells are read once, the edge lies farther out, beyond what luck is likely to
-give a member. If few tasks mark a group, a move can then not be seen, and the print says so.
+An expert has moved if any of these is true of the answers that it now gives.
+\itemize{
+\item Its \link[=verify_experts]{excess} for its group's references is above the tolerance. That sees a
+change of any kind. The references' answers are kept, so they are paid for once. A reference is
+compared with its own earlier answers.
+\item It is past halfway to a rival on some \emph{contrast}. That is a short list of the tasks on which its
+group differs most from another group, or from a broken expert, whose answers are all at a
+bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
+its edge lies farther out, beyond what luck gives a member.
+\item Its queries are at times more likely to fail than not.
+}
 
-The chance that \code{moved} has anyone who has not moved in this sense is at most \code{level}, for any
-method and budget, and \code{vignette("proof")} proves it. A label that was wrong from the start
-counts as a move. The group that a mover went \code{to} is a best guess. Where the fit asked no cell
-twice, nor does the audit.
+The chance that a series ever lists in \code{moved} an expert who has not moved is at most \code{level},
+and \code{vignette("proof")} proves it. Always go on from the latest audit, since a second try from an
+earlier one spends the level again. A label that was wrong from the start counts as a move. The
+group that a mover went \code{to} is a best guess.
+
+A fit with a tolerance has its own tolerance and references. After any other fit, two members of
+each group serve as references, and the tolerance is 0.1, plus the range over which the members
+lay, and more if the tasks are few. The print says which. Graded amounts, and groups too loose
+for any tolerance, have only their contrasts.
+
+Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
+ones ask cells again, so turn off any cache, which would hide a change.
+}
+
+\section{What passing means}{
+\tabular{ll}{
+   Status \tab Means \cr
+   \code{"failed"} \tab Someone has been named, by this audit or an earlier one, or a test below has failed. \cr
+   \code{"inconclusive"} \tab Nobody has, but someone is \emph{suspect}, or \emph{untested} for want of answers. Go on with another audit. \cr
+   \code{"passed"} \tab Everyone is \emph{clear}: this audit's own answers speak 20 to 1 against each move that it looks for, and against half of an expert's answers coming from elsewhere (or more, under a tolerance above 0.25). \cr
+}
+
+
+The print says how large a change could still be hidden.
 }
 
 \section{The tests}{
@@ -63,16 +92,18 @@ twice, nor does the audit.
 }
 
 
-The last three are for a fit that claims exact groups, and take up to 60\% of the budget. A test
-that is not run is \code{NA}. The three middle p-values are chi-square approximations. Passing shows
-only that this budget found no fault.
+Only the first audit of a series runs the last four. The last three are for a fit that claims
+exact groups, and take up to 60\% of that audit's budget. A test that is not run is \code{NA}. The three
+middle p-values are chi-square approximations.
 }
 
 \examples{
 set.seed(1)
 chances <- plogis(matrix(rnorm(600, sd = 3), 3))[rep(1:3, 10), ]
 fit <- cluster_experts(bandit_bernoulli(chances), 0.05, method_batched(), k = 3, budget = 8000)
+audit <- audit_groups(fit, bandit_bernoulli(chances), budget = 1000)
+audit
 chances[7, ] <- chances[2, ]
 chances[12, ] <- 0
-audit_groups(fit, bandit_bernoulli(chances), budget = 1000)
+audit_groups(audit, bandit_bernoulli(chances), budget = 1000)
 }

@@ -5,6 +5,7 @@ source("tests/testthat/helper-study.R")
 source("tests/testthat/helper-fixture-runs.R")
 source("tests/testthat/helper-bandits.R")
 source("tests/testthat/helper-failures.R")
+source("tests/testthat/helper-endpoints.R")
 folder <- sprintf("tests/testthat/fixtures/format-%d", start_study(2, 1, 1, budget = 1)$format)
 dir.create(folder, showWarnings = FALSE, recursive = TRUE)
 
@@ -221,6 +222,30 @@ if (endsWith(folder, "format-9")) {
     name <- paste0("false-match-", missing, "-fit")
     fit_fixture(name, first_with(function(fit) !anyNA(fit$groups), silent))
   }
+}
+# Format 9 had single audits. From format 11, one is part of a series.
+if (endsWith(folder, "format-9")) {
+  fit_fixture("audit", {
+    bandit <- endpoints(fixture_replies())
+    fit <- cluster_experts(bandit, budget = 3000, known = endpoint_models[1:4])
+    audit_groups(fit, endpoints(fixture_replies(), c(ep1 = "sorry")), 600)
+  })
+}
+if (!grepl("format-([1-9]|10)$", folder)) {
+  # It has a lone reference, and has stopped short.
+  fit_fixture("verified-fit", {
+    ids <- setdiff(endpoint_ids, "ref4")
+    bandit <- endpoints(fixture_replies(), c(ep3 = "foreign"), ids = ids)
+    verify_experts(bandit, endpoint_models[1:3], endpoint_models[5:8], budget = 500)
+  })
+  fixture("audit.rds", function(path) {
+    audit <- verified(endpoints(fixture_replies()))
+    for (to in list(NULL, c(ep1 = "sorry"), NULL)) {
+      audit <- audit_groups(audit, endpoints(fixture_replies(), to), 200)
+    }
+    saveRDS(audit, path)
+    saveRDS(tidy(audit, "history"), file.path(folder, "audit-seen.rds"))
+  })
 }
 fixture("checkpoint", function(path) fixture_experiment(3, path))
 fixture("checkpoint-methods", function(path) fixture_comparison(2, path))

@@ -71,7 +71,8 @@ for (method in list(method_sequential(), method_batched(), method_nearest(), met
       wanted <- data.frame(
         expert = 7:8,
         from = unname(fit$groups[7:8]),
-        to = c(fit$groups[[2]], NA)
+        to = c(fit$groups[[2]], NA),
+        audit = 1L
       )
       c(missed = sum(!vctrs::vec_in(wanted, moved)), others = any(!moved$expert %in% 7:8))
     })
@@ -113,7 +114,7 @@ test_that("fixed text is asked once, and an expert who falls silent is named", {
   audit <- audit_groups(fit, endpoints(spy$f), 1000)
   expect_identical(
     audit$moved,
-    data.frame(expert = c("e3", "e4", "e5"), from = c(1L, 2L, 1L), to = c(2L, NA, NA))
+    data.frame(expert = c("e3", "e4", "e5"), from = c(1L, 2L, 1L), to = c(2L, NA, NA), audit = 1L)
   )
   expect_equal(anyDuplicated(spy$pairs()), 0)
   expect_match(printed(audit), 'Moved from "large" to "small": "e3"')

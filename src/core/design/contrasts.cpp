@@ -174,7 +174,7 @@ const Term* Contrast::find(Index task) const {
 
 std::vector<std::vector<Contrast>> contrasts_of(std::vector<GroupMean> means,
                                                 const std::vector<TaskScale>& scales, Index groups,
-                                                Index fewest, bool fixed) {
+                                                Index fewest, bool fixed, const Prices& prices) {
   const auto is_lone = [](const GroupMean& cell) { return cell.answers.count < 2; };
   erase_where(means, is_lone);
   for (Label label = 0; label < groups; ++label) shrink(means, scales, label);
@@ -186,7 +186,8 @@ std::vector<std::vector<Contrast>> contrasts_of(std::vector<GroupMean> means,
   for (Label label = 0; label < groups; ++label) {
     // After the groups come the rivals whose answers are all low, all high, or astray.
     std::vector<std::vector<Term>> terms(groups + 3);
-    const auto offer = [&terms](Index rival, const Term& term) {
+    const auto offer = [&](Index rival, Term term) {
+      term.separation = prices.worth(term.separation, term.task);
       if (term.separation > 0) terms[rival].push_back(term);
     };
     for (const auto& [key, cells] : columns) {

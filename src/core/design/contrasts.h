@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/batch.h"
+#include "core/prices.h"
 
 namespace banditclust {
 
@@ -59,9 +59,9 @@ struct Contrast {
 };
 
 // By group. A contrast has at least the `fewest` tasks if so many are any good. If answers may be
-// `fixed`, its edges lie farther out, or it is left out.
+// `fixed`, its edges lie farther out, or it is left out. Cheap tasks come first.
 std::vector<std::vector<Contrast>> contrasts_of(std::vector<GroupMean> means,
                                                 const std::vector<TaskScale>& scales, Index groups,
-                                                Index fewest, bool fixed);
+                                                Index fewest, bool fixed, const Prices& prices);
 
 }  // namespace banditclust
