@@ -1,107 +1,120 @@
-# Sends prompts to chats. ellmer's parallel_chat() takes one chat at a time, asks a service that
-# stays unavailable for ever, and loses all of a call's replies to one that it cannot parse.
+# Sends prompts to chats, in parallel and within their limits. ellmer's parallel_chat() takes one
+# chat at a time, asks a service that stays unavailable for ever, and loses all of a call's replies
+# to one that it cannot parse.
 
-# `ask(chat, prompt, use)` takes positions, and gives `use(replies)`. Replies count as used only
-# once that has returned.
+most_tries <- 5
+
+# `send(chat, prompt, note)` takes positions. It passes each request's outcome to `note()` as soon as
+# that is known: its `chat`, `prompt`, `reply`, `error`, and why it was `cut` short.
 chat_service <- function(chats, prompts, max_active, rpm) {
-  log <- list(chat = integer(), prompt = integer(), reply = character(), error = character())
-  unused <- integer()
-  have_failed <- integer()
-  limit <- new_rate_limit(max_active, rpm)
+  limit <- new_rate_limit(length(chats), max_active, rpm)
+  pool <- NULL
   queue <- list()
+  arrived <- list()
 
-  note <- function(request, reply, error = NA) {
-    row <- length(log$chat) + 1L
-    log$chat[row] <<- request$chat
-    log$prompt[row] <<- request$prompt
-    log$reply[row] <<- as.character(reply)
-    log$error[row] <<- error
-    unused[length(unused) + 1L] <<- row
-  }
-  send <- function(request) {
-    failed <- function(problem) {
-      if (inherits(problem, "httr2_http_429") && request$tries < 5) {
-        limit$pause(httr2::resp_retry_after(problem$resp), 2^request$tries / 2)
-        queue <<- c(list(replace(request, "tries", request$tries + 1)), queue)
-      } else {
-        note(request, NA, cli::ansi_strip(conditionMessage(problem)))
-      }
+  start <- function(job) {
+    arrive <- function(result) {
+      limit$release()
+      arrived[[length(arrived) + 1]] <<- c(job, list(result = result))
     }
-    started <- promises::promise(function(resolve, reject) {
-      resolve(chats[[request$chat]]$clone()$chat_async(prompts[[request$prompt]]))
-    })
-    settled <- promises::then(started, function(reply) note(request, reply), failed)
-    promises::finally(settled, limit$release)
+    tryCatch(
+      {
+        job$request <- chat_request(chats[[job$chat]], prompts[[job$prompt]])
+        promises::then(httr2::req_perform_promise(job$request, pool = pool), arrive, arrive)
+      },
+      error = arrive
+    )
   }
-  held <- function(chat, prompt) {
-    turns <- function(...) new_frame(..., turn = occurrence(...))
-    own <- take(log[c("chat", "prompt")], unused)
-    unused[vctrs::vec_match(turns(chat = chat, prompt = prompt), do.call(turns, own))]
+  # NULL if the request has gone back into the queue.
+  outcome_of <- function(job) {
+    is_response <- inherits(job$result, "httr2_response")
+    is_limited <- is_response && httr2::resp_status(job$result) == 429
+    if (is_limited && limit$pause(job$chat, job$tries, httr2::resp_retry_after(job$result))) {
+      queue <<- c(list(list(chat = job$chat, prompt = job$prompt, tries = job$tries + 1)), queue)
+      return(NULL)
+    }
+    found <- tryCatch(
+      {
+        if (!is_response) {
+          stop(job$result)
+        }
+        c(chat_reply(chats[[job$chat]], prompts[[job$prompt]], job$result), error = NA)
+      },
+      error = function(problem) {
+        cause <- without_secrets(cli::ansi_strip(conditionMessage(problem)), job$request)
+        list(reply = NA, cut = NA, error = cause)
+      }
+    )
+    if (is.na(found$error)) {
+      limit$forgive(job$chat)
+    }
+    c(job[c("chat", "prompt")], lapply(found, as.character))
   }
-  drain <- function() {
+  take_arrivals <- function(note) {
+    while (length(arrived) > 0) {
+      outcome <- outcome_of(arrived[[1]])
+      suspendInterrupts({
+        arrived <<- arrived[-1]
+        if (!is.null(outcome)) note(outcome)
+      })
+    }
+  }
+
+  function(chat, prompt, note) {
     # R would compile each of ellmer's coroutines anew, for most of a second.
     level <- compiler::enableJIT(0)
     on.exit(compiler::enableJIT(level))
-    while (length(queue) > 0 || limit$active() > 0) {
-      while (length(queue) > 0 && limit$admit()) {
-        request <- queue[[1]]
-        queue <<- queue[-1]
-        send(request)
+    if (limit$active() == 0) {
+      # A request that might share a connection would wait for the first reply to find out.
+      pool <<- curl::new_pool(total_con = max_active, host_con = max_active, multiplex = FALSE)
+    }
+    queue <<- Map(list, chat = chat, prompt = prompt, tries = 1)
+    while (length(queue) + length(arrived) + limit$active() > 0) {
+      place <- Position(function(job) limit$admit(job$chat), queue)
+      if (!is.na(place)) {
+        job <- queue[[place]]
+        queue <<- queue[-place]
+        start(job)
       }
-      # An error reply that cannot be parsed escapes its promise, and stops httr2's own polling.
-      tryCatch(
-        c(later::run_now(0.02), curl::multi_run(0)),
-        rlang_error = function(problem) limit$release()
-      )
+      # httr2 polls only when a connection stirs, which would leave a timeout unseen.
+      curl::multi_run(0, pool = pool)
+      later::run_now(if (is.na(place)) 0.02 else 0)
+      take_arrivals(note)
     }
   }
-
-  ask <- function(chat, prompt, use) {
-    # An interrupted call may have left requests under way.
-    queue <<- list()
-    drain()
-    lacking <- which(is.na(held(chat, prompt)))
-    queue <<- lapply(lacking, function(i) list(chat = chat[i], prompt = prompt[i], tries = 1))
-    drain()
-    for (i in which(is.na(held(chat, prompt)))) {
-      note(list(chat = chat[i], prompt = prompt[i]), NA, "The service's error could not be read.")
-    }
-    rows <- held(chat, prompt)
-    values <- use(log$reply[rows])
-    unused <<- setdiff(unused, rows)
-    failed <- rows[!is.na(log$error[rows]) & !log$chat[rows] %in% have_failed]
-    first <- failed[!duplicated(log$chat[failed])]
-    have_failed <<- c(have_failed, log$chat[first])
-    if (length(first) > 0) {
-      advise(
-        "A call to {some(quoted(names(chats)[log$chat[first]]))} failed: {log$error[first[1]]}"
-      )
-    }
-    values
-  }
-  list(ask = ask, log = function() log)
 }
 
-new_rate_limit <- function(max_active, rpm) {
+# All chats share `max_active` and `rpm`, but each waits alone when its service asks it to.
+new_rate_limit <- function(chats, max_active, rpm) {
   force(c(max_active, rpm))
   active <- 0
   sent <- double()
-  paused_until <- 0
+  paused_until <- double(chats)
+  # One that is out of credit is refused however long it waits.
+  is_refused <- logical(chats)
   now <- function() as.double(Sys.time())
   list(
     active = function() active,
-    admit = function() {
-      sent <<- sent[sent > now() - 60]
-      is_free <- active < max_active && length(sent) < rpm && now() >= paused_until
-      if (is_free) {
-        active <<- active + 1
-        sent <<- c(sent, now())
+    admit = function(chat) {
+      if (active >= max_active || now() < paused_until[chat]) {
+        return(FALSE)
       }
-      is_free
+      sent <<- sent[sent > now() - 60]
+      if (length(sent) >= rpm) {
+        return(FALSE)
+      }
+      active <<- active + 1
+      sent <<- c(sent, now())
+      TRUE
     },
     release = function() active <<- active - 1,
-    pause = function(asked, usual) {
-      paused_until <<- max(paused_until, now() + min(60, if (is.na(asked)) usual else asked))
-    }
+    # After a 429 that `asked` for so many seconds, or NA. FALSE if a further try is of no use.
+    pause = function(chat, tries, asked) {
+      is_refused[chat] <<- is_refused[chat] || tries >= most_tries
+      wait <- min(60, if (is.na(asked)) 2^tries / 2 else asked)
+      paused_until[chat] <<- if (is_refused[chat]) 0 else max(paused_until[chat], now() + wait)
+      !is_refused[chat]
+    },
+    forgive = function(chat) is_refused[chat] <<- FALSE
   )
 }

@@ -4,22 +4,34 @@
 #' top of that chat's system prompt and turns, which stay as they are. `vignette("endpoints")` has a
 #' whole job.
 #'
-#' All chats are asked in parallel, and share `max_active` and `rpm`. If the service says that there
-#' are too many requests, all wait as long as it asks (up to a minute), and the request is tried up
-#' to five times. Any other failure gives `NA`, which is [asked again][bandit_function()], and a
-#' message with its cause. `options(ellmer_timeout_s = )` sets the time limit of a request.
+#' @section Replies:
+#' Reasoning that ends in `</think>` is taken off, and so is space at either end. An empty reply or a
+#' refusal is what the chat answered, and is compared or graded like any other. So is a reply that
+#' was cut off or filtered, and a message counts those.
 #'
-#' No reply is lost. `bandit$replies()` gives a data frame of each `expert`, `task` and `reply`, or
-#' the `error`. If a run is interrupted or `grade` fails, the bandit holds the replies that were not
-#' yet used, and gives those first when the run [goes on][resume_clustering()].
+#' No reply is lost. `bandit$replies()` gives a data frame of each `expert`, `task` and whole `reply`,
+#' with the reason if it was `cut` short, or else the `error`. If a run is interrupted or `grade`
+#' fails, the bandit holds the replies that were not yet used, and gives those first when the run
+#' [goes on][resume_clustering()]. A `checkpoint` holds them too, each as it arrives.
+#'
+#' A checkpoint, a resumed run or an audit refuses a bandit that has other prompts under the same ids.
+#'
+#' @section Failures:
+#' All chats are asked in parallel, and share `max_active` and `rpm`. If a service says that there
+#' are too many requests, that chat waits as long as it asks (up to a minute), and the request is
+#' tried up to five times. A chat that is still refused then waits no more until it has answered.
+#'
+#' Any other failure gives `NA`, which is [asked again][bandit_function()], and a message with its
+#' cause, in which any key is hidden. `options(ellmer_timeout_s = )` sets the time limit of a request.
 #'
 #' @param chats A named list of chats, such as `ellmer::chat_openai()` makes. The names are the
 #'   experts' ids.
 #' @param prompts A character vector or a list of strings. Its names, or else its positions, are the
 #'   tasks' ids.
 #' @param grade `NULL` to take the replies themselves as `categorical` answers. Or a function of one
-#'   `reply` and, if it takes two arguments, its `task`'s id. It returns one number or logical, from
-#'   0 to 1 unless you give `bounds`, `sigma` or `categorical`.
+#'   `reply`, which returns one number or logical, from 0 to 1 unless you give `bounds`, `sigma` or
+#'   `categorical`. It also gets the task's id if it has an argument `task`, or a second one with no
+#'   default. With `categorical = TRUE`, it may return text, such as the reply without its markup.
 #' @param ... For [bandit_function()]. The `chunk_size` defaults to 200.
 #' @param max_active,rpm Whole numbers: the most requests at a time, and in any minute.
 #' @inherit bandit_function return
@@ -49,9 +61,13 @@ bandit_chat <- function(chats, prompts, grade = NULL, ..., max_active = 10, rpm 
     check_count(max_active, "max_active"),
     check_count(rpm, "rpm")
   )
+  log <- chat_log(service, names(chats))
   ask <- function(expert, task) {
-    service$ask(match(expert, experts), match(task, tasks), function(replies) {
-      if (is.null(grade)) replies else graded(replies, task, grade)
+    log$ask(match(expert, experts), match(task, tasks), function(replies) {
+      answers <- final_answer(replies)
+      values <- if (is.null(grade)) answers else graded(answers, task, grade)
+      # Blank text would pass for no answer.
+      if (is.character(values)) replace(values, trim(values) %in% "", "(empty)") else values
     })
   }
 
@@ -67,13 +83,13 @@ bandit_chat <- function(chats, prompts, grade = NULL, ..., max_active = 10, rpm 
     bandit_function,
     c(list(ask, experts, names(prompts) %||% length(prompts)), utils::modifyList(usual, options))
   )
+  bandit$prompts <- unname(vapply(as_utf8(unlist(prompts)), checksum, 0))
+  bandit$spool <- log$spool
   bandit$replies <- function() {
-    log <- service$log()
-    new_frame(
-      expert = experts[log$chat],
-      task = tasks[log$prompt],
-      reply = log$reply,
-      error = log$error
+    all <- log$all()
+    do.call(
+      new_frame,
+      c(list(expert = experts[all$chat], task = tasks[all$prompt]), all[c("reply", "error", "cut")])
     )
   }
   bandit
@@ -93,12 +109,18 @@ check_chats <- function(chats, prompts) {
 }
 
 graded <- function(replies, tasks, grade) {
-  takes_task <- length(formals(args(grade))) > 1
+  others <- as.list(formals(args(grade) %||% identity))[-1]
+  others <- others[names(others) != "..."]
+  required <- names(Filter(rlang::is_missing, utils::head(others, 1)))
+  for_task <- utils::head(c(intersect("task", names(others)), required), 1)
   unlist(lapply(seq_along(replies), function(i) {
     if (is.na(replies[i])) {
       return(NA)
     }
-    value <- if (takes_task) grade(replies[i], tasks[i]) else grade(replies[i])
+    value <- do.call(
+      grade,
+      c(list(replies[i]), stats::setNames(rep(list(tasks[i]), length(for_task)), for_task))
+    )
     if (!is.atomic(value) || length(value) != 1) {
       fail("callback", "{.arg grade} must return one value, but returned {describe(value)}.")
     }

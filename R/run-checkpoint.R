@@ -1,5 +1,9 @@
 # Keeps a function bandit's run on disk. The first record holds the whole run. Each later one holds
 # a call's answers, or the method's state at the start of a round, so no answer is ever replayed.
+#
+# A bandit that gathers a call's replies one by one has a `spool`. Its `attach(held, save)` takes the
+# replies that the file holds unused, and a function to call with each new one. Its `held()` gives
+# those that are still unused.
 
 # Returns the run to go on with (`plan`, `state`, `journal`), and functions that save what follows.
 open_run_checkpoint <- function(path, bandit, start) {
@@ -22,15 +26,21 @@ open_run_checkpoint <- function(path, bandit, start) {
     # A function that simulates its answers must not draw the same numbers twice.
     set_generator(run$generator)
   }
-  c(list(plan = run$plan, state = run$state, journal = run$journal), checkpoint_writer(path, run))
+  c(
+    list(plan = run$plan, state = run$state, journal = run$journal),
+    checkpoint_writer(path, run, bandit$spool)
+  )
 }
 
 run_identity <- c("experts", "tasks", "sigma")
 
-checkpoint_writer <- function(path, run) {
+checkpoint_writer <- function(path, run, spool) {
   size <- 0
   rewrite_at <- 0
   save <- function(record, journal) {
+    if (!is.null(spool)) {
+      run$held <<- record$held <- spool$held()
+    }
     generator <- globalenv()$.Random.seed
     if (!identical(generator, run$generator)) {
       run$generator <<- record$generator <- generator
@@ -44,7 +54,13 @@ checkpoint_writer <- function(path, run) {
     size <<- start_records(path, replace(run, "journal", list(journal)))
     rewrite_at <<- 2 * size + 2^20
   }
+  if (!is.null(spool)) {
+    spool$attach(run$held, function(reply) {
+      if (size > 0) size <<- append_record(path, list(reply = reply), size)
+    })
+  }
   list(
+    close = function() if (!is.null(spool)) spool$attach(NULL, NULL),
     save_round = function(state, journal) {
       run$state <<- state
       if (length(journal$pending$n) == 0) {
@@ -62,6 +78,11 @@ merge_records <- function(records) {
   check_format(run$format, "checkpoint")
   calls <- list()
   for (record in records[-1]) {
+    run$held <- record$held %||% run$held
+    if (!is.null(record$reply)) {
+      run$held <- c(run$held, list(record$reply))
+      next
+    }
     run$generator <- record$generator %||% run$generator
     if (is.null(record$state)) {
       calls[[length(calls) + 1]] <- record
@@ -90,6 +111,9 @@ check_same_run <- function(stored, wanted, path) {
       k = run$plan$k,
       categorical = run$plan$categorical,
       prices = run$plan$prices,
+      prompts = if (!is.null(stored$plan$prompts) && !is.null(wanted$plan$prompts)) {
+        run$plan$prompts
+      },
       known = run$plan$examples,
       mistakes = run$plan$mistakes
     )
@@ -111,5 +135,7 @@ check_same_run <- function(stored, wanted, path) {
     )
   }
   stored$plan$budget <- wanted$plan$budget
+  # What an expert is said to be changes no query, so the call may correct it.
+  stored$plan$labels <- wanted$plan$labels
   stored
 }

@@ -14,8 +14,9 @@ experts' ids.}
 tasks' ids.}
 
 \item{grade}{\code{NULL} to take the replies themselves as \code{categorical} answers. Or a function of one
-\code{reply} and, if it takes two arguments, its \code{task}'s id. It returns one number or logical, from
-0 to 1 unless you give \code{bounds}, \code{sigma} or \code{categorical}.}
+\code{reply}, which returns one number or logical, from 0 to 1 unless you give \code{bounds}, \code{sigma} or
+\code{categorical}. It also gets the task's id if it has an argument \code{task}, or a second one with no
+default. With \code{categorical = TRUE}, it may return text, such as the reply without its markup.}
 
 \item{...}{For \code{\link[=bandit_function]{bandit_function()}}. The \code{chunk_size} defaults to 200.}
 
@@ -29,16 +30,30 @@ Makes experts of 'ellmer' chats, and tasks of prompts. A query sends one prompt 
 top of that chat's system prompt and turns, which stay as they are. \code{vignette("endpoints")} has a
 whole job.
 }
-\details{
-All chats are asked in parallel, and share \code{max_active} and \code{rpm}. If the service says that there
-are too many requests, all wait as long as it asks (up to a minute), and the request is tried up
-to five times. Any other failure gives \code{NA}, which is \link[=bandit_function]{asked again}, and a
-message with its cause. \code{options(ellmer_timeout_s = )} sets the time limit of a request.
+\section{Replies}{
 
-No reply is lost. \code{bandit$replies()} gives a data frame of each \code{expert}, \code{task} and \code{reply}, or
-the \code{error}. If a run is interrupted or \code{grade} fails, the bandit holds the replies that were not
-yet used, and gives those first when the run \link[=resume_clustering]{goes on}.
+Reasoning that ends in \verb{</think>} is taken off, and so is space at either end. An empty reply or a
+refusal is what the chat answered, and is compared or graded like any other. So is a reply that
+was cut off or filtered, and a message counts those.
+
+No reply is lost. \code{bandit$replies()} gives a data frame of each \code{expert}, \code{task} and whole \code{reply},
+with the reason if it was \code{cut} short, or else the \code{error}. If a run is interrupted or \code{grade}
+fails, the bandit holds the replies that were not yet used, and gives those first when the run
+\link[=resume_clustering]{goes on}. A \code{checkpoint} holds them too, each as it arrives.
+
+A checkpoint, a resumed run or an audit refuses a bandit that has other prompts under the same ids.
 }
+
+\section{Failures}{
+
+All chats are asked in parallel, and share \code{max_active} and \code{rpm}. If a service says that there
+are too many requests, that chat waits as long as it asks (up to a minute), and the request is
+tried up to five times. A chat that is still refused then waits no more until it has answered.
+
+Any other failure gives \code{NA}, which is \link[=bandit_function]{asked again}, and a message with its
+cause, in which any key is hidden. \code{options(ellmer_timeout_s = )} sets the time limit of a request.
+}
+
 \examples{
 \dontrun{
 models <- c(first = "gpt-4.1", second = "gpt-4.1-mini", third = "gpt-4.1-nano")
