@@ -39,6 +39,11 @@ start_arguments <- function(world) {
   )
 }
 
+# verify_experts() takes no cap and no history.
+is_verification <- function(job) {
+  isTRUE(job$verify) && !is.null(job$known) && is.null(job$per_expert) && is.null(job$history)
+}
+
 on_start <- function(world, event) {
   job <- world$job
   arguments <- start_arguments(world)
@@ -47,7 +52,14 @@ on_start <- function(world, event) {
       source <- list(paste0("e", seq_len(job$experts)), job$tasks, missing = job$missing)
       return(do.call(start_study, c(source, answer_kind(job), arguments)))
     }
-    surviving(do.call(cluster_experts, c(list(world_bandit(world, calls)), arguments)))
+    bandit <- world_bandit(world, calls)
+    if (is_verification(job)) {
+      shared <- arguments[intersect(names(arguments), c("delta", "budget", "prices", "checkpoint"))]
+      claimed <- stats::setNames(letters[world$truth[seq_len(job$experts)]], bandit$experts)
+      settings <- c(list(bandit, arguments$known, claimed), job$settings, job["rounds"], shared)
+      return(surviving(do.call(verify_experts, settings)))
+    }
+    surviving(do.call(cluster_experts, c(list(bandit), arguments)))
   }
   has_checkpoint <- isTRUE(job$checkpoint) && world$kind == "function"
   arguments$checkpoint <- if (has_checkpoint) file.path(world$folder, "checkpoint")
@@ -105,6 +117,29 @@ on_save <- function(world, event) {
   saveRDS(world$x, path)
   loaded <- if (is_study(world)) load_study(save_study(world$x, path)) else readRDS(path)
   keep_rule("What was saved loads as it was.", identical(loaded, world$x))
+}
+
+# A series of audits, each saved and read back. It leaves the run as it is.
+on_audit <- function(world, event) {
+  fit <- audit <- world_fit(world)
+  kept <- mget(c("given", "kind", "lacked", "dark"), world)
+  on.exit(list2env(kept, world))
+  world$kind <- if (is_study(world)) "function" else world$kind
+  world$lacked <- 0
+  budget <- event$each * world$size * max(1, world$prices)
+  for (number in seq_len(event$times)) {
+    before <- nrow(world$given)
+    audit <- unless_refused(
+      audit_groups(audit, world_bandit(world), budget, history_delta),
+      "no groups to audit|nothing could be tested|nobody is left|must hold values"
+    )
+    if (is.null(audit)) {
+      return()
+    }
+    asked <- if (world$kind == "function") nrow(world$given) - before
+    check_audit_rules(world, fit, audit, budget, asked)
+    audit <- unserialize(serialize(audit, NULL))
+  }
 }
 
 on_trouble <- function(world, event) world$trouble <- event$trouble

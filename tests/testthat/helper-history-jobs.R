@@ -54,6 +54,7 @@ draw_job <- function(method) {
     mixture = one_of(list(), list(repeats = 1), list(repeats = 2)),
     sequential = list(haste = 1, verify = one_of(0, 0.2))
   )
+  job$verify <- if (!is.null(job$settings$tolerance)) by_chance(0.5, TRUE)
   job[lengths(job) > 0]
 }
 
@@ -84,7 +85,8 @@ draw_event <- function(job) {
     ),
     list(do = "add", count = count, form = "alone"),
     list(do = "add", count = count, form = one_of("all", "live")),
-    list(do = "save")
+    list(do = "save"),
+    list(do = "audit", times = one_of(1, 3), each = one_of(2, 40))
   )
   paid <- list(
     list(do = "trouble", trouble = draw_trouble(job$method)),
