@@ -16,6 +16,8 @@ constexpr double kLeastGrowth = 1.3;
 // While groups are missing, both sides grow by this factor once the tasks have reached the experts
 // or their limit.
 constexpr double kEvenGrowth = 2;
+// Until then the tasks grow as fast as they may, and the experts by this factor.
+constexpr double kSlowGrowth = 1.3;
 // A block that grows by less than this factor is not worth a round.
 constexpr double kWorthARound = 1.3;
 // More experts are asked only if a group wants more than so many times the members that it has.
@@ -89,6 +91,7 @@ void GrowingBlock::begin(Round& round, double cost, double most_tasks, bool ever
   // What holes or cheap tasks save goes to further tasks, so that a sparse table gets as much.
   const Order order(round);
   for (const Index task : order.tasks) {
+    // A task is begun if half of its cost fits.
     if (round.size() + size_.experts * round.price(task) / 2 <= cost)
       order.experts.ask_first(round, task, size_.experts);
   }
@@ -100,6 +103,8 @@ void GrowingBlock::grow(Round& round, Block wanted, double cost) {
   size_ = {std::min(size_.experts, all.experts), std::min(size_.tasks, all.tasks)};
   wanted.experts = std::min({wanted.experts, all.experts, kMostExperts});
   wanted.tasks = std::min({wanted.tasks, all.tasks, kMostCells / wanted.experts});
+  // A limit below the present size only stops its growth.
+  wanted = {std::max(wanted.experts, size_.experts), std::max(wanted.tasks, size_.tasks)};
   const Order order(round);
   for (int cuts = 0; std::pow(kGrowthCut, cuts) > kLeastGrowthShare; ++cuts) {
     const double share = std::pow(kGrowthCut, cuts);
@@ -117,7 +122,7 @@ void GrowingBlock::grow(Round& round, Block wanted, double cost) {
 Block GrowingBlock::wider(double most_tasks) const {
   if (size_.tasks >= std::min(size_.experts, most_tasks))
     return {kEvenGrowth * size_.experts, kEvenGrowth * size_.tasks};
-  return {kLeastGrowth * size_.experts, kMostGrowth * size_.tasks};
+  return {kSlowGrowth * size_.experts, kMostGrowth * size_.tasks};
 }
 
 Block GrowingBlock::stronger(double members, double evidence) const {

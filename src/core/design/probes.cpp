@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <optional>
 #include <queue>
 
 #include "core/design/task_summaries.h"
@@ -26,7 +27,7 @@ constexpr double kRounding = 1e-3;
 // An expert is suspect above these odds, and cleared below those.
 constexpr double kSuspectOdds = 1;
 constexpr double kClearedOdds = -6;
-// The few highest are suspect too, if they lead the median by this and are above that.
+// The few highest are suspect too, if they pass the median by this and are above that.
 constexpr double kLeastLead = 0.5;
 constexpr double kLeastLeaderOdds = -2;
 // A suspect above these odds may be of a related model, and so is cleared only slowly.
@@ -73,6 +74,7 @@ std::vector<Index> disputed_tasks(const std::vector<TaskSummary>& summaries, con
   std::vector<std::pair<double, Index>> ranked;
   for (const TaskSummary& task : summaries)
     ranked.emplace_back(-prices.worth(task.separation, size_of(ranked)), size_of(ranked));
+  // The worths are negated, so that the best come first.
   std::sort(ranked.begin(), ranked.end());
   std::vector<Index> tasks;
   for (const auto& [worth, task] : ranked) {
@@ -82,63 +84,82 @@ std::vector<Index> disputed_tasks(const std::vector<TaskSummary>& summaries, con
   return tasks;
 }
 
+using Lists = std::array<std::vector<Index>, 2>;
+constexpr std::size_t kAgreed = 0;
+constexpr std::size_t kDisputed = 1;
+
+// An expert's place in the queue for probes.
+struct Turn {
+  double odds;  // that it is expected to have, if it is a member
+  Index expert;
+  bool is_suspect = false;
+  Index asked = 0;
+  std::array<Index, 2> next{};  // places in the lists
+
+  bool operator<(const Turn& other) const {
+    return std::pair(odds, -expert) < std::pair(other.odds, -other.expert);
+  }
+  // Labelling asks the disputed tasks anyway, so only a suspect needs more of them.
+  std::optional<std::size_t> next_list(const Lists& lists) const {
+    const auto has_more = [&](std::size_t list) {
+      return next[list] < kMostOfACell * size_of(lists[list]);
+    };
+    const bool is_due = is_suspect && asked % kAgreedEvery != 0;
+    const std::size_t list =
+        has_more(kDisputed) && (is_due || !has_more(kAgreed)) ? kDisputed : kAgreed;
+    return has_more(list) && asked < kMostOfAnExpert ? std::optional(list) : std::nullopt;
+  }
+};
+
+// Of those who are neither cleared nor named.
+std::priority_queue<Turn> first_turns(const Selection& fit) {
+  std::vector<Turn> turns;
+  for (Index expert = 0; expert < size_of(fit.misfit_odds); ++expert) {
+    const double odds = std::isfinite(fit.misfit_odds[expert]) ? fit.misfit_odds[expert] : 0;
+    if (odds > kClearedOdds && odds <= fit.mixture.misfit_threshold)
+      turns.push_back({odds, expert});
+  }
+  if (turns.empty()) return {};
+  std::sort(turns.rbegin(), turns.rend());
+  std::vector<double> all = fit.misfit_odds;
+  const auto median = all.begin() + size_of(all) / 2;
+  std::nth_element(all.begin(), median, all.end());
+  const double standing_out = std::max(*median + kLeastLead, kLeastLeaderOdds);
+  for (Index rank = 0; rank < size_of(turns); ++rank) {
+    const double odds = fit.misfit_odds[turns[rank].expert];
+    turns[rank].is_suspect = odds > kSuspectOdds || (rank < kFringe && odds > standing_out);
+  }
+  return {turns.begin(), turns.end()};
+}
+
 }  // namespace
 
 void probe(Round& round, const Selection& fit, double routine, double most) {
   const Context& context = round.context();
-  struct Turn {
-    double odds;  // that it is expected to have, if it is a member
-    Index expert;
-    Index asked = 0;
-    std::array<Index, 2> next{};  // places in the lists
-    bool is_suspect = false;
-    bool operator<(const Turn& other) const {
-      return std::pair(odds, -expert) < std::pair(other.odds, -other.expert);
-    }
-  };
-  std::priority_queue<Turn> turns;
-  for (Index expert = 0; expert < size_of(fit.misfit_odds); ++expert) {
-    const double odds = std::isfinite(fit.misfit_odds[expert]) ? fit.misfit_odds[expert] : 0;
-    if (odds > kClearedOdds && odds <= fit.mixture.misfit_threshold) turns.push({odds, expert});
-  }
+  std::priority_queue<Turn> turns = first_turns(fit);
   if (turns.empty()) return;
   const std::vector<TaskSummary> summaries = task_summaries(fit.mixture, round.table());
-  const std::array lists{agreed_tasks(round.table(), context),
-                         disputed_tasks(summaries, context.prices)};
+  const Lists lists{agreed_tasks(round.table(), context),
+                    disputed_tasks(summaries, context.prices)};
   const double dearest =
       context.prices.vary() ? context.prices[context.prices.ascending().back()] : 1;
-  // The least clear few are followed up too, if they stand out at all.
-  std::vector<double> all = fit.misfit_odds;
-  const auto middle = all.begin() + size_of(all) / 2;
-  std::nth_element(all.begin(), middle, all.end());
-  double rank = 0;
   while (!turns.empty() && most >= dearest) {
     Turn turn = turns.top();
     turns.pop();
-    const bool is_first = turn.next[0] + turn.next[1] == 0;
-    rank += is_first ? 1 : 0;
-    const double odds = fit.misfit_odds[turn.expert];
-    turn.is_suspect =
-        turn.is_suspect || odds > kSuspectOdds ||
-        (is_first && rank <= kFringe && odds > std::max(*middle + kLeastLead, kLeastLeaderOdds));
-    const auto has_more = [&](int list) {
-      return turn.next[list] < kMostOfACell * size_of(lists[list]);
-    };
-    // Labelling asks the disputed tasks anyway, so only a suspect needs more of them.
-    const bool is_due = turn.is_suspect && turn.asked % kAgreedEvery != 0;
-    const int list = has_more(1) && (is_due || !has_more(0)) ? 1 : 0;
-    if (!has_more(list) || turn.asked >= kMostOfAnExpert || (!turn.is_suspect && routine < 1))
-      continue;
+    const std::optional<std::size_t> list = turn.next_list(lists);
+    if (!list || (!turn.is_suspect && routine < 1)) continue;
     // Unread cells come first.
-    const auto [pass, place] = std::div(turn.next[list]++, size_of(lists[list]));
-    const Index task = lists[list][place];
+    const auto [pass, place] = std::div(turn.next[*list]++, size_of(lists[*list]));
+    const Index task = lists[*list][place];
     const double cost = round.top_up(
         turn.expert, task, summaries[task].correlation < kMostRepeatCorrelation ? pass : 0);
     most -= cost;
     routine -= turn.is_suspect ? 0 : cost;
-    turn.asked += cost > 0 ? 1 : 0;
-    const bool lingers = turn.is_suspect && odds > kLingeringOdds;
-    if (cost > 0) turn.odds -= (lingers ? kSlowClearing : kUsualClearing) / std::sqrt(1 + pass);
+    if (cost > 0) {
+      const bool lingers = turn.is_suspect && fit.misfit_odds[turn.expert] > kLingeringOdds;
+      ++turn.asked;
+      turn.odds -= (lingers ? kSlowClearing : kUsualClearing) / std::sqrt(1 + pass);
+    }
     if (turn.odds > kClearedOdds) turns.push(turn);
   }
 }

@@ -9,7 +9,8 @@
 
 namespace banditclust {
 
-// Routine probes, of experts who are not suspect, may take this share of a run's cost.
+// Under a MisfitWatch, routine probes may take this share of a run's cost. They are those of
+// experts who are not suspect.
 constexpr double kProbingShare = 0.04;
 
 // A repeat is worth asking only if its correlation with the first answer is below this.

@@ -197,7 +197,7 @@ std::vector<Finding> Scout::check_panel(const Observations& observations,
                  pair_ranking(means, low, high, context).front()};
     }
   }
-  if (within < kSlightGap * between) return {};
+  if (further.expert == kNone || within < kSlightGap * between) return {};
   return {further};
 }
 

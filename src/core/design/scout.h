@@ -32,7 +32,8 @@ class Scout {
   Label guess(Index expert) const;
   // From the panel's cells.
   GroupMeans means(const Table& table, const Noise& noise) const;
-  // The groups that a screen should plan for, which are more than have been found.
+  // The groups that a screen should plan for, which with a range of k are more than have been
+  // found.
   Index likely_groups() const;
 
   // These three follow sort_all(). A shape holds until it is doubted.

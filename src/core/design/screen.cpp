@@ -5,9 +5,12 @@
 namespace banditclust {
 namespace {
 
-// The first stage gives each task so many cells, the fewest that show whether it varies.
+// The first stage of a screen by variance gives each task so many cells, the fewest that show
+// whether it varies.
 constexpr double kFirstCells = 3;
 
+// That stage takes at most this share of the screen.
+constexpr double kMostFirstShare = 0.5;
 // The last stage of a screen by variance is a block of this share of the screen.
 constexpr double kLastBlockShare = 0.6;
 // Such a screen is worth its rounds only if it narrows the tasks by this factor, and the table has
@@ -15,13 +18,20 @@ constexpr double kLastBlockShare = 0.6;
 constexpr double kLeastNarrowing = 2;
 constexpr double kLeastScreenedDensity = 0.5;
 
+// The first stage of a screen by gaps has so many experts for each group, and gives each task so
+// many cells for each group.
+constexpr double kFirstPanel = 6;
+constexpr double kFirstGroupCells = 2;
+// The last stage, and one that dwells on a few tasks, plans for so many draws of each cell.
+constexpr double kLastDraws = 2;
 // A full panel has so many experts for each group, or the root of the experts in a group if that is
 // more.
 constexpr double kFullPanel = 25;
 // Past the plan, the panel grows by this factor in a round, up to so many full ones.
 constexpr double kLatePanelGrowth = 2;
 constexpr double kMostPanels = 16;
-// The affordable panel is this share of the present one, and those whom the round can pay for.
+// The panel has this share of a stage's cells already, so it can afford that share of its members,
+// and those whom the round pays for.
 constexpr double kPanelCredit = 0.75;
 // These are the fewest and the most tasks of the last stage, for each group but the first.
 constexpr double kFewestTasks = 8;
@@ -78,8 +88,9 @@ double Screen::narrow_by_variance(Round& round, double queries, const std::vecto
   const Allowance& allowance = round.context().allowance;
   const double block = kLastBlockShare * queries;
   const double last = std::ceil(std::max(kBlockAspect * std::sqrt(block), block / cells.experts()));
-  const double widest = std::min<double>(cells.tasks(), queries / 2 / kFirstCells);
+  const double widest = std::min<double>(cells.tasks(), kMostFirstShare * queries / kFirstCells);
   if (!(widest >= kLeastNarrowing * last) || cells.density() < kLeastScreenedDensity) return 0;
+  // Each stage narrows the tasks by a factor of about e, and half of the rounds are left.
   const double stages =
       std::min(std::floor(allowance.rounds() / 2), std::ceil(1 + std::log(widest / last)));
   const double left = stages - allowance.rounds_in_all();
@@ -126,10 +137,10 @@ void Screen::narrow_by_gaps(Round& round, double cost, double left, const GroupM
   const double had = size_of(panel_);
   const double full = full_panel(cells.experts(), groups);
   const double panel = std::min<double>(cells.experts(), full);
-  const Block first{
-      2 * kFirstCells * groups,
-      std::clamp<double>(std::round(queries / (2 * groups * unit)), 1, cells.tasks())};
-  const Block last{panel, std::clamp(queries / panel / 2, kFewestTasks * (groups - 1),
+  const Block first{kFirstPanel * groups,
+                    std::clamp<double>(std::round(queries / (kFirstGroupCells * groups * unit)), 1,
+                                       cells.tasks())};
+  const Block last{panel, std::clamp(queries / panel / kLastDraws, kFewestTasks * (groups - 1),
                                      kMostTasks * (groups - 1))};
   // Past the plan, the groups may be rare, or lie on tasks that were left out.
   const Block stage = left > 0 ? next(first, last, left)
@@ -145,7 +156,7 @@ void Screen::dwell(Round& round, double cost, Shortlist tasks, double groups) {
   const std::vector<Index> asked = tasks.tasks;
   for (const Index task : tasks_) tasks.add(task);
   const double experts = std::min(full_panel(round.cells().experts(), groups),
-                                  cost / round.usual_price() / size_of(asked) / 2);
+                                  cost / round.usual_price() / size_of(asked) / kLastDraws);
   ask(round, asked, experts, cost, draws_at_once(round.context().noise));
   tasks_ = tasks.tasks;
 }
@@ -174,7 +185,8 @@ void Screen::ask(Round& round, const std::vector<Index>& tasks, double experts, 
   tasks_ = tasks;
   seated_tasks_.clear();
   enlarge_panel(round, experts, size / round.usual_price());
-  if (size <= 2 * size_of(tasks) * round.usual_price()) unit = 1;
+  // A stage that is too small to repeat every task asks singly.
+  if (size <= kBoundedDraws * size_of(tasks) * round.usual_price()) unit = 1;
   double tasks_left = size_of(tasks);
   for (const Index task : tasks) {
     std::vector<Index> asked;

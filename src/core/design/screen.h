@@ -1,5 +1,5 @@
-// Narrows many tasks down to a few, by successive halving: each stage asks fewer tasks of a larger
-// panel of experts.
+// Narrows many tasks down to a few, by successive halving: each stage asks fewer tasks, and
+// more of a panel of experts.
 #pragma once
 
 #include <vector>

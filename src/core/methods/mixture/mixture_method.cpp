@@ -1,7 +1,7 @@
-// The scout opens with a pilot block or a screen. Each later round refits the mixture, and then
-// does one of three things: it surveys more tasks while no groups show, tries promising tasks on a
-// panel, or gives the least certain experts the tasks or the repeats that would tell most. No
-// guarantee.
+// The scout opens with a pilot block or a screen. Each later round refits the mixture. It surveys
+// more tasks while no groups show. Otherwise it tries promising tasks on a panel, or gives the
+// least certain experts the tasks or the repeats that would tell most, or with few rounds does
+// both.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -25,7 +25,10 @@ namespace {
 constexpr double kUsualQueries = 60;
 constexpr double kEarlyQueries = 10;
 constexpr Index kFewestExperts = 50;
-// It counts on at most so many draws of a cell, so that a vast budget makes no vast first round.
+// While a group is missing, the run does not stop early on fewer than so many queries an expert.
+constexpr double kPatientQueries = 10;
+// The plan counts on at most so many draws of a cell, so that a vast budget makes no vast first
+// round.
 constexpr double kMostDraws = 100;
 // The weight of prices in a choice is sought in steps of this size, from 0 to 1.
 constexpr double kThriftStep = 0.125;
@@ -44,6 +47,8 @@ constexpr double kLeastSurveyTasks = 0.5;
 // A usual round takes this share. Past the plan, it takes that share of all spent so far.
 constexpr double kRoundShare = 0.04;
 constexpr double kLateRoundShare = 0.1;
+// With no budget left, the batch that waits for more takes this share of all spent so far.
+constexpr double kWaitingRoundShare = 0.04;
 // When rounds are few, one takes so many times an even share of the rest, and at most that share.
 constexpr double kFrontLoad = 1.5;
 constexpr double kMostRoundShare = 0.7;
@@ -59,13 +64,15 @@ constexpr double kTryingShare = 0.4;
 constexpr double kTryingUntil = 0.6;
 // It takes this share of what is spent past the plan.
 constexpr double kLateTryingShare = 0.1;
+// A round is given over to it once this share of a round is due.
+constexpr double kTryingDue = 0.5;
 // Once this share of the experts is settled, probing everyone for misfits may take that share of a
 // round.
 constexpr double kNearlyAll = 0.95;
 constexpr double kSettledProbingShare = 0.5;
 // Until then only the suspects are probed, with this share of a round.
 constexpr double kSuspectsShare = 0.04;
-// Fresh starts compete with the running fit whenever the cells read have grown by this factor.
+// Fresh starts compete with the running fit whenever the cost has grown by this factor.
 constexpr double kRestartGrowth = 1.15;
 
 class MixtureMethod final : public Method {
@@ -101,6 +108,12 @@ class MixtureMethod final : public Method {
   bool is_sure_enough(const Memberships& chances, const Context& context) const;
   void open(CellChooser& chooser, Round& round, double left, double planned);
   void survey(CellChooser& chooser, const Round& round, double size);
+  double usual_round(double planned, double left) const;
+  // What may go to the tasks, of the budget that is `left`.
+  double spare_for_tasks(const Round& round, double left) const;
+  // What the plan owes to trying tasks, by the end of a round of this `size`.
+  double trying_due(double planned, double size, const Cells& cells) const;
+  void add_probes(Round& round, double size) const;
   Step choose(Batch& batch, const Context& context, double left);
 
   Observations observations_;
@@ -144,8 +157,9 @@ bool MixtureMethod::is_sure_enough(const Memberships& chances, const Context& co
   if (!chances.any_short_of(sure_)) return true;
   const std::vector<Label> labels = chances.labels();
   // While a group is missing, two may have been taken for one.
-  const bool lacks_group = size_of(std::set(labels.begin(), labels.end())) < fewest_groups_ &&
-                           context.queries < usual_queries();
+  const bool lacks_group =
+      size_of(std::set(labels.begin(), labels.end())) < fewest_groups_ &&
+      context.queries < kPatientQueries * std::max(chances.experts(), kFewestExperts);
   if (mistakes_ == 0 || lacks_group) return false;
   double wrong = 0;
   for (Index expert = 0; expert < chances.experts(); ++expert) {
@@ -211,6 +225,39 @@ void MixtureMethod::open(CellChooser& chooser, Round& round, double left, double
               has_late_newcomers ? std::vector<double>() : units_);
 }
 
+double MixtureMethod::usual_round(double planned, double left) const {
+  const double usual =
+      std::ceil(spent_ > planned ? kLateRoundShare * spent_ : kRoundShare * planned);
+  if (first_newcomer_ == fit().chances.experts()) return usual;
+  return std::ceil(std::clamp(left / kNewcomerRounds, usual / kNewcomerRounds, usual));
+}
+
+// Newcomers come first, so nothing may until each has had its turn. Everyone needs one answer.
+double MixtureMethod::spare_for_tasks(const Round& round, double left) const {
+  const std::vector<double>& asked = round.context().queries_by_expert;
+  if (std::count(asked.begin() + first_newcomer_, asked.end(), 0) > 0) return 0;
+  const Index unread = size_of(asked) - size_of(round.table().experts_read());
+  return left - round.usual_price() * unread;
+}
+
+double MixtureMethod::trying_due(double planned, double size, const Cells& cells) const {
+  const double searched = std::max(pilot_share(cells) * planned, spent_unsplit_);
+  return kTryingShare * (std::min(spent_ + size, kTryingUntil * planned) - searched) +
+         kLateTryingShare * std::max(0.0, spent_ - planned) - allotted_to_tasks_;
+}
+
+// Looking for misfits takes what the labels can spare.
+void MixtureMethod::add_probes(Round& round, double size) const {
+  const Memberships& chances = fit().chances;
+  double settled = 0;
+  for (Index expert = 0; expert < chances.experts(); ++expert)
+    settled += chances.log_odds(expert) > kSettledOdds ? 1 : 0;
+  const bool probes_everyone = settled > kNearlyAll * chances.experts();
+  const double most =
+      (size - round.size()) * (probes_everyone ? kSettledProbingShare : kSuspectsShare);
+  probe(round, fit(), probes_everyone ? most : 0, most);
+}
+
 Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const Memberships& chances = fit().chances;
   if (is_sure_enough(chances, context)) return kClassifyStep;
@@ -228,18 +275,10 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   open(chooser, round, left, planned);
   if (!batch.empty()) return kSearchStep;
 
-  double usual = std::ceil(spent_ > planned ? kLateRoundShare * spent_ : kRoundShare * planned);
-  if (first_newcomer_ < chances.experts())
-    usual = std::ceil(std::clamp(left / kNewcomerRounds, usual / kNewcomerRounds, usual));
+  const double usual = usual_round(planned, left);
   const double share = rounds_left == 1 ? 1 : std::min(kMostRoundShare, kFrontLoad / rounds_left);
   const double size = std::min(left, std::max(usual, std::ceil(share * (planned - spent_))));
-  const Rows& rows = observations_.table().rows();
-  const auto unread =
-      std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.empty(); });
-  // What may go to the tasks. Newcomers come first, so nothing does until each has had its turn.
-  const std::vector<double>& asked = context.queries_by_expert;
-  const bool have_waited = std::count(asked.begin() + first_newcomer_, asked.end(), 0) > 0;
-  const double spare = have_waited ? 0 : left - round.usual_price() * static_cast<double>(unread);
+  const double spare = spare_for_tasks(round, left);
 
   const double surveyed = std::max(kSurveyOfRound * size, std::ceil(kSurveyOfSpent * spent_));
   // While much of the budget is left, groups must show before it goes to them.
@@ -250,25 +289,16 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
     if (!batch.empty()) return kSearchStep;
   }
 
-  const double searched = std::max(pilot_share(context.cells) * planned, spent_unsplit_);
-  const double due = kTryingShare * (std::min(spent_ + size, kTryingUntil * planned) - searched) +
-                     kLateTryingShare * std::max(0.0, spent_ - planned) - allotted_to_tasks_;
+  const double due = trying_due(planned, size, context.cells);
   // When rounds are few, one must both try tasks and settle experts.
   const bool crowded = size > usual;
-  if (rounds_left > 1 && spare > size && due >= (crowded ? 1 : 0.5 * size)) {
+  if (rounds_left > 1 && spare > size && due >= (crowded ? 1 : kTryingDue * size)) {
     const double trying = crowded ? std::ceil(std::min(due, kTryingShare * size)) : size;
     chooser.try_tasks(trying);
     allotted_to_tasks_ += trying;
     if (!crowded && !batch.empty()) return kTaskStep;
   }
-  // Looking for misfits takes what the labels can spare.
-  double sure = 0;
-  for (Index expert = 0; expert < chances.experts(); ++expert)
-    sure += chances.log_odds(expert) > kSettledOdds ? 1 : 0;
-  const double probing =
-      (size - round.size()) *
-      (sure > kNearlyAll * chances.experts() ? kSettledProbingShare : kSuspectsShare);
-  probe(round, fit(), probing > kSuspectsShare * size ? probing : 0, probing);
+  add_probes(round, size);
   chooser.settle_experts(size - round.size(), sure_, crowded, first_newcomer_);
   return kClassifyStep;
 }
@@ -287,7 +317,9 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   if (capped) return kClassifyStep;
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
-    const Step step = choose(batch, context, left > 0 ? left : std::ceil(kRoundShare * spent_));
+    const Step step =
+        choose(batch, context, left > 0 ? left : std::ceil(kWaitingRoundShare * spent_));
+    // With no prices, the cut is by the number of queries.
     if (left > 0) Prices().cut_to(batch, most_queries_ - context.queries);
     return step;
   };

@@ -10,8 +10,8 @@ namespace {
 constexpr double kFirstPanel = 15;
 constexpr double kFirstTasks = 20;
 
-// An exemplar leans at most this share of the way to the next centre. Any more lets wrong members
-// in.
+// An exemplar leans at most this share of the way to the next centre, unless its group has no
+// other. Any more lets wrong members in.
 constexpr double kMostLean = 0.05;
 // A member who leans further has so much added to its doubt, which puts it behind the others.
 constexpr double kLeaningDoubt = 25;
@@ -22,8 +22,8 @@ constexpr double kMostExemplars = 25;
 // Between those, a group wants this multiple of the root of its experts times the noise over the
 // signal.
 constexpr double kExemplarsWorth = 0.38;
-// A signal is taken to be at least this share of its noise, and the other way round, so that their
-// ratios stay finite.
+// A signal is taken to be at least this share of its noise, and this share of it is added to the
+// spread, so that their ratios stay finite.
 constexpr double kLeastRatio = 1e-3;
 // So many standard errors are added to the clarity, so that the draws stay finite.
 constexpr double kLeastClarity = 1e-3;

@@ -36,7 +36,7 @@ constexpr double kFewestCentredDraws = 10;
 constexpr double kRoomyCap = 4;
 
 // The others may stand for an exemplar who keeps failing on more than this share of the tasks, or
-// that share of a tolerance. Such a draw counts at its worst, and so eats into every member's lead.
+// that share of a tolerance. Such a draw counts at its worst, and so slows every member's test.
 constexpr double kMostLag = 0.05;
 constexpr double kMostLagOfTolerance = 0.25;
 // No exemplar is let go once more than this share is settled, since all tests would begin again.
@@ -110,6 +110,7 @@ class Nearest final : public Method {
   void add_probes(Batch& batch, const Observations& observations, double spare,
                   const Context& context);
   Step certify(Batch& batch, const Context& context);
+  void note_end(Claims& claims, const OpenTrials& open, const Context& context);
 
   Problem problem_;
   Claims::Rules rules_;
@@ -128,7 +129,20 @@ double retry_rounds(const Failures& failures) {
   // This share of the cells may count at their worst in the end.
   constexpr double kStillFailing = 0.02;
   if (failures.share() <= kStillFailing) return 0;
+  if (failures.share() >= 1) return HUGE_VAL;
   return std::ceil(std::log(kStillFailing) / std::log(failures.share())) - 1;
+}
+
+// For a search that may take this `share` of the run. Limits of zero end it.
+ExemplarSearch::Limits search_limits(double share, const Context& context) {
+  const Allowance& allowance = context.allowance;
+  const double used = allowance.rounds_used();
+  // Two rounds must be left after this one: one for the exemplars, and one for the others.
+  if (allowance.rounds_left() < 3 || (used > 0 && used + 1 > share * allowance.rounds())) return {};
+  // The search has more of an expert's cap only as it uses up the rounds.
+  const double share_of_cap = std::clamp(used / allowance.rounds(), kUsualSearchShare, share);
+  return {share * (context.spent() + context.spendable()) - context.spent(),
+          std::ceil(kCappedSearch * share_of_cap * allowance.per_expert())};
 }
 
 void Nearest::explore(Batch& batch, const Context& context) {
@@ -138,18 +152,8 @@ void Nearest::explore(Batch& batch, const Context& context) {
     found.resize(problem_.most_groups);
     for (const auto& [expert, name] : problem_.examples) found[name].push_back(expert);
   } else {
-    // Two rounds must be left: one for the exemplars, and one for the others.
-    const auto limits = [&](double share) -> ExemplarSearch::Limits {
-      const double left = context.spendable();
-      const double used = allowance.rounds_used();
-      if (allowance.rounds_left() < 3 || (used > 0 && used + 1 > share * allowance.rounds()))
-        return {};
-      const double late = std::clamp(used / allowance.rounds(), kUsualSearchShare, share);
-      return {share * (context.spent() + left) - context.spent(),
-              std::ceil(kCappedSearch * late * allowance.per_expert())};
-    };
-    found = search_.step(batch, answers_, limits(kUsualSearchShare), limits(kUtmostSearchShare),
-                         context);
+    found = search_.step(batch, answers_, search_limits(kUsualSearchShare, context),
+                         search_limits(kUtmostSearchShare, context), context);
   }
   if (found.empty()) return;
   rules_.skips = allowance.per_expert() > kRoomyCap * usual_draws();
@@ -232,7 +236,7 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   if (seeks_misfits()) find_misfits(observations.emplace(answers_.observations()), context);
   erase_where(open.trials, [this](const Trial& trial) { return misfits_.names(trial.expert); });
   const double rounds = context.allowance.rounds_left();
-  ReadingPlan plan = read_on(batch, claims, open, std::max(1.0, rounds), context);
+  const ReadingPlan plan = read_on(batch, claims, open, std::max(1.0, rounds), context);
   for (const Index expert : plan.between) standings_.put_between(expert);
   for (const Index expert : plan.wanting) standings_.put_aside(expert);
   const auto is_tested = [&](const Request& cell) { return !claims.is_exemplar(cell.expert); };
@@ -240,15 +244,21 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   if (observations) add_probes(batch, *observations, plan.spare, context);
   if (!batch.empty() && rounds > 0) return step;
 
-  // Would further rounds be of use?
   batch.clear();
-  plan = read_on(batch, claims, open, 2, context);
-  end_ = !batch.empty() && rounds < 2 ? End::rounds : plan.lacks_budget ? End::budget : End::data;
-  batch.clear();
+  note_end(claims, open, context);
+  return step;
+}
+
+// A dry run with two rounds shows whether more rounds, or more budget, would be of use.
+void Nearest::note_end(Claims& claims, const OpenTrials& open, const Context& context) {
+  Batch wished;
+  const ReadingPlan plan = read_on(wished, claims, open, 2, context);
+  const bool lacks_rounds = !wished.empty() && context.allowance.rounds_left() < 2;
+  end_ = lacks_rounds ? End::rounds : plan.lacks_budget ? End::budget : End::data;
+  // Those who were taken up again have had their turn.
   standings_.press(false);
   if (plan.has_hope) stalled_ = reading_.barred(context);
   if (stalled_.empty() && !open.trials.empty()) stalled_ = reading_.failing(context);
-  return step;
 }
 
 Step Nearest::propose(Batch& batch, const Context& context) {
