@@ -1,6 +1,8 @@
 #include "core/methods/nearest/reading_plan.h"
 
 #include <cmath>
+#include <functional>
+#include <iterator>
 #include <set>
 
 namespace banditclust {
@@ -125,6 +127,9 @@ class Forecast {
     // An expert who is half read may as well be read to the end, where only a tie stays open.
     return is_read_whole() || (is_short && left_ > own_.terms);
   }
+  bool is_doubtful() const {
+    return own_.has_score() && kLuckErrors * own_.lead_error > usual_lead_;
+  }
   bool is_read_whole() const { return own_.error == 0 && own_.failed.empty(); }
 
   // Calls `read(task)` for so many terms, as far as the draws go. Returns the terms that they lack.
@@ -172,7 +177,8 @@ struct Wish {
   double cells = 1;  // for each of those terms, since its other trials read other tasks too
   double terms_now = 0;
   double draws_next = 0;
-  double failed = 0;  // cells, to be asked again
+  double failed = 0;         // cells, to be asked again
+  bool is_doubtful = false;  // might it yet prove to be a plain member?
 
   double cost() const { return failed + cells * terms; }
 };
@@ -217,6 +223,7 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, d
       // A trial that goes on against the odds is given one round's budget at a time.
       const double likely = std::min(own.need(kLikelyLuck), seems_hopeless ? now : HUGE_VAL);
       const double next = own.wish(std::max(1.0, rounds - 1), now);
+      wish.is_doubtful = wish.is_doubtful || own.is_doubtful();
       if (seems_hopeless) hopeless = &trial.progress;
       is_given_up = is_given_up || (seems_hopeless && (!trial.is_pressed || own.is_read_whole()));
       wish.failed = std::max<double>(wish.failed, size_of(trial.progress.failed));
@@ -261,7 +268,18 @@ ReadingPlan plan_reading(Batch& batch, Claims& claims, const OpenTrials& open, d
     extra += wish.cells * std::max(0.0, wish.terms_now - wish.terms);
     return false;
   };
+  std::vector<Wish> doubtful;
+  std::copy_if(wishes.begin(), wishes.end(), std::back_inserter(doubtful),
+               std::mem_fn(&Wish::is_doubtful));
   erase_where(wishes, is_refused);
+  // A forecast from a few unlucky answers is no reason to leave the budget unspent.
+  if (wishes.empty()) {
+    for (Wish& wish : doubtful) {
+      wish.terms = wish.terms_now;
+      wish.draws = std::min(wish.draws_next, wish.terms_now);
+    }
+    erase_where(wishes = doubtful, is_refused);
+  }
   const double fair =
       std::max(kExemplarGrowth * claims.cells_of_exemplars_so_far(), kExemplarShare * all.terms) *
       (drawing_rounds < 2 ? kLastChanceFactor : 1);
