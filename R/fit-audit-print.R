@@ -8,7 +8,8 @@ print.banditclust_audit <- function(x, ...) {
     failed = "failed."
   )
   number <- if (audit$audits > 1) paste0(" ", count_text(audit$audits), ",")
-  say("Audit", number, " on ", counted(audit$queries, "query", "queries"), ": ", verdict)
+  cost <- if (!is.null(audit$series$prices)) paste(" that cost", amount_text(audit$cost))
+  say("Audit", number, " on ", counted(audit$queries, "query", "queries"), cost, ": ", verdict)
   groups <- audit$group_names
   groups <- ifelse(is.na(groups), paste("group", seq_along(groups)), quoted(groups))
   lines <- c(
@@ -16,6 +17,7 @@ print.banditclust_audit <- function(x, ...) {
     note_on("No answer, or always the same, came from %s.", audit$dead),
     model_tests_text(audit),
     open_cases_text(audit),
+    unwatched_text(audit),
     reach_text(audit, groups)
   )
   for (line in lines) {
@@ -59,12 +61,40 @@ model_tests_text <- function(audit) {
 open_cases_text <- function(audit) {
   experts <- tidy.banditclust_audit(audit)
   with_verdict <- function(verdict) experts$expert[experts$verdict == verdict]
+  doubtful <- with_verdict("suspect")
+  is_changed <- experts$verdict %in% c("suspect", "moved") & experts$audit == audit$audits
+  is_failing <- experts$verdict == "untested" & experts$failed > experts$queries / 5
+  references <- audit$series$experts[audit$series$tables$references$expert]
   c(
     note_on(
       "Suspect, but not proved to have moved: %s. The next audit goes on with that.",
-      with_verdict("suspect")
+      doubtful
     ),
-    note_on("Too few answers to test %s. Give a larger budget.", with_verdict("untested"))
+    note_on(
+      "Reference %s is among them, so the model itself may have changed.",
+      intersect(doubtful, references)
+    ),
+    if (sum(is_changed) > max(2, nrow(experts) / 2)) {
+      "Most experts seem to have changed at once. Check that each task's id still has its old prompt."
+    },
+    note_on("Too many queries failed to test %s.", experts$expert[is_failing]),
+    note_on(
+      "Too few answers to test %s. Give a larger budget.",
+      setdiff(with_verdict("untested"), experts$expert[is_failing])
+    )
+  )
+}
+
+unwatched_text <- function(audit) {
+  series <- audit$series
+  c(
+    note_on(
+      "Not as claimed, and so watched as what the fit found: %s.",
+      series$experts[series$misclaimed]
+    ),
+    note_on("Not watched, for want of a label in the fit: %s.", series$experts[series$unlabelled]),
+    note_on("Not watched, since the fit lacks them: %s.", audit$unwatched$new),
+    note_on("Not watched, since the bandit lacks them: %s.", audit$unwatched$gone)
   )
 }
 
@@ -84,7 +114,7 @@ reach_text <- function(audit, groups) {
     if (!is.na(unseen)) {
       sprintf(
         "By this audit alone, one who is clear could still have up to about %s of its answers from elsewhere.",
-        percent_text(round(unseen, 2))
+        percent_text(max(1, ceiling(100 * unseen)) / 100)
       )
     },
     if (!all(has_tolerance)) {

@@ -35,6 +35,11 @@ next_audit <- function(so_far, series, report, setup, places) {
   } else {
     "inconclusive"
   }
+  ids <- setup$bandit$experts
+  audit$unwatched <- list(
+    gone = series$experts[!is.na(series$watched) & is.na(places$expert)],
+    new = ids[!seq_along(ids) %in% places$expert]
+  )
   audit$queries <- report$queries
   audit$cost <- cost_of(seq_along(report$by_task), report$by_task, setup$plan$prices)
   audit$total_queries <- audit$total_queries + report$queries
@@ -57,6 +62,9 @@ audit_rows <- function(watched, series, named, queries) {
   excess <- watched$compared * watched$excess / agreements
   # One more miss, and a half, keep a run of equal answers from looking exact.
   margin <- (stats::qnorm(0.95) * sqrt(watched$squares + 1) + 1.5) / agreements
+  # To be clear, an expert has shown that much, although perhaps on the tasks of a contrast.
+  tolerance <- series$tolerance[series$watched[watched$expert]]
+  ruled_out <- ifelse(verdict == "clear", pmax(0.5, pmin(2 * tolerance, (1 + tolerance) / 2)), 1)
   new_frame(
     audit = rep(series$audits + 1L, length(verdict)),
     expert = series$experts[watched$expert],
@@ -66,7 +74,7 @@ audit_rows <- function(watched, series, named, queries) {
     failed = watched$failed,
     log_odds = watched$suspicion,
     excess = excess,
-    excess_high = pmin(1, excess + margin)
+    excess_high = ifelse(is.na(tolerance), NA_real_, pmin(ruled_out, excess + margin, na.rm = TRUE))
   )
 }
 

@@ -21,7 +21,7 @@ audit_opening <- function(fit, bandit, tasks) {
   repeats <- claim$fresh && !has_single_values(bandit) && !any(is_categorical(bandit))
   noise <- if (claim$assumes_groups && repeats) search_noise(fit, bandit)
   means <- group_means(fit, all_options = TRUE)
-  means <- take(means, !is.na(means$mean + means$sd))
+  means <- take(means, !is.na(means$mean + means$sd) & means$group %in% fit$groups)
   exact <- claim$assumes_groups
   list(
     repeats = repeats,
@@ -67,6 +67,11 @@ deciding_gap <- function(means, fit) {
 new_series <- function(fit, bandit, tasks, level, opening) {
   scales <- task_scales(bandit, opening$means$task, opening$means$mean, fit$noise == "known")
   scales <- take(scales, tasks)
+  if (!is.null(fit$method$tolerance)) {
+    # An excess must be on the fit's own scale.
+    own <- lapply(fit$scales %||% refitted(fit)$scales, rep_len, length(tasks))
+    scales[c("low", "high")] <- list(own$low, own$low + own$range)
+  }
   standard <- audit_standard(fit, bandit, scales)
   references <- standard$references
   # A reference that the budget left undecided belongs to its group by definition.
@@ -81,16 +86,23 @@ new_series <- function(fit, bandit, tasks, level, opening) {
     prices = unname(fit$prices),
     group_names = fit$group_names,
     watched = watched,
+    unlabelled = is.na(watched),
+    misclaimed = (fit$group_names[watched] != fit$claimed %||% NA) %in% TRUE,
     level = level,
     experts_level = level * (1 - sum(audit_shares[opening$runs_test])),
     repeats = opening$repeats,
-    twice = !is.null(fit$method$tolerance) && !is.null(fit$journal) || is_simulated(bandit),
+    twice = has_twice_asked_reference(fit, references),
     scales = scales,
     tolerance = standard$tolerance,
     audits = 0L,
     trials = 0,
     tables = list(references = references, kept = standard$kept)
   )
+}
+
+has_twice_asked_reference <- function(fit, references) {
+  was_live <- !is.null(fit$journal) || bandit_traits(fit$source)$simulated
+  was_live && isFALSE(fit$absolute_tolerance) && any(tabulate(references$group + 0L) == 1)
 }
 
 # The core's tables that pass from audit to audit.
@@ -116,7 +128,7 @@ audit_plan <- function(series, bandit, places, budget, opening) {
       trials = series$trials,
       repeats = series$repeats,
       reuses = !series$repeats && series$audits == 0 || has_single_values(bandit),
-      twice = series$twice && !is_recorded(bandit),
+      twice = series$twice,
       tolerance = series$tolerance,
       tasks = places$task,
       categorical = is_categorical(bandit),
@@ -126,7 +138,7 @@ audit_plan <- function(series, bandit, places, budget, opening) {
     opening[c("exact", "deciding")],
     unlist(c(tables, opening["means"]), recursive = FALSE)
   )
-  is_watched <- !is.na(series$watched)
+  is_watched <- !is.na(series$watched + places$expert)
   list(
     method = new_method("audit", settings = settings),
     delta = series$experts_level,

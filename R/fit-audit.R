@@ -8,7 +8,7 @@
 #' @section What moving means:
 #' An expert has moved if any of these is true of the answers that it now gives.
 #' * Its [excess][verify_experts()] for its group's references is above the tolerance. That sees a
-#'   change of any kind. The references' answers are kept, so they are paid for once. A reference is
+#'   change toward any model, or none. The references' answers are kept, so they are paid for once. A reference is
 #'   compared with its own earlier answers.
 #' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which its
 #'   group differs most from another group, or from a broken expert, whose answers are all at a
@@ -17,7 +17,8 @@
 #' * Its queries are at times more likely to fail than not.
 #'
 #' The chance that a series ever lists in `moved` an expert who has not moved is at most `level`,
-#' and `vignette("proof")` proves it. Always go on from the latest audit, since a second try from an
+#' and `vignette("proof")` proves it. That assumes that the references stay as they were. While one
+#' is suspect, they are asked no new task. Always go on from the latest audit, since a second try from an
 #' earlier one spends the level again. A label that was wrong from the start counts as a move. The
 #' group that a mover went `to` is a best guess.
 #'
@@ -27,16 +28,17 @@
 #' for any tolerance, have only their contrasts.
 #'
 #' Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
-#' ones ask cells again, so turn off any cache, which would hide a change.
+#' ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like many.
 #'
 #' @section What passing means:
 #' | Status | Means |
 #' |---|---|
 #' | `"failed"` | Someone has been named, by this audit or an earlier one, or a test below has failed. |
 #' | `"inconclusive"` | Nobody has, but someone is *suspect*, or *untested* for want of answers. Go on with another audit. |
-#' | `"passed"` | Everyone is *clear*: this audit's own answers speak 20 to 1 against each move that it looks for, and against half of an expert's answers coming from elsewhere (or more, under a tolerance above 0.25). |
+#' | `"passed"` | Everyone is *clear*: by a rough count of the odds, this audit's own answers speak 20 to 1 against a move on any contrast, and against half of an expert's answers coming from elsewhere (or more, under a tolerance above 0.25). |
 #'
-#' The print says how large a change could still be hidden.
+#' A pass proves nothing. The print says how large a change could still be hidden, and who is not
+#' watched: those who have no label in the fit, or whom it or the bandit lacks.
 #'
 #' @section The tests:
 #' | Test | Fails when |
@@ -52,11 +54,12 @@
 #' middle p-values are chi-square approximations.
 #'
 #' @param fit A fit with at least two labelled experts, or the last audit of a series.
-#' @param bandit The bandit or table to query, with those experts and the fit's tasks.
+#' @param bandit The bandit or table to query, with the fit's tasks under the same ids. An expert
+#'   who has been retired may be left out, unless it is a reference.
 #' @param budget A number: the most that this audit may spend, in queries or in the unit of the fit's
 #'   `prices`. It pays for at least two queries of each labelled expert, and at most 10 million.
 #' @param level A number between 0 and 1: about the most often that a series may fail although
-#'   nothing has changed. The tests share it. A series keeps the level that it began with.
+#'   nobody has moved. The tests share it. A series keeps the level that it began with.
 #' @return An audit, which has [tidy()][tidy.banditclust_audit], `glance()` and `plot()`. It is a
 #'   list with these fields, and any others are internal.
 #' * `moved`: a data frame of each `expert` who has been named so far, `from` which group `to` which
@@ -132,20 +135,48 @@ places_of_tasks <- function(x, bandit) {
   tasks
 }
 
+# An expert may have left the bandit, but a reference's kept answers need its place.
+check_source_of_audit <- function(series, bandit, places) {
+  references <- series$tables$references$expert
+  lacking <- series$experts[references[is.na(places$expert[references])]]
+  if (length(lacking) > 0) {
+    fail(
+      "argument",
+      "{.arg bandit} lacks {some(quoted(id_text(lacking)))}, which the audit needs as a reference."
+    )
+  }
+  if (all(is.na(series$watched + places$expert))) {
+    fail(
+      "argument",
+      "{.arg bandit} has none of the experts who are watched, such as {quoted(id_text(series$experts[!is.na(series$watched)][1]))}."
+    )
+  }
+  if (has_single_values(bandit) && (series$repeats || series$twice)) {
+    fail(
+      "argument",
+      "These audits need fresh answers, but {.arg bandit} is a table with one value a cell.",
+      i = "Give a live bandit, or make a new fit on a table."
+    )
+  }
+}
+
+check_audit_budget <- function(budget, prices, experts) {
+  if (is.null(prices)) {
+    return(check_count(budget, "budget", 2 * experts, max_cells_read))
+  }
+  budget <- check_budget(budget, "budget", prices, 2 * experts)
+  check_limit(in_price_units(budget, prices), max_cells_read, "The number of an audit's queries")
+  budget
+}
+
 # The first audit has an `opening`, and each later one the `last`.
 run_audit <- function(series, bandit, budget, last = NULL, opening = NULL) {
-  watched <- which(!is.na(series$watched))
-  budget <- check_budget(budget, "budget", series$prices, 2 * length(watched))
-  check_limit(in_price_units(budget, series$prices), max_cells_read, "The queries of an audit")
-  locate(
-    series$experts[union(watched, series$tables$references$expert)],
-    bandit$experts,
-    "fit$experts"
-  )
   places <- list(
     expert = match_ids(series$experts, bandit$experts),
     task = places_of_tasks(series, bandit)
   )
+  check_source_of_audit(series, bandit, places)
+  budget <- check_audit_budget(budget, series$prices, sum(!is.na(series$watched + places$expert)))
   plan <- audit_plan(series, bandit, places, budget, opening)
   with_run(bandit, plan, NULL, function(run, setup) {
     recorder <- if (is_paid(bandit)) new_recorder()
@@ -155,7 +186,12 @@ run_audit <- function(series, bandit, budget, last = NULL, opening = NULL) {
       raise_failure(failure, if (is_paid(bandit)) answers_in(recorder$journal(), bandit))
     }
     if (is.null(report$tables$answers$value)) {
-      fail("data", "No task marks a group, or none gave an answer, so nothing could be tested.")
+      cause <- if (report$queries > 0) "No query was answered" else "No task marks a group"
+      fail(
+        "data",
+        "{cause}, so nothing could be tested.",
+        i = if (report$queries > 0) "The service may be down. Try again later."
+      )
     }
     if (!is.null(failure)) {
       caution(outage_text, i = "The audit rests on the answers until then.", kind = "outage")

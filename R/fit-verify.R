@@ -1,7 +1,7 @@
 #' Is each expert what it is said to be?
 #'
 #' Compares experts with trusted *references*, such as a gateway's endpoints with the makers' own.
-#' It chooses the tasks, stops by itself, and names each expert that is not as claimed. With
+#' It chooses the tasks, stops by itself, and names the experts that are proved not as claimed. With
 #' probability at least `1 - delta`, every verdict and every limit is right. One reference and one
 #' suspect are enough. [audit_groups()] keeps watch afterwards, and `vignette("endpoints")` has the
 #' whole job.
@@ -10,7 +10,7 @@
 #' Think of the answer that each expert would first give to each task. An expert's *excess* for a
 #' model says how much less often it agrees with that model's references than they agree with each
 #' other. If they agree on 90% of the tasks and it agrees with them on 72%, its excess is
-#' `1 - 72 / 90`, or 0.2. A true copy has about 0, however noisy the model is. One that gives junk on
+#' `1 - 72 / 90`, or 0.2. A true copy has about 0, however noisy the references show the model to be. One that gives junk on
 #' a fifth of its calls has about 0.2. Answers from elsewhere that happen to be the model's own do not
 #' count. For amounts, agreement is one less the squared distance, on a scale from 0 to 1.
 #'
@@ -27,15 +27,16 @@
 #'
 #' @section The references:
 #' A model's only reference is asked each task twice, to learn how often it agrees with itself. A
-#' recorded table cannot be, so there give two. The run stops early, with a warning and no verdict,
+#' recorded table or a cache cannot show that, so there give two. The run stops early, with a warning and no verdict,
 #' if the references are of no use. `fit$checks` then lists them under one of these:
-#' * `constant_reference`: it gives the same reply to every task.
+#' * `constant_reference`: it gives the same reply to nearly every task.
 #' * `unequal_references`: those of one name are plainly not one model. If they often differ, each
 #'   is asked up to 20 such tasks again, to tell that from noise.
 #' * `erratic_references`: they agree so seldom that luck alone would take a true copy past the
 #'   tolerance.
 #'
-#' @param bandit A bandit, such as from [bandit_chat()], or a table of recorded answers. Its answers
+#' @param bandit A bandit, such as from [bandit_chat()], or a table of recorded answers as for
+#'   [bandit_replay()]: with the columns `expert`, `task` and `value`, or a row for each expert. Its answers
 #'   must be `categorical`, or have `bounds`.
 #' @param references The models' names, named by expert, such as `c(ref1 = "large", ref2 = "small")`.
 #'   If there is one model, the ids of its references will do.
@@ -47,9 +48,10 @@
 #' @param budget `NULL` or a number: the most to spend, as for [cluster_experts()]. `NULL` allows
 #'   about three times what honest experts need, and a message gives that cap first.
 #' @param ... The `rounds` of [method_nearest()], and the `checkpoint` and `prices` of
-#'   [cluster_experts()].
+#'   [cluster_experts()]. The prices are by task.
 #' @return A [fit][banditclust_fit]. Its [tidy()][tidy.banditclust_fit] has these further columns.
-#' * `claimed`, and `as_claimed`, which is `TRUE`, `FALSE`, or `NA` for undecided.
+#' * `claimed`, and `as_claimed`, which is `TRUE` if the expert has that label. It is `FALSE` if
+#'   its excess for that model is proved to be above the tolerance, or it is mixed from that model, and otherwise `NA`.
 #' * `excess`, an estimate, with the proved limits `excess_low` and `excess_high`. They are for the
 #'   claimed model, or else for the nearest.
 #'
@@ -97,7 +99,7 @@ verify_experts <- function(
   plan$labels <- labels
   if (is.null(budget) && is_paid(bandit)) {
     advise(
-      "This spends at most {amount_text(cap)} {if (is.null(plan$prices)) 'queries' else 'in cost'},
+      "This spends at most {amount_text(cap)} {if (is.null(plan$prices)) 'queries' else 'in the unit of the prices'},
        and usually a third of that. Give {.arg budget} for another cap."
     )
   }
@@ -123,7 +125,7 @@ check_references <- function(references, experts) {
     return(references)
   }
   ids <- experts[locate(references, experts, "references", distinct = TRUE)]
-  stats::setNames(rep("reference", length(ids)), id_text(ids))
+  stats::setNames(rep(unnamed_model, length(ids)), id_text(ids))
 }
 
 # By expert: the place of its claimed model among the `models`' names. NULL if none is claimed.

@@ -58,6 +58,7 @@ tolerance_fields <- function(report, setup, numbering) {
     claimed[] <- claimed[1]
   }
   list(
+    scales = tables$scales,
     absolute_tolerance = !is_relative(setup$plan),
     claimed = if (!is.null(setup$plan$labels)) claimed,
     agreement = as.double(tables$agreement$agreement)[match(seq_len(setup$k[2]), numbering)],
@@ -106,8 +107,11 @@ nearest_columns <- function(fit) {
   if (is.null(fit$claimed)) {
     return(columns)
   }
-  is_off <- verdicts(fit) %in% c("unlike all", "mixed") | columns$excess_low >= tolerance
-  as_claimed <- fit$group_names[fit$groups] == fit$claimed
-  as_claimed[is_off %in% TRUE & !is.na(fit$claimed)] <- FALSE
+  # Being nearer to another model is not enough, since two models may lie within the tolerance.
+  is_diverted <- verdicts(fit) == "mixed" & fit$group_names[fit$guess] == fit$claimed
+  is_off <- !is.na(fit$claimed) & (is_diverted | columns$excess_low >= tolerance)
+  as_claimed <- rep(NA, length(row))
+  as_claimed[which(fit$group_names[fit$groups] == fit$claimed)] <- TRUE
+  as_claimed[which(is_off)] <- FALSE
   c(columns, list(claimed = fit$claimed, as_claimed = as_claimed))
 }

@@ -61,22 +61,30 @@ nearest_statement <- function(fit) {
   } else {
     "nearest to the average of its own group's exemplars"
   }
+  tasks <- counted(length(fit$tasks), "task")
   tolerance <- method$tolerance
   matches <- if (isTRUE(fit$absolute_tolerance)) {
     sprintf("within a mean excess distance of %s from the exemplars", format(tolerance))
-  } else if (!is.null(tolerance)) {
+  }
+  claim <- if (is.null(tolerance) || fit$absolute_tolerance) {
     sprintf(
-      "in agreement with the exemplars at least %s as often as they are with each other",
+      "Guarantee: had all %s been asked of everyone, each certified expert would be %s.",
+      tasks,
+      paste(c(if (fit$k > 1) nearest, matches), collapse = ", and ")
+    )
+  } else {
+    sprintf(
+      paste(
+        "Guarantee: over all %s, each expert with a label agrees with its group's %s at least %s as",
+        "often as they agree with each other, and each that is unlike all does so with no group's."
+      ),
+      tasks,
+      if (anyNA(fit$group_names)) "exemplars" else "references",
       percent_text(1 - tolerance)
     )
   }
   paste(
-    sprintf(
-      "Guarantee: had all %s been asked of everyone, each certified expert would be %s.",
-      counted(length(fit$tasks), "task"),
-      paste(c(if (fit$k > 1) nearest, matches), collapse = ", and ")
-    ),
-    if (!is.null(tolerance)) "Each that is unlike all would match no group so well.",
+    claim,
     sprintf(
       "The chance that this is false of %s is at most %s.",
       if (fit$mistakes == 0) "any" else too_many_text(fit),

@@ -1,6 +1,8 @@
 # The sentences that say who is not what it should be, under a tolerance.
 
 most_sentences <- 12
+# What verify_experts() calls the one model of references who have no name for it.
+unnamed_model <- "reference"
 
 verdict_notes <- function(fit) {
   if (is.null(fit$method$tolerance) || fit$status == "faulty_references") {
@@ -10,15 +12,23 @@ verdict_notes <- function(fit) {
     list(id = quoted(id_text(fit$experts)), verdict = verdicts(fit)),
     nearest_columns(fit)
   )
-  is_claimed <- !is.na(experts$claimed %||% NA) & !fit$experts %in% fit$exemplars$expert
+  is_claimed <- !is.na(experts$claimed %||% NA) & !id_text(fit$experts) %in% names(fit[["known"]])
   is_off <- is_claimed & (experts$as_claimed %||% NA) %in% FALSE
   is_unlike <- !is_claimed & experts$verdict == "unlike all"
+  is_nearer_another <- is_claimed &
+    !is_off &
+    (fit$group_names[fit$guess] != experts$claimed) %in% TRUE &
+    experts$verdict != "undecided"
   is_mixed <- !is_claimed & experts$verdict == "mixed"
   sentences <- c(
     vapply(utils::head(which(is_off), most_sentences), not_as_claimed_text, "", fit, experts),
     if (sum(is_off) > most_sentences) {
       sprintf("tidy() has the other %s.", count_text(sum(is_off) - most_sentences))
     },
+    note_on(
+      "%s is nearer to another model than its own, but the two are too alike to be sure.",
+      fit$experts[is_nearer_another]
+    ),
     naming_all(
       "%s matches none of the references.",
       "%s match none of the references.",
@@ -34,7 +44,8 @@ verdict_notes <- function(fit) {
     claims_note(take(experts, is_claimed)),
     sprintf("* %s", sentences),
     differences_notes(fit, fit$experts[is_off | is_unlike]),
-    agreement_note(fit)
+    agreement_note(fit),
+    if (any(is_off | is_unlike)) frozen_reference_note(fit)
   )
 }
 
@@ -76,12 +87,13 @@ not_as_claimed_text <- function(place, fit, experts) {
     )
   } else {
     sprintf(
-      "about %s of its answers come from elsewhere (at least %s)",
+      "about %s of its answers are not what that model would say (at least %s)",
       percent_text(round(expert$excess, 2)),
       percent_text(max(fit$method$tolerance, floor(100 * expert$excess_low) / 100))
     )
   }
-  sprintf("%s is said to be %s, but %s.", expert$id, quoted(expert$claimed), finding)
+  model <- if (expert$claimed == unnamed_model) "the references' model" else quoted(expert$claimed)
+  sprintf("%s is said to be %s, but %s.", expert$id, model, finding)
 }
 
 # One reply of each of the first few, and the remedy if only their spelling is at fault.
@@ -95,7 +107,7 @@ differences_notes <- function(fit, experts) {
   typical <- which(is_spelling == is_misspelt)
   shown <- take(cells, utils::head(typical[!duplicated(cells$expert[typical])], 3))
   examples <- sprintf(
-    "on task %s, %s answered %s for %s",
+    "on task %s, %s answered %s instead of %s",
     quoted(id_text(shown$task)),
     quoted(id_text(shown$expert)),
     reply_text(shown$answer),
@@ -141,4 +153,17 @@ agreement_note <- function(fit) {
     )
     sprintf("Agreement of the references with each other: %s.", some(shares))
   }
+}
+
+# A lone reference that never differed from itself may be a recording of a model that does.
+frozen_reference_note <- function(fit) {
+  is_lone <- tabulate(fit$exemplars$group, fit$k) == 1
+  frozen <- which(is_lone & !(fit$agreement < 1) %in% TRUE)
+  note_on(
+    paste(
+      "Reference %s never differed from itself. If its answers are recorded or cached, its model's",
+      "own noise counts against the others, so give a second reference."
+    ),
+    fit$exemplars$expert[fit$exemplars$group %in% frozen]
+  )
 }

@@ -64,6 +64,7 @@ plot.banditclust_audit <- function(x, experts = NULL, ...) {
         counted(x$audits, "audit")
       ),
       subtitle = if (has_excess) "The dashed line is the tolerance.",
+      caption = if (!all(is.finite(rows$y))) "A mark on the edge has no estimate.",
       x = "Audit",
       y = if (has_excess) "Excess" else "Log odds of a move",
       colour = NULL,

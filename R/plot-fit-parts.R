@@ -5,7 +5,7 @@ plot_experts <- function(experts, fit, label, y_title, backdrop, y_scale = count
   most_named <- 110
   if (label) {
     experts <- experts[utils::head(order(experts$clarity), most_named), ]
-    experts <- experts[order(experts$x), ]
+    experts <- experts[order(experts$panel %||% experts$x, experts$x), ]
     experts$y <- seq_len(nrow(experts))
     y_scale <- ggplot2::scale_y_continuous(
       breaks = experts$y,

@@ -112,7 +112,7 @@ model_checks <- list(
     join = either
   ),
   constant_reference = reference_check(
-    "Reference %s gives the same answer to every task.",
+    "Reference %s gives the same answer to nearly every task.",
     "Mend that reference or leave it out, and start anew."
   ),
   unequal_references = reference_check(

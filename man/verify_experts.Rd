@@ -15,7 +15,8 @@ verify_experts(
 )
 }
 \arguments{
-\item{bandit}{A bandit, such as from \code{\link[=bandit_chat]{bandit_chat()}}, or a table of recorded answers. Its answers
+\item{bandit}{A bandit, such as from \code{\link[=bandit_chat]{bandit_chat()}}, or a table of recorded answers as for
+\code{\link[=bandit_replay]{bandit_replay()}}: with the columns \code{expert}, \code{task} and \code{value}, or a row for each expert. Its answers
 must be \code{categorical}, or have \code{bounds}.}
 
 \item{references}{The models' names, named by expert, such as \code{c(ref1 = "large", ref2 = "small")}.
@@ -33,12 +34,13 @@ Half the tolerance takes two to four times the queries.}
 about three times what honest experts need, and a message gives that cap first.}
 
 \item{...}{The \code{rounds} of \code{\link[=method_nearest]{method_nearest()}}, and the \code{checkpoint} and \code{prices} of
-\code{\link[=cluster_experts]{cluster_experts()}}.}
+\code{\link[=cluster_experts]{cluster_experts()}}. The prices are by task.}
 }
 \value{
 A \link[=banditclust_fit]{fit}. Its \link[=tidy.banditclust_fit]{tidy()} has these further columns.
 \itemize{
-\item \code{claimed}, and \code{as_claimed}, which is \code{TRUE}, \code{FALSE}, or \code{NA} for undecided.
+\item \code{claimed}, and \code{as_claimed}, which is \code{TRUE} if the expert has that label. It is \code{FALSE} if
+its excess for that model is proved to be above the tolerance, or it is mixed from that model, and otherwise \code{NA}.
 \item \code{excess}, an estimate, with the proved limits \code{excess_low} and \code{excess_high}. They are for the
 claimed model, or else for the nearest.
 }
@@ -47,7 +49,7 @@ claimed model, or else for the nearest.
 }
 \description{
 Compares experts with trusted \emph{references}, such as a gateway's endpoints with the makers' own.
-It chooses the tasks, stops by itself, and names each expert that is not as claimed. With
+It chooses the tasks, stops by itself, and names the experts that are proved not as claimed. With
 probability at least \code{1 - delta}, every verdict and every limit is right. One reference and one
 suspect are enough. \code{\link[=audit_groups]{audit_groups()}} keeps watch afterwards, and \code{vignette("endpoints")} has the
 whole job.
@@ -57,7 +59,7 @@ whole job.
 Think of the answer that each expert would first give to each task. An expert's \emph{excess} for a
 model says how much less often it agrees with that model's references than they agree with each
 other. If they agree on 90\% of the tasks and it agrees with them on 72\%, its excess is
-\code{1 - 72 / 90}, or 0.2. A true copy has about 0, however noisy the model is. One that gives junk on
+\code{1 - 72 / 90}, or 0.2. A true copy has about 0, however noisy the references show the model to be. One that gives junk on
 a fifth of its calls has about 0.2. Answers from elsewhere that happen to be the model's own do not
 count. For amounts, agreement is one less the squared distance, on a scale from 0 to 1.\tabular{ll}{
    Verdict \tab What is proved, over all tasks \cr
@@ -76,10 +78,10 @@ from real traffic is beyond any test, so use prompts like your own.
 \section{The references}{
 
 A model's only reference is asked each task twice, to learn how often it agrees with itself. A
-recorded table cannot be, so there give two. The run stops early, with a warning and no verdict,
+recorded table or a cache cannot show that, so there give two. The run stops early, with a warning and no verdict,
 if the references are of no use. \code{fit$checks} then lists them under one of these:
 \itemize{
-\item \code{constant_reference}: it gives the same reply to every task.
+\item \code{constant_reference}: it gives the same reply to nearly every task.
 \item \code{unequal_references}: those of one name are plainly not one model. If they often differ, each
 is asked up to 20 such tasks again, to tell that from noise.
 \item \code{erratic_references}: they agree so seldom that luck alone would take a true copy past the

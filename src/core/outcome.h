@@ -49,7 +49,7 @@ struct Finding {
     continuum,       // the experts do not thin out between some two groups
     one_group,       // the groups predict no better than one does
     // The `expert` is a reference, by which nobody can be judged.
-    constant_reference,  // It gives the same answer to every task.
+    constant_reference,  // It gives the same answer to nearly every task.
     unequal_references,  // It and the others of its group are not one model.
     erratic_references   // They agree too seldom.
   };

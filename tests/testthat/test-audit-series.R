@@ -115,16 +115,56 @@ test_that("after a fit with no tolerance, it takes a wider one where the members
   expect_identical(audit_groups(fit, abs(rows - flipped), 5000)$moved$expert, 9L)
 })
 
-test_that("an audit's budget is in the unit of the prices, and it favours cheap tasks", {
+test_that("an audit's budget is in the unit of the prices, and dear tasks hide nothing", {
   withr::local_seed(1)
   replies <- model_replies()
-  prices <- rep(c(0.01, 0.2), 500)
+  prices <- rep(c(0.001, 0.05), 500)
   fit <- verified(endpoints(replies), prices = prices)
-  spy <- spy_on(endpoints(replies)$f)
-  audit <- audit_groups(fit, bandit_function(spy$f, endpoint_ids, 1000, categorical = TRUE), 10)
+  replies["foreign", ] <- ifelse(prices > 0.01, "junk", replies["large", ])
+  spy <- spy_on(endpoints(replies, c(ep1 = "foreign"))$f)
+  audit <- audit_groups(fit, bandit_function(spy$f, endpoint_ids, 1000, categorical = TRUE), 8)
   expect_equal(audit$cost, sum(prices[as.integer(spy$pairs()[, "task"])]))
-  expect_lte(audit$cost, 10)
-  expect_lt(audit$cost / audit$queries, mean(prices) / 2)
+  expect_lte(audit$cost, 8)
+  expect_identical(audit$moved$expert, "ep1")
+  expect_true(all(prices[audit$series$tables$terms$task] < 0.01))
+})
+
+test_that("an audit says whom it does not watch", {
+  withr::local_seed(1)
+  bandit <- endpoints(model_replies(), c(ep1 = "small", ep3 = "sorry"))
+  later <- bandit_function(bandit$f, c(endpoint_ids[-8], "ep9"), 1000, categorical = TRUE)
+  fit <- verified(bandit)
+  expect_match(
+    printed(audit_groups(fit, later, 200)),
+    'Not as claimed[^*]*"ep1".*label in the fit: "ep3".*fit lacks them: "ep9".*bandit lacks them: "ep4"'
+  )
+  expect_refusal(
+    audit_groups(fit, endpoints(model_replies(), ids = endpoint_ids[-1]), 200),
+    "argument",
+    "ref1"
+  )
+})
+
+test_that("a table cannot stand in where fresh answers are needed", {
+  withr::local_seed(1)
+  replies <- model_replies(200)
+  fit <- quietly(verify_experts(endpoints(replies, ids = c("ref1", "ep1")), "ref1"))
+  table <- `dimnames<-`(replies[c(1, 1), ], list(c("ref1", "ep1"), 1:200))
+  expect_refusal(audit_groups(fit, table, 100), "argument", "fresh answers")
+})
+
+test_that("references who have changed do not become the standard", {
+  withr::local_seed(1)
+  replies <- model_replies()
+  named <- replicate(6, {
+    audit <- verified(endpoints(replies))
+    for (week in 1:4) {
+      audit <- audit_groups(audit, endpoints(replies, c(ref1 = "foreign", ref3 = "foreign")), 300)
+    }
+    c("ref1", "ep1", "ep3") %in% audit$moved$expert
+  })
+  expect_gt(mean(named[1, ]), 0.5)
+  expect_rate_at_most(sum(named[-1, ]), 12, 0.03)
 })
 
 test_that("a service that is down for a while makes nobody a mover", {

@@ -8,7 +8,10 @@ test_that("each way of not being as claimed is named, in a sentence", {
   expect_identical(fit$status, "complete")
   expect_match(printed(fit), "As claimed: 2 of 4")
   expect_match(printed(fit), '"ep1" is said to be "large", but it answers like "small"')
-  expect_match(printed(fit), '"ep3" is said to be "large", but about [2-6].% of its answers come')
+  expect_match(
+    printed(fit),
+    '"ep3" is said to be "large", but about [2-6].% of its answers are not'
+  )
   expect_equal(of_expert(fit, "ep1")$excess, 0.5, tolerance = 0.3)
   expect_gte(of_expert(fit, "ep3")$excess_low, 0.1)
   expect_lte(of_expert(fit, "ep2")$excess_high, 0.1)
@@ -95,7 +98,7 @@ test_that("faulty references stop the run early, are named, and certify nobody",
   withr::local_seed(1)
   replies <- model_replies()
   faults <- list(
-    constant_reference = endpoints(replies, c(ref1 = "sorry", ep1 = "sorry"), slips = 0),
+    constant_reference = endpoints(replies, c(ref1 = "sorry", ep1 = "sorry")),
     unequal_references = endpoints(replies, c(ref1 = "small", ep1 = "small")),
     unequal_references = endpoints(replies, c(ref1 = "foreign", ep1 = "foreign"), slips = 0),
     # Only the references' own repeats can show this one.
@@ -128,6 +131,20 @@ test_that("sound references who often differ pass their check, also behind a cac
   expect_false(any(status == "faulty_references"))
 })
 
+test_that("nobody is accused for being nearer to a model that is just like its own", {
+  withr::local_seed(1)
+  replies <- model_replies(300)
+  replies["small", ] <- replace(replies["large", ], 1:6, "other")
+  fit <- verified(endpoints(replies, c(ep1 = "small"), slips = 0))
+  expect_identical(
+    of_expert(fit, "ep1")[c("group_name", "as_claimed")],
+    list(group_name = "small", as_claimed = NA)
+  )
+  expect_match(printed(fit), '"ep1" is nearer to another model')
+  recorded <- `rownames<-`(replies[c(1, 3), ], c("a", "b"))
+  expect_match(printed(verify_experts(recorded, "a")), "never differed from itself")
+})
+
 test_that("replies that differ only in their spelling are shown, with the remedy", {
   withr::local_seed(1)
   replies <- model_replies()
@@ -136,7 +153,7 @@ test_that("replies that differ only in their spelling are shown, with the remedy
   expect_identical(of_expert(fit, "ep1")$verdict, "unlike all")
   expect_match(
     printed(fit),
-    '"ep1" answered "[*]{2}[A-J][*]{2}" for "[A-J]".*case or punctuation.*grade'
+    '"ep1" answered "[*]{2}[A-J][*]{2}" instead of "[A-J]".*case or punctuation.*grade'
   )
 })
 

@@ -4,7 +4,7 @@
 
 namespace banditclust {
 
-// A dear task is less often screened, but none is safe from it.
+// Prices are not heeded here, since dear tasks are where cheating pays.
 ScreeningOrder::ScreeningOrder(const References& references, const std::vector<Index>& tasks,
                                double fresh, const Context& context) {
   if (references.empty()) return;
@@ -13,9 +13,6 @@ ScreeningOrder::ScreeningOrder(const References& references, const std::vector<I
   std::vector<Index> others;
   for (const Index place : context.random.permutation(size_of(tasks))) {
     const Index task = tasks[place];
-    if (context.prices.vary() &&
-        context.random.uniform() * context.prices[task] > context.prices.usual())
-      continue;
     (std::binary_search(kept.begin(), kept.end(), task) ? known : others).push_back(task);
   }
   fresh_ = static_cast<Index>(std::min<double>(fresh, size_of(others)));
@@ -82,10 +79,9 @@ bool AuditRound::draw(Index expert, Index bet, ScreeningOrder& order) {
   } else {
     task = on_trial ? list[random.below(list.size())] : order.next(expert, is_reference, random);
     if (task == kNone) return false;
-    // A reference who has moved is asked no more, so only the kept tasks are of use.
-    const std::vector<Index> lacking = references.lacking(task, context_.cells);
-    const auto is_out = [this](Index member) { return watch_.is_out(member); };
-    if (std::any_of(lacking.begin(), lacking.end(), is_out) || !context_.cells.open(expert, task)) {
+    const bool lacks_standard =
+        !references.lacking(task, context_.cells).empty() && !watch_.trusts(own.label);
+    if (lacks_standard || !context_.cells.open(expert, task)) {
       draws_.push_back({expert, bet, task, kNone, on_trial});
       return true;
     }

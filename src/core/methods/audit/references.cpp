@@ -10,6 +10,13 @@ namespace {
 constexpr double kMostAmountsLead = 0.75;
 constexpr double kMostOptionsLead = 0.5;
 
+// A reference is judged on the kept tasks alone, so its tolerance is wider by so many standard
+// errors of their luck, and at most that. One task's excess has at most this multiple of the
+// references' disagreement for its variance.
+constexpr double kOwnLuckErrors = 3.5;
+constexpr double kMostTolerance = 0.95;
+constexpr double kExcessVariance = 0.75;
+
 // Suspicion weighs an excess of so many tolerances against one of so many. The two are then about
 // equally likely at the tolerance itself.
 constexpr double kMovedTolerances = 2;
@@ -36,7 +43,10 @@ References::References(const Problem& problem, const Settings& settings, Label l
     : categorical_(settings.by_task("categorical", problem.tasks)),
       low_(settings.by_task("low", problem.tasks)),
       high_(settings.by_task("high", problem.tasks)),
-      tolerance_(settings.at("tolerance", label)) {
+      tolerance_(settings.at("tolerance", label)),
+      most_lead_(std::count(categorical_.begin(), categorical_.end(), 0) > 0 ? kMostAmountsLead
+                                                                             : kMostOptionsLead),
+      tasks_(settings.rows("tasks")) {
   for (Index row = 0; row < settings.rows("references.expert"); ++row) {
     if (settings.place("references.group", row, problem.most_groups) == label)
       members_.push_back(settings.place("references.expert", row, problem.experts));
@@ -46,8 +56,6 @@ References::References(const Problem& problem, const Settings& settings, Label l
     keep(settings.place("kept.expert", row, problem.experts),
          settings.place("kept.task", row, problem.tasks), settings.at("kept.value", row));
   }
-  const bool has_amounts = std::count(categorical_.begin(), categorical_.end(), 0) > 0;
-  bound_ = tolerance_ + (1 - tolerance_) * (has_amounts ? kMostAmountsLead : kMostOptionsLead);
 }
 
 void References::begin(const Context& context) {
@@ -59,6 +67,10 @@ void References::begin(const Context& context) {
     all_foreseen_ += foreseen_.emplace_back(found->excess(*found));
     agreement.add(1, found->agreement());
   }
+  const double luck =
+      std::sqrt(kExcessVariance * (1 - agreement.mean) / std::max(1, size_of(kept_tasks_)));
+  own_tolerance_ = std::max(
+      tolerance_, std::min(kMostTolerance, tolerance_ + kOwnLuckErrors * luck / agreement.mean));
   // Where two references agree, a third copy differs at most half as often as they disagree.
   const double usual = std::min(kMostMisses, (1 - agreement.mean) / agreement.mean / 2);
   const auto misses = [usual](double share) { return usual + (1 - usual) * share; };
@@ -101,6 +113,8 @@ double References::scaled(Index task, double answer) const {
 std::optional<Centre> References::centre(Index task, const Cells& cells) const {
   const auto kept = answers_.find(task);
   if (kept == answers_.end() || !lacking(task, cells).empty()) return std::nullopt;
+  // One answer of several would pass for full agreement.
+  if (size_of(kept->second) < std::min(2, answers_a_task())) return std::nullopt;
   std::vector<double> given;
   for (const auto& [expert, answer] : kept->second) given.push_back(scaled(task, answer));
   return Centre(std::move(given), categorical_[task] != 0);
@@ -115,13 +129,15 @@ std::optional<References::Comparison> References::compare(Index task, double ans
 
 // What was foreseen of the task is replaced by its mean over all tasks. That leaves the odds' mean
 // as it is, and takes out the luck of drawing a task on which the references disagree.
-double References::odds(Index task, const std::optional<Comparison>& comparison,
-                        Index tasks) const {
-  const double usual = all_foreseen_ / tasks;
-  double term = comparison ? comparison->excess - tolerance_ * comparison->agreement : 0;
+double References::odds(Index expert, Index task,
+                        const std::optional<Comparison>& comparison) const {
+  const double tolerance = has(expert) ? own_tolerance_ : tolerance_;
+  const double bound = tolerance + (1 - tolerance) * most_lead_;
+  const double usual = all_foreseen_ / (has(expert) ? size_of(kept_tasks_) : tasks_);
+  double term = comparison ? comparison->excess - tolerance * comparison->agreement : 0;
   const auto kept = std::lower_bound(kept_tasks_.begin(), kept_tasks_.end(), task);
   if (kept != kept_tasks_.end() && *kept == task) term -= foreseen_[kept - kept_tasks_.begin()];
-  return std::max(0.0, 1 + (term + usual) / (bound_ - usual));
+  return std::max(0.0, 1 + (term + usual) / (bound - usual));
 }
 
 void References::report(Frame& kept) const {

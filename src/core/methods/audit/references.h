@@ -25,6 +25,7 @@ class References {
   // It borrows the `settings`. The group may have no references.
   References(const Problem& problem, const Settings& settings, Label label);
 
+  const std::vector<Index>& members() const { return members_; }
   bool empty() const { return members_.empty(); }
   bool has(Index expert) const { return std::count(members_.begin(), members_.end(), expert) > 0; }
 
@@ -44,9 +45,10 @@ class References {
   void keep(Index expert, Index task, double answer);
   // None while the task lacks any of their answers.
   std::optional<Comparison> compare(Index task, double answer, const Cells& cells) const;
-  // Of a draw from so many `tasks`, among them all the kept ones. It is void with no `comparison`.
-  // The odds are not negative, and their mean is at most 1 unless the excess is over the tolerance.
-  double odds(Index task, const std::optional<Comparison>& comparison, Index tasks) const;
+  // Of an expert's draw from all the fit's tasks or, for a reference, from the kept ones. It is
+  // void with no `comparison`. The odds are not negative, and their mean is at most 1 unless the
+  // excess is over the tolerance.
+  double odds(Index expert, Index task, const std::optional<Comparison>& comparison) const;
 
   // Appends the kept answers.
   void report(Frame& kept) const;
@@ -59,7 +61,9 @@ class References {
   const std::vector<double>& low_;
   const std::vector<double>& high_;
   double tolerance_;
-  double bound_ = 0;
+  double own_tolerance_ = 0;  // for a reference
+  double most_lead_;
+  Index tasks_;  // of the fit
   std::vector<Index> members_;
   Index each_ = 1;  // answers of each member to a task
   std::map<Index, std::vector<std::pair<Index, double>>> answers_;  // by task, with their experts

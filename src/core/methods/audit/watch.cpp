@@ -113,9 +113,20 @@ void Watch::open_trials() {
   }
 }
 
+bool Watch::trusts(Label label) const {
+  const auto is_suspect = [](const Bet& bet) { return bet.suspicion >= kSuspectOdds; };
+  const std::vector<Index>& members = references_[label].members();
+  return std::none_of(members.begin(), members.end(), [&](Index member) {
+    const auto found = experts_.find(member);
+    return found == experts_.end() || has_moved(member) ||
+           std::any_of(found->second.bets.begin(), found->second.bets.end(), is_suspect);
+  });
+}
+
 void Watch::keep(Index expert, Index task, double answer) {
-  const auto found = experts_.find(expert);
-  if (found != experts_.end()) references_[found->second.label].keep(expert, task, answer);
+  const Label label = experts_.at(expert).label;
+  if (references_[label].has(expert) && trusts(label))
+    references_[label].keep(expert, task, answer);
 }
 
 void Watch::note(Index expert, Index task, double answer, const Cells& cells) {
@@ -153,9 +164,7 @@ void Watch::settle(Index expert, Index bet, Index task, double answer, bool on_t
     const References& references = references_[own.label];
     const auto comparison =
         std::isnan(answer) ? std::nullopt : references.compare(task, answer, cells);
-    odds = references.odds(
-        task, comparison,
-        references.has(expert) ? size_of(references.kept_tasks()) : settings_.rows("tasks"));
+    odds = references.odds(expert, task, comparison);
     if (comparison) {
       own.excesses.add(1, comparison->excess);
       own.agreements += comparison->agreement;

@@ -45,8 +45,9 @@ class Watch {
   const Contrast* contrast(Index expert, Index bet) const;
   const References& references(Label label) const { return references_[label]; }
   bool has_moved(Index expert) const { return p_value(expert) <= level_; }
-  // Is it named, by this audit or an earlier one?
-  bool is_out(Index expert) const { return experts_.count(expert) == 0 || has_moved(expert); }
+  // Not if one of the group's references is named or suspect. Their new answers would then change
+  // the standard, so only the kept tasks are of use.
+  bool trusts(Label label) const;
 
   void open_trials();
   // Takes a query's answer, or NaN. It comes after all the references' answers of its round.

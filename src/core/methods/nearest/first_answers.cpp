@@ -72,6 +72,12 @@ void FirstAnswers::forget() {
   seconds_ = rows_;
 }
 
+Frame FirstAnswers::scales() const {
+  Frame frame;
+  for (const auto& [low, range] : scales_) frame.add_row({}, {{"low", low}, {"range", range}});
+  return frame;
+}
+
 Frame FirstAnswers::listed() const {
   Frame frame;
   for (const Rows* rows : {&rows_, &seconds_}) {

@@ -49,6 +49,8 @@ class FirstAnswers {
   // A cell that has two answers already keeps its own.
   void add(const Batch& batch, const Answers& answers);
   void forget();
+  // The `low` end and the `range` of all tasks, or of each.
+  Frame scales() const;
   // Every answer, in its own units.
   Frame listed() const;
   void persist(const Archive& archive);

@@ -14,6 +14,11 @@ constexpr double kAmpleAgreement = 0.5;
 constexpr double kExcessVariance = 1.5;
 constexpr double kMostTasksRead = 2000;
 
+// A reference is constant if one answer to every task would match it. Its other answers are then
+// within the tolerance, which is held between these shares.
+constexpr double kLeastSlips = 0.05;
+constexpr double kMostSlips = 0.1;
+
 // Only so many references of a group are compared, and in the eyes of so many other experts.
 constexpr Index kMostMembers = 16;
 constexpr Index kMostWitnesses = 256;
@@ -91,8 +96,11 @@ bool ReferenceCheck::is_constant(Index member) const {
     const Entry* cell = answers_.find(member, task);
     if (cell != nullptr && answers_.is_categorical(task)) options.push_back(cell->value);
   }
-  return size_of(options) >= kFewestTasks &&
-         std::count(options.begin(), options.end(), options[0]) == size_of(options);
+  if (size_of(options) < kFewestTasks) return false;
+  const double commonest = Centre(options, true).typical();
+  const double others =
+      size_of(options) - static_cast<double>(std::count(options.begin(), options.end(), commonest));
+  return others <= std::clamp(tolerance_, kLeastSlips, kMostSlips) * size_of(options);
 }
 
 bool ReferenceCheck::repeats_itself(const Group& group) const {

@@ -11,6 +11,7 @@ void report_excesses(Outcome& outcome, const Exemplars& exemplars, Claims& claim
   std::map<Index, std::vector<Centre>> centres;
   for (const Index task : claims.centred_tasks())
     centres[task] = centres_on(task, exemplars, answers);
+  outcome.tables["scales"] = answers.scales();
   Frame& limits = outcome.tables["excess_limits"];
   Frame& differences = outcome.tables["differences"];
   for (Index expert = 0; expert < size_of(guesses); ++expert) {
