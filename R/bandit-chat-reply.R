@@ -1,6 +1,6 @@
 # One exchange with a chat. ellmer writes the request and reads the response, and we send it in
-# between, through httr2's hook for mocks. ellmer's own sending has six connections a host, and loses
-# a response whose error it cannot parse, such as a 429 with no body.
+# between, through httr2's hook for mocks. ellmer's own sending has six connections a host, and
+# loses a response whose error it cannot parse, such as a 429 with no body.
 
 # The httr2 request that the chat would send. No status makes it an error.
 chat_request <- function(chat, prompt) {

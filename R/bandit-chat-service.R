@@ -4,8 +4,8 @@
 
 most_tries <- 5
 
-# `send(chat, prompt, note)` takes positions. It passes each request's outcome to `note()` as soon as
-# that is known: its `chat`, `prompt`, `reply`, `error`, and why it was `cut` short.
+# `send(chat, prompt, note)` takes positions. It passes each request's outcome to `note()` as soon
+# as that is known: its `chat`, `prompt`, `reply`, `error`, and why it was `cut` short.
 chat_service <- function(chats, prompts, max_active, rpm) {
   limit <- new_rate_limit(length(chats), max_active, rpm)
   pool <- NULL

@@ -5,16 +5,17 @@
 #' whole job.
 #'
 #' @section Replies:
-#' Reasoning that ends in `</think>` is taken off, and so is space at either end. An empty reply or a
-#' refusal is what the chat answered, and is compared or graded like any other. So is a reply that
-#' was cut off or filtered, and a message counts those.
+#' Reasoning that ends in `</think>` is taken off, and so is space at either end.
+#' An empty reply or a refusal is what the chat answered, and is compared or graded like any other.
+#' So is a reply that was cut off or filtered, and a message counts those.
 #'
-#' No reply is lost. `bandit$replies()` gives a data frame of each `expert`, `task` and whole `reply`,
-#' with the reason if it was `cut` short, or else the `error`. If a run is interrupted or `grade`
-#' fails, the bandit holds the replies that were not yet used, and gives those first when the run
-#' [goes on][resume_clustering()]. A `checkpoint` holds them too, each as it arrives.
+#' No reply is lost. `bandit$replies()` gives a data frame of each `expert`, `task` and whole
+#' `reply`, with the reason if it was `cut` short, or else the `error`. If a run is interrupted or
+#' `grade` fails, the bandit holds the replies that were not yet used, and gives those first when
+#' the run [goes on][resume_clustering()]. A `checkpoint` holds them too, each as it arrives.
 #'
-#' A checkpoint, a resumed run or an audit refuses a bandit that has other prompts under the same ids.
+#' A checkpoint, a resumed run or an audit refuses a bandit that has other prompts under the same
+#' ids.
 #'
 #' @section Failures:
 #' All chats are asked in parallel, and share `max_active` and `rpm`. If a service says that there
@@ -22,7 +23,8 @@
 #' tried up to five times. A chat that is still refused then waits no more until it has answered.
 #'
 #' Any other failure gives `NA`, which is [asked again][bandit_function()], and a message with its
-#' cause, in which any key is hidden. `options(ellmer_timeout_s = )` sets the time limit of a request.
+#' cause, in which any key is hidden. `options(ellmer_timeout_s = )` sets the time limit of a
+#' request.
 #'
 #' @param chats A named list of chats, such as `ellmer::chat_openai()` makes. The names are the
 #'   experts' ids.

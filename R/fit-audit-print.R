@@ -75,7 +75,7 @@ open_cases_text <- function(audit) {
       intersect(doubtful, references)
     ),
     if (sum(is_changed) > max(2, nrow(experts) / 2)) {
-      "Most experts seem to have changed at once. Check that each task's id still has its old prompt."
+      "Most experts seem to have changed at once. Check that each task has its old prompt."
     },
     note_on("Too many queries failed to test %s.", experts$expert[is_failing]),
     note_on(
@@ -113,7 +113,10 @@ reach_text <- function(audit, groups) {
     },
     if (!is.na(unseen)) {
       sprintf(
-        "By this audit alone, one who is clear could still have up to about %s of its answers from elsewhere.",
+        paste(
+          "By this audit alone, one who is clear could still have up to about %s of its answers",
+          "from elsewhere."
+        ),
         percent_text(max(1, ceiling(100 * unseen)) / 100)
       )
     },

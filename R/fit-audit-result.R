@@ -106,8 +106,8 @@ check_audit <- function(audit) {
 #'   audit's estimate, and `excess_high` a rough 95% limit for it. `log_odds` is how far the series
 #'   so far suspects a move.
 #' * `glance()`: one row, with the number of `audits`, the latest one's `status`, the `level`, the
-#'   widest `tolerance`, the number of experts with each verdict, and what was spent. `unseen` is the
-#'   greatest `excess_high` of the experts who are clear.
+#'   widest `tolerance`, the number of experts with each verdict, and what was spent. `unseen` is
+#'   the greatest `excess_high` of the experts who are clear.
 #' @examples
 #' set.seed(1)
 #' chances <- plogis(matrix(rnorm(400, sd = 3), 2))[rep(1:2, 4), ]

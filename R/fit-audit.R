@@ -8,19 +8,19 @@
 #' @section What moving means:
 #' An expert has moved if any of these is true of the answers that it now gives.
 #' * Its [excess][verify_experts()] for its group's references is above the tolerance. That sees a
-#'   change toward any model, or none. The references' answers are kept, so they are paid for once. A reference is
-#'   compared with its own earlier answers.
-#' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which its
-#'   group differs most from another group, or from a broken expert, whose answers are all at a
+#'   change toward any model, or none. The references' answers are kept, so they are paid for once.
+#'   A reference is compared with its own earlier answers.
+#' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which
+#'   its group differs most from another group, or from a broken expert, whose answers are all at a
 #'   bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
 #'   its edge lies farther out, beyond what luck gives a member.
 #' * Its queries are at times more likely to fail than not.
 #'
 #' The chance that a series ever lists in `moved` an expert who has not moved is at most `level`,
 #' and `vignette("proof")` proves it. That assumes that the references stay as they were. While one
-#' is suspect, they are asked no new task. Always go on from the latest audit, since a second try from an
-#' earlier one spends the level again. A label that was wrong from the start counts as a move. The
-#' group that a mover went `to` is a best guess.
+#' is suspect, they are asked no new task. Always go on from the latest audit, since a second try
+#' from an earlier one spends the level again. A label that was wrong from the start counts as a
+#' move. The group that a mover went `to` is a best guess.
 #'
 #' A fit with a tolerance has its own tolerance and references. After any other fit, two members of
 #' each group serve as references, and the tolerance is 0.1, plus the range over which the members
@@ -28,14 +28,17 @@
 #' for any tolerance, have only their contrasts.
 #'
 #' Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
-#' ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like many.
+#' ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like
+#' many.
 #'
 #' @section What passing means:
-#' | Status | Means |
-#' |---|---|
-#' | `"failed"` | Someone has been named, by this audit or an earlier one, or a test below has failed. |
-#' | `"inconclusive"` | Nobody has, but someone is *suspect*, or *untested* for want of answers. Go on with another audit. |
-#' | `"passed"` | Everyone is *clear*: by a rough count of the odds, this audit's own answers speak 20 to 1 against a move on any contrast, and against half of an expert's answers coming from elsewhere (or more, under a tolerance above 0.25). |
+#' * `"failed"` means that someone has been named, by this audit or an earlier one, or that a test
+#'   below has failed.
+#' * `"inconclusive"` means that nobody has, but that someone is *suspect*, or *untested* for want
+#'   of answers. Go on with another audit.
+#' * `"passed"` means that everyone is *clear*. By a rough count of the odds, this audit's own
+#'   answers then speak 20 to 1 against a move on any contrast, and against half of an expert's
+#'   answers coming from elsewhere (or more, under a tolerance above 0.25).
 #'
 #' A pass proves nothing. The print says how large a change could still be hidden, and who is not
 #' watched: those who have no label in the fit, or whom it or the bandit lacks.
@@ -50,14 +53,15 @@
 #' | `third_group` | a search finds two of a group who differ |
 #'
 #' Only the first audit of a series runs the last four. The last three are for a fit that claims
-#' exact groups, and take up to 60% of that audit's budget. A test that is not run is `NA`. The three
-#' middle p-values are chi-square approximations.
+#' exact groups, and take up to 60% of that audit's budget. A test that is not run is `NA`. The
+#' three middle p-values are chi-square approximations.
 #'
 #' @param fit A fit with at least two labelled experts, or the last audit of a series.
 #' @param bandit The bandit or table to query, with the fit's tasks under the same ids. An expert
 #'   who has been retired may be left out, unless it is a reference.
-#' @param budget A number: the most that this audit may spend, in queries or in the unit of the fit's
-#'   `prices`. It pays for at least two queries of each labelled expert, and at most 10 million.
+#' @param budget A number: the most that this audit may spend, in queries or in the unit of the
+#'   fit's `prices`. It pays for at least two queries of each labelled expert, and at most 10
+#'   million.
 #' @param level A number between 0 and 1: about the most often that a series may fail although
 #'   nobody has moved. The tests share it. A series keeps the level that it began with.
 #' @return An audit, which has [tidy()][tidy.banditclust_audit], `glance()` and `plot()`. It is a
@@ -148,7 +152,8 @@ check_source_of_audit <- function(series, bandit, places) {
   if (all(is.na(series$watched + places$expert))) {
     fail(
       "argument",
-      "{.arg bandit} has none of the experts who are watched, such as {quoted(id_text(series$experts[!is.na(series$watched)][1]))}."
+      "{.arg bandit} has none of the experts who are watched, such as
+       {quoted(id_text(series$experts[!is.na(series$watched)][1]))}."
     )
   }
   if (has_single_values(bandit) && (series$repeats || series$twice)) {

@@ -7,28 +7,32 @@
 #' whole job.
 #'
 #' @section What is proved:
-#' Think of the answer that each expert would first give to each task. An expert's *excess* for a
-#' model says how much less often it agrees with that model's references than they agree with each
-#' other. If they agree on 90% of the tasks and it agrees with them on 72%, its excess is
-#' `1 - 72 / 90`, or 0.2. A true copy has about 0, however noisy the references show the model to be. One that gives junk on
-#' a fifth of its calls has about 0.2. Answers from elsewhere that happen to be the model's own do not
-#' count. For amounts, agreement is one less the squared distance, on a scale from 0 to 1.
+#' Think of the answer that each expert would first give to each task. An
+#' expert's *excess* for a model says how much less often it agrees with that model's references
+#' than they agree with each other. If they agree on 90% of the tasks and it agrees with them on
+#' 72%, its excess is `1 - 72 / 90`, or 0.2. A true copy has about 0, however noisy the references
+#' show the model to be. One that gives junk on a fifth of its calls has about 0.2. Answers from
+#' elsewhere that happen to be the model's own do not count. For amounts, agreement is one less the
+#' squared distance, on a scale from 0 to 1.
 #'
-#' | Verdict | What is proved, over all tasks |
-#' |---|---|
-#' | `"labelled"` | Its excess for that model is at most the `tolerance`, and no other model is nearer. |
-#' | `"unlike all"` | Its excess is above the tolerance for every model. |
-#' | `"mixed"` | It lies more than the tolerance of the way from its nearest model to another, as when some calls go there. |
-#' | `"undecided"` | Nothing. It lies close to the tolerance, or the budget or the rounds ran out. |
+#' Each verdict says what is proved of an expert, over all the tasks:
+#' * `"labelled"`: its excess for that model is at most the `tolerance`, and no other model is
+#'   nearer.
+#' * `"unlike all"`: its excess is above the tolerance for every model.
+#' * `"mixed"`: it lies more than the tolerance of the way from its nearest model to another, as
+#'   when some calls go there.
+#' * `"undecided"`: nothing is proved. It lies close to the tolerance, or the budget or the rounds
+#'   ran out.
 #'
 #' It is a run of [method_nearest()], whose page says how failed queries count. The one assumption
 #' is that no answer depends on which tasks are asked, or when. An endpoint that can tell a test
 #' from real traffic is beyond any test, so use prompts like your own.
 #'
 #' @section The references:
-#' A model's only reference is asked each task twice, to learn how often it agrees with itself. A
-#' recorded table or a cache cannot show that, so there give two. The run stops early, with a warning and no verdict,
-#' if the references are of no use. `fit$checks` then lists them under one of these:
+#' A model's only reference is asked each task twice, to learn how often it
+#' agrees with itself. A recorded table or a cache cannot show that, so there give two. The run
+#' stops early, with a warning and no verdict, if the references are of no use. `fit$checks` then
+#' lists them under one of these:
 #' * `constant_reference`: it gives the same reply to nearly every task.
 #' * `unequal_references`: those of one name are plainly not one model. If they often differ, each
 #'   is asked up to 20 such tasks again, to tell that from noise.
@@ -36,10 +40,10 @@
 #'   tolerance.
 #'
 #' @param bandit A bandit, such as from [bandit_chat()], or a table of recorded answers as for
-#'   [bandit_replay()]: with the columns `expert`, `task` and `value`, or a row for each expert. Its answers
-#'   must be `categorical`, or have `bounds`.
-#' @param references The models' names, named by expert, such as `c(ref1 = "large", ref2 = "small")`.
-#'   If there is one model, the ids of its references will do.
+#'   [bandit_replay()]: with the columns `expert`, `task` and `value`, or a row for each expert. Its
+#'   answers must be `categorical`, or have `bounds`.
+#' @param references The models' names, named by expert, such as
+#'   `c(ref1 = "large", ref2 = "small")`. If there is one model, the ids of its references will do.
 #' @param claimed `NULL`, or the model that each other expert is said to be, named by expert. With
 #'   one model, everyone is said to be that one.
 #' @param tolerance A number between 0 and 1: the greatest excess of an expert who is as claimed.
@@ -50,8 +54,9 @@
 #' @param ... The `rounds` of [method_nearest()], and the `checkpoint` and `prices` of
 #'   [cluster_experts()]. The prices are by task.
 #' @return A [fit][banditclust_fit]. Its [tidy()][tidy.banditclust_fit] has these further columns.
-#' * `claimed`, and `as_claimed`, which is `TRUE` if the expert has that label. It is `FALSE` if
-#'   its excess for that model is proved to be above the tolerance, or it is mixed from that model, and otherwise `NA`.
+#' * `claimed`, and `as_claimed`, which is `TRUE` if the expert has that label. It is `FALSE` if its
+#'   excess for that model is proved to be above the tolerance, or it is mixed from that model, and
+#'   otherwise `NA`.
 #' * `excess`, an estimate, with the proved limits `excess_low` and `excess_high`. They are for the
 #'   claimed model, or else for the nearest.
 #'
@@ -99,7 +104,8 @@ verify_experts <- function(
   plan$labels <- labels
   if (is.null(budget) && is_paid(bandit)) {
     advise(
-      "This spends at most {amount_text(cap)} {if (is.null(plan$prices)) 'queries' else 'in the unit of the prices'},
+      "This spends at most {amount_text(cap)}
+       {if (is.null(plan$prices)) 'queries' else 'in the unit of the prices'},
        and usually a third of that. Give {.arg budget} for another cap."
     )
   }

@@ -75,8 +75,9 @@ nearest_statement <- function(fit) {
   } else {
     sprintf(
       paste(
-        "Guarantee: over all %s, each expert with a label agrees with its group's %s at least %s as",
-        "often as they agree with each other, and each that is unlike all does so with no group's."
+        "Guarantee: over all %s, each expert with a label agrees with its group's %s at least %s",
+        "as often as they agree with each other, and each that is unlike all does so with no",
+        "group's."
       ),
       tasks,
       if (anyNA(fit$group_names)) "exemplars" else "references",

@@ -47,8 +47,8 @@ plot_excess <- function(fit, label) {
     )
 }
 
-# `rows` has each `expert`, and its bar's `low` and `high` end. The bands from the arguments `low` to
-# `high` are shaded.
+# `rows` has each `expert`, and its bar's `low` and `high` end. The bands from the arguments `low`
+# to `high` are shaded.
 plot_estimates <- function(fit, rows, x, boundary, panel, label, low, high) {
   experts <- new_frame(
     expert = rows$expert,

@@ -1,9 +1,9 @@
 # Keeps a function bandit's run on disk. The first record holds the whole run. Each later one holds
 # a call's answers, or the method's state at the start of a round, so no answer is ever replayed.
 #
-# A bandit that gathers a call's replies one by one has a `spool`. Its `attach(held, save)` takes the
-# replies that the file holds unused, and a function to call with each new one. Its `held()` gives
-# those that are still unused.
+# A bandit that gathers a call's replies one by one has a `spool`. Its `attach(held, save)` takes
+# the replies that the file holds unused, and a function to call with each new one. Its `held()`
+# gives those that are still unused.
 
 # Returns the run to go on with (`plan`, `state`, `journal`), and functions that save what follows.
 open_run_checkpoint <- function(path, bandit, start) {

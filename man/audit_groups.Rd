@@ -12,8 +12,9 @@ audit_groups(fit, bandit, budget, level = 0.03)
 \item{bandit}{The bandit or table to query, with the fit's tasks under the same ids. An expert
 who has been retired may be left out, unless it is a reference.}
 
-\item{budget}{A number: the most that this audit may spend, in queries or in the unit of the fit's
-\code{prices}. It pays for at least two queries of each labelled expert, and at most 10 million.}
+\item{budget}{A number: the most that this audit may spend, in queries or in the unit of the
+fit's \code{prices}. It pays for at least two queries of each labelled expert, and at most 10
+million.}
 
 \item{level}{A number between 0 and 1: about the most often that a series may fail although
 nobody has moved. The tests share it. A series keeps the level that it began with.}
@@ -47,10 +48,10 @@ be kept with \code{\link[=saveRDS]{saveRDS()}}. About 25 queries for each expert
 An expert has moved if any of these is true of the answers that it now gives.
 \itemize{
 \item Its \link[=verify_experts]{excess} for its group's references is above the tolerance. That sees a
-change toward any model, or none. The references' answers are kept, so they are paid for once. A reference is
-compared with its own earlier answers.
-\item It is past halfway to a rival on some \emph{contrast}. That is a short list of the tasks on which its
-group differs most from another group, or from a broken expert, whose answers are all at a
+change toward any model, or none. The references' answers are kept, so they are paid for once.
+A reference is compared with its own earlier answers.
+\item It is past halfway to a rival on some \emph{contrast}. That is a short list of the tasks on which
+its group differs most from another group, or from a broken expert, whose answers are all at a
 bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
 its edge lies farther out, beyond what luck gives a member.
 \item Its queries are at times more likely to fail than not.
@@ -58,9 +59,9 @@ its edge lies farther out, beyond what luck gives a member.
 
 The chance that a series ever lists in \code{moved} an expert who has not moved is at most \code{level},
 and \code{vignette("proof")} proves it. That assumes that the references stay as they were. While one
-is suspect, they are asked no new task. Always go on from the latest audit, since a second try from an
-earlier one spends the level again. A label that was wrong from the start counts as a move. The
-group that a mover went \code{to} is a best guess.
+is suspect, they are asked no new task. Always go on from the latest audit, since a second try
+from an earlier one spends the level again. A label that was wrong from the start counts as a
+move. The group that a mover went \code{to} is a best guess.
 
 A fit with a tolerance has its own tolerance and references. After any other fit, two members of
 each group serve as references, and the tolerance is 0.1, plus the range over which the members
@@ -68,17 +69,21 @@ lay, and more if the tasks are few. The print says which. Graded amounts, and gr
 for any tolerance, have only their contrasts.
 
 Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
-ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like many.
+ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like
+many.
 }
 
 \section{What passing means}{
-\tabular{ll}{
-   Status \tab Means \cr
-   \code{"failed"} \tab Someone has been named, by this audit or an earlier one, or a test below has failed. \cr
-   \code{"inconclusive"} \tab Nobody has, but someone is \emph{suspect}, or \emph{untested} for want of answers. Go on with another audit. \cr
-   \code{"passed"} \tab Everyone is \emph{clear}: by a rough count of the odds, this audit's own answers speak 20 to 1 against a move on any contrast, and against half of an expert's answers coming from elsewhere (or more, under a tolerance above 0.25). \cr
-}
 
+\itemize{
+\item \code{"failed"} means that someone has been named, by this audit or an earlier one, or that a test
+below has failed.
+\item \code{"inconclusive"} means that nobody has, but that someone is \emph{suspect}, or \emph{untested} for want
+of answers. Go on with another audit.
+\item \code{"passed"} means that everyone is \emph{clear}. By a rough count of the odds, this audit's own
+answers then speak 20 to 1 against a move on any contrast, and against half of an expert's
+answers coming from elsewhere (or more, under a tolerance above 0.25).
+}
 
 A pass proves nothing. The print says how large a change could still be hidden, and who is not
 watched: those who have no label in the fit, or whom it or the bandit lacks.
@@ -96,8 +101,8 @@ watched: those who have no label in the fit, or whom it or the bandit lacks.
 
 
 Only the first audit of a series runs the last four. The last three are for a fit that claims
-exact groups, and take up to 60\% of that audit's budget. A test that is not run is \code{NA}. The three
-middle p-values are chi-square approximations.
+exact groups, and take up to 60\% of that audit's budget. A test that is not run is \code{NA}. The
+three middle p-values are chi-square approximations.
 }
 
 \examples{

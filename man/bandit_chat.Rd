@@ -32,16 +32,17 @@ whole job.
 }
 \section{Replies}{
 
-Reasoning that ends in \verb{</think>} is taken off, and so is space at either end. An empty reply or a
-refusal is what the chat answered, and is compared or graded like any other. So is a reply that
-was cut off or filtered, and a message counts those.
+Reasoning that ends in \verb{</think>} is taken off, and so is space at either end.
+An empty reply or a refusal is what the chat answered, and is compared or graded like any other.
+So is a reply that was cut off or filtered, and a message counts those.
 
-No reply is lost. \code{bandit$replies()} gives a data frame of each \code{expert}, \code{task} and whole \code{reply},
-with the reason if it was \code{cut} short, or else the \code{error}. If a run is interrupted or \code{grade}
-fails, the bandit holds the replies that were not yet used, and gives those first when the run
-\link[=resume_clustering]{goes on}. A \code{checkpoint} holds them too, each as it arrives.
+No reply is lost. \code{bandit$replies()} gives a data frame of each \code{expert}, \code{task} and whole
+\code{reply}, with the reason if it was \code{cut} short, or else the \code{error}. If a run is interrupted or
+\code{grade} fails, the bandit holds the replies that were not yet used, and gives those first when
+the run \link[=resume_clustering]{goes on}. A \code{checkpoint} holds them too, each as it arrives.
 
-A checkpoint, a resumed run or an audit refuses a bandit that has other prompts under the same ids.
+A checkpoint, a resumed run or an audit refuses a bandit that has other prompts under the same
+ids.
 }
 
 \section{Failures}{
@@ -51,7 +52,8 @@ are too many requests, that chat waits as long as it asks (up to a minute), and 
 tried up to five times. A chat that is still refused then waits no more until it has answered.
 
 Any other failure gives \code{NA}, which is \link[=bandit_function]{asked again}, and a message with its
-cause, in which any key is hidden. \code{options(ellmer_timeout_s = )} sets the time limit of a request.
+cause, in which any key is hidden. \code{options(ellmer_timeout_s = )} sets the time limit of a
+request.
 }
 
 \examples{

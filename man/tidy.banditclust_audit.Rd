@@ -26,8 +26,8 @@ those \code{failed}. It also has three guides, which are no part of the guarante
 audit's estimate, and \code{excess_high} a rough 95\% limit for it. \code{log_odds} is how far the series
 so far suspects a move.
 \item \code{glance()}: one row, with the number of \code{audits}, the latest one's \code{status}, the \code{level}, the
-widest \code{tolerance}, the number of experts with each verdict, and what was spent. \code{unseen} is the
-greatest \code{excess_high} of the experts who are clear.
+widest \code{tolerance}, the number of experts with each verdict, and what was spent. \code{unseen} is
+the greatest \code{excess_high} of the experts who are clear.
 }
 }
 \description{

@@ -16,11 +16,11 @@ verify_experts(
 }
 \arguments{
 \item{bandit}{A bandit, such as from \code{\link[=bandit_chat]{bandit_chat()}}, or a table of recorded answers as for
-\code{\link[=bandit_replay]{bandit_replay()}}: with the columns \code{expert}, \code{task} and \code{value}, or a row for each expert. Its answers
-must be \code{categorical}, or have \code{bounds}.}
+\code{\link[=bandit_replay]{bandit_replay()}}: with the columns \code{expert}, \code{task} and \code{value}, or a row for each expert. Its
+answers must be \code{categorical}, or have \code{bounds}.}
 
-\item{references}{The models' names, named by expert, such as \code{c(ref1 = "large", ref2 = "small")}.
-If there is one model, the ids of its references will do.}
+\item{references}{The models' names, named by expert, such as
+\code{c(ref1 = "large", ref2 = "small")}. If there is one model, the ids of its references will do.}
 
 \item{claimed}{\code{NULL}, or the model that each other expert is said to be, named by expert. With
 one model, everyone is said to be that one.}
@@ -39,8 +39,9 @@ about three times what honest experts need, and a message gives that cap first.}
 \value{
 A \link[=banditclust_fit]{fit}. Its \link[=tidy.banditclust_fit]{tidy()} has these further columns.
 \itemize{
-\item \code{claimed}, and \code{as_claimed}, which is \code{TRUE} if the expert has that label. It is \code{FALSE} if
-its excess for that model is proved to be above the tolerance, or it is mixed from that model, and otherwise \code{NA}.
+\item \code{claimed}, and \code{as_claimed}, which is \code{TRUE} if the expert has that label. It is \code{FALSE} if its
+excess for that model is proved to be above the tolerance, or it is mixed from that model, and
+otherwise \code{NA}.
 \item \code{excess}, an estimate, with the proved limits \code{excess_low} and \code{excess_high}. They are for the
 claimed model, or else for the nearest.
 }
@@ -56,19 +57,24 @@ whole job.
 }
 \section{What is proved}{
 
-Think of the answer that each expert would first give to each task. An expert's \emph{excess} for a
-model says how much less often it agrees with that model's references than they agree with each
-other. If they agree on 90\% of the tasks and it agrees with them on 72\%, its excess is
-\code{1 - 72 / 90}, or 0.2. A true copy has about 0, however noisy the references show the model to be. One that gives junk on
-a fifth of its calls has about 0.2. Answers from elsewhere that happen to be the model's own do not
-count. For amounts, agreement is one less the squared distance, on a scale from 0 to 1.\tabular{ll}{
-   Verdict \tab What is proved, over all tasks \cr
-   \code{"labelled"} \tab Its excess for that model is at most the \code{tolerance}, and no other model is nearer. \cr
-   \code{"unlike all"} \tab Its excess is above the tolerance for every model. \cr
-   \code{"mixed"} \tab It lies more than the tolerance of the way from its nearest model to another, as when some calls go there. \cr
-   \code{"undecided"} \tab Nothing. It lies close to the tolerance, or the budget or the rounds ran out. \cr
-}
+Think of the answer that each expert would first give to each task. An
+expert's \emph{excess} for a model says how much less often it agrees with that model's references
+than they agree with each other. If they agree on 90\% of the tasks and it agrees with them on
+72\%, its excess is \code{1 - 72 / 90}, or 0.2. A true copy has about 0, however noisy the references
+show the model to be. One that gives junk on a fifth of its calls has about 0.2. Answers from
+elsewhere that happen to be the model's own do not count. For amounts, agreement is one less the
+squared distance, on a scale from 0 to 1.
 
+Each verdict says what is proved of an expert, over all the tasks:
+\itemize{
+\item \code{"labelled"}: its excess for that model is at most the \code{tolerance}, and no other model is
+nearer.
+\item \code{"unlike all"}: its excess is above the tolerance for every model.
+\item \code{"mixed"}: it lies more than the tolerance of the way from its nearest model to another, as
+when some calls go there.
+\item \code{"undecided"}: nothing is proved. It lies close to the tolerance, or the budget or the rounds
+ran out.
+}
 
 It is a run of \code{\link[=method_nearest]{method_nearest()}}, whose page says how failed queries count. The one assumption
 is that no answer depends on which tasks are asked, or when. An endpoint that can tell a test
@@ -77,9 +83,10 @@ from real traffic is beyond any test, so use prompts like your own.
 
 \section{The references}{
 
-A model's only reference is asked each task twice, to learn how often it agrees with itself. A
-recorded table or a cache cannot show that, so there give two. The run stops early, with a warning and no verdict,
-if the references are of no use. \code{fit$checks} then lists them under one of these:
+A model's only reference is asked each task twice, to learn how often it
+agrees with itself. A recorded table or a cache cannot show that, so there give two. The run
+stops early, with a warning and no verdict, if the references are of no use. \code{fit$checks} then
+lists them under one of these:
 \itemize{
 \item \code{constant_reference}: it gives the same reply to nearly every task.
 \item \code{unequal_references}: those of one name are plainly not one model. If they often differ, each

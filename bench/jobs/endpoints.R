@@ -26,8 +26,8 @@ chosen_options <- function() {
 }
 
 # References and endpoints serve the `models` in turn, on 1,000 questions and with 2% of slips.
-# `changed(to, share)` is the bandit once the first endpoint gives that row's reply on a share of its
-# calls. No model gives the reply of the row "junk".
+# `changed(to, share)` is the bandit once the first endpoint gives that row's reply on a share of
+# its calls. No model gives the reply of the row "junk".
 replies_job <- function(endpoints = 8, references = 4, models = c("large", "small")) {
   replies <- chosen_options()
   replies <- rbind(replies[, sample.int(ncol(replies), 1000)], junk = "junk")

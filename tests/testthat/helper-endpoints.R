@@ -1,5 +1,5 @@
-# A small gateway. Its references and endpoints serve two models in turn, with slips. There is a third
-# model, which differs from the first on 40% of the tasks.
+# A small gateway. Its references and endpoints serve two models in turn, with slips. There is a
+# third model, which differs from the first on 40% of the tasks.
 
 model_replies <- function(tasks = 1000) {
   large <- sample(LETTERS[1:10], tasks, TRUE)

@@ -136,7 +136,10 @@ test_that("an audit says whom it does not watch", {
   fit <- verified(bandit)
   expect_match(
     printed(audit_groups(fit, later, 200)),
-    'Not as claimed[^*]*"ep1".*label in the fit: "ep3".*fit lacks them: "ep9".*bandit lacks them: "ep4"'
+    paste0(
+      'Not as claimed[^*]*"ep1".*label in the fit: "ep3".*',
+      'fit lacks them: "ep9".*bandit lacks them: "ep4"'
+    )
   )
   expect_refusal(
     audit_groups(fit, endpoints(model_replies(), ids = endpoint_ids[-1]), 200),
