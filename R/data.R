@@ -17,3 +17,19 @@
 #' senate109$votes[1:4, 1:6]
 #' table(senate109$members$party)
 "senate109"
+
+#' A crowd's answers about two kinds of bird
+#'
+#' Each of 39 workers on Mechanical Turk said which of two blue birds is in each of 108 photographs.
+#'
+#' @format A list of two:
+#' * `answers`: a data frame with each `expert`'s `value`, `"A"` or `"B"`, for each `task`.
+#' * `gold`: the true values, named by task.
+#' @source Welinder, P., Branson, S., Belongie, S. and Perona, P. (2010). The Multidimensional
+#'   Wisdom of Crowds. *Advances in Neural Information Processing Systems*. It is under the Clear
+#'   BSD licence, which is in the package's file `COPYRIGHTS`. This copy is from Yuan Li's
+#'   collection, with new ids.
+#' @examples
+#' head(bluebird$answers)
+#' table(bluebird$gold)
+"bluebird"
