@@ -5,6 +5,10 @@ template:
 reference:
   - title: The main job
     contents: [banditclust-package, cluster_experts, resume_clustering, add_experts, predict.banditclust_fit, banditclust_fit, tidy.banditclust_fit, separating_tasks, same_partition]
+  - title: Endpoints
+    contents: [verify_experts, audit_groups, tidy.banditclust_audit]
+  - title: Crowds
+    contents: [cluster_crowd, tidy.banditclust_crowd, bluebird]
   - title: Methods
     contents: [starts_with("method_")]
   - title: Instances and bandits
@@ -12,7 +16,7 @@ reference:
   - title: Live studies
     contents: [start_study, save_study, write_queries, read_responses, raw_answers]
   - title: Real data
-    contents: [short_form, audit_groups, senate109]
+    contents: [short_form, senate109]
   - title: Theory and building blocks
     contents: [budget_lower_bound, budget_forecast, find_representatives, sequential_halving]
   - title: Experiments
@@ -26,4 +30,4 @@ articles:
     contents: [banditclust, endpoints, studies, tables, comparisons]
   - title: Theory
     navbar: Theory
-    contents: [proof, steps, bounds, paper, mixture]
+    contents: [proof, steps, bounds, paper, mixture, crowd]

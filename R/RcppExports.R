@@ -21,6 +21,14 @@ checksum_of_bytes <- function(bytes) {
     .Call(`_banditclust_checksum_of_bytes`, bytes)
 }
 
+crowd_fit <- function(table, fewest_groups, most_groups, least_skill) {
+    .Call(`_banditclust_crowd_fit`, table, fewest_groups, most_groups, least_skill)
+}
+
+crowd_next <- function(table, state, has_all, experts, open, handout) {
+    .Call(`_banditclust_crowd_next`, table, state, has_all, experts, open, handout)
+}
+
 draw_cells <- function(source, experts, tasks, seed) {
     .Call(`_banditclust_draw_cells`, source, experts, tasks, seed)
 }

@@ -27,6 +27,7 @@
 #'   and [next_tasks()].
 #' * Is each endpoint the model that it claims to be? [verify_experts()]. Has anyone changed since a
 #'   fit? [audit_groups()].
+#' * What is each item's label, and which workers are poor? [cluster_crowd()].
 #' * Explaining a fit: [separating_tasks()].
 #' * Planning and theory: [budget_forecast()], [budget_lower_bound()].
 #' * Comparing methods: [run_experiment()], with your own [method_function()], the baselines
@@ -56,7 +57,9 @@
 #' or a study keeps at most 100 million raw answers, and a `history` may have 10 million.
 #' [method_batched()] takes at most 20 groups. Its experts times `k` may be at most 2 million, and
 #' its tasks times `k^2` 20 million. [method_nearest()] has the mixture's limit on `k`. It stops at
-#' about 10 million cells, or at as many draws divided by the pairs of groups.
+#' about 10 million cells, or at as many draws divided by the pairs of groups. [cluster_crowd()]
+#' takes at most 100 options. The square of their number, times the workers, may be 20 million, and
+#' times the answers, a billion.
 #'
 #' @references Graf, M., Thuot, V. and Verzelen, N. (2025). Clustering Items through Bandit
 #'   Feedback: Finding the Right Feature out of Many. *International Conference on Machine

@@ -11,7 +11,10 @@
 #' experts may come at any time. It never offers a task that an expert has had, even with the answer
 #' `NA`. Give those in a long table, since a wide table's `NA` is a task that was not asked.
 #'
-#' @param fit A [fit][banditclust_fit] of [method_mixture()] or [method_once()].
+#' Given a crowd, `next_tasks()` hands out items to workers instead. [cluster_crowd()] says how.
+#'
+#' @param fit A [fit][banditclust_fit] of [method_mixture()] or [method_once()]. For `next_tasks()`,
+#'   it may be a crowd.
 #' @param size A whole number up to 1,000: the number of tasks, or the most for each expert. There
 #'   are fewer if fewer were seen to vary.
 #' @param prices As for [cluster_experts()]. Each next task is the one that tells most for its
@@ -62,13 +65,25 @@ short_form <- function(fit, size, prices = fit$prices, table = FALSE) {
 #'   [predict()][predict.banditclust_fit].
 #' @param experts `NULL`, or a vector of ids: further experts, who may have no answer yet.
 #' @param confidence A number between 0.5 and 1: ask no more of an expert whose label is this sure.
+#'   For a crowd, that is an item's label.
+#' @param tasks `NULL` for all, or the ids of the tasks to choose from.
 #' @export
-next_tasks <- function(fit, answers, experts = NULL, size = 1, confidence = 0.95) {
+next_tasks <- function(
+  fit,
+  answers = NULL,
+  experts = NULL,
+  size = 1,
+  confidence = 0.95,
+  tasks = NULL
+) {
+  confidence <- check_between(confidence, "confidence", 0.5)
+  if (inherits(fit, "banditclust_crowd")) {
+    return(next_items(check_crowd(fit), answers, experts, size, confidence, tasks))
+  }
   fit <- check_fit(fit)
   model <- mixture_model(fit)
-  confidence <- check_between(confidence, "confidence", 0.5)
   table <- list(experts = NULL, tasks = fit$tasks, expert = 0L[0], task = 0L[0], value = double())
-  if (!missing(answers) && !is.null(answers) && !identical(nrow(answers), 0L)) {
+  if (!is.null(answers) && !identical(nrow(answers), 0L)) {
     table <- answers_table(answers, "answers", fit)
   }
   if (!is.null(experts)) {
@@ -85,6 +100,9 @@ next_tasks <- function(fit, answers, experts = NULL, size = 1, confidence = 0.95
   answers$expert <- match(answers$expert, open)
   asked <- match_ids(table$tasks, fit$tasks)[c(table$task, table$failed$task)]
   asked <- split(asked, factor(c(table$expert, table$failed$expert), open))
+  if (!is.null(tasks)) {
+    asked <- lapply(asked, union, setdiff(seq_along(fit$tasks), locate(tasks, fit$tasks, "tasks")))
+  }
   answers <- take(answers, !is.na(answers$expert))
   imagined <- if (isTRUE(size > 1)) 30 else 1
   items <- test_items(fit, model, answers, lapply(asked, sort), fit$prices, size, imagined)

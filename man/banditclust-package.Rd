@@ -37,6 +37,7 @@ complete table would say. Where the tasks or the budget are too few for a proof,
 and \code{\link[=next_tasks]{next_tasks()}}.
 \item Is each endpoint the model that it claims to be? \code{\link[=verify_experts]{verify_experts()}}. Has anyone changed since a
 fit? \code{\link[=audit_groups]{audit_groups()}}.
+\item What is each item's label, and which workers are poor? \code{\link[=cluster_crowd]{cluster_crowd()}}.
 \item Explaining a fit: \code{\link[=separating_tasks]{separating_tasks()}}.
 \item Planning and theory: \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=budget_lower_bound]{budget_lower_bound()}}.
 \item Comparing methods: \code{\link[=run_experiment]{run_experiment()}}, with your own \code{\link[=method_function]{method_function()}}, the baselines
@@ -73,7 +74,9 @@ and its experts times \code{k}, and tasks times \code{k^2}, may be at most 100 m
 or a study keeps at most 100 million raw answers, and a \code{history} may have 10 million.
 \code{\link[=method_batched]{method_batched()}} takes at most 20 groups. Its experts times \code{k} may be at most 2 million, and
 its tasks times \code{k^2} 20 million. \code{\link[=method_nearest]{method_nearest()}} has the mixture's limit on \code{k}. It stops at
-about 10 million cells, or at as many draws divided by the pairs of groups.
+about 10 million cells, or at as many draws divided by the pairs of groups. \code{\link[=cluster_crowd]{cluster_crowd()}}
+takes at most 100 options. The square of their number, times the workers, may be 20 million, and
+times the answers, a billion.
 }
 
 \references{

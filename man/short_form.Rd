@@ -7,10 +7,18 @@
 \usage{
 short_form(fit, size, prices = fit$prices, table = FALSE)
 
-next_tasks(fit, answers, experts = NULL, size = 1, confidence = 0.95)
+next_tasks(
+  fit,
+  answers = NULL,
+  experts = NULL,
+  size = 1,
+  confidence = 0.95,
+  tasks = NULL
+)
 }
 \arguments{
-\item{fit}{A \link[=banditclust_fit]{fit} of \code{\link[=method_mixture]{method_mixture()}} or \code{\link[=method_once]{method_once()}}.}
+\item{fit}{A \link[=banditclust_fit]{fit} of \code{\link[=method_mixture]{method_mixture()}} or \code{\link[=method_once]{method_once()}}. For \code{next_tasks()},
+it may be a crowd.}
 
 \item{size}{A whole number up to 1,000: the number of tasks, or the most for each expert. There
 are fewer if fewer were seen to vary.}
@@ -25,7 +33,10 @@ price. The default is the fit's, and \code{NULL} means none.}
 
 \item{experts}{\code{NULL}, or a vector of ids: further experts, who may have no answer yet.}
 
-\item{confidence}{A number between 0.5 and 1: ask no more of an expert whose label is this sure.}
+\item{confidence}{A number between 0.5 and 1: ask no more of an expert whose label is this sure.
+For a crowd, that is an item's label.}
+
+\item{tasks}{\code{NULL} for all, or the ids of the tasks to choose from.}
 }
 \value{
 \code{short_form()} gives the tasks' ids, the best first. With \code{table = TRUE}, it gives a data
@@ -48,6 +59,8 @@ no guarantee. \code{vignette("tables")} has a whole example.
 asked next. It keeps no state, so the fit may have been saved and read in another process, and
 experts may come at any time. It never offers a task that an expert has had, even with the answer
 \code{NA}. Give those in a long table, since a wide table's \code{NA} is a task that was not asked.
+
+Given a crowd, \code{next_tasks()} hands out items to workers instead. \code{\link[=cluster_crowd]{cluster_crowd()}} says how.
 }
 \examples{
 set.seed(1)

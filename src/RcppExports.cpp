@@ -66,6 +66,34 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// crowd_fit
+Rcpp::List crowd_fit(const Rcpp::List& table, int fewest_groups, int most_groups, double least_skill);
+RcppExport SEXP _banditclust_crowd_fit(SEXP tableSEXP, SEXP fewest_groupsSEXP, SEXP most_groupsSEXP, SEXP least_skillSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type fewest_groups(fewest_groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type most_groups(most_groupsSEXP);
+    Rcpp::traits::input_parameter< double >::type least_skill(least_skillSEXP);
+    rcpp_result_gen = Rcpp::wrap(crowd_fit(table, fewest_groups, most_groups, least_skill));
+    return rcpp_result_gen;
+END_RCPP
+}
+// crowd_next
+Rcpp::List crowd_next(const Rcpp::List& table, const Rcpp::List& state, bool has_all, const std::vector<int>& experts, const std::vector<int>& open, const Rcpp::List& handout);
+RcppExport SEXP _banditclust_crowd_next(SEXP tableSEXP, SEXP stateSEXP, SEXP has_allSEXP, SEXP expertsSEXP, SEXP openSEXP, SEXP handoutSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< bool >::type has_all(has_allSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type experts(expertsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type open(openSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type handout(handoutSEXP);
+    rcpp_result_gen = Rcpp::wrap(crowd_next(table, state, has_all, experts, open, handout));
+    return rcpp_result_gen;
+END_RCPP
+}
 // draw_cells
 Rcpp::NumericVector draw_cells(const Rcpp::List& source, const std::vector<int>& experts, const std::vector<int>& tasks, double seed);
 RcppExport SEXP _banditclust_draw_cells(SEXP sourceSEXP, SEXP expertsSEXP, SEXP tasksSEXP, SEXP seedSEXP) {
@@ -372,6 +400,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_checksum_of_rows", (DL_FUNC) &_banditclust_checksum_of_rows, 2},
     {"_banditclust_checksum_by_row", (DL_FUNC) &_banditclust_checksum_by_row, 4},
     {"_banditclust_checksum_of_bytes", (DL_FUNC) &_banditclust_checksum_of_bytes, 1},
+    {"_banditclust_crowd_fit", (DL_FUNC) &_banditclust_crowd_fit, 4},
+    {"_banditclust_crowd_next", (DL_FUNC) &_banditclust_crowd_next, 6},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},

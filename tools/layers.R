@@ -9,6 +9,7 @@ layers <- c(
   "bandit",
   "method",
   "run",
+  "crowd",
   "fit",
   "study",
   "experiment",

@@ -238,6 +238,15 @@ if (!grepl("format-([1-9]|10)$", folder)) {
     bandit <- endpoints(fixture_replies(), c(ep3 = "foreign"), ids = ids)
     verify_experts(bandit, endpoint_models[1:3], endpoint_models[5:8], budget = 500)
   })
+  fixture("crowd.rds", function(path) {
+    crowd <- cluster_crowd(
+      bluebird$answers[c(TRUE, FALSE, FALSE, FALSE), ],
+      gold = bluebird$gold[1:5]
+    )
+    saveRDS(crowd, path)
+    seen <- lapply(c("experts", "tasks", "groups"), tidy, x = crowd)
+    saveRDS(seen, file.path(folder, "crowd-seen.rds"))
+  })
   fixture("audit.rds", function(path) {
     audit <- verified(endpoints(fixture_replies()))
     for (to in list(NULL, c(ep1 = "sorry"), NULL)) {

@@ -101,3 +101,11 @@ test_that("bad input is refused", {
   one <- unwarned(cluster_experts(matrix(rnorm(400), 100), k = 1:2))
   expect_refusal(short_form(one, 2), "argument", "one group")
 })
+
+test_that("an adaptive test chooses only among the given tasks", {
+  withr::local_seed(1)
+  fit <- cluster_experts(senate109$votes[1:40, 1:60])
+  allowed <- setdiff(fit$tasks, next_tasks(fit, experts = "new", size = 5)$task)
+  asked <- next_tasks(fit, experts = "new", size = 3, tasks = allowed)$task
+  expect_length(intersect(asked, allowed), 3)
+})
