@@ -4,6 +4,22 @@
 
 most_tries <- 5
 
+# The `result` of a finished `job` is a response or an error.
+reply_or_error <- function(job, chat, prompt) {
+  tryCatch(
+    {
+      if (!inherits(job$result, "httr2_response")) {
+        stop(job$result)
+      }
+      c(chat_reply(chat, prompt, job$result), error = NA)
+    },
+    error = function(problem) {
+      cause <- without_secrets(cli::ansi_strip(conditionMessage(problem)), job$request)
+      list(reply = NA, cut = NA, error = cause)
+    }
+  )
+}
+
 # `send(chat, prompt, note)` takes positions. It passes each request's outcome to `note()` as soon
 # as that is known: its `chat`, `prompt`, `reply`, `error`, and why it was `cut` short.
 chat_service <- function(chats, prompts, max_active, rpm) {
@@ -27,24 +43,12 @@ chat_service <- function(chats, prompts, max_active, rpm) {
   }
   # NULL if the request has gone back into the queue.
   outcome_of <- function(job) {
-    is_response <- inherits(job$result, "httr2_response")
-    is_limited <- is_response && httr2::resp_status(job$result) == 429
+    is_limited <- inherits(job$result, "httr2_response") && httr2::resp_status(job$result) == 429
     if (is_limited && limit$pause(job$chat, job$tries, httr2::resp_retry_after(job$result))) {
       queue <<- c(list(list(chat = job$chat, prompt = job$prompt, tries = job$tries + 1)), queue)
       return(NULL)
     }
-    found <- tryCatch(
-      {
-        if (!is_response) {
-          stop(job$result)
-        }
-        c(chat_reply(chats[[job$chat]], prompts[[job$prompt]], job$result), error = NA)
-      },
-      error = function(problem) {
-        cause <- without_secrets(cli::ansi_strip(conditionMessage(problem)), job$request)
-        list(reply = NA, cut = NA, error = cause)
-      }
-    )
+    found <- reply_or_error(job, chats[[job$chat]], prompts[[job$prompt]])
     if (is.na(found$error)) {
       limit$forgive(job$chat)
     }
