@@ -2,6 +2,8 @@
 # as its fit does, since each audit's bandit may have them in another order.
 
 audit_shares <- c(noise = 1, deciding_task = 1, other_tasks = 1, third_group = 2) / 10
+# The search for a third group has this level of its own, as FurtherGroup::kLevel.
+third_group_level <- 0.003
 
 # The `sigma` under test is the fit's, unless that may have been read off a table.
 with_tested_sigma <- function(bandit, fit, tasks) {
@@ -16,10 +18,11 @@ with_tested_sigma <- function(bandit, fit, tasks) {
 
 # What only the first audit needs: the groups' means, and which tests of the model it can run.
 # `tasks` are the places of the fit's in the bandit.
-audit_opening <- function(fit, bandit, tasks) {
+audit_opening <- function(fit, bandit, tasks, level) {
   claim <- method_traits(fit$method)$claim
   repeats <- claim$fresh && !has_single_values(bandit) && !any(is_categorical(bandit))
-  noise <- if (claim$assumes_groups && repeats) search_noise(fit, bandit)
+  can_search <- repeats && level * audit_shares[["third_group"]] >= third_group_level
+  noise <- if (claim$assumes_groups && can_search) search_noise(fit, bandit)
   means <- group_means(fit, all_options = TRUE)
   means <- take(means, !is.na(means$mean + means$sd) & means$group %in% fit$groups)
   exact <- claim$assumes_groups

@@ -9,7 +9,10 @@
 #' An expert has moved if any of these is true of the answers that it now gives.
 #' * Its [excess][verify_experts()] for its group's references is above the tolerance. That sees a
 #'   change toward any model, or none. The references' answers are kept, so they are paid for once.
-#'   A reference is compared with its own earlier answers.
+#'   The excess is over the tasks that both it and they answer. While a reference is suspect or
+#'   named, those are only the tasks that are kept.
+#' * It is a reference, and its excess for its own kept answers is above the tolerance, which is
+#'   widened a little for the luck of those.
 #' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which
 #'   its group differs most from another group, or from a broken expert, whose answers are all at a
 #'   bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
@@ -17,10 +20,9 @@
 #' * Its queries are at times more likely to fail than not.
 #'
 #' The chance that a series ever lists in `moved` an expert who has not moved is at most `level`,
-#' and `vignette("proof")` proves it. That assumes that the references stay as they were. While one
-#' is suspect, they are asked no new task. Always go on from the latest audit, since a second try
-#' from an earlier one spends the level again. A label that was wrong from the start counts as a
-#' move. The group that a mover went `to` is a best guess.
+#' and `vignette("proof")` proves it. That assumes that the references stay as they were. Always go
+#' on from the latest audit, since a second try from an earlier one spends the level again. A label
+#' that was wrong from the start counts as a move. The group that a mover went `to` is a best guess.
 #'
 #' A fit with a tolerance has its own tolerance and references. After any other fit, two members of
 #' each group serve as references, and the tolerance is 0.1, plus the range over which the members
@@ -53,8 +55,8 @@
 #' | `third_group` | a search finds two of a group who differ |
 #'
 #' Only the first audit of a series runs the last four. The last three are for a fit that claims
-#' exact groups, and take up to 60% of that audit's budget. A test that is not run is `NA`. The
-#' three middle p-values are chi-square approximations.
+#' exact groups, and take up to 60% of that audit's budget. The search needs a `level` of at least
+#' 0.015. A test that is not run is `NA`. The three middle p-values are chi-square approximations.
 #'
 #' @param fit A fit with at least two labelled experts, or the last audit of a series.
 #' @param bandit The bandit or table to query, with the fit's tasks under the same ids. An expert
@@ -108,7 +110,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
     )
   }
   bandit <- with_tested_sigma(bandit, fit, tasks)
-  opening <- audit_opening(fit, bandit, tasks)
+  opening <- audit_opening(fit, bandit, tasks, level)
   run_audit(new_series(fit, bandit, tasks, level, opening), bandit, budget, opening = opening)
 }
 
@@ -194,7 +196,7 @@ run_audit <- function(series, bandit, budget, last = NULL, opening = NULL) {
       cause <- if (report$queries > 0) "No query was answered" else "No task marks a group"
       fail(
         "data",
-        "{cause}, so nothing could be tested.",
+        paste0(cause, ", so nothing could be tested."),
         i = if (report$queries > 0) "The service may be down. Try again later."
       )
     }

@@ -49,7 +49,10 @@ An expert has moved if any of these is true of the answers that it now gives.
 \itemize{
 \item Its \link[=verify_experts]{excess} for its group's references is above the tolerance. That sees a
 change toward any model, or none. The references' answers are kept, so they are paid for once.
-A reference is compared with its own earlier answers.
+The excess is over the tasks that both it and they answer. While a reference is suspect or
+named, those are only the tasks that are kept.
+\item It is a reference, and its excess for its own kept answers is above the tolerance, which is
+widened a little for the luck of those.
 \item It is past halfway to a rival on some \emph{contrast}. That is a short list of the tasks on which
 its group differs most from another group, or from a broken expert, whose answers are all at a
 bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
@@ -58,10 +61,9 @@ its edge lies farther out, beyond what luck gives a member.
 }
 
 The chance that a series ever lists in \code{moved} an expert who has not moved is at most \code{level},
-and \code{vignette("proof")} proves it. That assumes that the references stay as they were. While one
-is suspect, they are asked no new task. Always go on from the latest audit, since a second try
-from an earlier one spends the level again. A label that was wrong from the start counts as a
-move. The group that a mover went \code{to} is a best guess.
+and \code{vignette("proof")} proves it. That assumes that the references stay as they were. Always go
+on from the latest audit, since a second try from an earlier one spends the level again. A label
+that was wrong from the start counts as a move. The group that a mover went \code{to} is a best guess.
 
 A fit with a tolerance has its own tolerance and references. After any other fit, two members of
 each group serve as references, and the tolerance is 0.1, plus the range over which the members
@@ -101,8 +103,8 @@ watched: those who have no label in the fit, or whom it or the bandit lacks.
 
 
 Only the first audit of a series runs the last four. The last three are for a fit that claims
-exact groups, and take up to 60\% of that audit's budget. A test that is not run is \code{NA}. The
-three middle p-values are chi-square approximations.
+exact groups, and take up to 60\% of that audit's budget. The search needs a \code{level} of at least
+0.015. A test that is not run is \code{NA}. The three middle p-values are chi-square approximations.
 }
 
 \examples{

@@ -1,8 +1,8 @@
 # Audits a fit on a world of 60 experts, in groups of 30, and 40 tasks with gaps of 1.
-audit_of <- function(shift = 0, sd = 1) {
+audit_of <- function(shift = 0, sd = 1, ...) {
   means <- matrix(rep(0:1, each = 30), 60, 40) + shift
   bandit <- function(sd) bandit_function(gaussian_answers(means, sd), 60, 40, sigma = 1)
-  audit_groups(silent_fit(bandit(1), unchecked(1)), bandit(sd), 5000)
+  audit_groups(silent_fit(bandit(1), unchecked(1)), bandit(sd), 5000, ...)
 }
 third_group <- outer(1:60 <= 10, 1:40 <= 10)
 
@@ -17,6 +17,12 @@ test_that("no fault escapes its own test in 36% of runs; the benchmarks measure 
   expect_rate_at_most(misses("noise", function() audit_of(sd = 2)), 50, 0.1)
   expect_rate_at_most(misses("third_group", function() audit_of(third_group)), 50, 0.1)
   expect_rate_at_most(misses("other_tasks", function() audit_of(rnorm(2400, sd = 0.5))), 50, 0.1)
+})
+
+test_that("a search that could not fail at the level is not run", {
+  withr::local_seed(1)
+  search <- subset(audit_of(third_group, level = 0.01)$tests, test == "third_group")
+  expect_identical(search$passed, NA)
 })
 
 test_that("experts who fit neither group are named", {
