@@ -183,16 +183,17 @@ as_bandit <- function(x, reading = new_reading(), arg = "bandit") {
 is_plain_table <- function(x) is.data.frame(x) || is.matrix(x)
 
 # The reader's messages name options, so say which function has them.
-read_as_it_is <- function(reading, arg) {
-  remedy <- "For options such as {.arg expert} or {.arg codes}, give
-             {.code bandit_replay(data, ...)} as {.arg {arg}}."
+read_as_it_is <- function(reading, arg, needed = "") {
+  remedy <- "For options such as {.arg expert}, {.arg codes} or {.arg na}, give
+             {.code bandit_replay(data, {needed}...)} as {.arg {arg}}."
   advised <- FALSE
   read <- withCallingHandlers(
     reading,
     banditclust_error_data = function(problem) {
       fail("data", "{.arg {arg}} cannot be read as it is.", i = remedy, parent = problem)
     },
-    banditclust_message = function(advice) advised <<- TRUE
+    banditclust_message = function(advice) advised <<- TRUE,
+    banditclust_warning = function(advice) advised <<- TRUE
   )
   if (advised) {
     advise(i = remedy)

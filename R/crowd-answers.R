@@ -9,7 +9,7 @@ read_crowd_table <- function(answers, tasks = NULL) {
   } else if (is_plain_table(answers)) {
     reading <- new_reading(categorical = TRUE)
     reading$known_tasks <- if (!is.null(tasks)) id_text(tasks)
-    read_as_it_is(as_table(answers, reading), "answers")
+    read_as_it_is(as_table(answers, reading), "answers", "categorical = TRUE, ")
   } else {
     refuse("answers", "a data frame, a matrix or a table from `bandit_replay()`", answers)
   }
@@ -78,12 +78,23 @@ with_ids_first <- function(table, role, ids) {
   table
 }
 
+# Returns the values that are given, named by task.
+check_gold <- function(gold) {
+  if (is.data.frame(gold)) {
+    columns <- find_columns(names(gold), character())[c("task", "value")]
+    if (!anyNA(columns)) {
+      gold <- stats::setNames(gold[[columns[[2]]]], id_text(as_ids(gold[[columns[[1]]]])))
+    }
+  }
+  if (length(gold) > 0 && (!is.atomic(gold) || is.null(names(gold)))) {
+    refuse("gold", "true values that are named by task, or the columns `task` and `value`", gold)
+  }
+  gold[!is.na(gold) & nzchar(trim(as.character(gold)))]
+}
+
 # With each task's `gold` option, or NA. Gold may bring further tasks and options.
 with_gold <- function(table, gold) {
-  gold <- gold[!is.na(gold)]
-  if (length(gold) > 0 && (!is.atomic(gold) || is.null(names(gold)))) {
-    refuse("gold", "true values that are named by task", gold)
-  }
+  gold <- check_gold(gold)
   ids <- if (length(gold) > 0) check_id_vector(names(gold), "names(gold)")
   is_known <- !is.na(match_ids(ids, table$tasks))
   if (length(gold) > 0 && !any(is_known)) {

@@ -15,9 +15,14 @@ next_items <- function(crowd, answers, experts, size, confidence, tasks) {
   has_all <- identical(table[columns], crowd$table[columns])
   table$experts <- join_ids(table$experts, experts[is.na(match_ids(experts, table$experts))])
   open <- if (is.null(tasks)) seq_along(table$tasks) else locate(tasks, table$tasks, "tasks")
-  open <- open[!open %in% held_tasks(table)]
+  held <- intersect(open, held_tasks(table))
+  open <- setdiff(open, held)
   served <- match_ids(experts, table$experts)
   handed <- with_core(crowd_next(core_table(table), crowd$state, has_all, served, open, handout))
+  is_poor <- served %in% which(crowd$workers$is_poor == 1)
+  if (length(handed$task) == 0 && length(held) > 0 && !all(is_poor)) {
+    advise(held_text(length(held)))
+  }
   new_frame(expert = table$experts[handed$expert], task = table$tasks[handed$task])
 }
 
@@ -44,4 +49,11 @@ held_tasks <- function(table) {
   }
   workers <- length(table$experts)
   table$failed$task[!cell_key(table$failed, workers) %in% cell_key(table, workers)]
+}
+
+held_text <- function(count) {
+  paste(
+    counted(count, "item is", "items are"),
+    "handed out and still to come. To free those of a worker who has left, delete its rows of NA."
+  )
 }

@@ -162,7 +162,9 @@ print.banditclust_crowd <- function(x, ...) {
     " on ",
     counted(all$tasks, "item"),
     ", with ",
-    counted(all$answers, "answer")
+    counted(all$answers, "answer"),
+    " among ",
+    some(quoted(crowd$table$options), 8)
   )
   say(
     "Items: ",
@@ -177,6 +179,10 @@ print.banditclust_crowd <- function(x, ...) {
     counted(round(all$expected_wrong), "label"),
     "."
   )
+  held <- length(unique(held_tasks(crowd$table)))
+  if (held > 0) {
+    say(held_text(held))
+  }
   say(
     "Workers: ",
     count_text(sum(workers$verdict == "sound")),
@@ -191,16 +197,10 @@ print.banditclust_crowd <- function(x, ...) {
   if (length(poor) > 0) {
     say("Poor, the worst first: ", some(quoted(id_text(poor)), 20), ".")
   }
-  say(
-    "Groups: ",
-    in_words(sprintf(
-      "%s %s (skill %.2f)",
-      sizes,
-      crowd$group_names,
-      round(crowd$group_skills, 2) + 0
-    )),
-    "."
-  )
+  if (!all(is.na(workers$skill))) {
+    skills <- round(crowd$group_skills, 2) + 0
+    say("Groups: ", in_words(sprintf("%s %s (skill %.2f)", sizes, crowd$group_names, skills)), ".")
+  }
   say("No guarantee: labels, skills and groups all rest on a model.")
   invisible(x)
 }

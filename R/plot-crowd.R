@@ -55,8 +55,12 @@ plot_skills <- function(crowd, label) {
       labels = if (label) short_id(workers$expert)
     ) +
     ggplot2::labs(
-      title = paste("The skills of", counted(nrow(workers), "worker")),
-      subtitle = "A skill in the shaded part is poor.",
+      title = paste0(
+        "The skills of ",
+        if (nrow(workers) < length(crowd$group)) paste(count_text(nrow(workers)), "of the "),
+        counted(length(crowd$group), "worker")
+      ),
+      subtitle = "A skill in the shaded part is too low. It is called poor once that is clear.",
       x = "Skill, with 80% limits",
       y = if (label) "Worker" else "Workers, in order",
       colour = NULL,

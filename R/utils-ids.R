@@ -97,6 +97,10 @@ match_ids <- function(x, ids) {
   lost <- is.na(found)
   if (any(lost) && is.numeric(ids)) {
     found[lost] <- match(suppressWarnings(as.numeric(text[lost])), ids)
+  } else if (any(lost) && is.numeric(x)) {
+    numbers <- suppressWarnings(as.numeric(known))
+    numbers[numbers %in% numbers[duplicated(numbers)]] <- NA
+    found[lost] <- match(x[lost], numbers, incomparables = NA)
   } else if (any(lost) && !anyDuplicated(loose_id(known))) {
     found[lost] <- match(loose_id(text[lost]), loose_id(known))
   }

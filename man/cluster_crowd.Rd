@@ -14,7 +14,8 @@ count as one. A worker's repeated answers to an item count as one in all.}
 
 \item{k}{A whole number from 1 to 20, or a range of them: the number of groups of workers.}
 
-\item{gold}{\code{NULL}, or the true values of some items, named by task.}
+\item{gold}{\code{NULL}, or the true values of some items: a vector that is named by task, or a data
+frame with the columns \code{task} and \code{value}. Blanks are left out.}
 
 \item{tasks}{\code{NULL}, or the ids of all items, if some have no answer yet.}
 
@@ -41,9 +42,9 @@ answers that ignore the item, whether they are guessed or always the same. Its l
 80\% interval.
 \item A worker is \code{"sound"} if its lower limit is at least \code{least_skill}. It is \code{"poor"} if its skill
 is below that, and even its upper limit is below twice that. Otherwise it is \code{"undecided"}.
-\item Workers with like habits form a group. Its name says what it does: \code{"careful"}, \code{"guessing"},
-\code{"reversed"}, or \code{always} one option. Many crowds are a continuum, of which the groups are only
-slices, so go by the skills to judge a worker.
+\item Workers with like habits form a group. Its name says what it does: \code{"careful"}, \code{"sloppy"} (not
+far above \code{least_skill}), \code{"guessing"}, \code{"reversed"}, or \code{always} one option. Many crowds are a
+continuum, of which the groups are only slices, so go by the skills to judge a worker.
 }
 }
 
@@ -52,11 +53,12 @@ slices, so go by the skills to judge a worker.
 \code{next_tasks(crowd, answers, experts, size)} gives each
 of the \code{experts} the items on which their answers are worth most. It keeps no state. \code{answers}
 are all so far, or \code{NULL} for the crowd's own. A row with the value \code{NA} has been handed out and
-is still to come, so nobody else gets that item.
+is still to come, so nobody else gets that item. Delete such a row if its worker has left.
 
 No worker gets an item twice, and a poor one gets none. A new worker first gets a few items whose
 labels are nearly sure, which show their skill. An item whose label has reached \code{confidence} is
-otherwise asked no more, so the job has ended once no worker gets anything.
+otherwise asked no more, so the job has ended once no worker gets anything, and nothing is still
+to come.
 
 To begin, have a few workers answer the same 20 or so items, and give all the items as \code{tasks}.
 Call \code{cluster_crowd()} again whenever the answers have grown by about a quarter, and at the end.

@@ -59,3 +59,19 @@ test_that("bad requests are refused", {
     "which this crowd lacks"
   )
 })
+
+test_that("ids that have lost their zeros are still the crowd's", {
+  withr::local_seed(1)
+  plain <- crowd_world(rep(0.75, 4), 30, 4)$answers
+  padded <- transform(plain, expert = sprintf("%02d", expert), task = sprintf("%03d", task))
+  expect_identical(nrow(next_tasks(cluster_crowd(padded), plain, "01")), 0L)
+  expect_identical(glance(cluster_crowd(plain, tasks = unique(padded$task)))$tasks, 30L)
+})
+
+test_that("a job does not seem finished while a worker holds items", {
+  withr::local_seed(1)
+  answers <- crowd_world(rep(0.9, 4), 30, 4)$answers
+  crowd <- cluster_crowd(rbind(answers, data.frame(expert = 5, task = 31:32, value = NA)))
+  expect_message(next_tasks(crowd, experts = 1), "2 items are handed out")
+  expect_match(printed(crowd), "2 items are handed out")
+})

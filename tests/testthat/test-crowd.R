@@ -156,3 +156,29 @@ for (folder in fixture_folders()[-(1:10)]) {
     expect_equal(nrow(next_tasks(crowd, bluebird$answers, "new", 2, confidence = 0.999)), 2)
   })
 }
+
+test_that("a lone poor worker is named for its own habit, and not for the careful", {
+  withr::local_seed(1)
+  world <- crowd_world(c(rep(0.9, 8), NA), 150, 5)
+  crowd <- cluster_crowd(world$answers, k = 1)
+  expect_identical(tidy(crowd)$group_name, rep(c("careful", 'always "no"'), c(8, 1)))
+})
+
+test_that("gold may be a partly filled sheet", {
+  sheet <- data.frame(task = names(bluebird$gold), value = replace(bluebird$gold, -(1:9), ""))
+  expect_identical(
+    cluster_crowd(bluebird$answers, gold = sheet),
+    cluster_crowd(bluebird$answers, gold = bluebird$gold[1:9])
+  )
+})
+
+test_that("the advice on a missing answer's code can be followed", {
+  answers <- transform(bluebird$answers, value = replace(value, 1, "N/A"))
+  expect_message(
+    expect_warning(cluster_crowd(answers), 'na = "N/A"'),
+    "bandit_replay(data, categorical = TRUE, ...)",
+    fixed = TRUE
+  )
+  crowd <- cluster_crowd(bandit_replay(answers, categorical = TRUE, na = "N/A"))
+  expect_identical(glance(crowd)$options, 2L)
+})
