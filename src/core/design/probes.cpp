@@ -72,6 +72,7 @@ std::vector<Index> agreed_tasks(const Table& table, const Context& context) {
 // Those on which the groups differ most, where a further group would differ too.
 std::vector<Index> disputed_tasks(const std::vector<TaskSummary>& summaries, const Prices& prices) {
   std::vector<std::pair<double, Index>> ranked;
+  ranked.reserve(summaries.size());
   for (const TaskSummary& task : summaries)
     ranked.emplace_back(-prices.worth(task.separation, size_of(ranked)), size_of(ranked));
   // The worths are negated, so that the best come first.
