@@ -19,7 +19,7 @@ bc::CrowdAnswers answers_from(const Rcpp::List& table) {
   std::vector<bc::CrowdAnswers::Given> given(workers.size());
   for (std::size_t row = 0; row < given.size(); ++row)
     given[row] = {items.at(row), {workers[row], options.at(row)}};
-  return {std::move(given), Rcpp::as<int>(table["experts"]), Rcpp::as<int>(table["options"]),
+  return {given, Rcpp::as<int>(table["experts"]), Rcpp::as<int>(table["options"]),
           places(table["gold"])};
 }
 

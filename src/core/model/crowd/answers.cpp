@@ -7,7 +7,7 @@
 
 namespace banditclust {
 
-CrowdAnswers::CrowdAnswers(std::vector<Given> answers, Index workers, Index options,
+CrowdAnswers::CrowdAnswers(const std::vector<Given>& answers, Index workers, Index options,
                            std::vector<Index> gold)
     : workers_(workers),
       options_(options),

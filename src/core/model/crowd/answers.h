@@ -21,7 +21,8 @@ class CrowdAnswers {
   };
 
   // `gold` has each item's true option, or none.
-  CrowdAnswers(std::vector<Given> answers, Index workers, Index options, std::vector<Index> gold);
+  CrowdAnswers(const std::vector<Given>& answers, Index workers, Index options,
+               std::vector<Index> gold);
 
   Index workers() const { return workers_; }
   Index items() const { return size_of(gold_); }

@@ -16,6 +16,9 @@ constexpr double kLurePriorWorth = 5;
 // The options' shares lie this far from the fitted ones toward those of the votes. On few answers,
 // a wrong first belief about them would otherwise confirm itself.
 constexpr double kVotesWeight = 0.5;
+// The votes count so many further items, shared evenly. A small crowd that leans to one option may
+// only have a habit of giving it.
+constexpr double kEvenItems = 50;
 
 // A sweep goes this share of the way to its new counts, lest it swing to and fro.
 constexpr double kStep = 0.8;
@@ -38,7 +41,7 @@ void step_toward(double* values, const double* targets, std::size_t size) {
 
 Crowd::Crowd(const CrowdAnswers& answers)
     : answers_(answers),
-      votes_(answers.options(), 1),
+      votes_(answers.options(), kEvenItems / answers.options()),
       truths_(static_cast<std::size_t>(answers.items()) * answers.options()),
       counts_(answers.workers(), answers.options()) {
   const Index options = answers.options();

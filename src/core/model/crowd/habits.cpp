@@ -12,7 +12,7 @@ namespace {
 // Before any answer, a group is taken to be right so often, as if on so many answers. That says
 // which way round the options are.
 constexpr double kUsualAccuracy = 0.7;
-constexpr double kUsualAccuracyWorth = 2;
+constexpr double kUsualAccuracyWorth = 5;
 // A group's matrix is drawn toward one accuracy with all mistakes alike, by so many answers for
 // each option. Rare options have too few answers to do without.
 constexpr double kPlainWorth = 2;
