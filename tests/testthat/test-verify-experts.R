@@ -119,6 +119,18 @@ test_that("faulty references stop the run early, are named, and certify nobody",
   }
 })
 
+test_that("a lone constant reference is named, and a model with a favourite reply is not", {
+  withr::local_seed(1)
+  is_refused <- function(others) {
+    replies <- replace(rep("No", 500), seq_len(500 * others), "Yes")
+    bandit <- bandit_function(\(expert, task) replies[task], 6, 500, categorical = TRUE)
+    fit <- suppressWarnings(suppressMessages(verify_experts(bandit, c(`1` = "model"))))
+    fit$status == "faulty_references"
+  }
+  expect_true(all(replicate(10, is_refused(0))))
+  expect_rate_at_most(sum(replicate(60, is_refused(0.12))), 60, 0.05)
+})
+
 test_that("sound references who often differ pass their check, also behind a cache", {
   withr::local_seed(1)
   status <- replicate(10, {

@@ -226,7 +226,7 @@ Step Nearest::certify(Batch& batch, const Context& context) {
   OpenTrials open = judge(claims, context);
   if (rules_.is_relative) {
     const ReferenceCheck references = check(claims);
-    if (!references.findings().empty()) {
+    if (!references.findings(true).empty()) {
       end_ = End::data;
       return kTaskStep;
     }
@@ -301,7 +301,7 @@ Outcome Nearest::outcome() const {
   reading_.show(claims);
   const ReferenceCheck references = check(claims);
   const std::vector<Finding> faults =
-      rules_.is_relative ? references.findings() : std::vector<Finding>();
+      rules_.is_relative ? references.findings(false) : std::vector<Finding>();
   // Nothing is said of anyone on the strength of faulty references.
   Standings blank(faults.empty() ? 0 : problem_.experts);
   blank.begin(reading_.groups());

@@ -14,10 +14,15 @@ constexpr double kAmpleAgreement = 0.5;
 constexpr double kExcessVariance = 1.5;
 constexpr double kMostTasksRead = 2000;
 
-// A reference is constant if one answer to every task would match it. Its other answers are then
-// within the tolerance, which is held between these shares.
-constexpr double kLeastSlips = 0.05;
-constexpr double kMostSlips = 0.1;
+// A constant reference gives other answers to this share of the tasks, by slips. A real model that
+// has a favourite answer gives them to at least that share.
+constexpr double kConstantsOthers = 0.02;
+constexpr double kModelsOthers = 0.1;
+// At these odds for the first, the run stops. At its end, those odds withhold its verdicts.
+constexpr double kStoppingOdds = 1000;
+constexpr double kFinalOdds = 5;
+// Where the group is faulty anyway, a member is blamed as constant unless the odds fall below this.
+constexpr double kBlamingOdds = 0.05;
 
 // Only so many references of a group are compared, and in the eyes of so many other experts.
 constexpr Index kMostMembers = 16;
@@ -90,7 +95,7 @@ bool ReferenceCheck::agrees_too_seldom(const Group& group) const {
 }
 
 // An amount may well be the same on every task, as for a model that passes them all.
-bool ReferenceCheck::is_constant(Index member) const {
+bool ReferenceCheck::is_constant(Index member, double least_odds) const {
   std::vector<double> options;
   for (const Index task : drawn_) {
     const Entry* cell = answers_.find(member, task);
@@ -100,7 +105,9 @@ bool ReferenceCheck::is_constant(Index member) const {
   const double commonest = Centre(options, true).typical();
   const double others =
       size_of(options) - static_cast<double>(std::count(options.begin(), options.end(), commonest));
-  return others <= std::clamp(tolerance_, kLeastSlips, kMostSlips) * size_of(options);
+  return others * std::log(kConstantsOthers / kModelsOthers) +
+             (size_of(options) - others) * std::log((1 - kConstantsOthers) / (1 - kModelsOthers)) >=
+         std::log(least_odds);
 }
 
 bool ReferenceCheck::repeats_itself(const Group& group) const {
@@ -140,27 +147,30 @@ bool ReferenceCheck::stands_apart(const Group& group, Index member) const {
   return false;
 }
 
-std::vector<Finding> ReferenceCheck::findings() const {
+std::vector<Finding> ReferenceCheck::findings(bool may_read_on) const {
   using Kind = Finding::Kind;
   std::vector<Finding> found;
   for (const Group& group : groups_) {
-    // Gives the finding to each member of whom it holds. False if there is none.
-    const auto name = [&](Kind kind, const auto& holds) {
-      const std::size_t before = found.size();
+    const auto members_who = [&group](Kind kind, const auto& holds) {
+      std::vector<Finding> named;
       for (const Index member : group.members) {
-        if (holds(member)) found.push_back({kind, member});
+        if (holds(member)) named.push_back({kind, member});
       }
-      return found.size() > before;
+      return named;
     };
-    if (are_references_) {
-      if (name(Kind::constant_reference, [this](Index member) { return is_constant(member); }))
-        continue;
-      const bool all_differ = repeats_itself(group);
-      if (name(Kind::unequal_references,
-               [&](Index member) { return all_differ || stands_apart(group, member); }))
-        continue;
-    }
-    name(Kind::erratic_references, [&](Index) { return agrees_too_seldom(group); });
+    const bool all_differ = are_references_ && repeats_itself(group);
+    std::vector<Finding> faults = members_who(Kind::unequal_references, [&](Index member) {
+      return all_differ || (are_references_ && stands_apart(group, member));
+    });
+    if (faults.empty())
+      faults =
+          members_who(Kind::erratic_references, [&](Index) { return agrees_too_seldom(group); });
+    const double odds = !faults.empty() ? kBlamingOdds : may_read_on ? kStoppingOdds : kFinalOdds;
+    const std::vector<Finding> constant = members_who(Kind::constant_reference, [&](Index member) {
+      return are_references_ && is_constant(member, odds);
+    });
+    if (!constant.empty()) faults = constant;
+    found.insert(found.end(), faults.begin(), faults.end());
   }
   return found;
 }

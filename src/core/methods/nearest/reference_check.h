@@ -14,7 +14,8 @@ class ReferenceCheck {
   ReferenceCheck(const Exemplars& exemplars, const Claims& claims, Index tasks,
                  bool are_references);
 
-  std::vector<Finding> findings() const;
+  // While the run `may_read_on`, a doubt is left to later answers.
+  std::vector<Finding> findings(bool may_read_on) const;
   // Asks references who often differ again, on a few such tasks. If they are one noisy model, a
   // second answer sides with the first no more than with the others'.
   void ask_repeats(Batch& batch, const Context& context) const;
@@ -40,7 +41,7 @@ class ReferenceCheck {
   // As a share of all tasks.
   double share(const Group& group, const Leaning& leaning) const;
   bool agrees_too_seldom(const Group& group) const;
-  bool is_constant(Index member) const;
+  bool is_constant(Index member, double least_odds) const;
   bool repeats_itself(const Group& group) const;
   bool stands_apart(const Group& group, Index member) const;
 
