@@ -10,7 +10,7 @@ plot_experts <- function(experts, fit, label, y_title, backdrop, y_scale = count
     y_scale <- ggplot2::scale_y_continuous(
       breaks = experts$y,
       labels = short_id(experts$expert),
-      expand = ggplot2::expansion(add = 1)
+      expand = ggplot2::expansion(add = 0.7)
     )
   }
   verdict <- verdicts(fit)[match_ids(experts$expert, fit$experts)]
