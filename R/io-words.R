@@ -47,8 +47,11 @@ is_categorical <- function(x, task = seq_along(x$tasks)) {
 
 # May the tasks with these ids have words for answers?
 takes_words <- function(reading, tasks) {
+  if (isTRUE(reading$categorical)) {
+    return(rep(TRUE, length(tasks)))
+  }
   chosen <- plain_name(id_text(reading$categorical))
-  isTRUE(reading$categorical) | on_distinct(tasks, function(x) plain_name(id_text(x)) %in% chosen)
+  on_distinct(tasks, function(x) plain_name(id_text(x)) %in% chosen)
 }
 
 # Which answers to a categorical task are words? All but those that R would write just so: it must

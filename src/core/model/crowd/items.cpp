@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace banditclust {
 namespace {
@@ -12,7 +13,9 @@ constexpr double kLeastChance = 1e-6;
 // No answer is taken to be less likely than this.
 constexpr double kLeastEntry = 1e-9;
 // A state's chance is held above this, since arithmetic on denormal numbers is slow.
-constexpr double kLeastState = 1e-250;
+constexpr double kLeastState = 1e-200;
+// The states are scaled after so many votes, which cannot take one from that to a denormal number.
+constexpr Index kVotesAScaling = 8;
 
 // What a lure on an option of this chance does to the total of a row.
 double lured_total(double chance) { return 1 + (kLureOdds - 1) * chance; }
@@ -42,19 +45,10 @@ void Confusions::row(Index worker, Index truth, Index option, double hits, doubl
   for (Index answer = 0; answer < options_; ++answer) chances[answer] *= scale;
 }
 
-void ItemBelief::weigh(std::vector<double>& states, const CrowdAnswers::Vote& vote, double power) {
-  for (Index truth = 0; truth < options_; ++truth) {
-    load_row(vote, truth);
-    double* own = &states[place(truth)];
-    for (Index lure = 0; lure <= options_; ++lure) {
-      const double chance =
-          lure == options_
-              ? row_[vote.option]
-              : row_[vote.option] * (lure == vote.option ? kLureOdds : 1) / lured_total(row_[lure]);
-      own[lure] *= power == 1 ? chance : std::pow(chance, power);
-    }
-  }
-  normalise(states);
+void ItemBelief::weigh(std::vector<double>& states, Index vote, double power) const {
+  const double* likelihoods = &likelihoods_[vote * states.size()];
+  for (std::size_t state = 0; state < states.size(); ++state)
+    states[state] *= power == 1 ? likelihoods[state] : std::pow(likelihoods[state], power);
 }
 
 void ItemBelief::add_up(const std::vector<double>& states, std::vector<double>& truths) const {
@@ -65,14 +59,32 @@ void ItemBelief::add_up(const std::vector<double>& states, std::vector<double>& 
 
 void ItemBelief::read(Index item, const double* counted) {
   item_ = item;
-  counted_ = counted;
   states_ = prior_;
   const Index gold = answers_.gold(item);
   for (Index truth = 0; gold != kNone && truth < options_; ++truth) {
     if (truth != gold) std::fill_n(&states_[place(truth)], options_ + 1, 0);
   }
+  const Span<const CrowdAnswers::Vote> votes = answers_.of(item);
+  likelihoods_.resize(votes.size() * states_.size());
+  shrinks_.resize(likelihoods_.size());
+  Index read = 0;
+  for (const auto& [worker, option, weight] : votes) {
+    for (Index truth = 0; truth < options_; ++truth) {
+      confusions_.row(worker, truth, option, weight * counted[truth], row_.data());
+      double* shrinks = &shrinks_[read * states_.size() + place(truth)];
+      double* likelihoods = &likelihoods_[read * states_.size() + place(truth)];
+      const double plain = row_[option];
+      for (Index lure = 0; lure < options_; ++lure) {
+        shrinks[lure] = 1 / lured_total(row_[lure]);
+        likelihoods[lure] = plain * shrinks[lure];
+      }
+      likelihoods[option] *= kLureOdds;
+      likelihoods[options_] = plain;
+    }
+    weigh(states_, read, weight);
+    if (++read % kVotesAScaling == 0) normalise(states_);
+  }
   normalise(states_);
-  for (const CrowdAnswers::Vote& vote : answers_.of(item)) weigh(states_, vote, vote.weight);
   add_up(states_, truths_);
 }
 
@@ -80,13 +92,14 @@ void ItemBelief::count(HabitCounts& counts) {
   for (Index truth = 0; truth < options_; ++truth) {
     if (truths_[truth] < kLeastChance) continue;
     const double* own = &states_[place(truth)];
+    std::size_t state = place(truth);
     for (const CrowdAnswers::Vote& vote : answers_.of(item_)) {
-      load_row(vote, truth);
+      const double* shrinks = &shrinks_[std::exchange(state, state + states_.size())];
       const std::size_t first =
           counts.place(vote.worker) + static_cast<std::size_t>(truth) * options_;
       double shared = own[options_];
       for (Index lure = 0; lure < options_; ++lure) {
-        const double exposure = own[lure] / lured_total(row_[lure]);
+        const double exposure = own[lure] * shrinks[lure];
         shared += exposure;
         counts.exposures[first + lure] += vote.weight * (kLureOdds - 1) * exposure;
       }
@@ -104,7 +117,8 @@ std::vector<double> ItemBelief::truths_without(const CrowdAnswers::Vote& vote) {
   const CrowdAnswers::Vote* own = &vote;
   while (own != votes.begin() && (own - 1)->worker == vote.worker) --own;
   for (; own != votes.end() && own->worker == vote.worker; ++own)
-    weigh(scratch_, *own, -own->weight);
+    weigh(scratch_, static_cast<Index>(own - votes.begin()), -own->weight);
+  normalise(scratch_);
   std::vector<double> truths(options_);
   add_up(scratch_, truths);
   return truths;

@@ -56,11 +56,8 @@ class ItemBelief {
   double worth_of(Index worker);
 
  private:
-  // Multiplies the states by the vote's likelihood, to this power.
-  void weigh(std::vector<double>& states, const CrowdAnswers::Vote& vote, double power);
-  void load_row(const CrowdAnswers::Vote& vote, Index truth) {
-    confusions_.row(vote.worker, truth, vote.option, vote.weight * counted_[truth], row_.data());
-  }
+  // Multiplies the states by the likelihood of the item's vote at this place, to this power.
+  void weigh(std::vector<double>& states, Index vote, double power) const;
   std::size_t place(Index truth) const { return static_cast<std::size_t>(truth) * (options_ + 1); }
   void add_up(const std::vector<double>& states, std::vector<double>& truths) const;
 
@@ -69,7 +66,10 @@ class ItemBelief {
   const std::vector<double>& prior_;
   Index options_;
   Index item_ = 0;
-  const double* counted_ = nullptr;
+  // By vote of the item, and then by state: the vote's likelihood, and what the state's lure does
+  // to the chance of any other answer. They are kept since they cost a division each.
+  std::vector<double> likelihoods_;
+  std::vector<double> shrinks_;
   std::vector<double> row_;
   std::vector<double> states_;
   std::vector<double> truths_;
