@@ -97,10 +97,11 @@ one_audit <- function(job, to = NULL, budget = 1500) {
 
 weeks_a_year <- 52
 weekly_budget <- 200
+verify_for_watch <- function(job) verify_job(job, tolerance = 0.05)
 
 # `bandit_in(week)` is that week's. Both give the first week in which they name anyone, and whom.
-our_first_alarm <- function(job, bandit_in) {
-  audit <- verify_job(job, tolerance = 0.05)
+our_first_alarm <- function(fit, bandit_in) {
+  audit <- fit
   for (week in seq_len(weeks_a_year)) {
     audit <- audit_groups(audit, bandit_in(week), weekly_budget)
     if (nrow(audit$moved) > 0) {
@@ -138,7 +139,7 @@ changing_year <- function(to, share = 1) {
     setNames(weeks <= c(1, 2, 4, 7), paste0("in", c(1, 2, 4, 7)))
   }
   c(
-    ours = weeks_until(our_first_alarm(job, bandit_in)),
+    ours = weeks_until(our_first_alarm(verify_for_watch(job), bandit_in)),
     plain = weeks_until(plain_first_alarm(job, bandit_in))
   )
 }
@@ -146,15 +147,18 @@ changing_year <- function(to, share = 1) {
 quiet_year <- function(job) {
   job <- job()
   bandit_in <- function(week) job$bandit
+  fit <- verify_for_watch(job)
+  is_refused <- fit$status == "faulty_references"
   c(
-    ours = !is.null(our_first_alarm(job, bandit_in)),
+    refused = is_refused,
+    ours = !is_refused && !is.null(our_first_alarm(fit, bandit_in)),
     plain = !is.null(plain_first_alarm(job, bandit_in))
   )
 }
 
 long_series <- function() {
   job <- replies_job()
-  audit <- verify_job(job, tolerance = 0.05)
+  audit <- verify_for_watch(job)
   times <- double(1010)
   for (number in seq_along(times)) {
     times[number] <- system.time(audit <- audit_groups(audit, job$bandit, weekly_budget), FALSE)[[
@@ -195,7 +199,10 @@ list(
   ),
   `endpoints-reruns` = benchmark(
     "references of a set-up",
-    list(two = case(2, needs = "data/reruns"), one = case(1, needs = "data/reruns")),
+    list(
+      two = case(2, needs = "data/reruns", tuned = TRUE),
+      one = case(1, needs = "data/reruns", tuned = TRUE)
+    ),
     reruns,
     runs = 200,
     list(
@@ -248,7 +255,11 @@ list(
     list(`chosen options` = replies_case(replies_job), `gateway, half fixed` = graded_case(0.5, 8)),
     quiet_year,
     runs = 200,
-    list(`years with an alarm (%)` = lower(~ours), `from the plain test (%)` = shown(~plain))
+    list(
+      `references refused (%)` = lower(~refused),
+      `years with an alarm (%)` = lower(~ours),
+      `from the plain test (%)` = shown(~plain)
+    )
   ),
   `endpoints-series` = benchmark(
     "series",
