@@ -24,8 +24,8 @@ constexpr double kBetQueries = 25;
 
 // The bets have so many rounds. Each but the last spends one in so many of the queries that are
 // left.
-constexpr int kBettingRounds = 12;
-constexpr double kRoundParts = 3;
+constexpr int kBettingRounds = 20;
+constexpr double kRoundParts = 5;
 // A bet needs no more draws once its suspicion is so far below the log of one over all the bets.
 constexpr double kClearingOdds = 10;
 // A bet that this audit has yet to test moves up the queue by these log odds.
