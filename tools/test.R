@@ -4,6 +4,8 @@ install_checkout(for_tests)
 # ellmer needs libcurl's and OpenSSL's headers. Without it, the tests of bandit_chat() are skipped.
 try(install_missing(declared("Suggests")["ellmer"]))
 Sys.setenv(NOT_CRAN = "true", TESTTHAT_CPUS = cores)
+# With a larger heap from the start, the workers spend about a tenth less time.
+Sys.setenv(R_GC_MEM_GROW = 3, R_NSIZE = "5000k", R_VSIZE = "300M")
 filter <- commandArgs(trailingOnly = TRUE)
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
