@@ -4,6 +4,10 @@
 
 most_tries <- 5
 
+is_rate_limited <- function(result) {
+  inherits(result, "httr2_response") && httr2::resp_status(result) == 429
+}
+
 # The `result` of a finished `job` is a response or an error.
 reply_or_error <- function(job, chat, prompt) {
   tryCatch(
@@ -43,7 +47,7 @@ chat_service <- function(chats, prompts, max_active, rpm) {
   }
   # NULL if the request has gone back into the queue.
   outcome_of <- function(job) {
-    is_limited <- inherits(job$result, "httr2_response") && httr2::resp_status(job$result) == 429
+    is_limited <- is_rate_limited(job$result)
     if (is_limited && limit$pause(job$chat, job$tries, httr2::resp_retry_after(job$result))) {
       queue <<- c(list(list(chat = job$chat, prompt = job$prompt, tries = job$tries + 1)), queue)
       return(NULL)
