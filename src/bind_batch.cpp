@@ -2,7 +2,7 @@
 #include <string>
 
 #include "bind.h"
-#include "core/runner/threads.h"
+#include "core/threads.h"
 
 namespace bc = banditclust;
 

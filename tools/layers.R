@@ -61,7 +61,7 @@ parts <- c(
   "^random/",
   "^(prices|examples|cells|allowance|failures)[.]",
   "^noise/",
-  "^(outcome|problem|context)[.]",
+  "^(outcome|problem|context|threads)[.]",
   "^evidence/",
   "^search/",
   "^model/",

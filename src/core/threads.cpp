@@ -1,4 +1,4 @@
-#include "core/runner/threads.h"
+#include "core/threads.h"
 
 #include <algorithm>
 #include <atomic>

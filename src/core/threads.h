@@ -5,7 +5,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "core/methods/method.h"
+#include "core/context.h"
 
 namespace banditclust {
 
