@@ -25,4 +25,17 @@ struct NoThreads : std::runtime_error {
 void run_jobs(std::size_t jobs, int threads,
               const std::function<void(std::size_t, const Poll&)>& job, const Poll& poll);
 
+// Lets the calling thread share its work among so many. Until then it has one, so that a job of
+// run_jobs() starts no further threads.
+void allow_threads(int threads);
+
+// Calls `job` as run_jobs() does, on the threads that are allowed if the jobs visit enough `cells`
+// in all to repay starting them. No result may depend on which way it goes.
+void share_work(Index jobs, double cells, const std::function<void(Index, const Poll&)>& job,
+                const Poll& poll);
+
+// The same for the places below `size`, of which each call of `part(first, end, poll)` takes some.
+void share_range(Index size, double cells,
+                 const std::function<void(Index, Index, const Poll&)>& part, const Poll& poll);
+
 }  // namespace banditclust

@@ -29,8 +29,8 @@ void TestForm::update(Examinee& examinee) const {
   std::vector<double> logs;
   examinee.latents.clear();
   for (Label label = 0; label < mixture_.groups(); ++label) {
-    examinee.latents.push_back(
-        explain(examinee.row, laws_[label], mixture_.factors, mixture_.freedom));
+    explain(examinee.latents.emplace_back(), examinee.row, laws_[label], mixture_.factors,
+            mixture_.freedom);
     logs.push_back(examinee.latents.back().log_density + std::log(mixture_.shares[label]));
   }
   examinee.chances.set(0, logs);

@@ -1,7 +1,6 @@
 #include "core/model/fit.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "core/model/components.h"
@@ -24,11 +23,10 @@ constexpr double kLoadingGapVariance = 0.003;
 // Each group's share is counted as if it had so many members more, so that none falls to zero.
 constexpr double kPriorMembers = 3;
 
-// Student's tails change by this factor in a sweep, and get no heavier than with so few degrees.
-constexpr double kFreedomStep = 1.5;
-constexpr double kLeastFreedom = 4;
 // A longer row gains more in a sweep, so each so many of its cells count as one expert.
 constexpr double kCellsAnExpert = 10;
+// Most sweeps skip a group that was behind by these log odds for an expert.
+constexpr double kHopelessOdds = 25;
 // A fit that has not converged by then is used as it is.
 constexpr int kMostSweeps = 200;
 // An interrupt is noticed after at most so many experts.
@@ -53,12 +51,27 @@ std::vector<Traits> traits_of(const std::vector<Column>& columns) {
   return traits;
 }
 
+std::vector<char> full_rows(const Data& data) {
+  const auto graded =
+      std::count_if(data.columns.begin(), data.columns.end(), std::mem_fn(&Column::is_graded));
+  const auto is_single = [&data](const Entry& cell) {
+    return cell.weight == 1 && data.columns[cell.task].is_graded();
+  };
+  std::vector<char> is_full;
+  is_full.reserve(data.rows.size());
+  for (const Row& row : data.rows)
+    is_full.push_back(static_cast<char>(graded > 0 && size_of(row) >= graded &&
+                                        std::count_if(row.begin(), row.end(), is_single) == graded));
+  return is_full;
+}
+
 }  // namespace
 
 Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
     : data_(&data),
       mixture_{data.columns, 0, kUsualFreedom, 1, std::vector<double>(start.groups()), {}, {}},
       memberships_(std::move(start)),
+      is_full_(full_rows(data)),
       traits_(traits_of(data.columns)),
       sites_(mixture_.groups()),
       posterior_(mixture_.groups()) {
@@ -147,118 +160,44 @@ double Fit::between() const {
 }
 
 double Fit::update_experts(bool all, const Poll& poll) {
-  const std::vector<Member> before = std::exchange(members_, {});
-  members_.reserve(before.size());
-  auto known = before.begin();
+  std::swap(earlier_, members_);
+  members_.clear();
+  auto known = earlier_.begin();
+  const Index groups = mixture_.groups();
   double score = 0;
   std::vector<double> log_shares = mixture_.shares;
   for (double& share : log_shares) share = std::log(share);
-  std::vector<Latent> latents(mixture_.groups());
-  std::vector<double> densities(mixture_.groups());
+  std::vector<FullRow> full;
+  if (mixture_.factors > 0) full = {laws_.begin(), laws_.end()};
+  std::vector<Latent> latents(groups);
+  std::vector<double> densities(groups);
+  std::vector<double> chances(groups);
   for (Index expert = 0; expert < size_of(data_->rows); ++expert) {
     const Row& row = data_->rows[expert];
     if (row.empty()) continue;
     if (expert % kPollEvery == 0) poll();
-    std::fill(latents.begin(), latents.end(), Latent{});
-    for (; known != before.end() && known->expert == expert; ++known)
+    if (mixture_.factors > 0) std::fill(latents.begin(), latents.end(), Latent{});
+    for (; known != earlier_.end() && known->expert == expert && mixture_.factors > 0; ++known)
       latents[known->label] = known->latent;
     const Label first = memberships_.likeliest(expert);
-    for (Label turn = 0; turn < mixture_.groups(); ++turn) {
-      const Label label = (first + turn) % mixture_.groups();
+    for (Label turn = 0, label = first; turn < groups; ++turn, label = label + 1 < groups ? label + 1 : 0) {
       const double behind = memberships_.of(expert)[label] - memberships_.of(expert)[first];
-      if (!all && behind < -kCertainOdds) {
+      if (!all && behind < -kHopelessOdds) {
         densities[label] = densities[first] + behind;
         continue;
       }
-      latents[label] =
-          explain(row, laws_[label], mixture_.factors, mixture_.freedom,
-                  turn == 0 ? -HUGE_VAL : densities[first] - kCertainOdds, latents[label]);
+      explain(latents[label], row, laws_[label], mixture_.factors, mixture_.freedom,
+              turn == 0 ? -HUGE_VAL : densities[first] - kCertainOdds,
+              is_full_[expert] != 0 && !full.empty() ? &full[label] : nullptr);
       densities[label] = latents[label].log_density + log_shares[label];
     }
-    score += memberships_.set(expert, densities);
-    for (Label label = 0; label < mixture_.groups(); ++label) {
-      const double share = memberships_.chance(expert, label);
-      if (share > kLeastMembership) members_.push_back({expert, label, share, latents[label]});
+    score += memberships_.set(expert, densities, chances);
+    for (Label label = 0; label < groups; ++label) {
+      if (chances[label] > kLeastMembership)
+        members_.push_back({expert, label, chances[label], latents[label]});
     }
   }
   return score;
-}
-
-// The factors have mean zero in each group, so that none can stand in for a gap between groups.
-// Giving them their variance too spares many sweeps (Liu, Rubin and Wu, 1998).
-void Fit::standardise_factors() {
-  for (Index factor = 0; factor < mixture_.factors; ++factor) {
-    std::vector<Tally> groups(mixture_.groups(), {1, 0, 1});
-    for (const auto& [expert, label, share, latent] : members_)
-      groups[label].add(share, latent.factors[factor], share * latent.covariance[factor][factor]);
-    Tally all;
-    for (const Tally& group : groups) all.add(group.count, 0, group.squares);
-    const double stretch = 1 / spread_of(all);
-    for (auto& [expert, label, share, latent] : members_) {
-      latent.factors[factor] = stretch * (latent.factors[factor] - groups[label].mean);
-      for (Index other = 0; other < mixture_.factors; ++other) {
-        latent.covariance[factor][other] *= stretch;
-        latent.covariance[other][factor] *= stretch;
-      }
-    }
-  }
-}
-
-// A step up or down, under a log-normal prior. The densities leave out a constant that depends on
-// it.
-void Fit::update_freedom() {
-  std::map<double, double> rows;  // by their graded cells
-  for (const Member& member : members_) rows[member.latent.graded] += member.share;
-  const auto constant = [&rows](double freedom) {
-    double sum = -std::pow(std::log(freedom / kUsualFreedom), 2);
-    for (const auto& [cells, share] : rows) {
-      sum += share * (log_rising(freedom / 2, cells / 2) - cells * std::log(freedom / 2) / 2);
-    }
-    return sum;
-  };
-  std::vector<double> tried{mixture_.freedom,
-                            std::max(kLeastFreedom, mixture_.freedom / kFreedomStep),
-                            mixture_.freedom * kFreedomStep};
-  std::vector<double> scores;
-  for (const double freedom : tried) {
-    double& score = scores.emplace_back(constant(freedom));
-    for (const auto& [expert, label, share, latent] : members_)
-      score -= share * (freedom + latent.graded) * std::log1p(latent.squares / freedom) / 2;
-  }
-  mixture_.freedom = tried[place_of_most(scores)];
-  penalty_ -= constant(mixture_.freedom);
-}
-
-void Fit::add_up() {
-  const Index terms = mixture_.factors + 1;
-  const std::vector<Member> drawn = members_;
-  standardise_factors();
-  sums_.assign(data_->columns.size() * mixture_.groups() * width(), 0);
-  std::vector<double> products(static_cast<std::size_t>(terms) * terms);
-  for (std::size_t place = 0; place < members_.size(); ++place) {
-    const auto& [expert, label, share, latent] = members_[place];
-    const auto term = [&factors = latent.factors](Index one) {
-      return one == 0 ? 1 : factors[one - 1];
-    };
-    for (Index one = 0; one < terms; ++one) {
-      for (Index other = 0; other < terms; ++other) {
-        products[one * terms + other] =
-            share * (term(one) * term(other) +
-                     (one > 0 && other > 0 ? latent.covariance[one - 1][other - 1] : 0));
-      }
-    }
-    for (const Entry& cell : data_->rows[expert]) {
-      const Law& law = laws_[label][cell.task];
-      const Normal line = law.precision > 0 ? Normal{} : law.at(drawn[place].latent, terms - 1);
-      const auto [precision, pull] = law.site(cell, line, latent.scale);
-      double* sums = sums_on(cell.task, label);
-      sums[0] += share;
-      sums[1] += share * pull * cell.value;
-      for (Index one = 0; one < terms; ++one) sums[2 + one] += pull * products[one];
-      for (Index pair = 0; pair < terms * terms; ++pair)
-        sums[2 + terms + pair] += precision * products[pair];
-    }
-  }
 }
 
 // Each coefficient in turn, for all the groups at once.
@@ -282,13 +221,13 @@ void Fit::update_column(Index column) {
   };
   // The pull on a term, less what the other terms take of it.
   const auto pull_on = [&](Label label, Index term) {
-    const double* sums = sums_on(column, label) + 2;
-    double pull = sums[term];
+    const Sums::Regression sums = sums_.on(column, label);
+    double pull = sums.pull(term);
     for (Index other = 0; other < terms; ++other) {
       if (other != term)
-        pull -= sums[terms * (term + 1) + other] * coefficient(label, of_term(other)).mean;
+        pull -= sums.product(term, other) * coefficient(label, of_term(other)).mean;
     }
-    return Site{sums[terms * (term + 1) + term], pull};
+    return Site{sums.product(term, term), pull};
   };
 
   for (Index term = 0; term < terms; ++term) {
@@ -302,26 +241,25 @@ void Fit::update_column(Index column) {
   }
   if (!own.is_graded()) return;
   for (Label label = 0; label < mixture_.groups(); ++label) {
-    const double* sums = sums_on(column, label);
-    double squares = sums[1] + own.rounding * sums[2 + terms];
+    const Sums::Regression sums = sums_.on(column, label);
+    double squares = sums.squares() + own.rounding * sums.product(0, 0);
     for (Index term = 0; term < terms; ++term) {
       const auto [mean, variance] = coefficient(label, of_term(term));
       const auto [precision, pull] = pull_on(label, term);
-      squares += precision * (mean * mean + variance) - mean * (sums[2 + term] + pull);
+      squares += precision * (mean * mean + variance) - mean * (sums.pull(term) + pull);
     }
     // Far below its peak the log likelihood is nearly a line, so the peak's curvature is the least.
     const double half = std::max(0.0, squares) * laws_[label][column].precision / 2;
-    const double precision = std::max(half, sums[0] / 2);
+    const double precision = std::max(half, sums.members() / 2);
     sites_[label] = {precision,
-                     precision * coefficient(label, kLogPrecision).mean + sums[0] / 2 - half};
+                     precision * coefficient(label, kLogPrecision).mean + sums.members() / 2 - half};
   }
   update(kLogPrecision, kLongestStep);
 }
 
 void Fit::update_coefficients() {
-  add_up();
-  penalty_ = 0;
-  update_freedom();
+  sums_.add_up(*data_, is_full_, laws_, mixture_.factors, members_);
+  penalty_ = -update_freedom(members_, mixture_.freedom);
   for (Index column = 0; column < size_of(data_->columns); ++column) {
     update_column(column);
     for (Label label = 0; label < mixture_.groups(); ++label)

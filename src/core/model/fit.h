@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/model/mixture.h"
+#include "core/model/sums.h"
 
 namespace banditclust {
 
@@ -31,36 +32,23 @@ class Fit {
   Rows residuals() const;
 
  private:
-  struct Member {
-    Index expert = 0;
-    Label label = 0;
-    double share = 0;
-    Latent latent;
-  };
-  // Of one group's cells on one column: the weighted products of (1, factors, response).
-  double* sums_on(Index column, Label label) {
-    return &sums_[(static_cast<std::size_t>(column) * mixture_.groups() + label) * width()];
-  }
-  std::size_t width() const { return 2 + (mixture_.factors + 1) * (mixture_.factors + 2); }
-
   void start_coefficients(Index factors);
   void start_factors(Index factors, const Poll& poll);
   // Returns the experts' part of the score. Groups that were far behind are skipped unless `all`.
   double update_experts(bool all, const Poll& poll);
-  void standardise_factors();
-  void update_freedom();
-  void add_up();
   void update_coefficients();
   void update_column(Index column);
 
   const Data* data_;
   Mixture mixture_;
   Memberships memberships_;
-  std::vector<Member> members_;
+  std::vector<char> is_full_;  // by expert
+  Members members_;
+  Members earlier_;  // those of the last sweep, kept for their room
   std::vector<std::vector<Law>> laws_;
   std::vector<std::vector<Prior>> priors_;  // by kind of column, then coefficient
   std::vector<Traits> traits_;              // by column
-  std::vector<double> sums_;
+  Sums sums_;
   std::vector<Site> sites_;
   std::vector<Normal> posterior_;
   double penalty_ = 0;  // the coefficients' part of the score

@@ -30,14 +30,15 @@ struct Parabola {
     return Eigen::Map<const Eigen::Matrix<float, Factors, 1>>(values.data())
         .template cast<double>();
   }
+  static Matrix of(const FactorMatrix& values) {
+    return Matrix::NullaryExpr([&values](auto one, auto other) { return values[other][one]; });
+  }
+  void add_slope(const Law& law, double pull) { slope += pull * of(law.loadings); }
   void add(const Law& law, double pull, double precision) {
-    for (int one = 0; one < Factors; ++one) {
-      const double loading = law.loadings[one];
-      slope(one) += pull * loading;
-      for (int other = 0; other < Factors; ++other)
-        curvature(other, one) += precision * law.loadings[other] * loading;
-      curvature(one, one) += precision * law.loading_variances[one];
-    }
+    const Vector loadings = of(law.loadings);
+    slope += pull * loadings;
+    curvature.noalias() += (precision * loadings) * loadings.transpose();
+    curvature.diagonal() += precision * of(law.loading_variances);
   }
   double expected(const Vector& mean, const Matrix& covariance) const {
     return value + mean.dot(slope - curvature * mean / 2) -
@@ -49,88 +50,200 @@ struct Parabola {
   Matrix curvature = Matrix::Zero();
 };
 
-// The expected log likelihood of a row's two-valued cells, near factors of this law.
+// Two-valued cells are taken so many at a time, since vector instructions do them all at once.
+using Lanes = Eigen::Array4f;
+constexpr int kLanes = Lanes::SizeAtCompileTime;
+
+// The expected log likelihood of two-valued cells, near factors of a normal law.
 template <int Factors>
-Parabola<Factors> coins_near(const Row& row, const std::vector<Law>& laws,
-                             const typename Parabola<Factors>::Vector& mean,
-                             const typename Parabola<Factors>::Matrix& covariance) {
-  Parabola<Factors> coins;
-  double product = 1;  // one logarithm serves many cells
-  for (const auto& [column, weight, value] : row) {
-    const Law& law = laws[column];
-    if (law.precision != 0) continue;
-    const auto loadings = Parabola<Factors>::of(law.loadings);
-    const double shift = loadings.dot(mean);
-    const double log_odds = law.mean + shift;
-    const double both = 1.0 + std::exp(static_cast<float>(-std::abs(log_odds)));
-    const double chance = log_odds > 0 ? 1 / both : 1 - 1 / both;
-    const double curvature = weight * chance * (1 - chance);
-    const double variance = law.uncertainty + loadings.dot(covariance * loadings);
-    const double slope = weight * (value - expected_chance(chance, variance));
-    product *= weight == 1 ? both : std::pow(both, weight);
-    if (product > 1e100) coins.value -= std::log(std::exchange(product, 1));
-    coins.value += weight * (value * log_odds - std::max(0.0, log_odds)) - slope * shift -
-                   curvature * (shift * shift + law.uncertainty) / 2;
-    coins.add(law, slope + curvature * shift, curvature);
+class CoinsNear {
+ public:
+  using Curve = Parabola<Factors>;
+
+  CoinsNear(const typename Curve::Vector& mean, const typename Curve::Matrix& covariance)
+      : mean_(mean.template cast<float>()), covariance_(covariance.template cast<float>()) {}
+
+  Curve of(const Row& row, const std::vector<Law>& laws) {
+    std::array<const Entry*, kLanes> cells{};
+    int filled = 0;
+    for (const Entry& cell : row) {
+      if (laws[cell.task].precision != 0) continue;
+      cells[filled++] = &cell;
+      if (filled == kLanes) add(cells, laws.data());
+      filled %= kLanes;
+    }
+    if (filled > 0) {
+      const Entry nothing{cells[0]->task, 0, 0};
+      std::fill(cells.begin() + filled, cells.end(), &nothing);
+      add(cells, laws.data());
+    }
+    return parabola();
   }
-  coins.value -= std::log(product);
-  return coins;
+
+ private:
+  void add(const std::array<const Entry*, kLanes>& cells, const Law* laws) {
+    const auto each = [&](auto part) {
+      const auto lane = [&](int place) {
+        return static_cast<float>(part(*cells[place], laws[cells[place]->task]));
+      };
+      return Lanes(lane(0), lane(1), lane(2), lane(3));
+    };
+    const Lanes weight = each([](const Entry& cell, const Law&) { return cell.weight; });
+    const Lanes value = each([](const Entry& cell, const Law&) { return cell.value; });
+    const Lanes doubt = each([](const Entry&, const Law& law) { return law.uncertainty; });
+    Lanes log_odds = each([](const Entry&, const Law& law) { return law.mean; });
+    Lanes variance = doubt;
+    Eigen::Array<float, kLanes, Factors> loadings;
+    for (int one = 0; one < Factors; ++one) {
+      loadings.col(one) = each([one](const Entry&, const Law& law) { return law.loadings[one]; });
+      log_odds += mean_(one) * loadings.col(one);
+      for (int other = 0; other <= one; ++other)
+        variance += (other < one ? 2.0F : 1.0F) * covariance_(one, other) * loadings.col(one) *
+                    loadings.col(other);
+    }
+    const Lanes high = log_odds.max(0);
+    const Lanes higher = (log_odds - high).exp();
+    const Lanes both = higher + (-high).exp();
+    const Lanes chance = higher / both;
+    const Lanes curvature = weight * chance * (1 - chance);
+    // This is expected_chance(), lane by lane.
+    const Lanes slope = weight * (value - chance) -
+                        variance.min(static_cast<float>(kMostVariance)) * curvature * (0.5F - chance);
+    value_ += (weight * (value * log_odds - high - both.log()) - curvature * doubt / 2).sum();
+    for (int one = 0; one < Factors; ++one) {
+      slopes_.col(one) += slope * loadings.col(one);
+      doubts_.col(one) += curvature * each([one](const Entry&, const Law& law) {
+                            return law.loading_variances[one];
+                          });
+      for (int other = 0; other <= one; ++other)
+        curvatures_.col(one * Factors + other) += curvature * loadings.col(one) * loadings.col(other);
+    }
+  }
+
+  // The sums are about the factors' mean, and a parabola is about zero.
+  Curve parabola() const {
+    Curve curve;
+    for (int one = 0; one < Factors; ++one) {
+      for (int other = 0; other <= one; ++other)
+        curve.curvature(one, other) = curve.curvature(other, one) =
+            curvatures_.col(one * Factors + other).sum();
+    }
+    const typename Curve::Vector mean = mean_.template cast<double>();
+    const typename Curve::Vector slope = slopes_.colwise().sum().template cast<double>();
+    curve.slope = slope + curve.curvature * mean;
+    curve.value = value_ - mean.dot(slope + curve.slope) / 2;
+    curve.curvature.diagonal() += doubts_.colwise().sum().template cast<double>().matrix();
+    return curve;
+  }
+
+  template <int Columns>
+  using Sums = Eigen::Array<float, kLanes, Columns>;
+
+  Eigen::Matrix<float, Factors, 1> mean_;
+  Eigen::Matrix<float, Factors, Factors> covariance_;
+  double value_ = 0;
+  Sums<Factors> slopes_ = Sums<Factors>::Zero();
+  Sums<Factors> doubts_ = Sums<Factors>::Zero();
+  Sums<Factors * Factors> curvatures_ = Sums<Factors * Factors>::Zero();
+};
+
+// The expected log likelihood of a two-valued cell, with all factors zero.
+double coin_at_zero(const Entry& cell, const Law& law) {
+  return cell.weight * (cell.value * law.mean + law.constant -
+                        law.chance * (1 - law.chance) * law.uncertainty / 2);
+}
+
+// The log density of Student's law, up to a constant. The scale follows from the same squares.
+double tails(Latent& latent, double squares, double freedom) {
+  latent.squares = squares;
+  latent.scale = (freedom + latent.graded) / (freedom + squares);
+  return squares > 0 ? -(freedom + latent.graded) * std::log(1 + squares / freedom) / 2 : 0;
+}
+
+void explain_without_factors(Latent& latent, const Row& row, const std::vector<Law>& laws,
+                             double freedom) {
+  double constant = 0;
+  double squares = 0;
+  Index graded = 0;
+  for (const Entry& cell : row) {
+    const Law& law = laws[cell.task];
+    if (law.precision > 0) {
+      const double residual = cell.value - law.mean;
+      squares += cell.weight * law.precision * (residual * residual + law.uncertainty);
+      constant += law.constant;
+      ++graded;
+    } else {
+      constant += coin_at_zero(cell, law);
+    }
+  }
+  latent.graded = graded;
+  latent.log_density = constant + tails(latent, squares, freedom);
 }
 
 // Newton's method, with the two-valued cells' parabola drawn afresh at each step.
 template <int Factors>
-Latent explain_with(const Row& row, const std::vector<Law>& laws, double freedom, double negligible,
-                    Latent latent) {
+void explain_with(Latent& latent, const Row& row, const std::vector<Law>& laws, double freedom,
+                  double negligible, const FullRow* full) {
   using Curve = Parabola<Factors>;
   using Matrix = typename Curve::Matrix;
   typename Curve::Vector mean(latent.factors.data());
-  Matrix covariance = Matrix::NullaryExpr(
-      [&latent](auto one, auto other) { return latent.covariance[one][other]; });
+  Matrix covariance = Curve::of(latent.covariance);
   const bool is_fresh = mean.isZero(0);
   Curve graded;
   Curve coins;
   double constant = 0;
-  double& count = latent.graded = 0;
-  for (const auto& [column, weight, value] : row) {
-    const Law& law = laws[column];
-    if (law.precision > 0) {
-      const double precision = weight * law.precision;
-      const double residual = value - law.mean;
-      graded.value -= precision * (residual * residual + law.uncertainty) / 2;
+  double squares = 0;
+  Index count = 0;
+  for (const Entry& cell : row) {
+    const Law& law = laws[cell.task];
+    const double residual = cell.value - law.mean;
+    if (law.precision > 0 && full != nullptr) {
+      squares += law.precision * residual * residual;
+      graded.add_slope(law, law.precision * residual);
+      ++count;
+    } else if (law.precision > 0) {
+      const double precision = cell.weight * law.precision;
+      squares += precision * (residual * residual + law.uncertainty);
       graded.add(law, precision * residual, precision);
       constant += law.constant;
       ++count;
     } else if (is_fresh) {
-      const double precision = weight * law.chance * (1 - law.chance);
-      coins.value += weight * (value * law.mean + law.constant) - precision * law.uncertainty / 2;
-      coins.add(law, weight * (value - law.chance), precision);
+      coins.value += coin_at_zero(cell, law);
+      coins.add(law, cell.weight * (cell.value - law.chance),
+                cell.weight * law.chance * (1 - law.chance));
     }
   }
+  if (full != nullptr) {
+    constant = full->constant;
+    squares += full->squares;
+    graded.curvature = Curve::of(full->curvature);
+  }
+  graded.value = -squares / 2;
+  latent.graded = count;
+  const bool has_coins = count < size_of(row);
   for (int steps = 0; steps < kMostSteps; ++steps) {
-    if (steps == 0 ? !is_fresh : !coins.curvature.isZero(0))
-      coins = coins_near<Factors>(row, laws, mean, covariance);
+    if (has_coins && (steps > 0 || !is_fresh))
+      coins = CoinsNear<Factors>(mean, covariance).of(row, laws);
     const Matrix precision = Matrix::Identity() + latent.scale * graded.curvature + coins.curvature;
     covariance = precision.inverse();
     typename Curve::Vector step = covariance * (latent.scale * graded.slope + coins.slope) - mean;
-    const bool is_exact = coins.curvature.isZero(0);
-    if (!is_exact) step *= std::min(1.0, kLongestStep / std::max(1.0, step.norm()));
+    if (has_coins) step *= std::min(1.0, kLongestStep / std::max(1.0, step.norm()));
     mean += step;
-    const double squares = latent.squares = std::max(0.0, -2 * graded.expected(mean, covariance));
-    const double scale = std::exchange(latent.scale, (freedom + count) / (freedom + squares));
+    const double scale = latent.scale;
     const double divergence =
         mean.squaredNorm() + covariance.trace() - Factors + std::log(precision.determinant());
-    latent.log_density = constant + coins.expected(mean, covariance) -
-                         ((freedom + count) * std::log1p(squares / freedom) + divergence) / 2;
+    latent.log_density =
+        constant + (has_coins ? coins.expected(mean, covariance) : 0) - divergence / 2 +
+        tails(latent, std::max(0.0, -2 * graded.expected(mean, covariance)), freedom);
     const double moved =
-        (is_exact ? 0 : step.squaredNorm()) + std::pow(scale / latent.scale - 1, 2);
+        (has_coins ? step.squaredNorm() : 0) + std::pow(scale / latent.scale - 1, 2);
     if (moved < kShortStep || latent.log_density < negligible) break;
   }
   for (int one = 0; one < Factors; ++one) {
     latent.factors[one] = mean(one);
     for (int other = 0; other < Factors; ++other)
-      latent.covariance[one][other] = covariance(one, other);
+      latent.covariance[one][other] = covariance(other, one);
   }
-  return latent;
 }
 
 }  // namespace
@@ -173,11 +286,24 @@ Law Law::predictive(double weight) const {
   return law;
 }
 
-Latent explain(const Row& row, const std::vector<Law>& laws, Index factors, double freedom,
-               double negligible, const Latent& start) {
-  if (factors <= 1) return explain_with<1>(row, laws, freedom, negligible, start);
-  return factors == 2 ? explain_with<2>(row, laws, freedom, negligible, start)
-                      : explain_with<kFactorCapacity>(row, laws, freedom, negligible, start);
+FullRow::FullRow(const std::vector<Law>& laws) {
+  Parabola<kFactorCapacity> curve;
+  for (const Law& law : laws) {
+    if (law.precision == 0) continue;
+    constant += law.constant;
+    squares += law.precision * law.uncertainty;
+    curve.add(law, 0, law.precision);
+  }
+  for (Index one = 0; one < kFactorCapacity; ++one)
+    std::copy_n(&curve.curvature(0, one), kFactorCapacity, curvature[one].begin());
+}
+
+void explain(Latent& latent, const Row& row, const std::vector<Law>& laws, Index factors,
+             double freedom, double negligible, const FullRow* full) {
+  if (factors == 0) return explain_without_factors(latent, row, laws, freedom);
+  if (factors == 1) return explain_with<1>(latent, row, laws, freedom, negligible, full);
+  if (factors == 2) return explain_with<2>(latent, row, laws, freedom, negligible, full);
+  explain_with<kFactorCapacity>(latent, row, laws, freedom, negligible, full);
 }
 
 double squared_distance(const Row& row, const std::vector<Law>& from, const std::vector<Law>& to,

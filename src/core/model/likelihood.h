@@ -17,9 +17,13 @@ namespace banditclust {
 constexpr int kFactorCapacity = 4;
 // Newton's method overshoots on log odds, so none of its steps is longer than this.
 constexpr double kLongestStep = 2;
+// Past this variance of the log odds, the correction to their chance would overshoot a half.
+constexpr double kMostVariance = 2;
 
 // The places of a group's coefficients on a column. Its loadings come last.
 enum Coefficient : Index { kMean, kLogPrecision, kLoadings };
+
+using FactorMatrix = std::array<std::array<double, kFactorCapacity>, kFactorCapacity>;
 
 // What is known of an expert, if it is in some group.
 struct Latent {
@@ -28,7 +32,7 @@ struct Latent {
   double squares = 0;      // of their standardised residuals
   double scale = 1;        // of their precisions
   std::array<double, kFactorCapacity> factors{};
-  std::array<std::array<double, kFactorCapacity>, kFactorCapacity> covariance{};
+  FactorMatrix covariance{};
 };
 
 // The log of gamma(from + steps) / gamma(from).
@@ -57,8 +61,6 @@ struct Law {
 
 // The expected chance, if the log odds have this variance.
 inline double expected_chance(double chance, double variance) {
-  // Past this variance, the correction would overshoot a half.
-  constexpr double kMostVariance = 2;
   return chance + std::min(variance, kMostVariance) * chance * (1 - chance) * (0.5 - chance);
 }
 
@@ -86,10 +88,21 @@ inline Site Law::site(const Entry& cell, const Normal& line, double scale) const
                          cell.weight * (cell.value - expected_chance(there, line.variance))};
 }
 
-// Integrates the factors out, and a scale with so many degrees of `freedom`. `laws` is by column. A
-// density that falls short of `negligible` is rough.
-Latent explain(const Row& row, const std::vector<Law>& laws, Index factors, double freedom,
-               double negligible = -HUGE_VAL, const Latent& start = {});
+// A row is full if it has one answer on each graded column. This is the part of its log likelihood
+// in a group that does not depend on the answers, and so is the same for all such rows.
+struct FullRow {
+  explicit FullRow(const std::vector<Law>& laws);
+
+  double constant = 0;
+  double squares = 0;  // that the laws' uncertainty adds
+  FactorMatrix curvature{};
+};
+
+// Integrates the factors out, and a scale with so many degrees of `freedom`. `laws` is by column. It
+// starts from what `latent` holds, and leaves its result there. A density that falls short of
+// `negligible` is rough. `full` may be given if the row is so.
+void explain(Latent& latent, const Row& row, const std::vector<Law>& laws, Index factors,
+             double freedom, double negligible = -HUGE_VAL, const FullRow* full = nullptr);
 
 // Mahalanobis', from one group's centre to another's, on the cells of a row.
 double squared_distance(const Row& row, const std::vector<Law>& from, const std::vector<Law>& to,

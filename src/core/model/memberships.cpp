@@ -27,10 +27,6 @@ Memberships::Memberships(const std::vector<Label>& labels, Index groups, double 
   }
 }
 
-Label Memberships::likeliest(Index expert) const {
-  return static_cast<Label>(std::max_element(of(expert), of(expert) + groups_) - of(expert));
-}
-
 std::vector<Label> Memberships::labels() const {
   std::vector<Label> labels(experts());
   for (Index expert = 0; expert < experts(); ++expert) labels[expert] = likeliest(expert);
@@ -53,6 +49,22 @@ double Memberships::set(Index expert, const std::vector<double>& log_densities) 
   const double total = log_sum(log_densities.data(), groups_);
   for (Label label = 0; label < groups_; ++label)
     logs_[place(expert) + label] = log_densities[label] - total;
+  return total;
+}
+
+double Memberships::set(Index expert, const std::vector<double>& log_densities,
+                        std::vector<double>& chances) {
+  const double most = *std::max_element(log_densities.begin(), log_densities.end());
+  double sum = 0;
+  for (Label label = 0; label < groups_; ++label) {
+    const double behind = log_densities[label] - most;
+    sum += chances[label] = behind == 0 ? 1 : behind > -kCertainOdds ? std::exp(behind) : 0;
+  }
+  const double total = most + std::log(sum);
+  for (Label label = 0; label < groups_; ++label) {
+    logs_[place(expert) + label] = log_densities[label] - total;
+    chances[label] /= sum;
+  }
   return total;
 }
 

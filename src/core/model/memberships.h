@@ -23,7 +23,9 @@ class Memberships {
   Index experts() const { return static_cast<Index>(logs_.size() / groups_); }
   const double* of(Index expert) const { return &logs_[place(expert)]; }
   double chance(Index expert, Label label) const { return std::exp(of(expert)[label]); }
-  Label likeliest(Index expert) const;
+  Label likeliest(Index expert) const {
+    return static_cast<Label>(std::max_element(of(expert), of(expert) + groups_) - of(expert));
+  }
   std::vector<Label> labels() const;
   // The log odds of the likeliest group against all others.
   double log_odds(Index expert) const;
@@ -31,6 +33,8 @@ class Memberships {
 
   // Takes log densities up to a constant, and returns that constant.
   double set(Index expert, const std::vector<double>& log_densities);
+  // Likewise, and gives the expert's `chances`, which then cost nothing more.
+  double set(Index expert, const std::vector<double>& log_densities, std::vector<double>& chances);
   // Of these experts only, in this order.
   Memberships among(const std::vector<Index>& experts) const;
 

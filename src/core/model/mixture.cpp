@@ -99,8 +99,8 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
     double best = -HUGE_VAL;
     for (Label label = 0; label < groups(); ++label) {
       const double share = fitted != nullptr ? fitted->chance(expert, label) : 0;
-      const Latent latent =
-          share > kLeastMembership ? explain(row, laws[label], factors, freedom) : Latent{};
+      Latent latent;
+      if (share > kLeastMembership) explain(latent, row, laws[label], factors, freedom);
       for (const Entry& cell : row) {
         const Law& law = laws[label][cell.task];
         own[label][cell.task] =
@@ -109,7 +109,8 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
             : cell.weight > 1 ? law.predictive(cell.weight)
                               : usual[label][cell.task];
       }
-      latents[label] = explain(row, own[label], factors, freedom, best - kCertainOdds);
+      latents[label] = {};
+      explain(latents[label], row, own[label], factors, freedom, best - kCertainOdds);
       densities[label] = latents[label].log_density;
       best = std::max(best, densities[label]);
       densities[label] += std::log(shares[label]);

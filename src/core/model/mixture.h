@@ -4,14 +4,11 @@
 
 #include <vector>
 
-#include "core/model/likelihood.h"
+#include "core/model/members.h"
 #include "core/model/memberships.h"
 #include "core/model/misfits.h"
 
 namespace banditclust {
-
-// The degrees of freedom of Student's tails start here, and their prior is centred here.
-constexpr double kUsualFreedom = 12;
 
 struct Prediction {
   Memberships chances;
