@@ -60,16 +60,16 @@ holds_no_numbers <- function(x, reading) {
 # A data frame's columns, one after another: each `value`, and whether it was `blank`. Each has its
 # place in `rows` and `tasks`.
 read_values <- function(columns, rows, tasks, reading) {
-  texts <- lapply(unname(columns), function(x) if (is_text(x)) tidy_number_text(x))
   own <- function(j) (j - 1) * nrow(columns) + seq_len(nrow(columns))
-  amounts <- function() replace(unlist(texts), takes_words(reading, tasks), "")
+  amounts <- function() {
+    texts <- lapply(unname(columns), function(x) if (is_text(x)) tidy_number_text(x))
+    replace(unlist(texts), takes_words(reading, tasks), "")
+  }
   reading$dec <- reading$dec %||% decimal_mark(amounts(), columns, rows, reading$sep)
   values <- lapply(seq_along(columns), function(j) {
-    as_values(columns[[j]], rows[own(j)], names(columns)[j], tasks[own(j)], reading, texts[[j]])
+    as_values(columns[[j]], rows[own(j)], names(columns)[j], tasks[own(j)], reading)
   })
-  blank <- lapply(texts, function(text) {
-    if (is.null(text)) logical(nrow(columns)) else !nzchar(text)
-  })
+  blank <- lapply(unname(columns), function(x) if (is_text(x)) is_blank(x) else logical(nrow(columns)))
   list(value = unlist(values), blank = unlist(blank))
 }
 
@@ -81,7 +81,7 @@ without_labels <- function(x) {
 }
 
 # A column as doubles. Blank text becomes NA.
-as_values <- function(x, rows, column, tasks, reading, text = tidy_number_text(x)) {
+as_values <- function(x, rows, column, tasks, reading) {
   # scale() leaves a matrix of one column.
   if (NCOL(x) == 1 && any(is.numeric(x), is.logical(x))) {
     values <- if (inherits(x, "integer64")) as.double(id_text(x)) else as.double(x)
@@ -91,16 +91,14 @@ as_values <- function(x, rows, column, tasks, reading, text = tidy_number_text(x
   if (!is_text(x)) {
     fail("data", "Column {quoted(column)} must hold numbers, not {describe(x)}.")
   }
-  words <- c(known_words(reading), NA, NA)
-  word <- match(text, c(utils::head(names(words), -2), "", NA))
-  number <- is.na(word) & is_number_text(text, reading$dec)
-  # Where only some tasks are categorical, words on the others are refused later.
-  option <- if (!is.null(reading$categorical)) {
-    ifelse(takes_words(reading, tasks), is_option(x, text, reading), !number & is.na(word))
-  }
-  number[option] <- FALSE
-  bad <- !number & is.na(word)
-  if (any(bad) && is.null(option)) {
+  # A large table has few different texts, and each is read once.
+  x <- as.character(x)
+  chosen <- if (!is.null(reading$categorical)) takes_words(reading, tasks)
+  kind <- if (any(chosen) && !all(chosen)) row_key(x, chosen) else row_key(x)
+  first <- match(seq_len(max(kind, 0)), kind)
+  read <- text_values(x[first], chosen[first], reading)
+  if (any(read$bad)) {
+    bad <- read$bad[kind]
     fail(
       "data",
       "Column {quoted(column)} has text for a number in row {some(rows[bad])}:
@@ -112,10 +110,26 @@ as_values <- function(x, rows, column, tasks, reading, text = tidy_number_text(x
       rows = rows[bad]
     )
   }
+  read$value[kind]
+}
+
+# Each text's `value`, and whether it is `bad` for having none. `chosen` says which are answers to
+# categorical tasks, and is NULL if there are no such tasks.
+text_values <- function(x, chosen, reading) {
+  text <- tidy_number_text(x)
+  words <- c(known_words(reading), NA, NA)
+  word <- match(text, c(utils::head(names(words), -2), "", NA))
+  number <- is.na(word) & is_number_text(text, reading$dec)
+  # Where only some tasks are categorical, words on the others are refused later.
+  option <- if (!is.null(chosen)) ifelse(chosen, is_option(x, text, reading), !number & is.na(word))
+  number[option] <- FALSE
   values <- unname(words)[word]
   digits <- if (reading$dec == ",") sub(",", ".", text[number], fixed = TRUE) else text[number]
   values[number] <- recode_numbers(as.double(digits), reading)
-  if (any(option)) replace_values(values, option, word_values(x[option])) else values
+  list(
+    value = if (any(option)) replace_values(values, option, word_values(x[option])) else values,
+    bad = !number & is.na(word) & is.null(option)
+  )
 }
 
 # Applies those of the user's codes that are numbers, however the table wrote them.

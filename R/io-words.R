@@ -28,7 +28,7 @@ check_categorical_ids <- function(categorical) {
 # So many different numbers are more likely ages than the codes of options.
 warn_of_amounts <- function(table) {
   most_codes <- 20
-  numbers <- take(table[c("task", "value")], !is_word(table$value))
+  numbers <- take(table[c("task", "value")], which(!is_word(table$value)))
   first <- !duplicated(row_key(numbers$task, unname(numbers$value)))
   many <- tabulate(numbers$task[first], length(table$tasks)) > most_codes
   if (any(many)) {
@@ -57,12 +57,10 @@ takes_words <- function(reading, tasks) {
 # Which answers to a categorical task are words? All but those that R would write just so: it must
 # not matter whether 3 or TRUE comes as text. Only a file needs a way to spell NA.
 is_option <- function(x, tidy, reading) {
-  plain <- on_distinct(as.character(x), function(text) {
-    text <- trim(text)
-    number <- as.double(replace(text, !is_number_text(text, "."), NA))
-    spelled <- if (reading$spells_na && !is.null(reading$sep)) c("NA", "N/A", "#N/A", "NaN")
-    text %in% c(NA, "", "TRUE", "FALSE", spelled) | is.finite(number) & id_text(number) == text
-  })
+  text <- trim(x)
+  number <- as.double(replace(text, !is_number_text(text, "."), NA))
+  spelled <- if (reading$spells_na && !is.null(reading$sep)) c("NA", "N/A", "#N/A", "NaN")
+  plain <- text %in% c(NA, "", "TRUE", "FALSE", spelled) | is.finite(number) & id_text(number) == text
   !plain & !tidy %in% c(reading$na, names(reading$codes))
 }
 
@@ -81,8 +79,8 @@ shown_values <- function(values) {
   if (!any(words)) {
     return(unname(values))
   }
-  text <- replace(id_text(unname(values)), is.na(values), NA)
-  replace(text, words, names(values)[words])
+  numbers <- unname(values)[!words]
+  replace(names(values), !words, replace(id_text(numbers), is.na(numbers), NA))
 }
 
 # Gives `codes` the names that they have among the `known` values.

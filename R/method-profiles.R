@@ -50,8 +50,11 @@ with_options <- function(profiles, options) {
     return(profiles)
   }
   option <- row_key(options$task, options$option)
-  widest <- order(-stats::ave(options$share, option, FUN = function(x) diff(range(x))))
-  telling <- options[option %in% option[widest][!duplicated(options$task[widest])], ]
+  ascending <- order(option, options$share, method = "radix")
+  last <- cumsum(tabulate(option))
+  ranges <- options$share[ascending[last]] - options$share[ascending[last - tabulate(option) + 1]]
+  widest <- order(-ranges[option], method = "radix")
+  telling <- vctrs::vec_slice(options, option %in% option[widest][!duplicated(options$task[widest])])
   row <- vctrs::vec_match(profiles[c("task", "group")], telling[c("task", "group")])
   profiles$mean[!is.na(row)] <- telling$share[stats::na.omit(row)]
   profiles$sd[!is.na(row)] <- sd_of_share(profiles$mean[!is.na(row)])

@@ -18,6 +18,10 @@ void Options::add(Index expert, Index task, double code) {
   picks_.add(expert, found->second, 1, 1);
 }
 
+Index Options::tasks() const {
+  return places_.empty() ? 0 : places_.rbegin()->first.first + 1;
+}
+
 void Options::add_cells(Rows& rows, const std::vector<Column>& columns) const {
   if (options_.empty()) return;
   // Each option's column, or the end of its task's chain if it has none.
@@ -42,7 +46,7 @@ void Options::add_cells(Rows& rows, const std::vector<Column>& columns) const {
     }
     std::vector<Index> firsts;
     for (const Entry& pick : picks_.rows()[expert]) firsts.push_back(chain_of[pick.task].first);
-    std::sort(firsts.begin(), firsts.end());
+    if (!std::is_sorted(firsts.begin(), firsts.end())) std::sort(firsts.begin(), firsts.end());
     for (Index place : firsts) {
       for (; place < size_of(cells) && cells[place].count > 0; ++place) {
         const Tally cell = std::exchange(cells[place], {});
@@ -54,8 +58,7 @@ void Options::add_cells(Rows& rows, const std::vector<Column>& columns) const {
 
 void Options::add_columns(std::vector<Column>& columns) const {
   std::vector<double> counts(options_.size());
-  std::vector<double> totals;
-  for (const Option& option : options_) totals.resize(std::max(size_of(totals), option.task + 1));
+  std::vector<double> totals(tasks());
   for (const Row& row : picks_.rows()) {
     for (const Entry& pick : row) {
       counts[pick.task] += pick.weight;
@@ -86,9 +89,10 @@ Frame Options::group_shares(Index groups, const std::function<double(Index, Labe
   Frame frame{{{"share", {}}, {"option", {}}}, {{"task", {}}, {"label", {}}}};
   for (Label label = 0; label < groups && !options_.empty(); ++label) {
     std::vector<double> counts(options_.size());
-    std::map<Index, double> totals;
+    std::vector<double> totals(tasks());
     for (Index expert = 0; expert < size_of(picks_.rows()); ++expert) {
       const double part = share(expert, label);
+      if (part == 0) continue;
       for (const Entry& pick : picks_.rows()[expert]) {
         counts[pick.task] += part * pick.weight;
         totals[options_[pick.task].task] += part * pick.weight;

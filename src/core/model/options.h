@@ -32,6 +32,9 @@ class Options {
     double code = 0;
   };
 
+  // Up to the last one that has an option.
+  Index tasks() const;
+
   std::vector<Option> options_;  // in order of first appearance
   std::map<std::pair<Index, double>, Index> places_;
   Table picks_;  // how often each expert gave each option
