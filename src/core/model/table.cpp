@@ -10,6 +10,8 @@ template <class SomeRow>
 auto place_of(SomeRow& row, Index task) {
   // Whole tasks come in order, and a search would miss the cache at every probe.
   if (row.empty() || row.back().task < task) return row.end();
+  // In a row with no gaps, a task is at its own place.
+  if (task < size_of(row) && row[task].task == task) return row.begin() + task;
   return std::lower_bound(row.begin(), row.end(), task,
                           [](const Entry& entry, Index wanted) { return entry.task < wanted; });
 }
@@ -19,6 +21,12 @@ auto place_of(SomeRow& row, Index task) {
 const Entry* find_cell(const Row& row, Index task) {
   const auto found = place_of(row, task);
   return found != row.end() && found->task == task ? &*found : nullptr;
+}
+
+double count_cells(const Rows& rows) {
+  std::size_t cells = 0;
+  for (const Row& row : rows) cells += row.size();
+  return static_cast<double>(cells);
 }
 
 double Table::draws(Index expert, Index task) const {
@@ -82,10 +90,8 @@ void persist_rows(const Archive& archive, Rows& rows, Index tasks, Range weights
     double draws = 0;
     double value = 0;
   };
-  std::size_t filled = 0;
-  for (const Row& row : rows) filled += row.size();
   std::vector<Stored> cells;
-  cells.reserve(filled);
+  cells.reserve(static_cast<std::size_t>(count_cells(rows)));
   for (Index expert = 0; expert < size_of(rows); ++expert) {
     for (const auto& [task, draws, value] : rows[expert])
       cells.push_back({expert, task, draws, value});

@@ -22,6 +22,8 @@ using Rows = std::vector<Row>;
 // Null if the row lacks the task.
 const Entry* find_cell(const Row& row, Index task);
 
+double count_cells(const Rows& rows);
+
 // `weights` are those that a stored cell may have.
 void persist_rows(const Archive& archive, Rows& rows, Index tasks, Range weights);
 

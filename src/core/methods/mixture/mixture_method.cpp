@@ -308,13 +308,13 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   const double most_left = (most_queries_ - context.queries) * context.prices.usual();
   const double left = context.budget_left < 1 ? 0 : std::min(context.budget_left, most_left);
   const bool capped = context.allowance.rounds_left() <= 0 || context.queries >= most_queries_;
-  const bool is_last = left == 0 || capped ||
-                       context.queries >= repeats_ * static_cast<double>(context.cells.listed());
+  const double most_answers = repeats_ * static_cast<double>(context.cells.listed());
+  const bool is_last = left == 0 || capped || context.queries >= most_answers;
   const bool grown = spent_ >= kRestartGrowth * spent_at_restart_;
   const Effort usual = grown ? Effort::restart : Effort::refine;
   if (spent_ > spent_at_fit_) refit(context, is_last ? Effort::thorough : usual);
   if (is_last) conclude(context);
-  if (capped) return kClassifyStep;
+  if (capped || count_cells(observations_.table().rows()) >= most_answers) return kClassifyStep;
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
     const Step step =
