@@ -3,8 +3,14 @@
 # 52 bits from R's generator, so that set.seed() reproduces everything.
 new_seed <- function() sum(floor(stats::runif(2) * 2^26) * c(2^26, 1))
 
+fitting_threads <- function() {
+  given <- getOption("banditclust.threads")
+  if (is.null(given)) 2L else check_count(given, "options(banditclust.threads)", 1, 256)
+}
+
 # The core throws on objects that were damaged or edited, and when memory or threads run out.
 with_core <- function(code) {
+  use_threads(fitting_threads())
   withCallingHandlers(code, `C++Error` = function(problem) {
     if (inherits(problem, "std::bad_alloc")) {
       fail("limit", "There is not enough memory for this run.")

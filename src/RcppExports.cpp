@@ -11,6 +11,15 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// use_threads
+void use_threads(int threads);
+RcppExport SEXP _banditclust_use_threads(SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    use_threads(threads);
+    return R_NilValue;
+END_RCPP
+}
 // run_batch
 Rcpp::List run_batch(const Rcpp::List& setups, int threads);
 RcppExport SEXP _banditclust_run_batch(SEXP setupsSEXP, SEXP threadsSEXP) {
@@ -395,6 +404,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_banditclust_use_threads", (DL_FUNC) &_banditclust_use_threads, 1},
     {"_banditclust_run_batch", (DL_FUNC) &_banditclust_run_batch, 2},
     {"_banditclust_checksum", (DL_FUNC) &_banditclust_checksum, 1},
     {"_banditclust_checksum_of_rows", (DL_FUNC) &_banditclust_checksum_of_rows, 2},

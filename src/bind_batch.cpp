@@ -39,6 +39,9 @@ Result run_to_end(const bc::Job& job, const bc::Poll& poll) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
+void use_threads(int threads) { bc::allow_threads(threads); }
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List run_batch(const Rcpp::List& setups, int threads) {
   using Rcpp::Named;
   std::vector<bc::Job> jobs;
@@ -46,8 +49,8 @@ Rcpp::List run_batch(const Rcpp::List& setups, int threads) {
   for (const Rcpp::List setup : setups) jobs.emplace_back(setup);
   std::vector<Result> results(jobs.size());
   bc::run_jobs(
-      jobs.size(), threads,
-      [&](std::size_t number, const bc::Poll& poll) {
+      bc::size_of(jobs), threads,
+      [&](bc::Index number, const bc::Poll& poll) {
         results[number] = run_to_end(jobs[number], poll);
       },
       bc::poll_r);

@@ -6,6 +6,7 @@
 #include <future>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace banditclust {
@@ -14,69 +15,92 @@ namespace {
 // Starting a thread takes about as long as visiting a tenth of so many cells.
 constexpr double kFewestSharedCells = 1e5;
 // A range has so many parts for each thread, so that they end at about the same time.
-constexpr int kPartsAThread = 4;
+constexpr int kPartsAThread = 2;
+constexpr std::chrono::milliseconds kPollEvery{50};
 
 thread_local int allowed_threads = 1;
 
 int threads_for(double cells) { return cells < kFewestSharedCells ? 1 : allowed_threads; }
 
-}  // namespace
+// Threads that take the jobs in turn. They are stopped and joined when it goes out of scope.
+class Crew {
+ public:
+  Crew(Index jobs, const NumberedJob& job)
+      : jobs_(jobs), job_(job), allowed_before_(std::exchange(allowed_threads, 1)) {}
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() {
+    stop_ = true;
+    for (std::thread& worker : workers_) worker.join();
+    allowed_threads = allowed_before_;
+  }
 
-void run_jobs(std::size_t jobs, int threads,
-              const std::function<void(std::size_t, const Poll&)>& job, const Poll& poll) {
-  constexpr std::chrono::milliseconds kPollEvery{50};
-  std::atomic<std::size_t> next{0};
-  std::atomic<bool> stop{false};
-  const Poll worker_poll = [&stop] {
-    if (stop) throw Cancelled{};
-  };
-  const auto work = [&] {
-    try {
-      for (std::size_t number = next++; number < jobs && !stop; number = next++) {
-        job(number, worker_poll);
+  // False if the system will not start another thread. std::async() would not do, since in libc++
+  // it waits for ever for a thread that could not start.
+  bool hire() {
+    std::packaged_task<void()> task([this] {
+      try {
+        work([this] {
+          if (stop_) throw Cancelled{};
+        });
+      } catch (const Cancelled&) {
+        // The caller already has the reason.
       }
-    } catch (const Cancelled&) {
-      // The caller already has the reason.
+    });
+    std::future<void> end = task.get_future();
+    try {
+      workers_.emplace_back(std::move(task));
+    } catch (const std::system_error&) {
+      return false;
     }
-  };
-  // Not std::async(): in libc++ it waits for ever for a thread that could not start.
-  std::vector<std::thread> workers;
-  std::vector<std::future<void>> ends;
-  const auto join = [&] {
-    stop = true;
-    for (std::thread& worker : workers) worker.join();
-  };
-  try {
-    while (workers.size() < std::min<std::size_t>(jobs, threads)) {
-      std::packaged_task<void()> task(work);
-      ends.push_back(task.get_future());
-      workers.emplace_back(std::move(task));
-    }
-    for (auto& end : ends) {
+    ends_.push_back(std::move(end));
+    return true;
+  }
+
+  void work(const Poll& poll) {
+    for (Index number = next_++; number < jobs_ && !stop_; number = next_++) job_(number, poll);
+  }
+
+  void wait(const Poll& poll) {
+    for (std::future<void>& end : ends_) {
       while (end.wait_for(kPollEvery) != std::future_status::ready) poll();
       end.get();
     }
-  } catch (const std::system_error& failure) {
-    join();
-    throw NoThreads(failure.what());
-  } catch (...) {
-    join();
-    throw;
   }
-  join();
+
+ private:
+  Index jobs_;
+  const NumberedJob& job_;
+  int allowed_before_;
+  std::atomic<Index> next_{0};
+  std::atomic<bool> stop_{false};
+  std::vector<std::thread> workers_;
+  std::vector<std::future<void>> ends_;
+};
+
+}  // namespace
+
+void run_jobs(Index jobs, int threads, const NumberedJob& job, const Poll& poll) {
+  Crew crew(jobs, job);
+  for (int hired = 0; hired < std::min(jobs, threads); ++hired) {
+    if (!crew.hire()) throw NoThreads("A thread could not start.");
+  }
+  crew.wait(poll);
 }
 
 void allow_threads(int threads) { allowed_threads = threads; }
 
-void share_work(Index jobs, double cells, const std::function<void(Index, const Poll&)>& job,
-                const Poll& poll) {
-  if (jobs > 1 && threads_for(cells) > 1) {
-    const auto numbered = [&job](std::size_t number, const Poll& own) {
-      job(static_cast<Index>(number), own);
-    };
-    return run_jobs(jobs, threads_for(cells), numbered, poll);
+void share_work(Index jobs, double cells, const NumberedJob& job, const Poll& poll) {
+  const int threads = std::min(jobs, threads_for(cells));
+  if (threads <= 1) {
+    for (Index number = 0; number < jobs; ++number) job(number, poll);
+    return;
   }
-  for (Index number = 0; number < jobs; ++number) job(number, poll);
+  Crew crew(jobs, job);
+  int hired = 1;
+  while (hired < threads && crew.hire()) ++hired;
+  crew.work(poll);
+  crew.wait(poll);
 }
 
 void share_range(Index size, double cells,

@@ -1,7 +1,6 @@
 // Runs independent jobs on threads that are joined before the call returns.
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <stdexcept>
 
@@ -19,20 +18,21 @@ struct NoThreads : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+using NumberedJob = std::function<void(Index, const Poll&)>;
+
 // Calls `job(number, poll)` once for each number below `jobs`. The calling thread only waits, and
 // calls `poll` now and then; if that throws, the jobs are stopped and the exception goes on.
 // A job must throw nothing but what its own poll throws.
-void run_jobs(std::size_t jobs, int threads,
-              const std::function<void(std::size_t, const Poll&)>& job, const Poll& poll);
+void run_jobs(Index jobs, int threads, const NumberedJob& job, const Poll& poll);
 
 // Lets the calling thread share its work among so many. Until then it has one, so that a job of
 // run_jobs() starts no further threads.
 void allow_threads(int threads);
 
-// Calls `job` as run_jobs() does, on the threads that are allowed if the jobs visit enough `cells`
-// in all to repay starting them. No result may depend on which way it goes.
-void share_work(Index jobs, double cells, const std::function<void(Index, const Poll&)>& job,
-                const Poll& poll);
+// Likewise does the jobs, but the calling thread takes part. It is joined by as many as are allowed
+// and will start, if the jobs visit enough `cells` in all to repay that. No result may depend on
+// which thread does a job.
+void share_work(Index jobs, double cells, const NumberedJob& job, const Poll& poll);
 
 // The same for the places below `size`, of which each call of `part(first, end, poll)` takes some.
 void share_range(Index size, double cells,

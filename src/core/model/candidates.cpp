@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/threads.h"
+
 namespace banditclust {
 namespace {
 
@@ -18,6 +20,8 @@ constexpr double kRivalGaps = 0.65;
 constexpr double kMostRivalAgreement = 0.95;
 // A rival with less say than this is not worth adding up.
 constexpr double kLeastRivalSay = 1e-3;
+// A fit takes about so many sweeps.
+constexpr double kUsualSweeps = 10;
 
 }  // namespace
 
@@ -29,25 +33,46 @@ bool splits(const Memberships& memberships) {
   return labels.size() > 1;
 }
 
-bool Candidates::enter(const Memberships& start, Index factors) {
-  // By first appearance, so that a start that was tried is known again.
-  Labels labels = start.labels();
+// Labels go by first appearance, so that a start that was tried is known again.
+bool Candidates::is_new(Labels labels, Index factors) {
   std::map<Label, Label> numbers;
   for (Label& label : labels) label = numbers.try_emplace(label, size_of(numbers)).first->second;
-  if (!tried_.emplace(factors, labels).second) return false;
-  Fit fit(data_, start, factors, poll_);
-  fit.converge(kRoughGain, poll_);
+  return tried_.emplace(factors, std::move(labels)).second;
+}
+
+Fit Candidates::fitted(const Memberships& start, Index factors, const Poll& poll) const {
+  Fit fit(data_, start, factors, poll);
+  fit.converge(kRoughGain, poll);
+  return fit;
+}
+
+bool Candidates::judge(Fit fit) {
   const double between = fit.between();
   const std::pair rank(splits(fit.memberships()), fit.score() + kBetweenReward * between);
-  entered_.push_back({factors, rank.second, between, fit.memberships()});
+  entered_.push_back({fit.mixture().factors, rank.second, between, fit.memberships()});
   if (best_ && rank <= best_rank_) return false;
   best_rank_ = rank;
   best_ = std::move(fit);
   return true;
 }
 
+bool Candidates::enter(const Memberships& start, Index factors) {
+  return is_new(start.labels(), factors) && judge(fitted(start, factors, poll_));
+}
+
 void Candidates::enter(const std::vector<Labels>& starts, Index factors) {
-  for (const Labels& labels : starts) enter({labels, groups_, kCertainOdds}, factors);
+  std::vector<Memberships> fresh;
+  for (const Labels& labels : starts) {
+    fresh.emplace_back(labels, groups_, kCertainOdds);
+    if (!is_new(fresh.back().labels(), factors)) fresh.pop_back();
+  }
+  std::vector<std::optional<Fit>> fits(fresh.size());
+  const auto fit = [&](Index place, const Poll& poll) {
+    fits[place] = fitted(fresh[place], factors, poll);
+  };
+  share_work(size_of(fresh), kUsualSweeps * size_of(fresh) * groups_ * count_cells(data_.rows), fit,
+             poll_);
+  for (std::optional<Fit>& one : fits) judge(std::move(one.value()));
 }
 
 bool Candidates::choose_factors(Index most) {

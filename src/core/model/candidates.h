@@ -42,6 +42,10 @@ class Candidates {
     Memberships memberships;
   };
 
+  bool is_new(Labels labels, Index factors);
+  Fit fitted(const Memberships& start, Index factors, const Poll& poll) const;
+  bool judge(Fit fit);
+
   const Data& data_;
   Index groups_;
   const Poll& poll_;

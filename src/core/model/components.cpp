@@ -1,6 +1,6 @@
 #include "core/model/components.h"
 
-#include <Eigen/SparseCore>
+#include <Eigen/Core>
 
 namespace banditclust {
 namespace {
@@ -8,39 +8,55 @@ namespace {
 // The steps end once no component's unit vector moves further than this.
 constexpr double kLeastMove = 1e-3;
 
+// One pass over the rows serves so many components.
+constexpr int kTogether = 4;
+using Together = Eigen::Array<double, kTogether, 1>;
+
+// Multiplies each vector by the table's transpose, and then by the table.
+void multiply(const Rows& rows, Index tasks, Eigen::MatrixXd& vectors) {
+  std::vector<Together> loadings;
+  for (Eigen::Index first = 0; first < vectors.cols(); first += kTogether) {
+    const Eigen::Index count = std::min<Eigen::Index>(kTogether, vectors.cols() - first);
+    loadings.assign(tasks, Together::Zero());
+    for (Index expert = 0; expert < size_of(rows); ++expert) {
+      Together scores = Together::Zero();
+      for (Eigen::Index place = 0; place < count; ++place)
+        scores(place) = vectors(expert, first + place);
+      const Together own = scores;
+      for (const Entry& cell : rows[expert]) loadings[cell.task] += cell.value * own;
+    }
+    for (Index expert = 0; expert < size_of(rows); ++expert) {
+      Together sum = Together::Zero();
+      for (const Entry& cell : rows[expert]) sum += cell.value * loadings[cell.task];
+      const Together scores = sum;
+      for (Eigen::Index place = 0; place < count; ++place)
+        vectors(expert, first + place) = scores(place);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Component> principal_components(const Rows& rows, Index tasks, Index count,
                                             int most_steps, Stream& random, const Poll& poll) {
-  std::vector<int> starts{0};
-  std::vector<int> columns;
-  std::vector<double> values;
-  for (const Row& row : rows) {
-    for (const auto& [task, weight, value] : row) {
-      columns.push_back(task);
-      values.push_back(value);
-    }
-    starts.push_back(size_of(values));
-  }
-  const Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>> matrix(
-      size_of(rows), tasks, size_of(values), starts.data(), columns.data(), values.data());
-
   Eigen::MatrixXd vectors(size_of(rows), count);
   for (Eigen::Index place = 0; place < vectors.size(); ++place)
     vectors(place) = random.uniform() - 0.5;
   std::vector<Component> components(count);
   for (int step = 0; step < most_steps; ++step) {
     poll();
+    Eigen::MatrixXd next = vectors;
+    multiply(rows, tasks, next);
     double moved = 0;
     for (Index place = 0; place < count; ++place) {
-      const Eigen::VectorXd loadings = matrix.transpose() * vectors.col(place);
-      Eigen::VectorXd next = matrix * loadings;
-      next -= vectors.leftCols(place) * (vectors.leftCols(place).transpose() * next).eval();
-      components[place].size = std::sqrt(next.norm());
-      next.normalize();
-      moved = std::max(moved, (next - vectors.col(place)).norm());
-      vectors.col(place) = next;
+      auto own = next.col(place);
+      for (Index earlier = 0; earlier < place; ++earlier)
+        own -= next.col(earlier).dot(own) * next.col(earlier);
+      components[place].size = std::sqrt(own.norm());
+      own.normalize();
+      moved = std::max(moved, (own - vectors.col(place)).norm());
     }
+    vectors.swap(next);
     if (moved < kLeastMove) break;
   }
   for (Index place = 0; place < count; ++place)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/model/components.h"
+#include "core/threads.h"
 
 namespace banditclust {
 namespace {
@@ -26,11 +27,9 @@ constexpr double kPriorMembers = 3;
 // A longer row gains more in a sweep, so each so many of its cells count as one expert.
 constexpr double kCellsAnExpert = 10;
 // Most sweeps skip a group that was behind by these log odds for an expert.
-constexpr double kHopelessOdds = 25;
+constexpr double kHopelessOdds = 14;
 // A fit that has not converged by then is used as it is.
 constexpr int kMostSweeps = 200;
-// An interrupt is noticed after at most so many experts.
-constexpr int kPollEvery = 256;
 
 double pooled_log_odds(const Column& column) {
   return std::log((column.share * column.cells + 0.5) / ((1 - column.share) * column.cells + 0.5));
@@ -72,6 +71,7 @@ Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
       mixture_{data.columns, 0, kUsualFreedom, 1, std::vector<double>(start.groups()), {}, {}},
       memberships_(std::move(start)),
       is_full_(full_rows(data)),
+      slices_(slices_of(data.rows)),
       traits_(traits_of(data.columns)),
       sites_(mixture_.groups()),
       posterior_(mixture_.groups()) {
@@ -82,17 +82,26 @@ Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
       mixture_.coefficients[mixture_.place(column, label)].mean =
           pooled_log_odds(data.columns[column]);
   }
-  for (Index expert = 0; expert < size_of(data.rows); ++expert) {
-    for (Label label = 0; label < mixture_.groups() && !data.rows[expert].empty(); ++label) {
-      const double share = memberships_.chance(expert, label);
-      if (share > kLeastMembership) members_.push_back({expert, label, share, {}});
+  for (Slice& slice : slices_) {
+    for (Index expert = slice.first; expert < slice.end; ++expert) {
+      for (Label label = 0; label < mixture_.groups() && !data.rows[expert].empty(); ++label) {
+        const double share = memberships_.chance(expert, label);
+        if (share > kLeastMembership) slice.members.push_back({expert, label, share, {}});
+      }
     }
   }
-  start_coefficients(0);
+  start_coefficients(0, poll);
   if (factors > 0) start_factors(factors, poll);
 }
 
-void Fit::start_coefficients(Index factors) {
+Fit::Fit(const Data& data, Fit sample) : Fit(std::move(sample)) {
+  data_ = &data;
+  memberships_ = {size_of(data.rows), mixture_.groups()};
+  is_full_ = full_rows(data);
+  slices_ = slices_of(data.rows);
+}
+
+void Fit::start_coefficients(Index factors, const Poll& poll) {
   const Mixture before = mixture_;
   mixture_.factors = factors;
   mixture_.temper = factors > 0 ? kTemper : 1;
@@ -115,7 +124,7 @@ void Fit::start_coefficients(Index factors) {
         {groups, unit * kLoadingVariance, unit * kLoadingGapVariance, unit * 2 * kLoadingVariance});
   }
   laws_ = mixture_.laws();
-  for (int step = 0; step < 2; ++step) update_coefficients();
+  for (int step = 0; step < 2; ++step) update_coefficients(poll);
 }
 
 // The principal components of what the groups leave unexplained.
@@ -123,22 +132,22 @@ void Fit::start_factors(Index factors, const Poll& poll) {
   Stream random(0, Role::method);
   const std::vector<Component> components = principal_components(
       residuals(), size_of(data_->columns), factors, kStartingSteps, random, poll);
-  for (Member& member : members_) {
+  for (Slice& slice : slices_) { for (Member& member : slice.members) {
     for (Index factor = 0; factor < factors; ++factor) {
       member.latent.factors[factor] =
           components[factor].scores[member.expert] * std::sqrt(size_of(data_->rows));
       member.latent.covariance[factor][factor] = 0.5;
     }
-  }
-  start_coefficients(factors);
+  }}
+  start_coefficients(factors, poll);
 }
 
 Rows Fit::residuals() const {
   Rows rows = data_->rows;
-  for (const Member& member : members_) {
-    if (member.label != memberships_.likeliest(member.expert)) continue;
-    for (Entry& cell : rows[member.expert]) {
-      const Law& law = laws_[member.label][cell.task];
+  for (Index expert = 0; expert < size_of(rows); ++expert) {
+    const std::vector<Law>& laws = laws_[memberships_.likeliest(expert)];
+    for (Entry& cell : rows[expert]) {
+      const Law& law = laws[cell.task];
       cell.value = law.precision > 0 ? (cell.value - law.mean) * std::sqrt(law.precision)
                                      : 2 * (cell.value - law.chance);
       if (cell.weight < 1) cell.value *= cell.weight;
@@ -159,44 +168,59 @@ double Fit::between() const {
   return squares;
 }
 
-double Fit::update_experts(bool all, const Poll& poll) {
-  std::swap(earlier_, members_);
-  members_.clear();
-  auto known = earlier_.begin();
+void Fit::update_slice(Slice& slice, bool all, const std::vector<FullRow>& full) {
   const Index groups = mixture_.groups();
+  // With factors, each member starts from where it was.
+  const std::vector<Member> earlier = mixture_.factors > 0 ? slice.members : std::vector<Member>();
+  auto known = earlier.begin();
+  slice.members.clear();
+  slice.tails = Tails(mixture_.freedom);
   double score = 0;
   std::vector<double> log_shares = mixture_.shares;
   for (double& share : log_shares) share = std::log(share);
-  std::vector<FullRow> full;
-  if (mixture_.factors > 0) full = {laws_.begin(), laws_.end()};
   std::vector<Latent> latents(groups);
   std::vector<double> densities(groups);
   std::vector<double> chances(groups);
-  for (Index expert = 0; expert < size_of(data_->rows); ++expert) {
+  for (Index expert = slice.first; expert < slice.end; ++expert) {
     const Row& row = data_->rows[expert];
     if (row.empty()) continue;
-    if (expert % kPollEvery == 0) poll();
     if (mixture_.factors > 0) std::fill(latents.begin(), latents.end(), Latent{});
-    for (; known != earlier_.end() && known->expert == expert && mixture_.factors > 0; ++known)
-      latents[known->label] = known->latent;
+    for (; known != earlier.end() && known->expert == expert; ++known)
+      latents[known->label] = standard_.of(*known);
     const Label first = memberships_.likeliest(expert);
-    for (Label turn = 0, label = first; turn < groups; ++turn, label = label + 1 < groups ? label + 1 : 0) {
-      const double behind = memberships_.of(expert)[label] - memberships_.of(expert)[first];
-      if (!all && behind < -kHopelessOdds) {
-        densities[label] = densities[first] + behind;
-        continue;
-      }
-      explain(latents[label], row, laws_[label], mixture_.factors, mixture_.freedom,
-              turn == 0 ? -HUGE_VAL : densities[first] - kCertainOdds,
+    const auto explain_by = [&](Label label, double negligible) {
+      explain(latents[label], row, laws_[label], mixture_.factors, mixture_.freedom, negligible,
               is_full_[expert] != 0 && !full.empty() ? &full[label] : nullptr);
-      densities[label] = latents[label].log_density + log_shares[label];
+      return latents[label].log_density + log_shares[label];
+    };
+    const double lead = densities[first] = explain_by(first, -HUGE_VAL);
+    for (Label label = 0; label < groups; ++label) {
+      if (label == first) continue;
+      const double behind = memberships_.of(expert)[first] - memberships_.of(expert)[label];
+      densities[label] =
+          !all && behind > kHopelessOdds ? lead - behind : explain_by(label, lead - kCertainOdds);
     }
     score += memberships_.set(expert, densities, chances);
     for (Label label = 0; label < groups; ++label) {
-      if (chances[label] > kLeastMembership)
-        members_.push_back({expert, label, chances[label], latents[label]});
+      if (chances[label] <= kLeastMembership) continue;
+      slice.members.push_back({expert, label, chances[label], latents[label]});
+      slice.tails.add(slice.members.back());
     }
   }
+  slice.score = score;
+}
+
+double Fit::update_experts(bool all, const Poll& poll) {
+  std::vector<FullRow> full;
+  for (Label label = 0; label < mixture_.groups() && mixture_.factors > 0; ++label)
+    full.emplace_back(laws_[label]);
+  const auto update = [&](Index place, const Poll& own) {
+    own();
+    update_slice(slices_[place], all, full);
+  };
+  share_work(size_of(slices_), count_cells(data_->rows) * mixture_.groups(), update, poll);
+  double score = 0;
+  for (const Slice& slice : slices_) score += slice.score;
   return score;
 }
 
@@ -257,14 +281,20 @@ void Fit::update_column(Index column) {
   update(kLogPrecision, kLongestStep);
 }
 
-void Fit::update_coefficients() {
-  sums_.add_up(*data_, is_full_, laws_, mixture_.factors, members_);
-  penalty_ = -update_freedom(members_, mixture_.freedom);
-  for (Index column = 0; column < size_of(data_->columns); ++column) {
-    update_column(column);
-    for (Label label = 0; label < mixture_.groups(); ++label)
-      laws_[label][column] = mixture_.law(column, label);
-  }
+void Fit::update_coefficients(const Poll& poll) {
+  standard_ = {slices_, mixture_.groups(), mixture_.factors};
+  sums_.add_up({*data_, is_full_, laws_, slices_, standard_}, mixture_.factors, poll);
+  Tails tails(mixture_.freedom);
+  for (const Slice& slice : slices_) tails.add(slice.tails);
+  penalty_ = -tails.learn(mixture_.freedom);
+  for (Index column = 0; column < size_of(data_->columns); ++column) update_column(column);
+  const auto set_laws = [this](Index first, Index end, const Poll&) {
+    for (Index column = first; column < end; ++column) {
+      for (Label label = 0; label < mixture_.groups(); ++label)
+        laws_[label][column] = mixture_.law(column, label);
+    }
+  };
+  share_range(size_of(data_->columns), size_of(mixture_.coefficients), set_laws, poll);
   Tally unread{1, kGapVariance};
   for (const Column& column : data_->columns) {
     const Prior& prior = priors_[static_cast<int>(column.kind)][kMean];
@@ -274,14 +304,18 @@ void Fit::update_coefficients() {
   for (std::vector<Prior>& priors : priors_) {
     for (Prior& prior : priors) penalty_ -= prior.learn();
   }
+  update_shares();
+}
 
+void Fit::update_shares() {
   const double groups = mixture_.groups();
   double total = groups * kPriorMembers;
   std::fill(mixture_.shares.begin(), mixture_.shares.end(), kPriorMembers);
-  for (const Member& member : members_) {
+  for (const Slice& slice : slices_) {
+  for (const Member& member : slice.members) {
     mixture_.shares[member.label] += member.share;
     total += member.share;
-  }
+  }}
   for (double& share : mixture_.shares) {
     share /= total;
     penalty_ -= kPriorMembers * std::log(groups * share);
@@ -299,7 +333,7 @@ void Fit::converge(double tolerance, const Poll& poll, double enough) {
     const bool stalled = sweep > 0 && score_ - before < least_gain;
     if ((stalled && all) || score_ > enough) break;
     all = stalled || sweep == 0;
-    update_coefficients();
+    update_coefficients(poll);
   }
 }
 

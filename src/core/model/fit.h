@@ -18,6 +18,8 @@ class Fit {
  public:
   // The best coefficients for the groups `start`.
   Fit(const Data& data, Memberships start, Index factors, const Poll& poll);
+  // Goes on to `data` from the fit of a `sample` of its rows.
+  Fit(const Data& data, Fit sample);
 
   // Moves experts and coefficients in turn, until a sweep gains less than `tolerance` an expert,
   // or the score is high `enough`.
@@ -32,19 +34,21 @@ class Fit {
   Rows residuals() const;
 
  private:
-  void start_coefficients(Index factors);
+  void start_coefficients(Index factors, const Poll& poll);
   void start_factors(Index factors, const Poll& poll);
   // Returns the experts' part of the score. Groups that were far behind are skipped unless `all`.
   double update_experts(bool all, const Poll& poll);
-  void update_coefficients();
+  void update_slice(Slice& slice, bool all, const std::vector<FullRow>& full);
+  void update_coefficients(const Poll& poll);
+  void update_shares();
   void update_column(Index column);
 
   const Data* data_;
   Mixture mixture_;
   Memberships memberships_;
   std::vector<char> is_full_;  // by expert
-  Members members_;
-  Members earlier_;  // those of the last sweep, kept for their room
+  Slices slices_;
+  StandardFactors standard_{{}, 0, 0};  // as the coefficients assume them
   std::vector<std::vector<Law>> laws_;
   std::vector<std::vector<Prior>> priors_;  // by kind of column, then coefficient
   std::vector<Traits> traits_;              // by column

@@ -1,10 +1,13 @@
 #include "core/model/k_means.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/model/components.h"
+#include "core/threads.h"
 
 namespace banditclust {
 namespace {
@@ -58,50 +61,89 @@ std::vector<double> column_of(const Rows& rows, Index task) {
   return values;
 }
 
+// Each group's mean on each task, laid out so that a row is compared with two groups at once.
+class Centres {
+ public:
+  Centres(Index tasks, Index groups)
+      : tasks_(tasks), groups_(groups), pairs_(static_cast<std::size_t>(tasks) * ((groups + 1) / 2)) {}
+
+  // Adds a row to a group, or with a `sign` of -1 takes it out.
+  void add(const Row& row, Label group, double sign) {
+    Pair* pairs = &pairs_[first_of(group)];
+    const Index lane = group % 2;
+    for (const auto& [task, weight, value] : row) {
+      Pair& own = pairs[task];
+      const double count = own.count(lane) += sign;
+      own.mean(lane) = count > 0 ? own.mean(lane) + sign * (value - own.mean(lane)) / count : 0;
+      own.joining(lane) = count / (count + 1);
+      own.leaving(lane) = count / std::max(1.0, count - 1);
+    }
+  }
+
+  // The group in which a member of `from` would add least to the spread.
+  Label best_for(const Row& row, Label from) const {
+    double least = spread(row, from, &Pair::leaving)(from % 2);
+    Label best = from;
+    for (Label first = 0; first < groups_; first += 2) {
+      const Eigen::Array2d spreads = spread(row, first, &Pair::joining);
+      for (Label group = first; group < std::min(first + 2, groups_); ++group) {
+        if (group == from || !(spreads(group - first) < least)) continue;
+        least = spreads(group - first);
+        best = group;
+      }
+    }
+    return best;
+  }
+
+  double between() const {
+    double squares = 0;
+    for (const Pair& pair : pairs_) squares += (pair.count * pair.mean.square()).sum();
+    return squares;
+  }
+
+ private:
+  struct Pair {
+    Eigen::Array2d count = Eigen::Array2d::Zero();
+    Eigen::Array2d mean = count;
+    // What a squared distance from the mean counts for, in a cell that comes or goes.
+    Eigen::Array2d joining = count;
+    Eigen::Array2d leaving = count;
+  };
+
+  std::size_t first_of(Label group) const { return static_cast<std::size_t>(group / 2) * tasks_; }
+  Eigen::Array2d spread(const Row& row, Label group, Eigen::Array2d Pair::*factor) const {
+    const Pair* pairs = &pairs_[first_of(group)];
+    Eigen::Array2d sum = Eigen::Array2d::Zero();
+    for (const auto& [task, weight, value] : row)
+      sum += (value - pairs[task].mean).square() * pairs[task].*factor;
+    return sum;
+  }
+
+  Index tasks_;
+  Index groups_;
+  std::vector<Pair> pairs_;
+};
+
 // Hartigan's rule: moves one row at a time while that lowers the spread within the groups.
 // Returns the spread between them.
 double improve(const Rows& rows, Index tasks, Index groups, Labels& labels, const Poll& poll) {
-  std::vector<Tally> centres(static_cast<std::size_t>(tasks) * groups);
-  const auto on = [&](Index task) { return &centres[static_cast<std::size_t>(task) * groups]; };
-  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const auto& [task, weight, value] : rows[expert]) on(task)[labels[expert]].add(1, value);
-  }
+  if (tasks == 0) return 0;
+  Centres centres(tasks, groups);
+  for (std::size_t expert = 0; expert < rows.size(); ++expert)
+    centres.add(rows[expert], labels[expert], 1);
   bool moved = true;
   for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
     poll();
     moved = false;
     for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-      const Label from = labels[expert];
-      Label to = from;
-      double most_gain = 0;
-      for (Label group = 0; group < groups; ++group) {
-        if (group == from) continue;
-        double gain = 0;
-        for (const auto& [task, weight, value] : rows[expert]) {
-          const Tally& own = on(task)[from];
-          const Tally& other = on(task)[group];
-          gain +=
-              (value - own.mean) * (value - own.mean) * own.count / std::max(1.0, own.count - 1) -
-              (value - other.mean) * (value - other.mean) * other.count / (other.count + 1);
-        }
-        if (!(gain > most_gain)) continue;
-        most_gain = gain;
-        to = group;
-      }
-      if (to == from) continue;
-      for (const auto& [task, weight, value] : rows[expert]) {
-        Tally& own = on(task)[from];
-        own.count -= 1;
-        own.mean = own.count > 0 ? own.mean - (value - own.mean) / own.count : 0;
-        on(task)[to].add(1, value);
-      }
-      labels[expert] = to;
+      const Label to = centres.best_for(rows[expert], labels[expert]);
+      if (to == labels[expert]) continue;
+      centres.add(rows[expert], std::exchange(labels[expert], to), -1);
+      centres.add(rows[expert], to, 1);
       moved = true;
     }
   }
-  double between = 0;
-  for (const Tally& centre : centres) between += centre.count * centre.mean * centre.mean;
-  return between;
+  return centres.between();
 }
 
 // How one group would best be cut in two: the rows that would leave it, and the spread removed.
@@ -186,15 +228,15 @@ Labels divided(const Rows& rows, Index tasks, Labels labels, Index groups, Index
 
 Labels k_means(const Rows& rows, Index tasks, Index groups, int starts, Stream& random,
                const Poll& poll) {
-  Labels best = divided(rows, tasks, Labels(rows.size()), 1, groups, random, poll);
-  double most_between = improve(rows, tasks, groups, best, poll);
-  for (int start = 0; start < starts; ++start) {
-    Labels labels = by_seeds(rows, tasks, groups, random);
-    const double between = improve(rows, tasks, groups, labels, poll);
-    if (between <= most_between) continue;
-    most_between = between;
-    best = std::move(labels);
-  }
+  std::vector<Labels> tries{divided(rows, tasks, Labels(rows.size()), 1, groups, random, poll)};
+  for (int start = 0; start < starts; ++start) tries.push_back(by_seeds(rows, tasks, groups, random));
+  std::vector<double> betweens(tries.size());
+  const auto try_out = [&](Index start, const Poll& own) {
+    betweens[start] = improve(rows, tasks, groups, tries[start], own);
+  };
+  share_work(size_of(tries), count_cells(rows) * groups * size_of(tries), try_out, poll);
+  Labels best = std::move(tries[place_of_most(betweens)]);
+  const double most_between = betweens[place_of_most(betweens)];
   for (std::size_t expert = 0; expert < rows.size(); ++expert) {
     if (rows[expert].empty() || !(most_between > 0)) best[expert] = kUndecided;
   }

@@ -30,8 +30,13 @@ struct Parabola {
     return Eigen::Map<const Eigen::Matrix<float, Factors, 1>>(values.data())
         .template cast<double>();
   }
-  static Matrix of(const FactorMatrix& values) {
-    return Matrix::NullaryExpr([&values](auto one, auto other) { return values[other][one]; });
+  template <class Number>
+  static Matrix of(const FactorMatrix<Number>& values) {
+    Matrix matrix;
+    for (int one = 0; one < Factors; ++one)
+      matrix.col(one) =
+          Eigen::Map<const Eigen::Matrix<Number, Factors, 1>>(values[one].data()).template cast<double>();
+    return matrix;
   }
   void add_slope(const Law& law, double pull) { slope += pull * of(law.loadings); }
   void add(const Law& law, double pull, double precision) {
@@ -242,7 +247,7 @@ void explain_with(Latent& latent, const Row& row, const std::vector<Law>& laws, 
   for (int one = 0; one < Factors; ++one) {
     latent.factors[one] = mean(one);
     for (int other = 0; other < Factors; ++other)
-      latent.covariance[one][other] = covariance(other, one);
+      latent.covariance[one][other] = static_cast<float>(covariance(other, one));
   }
 }
 

@@ -23,7 +23,8 @@ constexpr double kMostVariance = 2;
 // The places of a group's coefficients on a column. Its loadings come last.
 enum Coefficient : Index { kMean, kLogPrecision, kLoadings };
 
-using FactorMatrix = std::array<std::array<double, kFactorCapacity>, kFactorCapacity>;
+template <class Number>
+using FactorMatrix = std::array<std::array<Number, kFactorCapacity>, kFactorCapacity>;
 
 // What is known of an expert, if it is in some group.
 struct Latent {
@@ -32,7 +33,7 @@ struct Latent {
   double squares = 0;      // of their standardised residuals
   double scale = 1;        // of their precisions
   std::array<double, kFactorCapacity> factors{};
-  FactorMatrix covariance{};
+  FactorMatrix<float> covariance{};
 };
 
 // The log of gamma(from + steps) / gamma(from).
@@ -95,7 +96,7 @@ struct FullRow {
 
   double constant = 0;
   double squares = 0;  // that the laws' uncertainty adds
-  FactorMatrix curvature{};
+  FactorMatrix<double> curvature{};
 };
 
 // Integrates the factors out, and a scale with so many degrees of `freedom`. `laws` is by column. It

@@ -8,18 +8,34 @@ namespace {
 // Student's tails change by this factor in a sweep, and get no heavier than with so few degrees.
 constexpr double kFreedomStep = 1.5;
 constexpr double kLeastFreedom = 4;
+// A slice ends once it has so many cells.
+constexpr Index kSliceCells = 2048;
 
 }  // namespace
 
+Slices slices_of(const Rows& rows) {
+  Slices slices;
+  Index cells = kSliceCells;
+  for (Index expert = 0; expert < size_of(rows); ++expert) {
+    if (cells >= kSliceCells) {
+      slices.emplace_back().first = expert;
+      cells = 0;
+    }
+    cells += size_of(rows[expert]);
+    slices.back().end = expert + 1;
+  }
+  return slices;
+}
+
 // Each group is counted as if it had one member more, whose factors have mean 0 and variance 1.
-StandardFactors::StandardFactors(const Members& members, Index groups, Index factors)
+StandardFactors::StandardFactors(const Slices& slices, Index groups, Index factors)
     : factors_(factors), means_(groups) {
   if (factors == 0) return;
   std::vector<double> counts(groups, 1);
   std::array<double, kFactorCapacity> squares{};
   squares.fill(groups);
   double total = groups;
-  for (const auto& [expert, label, share, latent] : members) {
+  for (const Slice& slice : slices) { for (const auto& [expert, label, share, latent] : slice.members) {
     counts[label] += share;
     total += share;
     for (Index factor = 0; factor < factors; ++factor) {
@@ -27,7 +43,7 @@ StandardFactors::StandardFactors(const Members& members, Index groups, Index fac
       means_[label][factor] += share * value;
       squares[factor] += share * (value * value + latent.covariance[factor][factor]);
     }
-  }
+  }}
   for (Index factor = 0; factor < factors; ++factor) {
     for (Label label = 0; label < groups; ++label) {
       const double mean = means_[label][factor] /= counts[label];
@@ -37,42 +53,51 @@ StandardFactors::StandardFactors(const Members& members, Index groups, Index fac
   }
 }
 
-void StandardFactors::apply(Member& member) const {
-  Latent& latent = member.latent;
+Latent StandardFactors::of(const Member& member) const {
+  Latent latent = member.latent;
   for (Index one = 0; one < factors_; ++one) {
     latent.factors[one] = stretches_[one] * (latent.factors[one] - means_[member.label][one]);
     for (Index other = 0; other < factors_; ++other)
-      latent.covariance[one][other] *= stretches_[one] * stretches_[other];
+      latent.covariance[one][other] *= static_cast<float>(stretches_[one] * stretches_[other]);
   }
+  return latent;
+}
+
+Tails::Tails(double freedom)
+    : tried_{freedom, std::max(kLeastFreedom, freedom / kFreedomStep), freedom * kFreedomStep} {}
+
+void Tails::add(const Member& member) {
+  const Latent& latent = member.latent;
+  const auto graded = static_cast<std::size_t>(latent.graded);
+  if (graded == 0) return;
+  if (graded >= rows_.size()) rows_.resize(graded + 1);
+  rows_[graded] += member.share;
+  for (std::size_t place = 0; place < tried_.size(); ++place)
+    scores_[place] -= member.share * (tried_[place] + latent.graded) / 2 *
+                      std::log(static_cast<float>(1 + latent.squares / tried_[place]));
+}
+
+void Tails::add(const Tails& other) {
+  rows_.resize(std::max(rows_.size(), other.rows_.size()));
+  for (std::size_t cells = 0; cells < other.rows_.size(); ++cells) rows_[cells] += other.rows_[cells];
+  for (std::size_t place = 0; place < tried_.size(); ++place) scores_[place] += other.scores_[place];
 }
 
 // The prior is log-normal.
-double update_freedom(const Members& members, double& freedom) {
-  const std::array<double, 3> tried{freedom, std::max(kLeastFreedom, freedom / kFreedomStep),
-                                    freedom * kFreedomStep};
-  std::vector<double> scores(tried.size());
-  std::vector<double> rows;  // by their graded cells
-  for (const auto& [expert, label, share, latent] : members) {
-    const auto graded = static_cast<std::size_t>(latent.graded);
-    if (graded == 0) continue;
-    if (graded >= rows.size()) rows.resize(graded + 1);
-    rows[graded] += share;
-    for (std::size_t place = 0; place < tried.size(); ++place)
-      scores[place] -= share * (tried[place] + latent.graded) / 2 *
-                       std::log(static_cast<float>(1 + latent.squares / tried[place]));
-  }
-  std::array<double, tried.size()> constants{};
-  for (std::size_t place = 0; place < tried.size(); ++place) {
-    const double half = tried[place] / 2;
-    constants[place] = -std::pow(std::log(tried[place] / kUsualFreedom), 2);
-    for (Index cells = 1; cells < size_of(rows); ++cells) {
-      if (rows[cells] > 0)
-        constants[place] += rows[cells] * (log_rising(half, cells / 2.0) - cells * std::log(half) / 2);
+double Tails::learn(double& freedom) const {
+  Three constants{};
+  std::vector<double> scores(tried_.size());
+  for (std::size_t place = 0; place < tried_.size(); ++place) {
+    const double half = tried_[place] / 2;
+    constants[place] = -std::pow(std::log(tried_[place] / kUsualFreedom), 2);
+    for (Index cells = 1; cells < size_of(rows_); ++cells) {
+      if (rows_[cells] > 0)
+        constants[place] += rows_[cells] * (log_rising(half, cells / 2.0) - cells * std::log(half) / 2);
     }
-    scores[place] += constants[place];
+    scores[place] = scores_[place] + constants[place];
   }
   const Index best = place_of_most(scores);
-  freedom = tried[best];
+  freedom = tried_[best];
   return constants[best];
 }
 

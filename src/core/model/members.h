@@ -16,23 +16,49 @@ struct Member {
   double share = 0;  // its chance of that group
   Latent latent;
 };
-using Members = std::vector<Member>;  // by ascending expert
+
+// What some members say of Student's degrees of freedom, and of a step up or down from them.
+class Tails {
+ public:
+  explicit Tails(double freedom = kUsualFreedom);
+  void add(const Member& member);
+  void add(const Tails& other);
+  // Sets `freedom` to the best of the three. Returns the part of the score that depends on it, and
+  // that the members' densities leave out.
+  double learn(double& freedom) const;
+
+ private:
+  using Three = std::array<double, 3>;
+  Three tried_;
+  Three scores_{};
+  std::vector<double> rows_;  // by their graded cells
+};
+
+// Some consecutive experts, whom one thread updates. Sums go slice by slice, so that no result
+// depends on the number of threads.
+struct Slice {
+  Index first = 0;
+  Index end = 0;
+  std::vector<Member> members;  // by ascending expert
+  double score = 0;
+  Tails tails;
+};
+using Slices = std::vector<Slice>;
+
+// With no members yet.
+Slices slices_of(const Rows& rows);
 
 // Gives the factors mean zero in each group, so that none can stand in for a gap between groups.
 // Giving them their variance too spares many sweeps (Liu, Rubin and Wu, 1998).
 class StandardFactors {
  public:
-  StandardFactors(const Members& members, Index groups, Index factors);
-  void apply(Member& member) const;
+  StandardFactors(const Slices& slices, Index groups, Index factors);
+  Latent of(const Member& member) const;
 
  private:
   Index factors_;
   std::vector<std::array<double, kFactorCapacity>> means_;  // by group
   std::array<double, kFactorCapacity> stretches_{};
 };
-
-// Moves the degrees of `freedom` a step up or down, if that raises the score. Returns the part of
-// the score that depends on them, and that the members' densities leave out.
-double update_freedom(const Members& members, double& freedom);
 
 }  // namespace banditclust

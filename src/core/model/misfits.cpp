@@ -34,40 +34,80 @@ constexpr double kStrayerCount = 0.05;
 // median.
 constexpr double kStandingOut = 3;
 
-// The law of an amount or, on a two-valued column, that of the expert's chance. A fit can bend a
-// factor to one odd row, so factors excuse only amounts, and only as far as a member's go.
-Normal cell_law(const Law& law, double weight, const Latent& latent) {
+// The variance that a group's factors give to a cell's line.
+double shared_variance(const Law& law) {
   double shared = 0;
+  for (const float loading : law.loadings) shared += loading * loading;
+  return shared;
+}
+
+// A fit can bend a factor to one odd row, so factors excuse only amounts, and only as far as a
+// member's go.
+Normal amount_law(const Law& law, double weight, const Latent& latent, double scale) {
   double shift = 0;
-  for (std::size_t factor = 0; factor < law.loadings.size(); ++factor) {
-    shared += law.loadings[factor] * law.loadings[factor];
+  for (std::size_t factor = 0; factor < law.loadings.size(); ++factor)
     shift += law.loadings[factor] *
              std::clamp(latent.factors[factor], -kFarthestFactor, kFarthestFactor);
-  }
-  if (law.precision > 0) return {law.mean + shift, 1 / law.precision / weight + shared};
-  const double chance = 1 / (1 + std::exp(-kSharpness * law.mean));
-  return {std::clamp(expected_chance(chance, shared), kLeastChance, 1 - kLeastChance), 0};
+  return {law.mean + shift, 1 / (law.precision * weight * scale) + shared_variance(law)};
+}
+
+double member_chance(const Law& law) {
+  const double chance = 1 / (1 + std::exp(static_cast<float>(-kSharpness * law.mean)));
+  return std::clamp(expected_chance(chance, shared_variance(law)), kLeastChance, 1 - kLeastChance);
 }
 
 // The chance of a group that the fit has not met, and that differs as the others do.
-Normal further_law(const std::vector<Normal>& groups) {
-  Tally chances;
-  for (const Normal& group : groups) chances.add(1, group.mean);
-  return {chances.mean,
-          chances.squares / std::max(1.0, chances.count - 1) * (1 + 1 / chances.count)};
+Normal further_law(const std::vector<double>& groups) {
+  const double count = size_of(groups);
+  const double mean = std::accumulate(groups.begin(), groups.end(), 0.0) / count;
+  double squares = 0;
+  for (const double chance : groups) squares += (chance - mean) * (chance - mean);
+  return {mean, squares / std::max(1.0, count - 1) * (1 + 1 / count)};
 }
 
-// Up to a constant. A chance has a beta law.
-double log_density(const Entry& cell, Normal law, bool is_graded) {
+// Of a two-valued cell, up to a constant. Its chance has a beta law.
+double log_density(const Entry& cell, Normal law) {
   const auto [mean, variance] = law;
-  if (is_graded) return -(std::log(variance) + std::pow(cell.value - mean, 2) / variance) / 2;
   const double highs = cell.weight * cell.value;
   const double lows = cell.weight - highs;
   if (cell.weight <= 1 || variance < kLeastVarianceShare * mean * (1 - mean))
-    return highs * std::log(mean) + lows * std::log1p(-mean);
+    return highs * std::log(mean) + lows * std::log(1 - mean);
   const double size = std::max(2.0, mean * (1 - mean) / variance - 1);
   return log_rising(size * mean, highs) + log_rising(size * (1 - mean), lows) -
          log_rising(size, cell.weight);
+}
+
+// A cell's likelihood under other laws, over that under its own group's, less one.
+struct Gains {
+  double any = 0;      // if it may be anything
+  double halfway = 0;  // to the next group
+  double low = any;    // from a source that nearly always fails
+  double high = any;
+  double further = 0;  // in a further group
+};
+
+Gains amount_gains(double value, Normal own, double next) {
+  const auto squares = [value](double mean, double variance) {
+    return (value - mean) * (value - mean) / variance / 2;
+  };
+  const double usual = squares(own.mean, own.variance);
+  const auto ratio = [usual](double other) {
+    return std::exp(static_cast<float>(std::min(kCertainOdds, usual - other)));
+  };
+  const double wide = kStrayVariance + own.variance;
+  return {std::sqrt(own.variance / wide) * ratio(squares(0, wide)) - 1,
+          ratio(squares((own.mean + next) / 2, own.variance)) - 1};
+}
+
+Gains coin_gains(const Entry& cell, double own, double next, Normal further) {
+  const bool is_single = cell.weight == 1 && (cell.value == 0 || cell.value == 1);
+  const double usual = is_single ? 1 - std::abs(cell.value - own) : log_density(cell, {own, 0});
+  const auto gain = [&](Normal other) {
+    if (is_single) return (1 - std::abs(cell.value - other.mean)) / usual - 1;
+    return std::exp(std::min(kCertainOdds, log_density(cell, other) - usual)) - 1;
+  };
+  return {gain({0.5, 1.0 / 12}), gain({(own + next) / 2, 0}), gain({kMemberStrays[0], 0}),
+          gain({1 - kMemberStrays[0], 0}), gain(further)};
 }
 
 // A product of many factors, as a logarithm that is seldom taken.
@@ -76,57 +116,70 @@ struct Product {
     part *= factor;
     if (part > 1e100 || part < 1e-100) log += std::log(std::exchange(part, 1));
   }
-  double total() const { return log + std::log(part); }
 
   double part = 1;
   double log = 0;
 };
 
+// Gives the products as shares of one amount, and returns its logarithm.
+template <std::size_t Size>
+double as_shares(const std::array<Product, Size>& products, std::array<double, Size>& shares) {
+  double most = -HUGE_VAL;
+  for (const Product& product : products) most = std::max(most, product.log);
+  for (std::size_t place = 0; place < Size; ++place) {
+    const auto [part, log] = products[place];
+    shares[place] = log == most ? part : part * std::exp(log - most);
+  }
+  return most;
+}
+
 }  // namespace
 
 Straying::Straying(const Row& row, const std::vector<std::vector<Law>>& laws, Label nearest,
-                   Label next, const Latent& latent) {
-  std::vector<Normal> groups(laws.size());
+                   Label next, const Latent& latent, double freedom) {
+  // A member's amounts may all be wide, and it then pays what the fit's tails charge for that.
+  const double scale = std::min(1.0, latent.scale);
+  const double charge = freedom * (scale - 1 - std::log(scale)) / 2;
+  std::vector<double> chances;
   std::array<Product, std::tuple_size_v<MemberWeights>> member;
   std::array<Product, 5> misfit;
   for (const Entry& cell : row) {
-    for (Label label = 0; label < size_of(laws); ++label)
-      groups[label] = cell_law(laws[label][cell.task], cell.weight, latent);
-    const Normal own = groups[nearest];
-    const bool is_graded = laws[nearest][cell.task].precision > 0;
-    const double usual = log_density(cell, own, is_graded);
-    // In likelihood, as a share of that under its own law.
-    const auto gain = [&](Normal other) {
-      return std::expm1(std::min(kCertainOdds, log_density(cell, other, is_graded) - usual));
+    const auto amount = [&](Label label) {
+      return amount_law(laws[label][cell.task], cell.weight, latent, scale);
     };
-    const double any =
-        gain(is_graded ? Normal{0, kStrayVariance + own.variance} : Normal{0.5, 1.0 / 12});
-    const auto nearly = [&](Normal law) {
-      return 1 + (1 - kMemberStrays[0]) * gain(law) + kMemberStrays[0] * any;
+    const bool is_graded = laws[nearest][cell.task].precision > 0;
+    chances.resize(is_graded ? 0 : laws.size());
+    for (Label label = 0; label < size_of(chances); ++label)
+      chances[label] = member_chance(laws[label][cell.task]);
+    const Gains gains = is_graded
+                            ? amount_gains(cell.value, amount(nearest), amount(next).mean)
+                            : coin_gains(cell, chances[nearest], chances[next], further_law(chances));
+    const auto nearly = [&gains](double gain) {
+      return 1 + (1 - kMemberStrays[0]) * gain + kMemberStrays[0] * gains.any;
     };
     for (std::size_t kind = 0; kind < kMemberStrays.size(); ++kind)
-      member[kind].times(1 + kMemberStrays[kind] * any);
-    member.back().times(nearly({(own.mean + groups[next].mean) / 2, own.variance}));
+      member[kind].times(1 + kMemberStrays[kind] * gains.any);
+    member.back().times(nearly(gains.halfway));
     // A related model strays on some tasks, and another on most. A broken one strays one way.
     const double most = 1 - kMisfitStrays;
-    misfit[0].times(1 + kMisfitStrays * any);
-    misfit[1].times(1 + most * any);
-    misfit[2].times(1 + most * (is_graded ? any : gain({kMemberStrays[0], 0})));
-    misfit[3].times(1 + most * (is_graded ? any : gain({1 - kMemberStrays[0], 0})));
+    misfit[0].times(1 + kMisfitStrays * gains.any);
+    misfit[1].times(1 + most * gains.any);
+    misfit[2].times(1 + most * gains.low);
+    misfit[3].times(1 + most * gains.high);
     // An amount that strays is plain on any task, and a pooled law would win on the idle ones.
-    misfit[4].times(is_graded ? 1 + kMisfitStrays * any : nearly(further_law(groups)));
+    misfit[4].times(is_graded ? 1 + kMisfitStrays * gains.any : nearly(gains.further));
   }
   std::array<double, misfit.size()> kinds{};
-  std::transform(misfit.begin(), misfit.end(), kinds.begin(), std::mem_fn(&Product::total));
-  const double mean = log_sum(kinds.data(), size_of(kinds)) - std::log(kinds.size());
-  for (std::size_t kind = 0; kind < member.size(); ++kind)
-    logs_[kind] = member[kind].total() - mean;
+  log_unit_ = as_shares(member, shares_) - as_shares(misfit, kinds) - charge;
+  log_unit_ -= std::log(std::accumulate(kinds.begin(), kinds.end(), 0.0) / kinds.size());
+}
+
+double Straying::as_member(const MemberWeights& weights) const {
+  return std::inner_product(weights.begin(), weights.end(), shares_.begin(), 0.0);
 }
 
 double Straying::misfit_odds(const MemberWeights& weights) const {
-  MemberWeights logs = logs_;
-  for (std::size_t share = 0; share < logs.size(); ++share) logs[share] += std::log(weights[share]);
-  return -log_sum(logs.data(), size_of(logs));
+  return -log_unit_ - std::log(as_member(weights));
 }
 
 // By EM, in which a fringe may be misfits, lest they teach that members stray.
@@ -136,10 +189,10 @@ MemberWeights Straying::learn(const std::vector<Straying>& all) {
     // On single answers, lying halfway looks like a further group, and so must never seem too rare.
     MemberWeights counts{1, kStrayerCount, kStrayerCount, 1};
     for (std::size_t place = 0; place < all.size(); place += all.size() / kMostLearners + 1) {
-      const std::array<double, 2> logs{-all[place].misfit_odds(weights), std::log(kMisfitPrior)};
+      const Straying& one = all[place];
+      const double either = one.as_member(weights) + kMisfitPrior * std::exp(-one.log_unit_);
       for (std::size_t share = 0; share < counts.size(); ++share)
-        counts[share] +=
-            weights[share] * std::exp(all[place].logs_[share] - log_sum(logs.data(), 2));
+        counts[share] += weights[share] * one.shares_[share] / either;
     }
     const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
     for (std::size_t share = 0; share < counts.size(); ++share)
@@ -154,9 +207,13 @@ double misfit_threshold(std::vector<double> odds) {
   odds.erase(std::remove(odds.begin(), odds.end(), -HUGE_VAL), odds.end());
   const double least = std::max(kClearOdds, std::log(odds.size() + 1));
   if (odds.empty()) return least;
-  std::sort(odds.begin(), odds.end());
-  const double median = std::max(-kClearOdds, odds[(odds.size() - 1) / 2]);
-  const double high = odds[(odds.size() - 1) * 9 / 10];
+  const auto decile = [&odds](Count tenths) {
+    const auto place = odds.begin() + (size_of(odds) - 1) * tenths / 10;
+    std::nth_element(odds.begin(), place, odds.end());
+    return *place;
+  };
+  const double median = std::max(-kClearOdds, decile(5));
+  const double high = decile(9);
   return std::max(least, high + kStandingOut * (high - median));
 }
 

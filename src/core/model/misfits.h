@@ -20,15 +20,21 @@ constexpr MemberWeights kEvenWeights{0.25, 0.25, 0.25, 0.25};
 class Straying {
  public:
   // A member is of the `nearest` group, or halfway to the `next`. The laws are by group and column,
-  // and must not rest on the row.
+  // and must not rest on the row. Its amounts have Student's tails, with so many degrees of
+  // `freedom`.
   Straying(const Row& row, const std::vector<std::vector<Law>>& laws, Label nearest, Label next,
-           const Latent& latent);
+           const Latent& latent, double freedom);
+  Straying() = default;
 
   double misfit_odds(const MemberWeights& weights) const;
   static MemberWeights learn(const std::vector<Straying>& all);
 
  private:
-  MemberWeights logs_{};
+  double as_member(const MemberWeights& weights) const;
+
+  // Of each kind of member: the likelihoods as shares of one amount, and the logarithm of that.
+  MemberWeights shares_{};
+  double log_unit_ = 0;
 };
 
 // The odds past which an expert is named, from those of all who were fitted.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/threads.h"
+
 namespace banditclust {
 namespace {
 
@@ -9,6 +11,8 @@ namespace {
 constexpr double kLeastLeft = 0.4;
 // A column speaks against an expert only if it has so many cells for each group.
 constexpr double kTellingCells = 3;
+// Judging a cell takes as long as so many visits in a sweep.
+constexpr double kVisitsAJudgement = 8;
 
 // Takes a site out of a normal posterior. The variance grows by a bounded factor, since the
 // posterior is not quite normal.
@@ -41,6 +45,64 @@ Law without(const Mixture& mixture, Label label, const Law& law, const Entry& ce
   if (law.precision > 0) remove(coefficients[kLogPrecision], share / 2, (share - squares) / 2);
   return {mixture.columns[cell.task], coefficients.data(), mixture.factors};
 }
+
+// Compares rows with each group, one row at a time.
+class Judge {
+ public:
+  // The laws are by group and column: as fitted, and for one answer of a new expert.
+  using Laws = std::vector<std::vector<Law>>;
+  Judge(const Mixture& mixture, const Laws& fitted, const Laws& usual)
+      : mixture_(mixture), fitted_(fitted), usual_(usual), own_(usual), latents_(mixture.groups()) {
+    // A column of few cells is there because one of them differs, and would speak against it.
+    for (const Column& column : mixture.columns)
+      enough_ = std::max(enough_, std::min(kTellingCells * mixture.groups(), column.cells / 2));
+  }
+
+  // The row's log density in each group. It had the `log_chances` in the fit, or no part in that.
+  void weigh(const Row& row, const double* log_chances, std::vector<double>& densities) {
+    double best = -HUGE_VAL;
+    for (Label label = 0; label < mixture_.groups(); ++label) {
+      take_out(row, label, log_chances != nullptr ? std::exp(log_chances[label]) : 0);
+      latents_[label] = {};
+      explain(latents_[label], row, own_[label], mixture_.factors, mixture_.freedom,
+              best - kCertainOdds);
+      densities[label] = latents_[label].log_density;
+      best = std::max(best, densities[label]);
+    }
+  }
+
+  // Of the row that was weighed last.
+  Straying straying(const Row& row, Label nearest, Label next) {
+    telling_.clear();
+    std::copy_if(row.begin(), row.end(), std::back_inserter(telling_),
+                 [this](const Entry& cell) { return mixture_.columns[cell.task].cells >= enough_; });
+    return {telling_, own_, nearest, next, latents_[nearest], mixture_.freedom};
+  }
+
+ private:
+  void take_out(const Row& row, Label label, double share) {
+    const bool had_part = share > kLeastMembership;
+    Latent latent;
+    if (had_part) explain(latent, row, fitted_[label], mixture_.factors, mixture_.freedom);
+    for (const Entry& cell : row) {
+      const Law& law = fitted_[label][cell.task];
+      Law& own = own_[label][cell.task];
+      if (had_part) {
+        own = without(mixture_, label, law, cell, latent, share).predictive(cell.weight);
+      } else {
+        own = cell.weight > 1 && law.precision > 0 ? law.predictive(cell.weight) : usual_[label][cell.task];
+      }
+    }
+  }
+
+  const Mixture& mixture_;
+  const Laws& fitted_;
+  const Laws& usual_;
+  Laws own_;  // on the row's columns, for its cells
+  std::vector<Latent> latents_;
+  double enough_ = 0;
+  Row telling_;
+};
 
 }  // namespace
 
@@ -79,57 +141,39 @@ Normal Mixture::answer(Index column, Label label) const {
 }
 
 Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Memberships* fitted) const {
-  const std::vector<std::vector<Law>> laws = this->laws();
-  const std::vector<std::vector<Law>> usual = predictive_laws();
-  std::vector<std::vector<Law>> own = usual;
-
+  const Judge::Laws laws = this->laws();
+  const Judge::Laws usual = predictive_laws();
+  std::vector<double> log_shares = shares;
+  for (double& share : log_shares) share = std::log(share);
   Prediction found{{size_of(rows), groups()}, std::vector<double>(rows.size(), -HUGE_VAL)};
-  std::vector<double> densities(groups());
-  // A column of few cells is there because one of them differs, and would speak against it.
-  double enough = 0;
-  for (const Column& column : columns)
-    enough = std::max(enough, std::min(kTellingCells * groups(), column.cells / 2));
-  Row known;
-  std::vector<Latent> latents(groups());
-  std::vector<Straying> all;
-  for (Index expert = 0; expert < size_of(rows); ++expert) {
-    const Row& row = rows[expert];
-    if (row.empty()) continue;
-    poll();
-    double best = -HUGE_VAL;
-    for (Label label = 0; label < groups(); ++label) {
-      const double share = fitted != nullptr ? fitted->chance(expert, label) : 0;
-      Latent latent;
-      if (share > kLeastMembership) explain(latent, row, laws[label], factors, freedom);
-      for (const Entry& cell : row) {
-        const Law& law = laws[label][cell.task];
-        own[label][cell.task] =
-            share > kLeastMembership
-                ? without(*this, label, law, cell, latent, share).predictive(cell.weight)
-            : cell.weight > 1 ? law.predictive(cell.weight)
-                              : usual[label][cell.task];
-      }
-      latents[label] = {};
-      explain(latents[label], row, own[label], factors, freedom, best - kCertainOdds);
-      densities[label] = latents[label].log_density;
-      best = std::max(best, densities[label]);
-      densities[label] += std::log(shares[label]);
+  std::vector<Straying> all(rows.size());
+  const auto judge_some = [&](Index first, Index end, const Poll& own) {
+    Judge judge(*this, laws, usual);
+    std::vector<double> densities(groups());
+    for (Index expert = first; expert < end; ++expert) {
+      if (rows[expert].empty()) continue;
+      own();
+      judge.weigh(rows[expert], fitted != nullptr ? fitted->of(expert) : nullptr, densities);
+      for (Label label = 0; label < groups(); ++label)
+        densities[label] = temper * (densities[label] + log_shares[label]);
+      found.chances.set(expert, densities);
+      const Label nearest = found.chances.likeliest(expert);
+      densities[nearest] = -HUGE_VAL;
+      all[expert] = judge.straying(rows[expert], nearest, place_of_most(densities));
     }
-    for (double& density : densities) density *= temper;
-    found.chances.set(expert, densities);
-    const Label nearest = found.chances.likeliest(expert);
-    densities[nearest] = -HUGE_VAL;
-    known.clear();
-    std::copy_if(row.begin(), row.end(), std::back_inserter(known),
-                 [&](const Entry& cell) { return columns[cell.task].cells >= enough; });
-    all.emplace_back(known, own, nearest, place_of_most(densities), latents[nearest]);
-  }
-  found.member_weights = fitted != nullptr ? Straying::learn(all) : member_weights;
-  auto next = all.begin();
+  };
+  share_range(size_of(rows), kVisitsAJudgement * groups() * count_cells(rows), judge_some, poll);
+
+  std::vector<Index> read;
   for (Index expert = 0; expert < size_of(rows); ++expert) {
-    if (!rows[expert].empty())
-      found.misfit_odds[expert] = next++->misfit_odds(found.member_weights);
+    if (rows[expert].empty()) continue;
+    all[read.size()] = all[expert];
+    read.push_back(expert);
   }
+  all.resize(read.size());
+  found.member_weights = fitted != nullptr ? Straying::learn(all) : member_weights;
+  for (std::size_t place = 0; place < read.size(); ++place)
+    found.misfit_odds[read[place]] = all[place].misfit_odds(found.member_weights);
   return found;
 }
 

@@ -121,14 +121,13 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
     if (is_rough) fitted.temper = kTemper * kTemper;
     adopt(data, fitted, groups, poll);
   };
-  const auto finish = [&](const Memberships& start, Index count) {
-    Fit fit(data, start, count, poll);
+  const auto finish = [&](Fit fit) {
     fit.converge(kRoughGain, poll);
     if (!splits(fit.memberships())) return false;
     take(fit.mixture(), fit.memberships());
     return true;
   };
-  if (effort == Effort::refine && finish(chances, had)) return;
+  if (effort == Effort::refine && finish({data, chances, had, poll})) return;
   const Sample sample(data, examples);
   if (sample.experts.empty()) return assume(data, {size_of(data.rows), std::max(2, fewest)}, poll);
 
@@ -163,8 +162,7 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
   } else {
     // A factor that would pay, but may not be fitted, leaves the most doubt.
     is_rough = thorough && allowed == 0 && chosen->would_gain_by_a_factor();
-    if (size_of(sample.experts) < kMostJudged ||
-        !finish(best.mixture().predict(data.rows, poll).chances, best.mixture().factors))
+    if (size_of(sample.experts) < kMostJudged || !finish({data, best}))
       take(best.mixture(), of_all(best.memberships()));
     chosen->heed_rivals(chances, sample.experts);
   }

@@ -30,11 +30,7 @@ Rows as_rows(const std::vector<Component>& components, Index count, bool whitene
 
 }  // namespace
 
-double cells_a_row(const Data& data) {
-  double cells = 0;
-  for (const Row& row : data.rows) cells += size_of(row);
-  return cells / size_of(data.rows);
-}
+double cells_a_row(const Data& data) { return count_cells(data.rows) / size_of(data.rows); }
 
 Starts::Starts(const Data& data, Index most_groups, Examples examples, const Poll& poll)
     : rows_(data.rows),

@@ -24,9 +24,16 @@ class Sums {
     Index terms;
   };
 
-  // `is_full` is by expert, and `laws` by group and column. The members' factors are standardised.
-  void add_up(const Data& data, const std::vector<char>& is_full,
-              const std::vector<std::vector<Law>>& laws, Index factors, Members& members);
+  // A fit's cells as they now stand.
+  struct Source {
+    const Data& data;
+    const std::vector<char>& is_full;           // by expert
+    const std::vector<std::vector<Law>>& laws;  // by group, then column
+    const Slices& slices;
+    const StandardFactors& standard;
+  };
+
+  void add_up(const Source& source, Index factors, const Poll& poll);
   Regression on(Index column, Label label) const { return {&sums_[place(column, label)], terms_}; }
 
  private:
@@ -34,9 +41,9 @@ class Sums {
   std::size_t place(Index column, Label label) const {
     return (static_cast<std::size_t>(label) * columns_ + column) * width(terms_);
   }
+  // Those of the groups from `first` up to `end`.
   template <Index Terms>
-  void add_members(const Data& data, const std::vector<char>& is_full,
-                   const std::vector<std::vector<Law>>& laws, Members& members);
+  void add_members(const Source& source, Label first, Label end);
 
   Index terms_ = 1;
   Index columns_ = 0;
