@@ -35,6 +35,20 @@ column_roles <- function(data, columns, reading) {
   list(ids = ids, tasks = rest[is_task])
 }
 
+# Must a matrix be read as a data frame is, since some of its columns may be no tasks?
+has_column_roles <- function(data, reading) {
+  names <- colnames(data)
+  if (length(reading$columns) > 0 || is.null(names) || !is.null(reading$tasks)) {
+    return(length(reading$columns) > 0)
+  }
+  doubted <- unique(c(1, which(is_id_name(names) | is_bookkeeping(names))))
+  columns <- as.data.frame(data[,
+    utils::head(unique(c(doubted, seq_along(names))), length(doubted) + 10),
+    drop = FALSE
+  ])
+  any(column_kinds(columns, reading)[seq_along(doubted)] %in% c("ids", "no answers", "doubtful"))
+}
+
 # What each column holds. A "doubtful" one has a whole number of its own for each row.
 column_kinds <- function(data, reading) {
   names <- names(data)

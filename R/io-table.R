@@ -90,8 +90,7 @@ as_long <- function(data, reading, rows) {
 
 # The ids, and the positions and values of the observations that are not missing.
 as_table <- function(data, reading) {
-  # A matrix whose columns are named by argument is read as a data frame.
-  if (is.matrix(data) && is.atomic(data) && length(reading$columns) > 0) {
+  if (is.matrix(data) && is.atomic(data) && has_column_roles(data, reading)) {
     data <- as.data.frame(data)
   }
   table <- if (is.matrix(data) && is.atomic(data)) {
