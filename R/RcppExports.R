@@ -41,6 +41,10 @@ flush_to_disk <- function(path) {
     .Call(`_banditclust_flush_to_disk`, path)
 }
 
+read_through_gzip <- function(path, most) {
+    .Call(`_banditclust_read_through_gzip`, path, most)
+}
+
 rounds_holding <- function(rounds, ids) {
     .Call(`_banditclust_rounds_holding`, rounds, ids)
 }
@@ -49,8 +53,12 @@ model_predict <- function(model, answers, experts, categorical) {
     .Call(`_banditclust_model_predict`, model, answers, experts, categorical)
 }
 
-model_items <- function(model, answers, asked, categorical, prices, size, imagined, state) {
-    .Call(`_banditclust_model_items`, model, answers, asked, categorical, prices, size, imagined, state)
+model_items <- function(model, answers, asked, categorical, prices, size, imagined) {
+    .Call(`_banditclust_model_items`, model, answers, asked, categorical, prices, size, imagined)
+}
+
+model_form <- function(model, state, categorical, prices, barred, size, wants_errors) {
+    .Call(`_banditclust_model_form`, model, state, categorical, prices, barred, size, wants_errors)
 }
 
 relay_queue <- function(pointer, experts, tasks, counts) {

@@ -86,6 +86,9 @@ lost_text <- function(fit) {
 }
 
 warn_of_misfit <- function(fit) {
+  for (remark in method_traits(fit$method)$remarks(fit)) {
+    advise("{remark}")
+  }
   notes <- if (fit$checked == "failed") failure_notes(fit)
   # A table with one value a cell has drawn that advice already.
   constant <- if (isTRUE(fit$checks$constant) && bandit_traits(fit$source)$paid) constant_note

@@ -1,7 +1,7 @@
 # Names for a fit's groups, from the examples in `known`. They are no part of any guarantee.
 
-# A mixture's example is taken to be misnamed below this chance.
-least_chance_of_name <- 0.05
+# A mixture's example is plainly in a group if it has more than this chance of it.
+sure_chance <- 0.95
 
 with_group_names <- function(fit, examples) {
   if (is.null(examples)) {
@@ -26,40 +26,18 @@ with_group_names <- function(fit, examples) {
   }
   fit$group_names[col(matched)[matched]] <- examples$names[row(matched)[matched]]
   fit$checks$misnamed <- fit$experts[expert[is_misnamed(chances, name, matched)]]
-  if (is.null(fit$chances)) fit else leaning_to_names(fit, expert, examples$names[name])
-}
-
-# An example's name is evidence too, which enough answers outweigh.
-leaning_to_names <- function(fit, expert, name) {
-  group <- match(name, fit$group_names)
-  expert <- expert[!is.na(group)]
-  group <- group[!is.na(group)]
-  support <- (1 - least_chance_of_name) / least_chance_of_name
-  odds <- fit$chances[expert, , drop = FALSE]
-  named <- cbind(seq_along(expert), group)
-  odds[named] <- odds[named] * support
-  chances <- odds / rowSums(odds)
-  fit$chances[expert, ] <- chances
-  fit$confidence[expert] <- row_maxima(chances)
-  fit$groups[expert] <- fit$guess[expert] <- max.col(
-    chances[, seq_len(fit$k), drop = FALSE],
-    "first"
-  )
-  if (!is.null(fit$log_odds)) {
-    fit$log_odds[expert] <- fit$log_odds[expert] + c(-1, 1)[group] * log(support)
-  }
   fit
 }
 
 # Without a group of its name, an example is at odds with any of another name in its group, and any
 # of its own name in another.
 is_misnamed <- function(chances, name, matched) {
-  sure <- chances > 1 - least_chance_of_name
+  sure <- chances > sure_chance
   met <- crossprod(outer(name, seq_len(nrow(matched)), `==`), sure) > 0
   at_odds <- met & (rowSums(met) > 1 | rep(colSums(met) > 1, each = nrow(met)))
   ifelse(
     rowSums(matched)[name] > 0,
-    rowSums(chances * matched[name, , drop = FALSE]) < least_chance_of_name,
+    !matched[cbind(name, max.col(chances, "first"))],
     rowSums(sure & at_odds[name, , drop = FALSE]) > 0
   )
 }

@@ -63,7 +63,7 @@ print.banditclust_fit <- function(x, ...) {
   }
   cost <- if (!is.null(x$prices)) paste(". Cost:", amount_text(x$cost))
   say("Queries: ", count_text(x$queries), " in ", counted(x$rounds, "round"), cost)
-  lapply(c(lost_text(x), traits$notes(x)), say)
+  lapply(c(lost_text(x), traits$notes(x), traits$remarks(x)), say)
   if (x$guaranteed) {
     lapply(traits$claim$statement(x), say)
   } else {

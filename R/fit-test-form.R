@@ -22,8 +22,9 @@
 #' @param table A flag: give the expected error at each length?
 #' @return `short_form()` gives the tasks' ids, the best first. With `table = TRUE`, it gives a data
 #'   frame of each `length`, its last `task`, its `cost` and the expected share of labels that
-#'   differ from a whole row's (`error`), which `plot()` draws. That rests on the model and on the
-#'   fit's own rows, and tends to be low if those are few.
+#'   differ from a whole row's (`error`), which `plot()` draws. It is judged by cross-validation:
+#'   each part of the fit's rows is tested with a form that was chosen from the other rows. If the
+#'   fit read no rows whole, it is the model's own figure, which tends to be low.
 #'
 #'   `next_tasks()` gives a data frame of `expert` and `task`. It has no row for an expert who is
 #'   sure enough, is unlike every group, or has no task left.
@@ -41,21 +42,28 @@
 #' }
 #' predict(fit, answers)
 #' @export
-short_form <- function(fit, size, prices = fit$prices, table = FALSE) {
+short_form <- function(fit, size, prices = fit$prices, table = FALSE, tasks = NULL) {
   fit <- check_fit(fit)
   prices <- check_prices(prices, fit$tasks)
-  none <- list(expert = integer(), task = integer(), value = double())
-  model <- mixture_model(fit)
-  state <- if (!is.null(fit$resume)) stored_run(fit)$state
-  items <- test_items(fit, model, none, list(integer()), prices, size, 500, state)
-  if (!check_flag(table, "table")) {
+  table <- check_flag(table, "table")
+  items <- with_core(model_form(
+    test_model(fit)$core,
+    as.list(if (!is.null(fit$resume)) stored_run(fit)$state),
+    is_categorical(fit),
+    prices %||% rep(1, length(fit$tasks)),
+    barred_tasks(fit, tasks),
+    check_count(size, "size", 1, 1000),
+    table
+  ))
+  if (!table) {
     return(fit$tasks[items$task])
   }
   form <- new_frame(
     length = seq_along(items$task),
     task = fit$tasks[items$task],
     cost = cumsum(prices[items$task] %||% rep(1, length(items$task))),
-    error = cummin(items$error)
+    # A longer form is no worse, so a rise is luck, and is averaged with the lengths before it.
+    error = if (length(items$error) > 0) -stats::isoreg(-items$error)$yf else double()
   )
   structure(form, class = c("banditclust_short_form", "data.frame"))
 }
@@ -81,17 +89,20 @@ next_tasks <- function(
     return(next_items(check_crowd(fit), answers, experts, size, confidence, tasks))
   }
   fit <- check_fit(fit)
-  model <- mixture_model(fit)
+  model <- test_model(fit)
   table <- list(experts = NULL, tasks = fit$tasks, expert = 0L[0], task = 0L[0], value = double())
   if (!is.null(answers) && !identical(nrow(answers), 0L)) {
     table <- answers_table(answers, "answers", fit)
   }
-  if (!is.null(experts)) {
+  if (length(experts) > 0) {
     experts <- check_id_vector(experts, "experts")
     table$experts <- join_ids(table$experts, experts[is.na(match_ids(experts, table$experts))])
   }
   if (length(table$experts) == 0) {
-    fail("argument", "There are no {.arg answers} yet, so give the ids of the {.arg experts}.")
+    if (is.null(experts)) {
+      fail("argument", "There are no {.arg answers} yet, so give the ids of the {.arg experts}.")
+    }
+    return(new_frame(expert = experts, task = fit$tasks[0]))
   }
 
   answers <- model_answers(fit, model, table, "answers")
@@ -100,23 +111,33 @@ next_tasks <- function(
   answers$expert <- match(answers$expert, open)
   asked <- match_ids(table$tasks, fit$tasks)[c(table$task, table$failed$task)]
   asked <- split(asked, factor(c(table$expert, table$failed$expert), open))
-  if (!is.null(tasks)) {
-    asked <- lapply(asked, union, setdiff(seq_along(fit$tasks), locate(tasks, fit$tasks, "tasks")))
-  }
-  answers <- take(answers, !is.na(answers$expert))
-  imagined <- if (isTRUE(size > 1)) 30 else 1
-  items <- test_items(fit, model, answers, lapply(asked, sort), fit$prices, size, imagined)
+  barred <- barred_tasks(fit, tasks)
+  size <- check_count(size, "size", 1, 1000)
+  items <- with_core(model_items(
+    model$core,
+    take(answers, !is.na(answers$expert)),
+    lapply(asked, function(own) sort(union(own, barred))),
+    is_categorical(fit),
+    fit$prices %||% rep(1, length(fit$tasks)),
+    size,
+    imagined = if (size > 1) 30 else 1
+  ))
   new_frame(expert = table$experts[open[items$expert]], task = fit$tasks[items$task])
 }
 
-test_items <- function(fit, model, answers, asked, prices, size, imagined, state = NULL) {
-  size <- check_count(size, "size", 1, 1000)
+test_model <- function(fit) {
+  model <- mixture_model(fit)
   if (length(model$core$share) < 2) {
     fail("argument", "{.arg fit} has one group, so there is nothing for a test to tell.")
   }
-  prices <- prices %||% rep(1, length(fit$tasks))
-  categorical <- is_categorical(fit)
-  with_core(
-    model_items(model$core, answers, asked, categorical, prices, size, imagined, as.list(state))
-  )
+  model
+}
+
+# The places of the fit's tasks that are not among those to choose from.
+barred_tasks <- function(fit, tasks) {
+  if (is.null(tasks)) {
+    integer()
+  } else {
+    setdiff(seq_along(fit$tasks), locate(tasks, fit$tasks, "tasks"))
+  }
 }

@@ -23,6 +23,8 @@ mixture_evidence <- function(report, setup, numbering) {
       factors = as.integer(tables$tried$factors),
       score = as.double(tables$tried$score) - max(tables$tried$score, -Inf)
     ),
+    set_aside = setup$bandit$tasks[tables$set_aside$task],
+    lone_task = setup$bandit$tasks[stats::na.omit(tables$lone$task)],
     task_ranking = task_ranking(tables$tasks, by_group(tables$groups$mean), setup, ranking),
     model = list(
       core = tables$model,

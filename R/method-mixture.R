@@ -107,6 +107,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
         confidence = method$confidence %||% 1,
         repeats = if (has_single_values(bandit)) 1 else method$repeats %||% Inf,
         most_queries = max_cells_read,
+        doubts_tasks = as.double(isTRUE(plan$doubts_tasks)),
         units = task_units(bandit),
         categorical = plan$categorical %||% logical(length(bandit$tasks))
       )
@@ -117,6 +118,7 @@ mixture_method_traits <- function(method, title = "mixture method") {
     evidence = mixture_evidence,
     checks = shape_checks,
     notes = function(fit) mixture_notes(fit, method),
+    remarks = quirk_notes,
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),
     forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres))
   )

@@ -98,6 +98,7 @@ nearest_method_traits <- function(method) {
     one_group = TRUE,
     few_rounds = TRUE,
     categorical = TRUE,
+    compares_text = function(plan) !is.null(method$tolerance) || has_references(plan),
     heeds = c("prices", "known", "mistakes"),
     check = function(bandit, plan) check_nearest(bandit, plan, method),
     check_start = function(bandit, plan) check_can_label(bandit, plan, method),

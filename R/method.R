@@ -60,6 +60,8 @@ new_method_traits <- function(
   predicts = FALSE,
   # Does it take answers that are names?
   categorical = FALSE,
+  # Does this plan compare such answers with those of references, letter for letter?
+  compares_text = function(plan) FALSE,
   # Which of "prices", "known" and "mistakes" guide its queries. Any method can be given them.
   heeds = character(),
   # What it assumes of this bandit's noise: "known", "bounded" or "estimated".
@@ -92,6 +94,8 @@ new_method_traits <- function(
   checks = function(fit, report) NULL,
   # Further lines for a fit's print().
   notes = function(fit) NULL,
+  # Sentences that a user must not miss, and so gets as a message too.
+  remarks = function(fit) NULL,
   # Further columns for a fit's tidy().
   columns = function(fit) NULL,
   # What the run returns, if not a fit.

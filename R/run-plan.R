@@ -31,6 +31,10 @@ new_plan <- function(bandit, method, delta, budget, k = 2, seed = new_seed(), jo
   plan$lenient_share <- lenient_share(plan$mistakes, length(bandit$experts))
   plan$bounds <- if (noise == "bounded") bandit$bounds
   plan$categorical <- check_takes_options(bandit$categorical, traits)
+  # A table's columns were taken for tasks unseen, unless the user chose them.
+  plan$doubts_tasks <- if (!is.null(bandit[["record"]]) && is.null(bandit[["has_chosen_tasks"]])) {
+    TRUE
+  }
   plan$k <- check_k(k, traits, length(bandit$experts))
   plan$examples <- check_known(job[["known"]], bandit$experts, plan$k)
   traits$check(bandit, plan)

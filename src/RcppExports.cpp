@@ -126,6 +126,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// read_through_gzip
+SEXP read_through_gzip(const std::string& path, double most);
+RcppExport SEXP _banditclust_read_through_gzip(SEXP pathSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(read_through_gzip(path, most));
+    return rcpp_result_gen;
+END_RCPP
+}
 // rounds_holding
 std::vector<bool> rounds_holding(const Rcpp::List& rounds, const Rcpp::CharacterVector& ids);
 RcppExport SEXP _banditclust_rounds_holding(SEXP roundsSEXP, SEXP idsSEXP) {
@@ -151,8 +162,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // model_items
-Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked, const std::vector<double>& categorical, const std::vector<double>& prices, int size, int imagined, const Rcpp::List& state);
-RcppExport SEXP _banditclust_model_items(SEXP modelSEXP, SEXP answersSEXP, SEXP askedSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP sizeSEXP, SEXP imaginedSEXP, SEXP stateSEXP) {
+Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const Rcpp::List& asked, const std::vector<double>& categorical, const std::vector<double>& prices, int size, int imagined);
+RcppExport SEXP _banditclust_model_items(SEXP modelSEXP, SEXP answersSEXP, SEXP askedSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP sizeSEXP, SEXP imaginedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
@@ -162,8 +173,23 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<double>& >::type prices(pricesSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< int >::type imagined(imaginedSEXP);
+    rcpp_result_gen = Rcpp::wrap(model_items(model, answers, asked, categorical, prices, size, imagined));
+    return rcpp_result_gen;
+END_RCPP
+}
+// model_form
+Rcpp::List model_form(const Rcpp::List& model, const Rcpp::List& state, const std::vector<double>& categorical, const std::vector<double>& prices, const std::vector<int>& barred, int size, bool wants_errors);
+RcppExport SEXP _banditclust_model_form(SEXP modelSEXP, SEXP stateSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP barredSEXP, SEXP sizeSEXP, SEXP wants_errorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
-    rcpp_result_gen = Rcpp::wrap(model_items(model, answers, asked, categorical, prices, size, imagined, state));
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type categorical(categoricalSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type prices(pricesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type barred(barredSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< bool >::type wants_errors(wants_errorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(model_form(model, state, categorical, prices, barred, size, wants_errors));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -414,9 +440,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_crowd_next", (DL_FUNC) &_banditclust_crowd_next, 6},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
+    {"_banditclust_read_through_gzip", (DL_FUNC) &_banditclust_read_through_gzip, 2},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
-    {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 8},
+    {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 7},
+    {"_banditclust_model_form", (DL_FUNC) &_banditclust_model_form, 7},
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
     {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
     {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},

@@ -13,7 +13,7 @@ namespace banditclust {
 namespace {
 
 // Starting a thread takes about as long as visiting a tenth of so many cells.
-constexpr double kFewestSharedCells = 1e5;
+constexpr double kFewestSharedCells = 6e4;
 // A range has so many parts for each thread, so that they end at about the same time.
 constexpr int kPartsAThread = 2;
 constexpr std::chrono::milliseconds kPollEvery{50};

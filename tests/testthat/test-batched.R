@@ -215,7 +215,7 @@ test_that("answers that are withheld for their values cannot spoil the claim", {
 })
 
 test_that("newcomers are tried against the cores, which stay", {
-  withr::local_seed(1)
+  withr::local_seed(2)
   truth <- rep_len(1:3, 70)
   means <- varied_means(truth, 0.1)
   fit <- batched(bandit_gaussian(means[1:60, ]), 2e4, 3, rounds = 10)

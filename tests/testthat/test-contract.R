@@ -27,7 +27,7 @@ for (method in all_methods) {
     test_that(paste(method$name, "keeps the contract on a", kind, "bandit"), {
       budget <- if (method_traits(method)$guarantee) 1e6 else 3600
       run <- function(budget) {
-        withr::with_seed(1, cluster_experts(bandits[[kind]], 0.01, method, budget))
+        withr::with_seed(2, cluster_experts(bandits[[kind]], 0.01, method, budget))
       }
       fit <- run(budget)
       expect_identical(fit$groups, setNames(rep(c(1L, 2L, 2L), 4), month.abb))

@@ -121,3 +121,37 @@ test_that("names last through saving, resuming, newcomers and experiments", {
   experiment <- run_experiment(data.frame(row = 1), bandit, replicates = 2)
   expect_identical(run_again(experiment)$group_names, c("x", "y"))
 })
+
+test_that("a fully named baseline keeps its rare breed, and predicts as its frequencies do", {
+  breed <- rep(1:2, c(300, 10))
+  later <- rep(1:2, 150)
+  shares <- vapply(1:4, FUN.VALUE = numeric(3), function(seed) {
+    withr::local_seed(seed)
+    frequencies <- allele_frequencies(2, 200, 0.01)
+    baseline <- dosages(frequencies, breed)
+    known <- stats::setNames(c("common", "rare")[breed], seq_along(breed))
+    fit <- suppressWarnings(cluster_experts(baseline, known = known))
+    newcomers <- dosages(frequencies, later)
+    seen <- (rowsum(baseline, breed) + 0.5) / (2 * tabulate(breed) + 1)
+    plain <- max.col(newcomers %*% t(log(seen)) + (2 - newcomers) %*% t(log1p(-seen)))
+    c(
+      kept = mean(fit$group_names[fit$groups] == known),
+      ours = mean(fit$group_names[predict(fit, newcomers)$guess] == unique(known)[later]),
+      plain = mean(plain == later)
+    )
+  })
+  expect_gte(min(shares["kept", ]), 308 / 310)
+  expect_gte(mean(shares["ours", ]), mean(shares["plain", ]) - 0.02)
+})
+
+test_that("many names define the groups beside a stronger split, and a false one is still named", {
+  withr::local_seed(1)
+  kind <- rep(1:2, 60)
+  sex <- rep(1:2, each = 60)
+  data <- cbind(matrix(rnorm(120 * 12, 2 * kind), 120), matrix(rnorm(120 * 30, 4 * sex), 120))
+  known <- stats::setNames(c("a", "b")[kind], 1:120)[c(1:30, 61:90)]
+  known[1] <- "b"
+  expect_warning(fit <- cluster_experts(data, known = known), class = "banditclust_warning_known")
+  expect_identical(fit$checks$misnamed, 1L)
+  expect_lte(misplaced_in(fit, kind), 1)
+})

@@ -84,3 +84,36 @@ test_that("pass/fail tasks of uneven difficulty do not pass for groups", {
     )
   }
 })
+
+test_that("a fit is the same on one thread as on two", {
+  withr::local_seed(1)
+  truth <- rep(1:3, 400)
+  amounts <- outer(truth, rnorm(20)) + outer(rnorm(1200), runif(20)) + rnorm(24000)
+  data <- cbind(amounts, 1 * (amounts[, 1:10] + rnorm(12000) > 0))
+  fit_on <- function(threads, budget) {
+    withr::local_options(banditclust.threads = threads)
+    withr::with_seed(1, unwarned(cluster_experts(data, k = 2:4, budget = budget)))
+  }
+  expect_identical(fit_on(2, 36000), fit_on(1, 36000))
+  expect_identical(fit_on(2, 12000), fit_on(1, 12000))
+  expect_refusal(fit_on(0, 36000), "argument", "banditclust.threads")
+})
+
+test_that("faint groups on few answers are not called one group, and no groups still are", {
+  withr::local_seed(1)
+  is_doubted <- function(gap) {
+    ease <- rep(rnorm(200, sd = 0.5), each = 300)
+    signs <- outer(rep(c(-0.5, 0.5), 150), sample(c(-1, 0, 1), 200, TRUE))
+    data <- 1 * (gap * signs + rnorm(6e4) > ease)
+    data[runif(6e4) > 0.07] <- NA
+    unwarned(cluster_experts(data, budget = 2400))$checks$one_group
+  }
+  expect_rate_at_most(sum(replicate(15, is_doubted(1.6))), 15, 0.1)
+  expect_rate_at_most(sum(!replicate(15, is_doubted(0))), 15, 0.05)
+})
+
+test_that("members with heavy tails are not taken for strangers", {
+  withr::local_seed(1)
+  data <- rep(c(0, 4), 300) + matrix(rnorm(600 * 10), 600) / sqrt(rchisq(600, 4) / 4)
+  expect_lte(sum(is.na(unwarned(cluster_experts(data, budget = 3600))$groups)), 3)
+})

@@ -10,7 +10,7 @@ test_that("no cell is asked twice, even across an extension", {
   withr::local_seed(1)
   spy <- spy_on(gaussian_answers(sparse_instance(50, 40, 10, 2)))
   bandit <- bandit_function(spy$f, 50, 40)
-  fit <- cluster_experts(bandit, method = method_once(), budget = 400)
+  fit <- unwarned(cluster_experts(bandit, method = method_once(), budget = 400))
   expect_identical(fit$status, "budget_spent")
   expect_false(anyNA(fit$groups))
   fit <- resume_clustering(fit, bandit, 1e4)
@@ -128,7 +128,7 @@ test_that("the caps are never passed, with failed queries and extensions too", {
 test_that("five rounds sort workers who vary, and one round reads everyone evenly", {
   withr::local_seed(1)
   accuracy <- function() c(runif(240, 0.8, 0.95), runif(60, 0.45, 0.6))
-  wrong <- replicate(20, {
+  wrong <- replicate(60, {
     fit <- mixed(bandit_bernoulli(matrix(accuracy(), 300, 20)), 6000, rounds = 5, per_expert = 60)
     misplaced(fit, rep(1:2, c(240, 60)))
   })

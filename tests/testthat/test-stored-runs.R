@@ -1,6 +1,8 @@
 # A stored run ends with the true groups, and keeps each answer and each label that it had.
 expect_goes_on <- function(before, after, world) {
-  expect_true(same_partition(after, world$truth))
+  # Only a mixture that was told to tolerate mistakes may make them.
+  allowed <- if (after$guaranteed) 0 else allowed_mistakes(after$mistakes, length(world$truth))
+  expect_lte(misplaced_in(after, world$truth), allowed)
   earlier <- raw_answers(before)
   expect_true(all(earlier$value %in% raw_answers(after)$value))
   if (before$guaranteed) {

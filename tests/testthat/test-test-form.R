@@ -109,3 +109,32 @@ test_that("an adaptive test chooses only among the given tasks", {
   asked <- next_tasks(fit, experts = "new", size = 3, tasks = allowed)$task
   expect_length(intersect(asked, allowed), 3)
 })
+
+test_that("a form and a next task come only from the tasks that are offered", {
+  fit <- cluster_experts(senate109$votes[, 1:60])
+  offered <- fit$tasks[31:40]
+  expect_true(all(short_form(fit, 4, tasks = offered) %in% offered))
+  expect_setequal(short_form(fit, 20, table = TRUE, tasks = offered[1:3])$task, offered[1:3])
+  expect_true(all(next_tasks(fit, experts = "new", size = 4, tasks = offered)$task %in% offered))
+  expect_refusal(short_form(fit, 4, tasks = "none"), "argument", "none")
+})
+
+test_that("with no further experts, next_tasks() serves those who have answers", {
+  fit <- cluster_experts(senate109$votes[, 1:60])
+  answers <- data.frame(expert = "new", task = fit$task_ranking$task[60], value = 1)
+  expect_identical(next_tasks(fit, answers, character()), next_tasks(fit, answers))
+  expect_identical(dim(next_tasks(fit, experts = character())), c(0L, 2L))
+})
+
+test_that("a form's error is not flattered by the rows that chose it", {
+  withr::local_seed(1)
+  draw <- function(n) matrix(rbinom(n * 300, 1, c(0.25, 0.75)), n)
+  errors <- replicate(6, {
+    fit <- cluster_experts(draw(40))
+    form <- short_form(fit, 3, table = TRUE)
+    later <- `colnames<-`(draw(400), 1:300)
+    c(form$error[3], mean(predict(fit, later[, form$task])$guess != predict(fit, later)$guess))
+  })
+  expect_gt(mean(errors[1, ]), 0.7 * mean(errors[2, ]))
+  expect_lt(mean(errors[1, ]), 1.4 * mean(errors[2, ]))
+})

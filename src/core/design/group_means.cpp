@@ -81,7 +81,7 @@ double GroupMeans::log_likelihood(const Entry& cell, Label group) const {
       std::max(kLeastGuessingVariance, noise_->variance({}, mean / 2 + cell.value / 2));
   const double variance = noise / cell.weight + lasting_[cell.task] + unknown;
   return -(kTailFreedom + 1) / 2 *
-         std::log1p(std::pow(cell.value - mean, 2) / variance / kTailFreedom);
+         std::log(1 + std::pow(cell.value - mean, 2) / (variance * kTailFreedom));
 }
 
 void GroupMeans::sort(const Table& table, const std::vector<Index>& panel,

@@ -113,7 +113,7 @@ struct Turn {
 };
 
 // Of those who are neither cleared nor named.
-std::priority_queue<Turn> first_turns(const Selection& fit) {
+std::priority_queue<Turn> first_turns(const Selection& fit, bool suspects_only) {
   std::vector<Turn> turns;
   for (Index expert = 0; expert < size_of(fit.misfit_odds); ++expert) {
     const double odds = std::isfinite(fit.misfit_odds[expert]) ? fit.misfit_odds[expert] : 0;
@@ -121,7 +121,8 @@ std::priority_queue<Turn> first_turns(const Selection& fit) {
       turns.push_back({odds, expert});
   }
   if (turns.empty()) return {};
-  std::sort(turns.rbegin(), turns.rend());
+  std::partial_sort(turns.begin(), turns.begin() + std::min(kFringe, size_of(turns)), turns.end(),
+                    [](const Turn& one, const Turn& other) { return other < one; });
   std::vector<double> all = fit.misfit_odds;
   const auto median = all.begin() + size_of(all) / 2;
   std::nth_element(all.begin(), median, all.end());
@@ -130,6 +131,7 @@ std::priority_queue<Turn> first_turns(const Selection& fit) {
     const double odds = fit.misfit_odds[turns[rank].expert];
     turns[rank].is_suspect = odds > kSuspectOdds || (rank < kFringe && odds > standing_out);
   }
+  erase_where(turns, [=](const Turn& turn) { return suspects_only && !turn.is_suspect; });
   return {turns.begin(), turns.end()};
 }
 
@@ -137,8 +139,8 @@ std::priority_queue<Turn> first_turns(const Selection& fit) {
 
 void probe(Round& round, const Selection& fit, double routine, double most) {
   const Context& context = round.context();
-  std::priority_queue<Turn> turns = first_turns(fit);
-  if (turns.empty()) return;
+  std::priority_queue<Turn> turns = first_turns(fit, routine < 1);
+  if (turns.empty() || most < 1) return;
   const std::vector<TaskSummary> summaries = task_summaries(fit.mixture, round.table());
   const Lists lists{agreed_tasks(round.table(), context),
                     disputed_tasks(summaries, context.prices)};

@@ -50,6 +50,7 @@ Scout::Scout(const Problem& problem)
       tasks_(problem.tasks),
       fewest_groups_(problem.fewest_groups),
       most_groups_(std::max(2, problem.most_groups)),
+      named_(problem.examples),
       examples_(few_of(problem.examples)),
       fit_(problem.experts, std::max(2, problem.fewest_groups)) {}
 
@@ -82,9 +83,32 @@ void Scout::adopt(const Part& sorted) {
   std::sort(fit_.misfits.begin(), fit_.misfits.end());
 }
 
+Data Scout::data_without(const Observations& observations, const std::vector<Index>& tasks) const {
+  std::vector<char> wanted(tasks_, 1);
+  for (const Index task : tasks) wanted[task] = 0;
+  Data found = observations.data(fit_.chances, most_groups_, wanted);
+  found.names.assign(named_.empty() ? 0 : experts_, kNone);
+  for (const auto& [expert, name] : named_) found.names[expert] = name;
+  return found;
+}
+
 void Scout::sort_all(const Observations& observations, Effort effort, const Poll& poll) {
+  // Fresh starts give every task another hearing.
+  if (effort != Effort::refine) lone_ = {};
   fit_.update_without_fringe(data(observations), fewest_groups_, most_groups_, effort, examples_,
                              poll);
+}
+
+void Scout::review_tasks(const Observations& observations, Effort effort, const Poll& poll) {
+  if (effort == Effort::refine || !rests_on_one_task(observations.table().rows(), fit_)) return;
+  const auto fit_without = [&](const std::vector<Index>& tasks) {
+    std::pair<Data, Selection> rest{data_without(observations, tasks),
+                                    {experts_, std::max(2, fewest_groups_)}};
+    rest.second.update_without_fringe(rest.first, fewest_groups_, most_groups_, effort, examples_,
+                                      poll);
+    return rest;
+  };
+  lone_ = banditclust::review_tasks(data(observations), fit_, fewest_groups_, fit_without, poll);
 }
 
 void Scout::sort_block(const Observations& observations, const Poll& poll) {
@@ -244,6 +268,10 @@ bool Scout::persist(const Archive& archive) {
   if (!archive.lacks("fit.tried"))
     fit_.persist(archive.scope("fit"), {1.0 * std::max(2, fewest_groups_), 1.0 * most_groups_},
                  tasks_);
+  if (!archive.lacks("lone_task")) {
+    archive.value("lone_task", lone_.kept, none_or_below(tasks_));
+    archive.list("set_aside", lone_.set_aside, below(tasks_));
+  }
   archive.value("shape", shape_, {0, static_cast<int>(Shape::continuum)});
   return true;
 }

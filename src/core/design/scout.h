@@ -7,6 +7,7 @@
 
 #include "core/design/rare_cells.h"
 #include "core/design/screen.h"
+#include "core/model/lone_tasks.h"
 #include "core/model/shape.h"
 #include "core/problem.h"
 
@@ -22,6 +23,13 @@ class Scout {
 
   // Sorts everyone, on all tasks, and keeps the fitted model.
   void sort_all(const Observations& observations, Effort effort, const Poll& poll);
+  // Follows that where some tasks may be none, as in a user's table.
+  void review_tasks(const Observations& observations, Effort effort, const Poll& poll);
+  const LoneTasks& lone_tasks() const { return lone_; }
+  // What sort_all() fits: all tasks that are not set aside, with the names as data.
+  Data data(const Observations& observations) const {
+    return data_without(observations, lone_.set_aside);
+  }
   // Sorts only those who have an answer, afresh, and judges the shape.
   void sort_block(const Observations& observations, const Poll& poll);
   // Sorts only the screen's panel, on its best tasks.
@@ -65,9 +73,7 @@ class Scout {
     Selection fit;
   };
 
-  Data data(const Observations& observations) const {
-    return observations.data(fit_.chances, most_groups_);
-  }
+  Data data_without(const Observations& observations, const std::vector<Index>& tasks) const;
   // With no `tasks`, it has all.
   Part part(const Observations& observations, const std::vector<Index>& experts,
             const std::vector<Index>& tasks) const;
@@ -78,10 +84,12 @@ class Scout {
   Index tasks_;
   Index fewest_groups_;
   Index most_groups_;
-  Examples examples_;
+  Examples named_;
+  Examples examples_;  // a few of those
   GrowingBlock block_;
   Screen screen_;
   Selection fit_;
+  LoneTasks lone_;
   Shape shape_ = Shape::unchecked;
 };
 

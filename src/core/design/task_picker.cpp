@@ -1,6 +1,7 @@
 #include "core/design/task_picker.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -23,6 +24,9 @@ constexpr double kLeastWorth = 0.02;
 constexpr double kLeastGain = 0.3;
 constexpr double kLeastRepeatGain = 0.09;
 
+// The share by which answers of this divergence lower Bhattacharyya's bound.
+double fall(double divergence) { return -std::expm1(-divergence / 4); }
+
 bool less_settled(const TaskPicker::Pair& one, const TaskPicker::Pair& other) {
   return one.odds < other.odds;
 }
@@ -44,7 +48,9 @@ TaskPicker::TaskPicker(const Round& round, const Mixture& mixture,
 const TaskPicker::Ranking& TaskPicker::ranking(Label one, Label other) {
   Ranking& found = rankings_[std::minmax(one, other)];
   if (!found.order.empty()) return found;
-  found.divergence = divergences(mixture_, size_of(summaries_), one, other);
+  found.divergence = divergences(mixture_, round_.table(), one, other);
+  std::transform(found.divergence.begin(), found.divergence.end(), std::back_inserter(found.fall),
+                 fall);
   std::vector<double> yields = found.divergence;
   for (Index task = 0; task < size_of(yields); ++task) yields[task] /= round_.weight(task);
   found.order = best_first(yields, round_.random());
@@ -107,6 +113,9 @@ std::optional<Index> TaskPicker::pick(Index expert, Pairs& pairs) const {
   std::vector<Index> shortlisted;
   if (listed_.empty())
     shortlisted = shortlist(expert, hardest, pairs.size() > 1 ? kUnreadTasks : 1);
+  std::array<double, kMostGroups*(kMostGroups - 1) / 2> doubts{};
+  for (std::size_t place = 0; place < pairs.size(); ++place)
+    doubts.at(place) = std::exp((hardest.odds - pairs[place].odds) / 2);
   std::optional<Index> best;
   double most = -1;
   double to_beat = -1;  // with one pair, a task of less yield need not be looked up
@@ -119,9 +128,10 @@ std::optional<Index> TaskPicker::pick(Index expert, Pairs& pairs) const {
     if (had > 0 && (added < kLeastWorth || hardest.odds > kCertainOdds)) continue;
     // How far Bhattacharyya's bound on the chance of a wrong label would fall.
     double gain = 0;
-    for (const Pair& pair : pairs) {
-      gain -= std::exp((hardest.odds - pair.odds) / 2) *
-              std::expm1(-added * pair.tasks->divergence[task] / 4) / weight;
+    for (std::size_t place = 0; place < pairs.size(); ++place) {
+      const Ranking& tasks = *pairs[place].tasks;
+      gain += doubts[place] *
+              (added == 1 ? tasks.fall[task] : fall(added * tasks.divergence[task])) / weight;
     }
     if (gain <= most) continue;
     most = gain;

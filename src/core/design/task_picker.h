@@ -16,6 +16,7 @@ class TaskPicker {
   // The tasks, by how well they tell two groups apart for their price.
   struct Ranking {
     std::vector<double> divergence;
+    std::vector<double> fall;  // of the bound on a wrong label, through one answer
     std::vector<Index> order;
   };
   // Two groups that an expert may be in.

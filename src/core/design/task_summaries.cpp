@@ -47,12 +47,32 @@ std::vector<TaskSummary> task_summaries(const Mixture& mixture, const Table& tab
   return summaries;
 }
 
-std::vector<double> divergences(const Mixture& mixture, Index tasks, Label one, Label other) {
-  std::vector<double> found(tasks);
+// Factors are judged for an expert who has the usual cells, and lies halfway between the groups.
+// A task then gains by showing what those cells have left in doubt, and not by repeating them.
+std::vector<double> divergences(const Mixture& mixture, const Table& table, Label one,
+                                Label other) {
+  Row halfway;
+  for (Index place = 0; place < size_of(mixture.columns) && mixture.factors > 0; ++place)
+    halfway.push_back({place,
+                       static_cast<float>(mixture.columns[place].cells / size_of(table.rows())),
+                       (mixture.answer(place, one).mean + mixture.answer(place, other).mean) / 2});
+  const auto answers = [&](Label label) {
+    std::vector<Law> laws;
+    for (Index place = 0; place < size_of(mixture.columns); ++place)
+      laws.push_back(mixture.law(place, label));
+    Latent latent;
+    explain(latent, halfway, laws, mixture.factors, mixture.freedom);
+    std::vector<Normal> each;
+    for (const Law& law : laws) each.push_back(law.answer(latent, mixture.factors));
+    return each;
+  };
+  const std::vector<Normal> firsts = answers(one);
+  const std::vector<Normal> seconds = answers(other);
+  std::vector<double> found(table.tasks());
   for (Index place = 0; place < size_of(mixture.columns); ++place) {
     const Column& column = mixture.columns[place];
-    const Normal first = mixture.answer(place, one);
-    const Normal second = mixture.answer(place, other);
+    const Normal first = firsts[place];
+    const Normal second = seconds[place];
     if (column.copy_of != kNone) continue;
     found[column.task] +=
         column.reach * std::pow(first.mean - second.mean, 2) / (first.variance + second.variance);

@@ -19,6 +19,6 @@ std::vector<TaskSummary> task_summaries(const Mixture& mixture, const Table& tab
                                         const std::vector<double>& units = {});
 
 // The log odds that one answer to each task is expected to add between two groups.
-std::vector<double> divergences(const Mixture& mixture, Index tasks, Label one, Label other);
+std::vector<double> divergences(const Mixture& mixture, const Table& table, Label one, Label other);
 
 }  // namespace banditclust

@@ -36,6 +36,12 @@ void TestForm::update(Examinee& examinee) const {
   examinee.chances.set(0, logs);
 }
 
+Label TestForm::label_of(const Row& row) const {
+  Examinee examinee{row, {}, {1, mixture_.groups()}};
+  update(examinee);
+  return examinee.chances.likeliest(0);
+}
+
 // On a two-valued column, its mean is a chance.
 Normal TestForm::expected(const Examinee& examinee, Index column, Label label) const {
   const Law& law = laws_[label][column];
@@ -144,12 +150,8 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
   rank(1);
   open.resize(std::min(size_of(open), size + kSpareTasks));
   examinees.resize(imagined, Examinee(examinees[0]));
-  for (const Row& real : whole) {
-    Examinee examinee{real, {}, {1, mixture_.groups()}};
-    update(examinee);
-    examinees.push_back(
-        {row, examinees[0].latents, examinees[0].chances, &real, examinee.chances.likeliest(0)});
-  }
+  for (const Row& real : whole)
+    examinees.push_back({row, examinees[0].latents, examinees[0].chances, &real, label_of(real)});
 
   Stream random(0, Role::method);
   const double each = kImaginedWorth / imagined;
@@ -169,6 +171,28 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
     erase_where(examinees, is_sure);
   }
   return items;
+}
+
+std::vector<double> TestForm::mistakes(const std::vector<Item>& items, const Rows& whole,
+                                       const Poll& poll) const {
+  std::vector<Chain> chains;
+  for (const Item& item : items) {
+    const auto is_its = [&](Chain chain) {
+      return mixture_.columns[chain.first].task == item.task;
+    };
+    chains.push_back(*std::find_if(chains_.begin(), chains_.end(), is_its));
+  }
+  Stream unused(0, Role::method);
+  std::vector<double> counts(items.size());
+  for (const Row& real : whole) {
+    poll();
+    Examinee one{{}, {}, {1, mixture_.groups()}, &real, label_of(real)};
+    for (std::size_t place = 0; place < items.size(); ++place) {
+      if (one.chances.log_odds(0) <= kCertainOdds) answer(one, chains[place], unused);
+      counts[place] += one.chances.likeliest(0) != one.label ? 1 : 0;
+    }
+  }
+  return counts;
 }
 
 }  // namespace banditclust

@@ -25,6 +25,10 @@ class TestForm {
   std::vector<Item> extend(const Row& row, const std::vector<Index>& asked, Index size,
                            Index imagined, const Rows& whole, const Poll& poll) const;
 
+  // After each of the `items`: how many of these `whole` rows have another label than in the end?
+  std::vector<double> mistakes(const std::vector<Item>& items, const Rows& whole,
+                               const Poll& poll) const;
+
  private:
   // A task's columns.
   struct Chain {
@@ -39,6 +43,7 @@ class TestForm {
     Label label = kNone;  // by that
   };
 
+  Label label_of(const Row& row) const;
   void update(Examinee& examinee) const;
   Normal expected(const Examinee& examinee, Index column, Label label) const;
   double gain(const Examinee& examinee, Chain chain) const;

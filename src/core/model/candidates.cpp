@@ -47,6 +47,7 @@ Fit Candidates::fitted(const Memberships& start, Index factors, const Poll& poll
 }
 
 bool Candidates::judge(Fit fit) {
+  if (is_open_ && fit.hides_groups()) return false;
   const double between = fit.between();
   const std::pair rank(splits(fit.memberships()), fit.score() + kBetweenReward * between);
   entered_.push_back({fit.mixture().factors, rank.second, between, fit.memberships()});

@@ -18,8 +18,11 @@ bool splits(const Memberships& memberships);
 
 class Candidates {
  public:
-  Candidates(const Data& data, Index groups, const Poll& poll)
-      : data_(data), groups_(groups), poll_(poll) {}
+  // While the number of groups `is_open`, a fit whose factors hide some is no candidate.
+  Candidates(const Data& data, Index groups, bool is_open, const Poll& poll)
+      : data_(data), groups_(groups), is_open_(is_open), poll_(poll) {}
+
+  Index groups() const { return groups_; }
 
   Fit& best() { return best_.value(); }
   Index factors() const { return best_.value().mixture().factors; }
@@ -48,6 +51,7 @@ class Candidates {
 
   const Data& data_;
   Index groups_;
+  bool is_open_;
   const Poll& poll_;
   std::optional<Fit> best_;
   std::pair<bool, double> best_rank_;

@@ -42,6 +42,8 @@ struct Column {
 struct Data {
   Rows rows;
   std::vector<Column> columns;
+  // By row: the name that the user gave its group, or none. It is empty if names are only hints.
+  std::vector<Index> names{};
 };
 
 }  // namespace banditclust

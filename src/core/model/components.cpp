@@ -2,6 +2,8 @@
 
 #include <Eigen/Core>
 
+#include "core/threads.h"
+
 namespace banditclust {
 namespace {
 
@@ -13,11 +15,11 @@ constexpr int kTogether = 4;
 using Together = Eigen::Array<double, kTogether, 1>;
 
 // Multiplies each vector by the table's transpose, and then by the table.
-void multiply(const Rows& rows, Index tasks, Eigen::MatrixXd& vectors) {
-  std::vector<Together> loadings;
-  for (Eigen::Index first = 0; first < vectors.cols(); first += kTogether) {
+void multiply(const Rows& rows, Index tasks, Eigen::MatrixXd& vectors, const Poll& poll) {
+  const auto pass = [&](Index number, const Poll&) {
+    const Eigen::Index first = Eigen::Index{number} * kTogether;
     const Eigen::Index count = std::min<Eigen::Index>(kTogether, vectors.cols() - first);
-    loadings.assign(tasks, Together::Zero());
+    std::vector<Together> loadings(tasks, Together::Zero());
     for (Index expert = 0; expert < size_of(rows); ++expert) {
       Together scores = Together::Zero();
       for (Eigen::Index place = 0; place < count; ++place)
@@ -32,7 +34,9 @@ void multiply(const Rows& rows, Index tasks, Eigen::MatrixXd& vectors) {
       for (Eigen::Index place = 0; place < count; ++place)
         vectors(expert, first + place) = scores(place);
     }
-  }
+  };
+  share_work(static_cast<Index>((vectors.cols() + kTogether - 1) / kTogether), count_cells(rows),
+             pass, poll);
 }
 
 }  // namespace
@@ -46,7 +50,7 @@ std::vector<Component> principal_components(const Rows& rows, Index tasks, Index
   for (int step = 0; step < most_steps; ++step) {
     poll();
     Eigen::MatrixXd next = vectors;
-    multiply(rows, tasks, next);
+    multiply(rows, tasks, next, poll);
     double moved = 0;
     for (Index place = 0; place < count; ++place) {
       auto own = next.col(place);

@@ -6,9 +6,6 @@
 
 namespace banditclust {
 
-// So many power steps are enough for components that only start a fit.
-constexpr int kStartingSteps = 12;
-
 struct Component {
   std::vector<double> scores;  // by row, and of length one
   double size = 0;             // its singular value

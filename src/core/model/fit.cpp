@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/model/components.h"
+#include "core/model/cuts.h"
 #include "core/threads.h"
 
 namespace banditclust {
@@ -24,10 +25,14 @@ constexpr double kLoadingGapVariance = 0.003;
 // Each group's share is counted as if it had so many members more, so that none falls to zero.
 constexpr double kPriorMembers = 3;
 
+// So many power steps start the factors, which the sweeps then improve.
+constexpr int kFactorSteps = 6;
 // A longer row gains more in a sweep, so each so many of its cells count as one expert.
 constexpr double kCellsAnExpert = 10;
 // Most sweeps skip a group that was behind by these log odds for an expert.
 constexpr double kHopelessOdds = 14;
+// After the first, even a full sweep skips one that was behind by these.
+constexpr double kLostOdds = 80;
 // A fit that has not converged by then is used as it is.
 constexpr int kMostSweeps = 200;
 
@@ -59,8 +64,9 @@ std::vector<char> full_rows(const Data& data) {
   std::vector<char> is_full;
   is_full.reserve(data.rows.size());
   for (const Row& row : data.rows)
-    is_full.push_back(static_cast<char>(graded > 0 && size_of(row) >= graded &&
-                                        std::count_if(row.begin(), row.end(), is_single) == graded));
+    is_full.push_back(
+        static_cast<char>(graded > 0 && size_of(row) >= graded &&
+                          std::count_if(row.begin(), row.end(), is_single) == graded));
   return is_full;
 }
 
@@ -70,6 +76,7 @@ Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
     : data_(&data),
       mixture_{data.columns, 0, kUsualFreedom, 1, std::vector<double>(start.groups()), {}, {}},
       memberships_(std::move(start)),
+      naming_(data, memberships_),
       is_full_(full_rows(data)),
       slices_(slices_of(data.rows)),
       traits_(traits_of(data.columns)),
@@ -96,6 +103,7 @@ Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
 
 Fit::Fit(const Data& data, Fit sample) : Fit(std::move(sample)) {
   data_ = &data;
+  naming_.apply_to(data);
   memberships_ = {size_of(data.rows), mixture_.groups()};
   is_full_ = full_rows(data);
   slices_ = slices_of(data.rows);
@@ -123,6 +131,8 @@ void Fit::start_coefficients(Index factors, const Poll& poll) {
         kLoadings + factors,
         {groups, unit * kLoadingVariance, unit * kLoadingGapVariance, unit * 2 * kLoadingVariance});
   }
+
+  priors_[static_cast<int>(Column::Kind::graded)][kMean].keep_levels_wide();
   laws_ = mixture_.laws();
   for (int step = 0; step < 2; ++step) update_coefficients(poll);
 }
@@ -131,14 +141,16 @@ void Fit::start_coefficients(Index factors, const Poll& poll) {
 void Fit::start_factors(Index factors, const Poll& poll) {
   Stream random(0, Role::method);
   const std::vector<Component> components = principal_components(
-      residuals(), size_of(data_->columns), factors, kStartingSteps, random, poll);
-  for (Slice& slice : slices_) { for (Member& member : slice.members) {
-    for (Index factor = 0; factor < factors; ++factor) {
-      member.latent.factors[factor] =
-          components[factor].scores[member.expert] * std::sqrt(size_of(data_->rows));
-      member.latent.covariance[factor][factor] = 0.5;
+      residuals(), size_of(data_->columns), factors, kFactorSteps, random, poll);
+  for (Slice& slice : slices_) {
+    for (Member& member : slice.members) {
+      for (Index factor = 0; factor < factors; ++factor) {
+        member.latent.factors[factor] =
+            components[factor].scores[member.expert] * std::sqrt(size_of(data_->rows));
+        member.latent.covariance[factor][factor] = 0.5;
+      }
     }
-  }}
+  }
   start_coefficients(factors, poll);
 }
 
@@ -168,13 +180,31 @@ double Fit::between() const {
   return squares;
 }
 
-void Fit::update_slice(Slice& slice, bool all, const std::vector<FullRow>& full) {
+bool Fit::hides_groups() const {
+  for (Index factor = 0; factor < mixture_.factors; ++factor) {
+    std::vector<std::vector<double>> values(mixture_.groups());
+    std::vector<double> noise(values.size());
+    for (const Slice& slice : slices_) {
+      for (const auto& [expert, label, share, latent] : slice.members) {
+        if (label != memberships_.likeliest(expert)) continue;
+        values[label].push_back(latent.factors[factor]);
+        noise[label] += latent.covariance[factor][factor];
+      }
+    }
+    for (Label label = 0; label < size_of(values); ++label) {
+      if (is_clumped(std::move(values[label]), noise[label])) return true;
+    }
+  }
+  return false;
+}
+
+void Fit::update_slice(Slice& slice, double farthest, const std::vector<FullRow>& full) {
   const Index groups = mixture_.groups();
   // With factors, each member starts from where it was.
   const std::vector<Member> earlier = mixture_.factors > 0 ? slice.members : std::vector<Member>();
   auto known = earlier.begin();
   slice.members.clear();
-  slice.tails = Tails(mixture_.freedom);
+  Tails tails(mixture_.freedom);
   double score = 0;
   std::vector<double> log_shares = mixture_.shares;
   for (double& share : log_shares) share = std::log(share);
@@ -191,32 +221,32 @@ void Fit::update_slice(Slice& slice, bool all, const std::vector<FullRow>& full)
     const auto explain_by = [&](Label label, double negligible) {
       explain(latents[label], row, laws_[label], mixture_.factors, mixture_.freedom, negligible,
               is_full_[expert] != 0 && !full.empty() ? &full[label] : nullptr);
-      return latents[label].log_density + log_shares[label];
+      return latents[label].log_density + naming_.log_prior(expert, label, log_shares[label]);
     };
     const double lead = densities[first] = explain_by(first, -HUGE_VAL);
     for (Label label = 0; label < groups; ++label) {
       if (label == first) continue;
       const double behind = memberships_.of(expert)[first] - memberships_.of(expert)[label];
-      densities[label] =
-          !all && behind > kHopelessOdds ? lead - behind : explain_by(label, lead - kCertainOdds);
+      densities[label] = behind > farthest ? lead - behind : explain_by(label, lead - kCertainOdds);
     }
     score += memberships_.set(expert, densities, chances);
     for (Label label = 0; label < groups; ++label) {
       if (chances[label] <= kLeastMembership) continue;
       slice.members.push_back({expert, label, chances[label], latents[label]});
-      slice.tails.add(slice.members.back());
+      tails.add(slice.members.back());
     }
   }
   slice.score = score;
+  slice.tails = std::move(tails);
 }
 
-double Fit::update_experts(bool all, const Poll& poll) {
+double Fit::update_experts(double farthest, const Poll& poll) {
   std::vector<FullRow> full;
   for (Label label = 0; label < mixture_.groups() && mixture_.factors > 0; ++label)
     full.emplace_back(laws_[label]);
   const auto update = [&](Index place, const Poll& own) {
     own();
-    update_slice(slices_[place], all, full);
+    update_slice(slices_[place], farthest, full);
   };
   share_work(size_of(slices_), count_cells(data_->rows) * mixture_.groups(), update, poll);
   double score = 0;
@@ -275,8 +305,8 @@ void Fit::update_column(Index column) {
     // Far below its peak the log likelihood is nearly a line, so the peak's curvature is the least.
     const double half = std::max(0.0, squares) * laws_[label][column].precision / 2;
     const double precision = std::max(half, sums.members() / 2);
-    sites_[label] = {precision,
-                     precision * coefficient(label, kLogPrecision).mean + sums.members() / 2 - half};
+    sites_[label] = {
+        precision, precision * coefficient(label, kLogPrecision).mean + sums.members() / 2 - half};
   }
   update(kLogPrecision, kLongestStep);
 }
@@ -312,10 +342,12 @@ void Fit::update_shares() {
   double total = groups * kPriorMembers;
   std::fill(mixture_.shares.begin(), mixture_.shares.end(), kPriorMembers);
   for (const Slice& slice : slices_) {
-  for (const Member& member : slice.members) {
-    mixture_.shares[member.label] += member.share;
-    total += member.share;
-  }}
+    for (const Member& member : slice.members) {
+      if (naming_.label(member.expert) != kNone) continue;
+      mixture_.shares[member.label] += member.share;
+      total += member.share;
+    }
+  }
   for (double& share : mixture_.shares) {
     share /= total;
     penalty_ -= kPriorMembers * std::log(groups * share);
@@ -327,12 +359,17 @@ void Fit::converge(double tolerance, const Poll& poll, double enough) {
   double least_gain = 0;
   for (const Row& row : data_->rows)
     least_gain += tolerance * std::max(1.0, size_of(row) / kCellsAnExpert);
-  bool all = true;
+  bool is_full = true;
+  double last_gain = HUGE_VAL;
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
-    const double before = std::exchange(score_, update_experts(all, poll) - penalty_);
-    const bool stalled = sweep > 0 && score_ - before < least_gain;
-    if ((stalled && all) || score_ > enough) break;
-    all = stalled || sweep == 0;
+    const double farthest = is_full ? kLostOdds : kHopelessOdds;
+    const double before =
+        std::exchange(score_, update_experts(sweep == 0 ? HUGE_VAL : farthest, poll) - penalty_);
+    const double gain = sweep == 0 ? HUGE_VAL : score_ - before;
+    // A full sweep may only win back what the one before it lost by skipping.
+    const bool stalled = std::min(gain, (gain + std::exchange(last_gain, gain)) / 2) < least_gain;
+    if ((stalled && is_full) || score_ > enough) break;
+    is_full = stalled || sweep == 0;
     update_coefficients(poll);
   }
 }

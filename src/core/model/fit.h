@@ -11,6 +11,8 @@ namespace banditclust {
 
 // A candidate's fit ends with a sweep that gains less than this score for each expert.
 constexpr double kRoughGain = 3e-3;
+// One that is to be judged or used goes on until a sweep gains less than this.
+constexpr double kFineGain = 2e-4;
 // Where some factors are found, others are missed. So the log odds are then taken at this share.
 constexpr double kTemper = 0.7;
 
@@ -28,6 +30,8 @@ class Fit {
   double score() const { return score_; }
   // The sum of squares between the groups, in standard scores.
   double between() const;
+  // Do some group's members fall into clumps along a factor? That factor then stands in for groups.
+  bool hides_groups() const;
   const Mixture& mixture() const { return mixture_; }
   const Memberships& memberships() const { return memberships_; }
   // Each expert's cells, less what its likeliest group expects, in standard deviations.
@@ -36,9 +40,10 @@ class Fit {
  private:
   void start_coefficients(Index factors, const Poll& poll);
   void start_factors(Index factors, const Poll& poll);
-  // Returns the experts' part of the score. Groups that were far behind are skipped unless `all`.
-  double update_experts(bool all, const Poll& poll);
-  void update_slice(Slice& slice, bool all, const std::vector<FullRow>& full);
+  // Returns the experts' part of the score. Groups that were behind by more than the
+  // `farthest` log odds are skipped.
+  double update_experts(double farthest, const Poll& poll);
+  void update_slice(Slice& slice, double farthest, const std::vector<FullRow>& full);
   void update_coefficients(const Poll& poll);
   void update_shares();
   void update_column(Index column);
@@ -46,6 +51,7 @@ class Fit {
   const Data* data_;
   Mixture mixture_;
   Memberships memberships_;
+  Naming naming_;
   std::vector<char> is_full_;  // by expert
   Slices slices_;
   StandardFactors standard_{{}, 0, 0};  // as the coefficients assume them

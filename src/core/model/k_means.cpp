@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/model/components.h"
+#include "core/model/cuts.h"
 #include "core/threads.h"
 
 namespace banditclust {
@@ -21,26 +22,6 @@ constexpr int kDividingSteps = 48;
 constexpr double kPlainShare = 0.85;
 // Fewer values than this always have a plain cut.
 constexpr double kFewestValues = 4;
-
-struct Cut {
-  double at = 0;       // the greatest value of the lower part
-  double between = 0;  // the sum of squares between the parts
-};
-
-// The cut that leaves the least spread within its two parts.
-Cut best_cut(const std::vector<double>& sorted) {
-  const double size = size_of(sorted);
-  const double mean = std::accumulate(sorted.begin(), sorted.end(), 0.0) / size;
-  Cut best{sorted.front(), 0};
-  double sum = 0;
-  for (Index below = 1; below < size_of(sorted); ++below) {
-    sum += sorted[below - 1] - mean;
-    const double between = sum * sum * size / below / (size - below);
-    if (between > best.between && sorted[below] > sorted[below - 1])
-      best = {sorted[below - 1], between};
-  }
-  return best;
-}
 
 Labels split(const std::vector<double>& scores) {
   std::vector<double> sorted = scores;
@@ -65,7 +46,9 @@ std::vector<double> column_of(const Rows& rows, Index task) {
 class Centres {
  public:
   Centres(Index tasks, Index groups)
-      : tasks_(tasks), groups_(groups), pairs_(static_cast<std::size_t>(tasks) * ((groups + 1) / 2)) {}
+      : tasks_(tasks),
+        groups_(groups),
+        pairs_(static_cast<std::size_t>(tasks) * ((groups + 1) / 2)) {}
 
   // Adds a row to a group, or with a `sign` of -1 takes it out.
   void add(const Row& row, Label group, double sign) {
@@ -229,7 +212,8 @@ Labels divided(const Rows& rows, Index tasks, Labels labels, Index groups, Index
 Labels k_means(const Rows& rows, Index tasks, Index groups, int starts, Stream& random,
                const Poll& poll) {
   std::vector<Labels> tries{divided(rows, tasks, Labels(rows.size()), 1, groups, random, poll)};
-  for (int start = 0; start < starts; ++start) tries.push_back(by_seeds(rows, tasks, groups, random));
+  for (int start = 0; start < starts; ++start)
+    tries.push_back(by_seeds(rows, tasks, groups, random));
   std::vector<double> betweens(tries.size());
   const auto try_out = [&](Index start, const Poll& own) {
     betweens[start] = improve(rows, tasks, groups, tries[start], own);

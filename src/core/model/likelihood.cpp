@@ -12,12 +12,16 @@ namespace {
 // Newton's method ends after so many steps, or with one whose square is below this.
 constexpr int kMostSteps = 5;
 constexpr double kShortStep = 0.03;
+// A product is turned into a logarithm once it passes this.
+constexpr double kMostProduct = 1e100;
+// A ramp of this slope is as good as a step.
+constexpr float kSteepRamp = 1e6;
 
 // The chance of the higher value, and the log chance of the lower.
 std::pair<double, double> coin(double log_odds) {
-  const double lesser = std::exp(-std::abs(log_odds));
+  const double lesser = std::exp(static_cast<float>(-std::abs(log_odds)));
   return {(log_odds > 0 ? 1 : lesser) / (1 + lesser),
-          -std::max(0.0, log_odds) - std::log(1 + lesser)};
+          -std::max(0.0, log_odds) - std::log(static_cast<float>(1 + lesser))};
 }
 
 // A log density in the factors u: value + slope * u - u * curvature * u / 2.
@@ -34,8 +38,8 @@ struct Parabola {
   static Matrix of(const FactorMatrix<Number>& values) {
     Matrix matrix;
     for (int one = 0; one < Factors; ++one)
-      matrix.col(one) =
-          Eigen::Map<const Eigen::Matrix<Number, Factors, 1>>(values[one].data()).template cast<double>();
+      matrix.col(one) = Eigen::Map<const Eigen::Matrix<Number, Factors, 1>>(values[one].data())
+                            .template cast<double>();
     return matrix;
   }
   void add_slope(const Law& law, double pull) { slope += pull * of(law.loadings); }
@@ -107,21 +111,35 @@ class CoinsNear {
                     loadings.col(other);
     }
     const Lanes high = log_odds.max(0);
-    const Lanes higher = (log_odds - high).exp();
-    const Lanes both = higher + (-high).exp();
-    const Lanes chance = higher / both;
+    const Lanes both = 1 + (-log_odds.abs()).exp();
+    // Near zero both signs give a half, so a steep ramp serves for the sign.
+    const Lanes sign = (kSteepRamp * log_odds).max(-1).min(1);
+    const Lanes chance = 0.5F + sign * (1 / both - 0.5F);
     const Lanes curvature = weight * chance * (1 - chance);
     // This is expected_chance(), lane by lane.
-    const Lanes slope = weight * (value - chance) -
-                        variance.min(static_cast<float>(kMostVariance)) * curvature * (0.5F - chance);
-    value_ += (weight * (value * log_odds - high - both.log()) - curvature * doubt / 2).sum();
+    const Lanes slope =
+        weight * (value - chance) -
+        variance.min(static_cast<float>(kMostVariance)) * curvature * (0.5F - chance);
+    const Lanes lines = weight * (value * log_odds - high) - curvature * doubt / 2;
+    value_ += lines.sum();
+    add_logarithms(both, weight);
     for (int one = 0; one < Factors; ++one) {
       slopes_.col(one) += slope * loadings.col(one);
       doubts_.col(one) += curvature * each([one](const Entry&, const Law& law) {
                             return law.loading_variances[one];
                           });
       for (int other = 0; other <= one; ++other)
-        curvatures_.col(one * Factors + other) += curvature * loadings.col(one) * loadings.col(other);
+        curvatures_.col(one * Factors + other) +=
+            curvature * loadings.col(one) * loadings.col(other);
+    }
+  }
+
+  // Takes these logarithms from the value. One serves for many cells that have one answer each.
+  void add_logarithms(const Lanes& both, const Lanes& weight) {
+    if ((weight - 1).abs().sum() > 0) {
+      value_ -= (weight * both.log()).sum();
+    } else if ((product_ *= both.prod()) > kMostProduct) {
+      value_ -= std::log(std::exchange(product_, 1));
     }
   }
 
@@ -136,7 +154,7 @@ class CoinsNear {
     const typename Curve::Vector mean = mean_.template cast<double>();
     const typename Curve::Vector slope = slopes_.colwise().sum().template cast<double>();
     curve.slope = slope + curve.curvature * mean;
-    curve.value = value_ - mean.dot(slope + curve.slope) / 2;
+    curve.value = value_ - std::log(product_) - mean.dot(slope + curve.slope) / 2;
     curve.curvature.diagonal() += doubts_.colwise().sum().template cast<double>().matrix();
     return curve;
   }
@@ -147,9 +165,10 @@ class CoinsNear {
   Eigen::Matrix<float, Factors, 1> mean_;
   Eigen::Matrix<float, Factors, Factors> covariance_;
   double value_ = 0;
+  double product_ = 1;
   Sums<Factors> slopes_ = Sums<Factors>::Zero();
   Sums<Factors> doubts_ = Sums<Factors>::Zero();
-  Sums<Factors * Factors> curvatures_ = Sums<Factors * Factors>::Zero();
+  Sums<Factors* Factors> curvatures_ = Sums<Factors * Factors>::Zero();
 };
 
 // The expected log likelihood of a two-valued cell, with all factors zero.
@@ -273,6 +292,13 @@ Law::Law(const Column& column, const Normal* coefficients, Index factors)
     loadings[factor] = static_cast<float>(coefficients[kLoadings + factor].mean);
     loading_variances[factor] = static_cast<float>(coefficients[kLoadings + factor].variance);
   }
+}
+
+Normal Law::answer(const Latent& latent, Index factors) const {
+  const Normal line = at(latent, factors);
+  if (precision > 0) return {line.mean, 1 / precision + line.variance - uncertainty};
+  const double there = coin(line.mean * flattening(line.variance)).first;
+  return {there, there * (1 - there)};
 }
 
 Law Law::predictive(double weight) const {

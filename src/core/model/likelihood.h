@@ -46,6 +46,8 @@ struct Law {
 
   // The line at these factors, with its variance.
   Normal at(const Latent& latent, Index factors) const;
+  // The mean and variance of one answer at these factors.
+  Normal answer(const Latent& latent, Index factors) const;
   // The expected log likelihood of a cell as a parabola in the line, which `line` is now.
   Site site(const Entry& cell, const Normal& line, double scale) const;
   // For a cell that had no part in the coefficients: their doubt widens the law itself.
@@ -99,8 +101,8 @@ struct FullRow {
   FactorMatrix<double> curvature{};
 };
 
-// Integrates the factors out, and a scale with so many degrees of `freedom`. `laws` is by column. It
-// starts from what `latent` holds, and leaves its result there. A density that falls short of
+// Integrates the factors out, and a scale with so many degrees of `freedom`. `laws` is by column.
+// It starts from what `latent` holds, and leaves its result there. A density that falls short of
 // `negligible` is rough. `full` may be given if the row is so.
 void explain(Latent& latent, const Row& row, const std::vector<Law>& laws, Index factors,
              double freedom, double negligible = -HUGE_VAL, const FullRow* full = nullptr);

@@ -35,15 +35,17 @@ StandardFactors::StandardFactors(const Slices& slices, Index groups, Index facto
   std::array<double, kFactorCapacity> squares{};
   squares.fill(groups);
   double total = groups;
-  for (const Slice& slice : slices) { for (const auto& [expert, label, share, latent] : slice.members) {
-    counts[label] += share;
-    total += share;
-    for (Index factor = 0; factor < factors; ++factor) {
-      const double value = latent.factors[factor];
-      means_[label][factor] += share * value;
-      squares[factor] += share * (value * value + latent.covariance[factor][factor]);
+  for (const Slice& slice : slices) {
+    for (const auto& [expert, label, share, latent] : slice.members) {
+      counts[label] += share;
+      total += share;
+      for (Index factor = 0; factor < factors; ++factor) {
+        const double value = latent.factors[factor];
+        means_[label][factor] += share * value;
+        squares[factor] += share * (value * value + latent.covariance[factor][factor]);
+      }
     }
-  }}
+  }
   for (Index factor = 0; factor < factors; ++factor) {
     for (Label label = 0; label < groups; ++label) {
       const double mean = means_[label][factor] /= counts[label];
@@ -63,6 +65,10 @@ Latent StandardFactors::of(const Member& member) const {
   return latent;
 }
 
+double log_tails_constant(double freedom, Index graded) {
+  return log_rising(freedom / 2, graded / 2.0) - graded * std::log(freedom / 2) / 2;
+}
+
 Tails::Tails(double freedom)
     : tried_{freedom, std::max(kLeastFreedom, freedom / kFreedomStep), freedom * kFreedomStep} {}
 
@@ -79,8 +85,10 @@ void Tails::add(const Member& member) {
 
 void Tails::add(const Tails& other) {
   rows_.resize(std::max(rows_.size(), other.rows_.size()));
-  for (std::size_t cells = 0; cells < other.rows_.size(); ++cells) rows_[cells] += other.rows_[cells];
-  for (std::size_t place = 0; place < tried_.size(); ++place) scores_[place] += other.scores_[place];
+  for (std::size_t cells = 0; cells < other.rows_.size(); ++cells)
+    rows_[cells] += other.rows_[cells];
+  for (std::size_t place = 0; place < tried_.size(); ++place)
+    scores_[place] += other.scores_[place];
 }
 
 // The prior is log-normal.
@@ -88,11 +96,10 @@ double Tails::learn(double& freedom) const {
   Three constants{};
   std::vector<double> scores(tried_.size());
   for (std::size_t place = 0; place < tried_.size(); ++place) {
-    const double half = tried_[place] / 2;
     constants[place] = -std::pow(std::log(tried_[place] / kUsualFreedom), 2);
     for (Index cells = 1; cells < size_of(rows_); ++cells) {
       if (rows_[cells] > 0)
-        constants[place] += rows_[cells] * (log_rising(half, cells / 2.0) - cells * std::log(half) / 2);
+        constants[place] += rows_[cells] * log_tails_constant(tried_[place], cells);
     }
     scores[place] = scores_[place] + constants[place];
   }

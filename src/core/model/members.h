@@ -17,6 +17,9 @@ struct Member {
   Latent latent;
 };
 
+// What explain() leaves out of the log density of a row with so many `graded` cells.
+double log_tails_constant(double freedom, Index graded);
+
 // What some members say of Student's degrees of freedom, and of a step up or down from them.
 class Tails {
  public:

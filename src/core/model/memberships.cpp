@@ -58,7 +58,9 @@ double Memberships::set(Index expert, const std::vector<double>& log_densities,
   double sum = 0;
   for (Label label = 0; label < groups_; ++label) {
     const double behind = log_densities[label] - most;
-    sum += chances[label] = behind == 0 ? 1 : behind > -kCertainOdds ? std::exp(behind) : 0;
+    sum += chances[label] = behind == 0              ? 1
+                            : behind > -kCertainOdds ? std::exp(static_cast<float>(behind))
+                                                     : 0;
   }
   const double total = most + std::log(sum);
   for (Label label = 0; label < groups_; ++label) {

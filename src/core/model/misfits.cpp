@@ -36,20 +36,40 @@ constexpr double kStandingOut = 3;
 
 // The variance that a group's factors give to a cell's line.
 double shared_variance(const Law& law) {
-  double shared = 0;
+  float shared = 0;
   for (const float loading : law.loadings) shared += loading * loading;
   return shared;
 }
 
 // A fit can bend a factor to one odd row, so factors excuse only amounts, and only as far as a
 // member's go.
-Normal amount_law(const Law& law, double weight, const Latent& latent, double scale) {
-  double shift = 0;
-  for (std::size_t factor = 0; factor < law.loadings.size(); ++factor)
-    shift += law.loadings[factor] *
-             std::clamp(latent.factors[factor], -kFarthestFactor, kFarthestFactor);
-  return {law.mean + shift, 1 / (law.precision * weight * scale) + shared_variance(law)};
-}
+class AmountLaws {
+ public:
+  explicit AmountLaws(const Latent& latent) : scale_(std::min(1.0, latent.scale)) {
+    for (const double factor : latent.factors) {
+      if (factor != 0) factors_ = size_of(latent.factors);
+    }
+    for (Index factor = 0; factor < factors_; ++factor)
+      values_[factor] = std::clamp(latent.factors[factor], -kFarthestFactor, kFarthestFactor);
+  }
+
+  double mean(const Law& law) const {
+    return std::inner_product(values_.begin(), values_.begin() + factors_, law.loadings.begin(),
+                              law.mean);
+  }
+  double variance(const Law& law, double weight) const {
+    return 1 / (law.precision * weight * scale_) + (factors_ > 0 ? shared_variance(law) : 0);
+  }
+  // A member's amounts may all be wide, and it then pays what the fit's tails charge for that.
+  double charge(double freedom) const {
+    return scale_ < 1 ? freedom * (scale_ - 1 - std::log(scale_)) / 2 : 0;
+  }
+
+ private:
+  double scale_;
+  Index factors_ = 0;
+  std::array<double, kFactorCapacity> values_{};
+};
 
 double member_chance(const Law& law) {
   const double chance = 1 / (1 + std::exp(static_cast<float>(-kSharpness * law.mean)));
@@ -137,23 +157,21 @@ double as_shares(const std::array<Product, Size>& products, std::array<double, S
 
 Straying::Straying(const Row& row, const std::vector<std::vector<Law>>& laws, Label nearest,
                    Label next, const Latent& latent, double freedom) {
-  // A member's amounts may all be wide, and it then pays what the fit's tails charge for that.
-  const double scale = std::min(1.0, latent.scale);
-  const double charge = freedom * (scale - 1 - std::log(scale)) / 2;
+  const AmountLaws amounts(latent);
   std::vector<double> chances;
   std::array<Product, std::tuple_size_v<MemberWeights>> member;
   std::array<Product, 5> misfit;
   for (const Entry& cell : row) {
-    const auto amount = [&](Label label) {
-      return amount_law(laws[label][cell.task], cell.weight, latent, scale);
-    };
-    const bool is_graded = laws[nearest][cell.task].precision > 0;
+    const Law& own = laws[nearest][cell.task];
+    const bool is_graded = own.precision > 0;
     chances.resize(is_graded ? 0 : laws.size());
     for (Label label = 0; label < size_of(chances); ++label)
       chances[label] = member_chance(laws[label][cell.task]);
-    const Gains gains = is_graded
-                            ? amount_gains(cell.value, amount(nearest), amount(next).mean)
-                            : coin_gains(cell, chances[nearest], chances[next], further_law(chances));
+    const Gains gains =
+        is_graded
+            ? amount_gains(cell.value, {amounts.mean(own), amounts.variance(own, cell.weight)},
+                           amounts.mean(laws[next][cell.task]))
+            : coin_gains(cell, chances[nearest], chances[next], further_law(chances));
     const auto nearly = [&gains](double gain) {
       return 1 + (1 - kMemberStrays[0]) * gain + kMemberStrays[0] * gains.any;
     };
@@ -170,7 +188,7 @@ Straying::Straying(const Row& row, const std::vector<std::vector<Law>>& laws, La
     misfit[4].times(is_graded ? 1 + kMisfitStrays * gains.any : nearly(gains.further));
   }
   std::array<double, misfit.size()> kinds{};
-  log_unit_ = as_shares(member, shares_) - as_shares(misfit, kinds) - charge;
+  log_unit_ = as_shares(member, shares_) - as_shares(misfit, kinds) - amounts.charge(freedom);
   log_unit_ -= std::log(std::accumulate(kinds.begin(), kinds.end(), 0.0) / kinds.size());
 }
 

@@ -1,6 +1,7 @@
 #include "core/model/mixture.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/threads.h"
 
@@ -11,6 +12,8 @@ namespace {
 constexpr double kLeastLeft = 0.4;
 // A column speaks against an expert only if it has so many cells for each group.
 constexpr double kTellingCells = 3;
+// Among so many cells of a group, one answer has no say worth taking out.
+constexpr double kSlightCells = 500;
 // Judging a cell takes as long as so many visits in a sweep.
 constexpr double kVisitsAJudgement = 8;
 
@@ -74,23 +77,28 @@ class Judge {
   // Of the row that was weighed last.
   Straying straying(const Row& row, Label nearest, Label next) {
     telling_.clear();
-    std::copy_if(row.begin(), row.end(), std::back_inserter(telling_),
-                 [this](const Entry& cell) { return mixture_.columns[cell.task].cells >= enough_; });
+    std::copy_if(row.begin(), row.end(), std::back_inserter(telling_), [this](const Entry& cell) {
+      return mixture_.columns[cell.task].cells >= enough_;
+    });
     return {telling_, own_, nearest, next, latents_[nearest], mixture_.freedom};
   }
 
  private:
   void take_out(const Row& row, Label label, double share) {
-    const bool had_part = share > kLeastMembership;
-    Latent latent;
-    if (had_part) explain(latent, row, fitted_[label], mixture_.factors, mixture_.freedom);
+    std::optional<Latent> latent;
     for (const Entry& cell : row) {
       const Law& law = fitted_[label][cell.task];
       Law& own = own_[label][cell.task];
-      if (had_part) {
-        own = without(mixture_, label, law, cell, latent, share).predictive(cell.weight);
+      const bool is_slight =
+          kSlightCells * cell.weight < mixture_.shares[label] * mixture_.columns[cell.task].cells;
+      if (!is_slight && share > kLeastMembership) {
+        if (!latent)
+          explain(latent.emplace(), row, fitted_[label], mixture_.factors, mixture_.freedom);
+        own = without(mixture_, label, law, cell, *latent, share).predictive(cell.weight);
+      } else if (!is_slight && cell.weight > 1 && law.precision > 0) {
+        own = law.predictive(cell.weight);
       } else {
-        own = cell.weight > 1 && law.precision > 0 ? law.predictive(cell.weight) : usual_[label][cell.task];
+        own = usual_[label][cell.task];
       }
     }
   }
@@ -140,7 +148,8 @@ Normal Mixture::answer(Index column, Label label) const {
   return {chance, chance * (1 - chance)};
 }
 
-Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Memberships* fitted) const {
+Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Memberships* fitted,
+                            const Naming& naming) const {
   const Judge::Laws laws = this->laws();
   const Judge::Laws usual = predictive_laws();
   std::vector<double> log_shares = shares;
@@ -150,14 +159,19 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
   const auto judge_some = [&](Index first, Index end, const Poll& own) {
     Judge judge(*this, laws, usual);
     std::vector<double> densities(groups());
+    std::vector<double> posterior(groups());
     for (Index expert = first; expert < end; ++expert) {
       if (rows[expert].empty()) continue;
       own();
       judge.weigh(rows[expert], fitted != nullptr ? fitted->of(expert) : nullptr, densities);
-      for (Label label = 0; label < groups(); ++label)
-        densities[label] = temper * (densities[label] + log_shares[label]);
-      found.chances.set(expert, densities);
-      const Label nearest = found.chances.likeliest(expert);
+      for (Label label = 0; label < groups(); ++label) {
+        posterior[label] =
+            temper * densities[label] + naming.log_prior(expert, label, temper * log_shares[label]);
+        densities[label] += log_shares[label];
+      }
+      found.chances.set(expert, posterior);
+      // A false name must not make a misfit.
+      const Label nearest = place_of_most(densities);
       densities[nearest] = -HUGE_VAL;
       all[expert] = judge.straying(rows[expert], nearest, place_of_most(densities));
     }
@@ -175,6 +189,23 @@ Prediction Mixture::predict(const Rows& rows, const Poll& poll, const Membership
   for (std::size_t place = 0; place < read.size(); ++place)
     found.misfit_odds[read[place]] = all[place].misfit_odds(found.member_weights);
   return found;
+}
+
+double Mixture::log_density(const Rows& rows, const Poll& poll) const {
+  const Judge::Laws fitted = laws();
+  const Judge::Laws usual = predictive_laws();
+  Judge judge(*this, fitted, usual);
+  std::vector<double> densities(groups());
+  double sum = 0;
+  for (const Row& row : rows) {
+    poll();
+    judge.weigh(row, nullptr, densities);
+    for (Label label = 0; label < groups(); ++label) densities[label] += std::log(shares[label]);
+    const auto is_graded = [this](const Entry& cell) { return columns[cell.task].is_graded(); };
+    const auto graded = static_cast<Index>(std::count_if(row.begin(), row.end(), is_graded));
+    sum += log_sum(densities.data(), groups()) + log_tails_constant(freedom, graded);
+  }
+  return sum;
 }
 
 void Mixture::persist(const Archive& archive, Index tasks) {

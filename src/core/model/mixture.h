@@ -7,6 +7,7 @@
 #include "core/model/members.h"
 #include "core/model/memberships.h"
 #include "core/model/misfits.h"
+#include "core/model/naming.h"
 
 namespace banditclust {
 
@@ -36,7 +37,11 @@ struct Mixture {
 
   // If the `rows` are those that it was fitted to, with the chances `fitted`, each expert is first
   // taken out of the coefficients. A fit on thin data otherwise grows sure of itself.
-  Prediction predict(const Rows& rows, const Poll& poll, const Memberships* fitted = nullptr) const;
+  Prediction predict(const Rows& rows, const Poll& poll, const Memberships* fitted = nullptr,
+                     const Naming& naming = {}) const;
+
+  // Of new rows, up to a constant that is the same for every mixture on these columns.
+  double log_density(const Rows& rows, const Poll& poll) const;
 
   void persist(const Archive& archive, Index tasks);
 

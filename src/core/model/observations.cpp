@@ -4,6 +4,7 @@
 
 #include "core/model/copies.h"
 #include "core/model/own_variance.h"
+#include "core/threads.h"
 
 namespace banditclust {
 namespace {
@@ -80,20 +81,17 @@ Observations Observations::bundled() const {
   const auto bundle = [&](Index task) {
     return tasks_[task].graded ? std::max(1.0, draws[task].mean * kLeastCorrelation) : 1;
   };
-  Observations found(size_of(table_.rows()), categorical_);
-  found.tasks_ = tasks_;
-  found.options_ = options_;
-  for (Index task = 0; task < table_.tasks(); ++task) found.tasks_[task].squares /= bundle(task);
-  for (Index expert = 0; expert < size_of(table_.rows()); ++expert) {
-    for (const auto& [task, count, mean] : table_.rows()[expert])
-      found.table_.add(expert, task, std::max(1.0, count / bundle(task)), mean);
-  }
+  Observations found = *this;
+  std::vector<double> bundles(tasks_.size());
+  for (Index task = 0; task < table_.tasks(); ++task)
+    found.tasks_[task].squares /= bundles[task] = bundle(task);
+  found.table_.count_in(bundles);
   return found;
 }
 
 std::vector<Column> Observations::columns(Index most_groups,
                                           const std::vector<char>& wanted) const {
-  std::vector<Tally> means = table_.columns();
+  const std::vector<Tally> means = table_.columns();
   std::vector<double> averaged(means.size());  // how much of the noise the cells' means have lost
   std::vector<std::vector<double>> values(means.size());
   for (const Row& row : table_.rows()) {
@@ -141,15 +139,18 @@ Rows Observations::rows_on(const std::vector<Column>& columns) const {
     if (columns[place].kind != Column::Kind::option) places[columns[place].task] = place;
   }
   Rows rows(table_.rows().size());
-  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    rows[expert].reserve(table_.rows()[expert].size());
-    for (const auto& [task, draws, value] : table_.rows()[expert]) {
-      if (places[task] == kNone) continue;
-      const Column& column = columns[places[task]];
-      const double kept = std::clamp(value, column.low, column.high);
-      rows[expert].push_back({places[task], draws, (kept - column.origin) / column.unit});
+  const auto fill = [&](Index first, Index end, const Poll&) {
+    for (Index expert = first; expert < end; ++expert) {
+      rows[expert].reserve(table_.rows()[expert].size());
+      for (const auto& [task, draws, value] : table_.rows()[expert]) {
+        if (places[task] == kNone) continue;
+        const Column& column = columns[places[task]];
+        const double kept = std::clamp(value, column.low, column.high);
+        rows[expert].push_back({places[task], draws, (kept - column.origin) / column.unit});
+      }
     }
-  }
+  };
+  share_range(size_of(rows), count_cells(table_.rows()), fill, [] {});
   options_.add_cells(rows, columns);
   return rows;
 }
@@ -204,15 +205,14 @@ Rows Observations::weighted_rows(const std::vector<Column>& columns) const {
   return rows;
 }
 
-Rows Observations::whole_rows(const std::vector<Column>& columns) const {
-  Rows rows = weighted_rows(columns);
-  Rows whole;
-  for (const Index expert : Stream(0, Role::method).permutation(size_of(rows))) {
+std::vector<Index> Observations::whole_rows() const {
+  std::vector<Index> whole;
+  for (const Index expert : Stream(0, Role::method).permutation(size_of(table_.rows()))) {
     const Row& row = table_.rows()[expert];
     const auto is_single = [](const Entry& cell) { return cell.weight == 1; };
     if (std::count_if(row.begin(), row.end(), is_single) > kWholeRowShare * table_.tasks() &&
         size_of(whole) < kMostWholeRows)
-      whole.push_back(std::move(rows[expert]));
+      whole.push_back(expert);
   }
   return whole;
 }

@@ -25,6 +25,10 @@ class Observations {
   // A categorical cell has only its draws here.
   const Table& table() const { return table_; }
   const std::vector<double>& categorical() const { return categorical_; }
+  // The least and the greatest answer to a task of amounts. They are infinite if it has none.
+  std::pair<double, double> extremes(Index task) const {
+    return {tasks_[task].low, tasks_[task].high};
+  }
 
   // A categorical task's answers must come singly.
   void add(Index expert, Index task, double count, double mean);
@@ -41,8 +45,8 @@ class Observations {
   // The same on columns that may be another table's.
   Rows weighted_rows(const std::vector<Column>& columns) const;
 
-  // Of those, a sample of the rows that have one answer to most tasks.
-  Rows whole_rows(const std::vector<Column>& columns) const;
+  // A sample of the experts who have one answer to most tasks, in random order.
+  std::vector<Index> whole_rows() const;
 
   // Adds the tables of each group's means and options. `share(expert, label)` is how far an expert
   // counts toward a group. By default that goes by the outcome's labels.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/threads.h"
+
 namespace banditclust {
 namespace {
 
@@ -18,9 +20,7 @@ void Options::add(Index expert, Index task, double code) {
   picks_.add(expert, found->second, 1, 1);
 }
 
-Index Options::tasks() const {
-  return places_.empty() ? 0 : places_.rbegin()->first.first + 1;
-}
+Index Options::tasks() const { return places_.empty() ? 0 : places_.rbegin()->first.first + 1; }
 
 void Options::add_cells(Rows& rows, const std::vector<Column>& columns) const {
   if (options_.empty()) return;
@@ -36,24 +36,27 @@ void Options::add_cells(Rows& rows, const std::vector<Column>& columns) const {
   std::vector<std::pair<Index, Index>> chain_of;
   for (const Option& option : options_) chain_of.push_back(chains[option.task]);
 
-  std::vector<Tally> cells(columns.size());
-  for (std::size_t expert = 0; expert < rows.size(); ++expert) {
-    for (const Entry& pick : picks_.rows()[expert]) {
-      const auto [first, end] = chain_of[pick.task];
-      const Index own = places[pick.task];
-      for (Index place = first; place < (own == kNone ? end : own + 1); ++place)
-        cells[place].add(pick.weight, place == own ? 1 : 0);
-    }
-    std::vector<Index> firsts;
-    for (const Entry& pick : picks_.rows()[expert]) firsts.push_back(chain_of[pick.task].first);
-    if (!std::is_sorted(firsts.begin(), firsts.end())) std::sort(firsts.begin(), firsts.end());
-    for (Index place : firsts) {
-      for (; place < size_of(cells) && cells[place].count > 0; ++place) {
-        const Tally cell = std::exchange(cells[place], {});
-        rows[expert].push_back({place, static_cast<float>(cell.count), cell.mean});
+  const auto fill = [&](Index from, Index until, const Poll&) {
+    std::vector<Tally> cells(columns.size());
+    for (Index expert = from; expert < until; ++expert) {
+      for (const Entry& pick : picks_.rows()[expert]) {
+        const auto [first, end] = chain_of[pick.task];
+        const Index own = places[pick.task];
+        for (Index place = first; place < (own == kNone ? end : own + 1); ++place)
+          cells[place].add(pick.weight, place == own ? 1 : 0);
+      }
+      std::vector<Index> firsts;
+      for (const Entry& pick : picks_.rows()[expert]) firsts.push_back(chain_of[pick.task].first);
+      if (!std::is_sorted(firsts.begin(), firsts.end())) std::sort(firsts.begin(), firsts.end());
+      for (Index place : firsts) {
+        for (; place < size_of(cells) && cells[place].count > 0; ++place) {
+          const Tally cell = std::exchange(cells[place], {});
+          rows[expert].push_back({place, static_cast<float>(cell.count), cell.mean});
+        }
       }
     }
-  }
+  };
+  share_range(size_of(rows), count_cells(picks_.rows()), fill, [] {});
 }
 
 void Options::add_columns(std::vector<Column>& columns) const {

@@ -127,7 +127,7 @@ Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& 
 }
 
 double Prior::learn() {
-  double log_prior = centre_.learn(1) + levels_.learn();
+  double log_prior = centre_.learn(1) + (learns_levels_ ? levels_.learn() : 0);
   if (size_of(offsets_) == 1) return log_prior;
   log_prior += std::log(4 * share_ * (1 - share_));
   for (Variance& own : gaps_) log_prior += own.learn();

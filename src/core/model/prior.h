@@ -35,6 +35,11 @@ class Prior {
   // The variances are the guesses from which it starts, and toward which it is shrunk.
   Prior(Index groups, double level_variance, double gap_variance, double offset_variance);
 
+  // Keeps the levels' variance as it was guessed. Standard scores have their mean at zero by
+  // design, so they would teach that every level is zero, and any gap would have to pay for moving
+  // it.
+  void keep_levels_wide() { learns_levels_ = false; }
+
   // Of one column. `sites` and `coefficients` are by group.
   Posterior posterior(const std::vector<Site>& sites, const Traits& traits,
                       std::vector<Normal>& coefficients);
@@ -73,6 +78,7 @@ class Prior {
   double offset_variance_;
   Mean centre_;
   Variance levels_;
+  bool learns_levels_ = true;
   std::vector<Variance> gaps_;                // by group
   std::vector<std::array<Mean, 2>> offsets_;  // by group, then trait
   double share_ = 0.5;                        // of the columns, on which groups depart

@@ -18,8 +18,8 @@ constexpr double kCellsAFactor = 10;
 constexpr int kMostJudged = 2500;
 // The search tries so many more groups than the best number so far.
 constexpr int kGroupsAhead = 2;
-// The chosen fit goes on until a sweep gains less than this score for each expert.
-constexpr double kFineGain = 2e-4;
+// A classifier goes on until a sweep gains less than this score for each expert.
+constexpr double kClassifierGain = 2e-6;
 // An odd expert or two stand out as a fringe only beside a group of at least so many.
 constexpr double kLargeGroup = 15;
 
@@ -49,9 +49,16 @@ Index most_factors(const Data& data) {
 }
 
 // The `running` fit `had` so many factors, and at `most` so many are allowed.
-Candidates search(const Data& data, Starts& starts, Index groups, const Memberships& running,
-                  Index had, Index most, const Fit* fewer, bool thorough, const Poll& poll) {
-  Candidates candidates(data, groups, poll);
+void search(Candidates& candidates, const Data& data, Starts& starts, const Memberships& running,
+            Index had, Index most, const Fit* fewer, bool thorough, const Poll& poll) {
+  const Index groups = candidates.groups();
+  if (starts.are_named(groups)) {
+    candidates.enter({starts.named(groups)}, 0);
+    candidates.choose_factors(most);
+    // Names hold the experts still, while the prior has yet to learn how faint the gaps are.
+    if (thorough) candidates.best().converge(kClassifierGain, poll);
+    return;
+  }
   if (groups == running.groups() && splits(running)) candidates.enter(running, had);
   std::vector<Labels> labels = starts.fresh(groups, thorough);
   if (groups + 1 == running.groups()) labels.push_back(without_one(running));
@@ -64,7 +71,6 @@ Candidates search(const Data& data, Starts& starts, Index groups, const Membersh
   }
   candidates.enter(labels, candidates.factors());
   if (candidates.choose_factors(most) && thorough) candidates.enter(labels, candidates.factors());
-  return candidates;
 }
 
 }  // namespace
@@ -78,6 +84,7 @@ Sample::Sample(const Data& all, const Examples& few) : data{{}, all.columns} {
     }
     experts.push_back(expert);
     data.rows.push_back(all.rows[expert]);
+    if (!all.names.empty()) data.names.push_back(all.names[expert]);
   }
 }
 
@@ -89,7 +96,7 @@ Selection::Selection(const Observations& observations, const std::vector<Label>&
 
 void Selection::adopt(const Data& data, const Mixture& fitted, const Memberships& memberships,
                       const Poll& poll) {
-  Prediction judged = fitted.predict(data.rows, poll, &memberships);
+  Prediction judged = fitted.predict(data.rows, poll, &memberships, {data, memberships});
   mixture = fitted;
   mixture.member_weights = judged.member_weights;
   mixture.misfit_threshold = misfit_threshold(judged.misfit_odds);
@@ -140,8 +147,9 @@ void Selection::update(const Data& data, Index fewest, Index most, Effort effort
     if (chosen &&
         groups > std::max(chosen->best().mixture().groups() + kGroupsAhead, running.groups()))
       break;
-    Candidates found = search(sample.data, starts, groups, running, had, allowed,
-                              fewer ? &*fewer : nullptr, thorough, poll);
+    Candidates found(sample.data, groups, fewest < most, poll);
+    search(found, sample.data, starts, running, had, allowed, fewer ? &*fewer : nullptr, thorough,
+           poll);
     const double score = found.best().score();
     scores.push_back({groups, found.factors(), score});
     if (groups < most) fewer = found.best();

@@ -10,6 +10,8 @@ namespace {
 
 // So many components are kept beyond one for each group, since factors take some.
 constexpr int kSpareComponents = 4;
+// So many power steps are enough for components that only start a fit.
+constexpr int kStartingSteps = 12;
 // These are the random starts of k-means, in a usual search and in a thorough one.
 constexpr int kUsualTries = 4;
 constexpr int kThoroughTries = 24;
@@ -17,6 +19,8 @@ constexpr int kThoroughTries = 24;
 constexpr int kSingleRuns = 2;
 // A further group may start from this share of the experts, whom the fit explains worst.
 constexpr double kWorstShare = 0.05;
+// With so many named experts for each group, the fit is a classifier.
+constexpr Index kManyNamed = 10;
 
 Rows as_rows(const std::vector<Component>& components, Index count, bool whitened) {
   Rows rows(components.front().scores.size());
@@ -37,6 +41,10 @@ Starts::Starts(const Data& data, Index most_groups, Examples examples, const Pol
       columns_(size_of(data.columns)),
       examples_(std::move(examples)),
       poll_(poll) {
+  if (!data.names.empty()) examples_.clear();
+  for (Index expert = 0; expert < size_of(data.names); ++expert) {
+    if (data.names[expert] != kNone) examples_.push_back({expert, data.names[expert]});
+  }
   for (Row& row : rows_) {
     // Standard scores would make much of a rare answer on an idle column.
     for (auto& [column, weight, value] : row) {
@@ -72,7 +80,10 @@ std::vector<Labels> Starts::fresh(Index groups, bool thorough) {
   return starts;
 }
 
-// Experts go to the name whose examples they are most like.
+bool Starts::are_named(Index groups) const {
+  return size_of(examples_) >= kManyNamed * groups && count_names(examples_) == groups;
+}
+
 Labels Starts::named(Index groups) {
   const Index names = count_names(examples_);
   // A centre of few draws is shrunk toward the column's, which is zero.
@@ -90,6 +101,7 @@ Labels Starts::named(Index groups) {
     }
     labels.push_back(place_of_most(nearness));
   }
+  for (const auto& [expert, name] : examples_) labels[expert] = name;
   return divided(rows_, columns_, labels, names, groups, random_, poll_);
 }
 

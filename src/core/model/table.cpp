@@ -47,6 +47,13 @@ std::optional<double> Table::add(Index expert, Index task, double count, double 
   return cell.squares;
 }
 
+void Table::count_in(const std::vector<double>& bundles) {
+  for (Row& row : rows_) {
+    for (Entry& cell : row)
+      cell.weight = static_cast<float>(std::max(1.0, cell.weight / bundles[cell.task]));
+  }
+}
+
 std::vector<Index> Table::experts_read() const {
   std::vector<Index> experts;
   for (Index expert = 0; expert < size_of(rows_); ++expert) {
@@ -56,9 +63,22 @@ std::vector<Index> Table::experts_read() const {
 }
 
 std::vector<Tally> Table::columns() const {
+  // Each column is summed about its first value, so that a large baseline costs no precision.
   std::vector<Tally> columns(tasks_);
+  std::vector<double> firsts(tasks_);
   for (const Row& row : rows_) {
-    for (const Entry& entry : row) columns[entry.task].add(1, entry.value);
+    for (const auto& [task, weight, value] : row) {
+      Tally& sums = columns[task];
+      if (sums.count++ == 0) firsts[task] = value;
+      sums.mean += value - firsts[task];
+      sums.squares += (value - firsts[task]) * (value - firsts[task]);
+    }
+  }
+  for (Index task = 0; task < tasks_; ++task) {
+    const auto [count, sum, squares] = columns[task];
+    if (count > 0)
+      columns[task] = {count, firsts[task] + sum / count,
+                       std::max(0.0, squares - sum * sum / count)};
   }
   return columns;
 }

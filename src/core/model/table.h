@@ -53,6 +53,9 @@ class Table {
   // square that estimates a draw's variance, or nothing if the cell is new.
   std::optional<double> add(Index expert, Index task, double count, double mean);
 
+  // Counts each task's draws in bundles of these sizes, with at least one in a cell.
+  void count_in(const std::vector<double>& bundles);
+
   // Those who have a cell, ascending.
   std::vector<Index> experts_read() const;
   // Each task's cells, as one observation each.

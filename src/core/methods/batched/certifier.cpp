@@ -34,11 +34,10 @@ Label Certifier::label(Index expert) const {
 }
 
 std::vector<Label> Certifier::guesses(const Table& table) const {
-  const Positions positions(centres_, cores_.scores(), table);
-  std::vector<Label> found(experts_.size(), kUndecided);
-  for (Index expert = 0; expert < size_of(found) && has_cores(); ++expert)
-    found[expert] = label(expert) != kUndecided ? label(expert) : positions.guess(expert);
-  return found;
+  std::vector<Label> labels(experts_.size(), kUndecided);
+  if (!has_cores()) return labels;
+  for (Index expert = 0; expert < size_of(labels); ++expert) labels[expert] = label(expert);
+  return Positions(centres_, cores_.scores(), table).guesses(std::move(labels));
 }
 
 void Certifier::fix(const Proposal& proposal) {

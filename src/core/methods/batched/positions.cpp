@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/threads.h"
+
 namespace banditclust {
 namespace {
 
@@ -35,6 +37,16 @@ Label Positions::guess(Index expert) const {
   const std::vector<double> logs = log_likelihoods(expert);
   const auto [least, most] = std::minmax_element(logs.begin(), logs.end());
   return *least < 0 ? static_cast<Label>(most - logs.begin()) : kUndecided;
+}
+
+std::vector<Label> Positions::guesses(std::vector<Label> labels) const {
+  const auto guess_some = [&](Index first, Index end, const Poll&) {
+    for (Index expert = first; expert < end; ++expert) {
+      if (labels[expert] == kUndecided) labels[expert] = guess(expert);
+    }
+  };
+  share_range(size_of(labels), count_cells(table_.rows()), guess_some, [] {});
+  return labels;
 }
 
 Estimate Positions::expected(Index expert, Index score, Label group) const {

@@ -17,6 +17,8 @@ class Positions {
   std::vector<double> log_likelihoods(Index expert) const;
   // None if it has no answer on any score's task.
   Label guess(Index expert) const;
+  // These `labels`, with a guess for each expert who has none.
+  std::vector<Label> guesses(std::vector<Label> labels) const;
   Estimate measured(Index expert, Index score) const {
     return centres_.measure(scores_[score], table_.rows()[expert]);
   }

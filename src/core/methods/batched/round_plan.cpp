@@ -71,6 +71,7 @@ class Planner {
   const Cells& cells_;
   BetSizes sizes_;
   std::vector<ExpertPlan> orders_;
+  std::vector<Label> guesses_;           // by expert, once candidates are sought
   std::optional<Batch> first_scouting_;  // of an expert who has had nothing
 };
 
@@ -121,13 +122,13 @@ Batch Planner::second_look(Index expert, Label group) const {
 void Planner::add_trial(Index trial) {
   const Trials& trials = certifier_.trials();
   const Index expert = trials.expert(trial);
-  const std::vector<Label> groups = open_groups(trials, trial, positions_);
+  const std::vector<double> logs = positions_.log_likelihoods(expert);
+  const std::vector<Label> groups = open_groups(trials, trial, logs);
   if (cells_.dropped(expert)) return;
   if (positions_.is_outside(expert, groups[0])) {
     if (resources_.looks_again) orders_[expert].scouting = second_look(expert, groups[0]);
     return;
   }
-  const std::vector<double> logs = positions_.log_likelihoods(expert);
   const auto within = [&](double odds) {
     std::vector<Label> some = groups;
     while (logs[some.back()] < logs[groups[0]] - odds) some.pop_back();
@@ -219,9 +220,10 @@ void Planner::add_candidates(Label group) {
   std::vector<double> lacking;
   for (const Score& score : cores_.scores())
     lacking.push_back(score.concerns(group) ? cores_.next_threshold() : 0);
+  if (guesses_.empty())
+    guesses_ = positions_.guesses(std::vector<Label>(orders_.size(), kUndecided));
   for (Index expert = 0; expert < size_of(orders_); ++expert) {
-    if (nominated[expert] == 0 && positions_.guess(expert) == group)
-      consider(expert, kNone, lacking);
+    if (nominated[expert] == 0 && guesses_[expert] == group) consider(expert, kNone, lacking);
   }
   for (auto& [cost, expert, candidate, bets] : best) {
     if (candidate == kNone) candidate = cores_.nominate(expert, group);

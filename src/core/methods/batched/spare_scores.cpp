@@ -34,8 +34,7 @@ Index usable_score(const std::vector<Score>& scores, Label one, Label other, Ind
   return kNone;
 }
 
-std::vector<Label> open_groups(const Trials& trials, Index trial, const Positions& positions) {
-  const std::vector<double> logs = positions.log_likelihoods(trials.expert(trial));
+std::vector<Label> open_groups(const Trials& trials, Index trial, const std::vector<double>& logs) {
   std::vector<Label> groups;
   for (Label group = 0; group < size_of(logs); ++group) {
     if (!trials.e_values(trial)[group].ruled_out) groups.push_back(group);
@@ -57,7 +56,8 @@ void add_spare_scores(Certifier& certifier, const Table& table, const Cells& cel
   for (const Index trial : certifier.trials().active()) {
     const Index expert = certifier.trials().expert(trial);
     if (cells.dropped(expert)) continue;
-    const std::vector<Label> groups = open_groups(certifier.trials(), trial, positions);
+    const std::vector<Label> groups = open_groups(
+        certifier.trials(), trial, positions.log_likelihoods(certifier.trials().expert(trial)));
     for (Index place = 1; place < size_of(groups); ++place) {
       const Label low = std::min(groups[0], groups[place]);
       const Label high = std::max(groups[0], groups[place]);

@@ -14,7 +14,7 @@ Index usable_score(const std::vector<Score>& scores, Label one, Label other, Ind
                    const Cells& cells);
 
 // The groups that a trial has not ruled out, the likeliest first.
-std::vector<Label> open_groups(const Trials& trials, Index trial, const Positions& positions);
+std::vector<Label> open_groups(const Trials& trials, Index trial, const std::vector<double>& logs);
 
 // Adds scores for the experts on trial who lack one, on tasks that the representatives have too.
 void add_spare_scores(Certifier& certifier, const Table& table, const Cells& cells);

@@ -56,7 +56,7 @@ constexpr double kMostRoundShare = 0.7;
 constexpr double kNewcomerRounds = 4;
 // An expert's later queries are better chosen, so a round takes only an even share of what its cap
 // has left, or this share if that is more.
-constexpr double kLeastPace = 0.3;
+constexpr double kLeastPace = 0.25;
 
 // After the pilot, trying tasks takes this share of what is spent.
 constexpr double kTryingShare = 0.4;
@@ -124,6 +124,7 @@ class MixtureMethod final : public Method {
   double mistakes_;  // the wrong labels that it may expect, and stop
   double repeats_;
   double most_queries_;
+  bool doubts_tasks_;          // may some be columns of a table that hold no answers?
   std::vector<double> units_;  // of each task's answers; empty if they are unknown
   double remembered_ = 0;      // what the answers from before the run would have cost
   // Readings of the driver's account, with that added.
@@ -142,13 +143,15 @@ MixtureMethod::MixtureMethod(const Problem& problem, const Settings& settings)
       sure_(std::log(settings.number("confidence") / (1 - settings.number("confidence")))),
       mistakes_(problem.mistakes * problem.experts),
       repeats_(settings.number("repeats")),
-      most_queries_(settings.number("most_queries")) {
+      most_queries_(settings.number("most_queries")),
+      doubts_tasks_(settings.number("doubts_tasks") != 0) {
   if (!settings.numbers("units").empty()) units_ = settings.by_task("units", problem.tasks);
   scout_.assume_model(observations_);
 }
 
 void MixtureMethod::refit(const Context& context, Effort effort) {
   scout_.sort_all(observations_, effort, context.poll);
+  if (doubts_tasks_) scout_.review_tasks(observations_, effort, context.poll);
   spent_at_fit_ = spent_;
   if (effort != Effort::refine) spent_at_restart_ = spent_;
 }
@@ -314,7 +317,10 @@ Step MixtureMethod::propose(Batch& batch, const Context& context) {
   const Effort usual = grown ? Effort::restart : Effort::refine;
   if (spent_ > spent_at_fit_) refit(context, is_last ? Effort::thorough : usual);
   if (is_last) conclude(context);
-  if (capped || count_cells(observations_.table().rows()) >= most_answers) return kClassifyStep;
+  // After an addition, the table may list the newcomers alone.
+  const bool has_read_all = first_newcomer_ == context.cells.experts() &&
+                            count_cells(observations_.table().rows()) >= most_answers;
+  if (capped || has_read_all) return kClassifyStep;
   // With no budget left, a batch that waits shows that the method would go on.
   const auto choose_some = [&] {
     const Step step =
@@ -361,7 +367,7 @@ void MixtureMethod::remember(const Batch& cells, const Answers& answers, const C
 }
 
 Outcome MixtureMethod::outcome() const {
-  Outcome outcome = mixture_report(observations_, fit());
+  Outcome outcome = mixture_report(observations_, scout_);
   report(scout_.shape(), outcome);
   outcome.note_check(has_concluded(), true);
   return outcome;

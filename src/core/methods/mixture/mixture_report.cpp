@@ -1,5 +1,7 @@
 #include "core/methods/mixture/mixture_report.h"
 
+#include <tuple>
+
 #include "core/design/task_summaries.h"
 #include "core/model/fit.h"
 
@@ -7,7 +9,8 @@ namespace banditclust {
 namespace {
 
 // Each table of groups goes task by task, or expert by expert, with the groups in turn.
-void report_tasks(const Mixture& mixture, const Table& table, Outcome& outcome) {
+void report_tasks(const Mixture& mixture, const Observations& observations, Outcome& outcome) {
+  const Table& table = observations.table();
   auto& tasks = outcome.tables["tasks"].numbers;
   auto& means = outcome.tables["groups"].numbers["mean"];
   double widest = 0;
@@ -18,6 +21,9 @@ void report_tasks(const Mixture& mixture, const Table& table, Outcome& outcome) 
     tasks["separation"].push_back(summary.separation);
     tasks["lasting"].push_back(summary.correlation);
   }
+  for (const char* name : {"least", "most"}) tasks[name].resize(table.tasks());
+  for (Index task = 0; task < table.tasks(); ++task)
+    std::tie(tasks["least"][task], tasks["most"][task]) = observations.extremes(task);
   for (const char* name : {"variance", "noise", "low", "high"}) tasks[name].resize(table.tasks());
   means.resize(static_cast<std::size_t>(table.tasks()) * mixture.groups());
   for (Index place = 0; place < size_of(mixture.columns); ++place) {
@@ -63,11 +69,12 @@ bool leans_at_all(const Memberships& chances) {
 
 }  // namespace
 
-Outcome mixture_report(const Observations& observations, Selection fit) {
+Outcome mixture_report(const Observations& observations, const Scout& scout) {
+  Selection fit = scout.fit();
   if (fit.finds_one_group()) {
     const Poll none = [] {};
     const Memberships together(fit.chances.experts(), 1);
-    const Data data = observations.data(together, fit.tried.back().groups);
+    const Data data = scout.data(observations);
     Fit one(data, together, fit.tried.front().factors, none);
     one.converge(kRoughGain, none);
     fit.adopt(data, one.mixture(), together, none);
@@ -81,9 +88,12 @@ Outcome mixture_report(const Observations& observations, Selection fit) {
 
   observations.describe(
       outcome, [&chances](Index expert, Label label) { return chances.chance(expert, label); });
-  report_tasks(fit.mixture, observations.table(), outcome);
+  report_tasks(fit.mixture, observations, outcome);
   for (const auto& [groups, factors, score] : fit.tried)
     outcome.tables["tried"].add_row({}, {{"k", groups}, {"factors", factors}, {"score", score}});
+  const auto& [set_aside, kept] = scout.lone_tasks();
+  outcome.tables["set_aside"].places["task"] = set_aside;
+  outcome.tables["lone"].places["task"] = {kept};
   fit.mixture.persist(Archive(outcome.tables["model"].numbers, Archive::Mode::write),
                       observations.table().tasks());
   return outcome;

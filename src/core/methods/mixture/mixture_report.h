@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/design/scout.h"
 #include "core/model/observations.h"
-#include "core/model/selection.h"
 
 namespace banditclust {
 
-Outcome mixture_report(const Observations& observations, Selection fit);
+Outcome mixture_report(const Observations& observations, const Scout& scout);
 
 }  // namespace banditclust
