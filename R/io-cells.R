@@ -15,7 +15,11 @@ encodings <- c(
 )
 
 read_text <- function(file, encoding) {
-  bytes <- read_bytes(file, "file", "{.file {file}} cannot be unpacked. It may be cut short.")
+  bytes <- read_bytes(
+    file,
+    "file",
+    "{.file {file}} cannot be unpacked. It may be cut short or damaged."
+  )
   # Fixed-width exports pad cells with zero bytes, but only UTF-16 has them in its header.
   zeros <- if (!startsWith(encoding, "UTF-16")) grepRaw(as.raw(0), bytes, fixed = TRUE, all = TRUE)
   is_utf16 <- length(zeros) > 0 && zeros[1] <= min(grepRaw("[\r\n]", bytes), Inf) + 1

@@ -56,35 +56,42 @@ read_bytes <- function(path, kind, message, envir = parent.frame()) {
   if (is.raw(bytes)) bytes else fail(kind, message, parent = bytes, .envir = envir)
 }
 
-# R checks a compressed stream's checksum, but not that the stream reaches its end.
+max_file_bytes <- 2^31 - 1
+
+# Each library checks what it unpacks. None does so for all these formats: libarchive, for one,
+# ignores gzip's checksum.
 unpacked <- function(path) {
-  stored <- drained(file(path, "rb", raw = TRUE))
+  stored <- read_through_gzip(enc2native(path.expand(path)), max_file_bytes)
+  stopifnot(
+    "It is cut short or damaged." = !is.null(stored),
+    "It holds more than 2 GB." = length(stored) <= max_file_bytes
+  )
   opening <- paste(stored[1:4], collapse = "")
   if (opening == "504b0304") {
-    listed <- utils::unzip(path, list = TRUE)$Name
-    files <- listed[!grepl("/$|^__MACOSX/", listed)]
-    stopifnot("It is a workbook, or a zip of several files. Give one table." = length(files) == 1)
-    return(drained(unz(path, files, "rb")))
+    return(unzipped(path))
   }
-  # From memory, since another process may replace a saved study between two openings.
-  if (startsWith(opening, "1f8b")) {
-    # gzcon() seeks the end of a header's name for ever if the file ends first.
-    bytes <- drained(gzcon(rawConnection(c(without_extra_field(stored), raw(16)))))
-    ending <- c(checksum_of_bytes(bytes), length(bytes))
-    whole <- identical(utils::tail(stored, 8), as.raw(rep(ending, each = 4) %/% 256^(0:3) %% 256))
-  } else {
-    bytes <- drained(gzfile(path, "rb"))
-    whole <- !grepl("^425a683", opening) || identical(bytes, memDecompress(stored, "bzip2"))
+  if (!grepl("^(425a683|fd377a58)", opening)) {
+    return(stored)
   }
-  stopifnot("It is cut short or damaged, or was compressed in several parts." = whole)
+  # The connection heeds the limit on size, but takes a cut bzip2 file for a whole one.
+  bytes <- drained(gzfile(path, "rb"))
+  is_whole <- opening == "fd377a58" || identical(bytes, memDecompress(stored, "bzip2"))
+  stopifnot("It is cut short or damaged, or was compressed in several parts." = is_whole)
   bytes
 }
 
-# gzcon() misreads the length of this optional part of a gzip header, and then takes half a minute.
-without_extra_field <- function(stored) {
-  flag <- stored[4] & as.raw(4)
-  size <- 2 + sum(as.integer(stored[11:12]) * c(1, 256))
-  if (flag == 0) stored else replace(stored, 4, xor(stored[4], flag))[-(10 + seq_len(size))]
+unzipped <- function(path) {
+  listed <- zip::zip_list(path)
+  listed <- listed[!grepl("/$|^__MACOSX/", listed$filename), ]
+  stopifnot(
+    "It is a workbook, or a zip of several files. Give one table." = nrow(listed) == 1,
+    "It holds more than 2 GB." = listed$uncompressed_size <= max_file_bytes
+  )
+  folder <- withr::local_tempdir()
+  zip::unzip(path, listed$filename, junkpaths = TRUE, exdir = folder)
+  table <- dir(folder, all.files = TRUE, full.names = TRUE, no.. = TRUE)
+  stopifnot("It holds a link, and no table." = identical(Sys.readlink(table), ""))
+  readBin(table, "raw", file.size(table))
 }
 
 drained <- function(connection) {
@@ -93,7 +100,7 @@ drained <- function(connection) {
   blocks <- list(raw())
   while (length(block <- readBin(connection, "raw", min(2^24, 4^(7 + length(blocks))))) > 0) {
     blocks[[length(blocks) + 1]] <- block
-    stopifnot("It holds more than 2 GB." = sum(lengths(blocks)) < 2^31)
+    stopifnot("It holds more than 2 GB." = sum(lengths(blocks)) <= max_file_bytes)
   }
   unlist(blocks)
 }

@@ -198,3 +198,21 @@ test_that("a zip is read if it holds one table", {
   utils::zip("all.zip", "b.csv", "-q")
   expect_refusal(read_responses("all.zip"), "file", "several files")
 })
+
+test_that("a zip with a flipped bit is refused, or else read as it was", {
+  withr::local_dir(withr::local_tempdir())
+  withr::local_seed(1)
+  utils::write.csv(data.frame(expert = 1:300, task = "t", value = stats::runif(300)), "a.csv")
+  zip::zip("a.zip", "a.csv")
+  bytes <- readBin("a.zip", "raw", 1e5)
+  whole <- read_responses("a.zip")
+  outcomes <- vapply(sample(length(bytes), 80), FUN.VALUE = "", function(place) {
+    writeBin(replace(bytes, place, xor(bytes[place], as.raw(2^sample(0:7, 1)))), "b.zip")
+    tryCatch(
+      if (identical(read_responses("b.zip"), whole)) "whole" else "other",
+      banditclust_error_file = function(problem) "refused"
+    )
+  })
+  expect_false("other" %in% outcomes)
+  expect_gt(sum(outcomes == "refused"), 60)
+})
