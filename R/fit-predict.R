@@ -9,7 +9,8 @@
 #' @param newdata `NULL`, or a table of answers, long or wide, as for [bandit_replay()], or that
 #'   function's result. Tasks are matched by id, and unknown ones are left out with a message. Cells
 #'   may be missing or repeated. A value far beyond those that the fit has seen draws a warning.
-#'   So does an option that it has not seen, which counts as missing.
+#'   So does an option that it has not seen, which counts as missing. Answers that are coded in
+#'   another way, such as 1 and 2 after a fit on 0 and 1, are refused.
 #' @param ... Not used.
 #' @return A data frame with each `expert`, its `group`, the `confidence` in that, whether it
 #'   `fits`, a `guess`, and the `group_name`. An expert whose answers are far less likely under its
@@ -51,6 +52,7 @@ model_answers <- function(fit, model, table, arg) {
   answers <- on_known_ids(table, fit["tasks"], arg)
   check_answers(answers, replace(fit, "experts", table["experts"]), arg)
   answers <- without_unseen_options(answers, fit, arg)
+  check_same_codes(answers, model$tasks, arg)
   varied <- model$tasks$high[answers$task] > model$tasks$low[answers$task]
   warn_of_strange(take(answers, varied), model$tasks, table$experts, fit$tasks, arg)
   take(answers, order(answers$task, answers$expert, answers$value, method = "radix"))
@@ -86,11 +88,39 @@ without_unseen_options <- function(answers, fit, arg) {
     caution(
       "{.arg {arg}} has {counted(sum(unseen), 'answer')} with an option that the fit has not
        seen: {some(quoted(unique(given$option[unseen])))}.",
-      i = "Each counts as missing. Letter case matters.",
+      i = "Each counts as missing.",
       kind = "wild"
     )
   }
   take(answers, !replace(chosen, chosen, unseen))
+}
+
+# Votes, marks and ratings have a few whole numbers for codes. If many answers have another, the
+# table is coded in another way, and every label from it would be wrong.
+check_same_codes <- function(answers, ranges, arg) {
+  # Before format 11, a model knew the ends only of the tasks that have two values.
+  least <- ranges$least %||% ranges$low
+  most <- ranges$most %||% ranges$high
+  is_coded <- (least == round(least) & (most - least) %in% 1:10) %in% TRUE
+  values <- unname(answers$value[is_coded[answers$task]])
+  if (length(values) == 0) {
+    return()
+  }
+  ends <- sort(unique(c(least[is_coded], most[is_coded])))
+  has_two_values <- all((least == ranges$low & most == ranges$high)[is_coded])
+  codes <- if (has_two_values) ends else seq(min(ends), max(ends))
+  beyond <- pmax(min(ends) - values, values - max(ends))
+  is_new <- beyond > 0 | values == round(values) & !values %in% codes
+  # A few that lie far off are more likely codes for no answer.
+  is_near <- beyond <= 2 * diff(range(ends))
+  if (mean(is_new & is_near) > 0.05 || sum(is_new) > max(2, length(values) / 4)) {
+    fail(
+      "data",
+      "{.arg {arg}} has the value {some(sort(unique(values[is_new])))} in
+       {counted(sum(is_new), 'answer')}, but the fit's answers to those tasks were {some(codes, 11)}.",
+      i = "Code them as the fit's were. A value that means no answer should be NA."
+    )
+  }
 }
 
 warn_of_strange <- function(answers, ranges, experts, tasks, arg) {
