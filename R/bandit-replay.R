@@ -14,6 +14,15 @@
 #' these. A table that may be long, or whose first column may hold ids or values, is refused until
 #' you name its columns. With `tasks`, just those columns are read.
 #'
+#' A mixture also leaves out a column that alone would split the rows in a way that the others do
+#' not bear out, as a column of weights does. A message names it. To keep it, give `tasks`.
+#'
+#' @section Spellings:
+#' When a table is sorted, options that differ only in case, spacing or the order of two alleles are
+#' taken as one, with a message. So `0/1` and `1/0` are one, and so are `Yes` and `yes`. Where a
+#' task has only one letter, as in `AA`, `Aa` and `aa`, its case counts. Text of over 40 characters,
+#' and text that is compared with references, stays as it is.
+#'
 #' @param data A long data frame with the columns `expert`, `task` and `value`, in any order and
 #'   letter case, with a row for each observation. Or a wide matrix or data frame with a row for
 #'   each expert and a column for each task. Values are numbers, logicals or text that spells
@@ -76,7 +85,7 @@ read_replay <- function(data, reading, sigma = NULL, bounds = NULL, pools = NULL
   record <- as_record(table)
   only_bounded <- is_only_bounded(sigma, bounds)
   sigma <- noise_scale(sigma, bounds, table$tasks)
-  new_bandit(
+  bandit <- new_bandit(
     "replay",
     table$experts,
     table$tasks,
@@ -87,6 +96,8 @@ read_replay <- function(data, reading, sigma = NULL, bounds = NULL, pools = NULL
     record = record,
     categorical = table$categorical
   )
+  bandit$has_chosen_tasks <- if (!is.null(reading$tasks %||% pools)) TRUE
+  bandit
 }
 
 replay_bandit_traits <- function() {
@@ -120,10 +131,13 @@ replay_bandit_traits <- function() {
 
 # The layout of src/core/bandits/replay.h. Sorting the values makes the rows' order irrelevant.
 as_record <- function(table) {
-  sorted <- order(table$task, table$expert, sort_keys(table, table), method = "radix")
+  sorted <- order(table$task, table$expert, method = "radix")
   task <- table$task[sorted]
   expert <- table$expert[sorted]
   first <- which(c(TRUE, diff(task) != 0L | diff(expert) != 0L))
+  if (length(first) < length(sorted)) {
+    sorted <- order(table$task, table$expert, sort_keys(table, table), method = "radix")
+  }
   list(
     task_start = c(0L, cumsum(tabulate(task[first], length(table$tasks)))),
     expert = expert[first] - 1L,
@@ -162,22 +176,36 @@ is_recorded <- function(x) inherits(x, "banditclust_bandit") && !is.null(.subset
 # For an argument that takes a table, but has no options for reading it. Its `owner` is the bandit,
 # study or fit that it is for.
 answers_table <- function(x, arg, owner) {
-  if (is_recorded(x)) {
-    return(recorded_table(x))
-  }
-  if (!is_plain_table(x)) {
+  if (!is_recorded(x) && !is_plain_table(x)) {
     refuse(arg, "a data frame, a matrix or a table from `bandit_replay()`", x)
   }
-  read_as_it_is(as_table(x, reading_for(owner)), arg)
+  reading <- reading_for(owner)
+  table <- if (is_recorded(x)) recorded_table(x) else read_as_it_is(as_table(x, reading), arg)
+  if (is.null(reading$spellings)) table else respelled(table, reading$spellings)
 }
 
 # For an argument that takes a bandit, or a table in its place.
 as_bandit <- function(x, reading = new_reading(), arg = "bandit") {
   check_given(missing(x), arg)
-  if (!is_plain_table(x)) {
-    return(check_bandit(x, arg, "a data frame, a matrix or "))
+  bandit <- if (is_plain_table(x)) {
+    read_as_it_is(read_replay(x, reading), arg)
+  } else {
+    check_bandit(x, arg, "a data frame, a matrix or ")
   }
-  read_as_it_is(read_replay(x, reading), arg)
+  if (is.null(reading$spellings)) bandit else with_usual_spellings(bandit, reading$spellings)
+}
+
+# A table of words gains its `spellings`, by which later tables for the same fit are read.
+with_usual_spellings <- function(bandit, known = NULL) {
+  if (!is_recorded(bandit) || is.null(names(bandit$record$value))) {
+    return(bandit)
+  }
+  table <- respelled(recorded_table(bandit), known)
+  if (isTRUE(table$is_respelled)) {
+    bandit$record <- as_record(table)
+  }
+  bandit$spellings <- table$spellings
+  bandit
 }
 
 is_plain_table <- function(x) is.data.frame(x) || is.matrix(x)
@@ -204,6 +232,7 @@ read_as_it_is <- function(reading, arg, needed = "") {
 # A table for a bandit, a study or a fit, whose tasks are known.
 reading_for <- function(owner, reading = new_reading()) {
   reading$known_tasks <- id_text(owner$tasks)
+  reading$spellings <- owner[["spellings"]]
   chosen <- is_categorical(owner)
   reading$categorical <- if (any(chosen) && all(chosen)) {
     TRUE

@@ -34,6 +34,10 @@
 #'   [method_uniform()] and [method_three_step()], and the rivals [method_ariu()] and
 #'   [method_acb()].
 #'
+#' @section Threads:
+#' A large mixture is fitted on two threads. To use another number, set for example
+#' `options(banditclust.threads = 1)`. The results are the same with any number.
+#'
 #' @section Conditions:
 #' Errors have the class `banditclust_error` and one of these:
 #' * `banditclust_error_argument`: an argument has the wrong type or value.

@@ -85,6 +85,7 @@ new_series <- function(fit, bandit, tasks, level, opening) {
     experts = fit$experts,
     tasks = fit$tasks,
     categorical = fit$categorical,
+    spellings = fit[["spellings"]],
     prompts = fit$prompts,
     prices = unname(fit$prices),
     group_names = fit$group_names,

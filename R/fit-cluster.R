@@ -135,6 +135,10 @@ cluster_experts <- function(
   method <- method %||% default_method(bandit)
   job <- list(prices = prices, known = known, mistakes = check_mistakes(mistakes))
   plan <- new_plan(bandit, method, delta, budget, k, job = job)
+  if (!method_traits(method)$compares_text(plan)) {
+    bandit <- with_usual_spellings(bandit)
+    plan$spellings <- bandit[["spellings"]]
+  }
   if (!is.null(advice <- method_traits(method)$advice(bandit))) {
     advise(advice)
   }

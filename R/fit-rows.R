@@ -73,7 +73,7 @@ checksums_of_rows <- function(data, fit) {
   answers <- stats::setNames(as.list(data)[tasks], id_text(fit$tasks))
   numbered <- vctrs::new_data_frame(c(list(expert = seq_len(nrow(data))), answers))
   tryCatch(
-    row_checksums(suppressMessages(suppressWarnings(as_table(numbered, reading_for(fit))))),
+    row_checksums(suppressMessages(suppressWarnings(answers_table(numbered, "data", fit)))),
     banditclust_error = function(problem) NULL
   )
 }

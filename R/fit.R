@@ -82,6 +82,8 @@
 #'   odds of group 2.
 #' * `k_table`: a data frame with each `k` that was tried, its `factors` and its
 #'   `score`: the log evidence, less that of the best. Numbers well past the best are not tried.
+#' * `set_aside`: the table's columns that were left out as no tasks. `lone_task` is a task that was
+#'   kept, although it alone tells some groups apart.
 #' * `task_ranking`: a data frame of the tasks, best first. It has the `cells`
 #'   read, the `gap` (group 2's mean minus group 1's or, with more groups, the range of the means,
 #'   shrunk toward zero) and the `separation` (a typical gap, in standard deviations within a
@@ -160,7 +162,10 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   }
   numbering <- match(seq_along(labels), labels)
   groups <- `names<-`(numbering[report$groups], expert_names)
-  report$words <- function() c(bandit$record$value, plan$words, journal_values(journal))
+  report$words <- function() {
+    recorded <- bandit$record$value
+    c(recorded[!duplicated(recorded)], plan$words, journal_values(journal))
+  }
   evidence <- traits$evidence(report, setup, numbering)
   group_names <- evidence$group_names %||% rep(NA_character_, max(1L, groups, na.rm = TRUE))
   has_failures <- may_have_failures(plan)
@@ -207,6 +212,7 @@ new_fit <- function(run, setup, plan, journal, report = run_report(run), keep = 
   )
   fit$prices <- if (!is.null(plan$prices)) `names<-`(plan$prices, id_text(bandit$tasks))
   fit$categorical <- plan$categorical
+  fit$spellings <- plan$spellings
   fit$prompts <- plan$prompts
   fit$row_checksums <- if (are_numbers(bandit$experts)) {
     bandit_traits(bandit$kind)$row_checksums(bandit)

@@ -10,6 +10,11 @@ warn_of_missing_codes <- function(values, tasks, reading) {
     return()
   }
   words <- is_word(values)
+  if (all(words)) {
+    values <- values[!duplicated(values)]
+    words <- is_word(values)
+    tasks <- rep(NA, length(values))
+  }
   # Options have no scale of their own, and a number among words is far from them all.
   if (!is.null(reading$categorical)) {
     tasks <- replace(tasks, takes_words(reading, tasks), NA)

@@ -69,7 +69,9 @@ read_values <- function(columns, rows, tasks, reading) {
   values <- lapply(seq_along(columns), function(j) {
     as_values(columns[[j]], rows[own(j)], names(columns)[j], tasks[own(j)], reading)
   })
-  blank <- lapply(unname(columns), function(x) if (is_text(x)) is_blank(x) else logical(nrow(columns)))
+  blank <- lapply(unname(columns), function(x) {
+    if (is_text(x)) is_blank(x) else logical(nrow(columns))
+  })
   list(value = unlist(values), blank = unlist(blank))
 }
 

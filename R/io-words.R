@@ -60,11 +60,13 @@ is_option <- function(x, tidy, reading) {
   text <- trim(x)
   number <- as.double(replace(text, !is_number_text(text, "."), NA))
   spelled <- if (reading$spells_na && !is.null(reading$sep)) c("NA", "N/A", "#N/A", "NaN")
-  plain <- text %in% c(NA, "", "TRUE", "FALSE", spelled) | is.finite(number) & id_text(number) == text
+  plain <- text %in%
+    c(NA, "", "TRUE", "FALSE", spelled) |
+    is.finite(number) & id_text(number) == text
   !plain & !tidy %in% c(reading$na, names(reading$codes))
 }
 
-# Letter case counts, since "Aa" and "aa" are two genotypes.
+# Letter case counts here. Only a whole table shows which spellings are one option.
 word_values <- function(words) {
   on_distinct(as.character(words), function(words) vapply(as_utf8(trim(words)), checksum, 0))
 }
@@ -85,9 +87,11 @@ shown_values <- function(values) {
 
 # Gives `codes` the names that they have among the `known` values.
 with_words <- function(codes, known) {
-  known <- known[is_word(known)]
-  words <- names(known)[match(codes, known)]
-  if (length(known) == 0) codes else stats::setNames(codes, replace(words, is.na(words), ""))
+  if (!any(is_word(known))) {
+    return(codes)
+  }
+  words <- names(known)[match(codes, known, incomparables = NA)]
+  stats::setNames(codes, replace(words, is.na(words), ""))
 }
 
 # Which values cannot be answers? Words need a categorical task, and other tasks their `bounds`.

@@ -54,7 +54,10 @@ with_options <- function(profiles, options) {
   last <- cumsum(tabulate(option))
   ranges <- options$share[ascending[last]] - options$share[ascending[last - tabulate(option) + 1]]
   widest <- order(-ranges[option], method = "radix")
-  telling <- vctrs::vec_slice(options, option %in% option[widest][!duplicated(options$task[widest])])
+  telling <- vctrs::vec_slice(
+    options,
+    option %in% option[widest][!duplicated(options$task[widest])]
+  )
   row <- vctrs::vec_match(profiles[c("task", "group")], telling[c("task", "group")])
   profiles$mean[!is.na(row)] <- telling$share[stats::na.omit(row)]
   profiles$sd[!is.na(row)] <- sd_of_share(profiles$mean[!is.na(row)])

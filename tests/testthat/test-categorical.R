@@ -125,8 +125,8 @@ test_that("predict() takes an option that the fit has not seen for missing, and 
     bandit_replay(survey, categorical = TRUE),
     method = method_once()
   ))
-  new <- data.frame(expert = 1:3, pet = c("CAT", "DOG", "dog"), code = c(7, 8, 9))
-  expect_warning(found <- predict(fit, new), '"CAT".*"8"', class = "banditclust_warning_wild")
+  new <- data.frame(expert = 1:3, pet = c("kitten", "puppy", "dog"), code = c(7, 8, 9))
+  expect_warning(found <- predict(fit, new), '"kitten".*"8"', class = "banditclust_warning_wild")
   expect_equal(found$group, c(1, NA, 2))
   expect_silent(predict(fit, survey))
 })

@@ -103,7 +103,7 @@ test_that("a survey's export is read as it comes", {
   frame <- utils::read.csv(text = survey)
   expect_identical(
     bandit_replay(frame, skip_rows = 1:2, tasks = c("Q1", "Q2"), na = "-99"),
-    bandit_replay(read)
+    bandit_replay(read, tasks = c("Q1", "Q2"))
   )
   twice <- suppressMessages(read_csv_text(
     survey[c(1, 4, 5, 4)],
