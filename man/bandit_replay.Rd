@@ -74,6 +74,17 @@ out are other ids, text that is not \code{categorical}, what \code{\link[=augmen
 crowd platforms note beside the answers, such as durations and places. A message names each of
 these. A table that may be long, or whose first column may hold ids or values, is refused until
 you name its columns. With \code{tasks}, just those columns are read.
+
+A mixture also leaves out a column that alone would split the rows in a way that the others do
+not bear out, as a column of weights does. A message names it. To keep it, give \code{tasks}.
+}
+
+\section{Spellings}{
+
+When a table is sorted, options that differ only in case, spacing or the order of two alleles are
+taken as one, with a message. So \code{0/1} and \code{1/0} are one, and so are \code{Yes} and \code{yes}. Where a
+task has only one letter, as in \code{AA}, \code{Aa} and \code{aa}, its case counts. Text of over 40 characters,
+and text that is compared with references, stays as it is.
 }
 
 \examples{

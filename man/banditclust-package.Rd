@@ -46,6 +46,12 @@ fit? \code{\link[=audit_groups]{audit_groups()}}.
 }
 }
 
+\section{Threads}{
+
+A large mixture is fitted on two threads. To use another number, set for example
+\code{options(banditclust.threads = 1)}. The results are the same with any number.
+}
+
 \section{Conditions}{
 
 Errors have the class \code{banditclust_error} and one of these:

@@ -113,6 +113,8 @@ verdict, and the exemplars whose answers were lacking when the run ended.
 odds of group 2.
 \item \code{k_table}: a data frame with each \code{k} that was tried, its \code{factors} and its
 \code{score}: the log evidence, less that of the best. Numbers well past the best are not tried.
+\item \code{set_aside}: the table's columns that were left out as no tasks. \code{lone_task} is a task that was
+kept, although it alone tells some groups apart.
 \item \code{task_ranking}: a data frame of the tasks, best first. It has the \code{cells}
 read, the \code{gap} (group 2's mean minus group 1's or, with more groups, the range of the means,
 shrunk toward zero) and the \code{separation} (a typical gap, in standard deviations within a

@@ -12,7 +12,8 @@
 \item{newdata}{\code{NULL}, or a table of answers, long or wide, as for \code{\link[=bandit_replay]{bandit_replay()}}, or that
 function's result. Tasks are matched by id, and unknown ones are left out with a message. Cells
 may be missing or repeated. A value far beyond those that the fit has seen draws a warning.
-So does an option that it has not seen, which counts as missing.}
+So does an option that it has not seen, which counts as missing. Answers that are coded in
+another way, such as 1 and 2 after a fit on 0 and 1, are refused.}
 
 \item{...}{Not used.}
 }

@@ -5,7 +5,7 @@
 \alias{next_tasks}
 \title{A short test for those who come later}
 \usage{
-short_form(fit, size, prices = fit$prices, table = FALSE)
+short_form(fit, size, prices = fit$prices, table = FALSE, tasks = NULL)
 
 next_tasks(
   fit,
@@ -28,6 +28,8 @@ price. The default is the fit's, and \code{NULL} means none.}
 
 \item{table}{A flag: give the expected error at each length?}
 
+\item{tasks}{\code{NULL} for all, or the ids of the tasks to choose from.}
+
 \item{answers}{\code{NULL}, or a table of all that has come so far, as for
 \link[=predict.banditclust_fit]{predict()}.}
 
@@ -35,14 +37,13 @@ price. The default is the fit's, and \code{NULL} means none.}
 
 \item{confidence}{A number between 0.5 and 1: ask no more of an expert whose label is this sure.
 For a crowd, that is an item's label.}
-
-\item{tasks}{\code{NULL} for all, or the ids of the tasks to choose from.}
 }
 \value{
 \code{short_form()} gives the tasks' ids, the best first. With \code{table = TRUE}, it gives a data
 frame of each \code{length}, its last \code{task}, its \code{cost} and the expected share of labels that
-differ from a whole row's (\code{error}), which \code{plot()} draws. That rests on the model and on the
-fit's own rows, and tends to be low if those are few.
+differ from a whole row's (\code{error}), which \code{plot()} draws. It is judged by cross-validation:
+each part of the fit's rows is tested with a form that was chosen from the other rows. If the
+fit read no rows whole, it is the model's own figure, which tends to be low.
 
 \code{next_tasks()} gives a data frame of \code{expert} and \code{task}. It has no row for an expert who is
 sure enough, is unlike every group, or has no task left.

@@ -50,6 +50,7 @@ in_processes <- function(count, run_unit, is_alone) {
       parallel::mccollect(parallel::mcparallel(run_unit(unit)))[[1]]
     })
   } else {
+    withr::local_options(banditclust.threads = 1)
     parallel::mclapply(seq_len(count), run_unit, mc.cores = cores)
   }
   for (failure in Filter(Negate(is.list), found)) {

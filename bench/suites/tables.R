@@ -120,7 +120,8 @@ list(
         once = wrong(fit),
         uniform = wrong(partial_fit(table, method_uniform())),
         sureness(fit, table$truth),
-        flagged = is_flagged(fit)
+        flagged = is_flagged(fit),
+        strangers = mean(is.na(fit$groups))
       )
     },
     runs = 16,
@@ -128,7 +129,7 @@ list(
       size_figures,
       list(cells = shown(~cells), mixture = lower(~once, TRUE), uniform = shown(~uniform, TRUE)),
       sureness_figures,
-      list(`flagged (%)` = lower(~flagged))
+      list(`flagged (%)` = lower(~flagged), `no label (%)` = lower(~strangers))
     )
   ),
   `tables-many-groups` = benchmark(
