@@ -41,10 +41,6 @@ flush_to_disk <- function(path) {
     .Call(`_banditclust_flush_to_disk`, path)
 }
 
-read_through_gzip <- function(path, most) {
-    .Call(`_banditclust_read_through_gzip`, path, most)
-}
-
 rounds_holding <- function(rounds, ids) {
     .Call(`_banditclust_rounds_holding`, rounds, ids)
 }
@@ -147,5 +143,13 @@ may_be_padded <- function(texts) {
 
 is_number_text <- function(texts, marks) {
     .Call(`_banditclust_is_number_text`, texts, marks)
+}
+
+read_through_gzip <- function(path, most) {
+    .Call(`_banditclust_read_through_gzip`, path, most)
+}
+
+unpack_bzip2 <- function(packed, most) {
+    .Call(`_banditclust_unpack_bzip2`, packed, most)
 }
 

@@ -61,23 +61,21 @@ max_file_bytes <- 2^31 - 1
 # Each library checks what it unpacks. None does so for all these formats: libarchive, for one,
 # ignores gzip's checksum.
 unpacked <- function(path) {
-  stored <- read_through_gzip(enc2native(path.expand(path)), max_file_bytes)
-  stopifnot(
-    "It is cut short or damaged." = !is.null(stored),
-    "It holds more than 2 GB." = length(stored) <= max_file_bytes
+  checked <- function(bytes) {
+    stopifnot(
+      "It is cut short or damaged." = !is.null(bytes),
+      "It holds more than 2 GB." = length(bytes) <= max_file_bytes
+    )
+    bytes
+  }
+  stored <- checked(read_through_gzip(enc2native(path.expand(path)), max_file_bytes))
+  switch(
+    substr(paste(stored[1:4], collapse = ""), 1, 7),
+    `504b030` = unzipped(path),
+    `425a683` = checked(unpack_bzip2(stored, max_file_bytes)),
+    fd377a5 = drained(xzfile(path, "rb")),
+    stored
   )
-  opening <- paste(stored[1:4], collapse = "")
-  if (opening == "504b0304") {
-    return(unzipped(path))
-  }
-  if (!grepl("^(425a683|fd377a58)", opening)) {
-    return(stored)
-  }
-  # The connection heeds the limit on size, but takes a cut bzip2 file for a whole one.
-  bytes <- drained(gzfile(path, "rb"))
-  is_whole <- opening == "fd377a58" || identical(bytes, memDecompress(stored, "bzip2"))
-  stopifnot("It is cut short or damaged, or was compressed in several parts." = is_whole)
-  bytes
 }
 
 unzipped <- function(path) {

@@ -126,17 +126,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// read_through_gzip
-SEXP read_through_gzip(const std::string& path, double most);
-RcppExport SEXP _banditclust_read_through_gzip(SEXP pathSEXP, SEXP mostSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
-    rcpp_result_gen = Rcpp::wrap(read_through_gzip(path, most));
-    return rcpp_result_gen;
-END_RCPP
-}
 // rounds_holding
 std::vector<bool> rounds_holding(const Rcpp::List& rounds, const Rcpp::CharacterVector& ids);
 RcppExport SEXP _banditclust_rounds_holding(SEXP roundsSEXP, SEXP idsSEXP) {
@@ -428,6 +417,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// read_through_gzip
+SEXP read_through_gzip(const std::string& path, double most);
+RcppExport SEXP _banditclust_read_through_gzip(SEXP pathSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(read_through_gzip(path, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// unpack_bzip2
+SEXP unpack_bzip2(Rcpp::RawVector packed, double most);
+RcppExport SEXP _banditclust_unpack_bzip2(SEXP packedSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::RawVector >::type packed(packedSEXP);
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(unpack_bzip2(packed, most));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_use_threads", (DL_FUNC) &_banditclust_use_threads, 1},
@@ -440,7 +451,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_crowd_next", (DL_FUNC) &_banditclust_crowd_next, 6},
     {"_banditclust_draw_cells", (DL_FUNC) &_banditclust_draw_cells, 4},
     {"_banditclust_flush_to_disk", (DL_FUNC) &_banditclust_flush_to_disk, 1},
-    {"_banditclust_read_through_gzip", (DL_FUNC) &_banditclust_read_through_gzip, 2},
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
     {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 7},
@@ -467,6 +477,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_leading_vector", (DL_FUNC) &_banditclust_leading_vector, 6},
     {"_banditclust_may_be_padded", (DL_FUNC) &_banditclust_may_be_padded, 1},
     {"_banditclust_is_number_text", (DL_FUNC) &_banditclust_is_number_text, 2},
+    {"_banditclust_read_through_gzip", (DL_FUNC) &_banditclust_read_through_gzip, 2},
+    {"_banditclust_unpack_bzip2", (DL_FUNC) &_banditclust_unpack_bzip2, 2},
     {NULL, NULL, 0}
 };
 

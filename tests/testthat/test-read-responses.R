@@ -216,3 +216,13 @@ test_that("a zip with a flipped bit is refused, or else read as it was", {
   expect_false("other" %in% outcomes)
   expect_gt(sum(outcomes == "refused"), 60)
 })
+
+test_that("a bzip2 file of several parts is read whole, or refused if a later part is cut", {
+  lines <- paste0(c("expert,task,value", paste0(1:300, ",t,", sqrt(1:300))), "\n")
+  part <- function(rows) memCompress(paste(lines[rows], collapse = ""), "bzip2")
+  bytes <- c(part(1:150), part(151:301))
+  expect_equal(nrow(read_csv_text(bytes)), 300)
+  for (kept in c(length(bytes) - 100, length(part(1:150)) + 2)) {
+    expect_refusal(read_csv_text(bytes[seq_len(kept)]), "file", "cut short")
+  }
+})
