@@ -66,6 +66,10 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
     fail("argument", "A fit needs a {.arg bandit} with its experts and the new ones, not just ids.")
   }
   bandit <- with_newcomers(as_bandit(bandit, reading_for(fit)), fit)
+  if (is_recorded(bandit) && !is.null(fit[["model"]])) {
+    answers <- recorded_table(bandit)[c("expert", "task", "value")]
+    check_same_codes(take(answers, answers$expert > length(fit$experts)), fit$model$tasks, "bandit")
+  }
   if (is.null(budget) && needs_budget(bandit, method_traits(method))) {
     fail(
       "argument",

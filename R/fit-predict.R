@@ -84,6 +84,16 @@ without_unseen_options <- function(answers, fit, arg) {
     option = as.character(fit$options$option)
   )
   unseen <- !vctrs::vec_in(given, seen)
+  # One new option on most tasks is a new code, and no rare answer.
+  spread <- table(given$option[unseen][!duplicated(row_key(given$task, given$option)[unseen])])
+  if (isTRUE(mean(unseen) > 0.1) && max(spread, 0) > max(4, length(unique(given$task)) / 2)) {
+    fail(
+      "data",
+      "{.arg {arg}} has the option {quoted(names(which.max(spread)))} on {max(spread)} tasks, but
+       the fit's options were {some(quoted(unique(seen$option)), 8)}.",
+      i = "Code them as the fit's were. An option that means no answer should be NA."
+    )
+  }
   if (any(unseen)) {
     caution(
       "{.arg {arg}} has {counted(sum(unseen), 'answer')} with an option that the fit has not
@@ -102,7 +112,8 @@ check_same_codes <- function(answers, ranges, arg) {
   least <- ranges$least %||% ranges$low
   most <- ranges$most %||% ranges$high
   is_coded <- (least == round(least) & (most - least) %in% 1:10) %in% TRUE
-  values <- unname(answers$value[is_coded[answers$task]])
+  answers <- take(answers, is_coded[answers$task])
+  values <- unname(answers$value)
   if (length(values) == 0) {
     return()
   }
@@ -110,7 +121,10 @@ check_same_codes <- function(answers, ranges, arg) {
   has_two_values <- all((least == ranges$low & most == ranges$high)[is_coded])
   codes <- if (has_two_values) ends else seq(min(ends), max(ends))
   beyond <- pmax(min(ends) - values, values - max(ends))
-  is_new <- beyond > 0 | values == round(values) & !values %in% codes
+  # A task of two values may get a share of several answers, and one with finer steps a fraction.
+  needs_code <- values == round(values) |
+    (ranges$step %||% double(length(least)))[answers$task] > 0.99
+  is_new <- beyond > 0 | needs_code & !values %in% codes
   # A few that lie far off are more likely codes for no answer.
   is_near <- beyond <= 2 * diff(range(ends))
   if (mean(is_new & is_near) > 0.05 || sum(is_new) > max(2, length(values) / 4)) {

@@ -45,9 +45,11 @@ respelled <- function(table, known = NULL) {
 option_keys <- function(words, task, uses) {
   task <- row_key(task)
   share_of_task <- function(is) (rowsum(uses * is, task) / rowsum(uses, task))[task]
-  bare <- on_distinct(words, function(x) gsub("[\\h\\v]", "", as_utf8(x), perl = TRUE))
+  bare <- on_distinct(words, function(x) {
+    gsub("[\\h\\v]", "", chartr("\u2019", "'", as_utf8(x)), perl = TRUE)
+  })
   text <- ifelse(has_cased_alleles(bare, task), bare, on_distinct(bare, tolower))
-  pair <- "^(?|([^/|]+)[/|]([^/|]+)|(\\p{L})(\\p{L}))$"
+  pair <- "^(?|([^/|]+)[/|]([^/|]+)|(\\p{L})[:;_]?(\\p{L}))$"
   is_pair <- on_distinct(text, function(x) grepl(pair, x, perl = TRUE))
   half <- function(which) on_distinct(text, function(x) sub(pair, which, x, perl = TRUE))
   one <- half("\\1")

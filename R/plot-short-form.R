@@ -1,5 +1,8 @@
 #' @export
 plot.banditclust_short_form <- function(x, ...) {
+  if (nrow(x) == 0) {
+    fail("argument", "{.arg x} has no task to draw, since none of those offered was seen to vary.")
+  }
   priced <- any(x$cost != x$length)
   ggplot2::ggplot(x, ggplot2::aes(.data$cost, 100 * .data$error, group = 1)) +
     joining_line(NULL, cbind(x, all = 1), "all", colour = muted) +

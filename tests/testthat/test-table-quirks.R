@@ -46,6 +46,26 @@ test_that("a task that was chosen, or that nothing contradicts, is kept", {
   expect_no_message(cluster_experts(iris[1:4], k = 3))
 })
 
+test_that("a weight and its multiple are set aside together", {
+  withr::local_seed(1)
+  survey <- survey_table(d = 8)
+  weight <- sample(c(0.6, 2.5), 200, TRUE) * exp(rnorm(200, 0, 0.05))
+  data <- cbind(survey$data, weight, people = 1200 * weight)
+  fit <- suppressMessages(cluster_experts(data, k = 1:4))
+  expect_setequal(fit$set_aside, c("weight", "people"))
+  expect_lte(misplaced_in(fit, survey$truth), 8)
+})
+
+test_that("a task is kept if others go with it, or are only skewed noise", {
+  expect_length(unwarned(cluster_experts(datasets::swiss))$set_aside, 0)
+  withr::local_seed(1)
+  truth <- rep(1:2, 100)
+  data <- data.frame(marker = rnorm(200, 8 * truth), matrix(rexp(1000), 200))
+  fit <- suppressMessages(cluster_experts(data))
+  expect_length(fit$set_aside, 0)
+  expect_equal(misplaced_in(fit, truth), 0)
+})
+
 test_that("a matrix's column of ids is read as a data frame's is", {
   withr::local_seed(4)
   survey <- survey_table(120)
@@ -113,6 +133,15 @@ test_that("a factor does not stand in for plain groups", {
   fit <- cluster_experts(plain, k = 1:6, categorical = TRUE)
   expect_equal(unname(fit$groups), rep(1:4, each = 5))
   expect_identical(fit$k_table$k[which.max(fit$k_table$score)], 4L)
+  for (groups in c(3, 5)) {
+    truth <- rep(seq_len(groups), each = 5)
+    fit <- cluster_experts(matrix(letters[truth], length(truth), 40), k = 1:8, categorical = TRUE)
+    expect_equal(unname(fit$groups), truth)
+  }
+  withr::local_seed(1)
+  truth <- rep(1:7, each = 10)
+  copies <- matrix(rbinom(280, 1, 0.5), 7)[truth, ]
+  expect_equal(unname(cluster_experts(copies, k = 1:8)$groups), truth)
   withr::local_seed(7)
   truth <- rep(1:4, each = 8)
   on_a_line <- outer(truth, rnorm(150, 0, 1.5)) + rnorm(32 * 150)
@@ -130,5 +159,12 @@ test_that("predict() refuses answers that are coded in another way", {
   ratings <- matrix(1 + rbinom(1000, 4, c(0.25, 0.75)), 100)
   fit <- cluster_experts(ratings)
   expect_refusal(predict(fit, ratings - 1), "data", "value 0 in")
+  expect_refusal(predict(fit, (ratings + 1) / 2), "data", "value 1.5")
+  expect_refusal(add_experts(fit, `rownames<-`(ratings - 1, 101:200)), "data", "value 0 in")
+  expect_refusal(
+    predict(cluster_experts(ratings, categorical = TRUE), ratings + 2),
+    "data",
+    "option"
+  )
   expect_identical(predict(fit, ratings)$guess, unname(fit$guess))
 })

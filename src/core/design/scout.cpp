@@ -100,7 +100,7 @@ void Scout::sort_all(const Observations& observations, Effort effort, const Poll
 }
 
 void Scout::review_tasks(const Observations& observations, Effort effort, const Poll& poll) {
-  if (effort == Effort::refine || !rests_on_one_task(observations.table().rows(), fit_)) return;
+  if (effort == Effort::refine || !has_leading_task(observations.table().rows(), fit_)) return;
   const auto fit_without = [&](const std::vector<Index>& tasks) {
     std::pair<Data, Selection> rest{data_without(observations, tasks),
                                     {experts_, std::max(2, fewest_groups_)}};

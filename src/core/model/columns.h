@@ -35,6 +35,8 @@ struct Column {
   Index copy_of = kNone;   // an earlier column, whose cell makes this one's count for little
 
   bool is_graded() const { return kind == Kind::graded; }
+  // The least difference between two of its values, if it is graded.
+  double step() const { return std::sqrt(12 * rounding); }
   double spread() const { return is_graded() ? 1 : std::sqrt(share * (1 - share)); }
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/archive.h"
 #include "core/batch.h"
 #include "core/model/thresholds.h"
 
@@ -11,9 +12,12 @@ namespace banditclust {
 namespace {
 
 // Clumps are sought up to this number.
-constexpr Index kMostClumps = 5;
+constexpr Index kMostClumps = 8;
 // They must raise the log likelihood of each value by this. Slices of a uniform law gain nothing.
 constexpr double kLeastClumpGain = 0.25;
+// The two sides of a cut must lie so many standard errors of one value apart, since a few coarse
+// answers also give only a few values.
+constexpr double kLeastClumpGap = 2.5;
 
 }  // namespace
 
@@ -47,10 +51,12 @@ bool is_clumped(std::vector<double> values, double noise) {
     std::vector<double> upper(std::upper_bound(widest.begin(), widest.end(), cut.at), widest.end());
     widest.resize(widest.size() - upper.size());
     if (std::min(size_of(widest), size_of(upper)) <= kFringe) return false;
+    const double gap_squared = cut.between * (1.0 / size_of(widest) + 1.0 / size_of(upper));
+    if (gap_squared < kLeastClumpGap * kLeastClumpGap * noise / size) return false;
     clumps.push_back(std::move(upper));
     within = std::max(0.0, within - cut.between);
     // This is the gain of normal laws with one variance, less the cost of naming each value's law.
-    double gain = size / 2 * std::log((all.squares + noise) / (within + noise));
+    double gain = size / 2 * std::log(all.squares / std::max(within, kPositive.low));
     for (const auto& clump : clumps) gain += size_of(clump) * std::log(size_of(clump) / size);
     if (gain > std::max(kFurtherGroupScore * (size_of(clumps) - 1), kLeastClumpGain * size))
       return true;

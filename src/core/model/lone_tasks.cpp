@@ -8,17 +8,24 @@
 namespace banditclust {
 namespace {
 
-// A task decides between two groups if it has more than this share of their distance.
+// A task and its twins decide between two groups if they have more than this share of their
+// distance. The task itself then has more than that share.
 constexpr double kDecidingShare = 0.6;
-// It is related to some groups if they raise the log likelihood of each of its cells by this, as
-// they would with a correlation of about 0.4.
+constexpr double kLeadingShare = 0.2;
+// Tasks with this correlation are twins, as a weight and its multiple are.
+constexpr double kTwinCorrelation = 0.95;
+// Another task bears one out if their correlation is above this, and passes the highest that luck
+// would give by so many standard errors.
+constexpr double kPartnerCorrelation = 0.25;
+constexpr double kPartnerErrors = 1.5;
+// So do the others' groups, if they raise the log likelihood of each of its cells by this.
 constexpr double kRelatedGain = 0.1;
 // No group is credited with less than this share of a task's variance.
 constexpr double kLeastVarianceShare = 0.05;
 // At most so many tasks are set aside, and at least so many must remain.
 constexpr Index kMostSetAside = 3;
 constexpr Index kFewestOthers = 2;
-// One task of amounts is of another kind than the rest if they are so many, and none is amounts.
+// A task of amounts is of another kind than the rest if they are so many, and none is amounts.
 constexpr Index kFewestOfAKind = 4;
 
 // The groups that have more than a fringe of members.
@@ -40,10 +47,11 @@ double distance(Normal one, Normal other) {
          std::log(both * both / (4 * one.variance * other.variance)) / 4;
 }
 
-// The task that has the greatest share of some two groups' distance, if it decides between them.
-Index deciding_task(const Rows& rows, const Selection& fit) {
+// Each task's share of the distance between the two groups that one task does most to tell apart.
+// It is empty if no task leads so far.
+std::vector<double> leading_shares(const Rows& rows, const Selection& fit) {
   const Mixture& mixture = fit.mixture;
-  if (fit.finds_one_group() || mixture.columns.empty()) return kNone;
+  if (fit.finds_one_group() || mixture.columns.empty()) return {};
   const std::vector<Label> labels = real_groups(rows, fit.chances);
   std::vector<std::vector<Normal>> answers(labels.size());
   for (Index place = 0; place < size_of(labels); ++place) {
@@ -52,8 +60,8 @@ Index deciding_task(const Rows& rows, const Selection& fit) {
       answer.variance += kLeastVarianceShare * std::pow(mixture.columns[column].spread(), 2);
     }
   }
-  Index found = kNone;
-  double most_share = kDecidingShare;
+  std::vector<double> found;
+  double most_share = kLeadingShare;
   for (const auto& [low, high] : pairs_of(size_of(labels))) {
     std::vector<double> tasks;
     for (Index place = 0; place < size_of(mixture.columns); ++place) {
@@ -61,13 +69,81 @@ Index deciding_task(const Rows& rows, const Selection& fit) {
       tasks.resize(std::max(size_of(tasks), column.task + 1));
       tasks[column.task] += column.reach * distance(answers[low][place], answers[high][place]);
     }
-    const Index task = place_of_most(tasks);
-    const double share = tasks[task] / std::accumulate(tasks.begin(), tasks.end(), 0.0);
-    if (!(share > most_share)) continue;
-    most_share = share;
-    found = task;
+    const double total = std::accumulate(tasks.begin(), tasks.end(), 0.0);
+    for (double& task : tasks) task /= total;
+    if (!(tasks[place_of_most(tasks)] > most_share)) continue;
+    most_share = tasks[place_of_most(tasks)];
+    found = std::move(tasks);
   }
   return found;
+}
+
+// Of two columns, on the rows that have both.
+class Correlation {
+ public:
+  void add(double one, double other) {
+    ones_.add(1, one);
+    others_.add(1, other);
+    sums_.add(1, one + other);
+  }
+  double count() const { return sums_.count; }
+  double size() const {
+    const double scale = 2 * std::sqrt(ones_.squares * others_.squares);
+    return scale > 0 ? std::abs(sums_.squares - ones_.squares - others_.squares) / scale : 0;
+  }
+
+ private:
+  Tally ones_;
+  Tally others_;
+  Tally sums_;
+};
+
+struct Company {
+  std::vector<Index> twins;  // the task itself comes first
+  bool has_partner = false;  // that is no twin
+};
+
+Company company_of(const Data& data, Index task) {
+  Company found{{task}};
+  const double luck = std::sqrt(2 * std::log(2.0 * size_of(data.columns))) + kPartnerErrors;
+  for (Index own = 0; own < size_of(data.columns); ++own) {
+    if (data.columns[own].task != task) continue;
+    std::vector<Correlation> others(data.columns.size());
+    for (const Row& row : data.rows) {
+      const Entry* cell = find_cell(row, own);
+      for (auto other = row.begin(); cell != nullptr && other != row.end(); ++other)
+        others[other->task].add(cell->value, other->value);
+    }
+    for (Index place = 0; place < size_of(others); ++place) {
+      const Index other = data.columns[place].task;
+      const double size = others[place].size();
+      if (size < kPartnerCorrelation || size * std::sqrt(others[place].count()) < luck ||
+          std::count(found.twins.begin(), found.twins.end(), other) > 0)
+        continue;
+      if (size > kTwinCorrelation) found.twins.push_back(other);
+      found.has_partner = found.has_partner || size <= kTwinCorrelation;
+    }
+  }
+  return found;
+}
+
+// The task, with any twins, that decides between some two groups and has no partner.
+std::vector<Index> lone_deciders(const Data& data, const Selection& fit) {
+  const std::vector<double> shares = leading_shares(data.rows, fit);
+  if (shares.empty()) return {};
+  const auto [twins, has_partner] = company_of(data, place_of_most(shares));
+  double share = 0;
+  for (const Index task : twins) share += shares.at(task);
+  return !has_partner && share > kDecidingShare ? twins : std::vector<Index>();
+}
+
+// Skewed tasks that have nothing in common also give a mixture groups, but only one task at a time.
+bool shows_groups(const Data& data, const Selection& fit, Index fewest_groups, const Poll& poll) {
+  if (fit.finds_one_group() || size_of(real_groups(data.rows, fit.chances)) < fewest_groups)
+    return false;
+  const std::vector<double> shares = leading_shares(data.rows, fit);
+  return (shares.empty() || company_of(data, place_of_most(shares)).has_partner) &&
+         shape_of(data, fit, poll) == Shape::groups;
 }
 
 bool is_related(const Data& data, Index task, const Memberships& chances) {
@@ -107,36 +183,36 @@ bool lacks_amounts(const Data& data) {
 
 }  // namespace
 
-bool rests_on_one_task(const Rows& rows, const Selection& fit) {
-  return deciding_task(rows, fit) != kNone;
+bool has_leading_task(const Rows& rows, const Selection& fit) {
+  return !leading_shares(rows, fit).empty();
 }
 
 // It takes away one deciding task after another, until the groups are borne out by several.
 LoneTasks review_tasks(const Data& data, Selection& fit, Index fewest_groups,
                        const FitWithout& fit_without, const Poll& poll) {
   std::vector<Index> taken;
+  bool has_twins = false;
   std::pair<Data, Selection> rest{{}, {0, 1}};
-  const auto now = [&]() -> const Data& { return taken.empty() ? data : rest.first; };
-  while (true) {
-    const Index task = deciding_task(now().rows, taken.empty() ? fit : rest.second);
-    if (task == kNone || count_tasks(now()) <= kFewestOthers) break;
-    if (size_of(taken) == kMostSetAside) return {{}, taken.front()};
-    std::vector<Index> more = taken;
-    more.push_back(task);
+  while (taken.empty() || !lacks_amounts(rest.first)) {
+    const Data& now = taken.empty() ? data : rest.first;
+    std::vector<Index> more = lone_deciders(now, taken.empty() ? fit : rest.second);
+    if (more.empty() || count_tasks(now) - size_of(more) < kFewestOthers ||
+        size_of(more) + size_of(taken) > kMostSetAside)
+      break;
+    const Index task = more.front();
+    has_twins = has_twins || (taken.empty() && more.size() > 1);
+    more.insert(more.begin(), taken.begin(), taken.end());
     auto fewer = fit_without(more);
-    if (is_related(now(), task, fewer.second.chances)) break;
+    if (is_related(now, task, fewer.second.chances)) break;
     taken = std::move(more);
     rest = std::move(fewer);
-    if (lacks_amounts(rest.first)) break;
   }
   if (taken.empty()) return {};
   const auto& [others, their_fit] = rest;
   const bool is_other_kind =
       lacks_amounts(others) && !lacks_amounts(data) && count_tasks(others) >= kFewestOfAKind;
-  const bool show_groups = !their_fit.finds_one_group() &&
-                           size_of(real_groups(others.rows, their_fit.chances)) >= fewest_groups &&
-                           shape_of(others, their_fit, poll) == Shape::groups;
-  if (!is_other_kind && !show_groups) return {{}, taken.front()};
+  if (!is_other_kind && !shows_groups(others, their_fit, fewest_groups, poll))
+    return {{}, has_twins ? kNone : taken.front()};
   fit = their_fit;
   return {taken};
 }

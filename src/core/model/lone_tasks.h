@@ -16,8 +16,8 @@ struct LoneTasks {
   Index kept = kNone;
 };
 
-// Does one task decide between some two groups? If not, there is nothing to review.
-bool rests_on_one_task(const Rows& rows, const Selection& fit);
+// Does one task do much to tell some two groups apart? If not, there is nothing to review.
+bool has_leading_task(const Rows& rows, const Selection& fit);
 
 // Fits afresh on all tasks but the given ones, of which it also gives the data.
 using FitWithout = std::function<std::pair<Data, Selection>(const std::vector<Index>&)>;

@@ -24,13 +24,15 @@ void report_tasks(const Mixture& mixture, const Observations& observations, Outc
   for (const char* name : {"least", "most"}) tasks[name].resize(table.tasks());
   for (Index task = 0; task < table.tasks(); ++task)
     std::tie(tasks["least"][task], tasks["most"][task]) = observations.extremes(task);
-  for (const char* name : {"variance", "noise", "low", "high"}) tasks[name].resize(table.tasks());
+  for (const char* name : {"variance", "noise", "low", "high", "step"})
+    tasks[name].resize(table.tasks());
   means.resize(static_cast<std::size_t>(table.tasks()) * mixture.groups());
   for (Index place = 0; place < size_of(mixture.columns); ++place) {
     const Column& column = mixture.columns[place];
     if (column.kind == Column::Kind::option) continue;
     const double squared = column.unit * column.unit;
     tasks["noise"][column.task] = column.noise * squared;
+    tasks["step"][column.task] = column.is_graded() ? column.step() * column.unit : 0;
     tasks["low"][column.task] = column.low;
     tasks["high"][column.task] = column.high;
     for (Label label = 0; label < mixture.groups(); ++label) {
