@@ -12,7 +12,8 @@
 #'   within so many queries.
 #'
 #' Intervals are set a little apart, so that none hides another. The upper bound has an unknown
-#' constant, so only its shape is drawn. With prices, each shows cost in place of queries. Other
+#' constant, so it is drawn just high enough to meet the cheapest method, and the caption says so.
+#' With prices, each shows cost in place of queries. Other
 #' design variables get panels. In the first two, those that move with the one on the axis do not.
 #'
 #' @param x An experiment, from [run_experiment()].
@@ -73,6 +74,9 @@ plot.banditclust_experiment <- function(
     figures[c("mean", "q05", "q95")] <- lapply(costs, pmax, min(costs[costs > 0], 1))
   }
 
+  raising <- if (type == "queries" && bounds) upper_bound_factor(figures)
+  figures$upper_bound <- figures$upper_bound * (raising %||% 1)
+
   plot <- ggplot2::ggplot(figures, ggplot2::aes(.data$x, group = .data$method))
   plot <- if (type == "queries") draw_queries(plot, figures, bounds) else draw_errors(plot, figures)
   plot +
@@ -80,7 +84,7 @@ plot.banditclust_experiment <- function(
     ggplot2::labs(
       x = against,
       y = measure_title(x, type),
-      caption = unfinished_caption(figures, type)
+      caption = experiment_caption(figures, type, raising)
     ) +
     method_look(figures)
 }
@@ -93,17 +97,35 @@ measure_title <- function(experiment, type) {
   }
 }
 
-unfinished_caption <- function(figures, type) {
-  unfinished <- sum(figures$cut_short)
-  if (unfinished > 0) {
-    wrapped(sprintf(
-      "%s of %s runs %s unfinished. %s",
-      count_text(unfinished),
-      count_text(sum(figures$runs)),
-      if (unfinished == 1) "was" else "were",
-      if (type == "queries") "Rings mark their means." else "Crosses count only wrong labels."
-    ))
+# The theorem leaves the upper bound's constant open. This is the least that puts the bound at or
+# above the cheapest method throughout. It is NULL if no bound is drawn.
+upper_bound_factor <- function(figures) {
+  drawn <- figures[is.finite(figures$upper_bound) & figures$upper_bound > 0, ]
+  if (nrow(drawn) > 0) {
+    max(tapply(drawn$mean / drawn$upper_bound, row_key(drawn$x, drawn$panel), min))
   }
+}
+
+experiment_caption <- function(figures, type, raising) {
+  unfinished <- sum(figures$cut_short)
+  sentences <- c(
+    if (!is.null(raising)) {
+      sprintf(
+        "The upper bound has an unknown constant. It is drawn with %s, to meet the cheapest method.",
+        amount_text(signif(raising, 2))
+      )
+    },
+    if (unfinished > 0) {
+      sprintf(
+        "%s of %s runs %s unfinished. %s",
+        count_text(unfinished),
+        count_text(sum(figures$runs)),
+        if (unfinished == 1) "was" else "were",
+        if (type == "queries") "Rings mark their means." else "Crosses count only wrong labels."
+      )
+    }
+  )
+  if (length(sentences) > 0) wrapped(paste(sentences, collapse = " "))
 }
 
 design_axis <- function(x) if (is_wide_range(x)) ggplot2::scale_x_log10(labels = short_numbers)

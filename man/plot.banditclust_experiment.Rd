@@ -43,7 +43,8 @@ within so many queries.
 }
 \details{
 Intervals are set a little apart, so that none hides another. The upper bound has an unknown
-constant, so only its shape is drawn. With prices, each shows cost in place of queries. Other
+constant, so it is drawn just high enough to meet the cheapest method, and the caption says so.
+With prices, each shows cost in place of queries. Other
 design variables get panels. In the first two, those that move with the one on the axis do not.
 }
 \examples{
