@@ -1,25 +1,37 @@
 #' Forecast what a run will cost
 #'
-#' Tells you, before you spend anything, about how many queries a method needs if the truth is like
-#' `inst`. It is a forecast, not a theorem: a formula for each step's cost, with a few constants set
-#' by simulation. Single runs vary widely, above all when a group is rare or few tasks have a gap,
-#' so give a method that stops by itself several times the forecast.
+#' Given a fit that stopped short, this says about how much more would finish it, so a small pilot
+#' can size a job. Given an instance, it says about how much a whole run needs if the truth is like
+#' that. Both are forecasts from formulas and simulations, and neither is a theorem.
 #'
-#' * [method_sequential()] and [method_three_step()]: the mean over completed runs, usually to
-#'   within a factor of 2. With more than two groups, it is for a known `k`. The check of the model
-#'   counts only if `verify` is given, so add 30% to 120% for a function bandit or a study.
-#' * [method_batched()]: the budget with which about nine runs in ten certify everyone within its
-#'   `rounds`, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
-#'   plans with its budget, so far more only raises the bill. It is `Inf` if `per_expert` is too low
-#'   for four experts in five to get a label.
-#' * [method_nearest()]: a budget that settles nearly everyone, from five simulated runs. Answers
-#'   are at one of the `bounds` (by default `0:1`), unless a `sigma` is given. It is `Inf` if most
-#'   experts would get no label.
-#' * [method_uniform()]: the budget at which it errs in about `delta` of runs, more roughly.
-#'   [least_budget()] measures it.
-#' * [method_once()], and [method_mixture()] with `per_expert` or `repeats`: the most that it can
-#'   ask within those caps.
+#' @section From a fit:
+#' The figure is an `extra_budget` for [resume_clustering()] or [study_extend()], and the fit's
+#' print gives it too. About nine runs in ten finish with it, and they spend over half of it on
+#' average. It is rough until the groups have been found, since nothing then shows how far they
+#' differ. It is 0 if the run has reached its end. A mixture with no `confidence` and no `mistakes`
+#' has no end short of reading every cell, so the figure is then the cost of that.
 #'
+#' @section From an instance:
+#' Single runs vary widely, above all when a group is rare or few tasks have a gap. So give a method
+#' that stops by itself several times the forecast. What the figure means depends on the method.
+#'
+#' * For [method_sequential()] and [method_three_step()], it is the mean cost of a run, usually to
+#'   within a factor of 2. With more than two groups, it assumes that `k` is known. On a function
+#'   bandit or in a study, add 30% to 120% for the check of the model, unless you give `verify`.
+#' * For [method_batched()], it is the budget with which about nine runs in ten label everyone, if a
+#'   group's experts are alike. If they vary, give 1.5 times as much. That method plans with its
+#'   budget, so far more only raises the bill. The figure is `Inf` if `per_expert` is too low for
+#'   four experts in five to get a label.
+#' * For [method_nearest()], it is a budget that settles nearly everyone in five simulated runs.
+#'   Their answers are at one of the `bounds` (by default `0:1`), unless you give a `sigma`. The
+#'   figure is `Inf` if most experts would get no label.
+#' * For [method_uniform()], it is roughly the budget at which a share `delta` of the runs are
+#'   wrong. [least_budget()] measures that.
+#' * For [method_once()], and for [method_mixture()] with `per_expert` or `repeats`, it is the most
+#'   that can be asked within those caps.
+#'
+#' @param inst A [fit][banditclust_fit], or an [instance][two_groups()], which holds true means.
+#'   With a fit, give no other argument. For a study, give its [study_result()].
 #' @inheritParams budget_lower_bound
 #' @param sigma One positive number, or one for each task: the noise scale.
 #' @param method A method.
@@ -33,6 +45,12 @@
 #' @return One number, of queries or in the unit of the `prices`. It is `Inf` if the instance has
 #'   one group.
 #' @examples
+#' set.seed(1)
+#' bandit <- bandit_gaussian(sparse_instance(n = 200, d = 50, s = 10, gap = 1))
+#' pilot <- cluster_experts(bandit, budget = 2000)
+#' (more <- budget_forecast(pilot))
+#' resume_clustering(pilot, bandit, extra_budget = more)
+#'
 #' inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
 #' budget_forecast(inst, delta = 0.05)
 #' budget_forecast(inst, delta = 0.05, method = method_three_step())
@@ -47,6 +65,12 @@ budget_forecast <- function(
   prices = NULL,
   mistakes = 0
 ) {
+  if (!missing(inst) && inherits(inst, "banditclust_fit")) {
+    if (nargs() > 1) {
+      fail("argument", "A fit has its own settings, so give no other argument with it.")
+    }
+    return(forecast_rest(check_fit(inst)))
+  }
   delta <- check_between(delta, "delta")
   traits <- method_traits(check_method(method))
   if (is.null(traits$forecast)) {

@@ -1,35 +1,86 @@
-status_text <- function(fit, resumable = TRUE) {
-  more <- bandit_traits(fit$source)$extender
-  short <- c(
-    if (isTRUE(fit$budget > 1.01 * fit$cost)) "the rest is too little for another step",
-    if (resumable) paste(more, "can go on, with an extra_budget")
-  )
-  switch(
-    fit$status,
-    data_exhausted = if (length(fit$between) > 0) {
-      "data_exhausted (experts between the groups are undecided)"
-    } else if (!is.null(fit$between) && !is.null(method_traits(fit$method)$per_expert)) {
-      "data_exhausted (missing cells or the cap on each expert's queries left experts undecided)"
-    } else if (length(fit$checks$misfits) > 0) {
-      "data_exhausted (experts who fit no group are undecided)"
-    } else {
-      "data_exhausted (missing cells left experts undecided)"
-    },
-    budget_spent = if (length(short) > 0) {
-      sprintf("budget_spent (%s)", paste(short, collapse = "; "))
-    } else {
-      "budget_spent"
-    },
-    faulty_references = "faulty_references (nobody can be judged by them, so the run stopped)",
-    rounds_spent = paste0("rounds_spent (", more_rounds_text(fit), ")"),
-    outage = paste0("outage (no query was answered)", if (resumable) paste(";", more, "can go on")),
-    no_split = paste0(
-      "no_split (the run ended before the groups were shown to differ, ",
-      "which does not prove that there is one group",
-      if (resumable) paste0("; ", more, " can go on, with an extra_budget"),
-      ")"
+status_meanings <- c(
+  budget_spent = "The budget ran out.",
+  rounds_spent = "The run used all its rounds before every expert was labelled.",
+  data_exhausted = "The run has asked all that could help, and some experts have no label.",
+  no_split = paste(
+    "The run ended before the groups were shown to differ,",
+    "which does not prove that there is one group."
+  ),
+  faulty_references = "Nobody can be judged by these references, so the run stopped.",
+  outage = "No query was being answered, so the run stopped.",
+  in_progress = "The run has not ended.",
+  undecided = "The method left some experts without a label."
+)
+
+status_text <- function(fit) {
+  meaning <- status_meanings[fit$status]
+  if (fit$status == "budget_spent" && isTRUE(fit$budget > 1.01 * fit$cost)) {
+    meaning <- "The rest of the budget is too little for another step."
+  }
+  if (is.na(meaning)) fit$status else paste0(fit$status, ". ", meaning)
+}
+
+# So many experts are named in a print. With more, it says where to find them.
+most_named <- 8
+
+# Who has no label, and why. Under a tolerance the method's own notes say who is unlike all.
+unlabelled_notes <- function(fit) {
+  verdict <- verdicts(fit)
+  is_between <- fit$experts %in% fit$between & verdict == "undecided"
+  named <- function(is, one, many) {
+    ids <- quoted(id_text(fit$experts[is]))
+    if (length(ids) > 0 && length(ids) <= most_named) {
+      paste(in_words(ids), if (length(ids) == 1) one else many)
+    }
+  }
+  has_own_notes <- method_traits(fit$method)$claim$proves_unlike
+  c(
+    named(
+      is_between & !has_own_notes,
+      "lies between the groups, and so has no label.",
+      "lie between the groups, and so have no label."
     ),
-    fit$status
+    named(
+      verdict == "unlike all" & !has_own_notes,
+      "is unlike every group, and so has no label.",
+      "are unlike every group, and so have no label."
+    ),
+    named(
+      verdict == "undecided" & (!is_between | has_own_notes) & is.null(fit$claimed),
+      "is undecided.",
+      "are undecided."
+    ),
+    if (fit$status == "data_exhausted" && any(verdict == "undecided" & !is_between)) {
+      paste0(
+        "The undecided lack answers, because cells are missing",
+        if (!is.null(method_traits(fit$method)$per_expert)) " or they have reached their cap",
+        "."
+      )
+    },
+    if (any(verdict != "labelled" & !is.na(fit$guess)) && !has_own_notes) {
+      "For an expert with no label, `guess` in tidy() has the likeliest group."
+    }
+  )
+}
+
+next_step_text <- function(fit) {
+  traits <- method_traits(fit$method)
+  if (!fit$status %in% setdiff(stopped_short, "in_progress") || !can_forecast_rest(fit)) {
+    return(NULL)
+  }
+  extender <- bandit_traits(fit$source)$extender
+  if (fit$status == "outage") {
+    return(paste("Next: once the source answers again,", extender, "goes on from here."))
+  }
+  if (!traits$has_own_end(fit)) {
+    return(paste("Next: if you want surer labels, give", extender, "an extra_budget."))
+  }
+  extra <- forecast_rest(fit)
+  sprintf(
+    "Next: about %s should finish it%s. Give %s that extra_budget.",
+    more_text(extra, fit$prices),
+    if (fit$status == "no_split") ", if there are groups" else "",
+    extender
   )
 }
 
@@ -55,9 +106,9 @@ print.banditclust_fit <- function(x, ...) {
   traits <- method_traits(x$method)
   sizes <- paste(counted(length(x$experts), "expert"), "on", counted(length(x$tasks), "task"))
   say("Fit of ", sizes, ": ", traits$title)
-  say("Status: ", status_text(x, resumable = is.null(traits$script)))
+  say("Status: ", status_text(x))
   say("Groups: ", groups_text(x))
-  lapply(traits$claim$count_note(x), say)
+  lapply(c(traits$claim$count_note(x), unlabelled_notes(x)), say)
   if (!is.na(x$task)) {
     say(traits$task_title, ": ", encodeString(id_text(x$task)))
   }
@@ -73,6 +124,7 @@ print.banditclust_fit <- function(x, ...) {
   if (isTRUE(x$checks$constant)) {
     say(constant_note)
   }
+  lapply(next_step_text(x), say)
   invisible(x)
 }
 

@@ -240,9 +240,11 @@ stored_fit <- function(bandit, plan, state, journal) {
   with_run(bandit, plan, state, function(run, setup) new_fit(run, setup, plan, journal))
 }
 
-# Calls `use(run, setup)` with the run of a fit that has its state. It can ask nothing.
-with_stored_run <- function(fit, use) {
+# Calls `use(run, setup)` with the run of a fit that has its state. It gets no answers, but
+# may plan with a larger `budget`.
+with_stored_run <- function(fit, use, budget = 0) {
   stored <- stored_run(fit)
+  stored$plan$budget <- max(stored$plan$budget, budget)
   source <- new_bandit("function", fit$experts, fit$tasks, fit$sigma, categorical = fit$categorical)
   with_run(source, stored$plan, stored$state, use)
 }

@@ -99,6 +99,8 @@ batched_method_traits <- function(method) {
       task = "Step 2 of 3, measuring the groups",
       classify = "Step 3 of 3, certifying"
     ),
+    # Its rounds are lean, so about half of the experts need another.
+    rest = function(fit, next_round) if (nrow(fit$cores) > 0) 1.5 * next_round() + 0.22 * fit$cost,
     remaining = remaining_rounds
   )
 }

@@ -30,7 +30,8 @@ mixture_evidence <- function(report, setup, numbering) {
       core = tables$model,
       labels = labels,
       tasks = tables$tasks,
-      rounds_left = report$rounds_left
+      rounds_left = report$rounds_left,
+      listed = if (has_single_values(setup$bandit)) cell_count(setup$bandit)
     )
   )
   c(fields, profile_fields(report, setup, numbering, ranking))

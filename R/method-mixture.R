@@ -119,6 +119,8 @@ mixture_method_traits <- function(method, title = "mixture method") {
     checks = shape_checks,
     notes = function(fit) mixture_notes(fit, method),
     remarks = quirk_notes,
+    rest = function(fit, next_round) mixture_rest(fit, method),
+    has_own_end = function(fit) sure_odds(fit, method) < Inf,
     forecast = if (capped) function(shape, delta) forecast(shape$n, shape$d),
     forecast_many = function(groups, delta) forecast(sum(groups$sizes), ncol(groups$centres))
   )
@@ -148,6 +150,27 @@ extended_mixture <- function(fit) {
   fit$method
 }
 
+# The log odds of a label at which the run would end. With none, it reads all that it may.
+sure_odds <- function(fit, method) {
+  min(stats::qlogis(method$confidence %||% 1), if (fit$mistakes > 0) 1 - log(fit$mistakes))
+}
+
+# The labels' log odds grow about in step with the queries, though more slowly at the end.
+mixture_rest <- function(fit, method) {
+  cells <- fit$model$listed %||% (as.double(length(fit$groups)) * length(fit$tasks))
+  is_once <- isTRUE(method$repeats == 1) || !is.null(fit$model$listed)
+  unread <- max(1, cells - sum(fit$task_ranking$cells))
+  reading <- min(unread, length(fit$groups) * (method$per_expert %||% Inf) - fit$queries)
+  reading <- reading * mean(fit$prices %||% 1)
+  target <- sure_odds(fit, method)
+  if (target == Inf) {
+    return(if (is_once) reading else 1.5 * reading + fit$cost)
+  }
+  odds <- pmin(target, pmax(0, stats::qlogis(fit$confidence)))
+  reached <- mean(replace(odds, is.na(odds), 0)) / target
+  min(fit$cost * min(5, 0.3 + 2.4 * (1 - reached) / reached), if (is_once) reading)
+}
+
 mixture_notes <- function(fit, method) {
   wanted <- method$confidence %||% 1
   unsure <- if (wanted < 1) sum(fit$confidence < wanted, na.rm = TRUE) else 0
@@ -160,7 +183,12 @@ mixture_notes <- function(fit, method) {
       paste0("That is ", too_many_text(fit), ".")
     },
     if (fit$k_range[1] == 1 && fit$k == 1) "One group has more evidence than any other number.",
-    if (rounds_left <= 0) paste0("It has used all its rounds. ", more_rounds_text(fit), "."),
+    if (rounds_left <= 0) {
+      sprintf(
+        "It has used all its rounds. With any extra_budget, %s gives it as many again.",
+        bandit_traits(fit$source)$extender
+      )
+    },
     if (unsure > 0) paste(counted(unsure, "label is", "labels are"), "less sure than was asked.")
   )
 }

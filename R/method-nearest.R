@@ -126,6 +126,10 @@ nearest_method_traits <- function(method) {
       task = "Step 2 of 3, reading the exemplars",
       classify = "Step 3 of 3, certifying"
     ),
+    # Its first rounds are small, and the experts who are left are the dearest.
+    rest = function(fit, next_round) {
+      if (nrow(fit$exemplars) > 0) 3 * next_round() + 0.85 * fit$cost
+    },
     remaining = remaining_rounds
   )
 }

@@ -104,6 +104,7 @@ sequential_method_traits <- function(method) {
     checks = sequential_checks,
     forecast = function(shape, delta) forecast_sequential(shape, delta) * extra,
     forecast_many = function(groups, delta) forecast_sequential_many(groups, delta) * extra,
+    rest = sequential_rest,
     remaining = function(report, plan, owed) {
       if (names(report$by_step)[report$step] == "verify") {
         return("all labels are given, and the check takes a few more rounds")
@@ -116,8 +117,26 @@ sequential_method_traits <- function(method) {
 sequential_evidence <- function(report, setup, numbering) {
   experts <- report$tables$experts
   found <- list(guess = numbering[experts$guess], evidence = evidence_frame(experts, setup))
+  found$trial_cost <- if (!is.null(report$tables$costs)) {
+    report$tables$costs$expert * price_unit(setup$plan$prices)
+  }
   found$limits <- limits_frame(report$tables$limits, setup, numbering)
   found
+}
+
+# A fit has a `trial_cost` once it has found its groups.
+sequential_rest <- function(fit, next_round) {
+  each <- fit[["trial_cost"]]
+  if (is.null(each) || fit$k < fit$k_range[1]) {
+    return(NULL)
+  }
+  paid <- fit$evidence$draws[is.na(fit$groups)] * usual_price(fit)
+  # The last few experts are the slowest, and one of them can take several trials' worth.
+  trials <- 1.25 * sum(pmax(each - paid, each / 2)) + 6 * each
+  verify <- fit$method$verify %||% if (bandit_traits(fit$source)$simulated) 0 else 0.5
+  # Under a range, the search for one more group costs about as much as all the rest.
+  further <- verify + (fit$k < fit$k_range[2])
+  trials + further * (fit$cost + trials)
 }
 
 limits_frame <- function(limits, setup, numbering) {

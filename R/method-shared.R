@@ -48,8 +48,8 @@ scores_frame <- function(scores, setup, numbering) {
   )
 }
 
-more_rounds_text <- function(fit) {
-  paste(bandit_traits(fit$source)$extender, "gives more rounds, with any extra_budget")
+usual_price <- function(fit) {
+  if (fit$queries > 0) fit$cost / fit$queries else mean(fit$prices %||% 1)
 }
 
 # What a study still needs, if its rounds are capped.

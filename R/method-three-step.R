@@ -40,13 +40,17 @@ three_step_method_traits <- function(method) {
     settings = three_step_settings,
     scaled = function(bandit) TRUE,
     evidence = function(report, setup, numbering) {
-      list(evidence = evidence_frame(report$tables$experts, setup))
+      list(
+        evidence = evidence_frame(report$tables$experts, setup),
+        last_test = c(report$tables$test[c("gap", "tolerance", "draws")], step = report$step)
+      )
     },
     checks = three_step_checks,
     result = function(report, setup, plan) {
       if (setup$settings$last < 3) new_step(report, setup, plan)
     },
     forecast = forecast_three_step,
+    rest = three_step_rest,
     remaining = function(report, plan, owed) {
       each <- 2 * report$tables$test$draws * cost_of(report$task, 1, plan$prices)
       remaining_trials(report, plan, owed, each)
@@ -80,6 +84,22 @@ forecast_three_step <- function(shape, delta) {
     sum(brackets[reached] * 2^reached * ifelse(reached == max(reached), 0.5, 1))
   }
   3 * cost(search) + 1.5 * cost(task) + 1.5 * 2^max(task)
+}
+
+# The gap is the one that Step 1 has found, or else a little less than it would have noticed.
+three_step_rest <- function(fit, next_round) {
+  test <- fit[["last_test"]]
+  if (is.null(test)) {
+    return(NULL)
+  }
+  if (test$step == 3) {
+    return(2 * test$draws * sum(is.na(fit$groups)) * max(fit$prices %||% 1))
+  }
+  gap <- if (test$step == 2) abs(test$gap) else 0.7 * test$tolerance
+  tasks <- length(fit$tasks)
+  squares <- rep(gap^2, ceiling(tasks / 4))
+  shape <- list(split = TRUE, n = length(fit$groups), d = tasks, theta = 0.5, squares = squares)
+  max(1.7 * forecast_three_step(shape, fit$delta) * usual_price(fit) - fit$cost, 0.8 * fit$cost)
 }
 
 # The whole procedure, unless the method holds the settings of a single step. Positions count from

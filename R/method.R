@@ -105,6 +105,11 @@ new_method_traits <- function(
   forecast = NULL,
   # The same on a groups_shape(), if it takes more than two groups.
   forecast_many = NULL,
+  # What it would cost to finish a fit that stopped short, or NULL if nothing shows that yet.
+  # `next_round()` gives the cost of the round that it would ask with an ample budget.
+  rest = NULL,
+  # Does it end once its labels are good enough? If not, stopping at the budget is no shortfall.
+  has_own_end = function(fit) TRUE,
   # What a study is doing in each of the core's steps.
   steps = c(
     search = "Step 1 of 3, looking for a split",

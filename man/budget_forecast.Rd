@@ -15,7 +15,8 @@ budget_forecast(
 )
 }
 \arguments{
-\item{inst}{An \link[=two_groups]{instance}.}
+\item{inst}{A \link[=banditclust_fit]{fit}, or an \link[=two_groups]{instance}, which holds true means.
+With a fit, give no other argument. For a study, give its \code{\link[=study_result]{study_result()}}.}
 
 \item{delta}{A number between 0 and 1: the allowed chance of error.}
 
@@ -38,30 +39,48 @@ One number, of queries or in the unit of the \code{prices}. It is \code{Inf} if 
 one group.
 }
 \description{
-Tells you, before you spend anything, about how many queries a method needs if the truth is like
-\code{inst}. It is a forecast, not a theorem: a formula for each step's cost, with a few constants set
-by simulation. Single runs vary widely, above all when a group is rare or few tasks have a gap,
-so give a method that stops by itself several times the forecast.
+Given a fit that stopped short, this says about how much more would finish it, so a small pilot
+can size a job. Given an instance, it says about how much a whole run needs if the truth is like
+that. Both are forecasts from formulas and simulations, and neither is a theorem.
 }
-\details{
+\section{From a fit}{
+
+The figure is an \code{extra_budget} for \code{\link[=resume_clustering]{resume_clustering()}} or \code{\link[=study_extend]{study_extend()}}, and the fit's
+print gives it too. About nine runs in ten finish with it, and they spend over half of it on
+average. It is rough until the groups have been found, since nothing then shows how far they
+differ. It is 0 if the run has reached its end. A mixture with no \code{confidence} and no \code{mistakes}
+has no end short of reading every cell, so the figure is then the cost of that.
+}
+
+\section{From an instance}{
+
+Single runs vary widely, above all when a group is rare or few tasks have a gap. So give a method
+that stops by itself several times the forecast. What the figure means depends on the method.
 \itemize{
-\item \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}}: the mean over completed runs, usually to
-within a factor of 2. With more than two groups, it is for a known \code{k}. The check of the model
-counts only if \code{verify} is given, so add 30\% to 120\% for a function bandit or a study.
-\item \code{\link[=method_batched]{method_batched()}}: the budget with which about nine runs in ten certify everyone within its
-\code{rounds}, if a group's experts are alike. For experts who vary, give it 1.5 times that. It
-plans with its budget, so far more only raises the bill. It is \code{Inf} if \code{per_expert} is too low
-for four experts in five to get a label.
-\item \code{\link[=method_nearest]{method_nearest()}}: a budget that settles nearly everyone, from five simulated runs. Answers
-are at one of the \code{bounds} (by default \code{0:1}), unless a \code{sigma} is given. It is \code{Inf} if most
-experts would get no label.
-\item \code{\link[=method_uniform]{method_uniform()}}: the budget at which it errs in about \code{delta} of runs, more roughly.
-\code{\link[=least_budget]{least_budget()}} measures it.
-\item \code{\link[=method_once]{method_once()}}, and \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}: the most that it can
-ask within those caps.
+\item For \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}}, it is the mean cost of a run, usually to
+within a factor of 2. With more than two groups, it assumes that \code{k} is known. On a function
+bandit or in a study, add 30\% to 120\% for the check of the model, unless you give \code{verify}.
+\item For \code{\link[=method_batched]{method_batched()}}, it is the budget with which about nine runs in ten label everyone, if a
+group's experts are alike. If they vary, give 1.5 times as much. That method plans with its
+budget, so far more only raises the bill. The figure is \code{Inf} if \code{per_expert} is too low for
+four experts in five to get a label.
+\item For \code{\link[=method_nearest]{method_nearest()}}, it is a budget that settles nearly everyone in five simulated runs.
+Their answers are at one of the \code{bounds} (by default \code{0:1}), unless you give a \code{sigma}. The
+figure is \code{Inf} if most experts would get no label.
+\item For \code{\link[=method_uniform]{method_uniform()}}, it is roughly the budget at which a share \code{delta} of the runs are
+wrong. \code{\link[=least_budget]{least_budget()}} measures that.
+\item For \code{\link[=method_once]{method_once()}}, and for \code{\link[=method_mixture]{method_mixture()}} with \code{per_expert} or \code{repeats}, it is the most
+that can be asked within those caps.
 }
 }
+
 \examples{
+set.seed(1)
+bandit <- bandit_gaussian(sparse_instance(n = 200, d = 50, s = 10, gap = 1))
+pilot <- cluster_experts(bandit, budget = 2000)
+(more <- budget_forecast(pilot))
+resume_clustering(pilot, bandit, extra_budget = more)
+
 inst <- sparse_instance(n = 1000, d = 1000, s = 100, gap = 1.5, theta = 0.25)
 budget_forecast(inst, delta = 0.05)
 budget_forecast(inst, delta = 0.05, method = method_three_step())
