@@ -37,7 +37,7 @@ test_that("a print says why a run has stopped with budget left", {
   bandit <- bandit_gaussian(sparse_instance(20, 10, 10, 3))
   fit <- cluster_experts(bandit, method = method_three_step(), budget = 5000)
   expect_lt(fit$queries, 4900)
-  expect_match(printed(fit), "budget_spent \\(the rest is too little")
+  expect_match(printed(fit), "budget_spent. The rest of the budget is too little")
   spent <- silent_fit(bandit, method_mixture(), budget = 200)
   expect_match(printed(spent), "budget_spent \\(resume_clustering")
 })

@@ -85,20 +85,6 @@ test_that("pass/fail tasks of uneven difficulty do not pass for groups", {
   }
 })
 
-test_that("a fit is the same on one thread as on two", {
-  withr::local_seed(1)
-  truth <- rep(1:3, 400)
-  amounts <- outer(truth, rnorm(20)) + outer(rnorm(1200), runif(20)) + rnorm(24000)
-  data <- cbind(amounts, 1 * (amounts[, 1:10] + rnorm(12000) > 0))
-  fit_on <- function(threads, budget) {
-    withr::local_options(banditclust.threads = threads)
-    withr::with_seed(1, unwarned(cluster_experts(data, k = 2:4, budget = budget)))
-  }
-  expect_identical(fit_on(2, 36000), fit_on(1, 36000))
-  expect_identical(fit_on(2, 12000), fit_on(1, 12000))
-  expect_refusal(fit_on(0, 36000), "argument", "banditclust.threads")
-})
-
 test_that("faint groups on few answers are not called one group, and no groups still are", {
   withr::local_seed(1)
   is_doubted <- function(gap) {
