@@ -23,5 +23,5 @@ experiment <- run_experiment(
 save_figure("queries.png", plot(experiment) + ggplot2::labs(x = "Experts"))
 
 set.seed(1)
-senate <- cluster_experts(senate109$votes, method = method_nearest(), budget = 7500)
+senate <- cluster_experts(senate109$votes, method = method_nearest())
 save_figure("senate.png", plot(senate))
