@@ -1,7 +1,8 @@
 #' A bandit from your own function
 #'
-#' Wraps a function that gets real answers: from a model, a simulator or a service. It is called
-#' with whole batches, and a run that does not fail asks it exactly `fit$queries` pairs.
+#' A *bandit* is a source of answers. This one wraps a function of yours, which asks a model, a
+#' simulator or a service. The function is called with whole batches. A run that does not fail asks
+#' it for exactly `fit$queries` answers.
 #'
 #' @section If a run stops early:
 #' No answer that `f` has returned is lost, and with the `checkpoint` of [cluster_experts()] not
@@ -49,12 +50,12 @@
 #'   `missing`. If any task is `categorical`, it may return text or a factor.
 #' @param experts,tasks A count, for the ids 1, 2, ..., or a vector of distinct ids.
 #' @param sigma `NULL`, one positive number, or one for each task, in order or named by task: the
-#'   noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
-#'   too small a value voids the guarantee. [method_sequential()] and [method_three_step()] need it,
-#'   or `bounds`, unless the noise is estimated.
-#' @param bounds `NULL`, or two numbers: the least and the greatest possible value. Values outside
-#'   are refused, and `sigma` defaults to half the distance between the two. With no `sigma`,
-#'   [method_sequential()] takes the noise as `"bounded"`.
+#'   scale of the noise. For Gaussian noise it is the standard deviation of repeated answers to one
+#'   task. Too large a value costs queries, and too small a value voids the guarantee. If the
+#'   answers are bounded, give `bounds` instead. If you know neither, use `method_sequential(noise =
+#'   "estimated")` or [method_mixture()].
+#' @param bounds `NULL`, or two numbers: the least and the greatest possible answer. For pass or
+#'   fail, give `0:1`. Values outside them are refused.
 #' @param chunk_size A whole number: the most pairs that `f` gets in one call, and so the most that
 #'   a failure or a kill can make you pay for twice.
 #' @param missing `NULL`, `"retry"` or `"close"`: is `NA` a failed query, or does it close its cell?

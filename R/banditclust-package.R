@@ -4,35 +4,37 @@
 #' `d` tasks. The package chooses the queries, stops by itself, and returns the exact groups with
 #' probability at least `1 - delta`. Start with `vignette("banditclust")`.
 #'
-#' @section The model:
-#' Experts of one group have the same mean on every task. Each query returns that mean plus fresh
-#' noise. That is sub-Gaussian with a known scale `sigma`, or keeps the answers within known
-#' `bounds`, or is Gaussian with an unknown scale. Nothing else need be known: not the group sizes,
-#' the gaps between the groups, a task's baseline or, within a range, the number of groups. A run on
-#' real answers checks these assumptions on further queries.
-#'
-#' Where experts vary within a group, [method_batched()] proves a claim that needs no equal means,
-#' in a few rounds. Where asking again gives the same answer, [method_nearest()] proves what the
-#' complete table would say. Where the tasks or the budget are too few for a proof,
-#' [method_mixture()] gives each label a confidence instead.
+#' @section The jobs:
+#' | Job | Call | Vignette |
+#' |---|---|---|
+#' | Sort experts by asking them | [cluster_experts()] | `"banditclust"` |
+#' | Sort a table's rows, and keep a short test | [cluster_experts()], [short_form()] | `"tables"` |
+#' | Check what each endpoint serves | [verify_experts()] | `"endpoints"` |
+#' | Find out whether anyone has changed | [audit_groups()] | `"endpoints"` |
+#' | Label items with a crowd | [cluster_crowd()] | `"studies"` |
+#' | Ask people over days, through sheets | [start_study()] | `"studies"` |
+#' | Compare methods | [run_experiment()], [method_function()] | `"comparisons"` |
+#' | Reproduce the paper | [method_three_step()], [budget_lower_bound()] | `"paper"` |
 #'
 #' @section Where to look:
-#' * Sources of answers: [bandit_chat()] or [bandit_function()] for a live service, a data frame or
-#'   [bandit_replay()] for recorded ones, and [bandit_gaussian()] for a simulation.
-#' * The main job: [cluster_experts()], with [method_sequential()], [method_batched()],
-#'   [method_nearest()] or [method_mixture()]. [method_features()] says which does what.
-#' * Its result: the [fit][banditclust_fit], also [as data frames][tidy.banditclust_fit].
-#' * Answers that arrive over days: [start_study()].
-#' * Experts who come later: [add_experts()], [predict()][predict.banditclust_fit], [short_form()]
-#'   and [next_tasks()].
-#' * Is each endpoint the model that it claims to be? [verify_experts()]. Has anyone changed since a
-#'   fit? [audit_groups()].
-#' * What is each item's label, and which workers are poor? [cluster_crowd()].
-#' * Explaining a fit: [separating_tasks()].
-#' * Planning and theory: [budget_forecast()], [budget_lower_bound()].
-#' * Comparing methods: [run_experiment()], with your own [method_function()], the baselines
-#'   [method_uniform()] and [method_three_step()], and the rivals [method_ariu()] and
-#'   [method_acb()].
+#' * A *bandit* is a source of answers. Use [bandit_chat()] or [bandit_function()] for a live
+#'   service, a data frame or [bandit_replay()] for recorded answers, and [bandit_gaussian()] for a
+#'   simulation.
+#' * A *method* chooses the queries. [method_features()] says which to use.
+#' * The result is a [fit][banditclust_fit], which also comes [as data
+#'   frames][tidy.banditclust_fit].
+#' * [budget_forecast()] says what a run will cost, and there are [ways to spend
+#'   less][banditclust_savings].
+#' * [add_experts()], [predict()][predict.banditclust_fit] and [next_tasks()] serve experts who come
+#'   later.
+#'
+#' @section What the exact guarantee assumes:
+#' Experts of one group have the same mean on every task, and each query returns that mean plus
+#' fresh noise. The noise has a known scale `sigma` (it is sub-Gaussian), or keeps the answers
+#' within known `bounds`, or is Gaussian with an unknown scale. You need not know the groups' sizes,
+#' how far they differ or, within a range, their number. A run on real answers
+#' [checks][banditclust_checks] these assumptions on further queries. Where they do not hold, [other
+#' methods][method_features()] promise something else.
 #'
 #' @section Threads:
 #' A large mixture is fitted on two threads. To use another number, set for example

@@ -3,7 +3,7 @@
 #' Asks every labelled expert a little, follows up on the doubtful, and names those who no longer
 #' belong to their group. It serves any fit. Give it the last audit in place of the fit, and it goes
 #' on from there: evidence adds up, and `level` covers the whole series, however long. An audit can
-#' be kept with [saveRDS()]. About 25 queries for each expert find a plain change.
+#' be kept with [saveRDS()].
 #'
 #' @section What moving means:
 #' An expert has moved if any of these is true of the answers that it now gives.
@@ -62,8 +62,9 @@
 #' @param bandit The bandit or table to query, with the fit's tasks under the same ids. An expert
 #'   who has been retired may be left out, unless it is a reference.
 #' @param budget A number: the most that this audit may spend, in queries or in the unit of the
-#'   fit's `prices`. It pays for at least two queries of each labelled expert, and at most 10
-#'   million.
+#'   fit's `prices`. About 25 queries for each expert find a plain change at once, and a slight one
+#'   over several audits. It must pay for at least two queries of each labelled expert, and for at
+#'   most 10 million in all.
 #' @param level A number between 0 and 1: about the most often that a series may fail although
 #'   nobody has moved. The tests share it. A series keeps the level that it began with.
 #' @return An audit, which has [tidy()][tidy.banditclust_audit], `glance()` and `plot()`. It is a

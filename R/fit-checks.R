@@ -59,7 +59,7 @@ remedies <- function(fit) {
   advice <- if (length(sweeping) > 0) {
     remedy_of(sweeping)
   } else if (!traits$guarantee) {
-    "They have no label; {.field guess} has the nearest group."
+    "They have no label. In {.fn tidy}, {.field guess} has the nearest group of each."
   } else {
     unique(c(
       remedy_of(found),

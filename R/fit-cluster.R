@@ -1,94 +1,59 @@
 #' Sort experts into groups
 #'
-#' Chooses the queries, stops by itself, and returns the groups. With [method_sequential()] they are
-#' exactly right with probability at least `1 - delta`, if the [model][banditclust-package] holds.
-#' [method_features()] helps to choose a method.
+#' Experts, such as workers, models or samples, fall into a few hidden groups. A *query* shows one
+#' expert's answer on one task. This function chooses the queries, stops by itself, and returns the
+#' groups. Given a table, it sorts the rows.
 #'
-#' A long run shows its progress and can be interrupted; see [resume_clustering()].
+#' With [method_sequential()], the groups are exactly right with probability at least `1 - delta`,
+#' if [its assumptions][banditclust-package] hold. [method_features()] helps you to choose among the
+#' methods. [Prices, known experts, earlier answers and tolerated mistakes][banditclust_savings] can
+#' all make a job cheaper. A long run shows its progress, and can be interrupted and
+#' [resumed][resume_clustering()].
 #'
 #' @section The number of groups:
-#' With one number `k`, the labels are right if there are at most `k` groups. If there are fewer,
-#' the run looks for the missing ones until its budget ends. It then labels only one expert of each
-#' group found, and has a `guess` for others.
+#' If you know the number of groups, give it as `k`. The labels are then right if there are no more
+#' than that. If there are fewer, a method with a guarantee looks for the missing ones until its
+#' budget ends. It then labels only one expert of each group that it has found, and gives the others
+#' a `guess`.
 #'
-#' With a range such as `k = 2:8`, [method_sequential()] adds groups until a search comes up empty.
-#' That search costs about as much as the rest of the run, or up to four times as much if the run
-#' is cheap and the tasks are many. The fit then says that at least `fit$k` groups exist, which
-#' holds whatever their number, and that the labels are right if there are no more. No method can
-#' show that there are no more: a rare group may go unseen. [method_mixture()] takes the number that
-#' fits best, with no guarantee.
+#' If you do not know it, give a range, such as `k = 2:8`. [method_sequential()] then adds groups
+#' until a search for one more finds nothing. That search costs about as much as the rest of the
+#' run, or up to four times as much if the run is cheap and the tasks are many. The fit says that at
+#' least `fit$k` groups exist, and that the labels are right if there are no more. No method can
+#' show that there are no more, since a rare group may go unseen. [method_mixture()] takes the
+#' number that fits best, with no guarantee.
 #'
-#' @section Starting from earlier answers:
-#' [method_sequential()] and [method_batched()] use a `history` only to decide where to look. They
-#' try first the tasks on which the history's experts differ most, and certify on fresh answers as
-#' always. So a stale or hand-picked log can cost queries, a sixth to a third more, but never
-#' `delta`. [method_mixture()] takes the history as data: a wrong one misleads it, and its answers
-#' count toward `repeats`. For [method_nearest()] it is part of the complete table. None counts it
-#' in `fit$queries`. A run that goes on from a checkpoint keeps the history that it began with.
-#'
-#' @section Prices:
-#' With `prices`, every budget of the run is in their unit, and `fit$cost` is what it has spent. The
-#' sequential method, the batched method and the mixture then seek evidence for the least cost. They
-#' try cheap tasks first, and turn to dear ones if those show too little. Their checks of the model
-#' also favour cheap tasks, and so are weaker against a group that differs only on dear ones. Other
-#' methods choose as they would without prices, and are charged for it.
-#'
-#' @section Known experts:
-#' `known` names groups by example, for `fit$group_names`, [tidy()], [predict()] and the plots. It
-#' also tells the method whom to compare, which spares the sequential method its search for a rare
-#' group. For the methods with a guarantee it is only a hint. The mixture trusts a name until the
-#' expert's answers outweigh it. So a false name costs queries, but never `delta`. If it names every
-#' group, [method_nearest()] takes those experts to define the groups.
-#'
-#' If the labels contradict `known`, a warning of class `banditclust_warning_known` names the
-#' experts. Two names that were simply swapped contradict nothing, so give two examples of a group
-#' if you can.
-#'
-#' @section Tolerating mistakes:
-#' With `mistakes = 0.02`, the guarantee is that at most 2% of the experts, rounded down, get a
-#' wrong label. For [method_batched()], that is a label whose expert lies in another group's core.
-#' It saves most with many experts, and but for [method_nearest()] nothing if it allows fewer than
-#' eight. [Added experts][add_experts()] are tried as if none were allowed, and by the other
-#' methods those in `known`. So are about `sqrt(n * k)` others in the sequential method, whose check
-#' of the model looks only at those,
-#' and so misses a small further group more often. The mixture stops once every expert has a
-#' label and it expects no more than that share to be wrong.
-#'
-#' @section Checkpoints:
-#' With `checkpoint`, each call's answers reach that file before the next call is made. If R is
-#' killed or the run fails, the same call goes on from there, and asks again at most the call in
-#' flight. It also sets R's random generator to where the run had left it, so a function that
-#' simulates its answers gives the result of an unbroken run. A finished run is read back without a
-#' query, and a larger total `budget` extends it. A file made with other ids, `sigma`,
-#' `delta`, `k`, `prices`, `known`, `mistakes`, `method` or chat prompts is refused. The function
-#' itself may have been mended, so give each real run its own file.
-#'
-#' @param bandit A bandit: where the answers come from. See [bandit_gaussian()],
-#'   [bandit_function()] and [bandit_replay()]. Or a data frame or a matrix of recorded answers,
-#'   which is read as by the last of these.
+#' @param bandit The source of the answers. It may be a function that is wrapped in
+#'   [bandit_function()], chat services in [bandit_chat()], or a simulation such as
+#'   [bandit_gaussian()]. It may also be a data frame or a matrix of recorded answers, which is read
+#'   as by [bandit_replay()].
 #' @param delta A number between 0 and 1: the greatest allowed chance that any label is wrong, or
-#'   that more are than `mistakes` allows. Methods with no guarantee ignore it.
-#' @param method `NULL` or a method: [method_sequential()], [method_batched()], [method_nearest()],
-#'   [method_mixture()], [method_once()], [method_three_step()], [method_uniform()], or your own
-#'   from [method_function()]. `NULL` means `method_once()` for a recorded table,
-#'   `method_nearest()` for other `categorical` tasks, and otherwise `method_sequential()`.
+#'   that more are than `mistakes` allows. The usual value is 0.05, and a tenth of that costs only
+#'   about a quarter more. Methods with no guarantee ignore it.
+#' @param method `NULL`, or a [method][method_features()]. `NULL` means [method_once()] for a table,
+#'   [method_nearest()] for other `categorical` answers, and otherwise [method_sequential()].
 #'   Categorical tasks beside amounts with no `bounds` also go to `method_once()`.
-#' @param budget `NULL` or a number: a **total**, the most to spend in all, in whole queries or in
-#'   the unit of the `prices`. It is never exceeded, and a round that is of use only whole is not
-#'   begun unless it fits. It defaults to a billion queries at the mean price, but must be given for
-#'   a function bandit, [method_batched()] and [method_uniform()].
-#' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers.
-#' @param k A whole number from 2 to 100: the number of groups. Or a range of them, such as `2:8`,
-#'   which for a mixture or [method_nearest()] may begin at 1. With a `tolerance`, it may be just 1.
-#' @param history `NULL`, or a table of earlier answers, as for [bandit_replay()], with at most 10
-#'   million rows (or cells, if it is wide). If it needs that function's options for reading, give
-#'   its result. Answers of unknown experts or tasks are left out, with a message.
+#' @param budget `NULL` or a number: the most to spend in all, in whole queries or in the unit of
+#'   the `prices`. It is never exceeded. You must give one for a function bandit, [method_batched()]
+#'   and [method_uniform()], and otherwise it is a billion queries. If you have no figure, begin
+#'   with about 30 queries for each expert. [budget_forecast()] then says how much more the run
+#'   needs, and nothing that was spent is lost.
+#' @param checkpoint `NULL`, or a string: a file that keeps a function bandit's answers, so that the
+#'   same call [goes on from there][resume_clustering()] after a crash. Give one if answers cost
+#'   money.
+#' @param k A whole number from 2 to 100: the number of groups. It may also be a range, such as
+#'   `2:8`. For a mixture or [method_nearest()], a range may begin at 1, and with a `tolerance` it
+#'   may be just 1.
+#' @param history `NULL`, or a table of [earlier answers][banditclust_savings], as for
+#'   [bandit_replay()]. It may have 10 million rows or, if it is wide, cells. Answers of unknown
+#'   experts or tasks are left out, with a message.
 #' @param prices `NULL`, or positive numbers: what one query of each task costs, named by task or in
 #'   the tasks' order. The highest may be a million times the lowest.
-#' @param known `NULL`, or the names of a few experts' groups, named by expert, such as
-#'   `c(ep07 = "large", ep31 = "small")`. It may have as many different names as `k` allows groups.
+#' @param known `NULL`, or the names of some experts' groups, named by expert, such as `c(ep07 =
+#'   "large", ep31 = "small")`. Two experts of each group are usually enough. There may be as many
+#'   different names as `k` allows groups.
 #' @param mistakes A number from 0 to less than 0.5: the share of the experts whose labels may be
-#'   wrong.
+#'   wrong. With thousands of experts, 0.01 or 0.02 saves much. With few, leave it at 0.
 #' @param categorical For a data frame or a matrix: `NULL`, `TRUE` if all its answers are options
 #'   with no order, or the names of the columns that are. Other columns of text are left out.
 #' @return A [fit][banditclust_fit].
@@ -226,13 +191,24 @@ how_to_go_on <- function(checkpoint) {
 #' because it failed, was interrupted or met a time limit, or because a warning was caught or made
 #' an error.
 #'
+#' @section Checkpoints:
+#' With the `checkpoint` of [cluster_experts()], each call's answers reach that file before the next
+#' call is made. If R is killed or the run fails, the same call goes on from there, and asks again
+#' at most the call that was in flight. It also sets R's random generator to where the run had left
+#' it, so a function that simulates its answers gives the result of an unbroken run.
+#'
+#' A finished run is read back without a query, and a larger total `budget` extends it. A file is
+#' refused if it was made with other ids, `sigma`, `delta`, `k`, `prices`, `known`, `mistakes`,
+#' `method` or chat prompts. The function itself is not compared, since it may have been mended. So
+#' give each real run its own file.
+#'
 #' @param fit A fit from [cluster_experts()] or an earlier resumption. It may have been saved with
 #'   [saveRDS()].
 #' @param bandit The run's bandit or table. A function may have been mended, or have another
 #'   `missing`, but ids, `sigma`, a simulation's means and a table's values must be the same.
 #'   After [add_experts()], it may have the newcomers alone, or all the experts.
-#' @param extra_budget A number to add to the run's total budget: of queries, or in the unit of the
-#'   `prices`.
+#' @param extra_budget A number to add to the run's total budget, in queries or in the unit of the
+#'   `prices`. `budget_forecast(fit)` is usually enough to finish.
 #' @return A [fit][banditclust_fit] of the whole run. A complete fit comes back unchanged,
 #'   unless there is now room for a check that the budget had cut short. A run of
 #'   [sequential_halving()] or of [one step][find_representatives()] gives that result.

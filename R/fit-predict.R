@@ -131,7 +131,8 @@ check_same_codes <- function(answers, ranges, arg) {
     fail(
       "data",
       "{.arg {arg}} has the value {some(sort(unique(values[is_new])))} in
-       {counted(sum(is_new), 'answer')}, but the fit's answers to those tasks were {some(codes, 11)}.",
+       {counted(sum(is_new), 'answer')}, but the fit's answers to those tasks were
+       {some(codes, 11)}.",
       i = "Code them as the fit's were. A value that means no answer should be NA."
     )
   }

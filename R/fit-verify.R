@@ -47,10 +47,13 @@
 #' @param claimed `NULL`, or the model that each other expert is said to be, named by expert. With
 #'   one model, everyone is said to be that one.
 #' @param tolerance A number between 0 and 1: the greatest excess of an expert who is as claimed.
-#'   Half the tolerance takes two to four times the queries.
+#'   Think of it as the share of foreign answers that you would accept. The default of 0.1 suits
+#'   most jobs. Keep it well below the excess between any two models that you must tell apart, which
+#'   the print gives. Half the tolerance takes two to four times the queries.
 #' @param delta A number between 0 and 1: the greatest allowed chance that anything is wrong.
-#' @param budget `NULL` or a number: the most to spend, as for [cluster_experts()]. `NULL` allows
-#'   about three times what honest experts need, and a message gives that cap first.
+#' @param budget `NULL` or a number: the most to spend, in queries or in the unit of the `prices`.
+#'   `NULL` allows about three times what honest experts need, and a message gives that cap before
+#'   anything is spent.
 #' @param ... The `rounds` of [method_nearest()], and the `checkpoint` and `prices` of
 #'   [cluster_experts()]. The prices are by task.
 #' @return A [fit][banditclust_fit]. Its [tidy()][tidy.banditclust_fit] has these further columns.

@@ -3,7 +3,8 @@
 #' [cluster_experts()] and [study_result()] return a fit. Read it with
 #' [tidy()][tidy.banditclust_fit] for its experts, `tidy(fit, "groups")` for its groups and
 #' `glance()` for the run. These have the same columns for every method. A fit is a list, and fields
-#' that are not named here are internal.
+#' that are not named here are internal. A *cell* is one expert on one task, and a *draw* is one
+#' answer to it.
 #'
 #' @section All fits:
 #' * `groups`: an integer vector named by expert: 1 to `k` in order of first appearance, or `NA` for
@@ -14,27 +15,25 @@
 #'   probability at least `1 - delta` and whatever their true number. `k_range` is the fewest and
 #'   most asked for.
 #' * `group_names`: by group, its name from `known`, or `NA`.
-#' * `status`: one of
+#' * `status` says why the run stopped.
 #'     * `"complete"`: the method reached its end. Some experts may be unlike every group.
-#'     * `"data_exhausted"`: it did, but experts are undecided, because of missing cells or
-#'       because they fit no group or lie between two.
-#'     * `"no_split"`: the run ended before any two experts were shown to differ (for
-#'       [method_batched()], before all the groups were). This does not prove that there is one
-#'       group.
-#'     * `"budget_spent"`: later, what was left of the budget was too little for the next step.
-#'     * `"rounds_spent"`: the rounds of [method_batched()] or [method_nearest()] did.
-#'     * `"faulty_references"`: under a tolerance, [the references failed their
-#'       check][verify_experts()], so nobody has a verdict.
+#'     * `"data_exhausted"`: it has asked all that could help, and some experts have no label. Their
+#'       cells are missing, or they fit no group or lie between two.
+#'     * `"no_split"`: the run ended before the groups were shown to differ. This does not prove
+#'       that there is one group.
+#'     * `"budget_spent"`: what was left of the budget was too little for the next step.
+#'     * `"rounds_spent"`: the run used all its rounds before every expert was labelled.
+#'     * `"faulty_references"`: [the references failed their check][verify_experts()], so nobody
+#'       has a verdict.
 #'     * `"outage"`: no query at all was being answered.
 #'     * `"undecided"`: a [method of your own][method_function()] left experts without a label.
 #'     * `"in_progress"`: a study awaits answers, or the run failed or was interrupted.
-#' * `guaranteed`: does the guarantee apply? It says that with probability at least `1 - delta` no
-#'   label given is wrong (or no more than `mistakes` allows), whatever the status, or what
-#'   one of those two claims. Those claim nothing until they have a verdict. If not, `caveats` says
-#'   why.
-#' * `checked`: what became of the model's check (see below): `"passed"`; `"failed"`, if any check
-#'   found a fault; `"cut short"`, if the budget was short or the check is still under way; or
-#'   `"skipped"`, if none was asked for or the run has not come to it.
+#' * `guaranteed` says whether the method's guarantee applies. The print states it, and it holds for
+#'   the labels given whatever the status. If it does not apply, `caveats` says why.
+#' * `checked` says what became of [the checks][banditclust_checks], whose findings are in `checks`.
+#'   It is `"failed"` if any found a fault, and `"cut short"` if the budget ended first or they are
+#'   still under way. It is `"skipped"` if none was asked for or the run has not come to them, and
+#'   otherwise `"passed"`.
 #' * `queries`, `rounds`: the observations asked for, `NA` answers included, and their batches.
 #' * `cost`, `cost_by_step`: what they cost under the `prices`, or else their number.
 #' * `failed`, `failed_by_expert`: how many `NA` answers were taken for failed queries.
@@ -90,34 +89,11 @@
 #'   group). If cells may be repeated, that deviation is split into the noise (`sigma`) and the
 #'   experts' own differences (`tau`).
 #'
-#' @section Checks of the model:
-#' `checks$misfits` lists the experts who are unlike every group. They have no label. The methods
-#' that need fresh answers compare the spread of repeated draws with `sigma`: `checks$noise_ratio`
-#' is their ratio, where raw values were seen, and `checks$noisy` the verdict. That gives a warning
-#' and sets `guaranteed` to `FALSE`, and so does a misfit where the claim is of exact groups. There
-#' both fail about once in 10,000 sound runs, so they catch only gross faults.
-#' `checks$replayed` lists the experts whose rounds repeat a cell's earlier answers in order, as
-#' behind a cache; fresh answers fail that test at most once in 1,000 runs, though once it has
-#' failed an expert may be listed by chance.
-#' `checks$constant` says that repeated answers never varied. With estimated noise, `checks$ties`
-#' and `checks$tails` list the tasks in use whose answers are plainly not Gaussian.
-#'
-#' The [sequential method's check][method_sequential()] spends `checks$queries` more, of the
-#' `checks$wanted` that it may. Its findings are
-#' `checks$experts_differ` and `checks$drifted` (flags), and `checks$further_group` (two
-#' `experts` and a `task`). On a simulation with too many groups, `checks$true_groups` is their
-#' number. [audit_groups()] checks any fit again later.
-#'
-#' `checks$misnamed` lists the experts whose labels contradict `known`. That leaves the guarantee as
-#' it is.
-#'
-#' The checks of a [mixture][method_mixture()] and of [method_nearest()] are `checks$one_group` and
-#' `checks$continuum`. [method_batched()] and [verify_experts()] list their own.
-#'
 #' @param object A fit.
 #' @param ... Not used.
 #' @return `summary()` gives a list of tables that prints as a report.
-#' @seealso [tidy()][tidy.banditclust_fit] and its kin, [plot.banditclust_fit()], [raw_answers()]
+#' @seealso [The checks of a fit][banditclust_checks], [tidy()][tidy.banditclust_fit] and its kin,
+#'   [plot.banditclust_fit()], [raw_answers()]
 #' @examples
 #' set.seed(1)
 #' fit <- cluster_experts(bandit_gaussian(sparse_instance(n = 30, d = 20, s = 4, gap = 2)))

@@ -1,25 +1,29 @@
 #' The guarantee in a few rounds, for experts who vary
 #'
-#' Explores with the [mixture][method_mixture()], fixes a *core* for each group, and certifies
-#' labels on fresh answers, all within `rounds` and the budget. It assumes nothing about the
-#' experts' means.
+#' Use this method if you have time for only about ten rounds of queries, or if the experts of a
+#' group are not quite alike. It finds the groups with the [mixture][method_mixture()], and then
+#' fixes a *core* for each, which is the region in which the group's typical members lie. On new
+#' answers, it proves of each expert that it lies in no other group's core. It assumes nothing about
+#' the experts' means.
 #'
 #' @section The claim:
 #' With probability at least `1 - delta`, no labelled expert lies in another group's core, and each
-#' core holds its representative. That does not prove that the groups are natural ones, which is
-#' checked instead. `vignette("proof")` has the proof. A representative needs about nine times the
-#' others' queries. If `per_expert` forbids that, the second part is only checked, on the labelled
-#' experts' average, and `fit$cores_assumed` is `TRUE`.
+#' core holds at least one expert, its *representative*. That does not prove that the groups are
+#' natural ones, which is checked instead. `vignette("proof")` has the proof. A representative needs
+#' about nine times the others' queries. If `per_expert` forbids that, the second part is only
+#' checked, on the labelled experts' average, and `fit$cores_assumed` is `TRUE`.
 #'
-#' A core is made of *scores*: weighted sums of an expert's true means on a few tasks, which are 0
-#' at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
-#' the second's at least 3/4. `fit$cores` lists these faces. An expert between the cores may get
-#' either label. Once it is plainly between them it gets none, and is listed in `fit$between`. Every
-#' expert with answers has a `guess`. Where tasks allow, a score is spread over eight or more, so
-#' that departing from a group on one or two leaves an expert in its core.
+#' A core is defined by *scores*. A score is a weighted sum of an expert's true means on a few
+#' tasks, which is 0 at one group's centre and 1 at another's. In the first group's core the score
+#' is at most 1/4, and in the second's it is at least 3/4. `fit$cores` lists these boundaries, which
+#' are called *faces*. Where the tasks allow, a score is spread over eight or more, so that an
+#' expert who departs from its group on one or two is still in the core.
 #'
-#' The answers must be fresh, and either within the bandit's `bounds` or with noise within its
-#' `sigma`. With too large a `k`, the run gives no label.
+#' An expert between the cores may get either label. Once it is plainly between them it gets none,
+#' and is listed in `fit$between`. Every expert with answers has a `guess`.
+#'
+#' Asking again must give a fresh answer, which is either within the bandit's `bounds` or has noise
+#' within its `sigma`. With too large a `k`, the run gives no label.
 #'
 #' @section Checks:
 #' An expert whose answers are plainly unlike every group's, such as a broken endpoint, gets no
@@ -34,8 +38,10 @@
 #' first (`"budget_spent"`, `"rounds_spent"`), the labels given still hold.
 #' [More budget][resume_clustering()] takes up the undecided, with the `rounds` afresh.
 #'
-#' @param rounds A whole number from 3: the most rounds. Fewer than 6 cost much more.
-#' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert.
+#' @param rounds A whole number from 3: the most batches of queries. Give as many as you have time
+#'   for. From 8 to 12 is usual, and fewer than 6 cost much more.
+#' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert. Give one
+#'   only if experts cannot be asked more, since it leaves the least clear without a label.
 #' @inherit method_sequential return
 #' @family methods
 #' @examples
@@ -175,19 +181,19 @@ batched_statement <- function(fit) {
   paste(
     sprintf(
       paste(
-        "Guarantee: %s of another group (one in its core)%s. The chance that this is false is at",
+        "Guarantee: %s of another group%s. The chance that this is false is at",
         "most %s."
       ),
       if (fit$mistakes == 0) {
-        "no certified expert is a typical member"
+        "no expert with a label is a typical member"
       } else {
-        paste("no", too_many_text(fit), "are certified while being typical members")
+        paste("no", too_many_text(fit), "have a label while being typical members")
       },
       if (isTRUE(fit$cores_assumed)) "" else ", and each group has a typical member",
       format(fit$delta)
     ),
     sprintf(
-      "Each two groups were told apart on %s%s.",
+      "What is typical goes by %s%s for each two groups, which `cores` in the fit lists.",
       if (tasks[1] < tasks[2]) paste(tasks[1], "to ") else "",
       counted(tasks[2], "task")
     ),

@@ -3,14 +3,17 @@
 #' @description
 #' Four methods are made for real jobs.
 #'
-#' | Method | For | Promise |
+#' | Use | If | It promises |
 #' |---|---|---|
-#' | [method_sequential()] | few queries, if rounds are cheap and experts alike | the exact groups |
-#' | [method_batched()] | a few rounds, and experts who vary | no label contradicts the cores |
-#' | [method_nearest()] | fixed answers or text, on many tasks | the complete table's labels |
-#' | [method_mixture()] | too few tasks, or too small a budget for a proof | honest chances |
+#' | [method_sequential()] | rounds are cheap, and a group's experts are alike | the exact groups |
+#' | [method_batched()] | rounds are few, or experts vary | that no typical member is misplaced |
+#' | [method_nearest()] | answers are fixed or text, on many tasks | what asking all would give |
+#' | [method_mixture()] | tasks or money are too scarce for a proof | a chance for each label |
 #'
-#' [method_once()] is the mixture with one read a cell. The others are for comparison.
+#' A *round* is a batch of queries that are sent together. The first two methods need *fresh*
+#' answers, which means that asking again gives a new draw.
+#'
+#' [method_once()] is the mixture that asks nothing twice. The others are for comparison.
 #'
 #' @details
 #' These are the features at each method's default settings. Every method is charged the `prices`

@@ -16,8 +16,8 @@ quirk_notes <- function(fit) {
     if (length(fit$lone_task) > 0) {
       sprintf(
         paste(
-          "Task %s alone tells some of the groups apart. If it is an id, a weight or a count, leave",
-          "it out."
+          "Task %s alone tells some of the groups apart. If it is an id, a weight or a count,",
+          "leave it out."
         ),
         shown(fit$lone_task)
       )

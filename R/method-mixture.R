@@ -1,14 +1,13 @@
 #' The mixture method, for experts who vary
 #'
-#' For experts who differ within a group, for answers that do not change when asked again, and for
-#' jobs with few rounds. It fits a mixture, learns which tasks separate its groups, and gives the
-#' best tasks to the experts who are least clear. It needs no `sigma`, takes binary and continuous
-#' tasks on any scales, and has no guarantee. `method_once()` is the case `repeats = 1`, for votes,
-#' test answers and crowd labels.
+#' Use this method if the tasks or the money are too scarce for a proof. It fits a *mixture*, which
+#' is a model of several groups whose members vary. It learns which tasks separate the groups, and
+#' gives the best tasks to the experts who are least clear. It needs no `sigma`, and takes answers
+#' on any scales. Each label comes with a chance, and there is no guarantee.
 #'
-#' From a few repeats it learns how much of an answer's variance is noise, and how much is the
-#' expert's own lasting deviation from its group. It asks a cell again while that tells more than
-#' another task would. On a table with one value a cell, it never does.
+#' `method_once()` never asks an expert the same task twice. It is for votes, test answers and other
+#' recorded tables. `method_mixture()` learns from a few repeats how much of an answer is noise, and
+#' asks again while that tells more than another task would.
 #'
 #' The model is a mixture of factor analysers, which `vignette("mixture")` writes down. So tasks may
 #' be correlated within a group, as by an ability or a size. Tasks that the bandit calls
@@ -36,11 +35,13 @@
 #' halves of one spread would. If not, it warns (class `banditclust_warning_model`), and sets
 #' `fit$checks$one_group` or `fit$checks$continuum`. Too few answers can have the same effect.
 #'
-#' @param confidence `NULL` to go on until the budget or the cells run out, or a number between 0.5
-#'   and 1: ask no more of an expert whose label is this sure, and stop when all are.
-#' @param rounds,per_expert,repeats `NULL` for no cap, or a whole number: the most rounds, the most
-#'   queries of one expert, and the most answers of one cell. The budget is planned within them. A
-#'   failed query counts toward `per_expert`, but not toward `repeats`.
+#' @param confidence `NULL` to go on until the budget or the table runs out, or a number between 0.5
+#'   and 1, such as 0.95. An expert whose label is this sure is asked no more, and the run stops
+#'   when all are.
+#' @param rounds,per_expert,repeats `NULL` for no cap, or a whole number: the most batches of
+#'   queries, the most queries of one expert, and the most answers of one expert to one task. The
+#'   budget is planned within them. Five rounds keep most of the gain from choosing tasks, and two
+#'   keep little. A failed query counts toward `per_expert`, but not toward `repeats`.
 #' @inherit method_sequential return
 #' @family methods
 #' @examples

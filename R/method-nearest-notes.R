@@ -48,7 +48,12 @@ excess_note <- function(fit) {
   ]
   names <- ifelse(is.na(fit$group_names), seq_len(fit$k), quoted(fit$group_names))
   shown <- sprintf("%.2g (%s and %s)", pairs$excess, names[pairs$group], names[pairs$from])
-  paste0("Excess between the groups' exemplars: about ", some(shown), ".")
+  paste0(
+    "Each group is defined by a few exemplars. Their excess, which is how much more they differ ",
+    "from another group's than from each other, is about ",
+    some(shown),
+    "."
+  )
 }
 
 nearest_statement <- function(fit) {
@@ -68,7 +73,7 @@ nearest_statement <- function(fit) {
   }
   claim <- if (is.null(tolerance) || fit$absolute_tolerance) {
     sprintf(
-      "Guarantee: had all %s been asked of everyone, each certified expert would be %s.",
+      "Guarantee: had all %s been asked of everyone, each expert with a label would be %s.",
       tasks,
       paste(c(if (fit$k > 1) nearest, matches), collapse = ", and ")
     )
@@ -76,8 +81,8 @@ nearest_statement <- function(fit) {
     sprintf(
       paste(
         "Guarantee: over all %s, each expert with a label agrees with its group's %s at least %s",
-        "as often as they agree with each other, and each that is unlike all does so with no",
-        "group's."
+        "as often as they agree with each other. An expert who is unlike all falls short of that",
+        "for every group."
       ),
       tasks,
       if (anyNA(fit$group_names)) "exemplars" else "references",

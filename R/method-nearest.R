@@ -1,10 +1,11 @@
 #' The guarantee for answers that cannot be asked twice
 #'
-#' For a model at temperature 0 or behind a cache, a worker who has seen the item, a genotype or a
-#' vote. It names a few *exemplars* for each group, draws tasks at random, and asks each expert
-#' until its label is proved. Nothing is assumed about the answers, and no cell is answered twice,
-#' except by references under a `tolerance`. The cost depends on how often and how far the groups
-#' differ, and not on the number of tasks.
+#' Use this method if asking again gives the same answer, as with a model at temperature 0, a worker
+#' who has seen the item, a genotype or a vote. It chooses a few central members of each group, its
+#' *exemplars*. It then draws tasks at random, and asks each expert until it is proved whose
+#' exemplars that expert is nearest to. Nothing is assumed about the answers, and no expert answers
+#' a task twice, except a reference under a `tolerance`. The cost depends on how often and how far
+#' the groups differ, and not on the number of tasks.
 #'
 #' @section The claim:
 #' Think of the *complete table*: the answer that each expert would first give to each task. A
@@ -53,15 +54,18 @@
 #' group, and all tests begin again on the answers at hand. `fit$stalled` lists the exemplars whose
 #' answers were still lacking at the end.
 #'
-#' @param rounds A whole number: the most rounds. It is at least 3, or 2 with references, and fewer
-#'   than 6 cost much more.
+#' @param rounds A whole number: the most batches of queries. The default of 10 suits most jobs, and
+#'   fewer than 6 cost much more. It must be at least 3, or 2 with references.
 #' @param per_expert `NULL` for no cap, or a whole number: the most queries of one expert. The
 #'   exemplars answer every task that is drawn, so it also caps the draws.
-#' @param margin A number from 0 to less than 0.5. A label then claims only that the expert is more
-#'   than `0.5 - margin` of the way from each other centre to its own. That saves most where experts
-#'   vary widely.
-#' @param tolerance `NULL`, or a number between 0 and 1: about the share of an expert's answers that
-#'   may come from elsewhere than its group. 0.1 is usual. See [verify_experts()].
+#' @param margin A number from 0 to less than 0.5, by which the claim is loosened. At 0, a label
+#'   proves that the expert is nearest to its own group. At 0.1, it proves only that the expert is
+#'   at least 40% of the way from each other group to its own, so one near the middle may get either
+#'   label. Keep 0 if the groups are tight. Give 0.1 if a run leaves many experts between the
+#'   groups, or spends most of its queries on a few.
+#' @param tolerance `NULL` to sort experts among the groups, or a number between 0 and 1 to prove
+#'   also that each one matches its group. It is about the share of an expert's answers that may
+#'   come from elsewhere, and 0.1 is usual. [verify_experts()] says how to choose it.
 #' @inherit method_sequential return
 #' @family methods
 #' @examples

@@ -111,7 +111,7 @@ experiment_caption <- function(figures, type, raising) {
   sentences <- c(
     if (!is.null(raising)) {
       sprintf(
-        "The upper bound has an unknown constant. It is drawn with %s, to meet the cheapest method.",
+        "The upper bound has an unknown constant. Taking it as %s meets the cheapest method.",
         amount_text(signif(raising, 2))
       )
     },

@@ -13,8 +13,9 @@ audit_groups(fit, bandit, budget, level = 0.03)
 who has been retired may be left out, unless it is a reference.}
 
 \item{budget}{A number: the most that this audit may spend, in queries or in the unit of the
-fit's \code{prices}. It pays for at least two queries of each labelled expert, and at most 10
-million.}
+fit's \code{prices}. About 25 queries for each expert find a plain change at once, and a slight one
+over several audits. It must pay for at least two queries of each labelled expert, and for at
+most 10 million in all.}
 
 \item{level}{A number between 0 and 1: about the most often that a series may fail although
 nobody has moved. The tests share it. A series keeps the level that it began with.}
@@ -41,7 +42,7 @@ search found them).
 Asks every labelled expert a little, follows up on the doubtful, and names those who no longer
 belong to their group. It serves any fit. Give it the last audit in place of the fit, and it goes
 on from there: evidence adds up, and \code{level} covers the whole series, however long. An audit can
-be kept with \code{\link[=saveRDS]{saveRDS()}}. About 25 queries for each expert find a plain change.
+be kept with \code{\link[=saveRDS]{saveRDS()}}.
 }
 \section{What moving means}{
 

@@ -23,13 +23,12 @@ number (or logical) for each pair, and a pair may come many times. \code{NA} is 
 \item{experts, tasks}{A count, for the ids 1, 2, ..., or a vector of distinct ids.}
 
 \item{sigma}{\code{NULL}, one positive number, or one for each task, in order or named by task: the
-noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
-too small a value voids the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it,
-or \code{bounds}, unless the noise is estimated.}
+scale of the noise. For Gaussian noise it is the standard deviation of repeated answers to one
+task. Too large a value costs queries, and too small a value voids the guarantee. If the
+answers are bounded, give \code{bounds} instead. If you know neither, use \code{method_sequential(noise = "estimated")} or \code{\link[=method_mixture]{method_mixture()}}.}
 
-\item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible value. Values outside
-are refused, and \code{sigma} defaults to half the distance between the two. With no \code{sigma},
-\code{\link[=method_sequential]{method_sequential()}} takes the noise as \code{"bounded"}.}
+\item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible answer. For pass or
+fail, give \code{0:1}. Values outside them are refused.}
 
 \item{chunk_size}{A whole number: the most pairs that \code{f} gets in one call, and so the most that
 a failure or a kill can make you pay for twice.}
@@ -44,8 +43,9 @@ Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixtu
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
 }
 \description{
-Wraps a function that gets real answers: from a model, a simulator or a service. It is called
-with whole batches, and a run that does not fail asks it exactly \code{fit$queries} pairs.
+A \emph{bandit} is a source of answers. This one wraps a function of yours, which asks a model, a
+simulator or a service. The function is called with whole batches. A run that does not fail asks
+it for exactly \code{fit$queries} answers.
 }
 \section{If a run stops early}{
 

@@ -10,40 +10,41 @@
 \code{d} tasks. The package chooses the queries, stops by itself, and returns the exact groups with
 probability at least \code{1 - delta}. Start with \code{vignette("banditclust")}.
 }
-\section{The model}{
-
-Experts of one group have the same mean on every task. Each query returns that mean plus fresh
-noise. That is sub-Gaussian with a known scale \code{sigma}, or keeps the answers within known
-\code{bounds}, or is Gaussian with an unknown scale. Nothing else need be known: not the group sizes,
-the gaps between the groups, a task's baseline or, within a range, the number of groups. A run on
-real answers checks these assumptions on further queries.
-
-Where experts vary within a group, \code{\link[=method_batched]{method_batched()}} proves a claim that needs no equal means,
-in a few rounds. Where asking again gives the same answer, \code{\link[=method_nearest]{method_nearest()}} proves what the
-complete table would say. Where the tasks or the budget are too few for a proof,
-\code{\link[=method_mixture]{method_mixture()}} gives each label a confidence instead.
+\section{The jobs}{
+\tabular{lll}{
+   Job \tab Call \tab Vignette \cr
+   Sort experts by asking them \tab \code{\link[=cluster_experts]{cluster_experts()}} \tab \code{"banditclust"} \cr
+   Sort a table's rows, and keep a short test \tab \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=short_form]{short_form()}} \tab \code{"tables"} \cr
+   Check what each endpoint serves \tab \code{\link[=verify_experts]{verify_experts()}} \tab \code{"endpoints"} \cr
+   Find out whether anyone has changed \tab \code{\link[=audit_groups]{audit_groups()}} \tab \code{"endpoints"} \cr
+   Label items with a crowd \tab \code{\link[=cluster_crowd]{cluster_crowd()}} \tab \code{"studies"} \cr
+   Ask people over days, through sheets \tab \code{\link[=start_study]{start_study()}} \tab \code{"studies"} \cr
+   Compare methods \tab \code{\link[=run_experiment]{run_experiment()}}, \code{\link[=method_function]{method_function()}} \tab \code{"comparisons"} \cr
+   Reproduce the paper \tab \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=budget_lower_bound]{budget_lower_bound()}} \tab \code{"paper"} \cr
+}
 }
 
 \section{Where to look}{
 
 \itemize{
-\item Sources of answers: \code{\link[=bandit_chat]{bandit_chat()}} or \code{\link[=bandit_function]{bandit_function()}} for a live service, a data frame or
-\code{\link[=bandit_replay]{bandit_replay()}} for recorded ones, and \code{\link[=bandit_gaussian]{bandit_gaussian()}} for a simulation.
-\item The main job: \code{\link[=cluster_experts]{cluster_experts()}}, with \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}},
-\code{\link[=method_nearest]{method_nearest()}} or \code{\link[=method_mixture]{method_mixture()}}. \code{\link[=method_features]{method_features()}} says which does what.
-\item Its result: the \link[=banditclust_fit]{fit}, also \link[=tidy.banditclust_fit]{as data frames}.
-\item Answers that arrive over days: \code{\link[=start_study]{start_study()}}.
-\item Experts who come later: \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()}, \code{\link[=short_form]{short_form()}}
-and \code{\link[=next_tasks]{next_tasks()}}.
-\item Is each endpoint the model that it claims to be? \code{\link[=verify_experts]{verify_experts()}}. Has anyone changed since a
-fit? \code{\link[=audit_groups]{audit_groups()}}.
-\item What is each item's label, and which workers are poor? \code{\link[=cluster_crowd]{cluster_crowd()}}.
-\item Explaining a fit: \code{\link[=separating_tasks]{separating_tasks()}}.
-\item Planning and theory: \code{\link[=budget_forecast]{budget_forecast()}}, \code{\link[=budget_lower_bound]{budget_lower_bound()}}.
-\item Comparing methods: \code{\link[=run_experiment]{run_experiment()}}, with your own \code{\link[=method_function]{method_function()}}, the baselines
-\code{\link[=method_uniform]{method_uniform()}} and \code{\link[=method_three_step]{method_three_step()}}, and the rivals \code{\link[=method_ariu]{method_ariu()}} and
-\code{\link[=method_acb]{method_acb()}}.
+\item A \emph{bandit} is a source of answers. Use \code{\link[=bandit_chat]{bandit_chat()}} or \code{\link[=bandit_function]{bandit_function()}} for a live
+service, a data frame or \code{\link[=bandit_replay]{bandit_replay()}} for recorded answers, and \code{\link[=bandit_gaussian]{bandit_gaussian()}} for a
+simulation.
+\item A \emph{method} chooses the queries. \code{\link[=method_features]{method_features()}} says which to use.
+\item The result is a \link[=banditclust_fit]{fit}, which also comes \link[=tidy.banditclust_fit]{as data frames}.
+\item \code{\link[=budget_forecast]{budget_forecast()}} says what a run will cost, and there are \link[=banditclust_savings]{ways to spend less}.
+\item \code{\link[=add_experts]{add_experts()}}, \link[=predict.banditclust_fit]{predict()} and \code{\link[=next_tasks]{next_tasks()}} serve experts who come
+later.
 }
+}
+
+\section{What the exact guarantee assumes}{
+
+Experts of one group have the same mean on every task, and each query returns that mean plus
+fresh noise. The noise has a known scale \code{sigma} (it is sub-Gaussian), or keeps the answers
+within known \code{bounds}, or is Gaussian with an unknown scale. You need not know the groups' sizes,
+how far they differ or, within a range, their number. A run on real answers
+\link[=banditclust_checks]{checks} these assumptions on further queries. Where they do not hold, \link[=method_features]{other methods} promise something else.
 }
 
 \section{Threads}{

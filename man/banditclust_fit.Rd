@@ -19,7 +19,8 @@
 \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=study_result]{study_result()}} return a fit. Read it with
 \link[=tidy.banditclust_fit]{tidy()} for its experts, \code{tidy(fit, "groups")} for its groups and
 \code{glance()} for the run. These have the same columns for every method. A fit is a list, and fields
-that are not named here are internal.
+that are not named here are internal. A \emph{cell} is one expert on one task, and a \emph{draw} is one
+answer to it.
 }
 \section{All fits}{
 
@@ -32,28 +33,27 @@ undecided. \code{\link[=add_experts]{add_experts()}} keeps the numbers that the 
 probability at least \code{1 - delta} and whatever their true number. \code{k_range} is the fewest and
 most asked for.
 \item \code{group_names}: by group, its name from \code{known}, or \code{NA}.
-\item \code{status}: one of
+\item \code{status} says why the run stopped.
 \itemize{
 \item \code{"complete"}: the method reached its end. Some experts may be unlike every group.
-\item \code{"data_exhausted"}: it did, but experts are undecided, because of missing cells or
-because they fit no group or lie between two.
-\item \code{"no_split"}: the run ended before any two experts were shown to differ (for
-\code{\link[=method_batched]{method_batched()}}, before all the groups were). This does not prove that there is one
-group.
-\item \code{"budget_spent"}: later, what was left of the budget was too little for the next step.
-\item \code{"rounds_spent"}: the rounds of \code{\link[=method_batched]{method_batched()}} or \code{\link[=method_nearest]{method_nearest()}} did.
-\item \code{"faulty_references"}: under a tolerance, \link[=verify_experts]{the references failed their check}, so nobody has a verdict.
+\item \code{"data_exhausted"}: it has asked all that could help, and some experts have no label. Their
+cells are missing, or they fit no group or lie between two.
+\item \code{"no_split"}: the run ended before the groups were shown to differ. This does not prove
+that there is one group.
+\item \code{"budget_spent"}: what was left of the budget was too little for the next step.
+\item \code{"rounds_spent"}: the run used all its rounds before every expert was labelled.
+\item \code{"faulty_references"}: \link[=verify_experts]{the references failed their check}, so nobody
+has a verdict.
 \item \code{"outage"}: no query at all was being answered.
 \item \code{"undecided"}: a \link[=method_function]{method of your own} left experts without a label.
 \item \code{"in_progress"}: a study awaits answers, or the run failed or was interrupted.
 }
-\item \code{guaranteed}: does the guarantee apply? It says that with probability at least \code{1 - delta} no
-label given is wrong (or no more than \code{mistakes} allows), whatever the status, or what
-one of those two claims. Those claim nothing until they have a verdict. If not, \code{caveats} says
-why.
-\item \code{checked}: what became of the model's check (see below): \code{"passed"}; \code{"failed"}, if any check
-found a fault; \code{"cut short"}, if the budget was short or the check is still under way; or
-\code{"skipped"}, if none was asked for or the run has not come to it.
+\item \code{guaranteed} says whether the method's guarantee applies. The print states it, and it holds for
+the labels given whatever the status. If it does not apply, \code{caveats} says why.
+\item \code{checked} says what became of \link[=banditclust_checks]{the checks}, whose findings are in \code{checks}.
+It is \code{"failed"} if any found a fault, and \code{"cut short"} if the budget ended first or they are
+still under way. It is \code{"skipped"} if none was asked for or the run has not come to them, and
+otherwise \code{"passed"}.
 \item \code{queries}, \code{rounds}: the observations asked for, \code{NA} answers included, and their batches.
 \item \code{cost}, \code{cost_by_step}: what they cost under the \code{prices}, or else their number.
 \item \code{failed}, \code{failed_by_expert}: how many \code{NA} answers were taken for failed queries.
@@ -123,37 +123,12 @@ experts' own differences (\code{tau}).
 }
 }
 
-\section{Checks of the model}{
-
-\code{checks$misfits} lists the experts who are unlike every group. They have no label. The methods
-that need fresh answers compare the spread of repeated draws with \code{sigma}: \code{checks$noise_ratio}
-is their ratio, where raw values were seen, and \code{checks$noisy} the verdict. That gives a warning
-and sets \code{guaranteed} to \code{FALSE}, and so does a misfit where the claim is of exact groups. There
-both fail about once in 10,000 sound runs, so they catch only gross faults.
-\code{checks$replayed} lists the experts whose rounds repeat a cell's earlier answers in order, as
-behind a cache; fresh answers fail that test at most once in 1,000 runs, though once it has
-failed an expert may be listed by chance.
-\code{checks$constant} says that repeated answers never varied. With estimated noise, \code{checks$ties}
-and \code{checks$tails} list the tasks in use whose answers are plainly not Gaussian.
-
-The \link[=method_sequential]{sequential method's check} spends \code{checks$queries} more, of the
-\code{checks$wanted} that it may. Its findings are
-\code{checks$experts_differ} and \code{checks$drifted} (flags), and \code{checks$further_group} (two
-\code{experts} and a \code{task}). On a simulation with too many groups, \code{checks$true_groups} is their
-number. \code{\link[=audit_groups]{audit_groups()}} checks any fit again later.
-
-\code{checks$misnamed} lists the experts whose labels contradict \code{known}. That leaves the guarantee as
-it is.
-
-The checks of a \link[=method_mixture]{mixture} and of \code{\link[=method_nearest]{method_nearest()}} are \code{checks$one_group} and
-\code{checks$continuum}. \code{\link[=method_batched]{method_batched()}} and \code{\link[=verify_experts]{verify_experts()}} list their own.
-}
-
 \examples{
 set.seed(1)
 fit <- cluster_experts(bandit_gaussian(sparse_instance(n = 30, d = 20, s = 4, gap = 2)))
 summary(fit)
 }
 \seealso{
-\link[=tidy.banditclust_fit]{tidy()} and its kin, \code{\link[=plot.banditclust_fit]{plot.banditclust_fit()}}, \code{\link[=raw_answers]{raw_answers()}}
+\link[=banditclust_checks]{The checks of a fit}, \link[=tidy.banditclust_fit]{tidy()} and its kin,
+\code{\link[=plot.banditclust_fit]{plot.banditclust_fit()}}, \code{\link[=raw_answers]{raw_answers()}}
 }

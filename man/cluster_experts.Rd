@@ -19,41 +19,45 @@ cluster_experts(
 )
 }
 \arguments{
-\item{bandit}{A bandit: where the answers come from. See \code{\link[=bandit_gaussian]{bandit_gaussian()}},
-\code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}. Or a data frame or a matrix of recorded answers,
-which is read as by the last of these.}
+\item{bandit}{The source of the answers. It may be a function that is wrapped in
+\code{\link[=bandit_function]{bandit_function()}}, chat services in \code{\link[=bandit_chat]{bandit_chat()}}, or a simulation such as
+\code{\link[=bandit_gaussian]{bandit_gaussian()}}. It may also be a data frame or a matrix of recorded answers, which is read
+as by \code{\link[=bandit_replay]{bandit_replay()}}.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
-that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
+that more are than \code{mistakes} allows. The usual value is 0.05, and a tenth of that costs only
+about a quarter more. Methods with no guarantee ignore it.}
 
-\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_nearest]{method_nearest()}},
-\code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own
-from \code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table,
-\code{method_nearest()} for other \code{categorical} tasks, and otherwise \code{method_sequential()}.
+\item{method}{\code{NULL}, or a \link[=method_features]{method}. \code{NULL} means \code{\link[=method_once]{method_once()}} for a table,
+\code{\link[=method_nearest]{method_nearest()}} for other \code{categorical} answers, and otherwise \code{\link[=method_sequential]{method_sequential()}}.
 Categorical tasks beside amounts with no \code{bounds} also go to \code{method_once()}.}
 
-\item{budget}{\code{NULL} or a number: a \strong{total}, the most to spend in all, in whole queries or in
-the unit of the \code{prices}. It is never exceeded, and a round that is of use only whole is not
-begun unless it fits. It defaults to a billion queries at the mean price, but must be given for
-a function bandit, \code{\link[=method_batched]{method_batched()}} and \code{\link[=method_uniform]{method_uniform()}}.}
+\item{budget}{\code{NULL} or a number: the most to spend in all, in whole queries or in the unit of
+the \code{prices}. It is never exceeded. You must give one for a function bandit, \code{\link[=method_batched]{method_batched()}}
+and \code{\link[=method_uniform]{method_uniform()}}, and otherwise it is a billion queries. If you have no figure, begin
+with about 30 queries for each expert. \code{\link[=budget_forecast]{budget_forecast()}} then says how much more the run
+needs, and nothing that was spent is lost.}
 
-\item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers.}
+\item{checkpoint}{\code{NULL}, or a string: a file that keeps a function bandit's answers, so that the
+same call \link[=resume_clustering]{goes on from there} after a crash. Give one if answers cost
+money.}
 
-\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
-which for a mixture or \code{\link[=method_nearest]{method_nearest()}} may begin at 1. With a \code{tolerance}, it may be just 1.}
+\item{k}{A whole number from 2 to 100: the number of groups. It may also be a range, such as
+\code{2:8}. For a mixture or \code{\link[=method_nearest]{method_nearest()}}, a range may begin at 1, and with a \code{tolerance} it
+may be just 1.}
 
-\item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
-million rows (or cells, if it is wide). If it needs that function's options for reading, give
-its result. Answers of unknown experts or tasks are left out, with a message.}
+\item{history}{\code{NULL}, or a table of \link[=banditclust_savings]{earlier answers}, as for
+\code{\link[=bandit_replay]{bandit_replay()}}. It may have 10 million rows or, if it is wide, cells. Answers of unknown
+experts or tasks are left out, with a message.}
 
 \item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
 the tasks' order. The highest may be a million times the lowest.}
 
-\item{known}{\code{NULL}, or the names of a few experts' groups, named by expert, such as
-\code{c(ep07 = "large", ep31 = "small")}. It may have as many different names as \code{k} allows groups.}
+\item{known}{\code{NULL}, or the names of some experts' groups, named by expert, such as \code{c(ep07 = "large", ep31 = "small")}. Two experts of each group are usually enough. There may be as many
+different names as \code{k} allows groups.}
 
 \item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
-wrong.}
+wrong. With thousands of experts, 0.01 or 0.02 saves much. With few, leave it at 0.}
 
 \item{categorical}{For a data frame or a matrix: \code{NULL}, \code{TRUE} if all its answers are options
 with no order, or the names of the columns that are. Other columns of text are left out.}
@@ -62,80 +66,30 @@ with no order, or the names of the columns that are. Other columns of text are l
 A \link[=banditclust_fit]{fit}.
 }
 \description{
-Chooses the queries, stops by itself, and returns the groups. With \code{\link[=method_sequential]{method_sequential()}} they are
-exactly right with probability at least \code{1 - delta}, if the \link[=banditclust-package]{model} holds.
-\code{\link[=method_features]{method_features()}} helps to choose a method.
+Experts, such as workers, models or samples, fall into a few hidden groups. A \emph{query} shows one
+expert's answer on one task. This function chooses the queries, stops by itself, and returns the
+groups. Given a table, it sorts the rows.
 }
 \details{
-A long run shows its progress and can be interrupted; see \code{\link[=resume_clustering]{resume_clustering()}}.
+With \code{\link[=method_sequential]{method_sequential()}}, the groups are exactly right with probability at least \code{1 - delta},
+if \link[=banditclust-package]{its assumptions} hold. \code{\link[=method_features]{method_features()}} helps you to choose among the
+methods. \link[=banditclust_savings]{Prices, known experts, earlier answers and tolerated mistakes} can
+all make a job cheaper. A long run shows its progress, and can be interrupted and
+\link[=resume_clustering]{resumed}.
 }
 \section{The number of groups}{
 
-With one number \code{k}, the labels are right if there are at most \code{k} groups. If there are fewer,
-the run looks for the missing ones until its budget ends. It then labels only one expert of each
-group found, and has a \code{guess} for others.
+If you know the number of groups, give it as \code{k}. The labels are then right if there are no more
+than that. If there are fewer, a method with a guarantee looks for the missing ones until its
+budget ends. It then labels only one expert of each group that it has found, and gives the others
+a \code{guess}.
 
-With a range such as \code{k = 2:8}, \code{\link[=method_sequential]{method_sequential()}} adds groups until a search comes up empty.
-That search costs about as much as the rest of the run, or up to four times as much if the run
-is cheap and the tasks are many. The fit then says that at least \code{fit$k} groups exist, which
-holds whatever their number, and that the labels are right if there are no more. No method can
-show that there are no more: a rare group may go unseen. \code{\link[=method_mixture]{method_mixture()}} takes the number that
-fits best, with no guarantee.
-}
-
-\section{Starting from earlier answers}{
-
-\code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_batched]{method_batched()}} use a \code{history} only to decide where to look. They
-try first the tasks on which the history's experts differ most, and certify on fresh answers as
-always. So a stale or hand-picked log can cost queries, a sixth to a third more, but never
-\code{delta}. \code{\link[=method_mixture]{method_mixture()}} takes the history as data: a wrong one misleads it, and its answers
-count toward \code{repeats}. For \code{\link[=method_nearest]{method_nearest()}} it is part of the complete table. None counts it
-in \code{fit$queries}. A run that goes on from a checkpoint keeps the history that it began with.
-}
-
-\section{Prices}{
-
-With \code{prices}, every budget of the run is in their unit, and \code{fit$cost} is what it has spent. The
-sequential method, the batched method and the mixture then seek evidence for the least cost. They
-try cheap tasks first, and turn to dear ones if those show too little. Their checks of the model
-also favour cheap tasks, and so are weaker against a group that differs only on dear ones. Other
-methods choose as they would without prices, and are charged for it.
-}
-
-\section{Known experts}{
-
-\code{known} names groups by example, for \code{fit$group_names}, \code{\link[=tidy]{tidy()}}, \code{\link[=predict]{predict()}} and the plots. It
-also tells the method whom to compare, which spares the sequential method its search for a rare
-group. For the methods with a guarantee it is only a hint. The mixture trusts a name until the
-expert's answers outweigh it. So a false name costs queries, but never \code{delta}. If it names every
-group, \code{\link[=method_nearest]{method_nearest()}} takes those experts to define the groups.
-
-If the labels contradict \code{known}, a warning of class \code{banditclust_warning_known} names the
-experts. Two names that were simply swapped contradict nothing, so give two examples of a group
-if you can.
-}
-
-\section{Tolerating mistakes}{
-
-With \code{mistakes = 0.02}, the guarantee is that at most 2\% of the experts, rounded down, get a
-wrong label. For \code{\link[=method_batched]{method_batched()}}, that is a label whose expert lies in another group's core.
-It saves most with many experts, and but for \code{\link[=method_nearest]{method_nearest()}} nothing if it allows fewer than
-eight. \link[=add_experts]{Added experts} are tried as if none were allowed, and by the other
-methods those in \code{known}. So are about \code{sqrt(n * k)} others in the sequential method, whose check
-of the model looks only at those,
-and so misses a small further group more often. The mixture stops once every expert has a
-label and it expects no more than that share to be wrong.
-}
-
-\section{Checkpoints}{
-
-With \code{checkpoint}, each call's answers reach that file before the next call is made. If R is
-killed or the run fails, the same call goes on from there, and asks again at most the call in
-flight. It also sets R's random generator to where the run had left it, so a function that
-simulates its answers gives the result of an unbroken run. A finished run is read back without a
-query, and a larger total \code{budget} extends it. A file made with other ids, \code{sigma},
-\code{delta}, \code{k}, \code{prices}, \code{known}, \code{mistakes}, \code{method} or chat prompts is refused. The function
-itself may have been mended, so give each real run its own file.
+If you do not know it, give a range, such as \code{k = 2:8}. \code{\link[=method_sequential]{method_sequential()}} then adds groups
+until a search for one more finds nothing. That search costs about as much as the rest of the
+run, or up to four times as much if the run is cheap and the tasks are many. The fit says that at
+least \code{fit$k} groups exist, and that the labels are right if there are no more. No method can
+show that there are no more, since a rare group may go unseen. \code{\link[=method_mixture]{method_mixture()}} takes the
+number that fits best, with no guarantee.
 }
 
 \examples{

@@ -13,9 +13,10 @@ find_task(bandit, representatives, delta = 0.025, budget = NULL)
 classify_experts(bandit, task, budget = NULL)
 }
 \arguments{
-\item{bandit}{A bandit: where the answers come from. See \code{\link[=bandit_gaussian]{bandit_gaussian()}},
-\code{\link[=bandit_function]{bandit_function()}} and \code{\link[=bandit_replay]{bandit_replay()}}. Or a data frame or a matrix of recorded answers,
-which is read as by the last of these.}
+\item{bandit}{The source of the answers. It may be a function that is wrapped in
+\code{\link[=bandit_function]{bandit_function()}}, chat services in \code{\link[=bandit_chat]{bandit_chat()}}, or a simulation such as
+\code{\link[=bandit_gaussian]{bandit_gaussian()}}. It may also be a data frame or a matrix of recorded answers, which is read
+as by \code{\link[=bandit_replay]{bandit_replay()}}.}
 
 \item{delta}{A number between 0 and 1: this step's own chance of error.}
 

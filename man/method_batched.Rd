@@ -7,35 +7,41 @@
 method_batched(rounds = 8, per_expert = NULL)
 }
 \arguments{
-\item{rounds}{A whole number from 3: the most rounds. Fewer than 6 cost much more.}
+\item{rounds}{A whole number from 3: the most batches of queries. Give as many as you have time
+for. From 8 to 12 is usual, and fewer than 6 cost much more.}
 
-\item{per_expert}{\code{NULL} for no cap, or a whole number: the most queries of one expert.}
+\item{per_expert}{\code{NULL} for no cap, or a whole number: the most queries of one expert. Give one
+only if experts cannot be asked more, since it leaves the least clear without a label.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-Explores with the \link[=method_mixture]{mixture}, fixes a \emph{core} for each group, and certifies
-labels on fresh answers, all within \code{rounds} and the budget. It assumes nothing about the
-experts' means.
+Use this method if you have time for only about ten rounds of queries, or if the experts of a
+group are not quite alike. It finds the groups with the \link[=method_mixture]{mixture}, and then
+fixes a \emph{core} for each, which is the region in which the group's typical members lie. On new
+answers, it proves of each expert that it lies in no other group's core. It assumes nothing about
+the experts' means.
 }
 \section{The claim}{
 
 With probability at least \code{1 - delta}, no labelled expert lies in another group's core, and each
-core holds its representative. That does not prove that the groups are natural ones, which is
-checked instead. \code{vignette("proof")} has the proof. A representative needs about nine times the
-others' queries. If \code{per_expert} forbids that, the second part is only checked, on the labelled
-experts' average, and \code{fit$cores_assumed} is \code{TRUE}.
+core holds at least one expert, its \emph{representative}. That does not prove that the groups are
+natural ones, which is checked instead. \code{vignette("proof")} has the proof. A representative needs
+about nine times the others' queries. If \code{per_expert} forbids that, the second part is only
+checked, on the labelled experts' average, and \code{fit$cores_assumed} is \code{TRUE}.
 
-A core is made of \emph{scores}: weighted sums of an expert's true means on a few tasks, which are 0
-at one group's centre and 1 at another's. The first group's core has the score at most 1/4, and
-the second's at least 3/4. \code{fit$cores} lists these faces. An expert between the cores may get
-either label. Once it is plainly between them it gets none, and is listed in \code{fit$between}. Every
-expert with answers has a \code{guess}. Where tasks allow, a score is spread over eight or more, so
-that departing from a group on one or two leaves an expert in its core.
+A core is defined by \emph{scores}. A score is a weighted sum of an expert's true means on a few
+tasks, which is 0 at one group's centre and 1 at another's. In the first group's core the score
+is at most 1/4, and in the second's it is at least 3/4. \code{fit$cores} lists these boundaries, which
+are called \emph{faces}. Where the tasks allow, a score is spread over eight or more, so that an
+expert who departs from its group on one or two is still in the core.
 
-The answers must be fresh, and either within the bandit's \code{bounds} or with noise within its
-\code{sigma}. With too large a \code{k}, the run gives no label.
+An expert between the cores may get either label. Once it is plainly between them it gets none,
+and is listed in \code{fit$between}. Every expert with answers has a \code{guess}.
+
+Asking again must give a fresh answer, which is either within the bandit's \code{bounds} or has noise
+within its \code{sigma}. With too large a \code{k}, the run gives no label.
 }
 
 \section{Checks}{

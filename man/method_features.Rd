@@ -14,15 +14,18 @@ A data frame with a row for each \code{feature}, and a logical column for each m
 }
 \description{
 Four methods are made for real jobs.\tabular{lll}{
-   Method \tab For \tab Promise \cr
-   \code{\link[=method_sequential]{method_sequential()}} \tab few queries, if rounds are cheap and experts alike \tab the exact groups \cr
-   \code{\link[=method_batched]{method_batched()}} \tab a few rounds, and experts who vary \tab no label contradicts the cores \cr
-   \code{\link[=method_nearest]{method_nearest()}} \tab fixed answers or text, on many tasks \tab the complete table's labels \cr
-   \code{\link[=method_mixture]{method_mixture()}} \tab too few tasks, or too small a budget for a proof \tab honest chances \cr
+   Use \tab If \tab It promises \cr
+   \code{\link[=method_sequential]{method_sequential()}} \tab rounds are cheap, and a group's experts are alike \tab the exact groups \cr
+   \code{\link[=method_batched]{method_batched()}} \tab rounds are few, or experts vary \tab that no typical member is misplaced \cr
+   \code{\link[=method_nearest]{method_nearest()}} \tab answers are fixed or text, on many tasks \tab what asking all would give \cr
+   \code{\link[=method_mixture]{method_mixture()}} \tab tasks or money are too scarce for a proof \tab a chance for each label \cr
 }
 
 
-\code{\link[=method_once]{method_once()}} is the mixture with one read a cell. The others are for comparison.
+A \emph{round} is a batch of queries that are sent together. The first two methods need \emph{fresh}
+answers, which means that asking again gives a new draw.
+
+\code{\link[=method_once]{method_once()}} is the mixture that asks nothing twice. The others are for comparison.
 }
 \details{
 These are the features at each method's default settings. Every method is charged the \code{prices}

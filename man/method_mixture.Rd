@@ -15,27 +15,28 @@ method_mixture(
 method_once(confidence = NULL)
 }
 \arguments{
-\item{confidence}{\code{NULL} to go on until the budget or the cells run out, or a number between 0.5
-and 1: ask no more of an expert whose label is this sure, and stop when all are.}
+\item{confidence}{\code{NULL} to go on until the budget or the table runs out, or a number between 0.5
+and 1, such as 0.95. An expert whose label is this sure is asked no more, and the run stops
+when all are.}
 
-\item{rounds, per_expert, repeats}{\code{NULL} for no cap, or a whole number: the most rounds, the most
-queries of one expert, and the most answers of one cell. The budget is planned within them. A
-failed query counts toward \code{per_expert}, but not toward \code{repeats}.}
+\item{rounds, per_expert, repeats}{\code{NULL} for no cap, or a whole number: the most batches of
+queries, the most queries of one expert, and the most answers of one expert to one task. The
+budget is planned within them. Five rounds keep most of the gain from choosing tasks, and two
+keep little. A failed query counts toward \code{per_expert}, but not toward \code{repeats}.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-For experts who differ within a group, for answers that do not change when asked again, and for
-jobs with few rounds. It fits a mixture, learns which tasks separate its groups, and gives the
-best tasks to the experts who are least clear. It needs no \code{sigma}, takes binary and continuous
-tasks on any scales, and has no guarantee. \code{method_once()} is the case \code{repeats = 1}, for votes,
-test answers and crowd labels.
+Use this method if the tasks or the money are too scarce for a proof. It fits a \emph{mixture}, which
+is a model of several groups whose members vary. It learns which tasks separate the groups, and
+gives the best tasks to the experts who are least clear. It needs no \code{sigma}, and takes answers
+on any scales. Each label comes with a chance, and there is no guarantee.
 }
 \details{
-From a few repeats it learns how much of an answer's variance is noise, and how much is the
-expert's own lasting deviation from its group. It asks a cell again while that tells more than
-another task would. On a table with one value a cell, it never does.
+\code{method_once()} never asks an expert the same task twice. It is for votes, test answers and other
+recorded tables. \code{method_mixture()} learns from a few repeats how much of an answer is noise, and
+asks again while that tells more than another task would.
 
 The model is a mixture of factor analysers, which \code{vignette("mixture")} writes down. So tasks may
 be correlated within a group, as by an ability or a size. Tasks that the bandit calls

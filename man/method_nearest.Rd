@@ -7,28 +7,32 @@
 method_nearest(rounds = 10, per_expert = NULL, margin = 0, tolerance = NULL)
 }
 \arguments{
-\item{rounds}{A whole number: the most rounds. It is at least 3, or 2 with references, and fewer
-than 6 cost much more.}
+\item{rounds}{A whole number: the most batches of queries. The default of 10 suits most jobs, and
+fewer than 6 cost much more. It must be at least 3, or 2 with references.}
 
 \item{per_expert}{\code{NULL} for no cap, or a whole number: the most queries of one expert. The
 exemplars answer every task that is drawn, so it also caps the draws.}
 
-\item{margin}{A number from 0 to less than 0.5. A label then claims only that the expert is more
-than \code{0.5 - margin} of the way from each other centre to its own. That saves most where experts
-vary widely.}
+\item{margin}{A number from 0 to less than 0.5, by which the claim is loosened. At 0, a label
+proves that the expert is nearest to its own group. At 0.1, it proves only that the expert is
+at least 40\% of the way from each other group to its own, so one near the middle may get either
+label. Keep 0 if the groups are tight. Give 0.1 if a run leaves many experts between the
+groups, or spends most of its queries on a few.}
 
-\item{tolerance}{\code{NULL}, or a number between 0 and 1: about the share of an expert's answers that
-may come from elsewhere than its group. 0.1 is usual. See \code{\link[=verify_experts]{verify_experts()}}.}
+\item{tolerance}{\code{NULL} to sort experts among the groups, or a number between 0 and 1 to prove
+also that each one matches its group. It is about the share of an expert's answers that may
+come from elsewhere, and 0.1 is usual. \code{\link[=verify_experts]{verify_experts()}} says how to choose it.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-For a model at temperature 0 or behind a cache, a worker who has seen the item, a genotype or a
-vote. It names a few \emph{exemplars} for each group, draws tasks at random, and asks each expert
-until its label is proved. Nothing is assumed about the answers, and no cell is answered twice,
-except by references under a \code{tolerance}. The cost depends on how often and how far the groups
-differ, and not on the number of tasks.
+Use this method if asking again gives the same answer, as with a model at temperature 0, a worker
+who has seen the item, a genotype or a vote. It chooses a few central members of each group, its
+\emph{exemplars}. It then draws tasks at random, and asks each expert until it is proved whose
+exemplars that expert is nearest to. Nothing is assumed about the answers, and no expert answers
+a task twice, except a reference under a \code{tolerance}. The cost depends on how often and how far
+the groups differ, and not on the number of tasks.
 }
 \section{The claim}{
 

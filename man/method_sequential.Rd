@@ -8,33 +8,37 @@ method_sequential(haste = 0, noise = NULL, verify = NULL)
 }
 \arguments{
 \item{haste}{A number from 0 to 1 that trades queries for rounds. A round is one batch of
-queries, whose answers the next must await. At 0 the queries are fewest, in 50 to 250 rounds on
-typical instances, and about 100 for each further group. At 1 there are about a quarter as many
-rounds, and 1.3 to 3.5 times the queries. The guarantee is the same.}
+queries, whose answers the next must await. Keep 0 if answers come at once: the queries are
+then fewest, in 50 to 250 rounds, and about 100 more for each further group. Give 0.5 or 1 if
+people answer. At 1 there are about a quarter as many rounds, and 1.3 to 3.5 times the queries.
+The guarantee is the same.}
 
 \item{noise}{\code{NULL}, \code{"known"}, \code{"bounded"} or \code{"estimated"}; see below. \code{NULL} is \code{"bounded"}
 for \code{\link[=bandit_bernoulli]{bandit_bernoulli()}} and for \code{bounds} without a \code{sigma}, and otherwise \code{"known"}.}
 
 \item{verify}{\code{NULL}, or a number from 0 to 100: the queries for checking the model, as a share
-of the run's. \code{NULL} is 0 on simulations. Elsewhere it is what finding a further group like
-those found would cost, kept within 0.3 and 1.2, and 0.3 for \link[=add_experts]{added experts}.}
+of the run's. \code{NULL} suits most jobs. It spends what finding a further group like those found
+would cost, from 0.3 to 1.2. It is 0.3 for \link[=add_experts]{added experts}, and 0 on
+simulations. Give 3 or more to look for a rare or faint group.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-The default for a bandit. It returns the exact groups with probability at least \code{1 - delta},
-knowing nothing of the group sizes, gaps or baselines. \code{vignette("proof")} has the proof.
+This is the default method for live or simulated answers. It returns the exact groups with
+probability at least \code{1 - delta}, without knowing the groups' sizes or how they differ. It
+assumes that a group's experts have equal means, and that asking again gives a fresh answer.
+\code{vignette("proof")} has the proof.
 }
 \details{
-It searches for a cell that stands out in its column, and certifies on fresh draws that two
-experts differ there. For more groups it repeats that among experts who have so far looked alike.
-It then looks for tasks with wider gaps, while that is likely to pay. Last, it puts each expert
-on trial, and stops each trial as soon as all groups but one are ruled out.
+It first searches for an expert who stands out on some task, and proves on new answers that two
+experts differ there. For more groups, it repeats that among the experts who have so far looked
+alike. It then looks for tasks on which the groups differ more, while that is likely to pay.
+Last, it asks each expert until all groups but one are ruled out.
 
 An expert who cannot answer a task is tried on another that tells the groups apart. The hunt for
-such a task ends when it has cost four times the run so far (at least 2,000 queries), and an
-expert who leaves 24 random tasks unanswered is not asked again. These experts stay \code{NA}.
+such a task ends when it has cost four times the run so far, and at least 2,000 queries. An
+expert who leaves 24 random tasks unanswered is not asked again. Such experts get no label.
 }
 \section{Kinds of noise}{
 

@@ -24,6 +24,7 @@ head(raw_answers(fit))
 }
 \seealso{
 Other studies: 
+\code{\link{banditclust_study_answers}},
 \code{\link{read_responses}()},
 \code{\link{save_study}()},
 \code{\link{start_study}()},

@@ -96,6 +96,7 @@ read_responses(file, skip_rows = 2, tasks = c("Q1", "Q2"), codes = c(yes = 1, no
 }
 \seealso{
 Other studies: 
+\code{\link{banditclust_study_answers}},
 \code{\link{raw_answers}()},
 \code{\link{save_study}()},
 \code{\link{start_study}()},

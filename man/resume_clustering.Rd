@@ -17,8 +17,8 @@ rescued_fit()
 \code{missing}, but ids, \code{sigma}, a simulation's means and a table's values must be the same.
 After \code{\link[=add_experts]{add_experts()}}, it may have the newcomers alone, or all the experts.}
 
-\item{extra_budget}{A number to add to the run's total budget: of queries, or in the unit of the
-\code{prices}.}
+\item{extra_budget}{A number to add to the run's total budget, in queries or in the unit of the
+\code{prices}. \code{budget_forecast(fit)} is usually enough to finish.}
 }
 \value{
 A \link[=banditclust_fit]{fit} of the whole run. A complete fit comes back unchanged,
@@ -42,6 +42,19 @@ Only the cap on each expert's queries stays as it is. \code{\link[=study_extend]
 because it failed, was interrupted or met a time limit, or because a warning was caught or made
 an error.
 }
+\section{Checkpoints}{
+
+With the \code{checkpoint} of \code{\link[=cluster_experts]{cluster_experts()}}, each call's answers reach that file before the next
+call is made. If R is killed or the run fails, the same call goes on from there, and asks again
+at most the call that was in flight. It also sets R's random generator to where the run had left
+it, so a function that simulates its answers gives the result of an unbroken run.
+
+A finished run is read back without a query, and a larger total \code{budget} extends it. A file is
+refused if it was made with other ids, \code{sigma}, \code{delta}, \code{k}, \code{prices}, \code{known}, \code{mistakes},
+\code{method} or chat prompts. The function itself is not compared, since it may have been mended. So
+give each real run its own file.
+}
+
 \examples{
 answer <- function(expert, task) rnorm(length(expert), mean = expert \%\% 2)
 bandit <- bandit_function(answer, experts = 30, tasks = 5, sigma = 1)

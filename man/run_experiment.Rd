@@ -34,7 +34,8 @@ in their unit.}
 \item{replicates}{A whole number: the runs of each method on each row. At most 10 million in all.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
-that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
+that more are than \code{mistakes} allows. The usual value is 0.05, and a tenth of that costs only
+about a quarter more. Methods with no guarantee ignore it.}
 
 \item{threads}{A whole number: C++ threads, in each worker if there are workers.}
 
@@ -52,7 +53,7 @@ those that the code of \code{bandit} names, such as one that it finds with \code
 \item{k}{As for \code{\link[=cluster_experts]{cluster_experts()}}, or a string: the name of the design column that gives it.}
 
 \item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
-wrong.}
+wrong. With thousands of experts, 0.01 or 0.02 saves much. With few, leave it at 0.}
 }
 \value{
 An experiment. \code{as.data.frame()} gives a row for each run: the design's columns,

@@ -41,6 +41,7 @@ load_study(path)
 }
 \seealso{
 Other studies: 
+\code{\link{banditclust_study_answers}},
 \code{\link{raw_answers}()},
 \code{\link{read_responses}()},
 \code{\link{start_study}()},

@@ -58,35 +58,36 @@ study_result(study)
 or the only tasks to read from \code{answers}.}
 
 \item{sigma}{\code{NULL}, one positive number, or one for each task, in order or named by task: the
-noise scale. For Gaussian noise it is the standard deviation. Too large a value costs queries;
-too small a value voids the guarantee. \code{\link[=method_sequential]{method_sequential()}} and \code{\link[=method_three_step]{method_three_step()}} need it,
-or \code{bounds}, unless the noise is estimated.}
+scale of the noise. For Gaussian noise it is the standard deviation of repeated answers to one
+task. Too large a value costs queries, and too small a value voids the guarantee. If the
+answers are bounded, give \code{bounds} instead. If you know neither, use \code{method_sequential(noise = "estimated")} or \code{\link[=method_mixture]{method_mixture()}}.}
 
-\item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible value. Values outside
-are refused, and \code{sigma} defaults to half the distance between the two. With no \code{sigma},
-\code{\link[=method_sequential]{method_sequential()}} takes the noise as \code{"bounded"}.}
+\item{bounds}{\code{NULL}, or two numbers: the least and the greatest possible answer. For pass or
+fail, give \code{0:1}. Values outside them are refused.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
-that more are than \code{mistakes} allows. Methods with no guarantee ignore it.}
+that more are than \code{mistakes} allows. The usual value is 0.05, and a tenth of that costs only
+about a quarter more. Methods with no guarantee ignore it.}
 
-\item{method}{\code{NULL} or a method: \code{\link[=method_sequential]{method_sequential()}}, \code{\link[=method_batched]{method_batched()}}, \code{\link[=method_nearest]{method_nearest()}},
-\code{\link[=method_mixture]{method_mixture()}}, \code{\link[=method_once]{method_once()}}, \code{\link[=method_three_step]{method_three_step()}}, \code{\link[=method_uniform]{method_uniform()}}, or your own
-from \code{\link[=method_function]{method_function()}}. \code{NULL} means \code{method_once()} for a recorded table,
-\code{method_nearest()} for other \code{categorical} tasks, and otherwise \code{method_sequential()}.
+\item{method}{\code{NULL}, or a \link[=method_features]{method}. \code{NULL} means \code{\link[=method_once]{method_once()}} for a table,
+\code{\link[=method_nearest]{method_nearest()}} for other \code{categorical} answers, and otherwise \code{\link[=method_sequential]{method_sequential()}}.
 Categorical tasks beside amounts with no \code{bounds} also go to \code{method_once()}.}
 
-\item{budget}{A number: a \strong{total}, the most to spend in all, in whole queries or in the unit of
-the \code{prices}. It is never exceeded.}
+\item{budget}{A number: the most to spend in all, in whole queries or in the unit of the
+\code{prices}. It is never exceeded, and \code{study_extend()} can raise it at any time. If you have no
+figure, begin with about 30 queries for each expert, and then ask \code{\link[=budget_forecast]{budget_forecast()}} of the
+\code{study_result()}.}
 
-\item{k}{A whole number from 2 to 100: the number of groups. Or a range of them, such as \code{2:8},
-which for a mixture or \code{\link[=method_nearest]{method_nearest()}} may begin at 1. With a \code{tolerance}, it may be just 1.}
+\item{k}{A whole number from 2 to 100: the number of groups. It may also be a range, such as
+\code{2:8}. For a mixture or \code{\link[=method_nearest]{method_nearest()}}, a range may begin at 1, and with a \code{tolerance} it
+may be just 1.}
 
 \item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?
 \code{study_extend()} changes it from the open round on, unless it is \code{NULL}.}
 
-\item{history}{\code{NULL}, or a table of earlier answers, as for \code{\link[=bandit_replay]{bandit_replay()}}, with at most 10
-million rows (or cells, if it is wide). If it needs that function's options for reading, give
-its result. Answers of unknown experts or tasks are left out, with a message.}
+\item{history}{\code{NULL}, or a table of \link[=banditclust_savings]{earlier answers}, as for
+\code{\link[=bandit_replay]{bandit_replay()}}. It may have 10 million rows or, if it is wide, cells. Answers of unknown
+experts or tasks are left out, with a message.}
 
 \item{categorical}{\code{NULL}, \code{TRUE} for all tasks, or a vector of task ids: their answers are
 options with no order, such as a choice or a genotype. Their text stays as it is written.
@@ -95,11 +96,11 @@ Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixtu
 \item{prices}{\code{NULL}, or positive numbers: what one query of each task costs, named by task or in
 the tasks' order. The highest may be a million times the lowest.}
 
-\item{known}{\code{NULL}, or the names of a few experts' groups, named by expert, such as
-\code{c(ep07 = "large", ep31 = "small")}. It may have as many different names as \code{k} allows groups.}
+\item{known}{\code{NULL}, or the names of some experts' groups, named by expert, such as \code{c(ep07 = "large", ep31 = "small")}. Two experts of each group are usually enough. There may be as many
+different names as \code{k} allows groups.}
 
 \item{mistakes}{A number from 0 to less than 0.5: the share of the experts whose labels may be
-wrong.}
+wrong. With thousands of experts, 0.01 or 0.02 saves much. With few, leave it at 0.}
 
 \item{study}{A study.}
 
@@ -142,60 +143,9 @@ plans the next. With the same seed and answers, a study equals \code{\link[=clus
 }
 \details{
 A study is plain R data. These functions return a new study and never change their argument, so
-keep the result. \code{\link[=save_study]{save_study()}} stores it between R processes.
+keep the result. \code{\link[=save_study]{save_study()}} stores it between R processes. Answers that are
+\link[=banditclust_study_answers]{missing, late or wrong} have a page of their own.
 }
-\section{Missing answers}{
-
-An answer that has not come stays owed, and its round waits for it. \code{study_drop()} closes all of
-an expert's cells, and their later answers are left out. Queries that were asked count, whether
-answered or not.
-
-Readers such as \code{\link[=read.csv]{read.csv()}} turn a sheet's blanks into \code{NA}. So in a sheet as \code{\link[=write_queries]{write_queries()}}
-laid it out, with \code{answer_id} before \code{value}, a row with \code{NA} stays owed. \code{\link[=read_responses]{read_responses()}}
-tells blank from \code{NA}. If any row is either, a message says how many, and what was taken.
-
-With \code{missing = "close"}, \code{NA} closes its cell for good: it settles all that the cell owes, and
-the method sets that round's other values of the cell aside. The guarantee assumes that each
-query's answer is a fresh draw, and that it is either told as it came or replaced by \code{NA}. It
-assumes nothing about why a cell goes missing. It does not hold if you ask again until an answer
-comes or pleases, or go back to an earlier copy of the study for another try. Experts left
-undecided may well be untypical.
-
-With \code{missing = "retry"}, \code{NA} is one failed query, which the method may ask again.
-\code{study_close_round()} counts all that is still owed as failed and goes on, so that one slow
-worker does not hold up the rest. Answers that come too late for their round are left out, but
-only a sheet's \code{answer_id} can show that of one whose cell has since been asked again. Cells that
-keep failing are treated as for \code{\link[=bandit_function]{bandit_function()}}. After 8 rounds in a row with no answer at
-all, the study asks nothing until \code{study_extend()} is called, which needs no \code{extra_budget} for
-that. The guarantee assumes that failing, being late or dropping out has nothing to do with any
-answer of that round. So close rounds by the clock, not by what has come. If poor answers tend to
-be late, use \code{"close"}.
-}
-
-\section{Answer ids and corrections}{
-
-An \code{answer_id} from \code{\link[=write_queries]{write_queries()}} decides its row's cell, so ids that a spreadsheet has
-turned into numbers or dates do no harm. A row that names another cell, or comes from the sheet
-of another round or study, is refused. Your own answer ids serve too, unless they look like a
-sheet's (\code{"r3-7"} or \code{"r3-7-kqxmzbt"}). A row whose id was told before is skipped. Each
-\code{start_study()} begins a study of its own, also after the same \code{\link[=set.seed]{set.seed()}}.
-
-With \code{replace = TRUE}, such a row corrects the value instead, if its round is still open. Where
-\code{sigma} is known, a value far from all others on its task draws a warning of class
-\code{banditclust_warning_wild}. A round that ends with such a value, or with an \code{NA} that closed
-a cell, can still be corrected until the next round's first answer, and that round is then
-planned anew, which outdates its sheet. Correct only slips in recording: changing answers that
-you dislike voids the guarantee.
-}
-
-\section{Studies of a mixture, or of the nearest method}{
-
-Any of their answers can be corrected at any time, and an answer that comes after its round still
-joins the fit. The sheet that is out stays as it is. A mixture has no proof to protect, so any of
-its rounds can be closed early. With \code{missing = "retry"}, the claim of \code{\link[=method_nearest]{method_nearest()}} holds
-whatever makes an answer late. With \code{"close"}, tell \code{NA} only where an expert has no answer.
-}
-
 \examples{
 set.seed(1)
 study <- start_study(experts = 6, tasks = c("sums", "maps"), sigma = 1, budget = 2000)
@@ -211,6 +161,7 @@ study_result(study)$groups
 }
 \seealso{
 Other studies: 
+\code{\link{banditclust_study_answers}},
 \code{\link{raw_answers}()},
 \code{\link{read_responses}()},
 \code{\link{save_study}()},

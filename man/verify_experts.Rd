@@ -26,12 +26,15 @@ answers must be \code{categorical}, or have \code{bounds}.}
 one model, everyone is said to be that one.}
 
 \item{tolerance}{A number between 0 and 1: the greatest excess of an expert who is as claimed.
-Half the tolerance takes two to four times the queries.}
+Think of it as the share of foreign answers that you would accept. The default of 0.1 suits
+most jobs. Keep it well below the excess between any two models that you must tell apart, which
+the print gives. Half the tolerance takes two to four times the queries.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that anything is wrong.}
 
-\item{budget}{\code{NULL} or a number: the most to spend, as for \code{\link[=cluster_experts]{cluster_experts()}}. \code{NULL} allows
-about three times what honest experts need, and a message gives that cap first.}
+\item{budget}{\code{NULL} or a number: the most to spend, in queries or in the unit of the \code{prices}.
+\code{NULL} allows about three times what honest experts need, and a message gives that cap before
+anything is spent.}
 
 \item{...}{The \code{rounds} of \code{\link[=method_nearest]{method_nearest()}}, and the \code{checkpoint} and \code{prices} of
 \code{\link[=cluster_experts]{cluster_experts()}}. The prices are by task.}

@@ -63,6 +63,7 @@ load_study(saved)
 }
 \seealso{
 Other studies: 
+\code{\link{banditclust_study_answers}},
 \code{\link{raw_answers}()},
 \code{\link{read_responses}()},
 \code{\link{save_study}()},

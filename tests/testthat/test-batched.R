@@ -127,7 +127,7 @@ test_that("an expert between the groups is named, and has a guess", {
   expect_identical(unname(is.na(fit$groups)), 1:61 == 61)
   expect_false(anyNA(fit$guess))
   expect_match(printed(fit), "with 1 undecided \\(1 between groups")
-  expect_match(printed(fit), "no certified expert is a typical member of another group")
+  expect_match(printed(fit), "no expert with a label is a typical member of another group")
   expect_setequal(ggplot2::layer_data(plot(fit), 4)$x, fit$scores$score)
 })
 

@@ -102,7 +102,7 @@ test_that("the print states the weaker claim, also after resuming and adding exp
     fit <- cluster_experts(world(200), method = method, budget = 900, mistakes = 0.1)
     fit <- resume_clustering(fit, world(200), 1e4)
     expect_match(printed(fit), "Guarantee.*more than 10% of the experts \\(20\\)")
-    expect_no_match(printed(fit), "any wrong label|no certified expert")
+    expect_no_match(printed(fit), "any wrong label|no expert with a label")
     more <- add_experts(fit, world(220), 1e4)
     expect_match(printed(more), "Guarantee.*more than 10% of the experts \\(22\\)")
     expect_false(anyNA(more$groups))

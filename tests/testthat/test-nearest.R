@@ -25,7 +25,7 @@ test_that("references are the exemplars and name the groups, even if one is misn
   expect_equal(fit$exemplars, data.frame(expert = c(1, 4, 2, 5, 3, 6), group = rep(1:3, each = 2)))
   expect_identical(tidy(fit)$group_name, letters[groups])
   expect_equal(fit$queries_by_step[["search"]], 0)
-  expect_match(printed(fit), "Excess between the groups' exemplars: about 0.[345]")
+  expect_match(printed(fit), "from each other, is about 0.[345]")
   truth <- complete_table(table, fit$exemplars)$excess
   expect_equal(fit$group_excess$excess[1], mean(truth[c(1, 4), 2]), tolerance = 0.25)
 

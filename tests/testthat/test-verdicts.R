@@ -45,7 +45,7 @@ test_that("a misfit leaves the batched method's guarantee whole, and needs no mo
   )
   expect_match(
     printed(fit),
-    "with 1 unlike all.*names are taken on trust.*told apart on [0-9]+ tasks"
+    "with 1 unlike all.*names are taken on trust.*typical goes by [0-9]+ tasks"
   )
   expect_false(predict(fit)$fits[41])
 })
