@@ -39,5 +39,5 @@ test_that("a print says why a run has stopped with budget left", {
   expect_lt(fit$queries, 4900)
   expect_match(printed(fit), "budget_spent. The rest of the budget is too little")
   spent <- silent_fit(bandit, method_mixture(), budget = 200)
-  expect_match(printed(spent), "budget_spent \\(resume_clustering")
+  expect_match(printed(spent), "budget_spent. The budget ran out.*Next: .*resume_clustering")
 })
