@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/model/components.h"
-#include "core/model/cuts.h"
 #include "core/threads.h"
 
 namespace banditclust {
@@ -53,21 +52,6 @@ std::vector<Traits> traits_of(const std::vector<Column>& columns) {
       traits[place] = {1, column.is_graded() ? 0 : pooled_log_odds(column) - usual.mean};
   }
   return traits;
-}
-
-std::vector<char> full_rows(const Data& data) {
-  const auto graded =
-      std::count_if(data.columns.begin(), data.columns.end(), std::mem_fn(&Column::is_graded));
-  const auto is_single = [&data](const Entry& cell) {
-    return cell.weight == 1 && data.columns[cell.task].is_graded();
-  };
-  std::vector<char> is_full;
-  is_full.reserve(data.rows.size());
-  for (const Row& row : data.rows)
-    is_full.push_back(
-        static_cast<char>(graded > 0 && size_of(row) >= graded &&
-                          std::count_if(row.begin(), row.end(), is_single) == graded));
-  return is_full;
 }
 
 }  // namespace
@@ -131,7 +115,6 @@ void Fit::start_coefficients(Index factors, const Poll& poll) {
         kLoadings + factors,
         {groups, unit * kLoadingVariance, unit * kLoadingGapVariance, unit * 2 * kLoadingVariance});
   }
-
   priors_[static_cast<int>(Column::Kind::graded)][kMean].keep_levels_wide();
   laws_ = mixture_.laws();
   for (int step = 0; step < 2; ++step) update_coefficients(poll);
@@ -178,24 +161,6 @@ double Fit::between() const {
     if (own.copy_of == kNone) squares += own.cells * means.squares / std::pow(own.spread(), 2);
   }
   return squares;
-}
-
-bool Fit::hides_groups() const {
-  for (Index factor = 0; factor < mixture_.factors; ++factor) {
-    std::vector<std::vector<double>> values(mixture_.groups());
-    std::vector<double> noise(values.size());
-    for (const Slice& slice : slices_) {
-      for (const auto& [expert, label, share, latent] : slice.members) {
-        if (label != memberships_.likeliest(expert)) continue;
-        values[label].push_back(latent.factors[factor]);
-        noise[label] += latent.covariance[factor][factor];
-      }
-    }
-    for (Label label = 0; label < size_of(values); ++label) {
-      if (is_clumped(std::move(values[label]), noise[label])) return true;
-    }
-  }
-  return false;
 }
 
 void Fit::update_slice(Slice& slice, double farthest, const std::vector<FullRow>& full) {

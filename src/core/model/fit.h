@@ -30,8 +30,8 @@ class Fit {
   double score() const { return score_; }
   // The sum of squares between the groups, in standard scores.
   double between() const;
-  // Do some group's members fall into clumps along a factor? That factor then stands in for groups.
-  bool hides_groups() const;
+  // Does a factor stand in for further groups?
+  bool hides_groups() const { return has_clumps(slices_, memberships_, mixture_.factors); }
   const Mixture& mixture() const { return mixture_; }
   const Memberships& memberships() const { return memberships_; }
   // Each expert's cells, less what its likeliest group expects, in standard deviations.

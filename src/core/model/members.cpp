@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/model/cuts.h"
+
 namespace banditclust {
 namespace {
 
@@ -63,6 +65,24 @@ Latent StandardFactors::of(const Member& member) const {
       latent.covariance[one][other] *= static_cast<float>(stretches_[one] * stretches_[other]);
   }
   return latent;
+}
+
+bool has_clumps(const Slices& slices, const Memberships& groups, Index factors) {
+  for (Index factor = 0; factor < factors; ++factor) {
+    std::vector<std::vector<double>> values(groups.groups());
+    std::vector<double> noise(values.size());
+    for (const Slice& slice : slices) {
+      for (const auto& [expert, label, share, latent] : slice.members) {
+        if (label != groups.likeliest(expert)) continue;
+        values[label].push_back(latent.factors[factor]);
+        noise[label] += latent.covariance[factor][factor];
+      }
+    }
+    for (Label label = 0; label < size_of(values); ++label) {
+      if (is_clumped(std::move(values[label]), noise[label])) return true;
+    }
+  }
+  return false;
 }
 
 double log_tails_constant(double freedom, Index graded) {

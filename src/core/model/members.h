@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/likelihood.h"
+#include "core/model/memberships.h"
 
 namespace banditclust {
 
@@ -50,6 +51,9 @@ using Slices = std::vector<Slice>;
 
 // With no members yet.
 Slices slices_of(const Rows& rows);
+
+// Do some group's members fall into clumps along one of the factors?
+bool has_clumps(const Slices& slices, const Memberships& groups, Index factors);
 
 // Gives the factors mean zero in each group, so that none can stand in for a gap between groups.
 // Giving them their variance too spares many sweeps (Liu, Rubin and Wu, 1998).

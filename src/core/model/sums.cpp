@@ -31,6 +31,21 @@ struct Moments {
 
 }  // namespace
 
+std::vector<char> full_rows(const Data& data) {
+  const auto graded =
+      std::count_if(data.columns.begin(), data.columns.end(), std::mem_fn(&Column::is_graded));
+  const auto is_single = [&data](const Entry& cell) {
+    return cell.weight == 1 && data.columns[cell.task].is_graded();
+  };
+  std::vector<char> is_full;
+  is_full.reserve(data.rows.size());
+  for (const Row& row : data.rows)
+    is_full.push_back(
+        static_cast<char>(graded > 0 && size_of(row) >= graded &&
+                          std::count_if(row.begin(), row.end(), is_single) == graded));
+  return is_full;
+}
+
 template <Index Terms>
 void Sums::add_members(const Source& source, Label first, Label end) {
   using Pulls = typename Moments<Terms>::Pulls;

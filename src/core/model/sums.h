@@ -8,6 +8,9 @@
 
 namespace banditclust {
 
+// By expert: has its row one answer on each graded column?
+std::vector<char> full_rows(const Data& data);
+
 class Sums {
  public:
   // Those of one group on one column.
