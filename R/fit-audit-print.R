@@ -5,7 +5,13 @@ print.banditclust_audit <- function(x, ...) {
     audit$status,
     passed = "passed. Nobody was found to have moved.",
     inconclusive = "inconclusive. Nobody is named, but not everyone is clear.",
-    failed = "failed."
+    failed = if (
+      length(setdiff(audit$failed, "experts")) > 0 || audit$audits %in% audit$moved$audit
+    ) {
+      "failed."
+    } else {
+      "failed, since an earlier audit named someone. Nobody new is named."
+    }
   )
   number <- if (audit$audits > 1) paste0(" ", count_text(audit$audits), ",")
   cost <- if (!is.null(audit$series$prices)) paste(" that cost", amount_text(audit$cost))
@@ -15,6 +21,9 @@ print.banditclust_audit <- function(x, ...) {
   lines <- c(
     moves_text(audit, groups),
     note_on("No answer, or always the same, came from %s.", audit$dead),
+    if (nrow(audit$moved) > 0) {
+      "The named are asked no more. Once they are mended, fit again and begin a new series."
+    },
     model_tests_text(audit),
     open_cases_text(audit),
     unwatched_text(audit),
@@ -89,7 +98,7 @@ unwatched_text <- function(audit) {
   series <- audit$series
   c(
     note_on(
-      "Not as claimed, and so watched as what the fit found: %s.",
+      "Not as claimed, and so watched as members of the group that the fit put them in: %s.",
       series$experts[series$misclaimed]
     ),
     note_on("Not watched, for want of a label in the fit: %s.", series$experts[series$unlabelled]),
@@ -103,6 +112,8 @@ reach_text <- function(audit, groups) {
   has_tolerance <- !is.na(audit$tolerance)
   tolerances <- audit$tolerance[has_tolerance]
   unseen <- glance.banditclust_audit(audit)$unseen
+  experts <- tidy.banditclust_audit(audit)
+  least_known <- experts$expert[experts$verdict == "clear" & experts$excess_high %in% unseen][1]
   rivals <- tabulate(audit$contrasts$group[!is.na(audit$contrasts$rival)], length(groups))
   blind <- groups[rivals < length(groups) - 1]
   c(
@@ -115,9 +126,10 @@ reach_text <- function(audit, groups) {
       sprintf(
         paste(
           "By this audit alone, one who is clear could still have up to about %s of its answers",
-          "from elsewhere."
+          "from elsewhere. That limit is of %s, and tidy() has each expert's."
         ),
-        percent_text(max(1, ceiling(100 * unseen)) / 100)
+        percent_text(max(1, ceiling(100 * unseen)) / 100),
+        quoted(id_text(least_known))
       )
     },
     if (!all(has_tolerance)) {

@@ -100,9 +100,7 @@ audit_groups <- function(fit, bandit, budget, level = 0.03) {
   fit <- check_fit(fit)
   bandit <- as_bandit(bandit, reading_for(fit))
   level <- check_between(level, "level")
-  if (sum(!is.na(fit$groups)) < 2) {
-    fail("argument", "{.arg fit} has no groups to audit: its status is {quoted(fit$status)}.")
-  }
+  check_has_groups(fit)
   check_limit(as.double(length(fit$groups)) * fit$k, max_size, "The experts times the groups")
   tasks <- places_of_tasks(fit, bandit)
   if (allowed_mistakes(fit$mistakes, length(fit$groups)) > 0) {
@@ -207,4 +205,17 @@ run_audit <- function(series, bandit, budget, last = NULL, opening = NULL) {
     so_far <- last %||% first_findings(report, setup, series, opening)
     next_audit(so_far, series, report, setup, places)
   })
+}
+
+# An audit of the references alone would pass, whatever the others did.
+check_has_groups <- function(fit) {
+  is_other <- !fit$experts %in% fit$exemplars$expert
+  has_only_references <- any(is_other) && all(verdicts(fit)[is_other] == "undecided")
+  if (sum(!is.na(fit$groups)) < 2 || has_only_references) {
+    fail(
+      "argument",
+      "{.arg fit} has no groups to audit: its status is {quoted(fit$status)}.",
+      i = "An audit watches the experts who have a label, so finish the run first."
+    )
+  }
 }

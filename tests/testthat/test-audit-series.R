@@ -215,3 +215,12 @@ test_that("an audit of release 0.4.0 is shown as it was, and says how to begin a
   expect_identical(glance(audit)$queries, audit$queries)
   expect_refusal(audit_groups(audit, endpoints(fixture_replies()), 100), "argument", "its fit")
 })
+
+test_that("a fit that has labelled only its references cannot be audited", {
+  withr::local_seed(1)
+  replies <- sample(LETTERS, 600, TRUE)
+  gateway <- bandit_function(function(expert, task) replies[task], 8, 600, categorical = TRUE)
+  fit <- verify_experts(gateway, references = 1:2, budget = 4000)
+  fit$groups[-(1:2)] <- NA
+  expect_refusal(audit_groups(fit, gateway, 200), "argument", "finish the run first")
+})
