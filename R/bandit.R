@@ -28,6 +28,8 @@ new_bandit_traits <- function(
   caveat = NULL,
   # The function that goes on with a run whose budget is spent.
   extender = "resume_clustering()",
+  # The arguments of that function before its `extra_budget`.
+  extended = "fit, bandit",
   # The rest take the bandit. `draw` gives one value for each pair of positions.
   draw = function(bandit, expert, task) with_core(draw_cells(bandit, expert, task, new_seed())),
   # Tells one such bandit from another. A function cannot be told from a mended one.

@@ -29,7 +29,9 @@
 #' to come.
 #'
 #' To begin, have a few workers answer the same 20 or so items, and give all the items as `tasks`.
-#' Call `cluster_crowd()` again whenever the answers have grown by about a quarter, and at the end.
+#' Call `cluster_crowd()` again whenever the answers have grown by about a quarter. Do so too when
+#' no worker gets anything, and then ask once more, since the new fit may doubt a few items. If a
+#' worker can do only some items, name those in the `tasks` of `next_tasks()`.
 #'
 #' @param answers A table of answers, as for [bandit_replay()]: a data frame with the columns
 #'   `expert`, `task` and `value`, or a row for each worker and a column for each item. The values

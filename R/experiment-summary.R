@@ -175,5 +175,14 @@ print.banditclust_experiment <- function(x, ...) {
     counted(x$replicates, "replicate")
   )
   print(summary(x, short = TRUE), row.names = FALSE)
+  say("Brackets hold a 95% interval for the exact runs, and the standard error of a mean.")
+  unfinished <- sum(x$runs$status %in% stopped_short)
+  if (unfinished > 0) {
+    say(
+      counted(unfinished, "run"),
+      " stopped at the budget or the cap on rounds. The means include what they spent, and",
+      " `mean_completed` in summary() leaves them out."
+    )
+  }
   invisible(x)
 }

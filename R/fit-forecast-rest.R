@@ -18,13 +18,22 @@ forecast_rest <- function(fit) {
       )
     )
   }
+  rest_of(fit)$extra
+}
+
+# That `extra`, and whether the run `knows_groups` by which to judge it.
+rest_of <- function(fit) {
   unit <- price_unit(fit$prices)
-  rest <- traits$rest(fit, function() next_round_cost(fit)) %||% rest_before_groups(fit)
-  extra <- max(unit, rest - max(0, fit$budget - fit$cost))
+  rest <- method_traits(fit$method)$rest(fit, function() next_round_cost(fit))
+  extra <- max(unit, (rest %||% rest_before_groups(fit)) - max(0, fit$budget - fit$cost))
   # It is rounded up to two digits, since it is no more precise than that.
   step <- 10^(floor(log10(extra)) - 1)
   extra <- signif(ceiling(extra / step - 1e-9) * step, 2)
-  min(if (is.null(fit$prices)) ceiling(extra) else extra, max_count * unit - fit$budget)
+  extra <- if (is.null(fit$prices)) ceiling(extra) else extra
+  list(
+    extra = min(extra, max_count * unit - fit$budget),
+    knows_groups = !is.null(rest) && fit$status != "no_split"
+  )
 }
 
 can_forecast_rest <- function(fit) !is.null(method_traits(fit$method)$rest) && !is.null(fit$resume)

@@ -75,12 +75,25 @@ next_step_text <- function(fit) {
   if (!traits$has_own_end(fit)) {
     return(paste("Next: if you want surer labels, give", extender, "an extra_budget."))
   }
-  extra <- forecast_rest(fit)
-  sprintf(
-    "Next: about %s should finish it%s. Give %s that extra_budget.",
-    more_text(extra, fit$prices),
-    if (fit$status == "no_split") ", if there are groups" else "",
-    extender
+  rest <- rest_of(fit)
+  outlook <- if (!rest$knows_groups) {
+    "nothing shows yet how far the groups differ, so try about %s."
+  } else if (rest$extra > price_unit(fit$prices)) {
+    "about %s should finish it."
+  } else {
+    "the rest of the budget should finish it, and %s gives the run a fresh start."
+  }
+  arguments <- sprintf(
+    "(%s, extra_budget = %s)",
+    bandit_traits(fit$source)$extended,
+    format(rest$extra, scientific = FALSE, decimal.mark = ".")
+  )
+  paste0(
+    "Next: ",
+    sprintf(outlook, more_text(rest$extra, fit$prices)),
+    " Call ",
+    sub("()", arguments, extender, fixed = TRUE),
+    "."
   )
 }
 
@@ -96,7 +109,9 @@ groups_text <- function(fit) {
   paste0(
     if (any(sizes > 0)) in_words(groups) else "none",
     if (anyNA(fit$groups)) paste(", with", in_words(others[unlabelled > 0])),
-    if (!all(is.na(names))) ". The names are taken on trust."
+    if (!all(is.na(names))) {
+      ". The names are taken on trust, and the counts include those who were named."
+    }
   )
 }
 

@@ -47,12 +47,14 @@ excess_note <- function(fit) {
     !duplicated(row_key(pmin(pairs$group, pairs$from), pmax(pairs$group, pairs$from))),
   ]
   names <- ifelse(is.na(fit$group_names), seq_len(fit$k), quoted(fit$group_names))
-  shown <- sprintf("%.2g (%s and %s)", pairs$excess, names[pairs$group], names[pairs$from])
+  low <- pmin(pairs$group, pairs$from)
+  high <- pmax(pairs$group, pairs$from)
+  shown <- sprintf("%.2g between groups %s and %s", pairs$excess, names[low], names[high])
   paste0(
     "Each group is defined by a few exemplars. Their excess, which is how much more they differ ",
     "from another group's than from each other, is about ",
     some(shown),
-    "."
+    ", on a scale from 0 to 1."
   )
 }
 

@@ -61,8 +61,8 @@
 #' @param margin A number from 0 to less than 0.5, by which the claim is loosened. At 0, a label
 #'   proves that the expert is nearest to its own group. At 0.1, it proves only that the expert is
 #'   at least 40% of the way from each other group to its own, so one near the middle may get either
-#'   label. Keep 0 if the groups are tight. Give 0.1 if a run leaves many experts between the
-#'   groups, or spends most of its queries on a few.
+#'   label. Keep 0 if the groups are tight. Give 0.1 if a run leaves
+#'   many experts between the groups, or must read much of each row. That can save a quarter.
 #' @param tolerance `NULL` to sort experts among the groups, or a number between 0 and 1 to prove
 #'   also that each one matches its group. It is about the share of an expert's answers that may
 #'   come from elsewhere, and 0.1 is usual. [verify_experts()] says how to choose it.
@@ -130,12 +130,19 @@ nearest_method_traits <- function(method) {
       task = "Step 2 of 3, reading the exemplars",
       classify = "Step 3 of 3, certifying"
     ),
-    # Its first rounds are small, and the experts who are left are the dearest.
-    rest = function(fit, next_round) {
-      if (nrow(fit$exemplars) > 0) 3 * next_round() + 0.85 * fit$cost
-    },
+    rest = nearest_rest,
     remaining = remaining_rounds
   )
+}
+
+# The undecided have at least to catch up with the exemplars, and those who are left last are the
+# dearest.
+nearest_rest <- function(fit, next_round) {
+  if (nrow(fit$exemplars) > 0) {
+    lead <- mean(fit$queries_by_expert[match(fit$exemplars$expert, fit$experts)])
+    behind <- sum(pmax(0, lead - fit$queries_by_expert[verdicts(fit) == "undecided"]))
+    1.5 * next_round() + 0.65 * fit$cost + 1.6 * behind * usual_price(fit)
+  }
 }
 
 # Can every answer be put between 0 and 1?

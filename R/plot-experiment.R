@@ -2,7 +2,8 @@
 #'
 #' * `type = "queries"` shows each method's mean queries against a design variable, in a band from
 #'   the 5% to the 95% quantile, beside the [bounds][budget_lower_bound()]. A ring marks a mean
-#'   that unfinished runs may have lowered.
+#'   that includes unfinished runs. Those may have lowered it or, if they were stuck until a vast
+#'   budget ended, raised it.
 #' * `type = "error"` shows the share of runs without the exact groups, with its exact 95% interval,
 #'   and `delta` as a dashed line. An unfinished run counts as an error. Where there are any, a
 #'   cross shows the share with a wrong label, which is what `delta` bounds.
@@ -12,7 +13,7 @@
 #'   within so many queries.
 #'
 #' Intervals are set a little apart, so that none hides another. The upper bound has an unknown
-#' constant, so it is drawn just high enough to meet the cheapest method, and the caption says so.
+#' constant, so it is drawn just high enough to bound the methods with a guarantee.
 #' With prices, each shows cost in place of queries. Other
 #' design variables get panels. In the first two, those that move with the one on the axis do not.
 #'
@@ -74,7 +75,7 @@ plot.banditclust_experiment <- function(
     figures[c("mean", "q05", "q95")] <- lapply(costs, pmax, min(costs[costs > 0], 1))
   }
 
-  raising <- if (type == "queries" && bounds) upper_bound_factor(figures)
+  raising <- if (type == "queries" && bounds) upper_bound_factor(figures, x$methods)
   figures$upper_bound <- figures$upper_bound * (raising %||% 1)
 
   plot <- ggplot2::ggplot(figures, ggplot2::aes(.data$x, group = .data$method))
@@ -98,12 +99,12 @@ measure_title <- function(experiment, type) {
 }
 
 # The theorem leaves the upper bound's constant open. This is the least that puts the bound at or
-# above the cheapest method throughout. It is NULL if no bound is drawn.
-upper_bound_factor <- function(figures) {
-  drawn <- figures[is.finite(figures$upper_bound) & figures$upper_bound > 0, ]
-  if (nrow(drawn) > 0) {
-    max(tapply(drawn$mean / drawn$upper_bound, row_key(drawn$x, drawn$panel), min))
-  }
+# above every method with a guarantee, or else every method. It is NULL if no bound is drawn.
+upper_bound_factor <- function(figures, methods) {
+  is_bounded <- vapply(methods, function(method) method_traits(method)$guarantee, NA)
+  is_drawn <- is.finite(figures$upper_bound) & figures$upper_bound > 0
+  drawn <- figures[is_drawn & (is_bounded[figures$method] | !any(is_bounded)), ]
+  if (nrow(drawn) > 0) max(drawn$mean / drawn$upper_bound)
 }
 
 experiment_caption <- function(figures, type, raising) {
@@ -111,10 +112,11 @@ experiment_caption <- function(figures, type, raising) {
   sentences <- c(
     if (!is.null(raising)) {
       sprintf(
-        "The upper bound has an unknown constant. Taking it as %s meets the cheapest method.",
+        "The upper bound has an unknown constant. It is drawn with %s, to meet the results.",
         amount_text(signif(raising, 2))
       )
     },
+    if (!is.null(raising) && all(figures$lower_bound %in% 0)) "The lower bound is 0 at this delta.",
     if (unfinished > 0) {
       sprintf(
         "%s of %s runs %s unfinished. %s",

@@ -94,7 +94,7 @@ start_study <- function(
 }
 
 study_bandit_traits <- function() {
-  new_bandit_traits("a live study", paid = TRUE, extender = "study_extend()")
+  new_bandit_traits("a live study", paid = TRUE, extender = "study_extend()", extended = "study")
 }
 
 # Settles the round if it is whole, and opens the next. `prepare(run)` comes in between.

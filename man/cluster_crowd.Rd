@@ -61,7 +61,9 @@ otherwise asked no more, so the job has ended once no worker gets anything, and 
 to come.
 
 To begin, have a few workers answer the same 20 or so items, and give all the items as \code{tasks}.
-Call \code{cluster_crowd()} again whenever the answers have grown by about a quarter, and at the end.
+Call \code{cluster_crowd()} again whenever the answers have grown by about a quarter. Do so too when
+no worker gets anything, and then ask once more, since the new fit may doubt a few items. If a
+worker can do only some items, name those in the \code{tasks} of \code{next_tasks()}.
 }
 
 \examples{

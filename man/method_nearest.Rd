@@ -16,8 +16,8 @@ exemplars answer every task that is drawn, so it also caps the draws.}
 \item{margin}{A number from 0 to less than 0.5, by which the claim is loosened. At 0, a label
 proves that the expert is nearest to its own group. At 0.1, it proves only that the expert is
 at least 40\% of the way from each other group to its own, so one near the middle may get either
-label. Keep 0 if the groups are tight. Give 0.1 if a run leaves many experts between the
-groups, or spends most of its queries on a few.}
+label. Keep 0 if the groups are tight. Give 0.1 if a run leaves
+many experts between the groups, or must read much of each row. That can save a quarter.}
 
 \item{tolerance}{\code{NULL} to sort experts among the groups, or a number between 0 and 1 to prove
 also that each one matches its group. It is about the share of an expert's answers that may

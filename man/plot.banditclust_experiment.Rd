@@ -31,7 +31,8 @@ A ggplot object.
 \itemize{
 \item \code{type = "queries"} shows each method's mean queries against a design variable, in a band from
 the 5\% to the 95\% quantile, beside the \link[=budget_lower_bound]{bounds}. A ring marks a mean
-that unfinished runs may have lowered.
+that includes unfinished runs. Those may have lowered it or, if they were stuck until a vast
+budget ended, raised it.
 \item \code{type = "error"} shows the share of runs without the exact groups, with its exact 95\% interval,
 and \code{delta} as a dashed line. An unfinished run counts as an error. Where there are any, a
 cross shows the share with a wrong label, which is what \code{delta} bounds.
@@ -43,7 +44,7 @@ within so many queries.
 }
 \details{
 Intervals are set a little apart, so that none hides another. The upper bound has an unknown
-constant, so it is drawn just high enough to meet the cheapest method, and the caption says so.
+constant, so it is drawn just high enough to bound the methods with a guarantee.
 With prices, each shows cost in place of queries. Other
 design variables get panels. In the first two, those that move with the one on the axis do not.
 }
