@@ -66,10 +66,7 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
     fail("argument", "A fit needs a {.arg bandit} with its experts and the new ones, not just ids.")
   }
   bandit <- with_newcomers(as_bandit(bandit, reading_for(fit)), fit)
-  if (is_recorded(bandit) && !is.null(fit[["model"]])) {
-    answers <- recorded_table(bandit)[c("expert", "task", "value")]
-    check_same_codes(take(answers, answers$expert > length(fit$experts)), fit$model$tasks, "bandit")
-  }
+  check_newcomers_codes(bandit, fit)
   if (is.null(budget) && needs_budget(bandit, method_traits(method))) {
     fail(
       "argument",
@@ -104,6 +101,13 @@ add_experts.banditclust_fit <- function(x, bandit, budget = NULL, ...) {
   plan <- with_addition(run$plan, fit, length(bandit$experts))
   plan$sources <- sources_beyond(bandit, fit)
   run_plan(bandit, plan, run$state %||% state_from_end(fit, plan, bandit), fit$journal)
+}
+
+check_newcomers_codes <- function(bandit, fit) {
+  if (is_recorded(bandit) && !is.null(fit[["model"]])) {
+    answers <- recorded_table(bandit)[c("expert", "task", "value")]
+    check_same_codes(take(answers, answers$expert > length(fit$experts)), fit$model$tasks, "bandit")
+  }
 }
 
 extended_method <- function(fit) {

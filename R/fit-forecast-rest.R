@@ -5,7 +5,6 @@ stopped_short <- c("budget_spent", "rounds_spent", "no_split", "outage", "in_pro
 
 # The `extra_budget` that would finish a fit's run.
 forecast_rest <- function(fit) {
-  traits <- method_traits(fit$method)
   if (!fit$status %in% stopped_short) {
     return(if (is.null(fit$resume)) 0 else fit$checks$wanted %||% 0)
   }
@@ -13,7 +12,7 @@ forecast_rest <- function(fit) {
     refuse_feature(
       "forecast",
       c(
-        "The rest of a run of the {traits$title} cannot be forecast.",
+        "The rest of a run of the {method_traits(fit$method)$title} cannot be forecast.",
         i = "{.fn run_experiment} measures what it needs."
       )
     )

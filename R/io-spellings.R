@@ -26,11 +26,11 @@ respelled <- function(table, known = NULL) {
   usual <- ranked[match(option, option[ranked])]
   is_odd <- usual != seq_along(usual) & first > length(known$value)
   if (any(is_odd)) {
-    shown <- unique(paste(quoted(names(words)[is_odd]), "for", quoted(names(words)[usual[is_odd]])))
-    advise(
-      "Taking {some(shown)}, which differ only in case, spacing or the order of two alleles.",
-      i = "To keep them apart, give them different words."
-    )
+    point_out_spellings(unique(paste(
+      quoted(names(words)[is_odd]),
+      "for",
+      quoted(names(words)[usual[is_odd]])
+    )))
     own <- pair[length(known$value) + seq_along(cells)]
     changed <- is_odd[own]
     table$value[cells[changed]] <- words[usual[own[changed]]]
@@ -39,6 +39,13 @@ respelled <- function(table, known = NULL) {
   table$spellings <- list(task = table$tasks[task[first][!is_odd]], value = words[!is_odd])
   table$is_respelled <- any(is_odd)
   table
+}
+
+point_out_spellings <- function(changes) {
+  advise(
+    "Taking {some(changes)}, which differ only in case, spacing or the order of two alleles.",
+    i = "To keep them apart, give them different words."
+  )
 }
 
 # Equal for the spellings of one option. Each of the `words` has its `task` and its `uses`.
