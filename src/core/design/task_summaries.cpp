@@ -58,11 +58,13 @@ std::vector<double> divergences(const Mixture& mixture, const Table& table, Labe
                        (mixture.answer(place, one).mean + mixture.answer(place, other).mean) / 2});
   const auto answers = [&](Label label) {
     std::vector<Law> laws;
+    laws.reserve(mixture.columns.size());
     for (Index place = 0; place < size_of(mixture.columns); ++place)
       laws.push_back(mixture.law(place, label));
     Latent latent;
     explain(latent, halfway, laws, mixture.factors, mixture.freedom);
     std::vector<Normal> each;
+    each.reserve(laws.size());
     for (const Law& law : laws) each.push_back(law.answer(latent, mixture.factors));
     return each;
   };
