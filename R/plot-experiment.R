@@ -13,9 +13,9 @@
 #'   within so many queries.
 #'
 #' Intervals are set a little apart, so that none hides another. The upper bound has an unknown
-#' constant, so it is drawn just high enough to bound the methods with a guarantee.
-#' With prices, each shows cost in place of queries. Other
-#' design variables get panels. In the first two, those that move with the one on the axis do not.
+#' constant, so it is drawn just high enough to bound the methods with a guarantee. With prices,
+#' each plot shows cost in place of queries. Any other design variable that varies on its own gets
+#' panels.
 #'
 #' @param x An experiment, from [run_experiment()].
 #' @param against `NULL` or a string: the design column for the x axis of the first two types. The
@@ -127,7 +127,7 @@ experiment_caption <- function(figures, type, raising) {
       )
     }
   )
-  if (length(sentences) > 0) wrapped(paste(sentences, collapse = " "))
+  if (length(sentences) > 0) paste(vapply(sentences, wrapped, ""), collapse = "\n")
 }
 
 design_axis <- function(x) if (is_wide_range(x)) ggplot2::scale_x_log10(labels = short_numbers)
