@@ -1,8 +1,8 @@
 #' A bandit from chat services
 #'
-#' Makes experts of 'ellmer' chats, and tasks of prompts. A query sends one prompt to one chat, on
-#' top of that chat's system prompt and turns, which stay as they are. `vignette("endpoints")` has a
-#' whole job.
+#' A *bandit* is a source of answers. In this one, each expert is a chat from the 'ellmer' package,
+#' and each task is a prompt. A query sends one prompt to one chat, after that chat's system prompt
+#' and earlier turns, which stay as they are. `vignette("endpoints")` has a whole job.
 #'
 #' @section Replies:
 #' Reasoning that ends in `</think>` is taken off, and so is space at either end.
@@ -30,12 +30,15 @@
 #'   experts' ids.
 #' @param prompts A character vector or a list of strings. Its names, or else its positions, are the
 #'   tasks' ids.
-#' @param grade `NULL` to take the replies themselves as `categorical` answers. Or a function of one
-#'   `reply`, which returns one number or logical, from 0 to 1 unless you give `bounds`, `sigma` or
-#'   `categorical`. It also gets the task's id if it has an argument `task`, or a second one with no
-#'   default. With `categorical = TRUE`, it may return text, such as the reply without its markup.
-#' @param ... For [bandit_function()]. The `chunk_size` defaults to 200.
-#' @param max_active,rpm Whole numbers: the most requests at a time, and in any minute.
+#' @param grade `NULL` or a function. With `NULL`, the replies themselves are the answers, and two
+#'   answers agree only if their text is the same. That suits prompts with short replies. A function
+#'   gets one `reply`, and returns one number or logical, from 0 to 1 unless you give `bounds`,
+#'   `sigma` or `categorical`. It also gets the task's id if it has an argument `task`, or a second
+#'   one with no default. With `categorical = TRUE`, it may return text, such as the reply without
+#'   its markup.
+#' @param ... Further arguments of [bandit_function()]. Its `chunk_size` defaults to 200 here.
+#' @param max_active,rpm Whole numbers: the most requests at a time, and in any minute. Take them
+#'   from your service's limits.
 #' @inherit bandit_function return
 #' @family bandits
 #' @examples

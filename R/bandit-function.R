@@ -1,11 +1,12 @@
 #' A bandit from your own function
 #'
 #' A *bandit* is a source of answers. This one wraps a function of yours, which asks a model, a
-#' simulator or a service. The function is called with whole batches. A run that does not fail asks
-#' it for exactly `fit$queries` answers.
+#' simulator or a service. A *query* asks one expert one task, and that pair is called a *cell*. The
+#' function is called with whole batches of queries, which are called *rounds*. A run that does not
+#' fail asks it for exactly `fit$queries` answers.
 #'
 #' @section If a run stops early:
-#' No answer that `f` has returned is lost, and with the `checkpoint` of [cluster_experts()] not
+#' No answer that `f` has returned is lost. With the `checkpoint` of [cluster_experts()], that holds
 #' even if R is killed. If `f` fails or returns something unusable, the error has the class
 #' `banditclust_error_callback`. If you interrupt, the condition has the classes
 #' `banditclust_interrupt` and `interrupt`. Either holds `observations`, a data frame of every
@@ -40,9 +41,9 @@
 #' opens the closed cells again, except for [method_three_step()].
 #'
 #' A round with no answer at all may be an outage. It closes no cell, and does not count toward a
-#' cap on the rounds. A few other cells are then asked as controls, and if they fail too, only
-#' controls are asked until one answers. Controls count as queries. After 8 such rounds the run
-#' returns a fit with the status `"outage"` and a warning (class `banditclust_warning_outage`), and
+#' cap on the rounds. A few other cells are then asked as a test. If they fail too, nothing but such
+#' tests is asked until one is answered. They count as queries. After 8 such rounds the run returns
+#' a fit with the status `"outage"` and a warning (class `banditclust_warning_outage`), and
 #' [resume_clustering()] goes on from there.
 #'
 #' @param f A function of two equally long vectors of ids, `expert` and `task`. It returns one

@@ -1,18 +1,21 @@
 #' A bandit from a recorded table
 #'
-#' A query draws one of the cell's recorded values at random, with replacement. A cell with no
-#' value is unavailable and is never asked.
+#' Makes a *bandit*, which is a source of answers, from answers that you already have.
+#' [cluster_experts()] does that to any table, so you need this function only for its further
+#' arguments. A query for one expert on one task draws one of the values that are recorded for that
+#' pair, at random and with replacement. A pair with no value is never asked.
 #'
-#' Resampling tells about the table, not about the experts, so only [method_nearest()] has a
-#' guarantee here. [cluster_experts()] reads a table with [method_once()], unless told otherwise.
+#' Drawing a recorded value again shows nothing new about the expert, so only [method_nearest()] has
+#' a guarantee here. [cluster_experts()] reads a table with [method_once()], unless told otherwise.
 #'
 #' @section Which column is what:
 #' The ids of a wide table are in its `expert` column, or else in its row names, or in a column that
-#' has another word, date or serial number for each row. Failing those, the rows are numbered. Left
-#' out are other ids, text that is not `categorical`, what [augment()] adds, and what survey and
-#' crowd platforms note beside the answers, such as durations and places. A message names each of
-#' these. A table that may be long, or whose first column may hold ids or values, is refused until
-#' you name its columns. With `tasks`, just those columns are read.
+#' has another word, date or serial number for each row. Failing those, the rows are numbered. Some
+#' columns are left out, with a message that names them. Those are other ids, text that is not
+#' `categorical`, the columns that [augment()] adds, and what survey and crowd platforms note beside
+#' the answers, such as durations and places. A table that may be long, or whose first column may
+#' hold ids or values, is refused until you name its columns. With `tasks`, just those columns are
+#' read.
 #'
 #' A mixture also leaves out a column that alone would split the rows in a way that the others do
 #' not bear out, as a column of weights does. A message names it. To keep it, give `tasks`.
@@ -23,17 +26,16 @@
 #' task has only one letter, as in `AA`, `Aa` and `aa`, its case counts. Text of over 40 characters,
 #' and text that is compared with references, stays as it is.
 #'
-#' @param data A long data frame with the columns `expert`, `task` and `value`, in any order and
-#'   letter case, with a row for each observation. Or a wide matrix or data frame with a row for
-#'   each expert and a column for each task. Values are numbers, logicals or text that spells
-#'   them; `NA` is a missing value.
-#'   A row that repeats another's `answer_id` counts once.
+#' @param data A data frame or a matrix. A *long* one has a row for each answer, and the columns
+#'   `expert`, `task` and `value`, in any order and letter case. A *wide* one has a row for each
+#'   expert and a column for each task. Values are numbers, logicals or text that spells them; `NA`
+#'   is a missing value. A row that repeats another's `answer_id` counts once.
 #' @param sigma,bounds As for [bandit_function()]. With neither, each task's `sigma` is half the
 #'   range of its values.
 #' @param pools `NULL`, or a grouping of the table's columns into tasks, so that a query draws one
-#'   of the expert's values from the whole pool. Either a vector that gives each column's pool, in
-#'   order or named by column, or a named list of each pool's columns. Columns in no pool (`NA`)
-#'   are left out.
+#'   of the expert's values from the whole pool. Give a vector of each column's pool, in order or
+#'   named by column, or a named list of each pool's columns. Columns in no pool (`NA`) are left
+#'   out.
 #' @inheritParams read_responses
 #' @return A bandit, for [cluster_experts()] and [query_bandit()].
 #' @family bandits

@@ -1,7 +1,9 @@
 #' Simulated bandits
 #'
-#' These draw noise around known means, in C++. The mean of many observations of a cell is drawn at
-#' once, so a run's time follows the cells that it visits, not its queries.
+#' A *bandit* is a source of answers. These simulate answers around means that you choose, so that
+#' you can try a method where the truth is known. The mean of many answers of one expert to one task
+#' is drawn at once. So a run's time follows the pairs that it visits, and millions of queries can
+#' take an instant.
 #'
 #' The noise scale that methods use is `sigma` for Gaussian noise, 1/2 for Bernoulli answers, and
 #' `half_width / sqrt(3)` for uniform noise, which is sub-Gaussian with its own standard deviation.

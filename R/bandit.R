@@ -77,10 +77,13 @@ is_same_source <- function(stored, bandit) {
 
 #' Query a bandit by hand
 #'
+#' Draws answers from a bandit, which is a source of answers, outside any run. Use it to see that
+#' your [bandit_function()] or [bandit_chat()] works before you give it a budget.
+#'
 #' @param bandit A bandit.
 #' @param expert,task Vectors of ids, equally long or of length 1. Repeat a pair to draw it again.
-#' @return A numeric vector with one fresh observation for each pair, `NA` where the cell is
-#'   unavailable. It is a character vector if any is a word.
+#' @return A numeric vector with one fresh observation for each pair, or `NA` where none came. It is
+#'   a character vector if any is a word.
 #' @examples
 #' bandit <- bandit_gaussian(two_groups(c(0, 0), c(0, 5), groups = c(1, 2, 2)))
 #' query_bandit(bandit, expert = 1:3, task = 2)

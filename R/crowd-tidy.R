@@ -1,6 +1,7 @@
 #' A crowd as data frames
 #'
-#' [cluster_crowd()] says what the figures mean.
+#' These give a crowd's workers, items and groups as data frames. [cluster_crowd()] says what the
+#' figures mean.
 #'
 #' @param x,object A crowd, from [cluster_crowd()].
 #' @param what `"experts"`, `"tasks"` or `"groups"`: what the rows are about.

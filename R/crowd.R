@@ -1,8 +1,8 @@
 #' A crowd's labels, and its poor workers
 #'
 #' Takes the answers that workers gave to items, however sparse. It gives each item a label with a
-#' confidence, and each worker a skill with limits and a verdict. It needs no gold labels, and uses
-#' any that it is given. It claims no guarantee: all of it rests on a model, which
+#' confidence, and each worker a skill with limits and a verdict. It needs no right answers, and
+#' uses any that it is given as `gold`. It claims no guarantee: all of it rests on a model, which
 #' `vignette("crowd")` writes down. Workers are the experts here, and items the tasks.
 #'
 #' @section What the figures mean:
@@ -37,7 +37,8 @@
 #'   `expert`, `task` and `value`, or a row for each worker and a column for each item. The values
 #'   are up to 100 options with no order, as text or numbers. Spellings that differ only in case
 #'   count as one. A worker's repeated answers to an item count as one in all.
-#' @param k A whole number from 1 to 20, or a range of them: the number of groups of workers.
+#' @param k A whole number from 1 to 20, or a range of them: the number of groups of workers with
+#'   like habits. The default suits most crowds.
 #' @param gold `NULL`, or the true values of some items: a vector that is named by task, or a data
 #'   frame with the columns `task` and `value`. Blanks are left out.
 #' @param tasks `NULL`, or the ids of all items, if some have no answer yet.

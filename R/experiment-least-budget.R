@@ -1,13 +1,15 @@
 #' The least budget at which a method reaches an error rate
 #'
-#' Doubles the budget until the share of runs without the exact groups is at most `error_rate`, and
-#' then bisects. Every budget meets the same instances. The answer is an estimate: it has Monte
-#' Carlo error, and the error rate need not fall steadily with the budget.
+#' A method such as [method_uniform()] cannot tell when it has asked enough, so this finds by
+#' simulation what it needs. It doubles the budget until the share of runs without the exact groups
+#' is at most `error_rate`, and then bisects. Every budget meets the same instances. The answer is
+#' an estimate: it has Monte Carlo error, and the error rate need not fall steadily with the budget.
 #'
 #' @param bandit A simulated bandit, or a function of no arguments that returns one, as for
 #'   [run_experiment()].
-#' @param error_rate A number between 0 and 1: the rate to reach.
-#' @param method A method.
+#' @param error_rate A number between 0 and 1: the share of runs that may miss the exact groups. To
+#'   compare with a method that has a guarantee, give its `delta`, such as 0.05.
+#' @param method A [method][method_features()].
 #' @param replicates A whole number: runs at each budget. Use at least `10 / error_rate`.
 #' @param tolerance A number between 0 and 1: stop when the budget is known to within this share.
 #' @param max_budget A whole number: the largest budget to try.

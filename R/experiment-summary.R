@@ -1,5 +1,8 @@
 #' Summarise an experiment
 #'
+#' Gives each method's cost and accuracy in each setting of an experiment, with their Monte Carlo
+#' errors. For a paper's table, use `short = TRUE` or `wide = TRUE`.
+#'
 #' @param x,object An experiment, from [run_experiment()].
 #' @param level A number between 0 and 1: the confidence level of the intervals.
 #' @param short A flag: give only the main figures, rounded and titled for [knitr::kable()]?
@@ -18,7 +21,9 @@
 #'   * `q05`, `median`, `q95`: quantiles of the queries. `q_delta` is the `1 - delta` quantile, of
 #'     which the [bounds][budget_lower_bound()] speak; it means little with fewer than `1 / delta`
 #'     runs.
-#'   * `mean_search`, `mean_task`, `mean_classify`, `mean_rounds`: means by step, and of rounds.
+#'   * `mean_search`, `mean_task`, `mean_classify`: the mean queries of each step. Those are to find
+#'     experts who differ, to choose a task, and to label everyone. `mean_rounds` is the mean number
+#'     of batches.
 #'   * `lower_bound`, `upper_bound`: the bounds for the row's first instance, if it is simulated and
 #'     there are no prices or `mistakes`. The upper is only an order of magnitude: a run may pass
 #'     it.

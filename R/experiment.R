@@ -1,7 +1,8 @@
 #' Run a Monte Carlo experiment
 #'
-#' Runs every method on `replicates` fresh bandits for each row of a design. Within a replicate the
-#' methods meet the same bandit.
+#' Compares methods by running them many times. The *design* is a data frame with a row for each
+#' setting, such as a number of experts. For each row, your function makes `replicates` new bandits,
+#' which are the sources of answers, and every method is run on each of them.
 #'
 #' @section Parallel runs:
 #' Built-in bandits run on `threads` C++ threads. Beyond that, set a [future::plan()], such as
@@ -12,10 +13,9 @@
 #' or turn on `progressr::handlers(global = TRUE)`.
 #'
 #' @section Checkpoints:
-#' With `checkpoint`, finished replicates are written to that folder several times a second at
-#' first, and later after each 1% of the time so far. The same call resumes from there, also with
-#' more replicates, and takes the folder's seed unless you give one. Runs that failed are tried
-#' again.
+#' With `checkpoint`, finished replicates are written to that folder, so that a crash loses about 1%
+#' of the time so far. The same call resumes from there, also with more replicates, and takes the
+#' folder's seed unless you give one. Runs that failed are tried again.
 #'
 #' A folder is refused if it was made with another design, `bandit` function (its code, or the
 #' variables that it reads), methods, `delta`, `budget`, `k`, `mistakes` or seed, or if a finished
@@ -32,12 +32,15 @@
 #'   list may also have `prices` and `known`, as for [cluster_experts()]. With prices, budgets are
 #'   in their unit.
 #' @param methods A method, or a list of them, named as they should appear in the results.
-#' @param replicates A whole number: the runs of each method on each row. At most 10 million in all.
+#' @param replicates A whole number: the runs of each method on each row. With 100, an error rate is
+#'   known to within about 4 points, and with 1,000 to within 1.4. There may be 10 million runs in
+#'   all.
 #' @inheritParams cluster_experts
 #' @param budget `NULL`, a number, or numbers named by method, such as
 #'   `c(uniform = 5000)`. A method's own budget comes before the design's column, and that before
 #'   an unnamed number. A method with none has that of [cluster_experts()].
-#' @param threads A whole number: C++ threads, in each worker if there are workers.
+#' @param threads A whole number: the threads for simulated bandits and tables, in each worker if
+#'   there are workers. Give the number of cores that you can spare.
 #' @param checkpoint `NULL`, or a string: a folder for finished work.
 #' @param seed `NULL` to draw one from R's generator, or a whole number.
 #' @param globals `NULL`, a character vector or a named list: variables that workers need besides

@@ -9,17 +9,20 @@
 #' learns from their answers, so a doubtful earlier label may change. A newcomer who is unlike every
 #' group stays `NA` and is listed in `fit$checks$misfits`, with a warning.
 #'
-#' @section With the guarantee:
-#' Earlier labels stay.
-#' Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The result's `delta` covers
-#' all its labels, old and new. [method_batched()] tries the newcomers against its cores, with its
-#' `rounds` afresh, and assumes nothing of them. [method_nearest()] does likewise with its
-#' exemplars, whom it asks more if the bandit has them. Without them, a newcomer who needs more
+#' @section With a guarantee:
+#' Earlier labels stay. Adding `m` experts to `n` raises `delta` by `m / (n + m)` of itself. The
+#' result's `delta` covers all its labels, old and new.
+#'
+#' [method_batched()] tests the newcomers as it did the others, with its `rounds` afresh, and
+#' assumes nothing of them. So does [method_nearest()]. It may need more answers from its exemplars,
+#' who are the members that define each group. If the bandit lacks them, a newcomer who needs more
 #' tasks than they have answered stays undecided, until the fit is [resumed][resume_clustering()]
 #' with all the experts. A function is never asked about the experts of a table that had holes,
-#' since their labels rest on those. The rest of this section is about the sequential method. Its
-#' guarantee assumes that every newcomer is in one of the groups found, also if `k` was a range, and
-#' that the groups' means have not changed.
+#' since their labels rest on those.
+#'
+#' @section With the sequential method:
+#' The guarantee assumes that every newcomer is in one of the groups found, also if `k` was a range,
+#' and that the groups' means have not changed.
 #'
 #' A newcomer whose answers on those tasks plainly fit no group stays `NA` and is listed in
 #' `fit$checks$misfits`, with a warning. One who differs only on other tasks can be noticed only by
@@ -28,8 +31,8 @@
 #' answers as the `history`.
 #'
 #' A run that is under way keeps any round that is out. If it is still looking for groups, newcomers
-#' join that search, and may be a group of their own. Their trials come after those of the earlier
-#' experts. If they outnumber those, the run looks for better tasks again.
+#' join that search, and may be a group of their own. They are labelled after the earlier experts.
+#' If they outnumber those, the run looks for better tasks again.
 #'
 #' @param x A [fit][banditclust_fit] or a study, of [method_sequential()], [method_batched()],
 #'   [method_nearest()] or a mixture.

@@ -94,6 +94,8 @@ check_audit <- function(audit) {
 
 #' An audit as data frames
 #'
+#' These show where each expert stands after an audit. [audit_groups()] says what the verdicts mean.
+#'
 #' @param x An audit, from [audit_groups()].
 #' @param what `"experts"` for where each expert stands now, or `"history"` for a row for each
 #'   expert in each audit of the series.
@@ -103,8 +105,9 @@ check_audit <- function(audit) {
 #'   is `"moved"`, `"suspect"`, `"untested"` or `"clear"`. A row is from one `audit`: the latest, or
 #'   the one that named the expert. It has that audit's `queries` of the expert, and how many of
 #'   those `failed`. It also has three guides, which are no part of the guarantee. `excess` is that
-#'   audit's estimate, and `excess_high` a rough 95% limit for it. `log_odds` is how far the series
-#'   so far suspects a move.
+#'   audit's estimate of [how far the expert departs from its references][verify_experts()], and
+#'   `excess_high` a rough 95% limit for it. `log_odds` is how far the series so far suspects a
+#'   move.
 #' * `glance()`: one row, with the number of `audits`, the latest one's `status`, the `level`, the
 #'   widest `tolerance`, the number of experts with each verdict, and what was spent. `unseen` is
 #'   the greatest `excess_high` of the experts who are clear.

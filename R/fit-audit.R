@@ -1,22 +1,23 @@
 #' Keep watch: who has moved since a fit?
 #'
-#' Asks every labelled expert a little, follows up on the doubtful, and names those who no longer
-#' belong to their group. It serves any fit. Give it the last audit in place of the fit, and it goes
-#' on from there: evidence adds up, and `level` covers the whole series, however long. An audit can
-#' be kept with [saveRDS()].
+#' An *audit* asks every labelled expert a little, follows up on the doubtful, and names those who
+#' no longer belong to their group. It serves any fit. To keep watch, give each later audit the last
+#' one in place of the fit. The evidence then adds up, and `level` bounds the chance of a false
+#' alarm over the whole series, however long. An audit can be kept with [saveRDS()].
 #'
 #' @section What moving means:
 #' An expert has moved if any of these is true of the answers that it now gives.
-#' * Its [excess][verify_experts()] for its group's references is above the tolerance. That sees a
-#'   change toward any model, or none. The references' answers are kept, so they are paid for once.
-#'   The excess is over the tasks that both it and they answer. While a reference is suspect or
-#'   named, those are only the tasks that are kept.
+#' * Its [excess][verify_experts()] is above the tolerance. The excess is how much less often it
+#'   agrees with its group's references, who are trusted members, than they do with each other. That
+#'   sees a change toward any model, or none. The references' answers are kept, so they are paid for
+#'   once. The excess is over the tasks that both it and they answer. While a reference is suspect
+#'   or named, those are only the tasks that are kept.
 #' * It is a reference, and its excess for its own kept answers is above the tolerance, which is
 #'   widened a little for the luck of those.
 #' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which
 #'   its group differs most from another group, or from a broken expert, whose answers are all at a
-#'   bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
-#'   its edge lies farther out, beyond what luck gives a member.
+#'   bound or far astray. A contrast finds such a move in a few queries. If no task is asked twice,
+#'   the expert must go farther than halfway, beyond what luck gives a member.
 #' * Its queries are at times more likely to fail than not.
 #'
 #' The chance that a series ever lists in `moved` an expert who has not moved is at most `level`,
@@ -26,12 +27,12 @@
 #'
 #' A fit with a tolerance has its own tolerance and references. After any other fit, two members of
 #' each group serve as references, and the tolerance is 0.1, plus the range over which the members
-#' lay, and more if the tasks are few. The print says which. Graded amounts, and groups too loose
-#' for any tolerance, have only their contrasts.
+#' lay, and more if the tasks are few. The print says which. Answers on a graded scale, and groups
+#' too loose for any tolerance, are watched only by their contrasts.
 #'
-#' Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
-#' ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like
-#' many.
+#' If the fit asked no expert the same task twice, neither does the first audit, except of a model's
+#' only reference. Later audits do ask tasks again, so turn off any cache. It would hide a change,
+#' and make one slip look like many.
 #'
 #' @section What passing means:
 #' * `"failed"` means that someone has been named, by this audit or an earlier one, or that a test
@@ -66,7 +67,8 @@
 #'   over several audits. It must pay for at least two queries of each labelled expert, and for at
 #'   most 10 million in all.
 #' @param level A number between 0 and 1: about the most often that a series may fail although
-#'   nobody has moved. The tests share it. A series keeps the level that it began with.
+#'   nobody has moved. The tests share it, and the default suits most jobs. A series keeps the level
+#'   that it began with.
 #' @return An audit, which has [tidy()][tidy.banditclust_audit], `glance()` and `plot()`. It is a
 #'   list with these fields, and any others are internal.
 #' * `moved`: a data frame of each `expert` who has been named so far, `from` which group `to` which

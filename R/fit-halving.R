@@ -1,10 +1,13 @@
 #' Sequential Halving on a plain bandit
 #'
-#' Finds a good arm among `k` with a fixed budget. Each of `ceiling(log2(k))` rounds shares its part
-#' of the budget evenly among the surviving arms, and keeps the better half by that round's means.
+#' Sequential Halving is the search that [method_three_step()] is built on. It has `k` options with
+#' noisy rewards, which are called *arms*, and a fixed budget of draws in which to find one with a
+#' high mean. Each of `ceiling(log2(k))` rounds shares its part of the budget evenly among the
+#' surviving arms, and keeps the better half by that round's means.
 #'
-#' @param arms A numeric vector of the arms' means, which get Gaussian noise. Or a bandit, each of
-#'   whose cells is an arm, counted down the columns. At least 2 and at most a million arms.
+#' @param arms A numeric vector of the arms' means, which get Gaussian noise. It may also be a
+#'   bandit, in which each pair of an expert and a task is an arm, counted down the columns. There
+#'   must be from 2 to a million arms.
 #' @param budget A whole number, at least `k * ceiling(log2(k))`, so that every arm gets a draw.
 #' @param absolute A flag: rank by absolute mean, to detect a signal of either sign?
 #' @param history A flag: keep each round's arms?

@@ -1,5 +1,8 @@
 #' Do two labellings give the same groups?
 #'
+#' The numbers that a fit gives to its groups are arbitrary, so labels cannot be compared with `==`.
+#' This compares who is grouped with whom.
+#'
 #' @param x,y Vectors of labels of any type, one for each expert, or fits or instances, whose
 #'   `groups` are taken. If both have names they are matched by name, and otherwise by position.
 #' @return `TRUE` if they group the experts alike, whatever the groups are called. `FALSE` if not,

@@ -1,9 +1,9 @@
 #' Label the fit's experts, or others from their recorded answers
 #'
-#' Without `newdata`, gives the labels of any fit. With it, applies a fit of [method_mixture()] or
-#' [method_once()] to answers that are already at hand. The fit does not learn from them, as it does
-#' with [add_experts()], which also serves the methods with a guarantee. As in the fit, the
-#' confidence is the model's, and has no guarantee.
+#' Without `newdata`, this gives the labels of any fit. With it, this applies a fit of
+#' [method_mixture()] or [method_once()] to answers that are already at hand. The fit does not learn
+#' from them, as it does with [add_experts()], which also serves the methods with a guarantee. As in
+#' the fit, the confidence is the model's, and has no guarantee.
 #'
 #' @param object A [fit][banditclust_fit] or a study.
 #' @param newdata `NULL`, or a table of answers, long or wide, as for [bandit_replay()], or that

@@ -1,9 +1,11 @@
 #' The three steps, one at a time
 #'
-#' The steps of [method_three_step()], for teaching and research. Each result feeds the next.
+#' These run the steps of [method_three_step()] one at a time, for teaching and research. Each
+#' result feeds the next.
 #'
-#' 1. `find_representatives()` finds an expert who differs from the reference. With probability at
-#'    least `1 - delta` it names none from the reference's own group.
+#' 1. `find_representatives()` finds a *representative*, who is an expert that differs from the
+#'    `reference`. With probability at least `1 - delta` it names none from the reference's own
+#'    group.
 #' 2. `find_task()` finds a task on which the two differ by enough to classify everyone.
 #' 3. `classify_experts()` compares each expert with the representative on that task. It shares
 #'    Step 2's `delta`.
@@ -19,9 +21,10 @@
 #'   to be in different groups, the reference first.
 #' @param task The result of `find_task()`.
 #' @return Steps 1 and 2 return a list with the `status`, the `representatives` (the reference
-#'   first), the `task` on which they were told apart, their estimated `gap` there, the `level` that
-#'   the doubling reached, the last test's `draws` a side and `tolerance`, and the step's own
-#'   `queries`, `rounds` and `delta`. `classify_experts()` returns a [fit][banditclust_fit], whose
+#'   first), the `task` on which they were told apart, their estimated `gap` there, and the step's
+#'   own `queries`, `rounds` and `delta`. Each step doubles its effort until a test passes, and
+#'   `level` is how far it went. That test took `draws` answers from each of the two, and knew the
+#'   gap to within `tolerance`. `classify_experts()` returns a [fit][banditclust_fit], whose
 #'   queries, rounds and `delta` are those of the whole chain.
 #' @examples
 #' set.seed(1)

@@ -1,8 +1,9 @@
 #' A short test for those who come later
 #'
-#' Both choose tasks from a fitted [mixture][method_mixture()], so that none repeats what the others
-#' tell. [predict()][predict.banditclust_fit] then gives the labels, with the model's confidence and
-#' no guarantee. `vignette("tables")` has a whole example.
+#' Once a [mixture][method_mixture()] has sorted a table, a few of its tasks are often enough to
+#' place a newcomer. These functions choose those tasks, so that none repeats what the others tell.
+#' [predict()][predict.banditclust_fit] then gives the labels, with the model's confidence and no
+#' guarantee. `vignette("tables")` has a whole example.
 #'
 #' `short_form()` is one list of tasks for everyone.
 #'
@@ -16,7 +17,8 @@
 #' @param fit A [fit][banditclust_fit] of [method_mixture()] or [method_once()]. For `next_tasks()`,
 #'   it may be a crowd.
 #' @param size A whole number up to 1,000: the number of tasks, or the most for each expert. There
-#'   are fewer if fewer were seen to vary.
+#'   are fewer if fewer were seen to vary. To choose it, call `short_form(fit, 20, table = TRUE)`,
+#'   and take the first length whose error you can accept.
 #' @param prices As for [cluster_experts()]. Each next task is the one that tells most for its
 #'   price. The default is the fit's, and `NULL` means none.
 #' @param table A flag: give the expected error at each length?
@@ -73,7 +75,8 @@ short_form <- function(fit, size, prices = fit$prices, table = FALSE, tasks = NU
 #'   [predict()][predict.banditclust_fit].
 #' @param experts `NULL`, or a vector of ids: further experts, who may have no answer yet.
 #' @param confidence A number between 0.5 and 1: ask no more of an expert whose label is this sure.
-#'   For a crowd, that is an item's label.
+#'   For a crowd, that is an item's label. The usual value is 0.95, and 0.99 takes a few more
+#'   answers.
 #' @param tasks `NULL` for all, or the ids of the tasks to choose from.
 #' @export
 next_tasks <- function(

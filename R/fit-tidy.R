@@ -1,8 +1,8 @@
 #' A fit as data frames
 #'
-#' The columns are the same for every method, with `NA` where one does not apply, so the results of
-#' several fits can be bound together. Only a `tolerance` adds some. A study gives those of its
-#' [fit so far][study_result()].
+#' These give a fit's experts, groups and totals as data frames. The columns are the same for every
+#' method, with `NA` where one does not apply, so the results of several fits can be bound together.
+#' Only a `tolerance` adds some. A study gives those of its [fit so far][study_result()].
 #'
 #' @param x,object A [fit][banditclust_fit] or a study.
 #' @param what `"experts"`, `"groups"` or `"differences"`: what the rows are about.
@@ -16,11 +16,12 @@
 #' * `augment()`: `data` with each row's `.group`, `.group_name`, `.guess` and `.confidence`.
 #'   Without `data`, there is a row for each `expert`. To label other experts, use
 #'   [predict()][predict.banditclust_fit].
-#' * `tidy()`: a row for each `expert`, with its `group`, `guess`, `confidence` and `queries`, the
-#'   evidence (`task`, `draws`, `mean`), the `group_name`, the `verdict`, and how many of its
-#'   queries `failed`. The verdict is `"labelled"`, `"unlike all"`, `"undecided"` or, under a
-#'   tolerance, `"mixed"`. Only the first has a group. A tolerance adds the columns that
-#'   [verify_experts()] describes.
+#' * `tidy()`: a row for each `expert`, with its `group`, `group_name` and `verdict`, its `queries`,
+#'   and how many of those `failed`. `guess` is the likeliest group, also of an expert with no
+#'   label. A mixture fills `confidence`, which is the chance of that group. The sequential method
+#'   fills `task`, `draws` and `mean`, which are the answers behind the label. The verdict is
+#'   `"labelled"`, `"unlike all"`, `"undecided"` or, under a tolerance, `"mixed"`. Only the first
+#'   has a group. A tolerance adds the columns that [verify_experts()] describes.
 #' * `tidy(x, "differences")`, under a tolerance: a row for each `expert` and `task` on which its
 #'   `answer` is none of its references'. `expected` is their commonest answer, or their mean.
 #' * `tidy(x, "groups")`: a row for each `group` (and `group_name`) on each `task` in use, the most

@@ -7,8 +7,9 @@
 #' answer to it.
 #'
 #' @section All fits:
-#' * `groups`: an integer vector named by expert: 1 to `k` in order of first appearance, or `NA` for
-#'   undecided. [add_experts()] keeps the numbers that the groups had.
+#' * `groups` is an integer vector of the labels, named by expert. They run from 1 to `k` in order
+#'   of first appearance, and an undecided expert has `NA`. [add_experts()] keeps the numbers that
+#'   the groups had.
 #' * `guess`: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 #'   `NA` where there are no draws to guess from.
 #' * `k`: the groups found. For a method with the guarantee, at least so many exist, with

@@ -1,8 +1,9 @@
 #' Bounds on the number of queries
 #'
-#' What theory says of the cost of any method with the guarantee. Write \eqn{\theta} for the
-#' smaller group's share, and \eqn{\Delta_{(1)} \ge \Delta_{(2)} \ge \dots} for the gaps' sizes in
-#' units of `sigma`.
+#' These give what theory says of the cost of finding two groups exactly, with probability at least
+#' `1 - delta`. A task's *gap* is the difference between the groups' means on it. Write \eqn{\theta}
+#' for the smaller group's share of the \eqn{n} experts, \eqn{d} for the number of tasks, and
+#' \eqn{\Delta_{(1)} \ge \Delta_{(2)} \ge \dots} for the gaps' sizes in units of `sigma`.
 #'
 #' **`budget_lower_bound()` is a theorem** (Graf, Thuot and Verzelen, 2025). Under Gaussian noise,
 #' on some permutation of the instance, every such method spends with probability at least
@@ -20,8 +21,8 @@
 #' is a conjecture, except where the gaps take two values.
 #'
 #' **`effective_sparsity()`** is the \eqn{s} that maximises \eqn{s\Delta_{(s)}^2}. That maximum is
-#' at least \eqn{\|\Delta\|^2/H_d}, with \eqn{H_d} the harmonic number, so every instance contains
-#' a flat one that is nearly as easy to search.
+#' at least \eqn{\|\Delta\|^2/H_d}, with \eqn{H_d} the harmonic number, so an instance is nearly as
+#' easy to search as one with \eqn{s} equal gaps.
 #'
 #' These three are for two groups only. For a number to plan with, use [budget_forecast()].
 #'

@@ -1,11 +1,12 @@
 #' Instances: the true means of the groups
 #'
-#' An instance holds each group's mean on every task and each expert's group, in memory of order
-#' `n + k * d`. Hand it to [bandit_gaussian()] or its kin to simulate answers.
+#' An *instance* is the truth behind a simulation: each group's mean on every task, and each
+#' expert's group. Hand it to [bandit_gaussian()] or its kin to simulate answers. It does not hold a
+#' whole matrix of means, so it may have millions of experts and tasks.
 #'
 #' `two_groups()` and `many_groups()` take the means as given. `sparse_instance()` makes two groups:
-#' it gives `s` random tasks a gap and puts random experts in the smaller group.
-#' `permute_instance()` shuffles an instance's experts and tasks.
+#' their means differ by a *gap* on `s` random tasks, and random experts are put in the smaller
+#' group. `permute_instance()` shuffles an instance's experts and tasks.
 #'
 #' @param mu_a,mu_b Numeric vectors of one length: the means of groups 1 and 2 on each task. The
 #'   names of `mu_a`, if any, are the tasks' ids, and those of `mu_b` are matched to them.

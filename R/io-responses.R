@@ -11,15 +11,17 @@
 #' `layout = "wide"` and a `task` column instead, it has a row for each task.
 #'
 #' Values are numbers, `TRUE` or `FALSE`, or words that `codes` explains. `NA` (also `N/A`, `#N/A`
-#' and `NaN`) marks a cell unavailable. A blank value is no answer: its row is left out, so a study
-#' still awaits it. A row that repeats another's `answer_id` counts once. Ids stay text as written,
-#' such as `04` or `NA`, without surrounding spaces and without the apostrophe that
-#' [write_queries()] puts before a formula sign.
+#' and `NaN`) says that the expert has no answer to that task. A blank value is no answer: its row
+#' is left out, so a study still awaits it. A row that repeats another's `answer_id` counts once.
+#' Ids stay text as written, such as `04` or `NA`, without surrounding spaces and without the
+#' apostrophe that [write_queries()] puts before a formula sign.
 #'
-#' A file may be compressed by gzip, bzip2 or xz, or be the only one in a zip. `1.250` may be
-#' 1250, and `1,3` may be two ticked boxes. If the other values make that likely, the
-#' file is refused until you give `dec`. If they only leave it open, a message says so. A message
-#' also names a further column of a long table that seems to list each answer several times.
+#' A file may be compressed by gzip, bzip2 or xz, or be the only one in a zip.
+#'
+#' Some numbers are ambiguous: `1.250` may be 1250, and `1,3` may be two ticked boxes. If the other
+#' values make that likely, the file is refused until you give `dec`. If they only leave it open, a
+#' message says so. A message also names a further column of a long table that seems to list each
+#' answer several times.
 #'
 #' @param file A string: the file's path.
 #' @param expert,task,value,answer_id `NULL` or a string: the name of that column, if it is not the

@@ -5,9 +5,8 @@
 #' the bandit's, and no access to the true means. Its fits claim no guarantee.
 #'
 #' `f` asks through `query(expert, task, times = 1)`. That takes positions, from 1 to `n` and from 1
-#' to `d`, and returns the mean of `times` fresh draws for each pair, or `NA` where the cell is
-#' unavailable. Arguments of length 1 are recycled. Each call is one round, and its queries are
-#' booked under the step `classify`.
+#' to `d`, and returns the mean of `times` fresh draws for each pair, or `NA` where there is no
+#' answer. Arguments of length 1 are recycled. Each call counts as one round of queries.
 #'
 #' A call that would pass the budget draws nothing, and raises an error of class
 #' `banditclust_error_budget`. Unless `f` catches it and returns labels all the same, the run ends

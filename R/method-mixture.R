@@ -18,17 +18,17 @@
 #' `fit$k_table` has that of each. A range may begin at 1, and one group is then an answer. A group
 #' may end with no member, so `fit$k` can be below `k`.
 #'
-#' It stops at the budget (`"budget_spent"`). Or it stops at the requested confidence or share of
-#' `mistakes`, at a cap, or when no cell is worth asking (`"complete"`, or `"data_exhausted"` if
-#' some expert has no value). In each case it labels every expert that it has data on, except one
-#' who is plainly unlike every group. The fit also has `chances`, `confidence`,
-#' `profiles` and `task_ranking`; see [banditclust_fit].
+#' The run stops when its budget is spent. It stops sooner if it reaches the `confidence` or the
+#' share of `mistakes` that you asked for, meets a cap, or finds nothing worth asking. In each case
+#' it labels every expert that it has data on, except one who is plainly unlike every group. The fit
+#' also has `chances`, `confidence`, `profiles` and `task_ranking`; see [banditclust_fit].
 #'
 #' @section How far to trust it:
 #' The chances are averaged over the fits that the answers allow. They are chances of being in the
 #' strongest groups in the data, which need not be the ones that you have in mind. Their
 #' `expected_wrong`, in [glance()] and the print, tells whether another batch is worth its price.
-#' They run high where the rows have too few cells to show how the tasks are correlated.
+#' The chances are too high where each expert has answered too few tasks to show how the tasks are
+#' correlated.
 #'
 #' A mixture will cut any cloud into parts. So at its end the method asks whether its groups predict
 #' the answers better than one group does, and whether some two of them lie further apart than

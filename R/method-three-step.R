@@ -1,12 +1,14 @@
 #' The published three-step procedure
 #'
-#' The procedure of Graf, Thuot and Verzelen (2025), with its published constants. It has the same
+#' This is the procedure of Graf, Thuot and Verzelen (2025), with its published constants. Step 1
+#' finds a *representative*, who is an expert of the other group than the `reference`. Step 2 finds
+#' a task on which those two differ widely, and Step 3 sorts everyone on that task. It has the same
 #' guarantee as [method_sequential()] and needs hundreds of times more queries, so it is for
 #' research and teaching. It is for two groups only. [find_representatives()] runs it step by step.
 #'
-#' If Step 1 errs, which is part of `delta`, Step 2 runs until the budget ends. A batch that does
-#' not fit in the budget is not begun. An expert who lacks the deciding task stays `NA`, and the run
-#' ends if the reference or the representative drops out of a study.
+#' If Step 1 errs, whose chance is part of `delta`, Step 2 finds no task and runs until the budget
+#' ends. A batch that does not fit in the budget is not begun. An expert who cannot answer Step 2's
+#' task gets no label, and the run ends if the reference or the representative drops out of a study.
 #'
 #' @param reference `NULL` or one expert's id: the expert with whom all others are compared. It
 #'   defaults to the first expert, or on a recorded table to the one with the fewest missing cells.

@@ -1,10 +1,10 @@
 #' Uniform sampling, the baseline
 #'
-#' Spends a given budget evenly in one round, on whole random tasks if it does not cover the matrix,
-#' and leaves unspent what would not cover a task. It then runs k-means (Hartigan's rule) from a
-#' spectral start and several others, for any one number of groups. Tasks weigh by their precision
-#' if `sigma` is known, and are standardised if not. `fit$profiles` has the groups' means. It has
-#' no guarantee; [least_budget()] finds what it needs.
+#' This method shows what it costs not to choose the queries. It asks every expert every task
+#' equally often, in one batch. If the budget is too small for that, it takes as many random tasks
+#' as it can ask of everyone. It then finds the `k` groups by k-means, with Hartigan's rule and
+#' several starts. Tasks weigh by their precision if `sigma` is known, and are standardised if not.
+#' `fit$profiles` has the groups' means. It has no guarantee; [least_budget()] finds what it needs.
 #'
 #' @inherit method_sequential return
 #' @family methods

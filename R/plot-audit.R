@@ -1,8 +1,8 @@
 #' Plot a series of audits
 #'
-#' Shows each expert's excess in each audit, against the tolerance. Without a tolerance, it shows
-#' the log odds by which the series suspects a move. Both are only guides. The marks show the
-#' verdicts.
+#' Shows how far each expert departed from its references in each audit, which is its
+#' [excess][verify_experts()], against the tolerance. Without a tolerance, it shows the log odds by
+#' which the series suspects a move. Both are only guides. The marks show the verdicts.
 #'
 #' @param x An audit, from [audit_groups()].
 #' @param experts `NULL`, or the ids of up to 24 experts to show. `NULL` shows the 12 who have been

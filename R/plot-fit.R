@@ -1,12 +1,15 @@
 #' Plot a fit
 #'
-#' `type = "experts"` shows each expert's mean on the deciding task against its draws. For the
-#' sequential method, the shaded band is certified to lie between the two groups' means. With more
-#' than two groups, it has a panel for each of the six tasks that labelled most. For
-#' [method_mixture()] it shows each expert's log odds or, with more groups, is `"mixture"`. For
-#' [method_batched()] and [method_nearest()] it shows each expert between the centres, for up to six
-#' pairs of groups, where the bars are only a guide. With a tolerance, it shows each expert's excess
-#' and its proved limits.
+#' The default plot, `type = "experts"`, shows the evidence for each expert's label.
+#'
+#' * For [method_sequential()], that is the expert's mean on the task that labelled the most
+#'   experts, against its number of answers. The shaded band is proved to lie between the two
+#'   groups' means. With more groups, up to six tasks have a panel each.
+#' * For [method_mixture()], it is the expert's log odds. With more than two groups, the plot is
+#'   that of `type = "mixture"`.
+#' * For [method_batched()] and [method_nearest()], it is the expert's place between the centres of
+#'   two groups, for up to six pairs of groups. The bars are only a guide.
+#' * For [verify_experts()], it is the expert's excess, with its proved limits.
 #'
 #' `type = "groups"` shows each group's mean on the tasks that matter most, with confidence limits
 #' for the sequential method. `type = "mixture"` shows a mixture's chances and means together.

@@ -94,6 +94,9 @@ receive_calls <- function(journal, calls) {
 
 #' Every raw answer of a study or a run
 #'
+#' A study and a [bandit_function()] keep each answer as it was given. This lists them, for your
+#' records or as the `history` of a later run.
+#'
 #' @param x A study, or a fit from a study or a function bandit. Simulated and replayed runs draw
 #'   means directly, and have no raw answers.
 #' @return A data frame with a row for each answer: `round`, `expert`, `task`, `value` and, if any

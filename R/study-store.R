@@ -57,12 +57,12 @@ upgrade_study <- function(study, is_intact) {
 
 #' Save and load a study
 #'
-#' `save_study()` writes beside `path`, waits until that is whole on the disk, and only then renames
-#' it. So a full disk gives an error and leaves the old file, and a kill or a power cut at any
-#' moment leaves the old study or the new one, whole. (It may leave a hidden draft, which can be
-#' deleted.) Processes take turns by a hidden, empty lock file, which stays. `load_study()` checks
-#' the file before it unpacks it, and then the format version and the method's state. Later releases
-#' load what this one saves.
+#' These keep a [study][start_study()] in a file between R processes. `save_study()` writes beside
+#' `path`, waits until that is whole on the disk, and only then renames it. So a full disk gives an
+#' error and leaves the old file, and a kill or a power cut at any moment leaves the old study or
+#' the new one, whole. (It may leave a hidden draft, which can be deleted.) Processes take turns by
+#' a hidden, empty lock file, which stays. `load_study()` checks the file before it unpacks it, and
+#' then the format version and the method's state. Later releases load what this one saves.
 #'
 #' A save never discards answers. If `path` holds any that `study` lacks, as when two people have
 #' each loaded it and told it something, the old file is kept beside it as `<name>-kept-1.rds`. A

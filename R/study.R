@@ -1,16 +1,18 @@
 #' Live studies: ask, tell, and go on
 #'
-#' A study runs a method on answers that arrive in their own time. `study_ask()` lists what is owed,
-#' and `study_tell()` takes answers in any order and in parts. When a round is whole, the method
-#' plans the next. With the same seed and answers, a study equals [cluster_experts()] on a
-#' [bandit_function()].
+#' A *study* sorts experts whose answers arrive in their own time, as when people give them over
+#' days. The queries go out in batches, which are called *rounds*. `study_ask()` lists what the
+#' round still needs, and `study_tell()` takes answers in any order and in parts. When a round is
+#' whole, the method plans the next. With the same seed and answers, a study equals
+#' [cluster_experts()] on a [bandit_function()].
 #'
 #' A study is plain R data. These functions return a new study and never change their argument, so
 #' keep the result. [save_study()] stores it between R processes. Answers that are
 #' [missing, late or wrong][banditclust_study_answers] have a page of their own.
 #'
 #' @inheritParams bandit_function
-#' @param missing `"close"` or `"retry"`: does `NA` close its cell, or is it a failed query?
+#' @param missing `"close"` or `"retry"`: what an answer of `NA` means. Keep `"close"` if that
+#'   expert cannot do that task, and give `"retry"` if the query failed and may be asked again.
 #'   `study_extend()` changes it from the open round on, unless it is `NULL`.
 #' @inheritParams read_responses
 #' @inheritParams cluster_experts
@@ -21,9 +23,9 @@
 #' @param study A study.
 #' @param answers A data frame with the columns `expert`, `task` and `value` and a row for each
 #'   observation, or a wide one, as for [bandit_replay()]. Blank text is no answer, and in a wide
-#'   table neither is `NA` in a cell that was not asked. If any row is bad, the error names it,
-#'   and nothing is taken. Or a copy of the study, to take the answers and corrections that only it
-#'   has; see [save_study()].
+#'   table neither is `NA` in a cell that was not asked. If any row is bad, the error names it, and
+#'   nothing is taken. It may also be a copy of the study, whose further answers and corrections are
+#'   then taken; see [save_study()].
 #' @param replace A flag: may rows correct the answers that their ids were told with?
 #' @param tasks For `start_study()`, a count or a vector of distinct ids. For `study_tell()`, `NULL`
 #'   or the only tasks to read from `answers`.

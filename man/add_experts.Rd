@@ -43,18 +43,23 @@ learns from their answers, so a doubtful earlier label may change. A newcomer wh
 group stays \code{NA} and is listed in \code{fit$checks$misfits}, with a warning.
 }
 
-\section{With the guarantee}{
+\section{With a guarantee}{
 
-Earlier labels stay.
-Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The result's \code{delta} covers
-all its labels, old and new. \code{\link[=method_batched]{method_batched()}} tries the newcomers against its cores, with its
-\code{rounds} afresh, and assumes nothing of them. \code{\link[=method_nearest]{method_nearest()}} does likewise with its
-exemplars, whom it asks more if the bandit has them. Without them, a newcomer who needs more
+Earlier labels stay. Adding \code{m} experts to \code{n} raises \code{delta} by \code{m / (n + m)} of itself. The
+result's \code{delta} covers all its labels, old and new.
+
+\code{\link[=method_batched]{method_batched()}} tests the newcomers as it did the others, with its \code{rounds} afresh, and
+assumes nothing of them. So does \code{\link[=method_nearest]{method_nearest()}}. It may need more answers from its exemplars,
+who are the members that define each group. If the bandit lacks them, a newcomer who needs more
 tasks than they have answered stays undecided, until the fit is \link[=resume_clustering]{resumed}
 with all the experts. A function is never asked about the experts of a table that had holes,
-since their labels rest on those. The rest of this section is about the sequential method. Its
-guarantee assumes that every newcomer is in one of the groups found, also if \code{k} was a range, and
-that the groups' means have not changed.
+since their labels rest on those.
+}
+
+\section{With the sequential method}{
+
+The guarantee assumes that every newcomer is in one of the groups found, also if \code{k} was a range,
+and that the groups' means have not changed.
 
 A newcomer whose answers on those tasks plainly fit no group stays \code{NA} and is listed in
 \code{fit$checks$misfits}, with a warning. One who differs only on other tasks can be noticed only by
@@ -63,8 +68,8 @@ more than the newcomers do. If they may well form a new group, start anew, with 
 answers as the \code{history}.
 
 A run that is under way keeps any round that is out. If it is still looking for groups, newcomers
-join that search, and may be a group of their own. Their trials come after those of the earlier
-experts. If they outnumber those, the run looks for better tasks again.
+join that search, and may be a group of their own. They are labelled after the earlier experts.
+If they outnumber those, the run looks for better tasks again.
 }
 
 \examples{

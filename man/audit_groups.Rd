@@ -18,7 +18,8 @@ over several audits. It must pay for at least two queries of each labelled exper
 most 10 million in all.}
 
 \item{level}{A number between 0 and 1: about the most often that a series may fail although
-nobody has moved. The tests share it. A series keeps the level that it began with.}
+nobody has moved. The tests share it, and the default suits most jobs. A series keeps the level
+that it began with.}
 }
 \value{
 An audit, which has \link[=tidy.banditclust_audit]{tidy()}, \code{glance()} and \code{plot()}. It is a
@@ -39,25 +40,26 @@ search found them).
 }
 }
 \description{
-Asks every labelled expert a little, follows up on the doubtful, and names those who no longer
-belong to their group. It serves any fit. Give it the last audit in place of the fit, and it goes
-on from there: evidence adds up, and \code{level} covers the whole series, however long. An audit can
-be kept with \code{\link[=saveRDS]{saveRDS()}}.
+An \emph{audit} asks every labelled expert a little, follows up on the doubtful, and names those who
+no longer belong to their group. It serves any fit. To keep watch, give each later audit the last
+one in place of the fit. The evidence then adds up, and \code{level} bounds the chance of a false
+alarm over the whole series, however long. An audit can be kept with \code{\link[=saveRDS]{saveRDS()}}.
 }
 \section{What moving means}{
 
 An expert has moved if any of these is true of the answers that it now gives.
 \itemize{
-\item Its \link[=verify_experts]{excess} for its group's references is above the tolerance. That sees a
-change toward any model, or none. The references' answers are kept, so they are paid for once.
-The excess is over the tasks that both it and they answer. While a reference is suspect or
-named, those are only the tasks that are kept.
+\item Its \link[=verify_experts]{excess} is above the tolerance. The excess is how much less often it
+agrees with its group's references, who are trusted members, than they do with each other. That
+sees a change toward any model, or none. The references' answers are kept, so they are paid for
+once. The excess is over the tasks that both it and they answer. While a reference is suspect
+or named, those are only the tasks that are kept.
 \item It is a reference, and its excess for its own kept answers is above the tolerance, which is
 widened a little for the luck of those.
 \item It is past halfway to a rival on some \emph{contrast}. That is a short list of the tasks on which
 its group differs most from another group, or from a broken expert, whose answers are all at a
-bound or far astray. A contrast finds such a move in a few queries. Where cells are read once,
-its edge lies farther out, beyond what luck gives a member.
+bound or far astray. A contrast finds such a move in a few queries. If no task is asked twice,
+the expert must go farther than halfway, beyond what luck gives a member.
 \item Its queries are at times more likely to fail than not.
 }
 
@@ -68,12 +70,12 @@ that was wrong from the start counts as a move. The group that a mover went \cod
 
 A fit with a tolerance has its own tolerance and references. After any other fit, two members of
 each group serve as references, and the tolerance is 0.1, plus the range over which the members
-lay, and more if the tasks are few. The print says which. Graded amounts, and groups too loose
-for any tolerance, have only their contrasts.
+lay, and more if the tasks are few. The print says which. Answers on a graded scale, and groups
+too loose for any tolerance, are watched only by their contrasts.
 
-Where the fit asked no cell twice, nor does the first audit, except of a lone reference. Later
-ones ask cells again, so turn off any cache. It would hide a change, and make one slip look like
-many.
+If the fit asked no expert the same task twice, neither does the first audit, except of a model's
+only reference. Later audits do ask tasks again, so turn off any cache. It would hide a change,
+and make one slip look like many.
 }
 
 \section{What passing means}{

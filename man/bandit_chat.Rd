@@ -13,22 +13,25 @@ experts' ids.}
 \item{prompts}{A character vector or a list of strings. Its names, or else its positions, are the
 tasks' ids.}
 
-\item{grade}{\code{NULL} to take the replies themselves as \code{categorical} answers. Or a function of one
-\code{reply}, which returns one number or logical, from 0 to 1 unless you give \code{bounds}, \code{sigma} or
-\code{categorical}. It also gets the task's id if it has an argument \code{task}, or a second one with no
-default. With \code{categorical = TRUE}, it may return text, such as the reply without its markup.}
+\item{grade}{\code{NULL} or a function. With \code{NULL}, the replies themselves are the answers, and two
+answers agree only if their text is the same. That suits prompts with short replies. A function
+gets one \code{reply}, and returns one number or logical, from 0 to 1 unless you give \code{bounds},
+\code{sigma} or \code{categorical}. It also gets the task's id if it has an argument \code{task}, or a second
+one with no default. With \code{categorical = TRUE}, it may return text, such as the reply without
+its markup.}
 
-\item{...}{For \code{\link[=bandit_function]{bandit_function()}}. The \code{chunk_size} defaults to 200.}
+\item{...}{Further arguments of \code{\link[=bandit_function]{bandit_function()}}. Its \code{chunk_size} defaults to 200 here.}
 
-\item{max_active, rpm}{Whole numbers: the most requests at a time, and in any minute.}
+\item{max_active, rpm}{Whole numbers: the most requests at a time, and in any minute. Take them
+from your service's limits.}
 }
 \value{
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
 }
 \description{
-Makes experts of 'ellmer' chats, and tasks of prompts. A query sends one prompt to one chat, on
-top of that chat's system prompt and turns, which stay as they are. \code{vignette("endpoints")} has a
-whole job.
+A \emph{bandit} is a source of answers. In this one, each expert is a chat from the 'ellmer' package,
+and each task is a prompt. A query sends one prompt to one chat, after that chat's system prompt
+and earlier turns, which stay as they are. \code{vignette("endpoints")} has a whole job.
 }
 \section{Replies}{
 

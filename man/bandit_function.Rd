@@ -44,12 +44,13 @@ A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[
 }
 \description{
 A \emph{bandit} is a source of answers. This one wraps a function of yours, which asks a model, a
-simulator or a service. The function is called with whole batches. A run that does not fail asks
-it for exactly \code{fit$queries} answers.
+simulator or a service. A \emph{query} asks one expert one task, and that pair is called a \emph{cell}. The
+function is called with whole batches of queries, which are called \emph{rounds}. A run that does not
+fail asks it for exactly \code{fit$queries} answers.
 }
 \section{If a run stops early}{
 
-No answer that \code{f} has returned is lost, and with the \code{checkpoint} of \code{\link[=cluster_experts]{cluster_experts()}} not
+No answer that \code{f} has returned is lost. With the \code{checkpoint} of \code{\link[=cluster_experts]{cluster_experts()}}, that holds
 even if R is killed. If \code{f} fails or returns something unusable, the error has the class
 \code{banditclust_error_callback}. If you interrupt, the condition has the classes
 \code{banditclust_interrupt} and \code{interrupt}. Either holds \code{observations}, a data frame of every
@@ -86,9 +87,9 @@ A run that goes on keeps its setting, unless the bandit names another. Changing 
 opens the closed cells again, except for \code{\link[=method_three_step]{method_three_step()}}.
 
 A round with no answer at all may be an outage. It closes no cell, and does not count toward a
-cap on the rounds. A few other cells are then asked as controls, and if they fail too, only
-controls are asked until one answers. Controls count as queries. After 8 such rounds the run
-returns a fit with the status \code{"outage"} and a warning (class \code{banditclust_warning_outage}), and
+cap on the rounds. A few other cells are then asked as a test. If they fail too, nothing but such
+tests is asked until one is answered. They count as queries. After 8 such rounds the run returns
+a fit with the status \code{"outage"} and a warning (class \code{banditclust_warning_outage}), and
 \code{\link[=resume_clustering]{resume_clustering()}} goes on from there.
 }
 

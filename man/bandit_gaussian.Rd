@@ -25,8 +25,10 @@ probabilities.}
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
 }
 \description{
-These draw noise around known means, in C++. The mean of many observations of a cell is drawn at
-once, so a run's time follows the cells that it visits, not its queries.
+A \emph{bandit} is a source of answers. These simulate answers around means that you choose, so that
+you can try a method where the truth is known. The mean of many answers of one expert to one task
+is drawn at once. So a run's time follows the pairs that it visits, and millions of queries can
+take an instant.
 }
 \details{
 The noise scale that methods use is \code{sigma} for Gaussian noise, 1/2 for Bernoulli answers, and

@@ -21,19 +21,18 @@ bandit_replay(
 )
 }
 \arguments{
-\item{data}{A long data frame with the columns \code{expert}, \code{task} and \code{value}, in any order and
-letter case, with a row for each observation. Or a wide matrix or data frame with a row for
-each expert and a column for each task. Values are numbers, logicals or text that spells
-them; \code{NA} is a missing value.
-A row that repeats another's \code{answer_id} counts once.}
+\item{data}{A data frame or a matrix. A \emph{long} one has a row for each answer, and the columns
+\code{expert}, \code{task} and \code{value}, in any order and letter case. A \emph{wide} one has a row for each
+expert and a column for each task. Values are numbers, logicals or text that spells them; \code{NA}
+is a missing value. A row that repeats another's \code{answer_id} counts once.}
 
 \item{sigma, bounds}{As for \code{\link[=bandit_function]{bandit_function()}}. With neither, each task's \code{sigma} is half the
 range of its values.}
 
 \item{pools}{\code{NULL}, or a grouping of the table's columns into tasks, so that a query draws one
-of the expert's values from the whole pool. Either a vector that gives each column's pool, in
-order or named by column, or a named list of each pool's columns. Columns in no pool (\code{NA})
-are left out.}
+of the expert's values from the whole pool. Give a vector of each column's pool, in order or
+named by column, or a named list of each pool's columns. Columns in no pool (\code{NA}) are left
+out.}
 
 \item{expert, task, value, answer_id}{\code{NULL} or a string: the name of that column, if it is not the
 usual one.}
@@ -59,21 +58,24 @@ Only \code{\link[=method_nearest]{method_nearest()}} and the \link[=method_mixtu
 A bandit, for \code{\link[=cluster_experts]{cluster_experts()}} and \code{\link[=query_bandit]{query_bandit()}}.
 }
 \description{
-A query draws one of the cell's recorded values at random, with replacement. A cell with no
-value is unavailable and is never asked.
+Makes a \emph{bandit}, which is a source of answers, from answers that you already have.
+\code{\link[=cluster_experts]{cluster_experts()}} does that to any table, so you need this function only for its further
+arguments. A query for one expert on one task draws one of the values that are recorded for that
+pair, at random and with replacement. A pair with no value is never asked.
 }
 \details{
-Resampling tells about the table, not about the experts, so only \code{\link[=method_nearest]{method_nearest()}} has a
-guarantee here. \code{\link[=cluster_experts]{cluster_experts()}} reads a table with \code{\link[=method_once]{method_once()}}, unless told otherwise.
+Drawing a recorded value again shows nothing new about the expert, so only \code{\link[=method_nearest]{method_nearest()}} has
+a guarantee here. \code{\link[=cluster_experts]{cluster_experts()}} reads a table with \code{\link[=method_once]{method_once()}}, unless told otherwise.
 }
 \section{Which column is what}{
 
 The ids of a wide table are in its \code{expert} column, or else in its row names, or in a column that
-has another word, date or serial number for each row. Failing those, the rows are numbered. Left
-out are other ids, text that is not \code{categorical}, what \code{\link[=augment]{augment()}} adds, and what survey and
-crowd platforms note beside the answers, such as durations and places. A message names each of
-these. A table that may be long, or whose first column may hold ids or values, is refused until
-you name its columns. With \code{tasks}, just those columns are read.
+has another word, date or serial number for each row. Failing those, the rows are numbered. Some
+columns are left out, with a message that names them. Those are other ids, text that is not
+\code{categorical}, the columns that \code{\link[=augment]{augment()}} adds, and what survey and crowd platforms note beside
+the answers, such as durations and places. A table that may be long, or whose first column may
+hold ids or values, is refused until you name its columns. With \code{tasks}, just those columns are
+read.
 
 A mixture also leaves out a column that alone would split the rows in a way that the others do
 not bear out, as a column of weights does. A message names it. To keep it, give \code{tasks}.

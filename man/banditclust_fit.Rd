@@ -25,8 +25,9 @@ answer to it.
 \section{All fits}{
 
 \itemize{
-\item \code{groups}: an integer vector named by expert: 1 to \code{k} in order of first appearance, or \code{NA} for
-undecided. \code{\link[=add_experts]{add_experts()}} keeps the numbers that the groups had.
+\item \code{groups} is an integer vector of the labels, named by expert. They run from 1 to \code{k} in order
+of first appearance, and an undecided expert has \code{NA}. \code{\link[=add_experts]{add_experts()}} keeps the numbers that
+the groups had.
 \item \code{guess}: each expert's label or, for an undecided one, a best guess with no guarantee. It is
 \code{NA} where there are no draws to guess from.
 \item \code{k}: the groups found. For a method with the guarantee, at least so many exist, with

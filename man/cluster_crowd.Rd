@@ -12,7 +12,8 @@ cluster_crowd(answers, k = 1:4, gold = NULL, tasks = NULL, least_skill = 0.2)
 are up to 100 options with no order, as text or numbers. Spellings that differ only in case
 count as one. A worker's repeated answers to an item count as one in all.}
 
-\item{k}{A whole number from 1 to 20, or a range of them: the number of groups of workers.}
+\item{k}{A whole number from 1 to 20, or a range of them: the number of groups of workers with
+like habits. The default suits most crowds.}
 
 \item{gold}{\code{NULL}, or the true values of some items: a vector that is named by task, or a data
 frame with the columns \code{task} and \code{value}. Blanks are left out.}
@@ -28,8 +29,8 @@ A crowd, which has \link[=tidy.banditclust_crowd]{tidy()} and its kin, and
 }
 \description{
 Takes the answers that workers gave to items, however sparse. It gives each item a label with a
-confidence, and each worker a skill with limits and a verdict. It needs no gold labels, and uses
-any that it is given. It claims no guarantee: all of it rests on a model, which
+confidence, and each worker a skill with limits and a verdict. It needs no right answers, and
+uses any that it is given as \code{gold}. It claims no guarantee: all of it rests on a model, which
 \code{vignette("crowd")} writes down. Workers are the experts here, and items the tasks.
 }
 \section{What the figures mean}{

@@ -33,18 +33,21 @@ to be in different groups, the reference first.}
 }
 \value{
 Steps 1 and 2 return a list with the \code{status}, the \code{representatives} (the reference
-first), the \code{task} on which they were told apart, their estimated \code{gap} there, the \code{level} that
-the doubling reached, the last test's \code{draws} a side and \code{tolerance}, and the step's own
-\code{queries}, \code{rounds} and \code{delta}. \code{classify_experts()} returns a \link[=banditclust_fit]{fit}, whose
+first), the \code{task} on which they were told apart, their estimated \code{gap} there, and the step's
+own \code{queries}, \code{rounds} and \code{delta}. Each step doubles its effort until a test passes, and
+\code{level} is how far it went. That test took \code{draws} answers from each of the two, and knew the
+gap to within \code{tolerance}. \code{classify_experts()} returns a \link[=banditclust_fit]{fit}, whose
 queries, rounds and \code{delta} are those of the whole chain.
 }
 \description{
-The steps of \code{\link[=method_three_step]{method_three_step()}}, for teaching and research. Each result feeds the next.
+These run the steps of \code{\link[=method_three_step]{method_three_step()}} one at a time, for teaching and research. Each
+result feeds the next.
 }
 \details{
 \enumerate{
-\item \code{find_representatives()} finds an expert who differs from the reference. With probability at
-least \code{1 - delta} it names none from the reference's own group.
+\item \code{find_representatives()} finds a \emph{representative}, who is an expert that differs from the
+\code{reference}. With probability at least \code{1 - delta} it names none from the reference's own
+group.
 \item \code{find_task()} finds a task on which the two differ by enough to classify everyone.
 \item \code{classify_experts()} compares each expert with the representative on that task. It shares
 Step 2's \code{delta}.

@@ -19,9 +19,10 @@ least_budget(
 \item{bandit}{A simulated bandit, or a function of no arguments that returns one, as for
 \code{\link[=run_experiment]{run_experiment()}}.}
 
-\item{error_rate}{A number between 0 and 1: the rate to reach.}
+\item{error_rate}{A number between 0 and 1: the share of runs that may miss the exact groups. To
+compare with a method that has a guarantee, give its \code{delta}, such as 0.05.}
 
-\item{method}{A method.}
+\item{method}{A \link[=method_features]{method}.}
 
 \item{replicates}{A whole number: runs at each budget. Use at least \code{10 / error_rate}.}
 
@@ -29,7 +30,8 @@ least_budget(
 
 \item{max_budget}{A whole number: the largest budget to try.}
 
-\item{threads}{A whole number: C++ threads, in each worker if there are workers.}
+\item{threads}{A whole number: the threads for simulated bandits and tables, in each worker if
+there are workers. Give the number of cores that you can spare.}
 
 \item{k}{A whole number: the number of groups.}
 }
@@ -38,9 +40,10 @@ A list with the \code{budget} (\code{NA} if \code{max_budget} does not suffice),
 there, and \code{trials}, a data frame of every budget tried and its error rate.
 }
 \description{
-Doubles the budget until the share of runs without the exact groups is at most \code{error_rate}, and
-then bisects. Every budget meets the same instances. The answer is an estimate: it has Monte
-Carlo error, and the error rate need not fall steadily with the budget.
+A method such as \code{\link[=method_uniform]{method_uniform()}} cannot tell when it has asked enough, so this finds by
+simulation what it needs. It doubles the budget until the share of runs without the exact groups
+is at most \code{error_rate}, and then bisects. Every budget meets the same instances. The answer is
+an estimate: it has Monte Carlo error, and the error rate need not fall steadily with the budget.
 }
 \examples{
 set.seed(1)

@@ -10,9 +10,10 @@ method_ariu(even = 0.4)
 method_acb(search = 0.15, gap = NULL)
 }
 \arguments{
-\item{even}{A number between 0 and 1: the budget's share that raises the floor.}
+\item{even}{A number between 0 and 1: the share of the budget that is spent evenly.}
 
-\item{search}{A number between 0 and 1: about the budget's share that finds representatives.}
+\item{search}{A number between 0 and 1: about the share of the budget that goes to finding
+representatives. For either share, try 0.15, 0.4 and 0.8, and keep the best.}
 
 \item{gap}{\code{NULL}, or a positive number: the least Euclidean distance between two groups' rows of
 means, which the original is told. It then drops a near candidate early. Without it, the
@@ -22,20 +23,20 @@ representatives are the farthest apart of a fixed number of candidates.}
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-Two published methods for neighbouring problems, with a known \code{k} and a fixed budget. \strong{Both are
-written from second-hand descriptions, not from their authors' code.} They may fall short of the
-originals, and claim no guarantee. For a fair contest, tune their constants on other seeds, as
-\code{vignette("comparisons")} does.
+These follow two published methods for neighbouring problems. Each needs the number of groups and
+a fixed budget. \strong{Both are written from second-hand descriptions, not from their authors' code.}
+They may fall short of the originals, and claim no guarantee. For a fair contest, tune their
+constants on other seeds, as \code{vignette("comparisons")} does.
 }
 \details{
 \code{method_ariu()} follows Ariu, Ok, Proutiere and Yun, and is for answers from 0 to 1. An expert's
-row of \code{2 * p - 1} is taken to be its group's row times a strength. It keeps every cell above a
-floor of draws, and clusters by k-means a few times. In between it asks the experts with the
-least evidence against their nearest other group, on the task that separates those two most.
-Queries go in 20 batches, for speed.
+row of \code{2 * p - 1} is taken to be its group's row times a strength. It spends a share of the
+budget evenly over all experts and tasks, and clusters by k-means a few times. In between it asks
+the experts with the least evidence against their nearest other group, on the task that separates
+those two most. Queries go in 20 batches, for speed.
 
-\code{method_acb()} follows ACB, of Thuot, Carpentier, Giraud and Verzelen, and reads an expert's
-whole row at each pull. The inner product of two independent differences estimates a squared
+\code{method_acb()} follows ACB, of Thuot, Carpentier, Giraud and Verzelen, and always asks an expert
+all the tasks together. The inner product of two independent differences estimates a squared
 distance without bias. It measures random candidates until it has \code{k} representatives who are far
 apart, measures those well, and gives each other expert the nearest. Its constants are scaled to
 the budget.

@@ -25,9 +25,8 @@ the bandit's, and no access to the true means. Its fits claim no guarantee.
 }
 \details{
 \code{f} asks through \code{query(expert, task, times = 1)}. That takes positions, from 1 to \code{n} and from 1
-to \code{d}, and returns the mean of \code{times} fresh draws for each pair, or \code{NA} where the cell is
-unavailable. Arguments of length 1 are recycled. Each call is one round, and its queries are
-booked under the step \code{classify}.
+to \code{d}, and returns the mean of \code{times} fresh draws for each pair, or \code{NA} where there is no
+answer. Arguments of length 1 are recycled. Each call counts as one round of queries.
 
 A call that would pass the budget draws nothing, and raises an error of class
 \code{banditclust_error_budget}. Unless \code{f} catches it and returns labels all the same, the run ends

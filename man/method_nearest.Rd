@@ -42,15 +42,16 @@ group's centre is the mean of its \code{fit$exemplars}' complete rows. With prob
 \code{vignette("tables")} checks that on a real table, and \code{vignette("proof")} proves it. The one
 assumption is that no answer depends on which cells are asked, or when.
 
-A distance is a sum of squares. Amounts run from 0 to 1 between the bandit's \code{bounds}, or in a
-table without them, over each task's range. A newcomer's beyond that counts as the nearer end.
-Two \code{categorical} answers, which may be any text, are 1 apart unless they are equal.
+A distance is a sum of squares. Numeric answers are scaled to run from 0 to 1 between the
+bandit's \code{bounds}. A table without bounds uses each task's range, and a later value beyond it
+counts as the nearer end. Two \code{categorical} answers, which may be any text, are 1 apart unless
+they are equal.
 
 The claim does not say that the groups are real. The exemplars are central members of those that
 a \link[=method_mixture]{mixture} finds in a small block of the table. If it finds none, there is a
 warning and no label. An expert near a boundary would have to be read whole. It gets no label,
-and is listed in \code{fit$between}. Nor does one whose answers are plainly unlike every group's,
-which without a \code{tolerance} is a check and no proof.
+and is listed in \code{fit$between}. An expert whose answers are plainly unlike every group's gets no
+label either. That finding is proved only under a \code{tolerance}.
 }
 
 \section{References}{
@@ -74,10 +75,11 @@ of them.
 
 \section{Missing answers and failed queries}{
 
-A cell is \emph{absent} from the table only if its source says so: by a hole in a recorded table, or
-by an \code{NA} under \code{missing = "close"}. That task is left out of the expert's distances. Against a
-\code{tolerance} it counts as an answer that differs, so an expert's silence never helps it to match.
-A task on which all of some group's exemplars are absent is left out for everyone.
+A cell, which is one expert on one task, is \emph{absent} from the table only if its source says so:
+by a hole in a recorded table, or by an \code{NA} under \code{missing = "close"}. That task is left out of
+the expert's distances. Against a \code{tolerance} it counts as an answer that differs, so an expert's
+silence never helps it to match. A task on which all of some group's exemplars are absent is left
+out for everyone.
 
 Any other cell without an answer is \emph{not known}, as when its query failed or came too late. It is
 asked again, and until it is answered it counts at its worst. So a verdict holds whatever the

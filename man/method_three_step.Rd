@@ -14,14 +14,16 @@ defaults to the first expert, or on a recorded table to the one with the fewest 
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-The procedure of Graf, Thuot and Verzelen (2025), with its published constants. It has the same
+This is the procedure of Graf, Thuot and Verzelen (2025), with its published constants. Step 1
+finds a \emph{representative}, who is an expert of the other group than the \code{reference}. Step 2 finds
+a task on which those two differ widely, and Step 3 sorts everyone on that task. It has the same
 guarantee as \code{\link[=method_sequential]{method_sequential()}} and needs hundreds of times more queries, so it is for
 research and teaching. It is for two groups only. \code{\link[=find_representatives]{find_representatives()}} runs it step by step.
 }
 \details{
-If Step 1 errs, which is part of \code{delta}, Step 2 runs until the budget ends. A batch that does
-not fit in the budget is not begun. An expert who lacks the deciding task stays \code{NA}, and the run
-ends if the reference or the representative drops out of a study.
+If Step 1 errs, whose chance is part of \code{delta}, Step 2 finds no task and runs until the budget
+ends. A batch that does not fit in the budget is not begun. An expert who cannot answer Step 2's
+task gets no label, and the run ends if the reference or the representative drops out of a study.
 }
 \examples{
 bandit <- bandit_gaussian(sparse_instance(n = 50, d = 500, s = 10, gap = 5))

@@ -10,11 +10,11 @@ method_uniform()
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.
 }
 \description{
-Spends a given budget evenly in one round, on whole random tasks if it does not cover the matrix,
-and leaves unspent what would not cover a task. It then runs k-means (Hartigan's rule) from a
-spectral start and several others, for any one number of groups. Tasks weigh by their precision
-if \code{sigma} is known, and are standardised if not. \code{fit$profiles} has the groups' means. It has
-no guarantee; \code{\link[=least_budget]{least_budget()}} finds what it needs.
+This method shows what it costs not to choose the queries. It asks every expert every task
+equally often, in one batch. If the budget is too small for that, it takes as many random tasks
+as it can ask of everyone. It then finds the \code{k} groups by k-means, with Hartigan's rule and
+several starts. Tasks weigh by their precision if \code{sigma} is known, and are standardised if not.
+\code{fit$profiles} has the groups' means. It has no guarantee; \code{\link[=least_budget]{least_budget()}} finds what it needs.
 }
 \examples{
 inst <- sparse_instance(n = 50, d = 20, s = 10, gap = 1)

@@ -18,9 +18,9 @@ most in doubt.}
 A ggplot object.
 }
 \description{
-Shows each expert's excess in each audit, against the tolerance. Without a tolerance, it shows
-the log odds by which the series suspects a move. Both are only guides. The marks show the
-verdicts.
+Shows how far each expert departed from its references in each audit, which is its
+\link[=verify_experts]{excess}, against the tolerance. Without a tolerance, it shows the log odds by
+which the series suspects a move. Both are only guides. The marks show the verdicts.
 }
 \examples{
 set.seed(1)

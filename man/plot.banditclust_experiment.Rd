@@ -44,9 +44,9 @@ within so many queries.
 }
 \details{
 Intervals are set a little apart, so that none hides another. The upper bound has an unknown
-constant, so it is drawn just high enough to bound the methods with a guarantee.
-With prices, each shows cost in place of queries. Other
-design variables get panels. In the first two, those that move with the one on the axis do not.
+constant, so it is drawn just high enough to bound the methods with a guarantee. With prices,
+each plot shows cost in place of queries. Any other design variable that varies on its own gets
+panels.
 }
 \examples{
 bandit <- function(n = 20) bandit_gaussian(sparse_instance(n, d = 50, s = 10, gap = 1))

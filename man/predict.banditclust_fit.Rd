@@ -26,10 +26,10 @@ experts, those in \code{checks$misfits} or \code{between} do not fit, and \code{
 without a label.
 }
 \description{
-Without \code{newdata}, gives the labels of any fit. With it, applies a fit of \code{\link[=method_mixture]{method_mixture()}} or
-\code{\link[=method_once]{method_once()}} to answers that are already at hand. The fit does not learn from them, as it does
-with \code{\link[=add_experts]{add_experts()}}, which also serves the methods with a guarantee. As in the fit, the
-confidence is the model's, and has no guarantee.
+Without \code{newdata}, this gives the labels of any fit. With it, this applies a fit of
+\code{\link[=method_mixture]{method_mixture()}} or \code{\link[=method_once]{method_once()}} to answers that are already at hand. The fit does not learn
+from them, as it does with \code{\link[=add_experts]{add_experts()}}, which also serves the methods with a guarantee. As in
+the fit, the confidence is the model's, and has no guarantee.
 }
 \examples{
 set.seed(1)

@@ -12,11 +12,12 @@ query_bandit(bandit, expert, task)
 \item{expert, task}{Vectors of ids, equally long or of length 1. Repeat a pair to draw it again.}
 }
 \value{
-A numeric vector with one fresh observation for each pair, \code{NA} where the cell is
-unavailable. It is a character vector if any is a word.
+A numeric vector with one fresh observation for each pair, or \code{NA} where none came. It is
+a character vector if any is a word.
 }
 \description{
-Query a bandit by hand
+Draws answers from a bandit, which is a source of answers, outside any run. Use it to see that
+your \code{\link[=bandit_function]{bandit_function()}} or \code{\link[=bandit_chat]{bandit_chat()}} works before you give it a budget.
 }
 \examples{
 bandit <- bandit_gaussian(two_groups(c(0, 0), c(0, 5), groups = c(1, 2, 2)))

@@ -15,7 +15,8 @@ A data frame with a row for each answer: \code{round}, \code{expert}, \code{task
 answer had one, \code{answer_id}. The values are text if any is a word.
 }
 \description{
-Every raw answer of a study or a run
+A study and a \code{\link[=bandit_function]{bandit_function()}} keep each answer as it was given. This lists them, for your
+records or as the \code{history} of a later run.
 }
 \examples{
 answer <- function(expert, task) rnorm(length(expert), mean = 3 * (expert > 2))

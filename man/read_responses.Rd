@@ -76,15 +76,17 @@ the \code{expert} column, or else in the one that plainly holds ids, which a mes
 \code{layout = "wide"} and a \code{task} column instead, it has a row for each task.
 
 Values are numbers, \code{TRUE} or \code{FALSE}, or words that \code{codes} explains. \code{NA} (also \code{N/A}, \verb{#N/A}
-and \code{NaN}) marks a cell unavailable. A blank value is no answer: its row is left out, so a study
-still awaits it. A row that repeats another's \code{answer_id} counts once. Ids stay text as written,
-such as \code{04} or \code{NA}, without surrounding spaces and without the apostrophe that
-\code{\link[=write_queries]{write_queries()}} puts before a formula sign.
+and \code{NaN}) says that the expert has no answer to that task. A blank value is no answer: its row
+is left out, so a study still awaits it. A row that repeats another's \code{answer_id} counts once.
+Ids stay text as written, such as \code{04} or \code{NA}, without surrounding spaces and without the
+apostrophe that \code{\link[=write_queries]{write_queries()}} puts before a formula sign.
 
-A file may be compressed by gzip, bzip2 or xz, or be the only one in a zip. \code{1.250} may be
-1250, and \verb{1,3} may be two ticked boxes. If the other values make that likely, the
-file is refused until you give \code{dec}. If they only leave it open, a message says so. A message
-also names a further column of a long table that seems to list each answer several times.
+A file may be compressed by gzip, bzip2 or xz, or be the only one in a zip.
+
+Some numbers are ambiguous: \code{1.250} may be 1250, and \verb{1,3} may be two ticked boxes. If the other
+values make that likely, the file is refused until you give \code{dec}. If they only leave it open, a
+message says so. A message also names a further column of a long table that seems to list each
+answer several times.
 }
 \examples{
 file <- tempfile(fileext = ".csv")

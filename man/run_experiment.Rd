@@ -31,13 +31,16 @@ in their unit.}
 
 \item{methods}{A method, or a list of them, named as they should appear in the results.}
 
-\item{replicates}{A whole number: the runs of each method on each row. At most 10 million in all.}
+\item{replicates}{A whole number: the runs of each method on each row. With 100, an error rate is
+known to within about 4 points, and with 1,000 to within 1.4. There may be 10 million runs in
+all.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that any label is wrong, or
 that more are than \code{mistakes} allows. The usual value is 0.05, and a tenth of that costs only
 about a quarter more. Methods with no guarantee ignore it.}
 
-\item{threads}{A whole number: C++ threads, in each worker if there are workers.}
+\item{threads}{A whole number: the threads for simulated bandits and tables, in each worker if
+there are workers. Give the number of cores that you can spare.}
 
 \item{budget}{\code{NULL}, a number, or numbers named by method, such as
 \code{c(uniform = 5000)}. A method's own budget comes before the design's column, and that before
@@ -75,8 +78,9 @@ A run that fails has the status \code{"failed"} and its error in \code{message}.
 \code{undecided} is scored.
 }
 \description{
-Runs every method on \code{replicates} fresh bandits for each row of a design. Within a replicate the
-methods meet the same bandit.
+Compares methods by running them many times. The \emph{design} is a data frame with a row for each
+setting, such as a number of experts. For each row, your function makes \code{replicates} new bandits,
+which are the sources of answers, and every method is run on each of them.
 }
 \section{Parallel runs}{
 
@@ -90,10 +94,9 @@ or turn on \code{progressr::handlers(global = TRUE)}.
 
 \section{Checkpoints}{
 
-With \code{checkpoint}, finished replicates are written to that folder several times a second at
-first, and later after each 1\% of the time so far. The same call resumes from there, also with
-more replicates, and takes the folder's seed unless you give one. Runs that failed are tried
-again.
+With \code{checkpoint}, finished replicates are written to that folder, so that a crash loses about 1\%
+of the time so far. The same call resumes from there, also with more replicates, and takes the
+folder's seed unless you give one. Runs that failed are tried again.
 
 A folder is refused if it was made with another design, \code{bandit} function (its code, or the
 variables that it reads), methods, \code{delta}, \code{budget}, \code{k}, \code{mistakes} or seed, or if a finished

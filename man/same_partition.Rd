@@ -15,7 +15,8 @@ same_partition(x, y)
 or if any label is \code{NA}.
 }
 \description{
-Do two labellings give the same groups?
+The numbers that a fit gives to its groups are arbitrary, so labels cannot be compared with \code{==}.
+This compares who is grouped with whom.
 }
 \examples{
 same_partition(c(1, 1, 2), c("b", "b", "a"))

@@ -18,12 +18,12 @@ load_study(path)
 \code{save_study()} returns \code{path}, invisibly. \code{load_study()} returns the study.
 }
 \description{
-\code{save_study()} writes beside \code{path}, waits until that is whole on the disk, and only then renames
-it. So a full disk gives an error and leaves the old file, and a kill or a power cut at any
-moment leaves the old study or the new one, whole. (It may leave a hidden draft, which can be
-deleted.) Processes take turns by a hidden, empty lock file, which stays. \code{load_study()} checks
-the file before it unpacks it, and then the format version and the method's state. Later releases
-load what this one saves.
+These keep a \link[=start_study]{study} in a file between R processes. \code{save_study()} writes beside
+\code{path}, waits until that is whole on the disk, and only then renames it. So a full disk gives an
+error and leaves the old file, and a kill or a power cut at any moment leaves the old study or
+the new one, whole. (It may leave a hidden draft, which can be deleted.) Processes take turns by
+a hidden, empty lock file, which stays. \code{load_study()} checks the file before it unpacks it, and
+then the format version and the method's state. Later releases load what this one saves.
 }
 \details{
 A save never discards answers. If \code{path} holds any that \code{study} lacks, as when two people have

@@ -7,8 +7,9 @@
 sequential_halving(arms, budget, absolute = FALSE, history = FALSE, sigma = 1)
 }
 \arguments{
-\item{arms}{A numeric vector of the arms' means, which get Gaussian noise. Or a bandit, each of
-whose cells is an arm, counted down the columns. At least 2 and at most a million arms.}
+\item{arms}{A numeric vector of the arms' means, which get Gaussian noise. It may also be a
+bandit, in which each pair of an expert and a task is an arm, counted down the columns. There
+must be from 2 to a million arms.}
 
 \item{budget}{A whole number, at least \code{k * ceiling(log2(k))}, so that every arm gets a draw.}
 
@@ -25,8 +26,10 @@ round, and \code{history}, a data frame with each \code{round}'s \code{arm}, \co
 the arm was \code{kept}.
 }
 \description{
-Finds a good arm among \code{k} with a fixed budget. Each of \code{ceiling(log2(k))} rounds shares its part
-of the budget evenly among the surviving arms, and keeps the better half by that round's means.
+Sequential Halving is the search that \code{\link[=method_three_step]{method_three_step()}} is built on. It has \code{k} options with
+noisy rewards, which are called \emph{arms}, and a fixed budget of draws in which to find one with a
+high mean. Each of \code{ceiling(log2(k))} rounds shares its part of the budget evenly among the
+surviving arms, and keeps the better half by that round's means.
 }
 \examples{
 set.seed(1)

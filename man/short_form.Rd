@@ -21,7 +21,8 @@ next_tasks(
 it may be a crowd.}
 
 \item{size}{A whole number up to 1,000: the number of tasks, or the most for each expert. There
-are fewer if fewer were seen to vary.}
+are fewer if fewer were seen to vary. To choose it, call \code{short_form(fit, 20, table = TRUE)},
+and take the first length whose error you can accept.}
 
 \item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. Each next task is the one that tells most for its
 price. The default is the fit's, and \code{NULL} means none.}
@@ -36,7 +37,8 @@ price. The default is the fit's, and \code{NULL} means none.}
 \item{experts}{\code{NULL}, or a vector of ids: further experts, who may have no answer yet.}
 
 \item{confidence}{A number between 0.5 and 1: ask no more of an expert whose label is this sure.
-For a crowd, that is an item's label.}
+For a crowd, that is an item's label. The usual value is 0.95, and 0.99 takes a few more
+answers.}
 }
 \value{
 \code{short_form()} gives the tasks' ids, the best first. With \code{table = TRUE}, it gives a data
@@ -49,9 +51,10 @@ fit read no rows whole, it is the model's own figure, which tends to be low.
 sure enough, is unlike every group, or has no task left.
 }
 \description{
-Both choose tasks from a fitted \link[=method_mixture]{mixture}, so that none repeats what the others
-tell. \link[=predict.banditclust_fit]{predict()} then gives the labels, with the model's confidence and
-no guarantee. \code{vignette("tables")} has a whole example.
+Once a \link[=method_mixture]{mixture} has sorted a table, a few of its tasks are often enough to
+place a newcomer. These functions choose those tasks, so that none repeats what the others tell.
+\link[=predict.banditclust_fit]{predict()} then gives the labels, with the model's confidence and no
+guarantee. \code{vignette("tables")} has a whole example.
 }
 \details{
 \code{short_form()} is one list of tasks for everyone.

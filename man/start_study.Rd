@@ -82,7 +82,8 @@ figure, begin with about 30 queries for each expert, and then ask \code{\link[=b
 \code{2:8}. For a mixture or \code{\link[=method_nearest]{method_nearest()}}, a range may begin at 1, and with a \code{tolerance} it
 may be just 1.}
 
-\item{missing}{\code{"close"} or \code{"retry"}: does \code{NA} close its cell, or is it a failed query?
+\item{missing}{\code{"close"} or \code{"retry"}: what an answer of \code{NA} means. Keep \code{"close"} if that
+expert cannot do that task, and give \code{"retry"} if the query failed and may be asked again.
 \code{study_extend()} changes it from the open round on, unless it is \code{NULL}.}
 
 \item{history}{\code{NULL}, or a table of \link[=banditclust_savings]{earlier answers}, as for
@@ -106,9 +107,9 @@ wrong. With thousands of experts, 0.01 or 0.02 saves much. With few, leave it at
 
 \item{answers}{A data frame with the columns \code{expert}, \code{task} and \code{value} and a row for each
 observation, or a wide one, as for \code{\link[=bandit_replay]{bandit_replay()}}. Blank text is no answer, and in a wide
-table neither is \code{NA} in a cell that was not asked. If any row is bad, the error names it,
-and nothing is taken. Or a copy of the study, to take the answers and corrections that only it
-has; see \code{\link[=save_study]{save_study()}}.}
+table neither is \code{NA} in a cell that was not asked. If any row is bad, the error names it, and
+nothing is taken. It may also be a copy of the study, whose further answers and corrections are
+then taken; see \code{\link[=save_study]{save_study()}}.}
 
 \item{replace}{A flag: may rows correct the answers that their ids were told with?}
 
@@ -136,10 +137,11 @@ the budget has. \code{study_result()} returns a \link[=banditclust_fit]{fit}, at
 \code{summary()}, \code{plot()}, \code{predict()}, \code{tidy()} and its kin report. The others return the study.
 }
 \description{
-A study runs a method on answers that arrive in their own time. \code{study_ask()} lists what is owed,
-and \code{study_tell()} takes answers in any order and in parts. When a round is whole, the method
-plans the next. With the same seed and answers, a study equals \code{\link[=cluster_experts]{cluster_experts()}} on a
-\code{\link[=bandit_function]{bandit_function()}}.
+A \emph{study} sorts experts whose answers arrive in their own time, as when people give them over
+days. The queries go out in batches, which are called \emph{rounds}. \code{study_ask()} lists what the
+round still needs, and \code{study_tell()} takes answers in any order and in parts. When a round is
+whole, the method plans the next. With the same seed and answers, a study equals
+\code{\link[=cluster_experts]{cluster_experts()}} on a \code{\link[=bandit_function]{bandit_function()}}.
 }
 \details{
 A study is plain R data. These functions return a new study and never change their argument, so

@@ -38,7 +38,9 @@ share of the runs that did not fail, with an exact (Clopper-Pearson) interval fr
 \item \code{q05}, \code{median}, \code{q95}: quantiles of the queries. \code{q_delta} is the \code{1 - delta} quantile, of
 which the \link[=budget_lower_bound]{bounds} speak; it means little with fewer than \code{1 / delta}
 runs.
-\item \code{mean_search}, \code{mean_task}, \code{mean_classify}, \code{mean_rounds}: means by step, and of rounds.
+\item \code{mean_search}, \code{mean_task}, \code{mean_classify}: the mean queries of each step. Those are to find
+experts who differ, to choose a task, and to label everyone. \code{mean_rounds} is the mean number
+of batches.
 \item \code{lower_bound}, \code{upper_bound}: the bounds for the row's first instance, if it is simulated and
 there are no prices or \code{mistakes}. The upper is only an order of magnitude: a run may pass
 it.
@@ -60,7 +62,8 @@ has a row for each design row and figure, and a method's own budget in its colum
 \code{seed}.
 }
 \description{
-Summarise an experiment
+Gives each method's cost and accuracy in each setting of an experiment, with their Monte Carlo
+errors. For a paper's table, use \code{short = TRUE} or \code{wide = TRUE}.
 }
 \examples{
 experiment <- run_experiment(

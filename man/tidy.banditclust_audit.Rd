@@ -23,15 +23,16 @@ expert in each audit of the series.}
 is \code{"moved"}, \code{"suspect"}, \code{"untested"} or \code{"clear"}. A row is from one \code{audit}: the latest, or
 the one that named the expert. It has that audit's \code{queries} of the expert, and how many of
 those \code{failed}. It also has three guides, which are no part of the guarantee. \code{excess} is that
-audit's estimate, and \code{excess_high} a rough 95\% limit for it. \code{log_odds} is how far the series
-so far suspects a move.
+audit's estimate of \link[=verify_experts]{how far the expert departs from its references}, and
+\code{excess_high} a rough 95\% limit for it. \code{log_odds} is how far the series so far suspects a
+move.
 \item \code{glance()}: one row, with the number of \code{audits}, the latest one's \code{status}, the \code{level}, the
 widest \code{tolerance}, the number of experts with each verdict, and what was spent. \code{unseen} is
 the greatest \code{excess_high} of the experts who are clear.
 }
 }
 \description{
-An audit as data frames
+These show where each expert stands after an audit. \code{\link[=audit_groups]{audit_groups()}} says what the verdicts mean.
 }
 \examples{
 set.seed(1)

@@ -43,7 +43,8 @@ the number of labels that more answers are expected to change.
 }
 }
 \description{
-\code{\link[=cluster_crowd]{cluster_crowd()}} says what the figures mean.
+These give a crowd's workers, items and groups as data frames. \code{\link[=cluster_crowd]{cluster_crowd()}} says what the
+figures mean.
 }
 \examples{
 crowd <- cluster_crowd(bluebird$answers)

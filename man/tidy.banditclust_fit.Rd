@@ -34,11 +34,12 @@ experts.}
 \item \code{augment()}: \code{data} with each row's \code{.group}, \code{.group_name}, \code{.guess} and \code{.confidence}.
 Without \code{data}, there is a row for each \code{expert}. To label other experts, use
 \link[=predict.banditclust_fit]{predict()}.
-\item \code{tidy()}: a row for each \code{expert}, with its \code{group}, \code{guess}, \code{confidence} and \code{queries}, the
-evidence (\code{task}, \code{draws}, \code{mean}), the \code{group_name}, the \code{verdict}, and how many of its
-queries \code{failed}. The verdict is \code{"labelled"}, \code{"unlike all"}, \code{"undecided"} or, under a
-tolerance, \code{"mixed"}. Only the first has a group. A tolerance adds the columns that
-\code{\link[=verify_experts]{verify_experts()}} describes.
+\item \code{tidy()}: a row for each \code{expert}, with its \code{group}, \code{group_name} and \code{verdict}, its \code{queries},
+and how many of those \code{failed}. \code{guess} is the likeliest group, also of an expert with no
+label. A mixture fills \code{confidence}, which is the chance of that group. The sequential method
+fills \code{task}, \code{draws} and \code{mean}, which are the answers behind the label. The verdict is
+\code{"labelled"}, \code{"unlike all"}, \code{"undecided"} or, under a tolerance, \code{"mixed"}. Only the first
+has a group. A tolerance adds the columns that \code{\link[=verify_experts]{verify_experts()}} describes.
 \item \code{tidy(x, "differences")}, under a tolerance: a row for each \code{expert} and \code{task} on which its
 \code{answer} is none of its references'. \code{expected} is their commonest answer, or their mean.
 \item \code{tidy(x, "groups")}: a row for each \code{group} (and \code{group_name}) on each \code{task} in use, the most
@@ -53,9 +54,9 @@ or \code{"none"}.
 }
 }
 \description{
-The columns are the same for every method, with \code{NA} where one does not apply, so the results of
-several fits can be bound together. Only a \code{tolerance} adds some. A study gives those of its
-\link[=study_result]{fit so far}.
+These give a fit's experts, groups and totals as data frames. The columns are the same for every
+method, with \code{NA} where one does not apply, so the results of several fits can be bound together.
+Only a \code{tolerance} adds some. A study gives those of its \link[=study_result]{fit so far}.
 }
 \section{Which row is whose}{
 

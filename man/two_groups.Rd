@@ -52,13 +52,14 @@ gives the \code{n} by \code{d} means. \code{summary()} gives a list with \code{n
 range), \code{s} (how many are not zero), \code{largest_gap} and \code{squared_norm}.
 }
 \description{
-An instance holds each group's mean on every task and each expert's group, in memory of order
-\code{n + k * d}. Hand it to \code{\link[=bandit_gaussian]{bandit_gaussian()}} or its kin to simulate answers.
+An \emph{instance} is the truth behind a simulation: each group's mean on every task, and each
+expert's group. Hand it to \code{\link[=bandit_gaussian]{bandit_gaussian()}} or its kin to simulate answers. It does not hold a
+whole matrix of means, so it may have millions of experts and tasks.
 }
 \details{
 \code{two_groups()} and \code{many_groups()} take the means as given. \code{sparse_instance()} makes two groups:
-it gives \code{s} random tasks a gap and puts random experts in the smaller group.
-\code{permute_instance()} shuffles an instance's experts and tasks.
+their means differ by a \emph{gap} on \code{s} random tasks, and random experts are put in the smaller
+group. \code{permute_instance()} shuffles an instance's experts and tasks.
 }
 \examples{
 inst <- two_groups(c(0, 0, 5), c(0, 1, 3), groups = c(1, 1, 2, 1))
