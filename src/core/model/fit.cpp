@@ -34,6 +34,10 @@ constexpr double kHopelessOdds = 14;
 constexpr double kLostOdds = 80;
 // A fit that has not converged by then is used as it is.
 constexpr int kMostSweeps = 200;
+// A band has so many columns, however many threads there are.
+constexpr Index kBandColumns = 256;
+// Updating a coefficient takes as long as so many visits of a cell.
+constexpr double kVisitsACoefficient = 10;
 
 double pooled_log_odds(const Column& column) {
   return std::log((column.share * column.cells + 0.5) / ((1 - column.share) * column.cells + 0.5));
@@ -63,9 +67,7 @@ Fit::Fit(const Data& data, Memberships start, Index factors, const Poll& poll)
       naming_(data, memberships_),
       is_full_(full_rows(data)),
       slices_(slices_of(data.rows)),
-      traits_(traits_of(data.columns)),
-      sites_(mixture_.groups()),
-      posterior_(mixture_.groups()) {
+      traits_(traits_of(data.columns)) {
   mixture_.gap_variances.resize(data.columns.size());
   mixture_.coefficients.resize(mixture_.place(size_of(data.columns), 0));
   for (Index column = 0; column < size_of(data.columns); ++column) {
@@ -94,20 +96,17 @@ Fit::Fit(const Data& data, Fit sample) : Fit(std::move(sample)) {
 }
 
 void Fit::start_coefficients(Index factors, const Poll& poll) {
-  const Mixture before = mixture_;
-  mixture_.factors = factors;
+  const std::vector<Normal> before = std::move(mixture_.coefficients);
+  const Index width = kLoadings + std::exchange(mixture_.factors, factors);
   mixture_.temper = factors > 0 ? kTemper : 1;
   mixture_.coefficients.assign(mixture_.place(size_of(data_->columns), 0), {});
-  for (Index column = 0; column < size_of(data_->columns); ++column) {
-    for (Label label = 0; label < mixture_.groups(); ++label) {
-      std::copy_n(&before.coefficients[before.place(column, label)], kLoadings,
-                  &mixture_.coefficients[mixture_.place(column, label)]);
-    }
-  }
+  for (std::size_t law = 0; law < before.size() / width; ++law)
+    std::copy_n(&before[law * width], kLoadings,
+                &mixture_.coefficients[law * (kLoadings + factors)]);
+  const Index groups = mixture_.groups();
   priors_.resize(3);
   for (std::size_t kind = 0; kind < priors_.size(); ++kind) {
     const double unit = kind == 0 ? 1 : kLogOddsVariance;
-    const Index groups = mixture_.groups();
     if (factors == 0)
       priors_[kind] = {{groups, unit, unit * kGapVariance, unit * kGapVariance},
                        {groups, 1, kPrecisionGapVariance, kPrecisionGapVariance}};
@@ -116,6 +115,10 @@ void Fit::start_coefficients(Index factors, const Poll& poll) {
         {groups, unit * kLoadingVariance, unit * kLoadingGapVariance, unit * 2 * kLoadingVariance});
   }
   priors_[static_cast<int>(Column::Kind::graded)][kMean].keep_levels_wide();
+  const std::vector<Lessons> of_kind(kLoadings + factors, Lessons(groups));
+  const Band band{std::vector(priors_.size(), of_kind), 0, std::vector<Site>(groups),
+                  std::vector<Normal>(groups)};
+  bands_.assign(std::max(1, (size_of(data_->columns) + kBandColumns - 1) / kBandColumns), band);
   laws_ = mixture_.laws();
   for (int step = 0; step < 2; ++step) update_coefficients(poll);
 }
@@ -207,8 +210,8 @@ void Fit::update_slice(Slice& slice, double farthest, const std::vector<FullRow>
 
 double Fit::update_experts(double farthest, const Poll& poll) {
   std::vector<FullRow> full;
-  for (Label label = 0; label < mixture_.groups() && mixture_.factors > 0; ++label)
-    full.emplace_back(laws_[label]);
+  if (mixture_.factors > 0 && std::count(is_full_.begin(), is_full_.end(), 1) > 0)
+    full = std::vector<FullRow>(laws_.begin(), laws_.end());
   const auto update = [&](Index place, const Poll& own) {
     own();
     update_slice(slices_[place], farthest, full);
@@ -220,7 +223,7 @@ double Fit::update_experts(double farthest, const Poll& poll) {
 }
 
 // Each coefficient in turn, for all the groups at once.
-void Fit::update_column(Index column) {
+void Fit::update_column(Index column, Band& band) {
   const Column& own = data_->columns[column];
   const Index terms = mixture_.factors + 1;
   const auto coefficient = [&](Label label, Index which) -> Normal& {
@@ -228,13 +231,14 @@ void Fit::update_column(Index column) {
   };
   const auto of_term = [](Index term) { return term == 0 ? kMean : kLoadings + term - 1; };
   const auto update = [&](Index which, double longest_step) {
-    const Prior::Posterior found =
-        priors_[static_cast<int>(own.kind)][which].posterior(sites_, traits_[column], posterior_);
-    penalty_ += found.divergence;
+    const auto kind = static_cast<int>(own.kind);
+    const Prior::Posterior found = priors_[kind][which].posterior(
+        band.sites, traits_[column], band.posterior, band.lessons[kind][which]);
+    band.penalty += found.divergence;
     for (Label label = 0; label < mixture_.groups(); ++label) {
       auto& [mean, variance] = coefficient(label, which);
-      mean = std::clamp(posterior_[label].mean, mean - longest_step, mean + longest_step);
-      variance = posterior_[label].variance;
+      mean = std::clamp(band.posterior[label].mean, mean - longest_step, mean + longest_step);
+      variance = band.posterior[label].variance;
     }
     return found.gap_variance;
   };
@@ -253,7 +257,7 @@ void Fit::update_column(Index column) {
     for (Label label = 0; label < mixture_.groups(); ++label) {
       const double weight = own.is_graded() ? laws_[label][column].precision : 1;
       const auto [precision, pull] = pull_on(label, term);
-      sites_[label] = {weight * precision, weight * pull};
+      band.sites[label] = {weight * precision, weight * pull};
     }
     const double gap_variance = update(of_term(term), own.is_graded() ? HUGE_VAL : kLongestStep);
     if (term == 0) mixture_.gap_variances[column] = gap_variance * std::pow(own.spread(), 2);
@@ -270,10 +274,35 @@ void Fit::update_column(Index column) {
     // Far below its peak the log likelihood is nearly a line, so the peak's curvature is the least.
     const double half = std::max(0.0, squares) * laws_[label][column].precision / 2;
     const double precision = std::max(half, sums.members() / 2);
-    sites_[label] = {
+    band.sites[label] = {
         precision, precision * coefficient(label, kLogPrecision).mean + sums.members() / 2 - half};
   }
   update(kLogPrecision, kLongestStep);
+}
+
+void Fit::update_band(Index place) {
+  Band& band = bands_[place];
+  for (std::vector<Lessons>& of_kind : band.lessons) {
+    for (Lessons& lessons : of_kind) lessons.forget();
+  }
+  band.penalty = 0;
+  const Index end = std::min(size_of(data_->columns), (place + 1) * kBandColumns);
+  for (Index column = place * kBandColumns; column < end; ++column) {
+    update_column(column, band);
+    for (Label label = 0; label < mixture_.groups(); ++label)
+      laws_[label][column] = mixture_.law(column, label);
+  }
+}
+
+void Fit::update_priors() {
+  for (std::size_t kind = 0; kind < priors_.size(); ++kind) {
+    for (std::size_t which = 0; which < priors_[kind].size(); ++which) {
+      Lessons& all = bands_.front().lessons[kind][which];
+      for (std::size_t place = 1; place < bands_.size(); ++place)
+        all.add(bands_[place].lessons[kind][which]);
+      penalty_ -= priors_[kind][which].learn(all);
+    }
+  }
 }
 
 void Fit::update_coefficients(const Poll& poll) {
@@ -282,23 +311,16 @@ void Fit::update_coefficients(const Poll& poll) {
   Tails tails(mixture_.freedom);
   for (const Slice& slice : slices_) tails.add(slice.tails);
   penalty_ = -tails.learn(mixture_.freedom);
-  for (Index column = 0; column < size_of(data_->columns); ++column) update_column(column);
-  const auto set_laws = [this](Index first, Index end, const Poll&) {
-    for (Index column = first; column < end; ++column) {
-      for (Label label = 0; label < mixture_.groups(); ++label)
-        laws_[label][column] = mixture_.law(column, label);
-    }
-  };
-  share_range(size_of(data_->columns), size_of(mixture_.coefficients), set_laws, poll);
+  const auto update = [this](Index place, const Poll&) { update_band(place); };
+  share_work(size_of(bands_), kVisitsACoefficient * size_of(mixture_.coefficients), update, poll);
+  for (const Band& band : bands_) penalty_ += band.penalty;
   Tally unread{1, kGapVariance};
   for (const Column& column : data_->columns) {
     const Prior& prior = priors_[static_cast<int>(column.kind)][kMean];
     unread.add(1, prior.gap_variance() * std::pow(column.spread(), 2));
   }
   mixture_.unread_gap_variance = unread.mean;
-  for (std::vector<Prior>& priors : priors_) {
-    for (Prior& prior : priors) penalty_ -= prior.learn();
-  }
+  update_priors();
   update_shares();
 }
 

@@ -38,6 +38,14 @@ class Fit {
   Rows residuals() const;
 
  private:
+  // Columns that one thread updates together, and what they add to the fit.
+  struct Band {
+    std::vector<std::vector<Lessons>> lessons;  // for each prior
+    double penalty = 0;
+    std::vector<Site> sites;  // by group, for the coefficient in hand
+    std::vector<Normal> posterior;
+  };
+
   void start_coefficients(Index factors, const Poll& poll);
   void start_factors(Index factors, const Poll& poll);
   // Returns the experts' part of the score. Groups that were behind by more than the
@@ -46,7 +54,9 @@ class Fit {
   void update_slice(Slice& slice, double farthest, const std::vector<FullRow>& full);
   void update_coefficients(const Poll& poll);
   void update_shares();
-  void update_column(Index column);
+  void update_band(Index place);
+  void update_column(Index column, Band& band);
+  void update_priors();
 
   const Data* data_;
   Mixture mixture_;
@@ -59,8 +69,7 @@ class Fit {
   std::vector<std::vector<Prior>> priors_;  // by kind of column, then coefficient
   std::vector<Traits> traits_;              // by column
   Sums sums_;
-  std::vector<Site> sites_;
-  std::vector<Normal> posterior_;
+  std::vector<Band> bands_;
   double penalty_ = 0;  // the coefficients' part of the score
   double score_ = -HUGE_VAL;
 };

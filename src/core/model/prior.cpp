@@ -1,5 +1,6 @@
 #include "core/model/prior.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -9,7 +10,35 @@ namespace {
 // The guess at a variance is worth so many observations.
 constexpr double kGuessWorth = 3;
 
+void add_to(Site& site, const Site& more) {
+  site.precision += more.precision;
+  site.pull += more.pull;
+}
+
+void add_to(Lessons::Effects& effects, const Lessons::Effects& more) {
+  effects.squares += more.squares;
+  effects.determined += more.determined;
+}
+
 }  // namespace
+
+void Lessons::add(const Lessons& other) {
+  add_to(centre, other.centre);
+  add_to(levels, other.levels);
+  for (std::size_t label = 0; label < groups.size(); ++label) {
+    add_to(groups[label].gaps, other.groups[label].gaps);
+    for (std::size_t trait = 0; trait < groups[label].offsets.size(); ++trait)
+      add_to(groups[label].offsets[trait], other.groups[label].offsets[trait]);
+  }
+  departures.add(other.departures);
+}
+
+void Lessons::forget() {
+  centre = {};
+  levels = {};
+  std::fill(groups.begin(), groups.end(), OfGroup{});
+  departures = {};
+}
 
 Prior::Prior(Index groups, double level_variance, double gap_variance, double offset_variance)
     : offset_variance_(offset_variance),
@@ -23,17 +52,17 @@ double Prior::gap_variance() const {
   return share_ * variances.mean;
 }
 
-double Prior::Variance::learn() {
+double Prior::Variance::learn(const Lessons::Effects& effects) {
+  const auto [squares, determined] = effects;
   const double ratio = guess / variance;
   const double log_prior =
       kGuessWorth * (std::log(ratio) + 1 - ratio) / 2 - std::log1p(determined / kGuessWorth) / 2;
-  variance = (std::exchange(squares, 0) + kGuessWorth * guess) /
-             (std::exchange(determined, 0) + kGuessWorth);
+  variance = (squares + kGuessWorth * guess) / (determined + kGuessWorth);
   return log_prior;
 }
 
-double Prior::Mean::learn(double prior_variance) {
-  const auto [precision, pull] = std::exchange(site, {});
+double Prior::Mean::learn(const Site& step, double prior_variance) {
+  const auto [precision, pull] = step;
   const double log_prior =
       -(mean * mean / prior_variance + std::log1p(precision * prior_variance)) / 2;
   mean += (pull - mean / prior_variance) / (precision + 1 / prior_variance);
@@ -68,7 +97,7 @@ Prior::Branch Prior::branch(const std::vector<Site>& sites, const Traits& traits
 }
 
 Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& traits,
-                                  std::vector<Normal>& coefficients) {
+                                  std::vector<Normal>& coefficients, Lessons& lessons) const {
   // A trait comes from the column's own answers. An offset that all groups had would therefore
   // give away its level, and any groups would beat one.
   Tally common;
@@ -88,7 +117,7 @@ Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& 
   if (size_of(sites) == 1) found.divergence = -shared.log_evidence;
   for (Label label = 0; label < size_of(sites); ++label) {
     const auto [precision, pull] = sites[label];
-    Variance& gaps = gaps_[label];
+    const Variance& gaps = gaps_[label];
     const double loose = 1 / (1 + gaps.variance * precision);
     const double expected = apart.level.mean + offset(label, traits) - common.mean;
     const double surprise = loose * (pull - precision * expected);
@@ -106,34 +135,37 @@ Prior::Posterior Prior::posterior(const std::vector<Site>& sites, const Traits& 
     const double trust = loose * precision;
     const double settled = gaps.variance * trust * (1 - trust * apart.level.variance);
     found.gap_variance += departs * gaps.variance * (1 - settled) / size_of(sites);
-    gaps.squares += departs * gap * gap;
-    gaps.determined += departs * settled;
+    Lessons::OfGroup& own = lessons.groups[label];
+    add_to(own.gaps, {departs * gap * gap, departs * settled});
     for (std::size_t trait = 0; trait < traits.size(); ++trait) {
-      Site& site = offsets_[label][trait].site;
-      site.precision += departs * trust * traits[trait] * traits[trait];
-      site.pull += departs * (surprise - precision * of_level) * traits[trait];
+      add_to(own.offsets[trait], {departs * trust * traits[trait] * traits[trait],
+                                  departs * (surprise - precision * of_level) * traits[trait]});
     }
   }
   for (const auto& [level, chance] :
        {std::pair(apart.level, departs), std::pair(shared.level, 1 - departs)}) {
     const double settled = chance * (1 - level.variance / levels_.variance);
-    levels_.squares += chance * std::pow(level.mean - centre_.mean, 2);
-    levels_.determined += settled;
-    centre_.site.precision += settled / levels_.variance;
-    centre_.site.pull += chance * (level.mean - centre_.mean) / levels_.variance;
+    add_to(lessons.levels, {chance * std::pow(level.mean - centre_.mean, 2), settled});
+    add_to(lessons.centre,
+           {settled / levels_.variance, chance * (level.mean - centre_.mean) / levels_.variance});
   }
-  departures_.add(1, departs);
+  lessons.departures.add(1, departs);
   return found;
 }
 
-double Prior::learn() {
-  double log_prior = centre_.learn(1) + (learns_levels_ ? levels_.learn() : 0);
+double Prior::learn(const Lessons& lessons) {
+  double log_prior =
+      centre_.learn(lessons.centre, 1) + (learns_levels_ ? levels_.learn(lessons.levels) : 0);
   if (size_of(offsets_) == 1) return log_prior;
   log_prior += std::log(4 * share_ * (1 - share_));
-  for (Variance& own : gaps_) log_prior += own.learn();
-  for (auto& own : offsets_)
-    log_prior += own[0].learn(offset_variance_) + own[1].learn(offset_variance_);
-  const Tally seen = std::exchange(departures_, {});
+  for (Label label = 0; label < size_of(gaps_); ++label)
+    log_prior += gaps_[label].learn(lessons.groups[label].gaps);
+  for (Label label = 0; label < size_of(offsets_); ++label) {
+    const auto& steps = lessons.groups[label].offsets;
+    log_prior += offsets_[label][0].learn(steps[0], offset_variance_) +
+                 offsets_[label][1].learn(steps[1], offset_variance_);
+  }
+  const Tally& seen = lessons.departures;
   share_ = (seen.count * seen.mean + 1) / (seen.count + 2);
   return log_prior;
 }

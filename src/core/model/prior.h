@@ -25,6 +25,28 @@ struct Site {
 // What an offset is proportional to on a column.
 using Traits = std::array<double, 2>;
 
+// What some columns teach of a prior's own parameters.
+struct Lessons {
+  // Normal effects, by which their variance is learnt.
+  struct Effects {
+    double squares = 0;
+    double determined = 0;  // the effects, each counted as far as the data settle it
+  };
+  struct OfGroup {
+    Effects gaps;
+    std::array<Site, 2> offsets;  // by trait, for a step from each
+  };
+
+  explicit Lessons(Index count) : groups(count) {}
+  void add(const Lessons& other);
+  void forget();
+
+  Site centre;  // for a step from it
+  Effects levels;
+  std::vector<OfGroup> groups;
+  Tally departures;
+};
+
 class Prior {
  public:
   struct Posterior {
@@ -40,12 +62,12 @@ class Prior {
   // it.
   void keep_levels_wide() { learns_levels_ = false; }
 
-  // Of one column. `sites` and `coefficients` are by group.
+  // Of one column, which adds to the `lessons`. `sites` and `coefficients` are by group.
   Posterior posterior(const std::vector<Site>& sites, const Traits& traits,
-                      std::vector<Normal>& coefficients);
-  // Learns from the columns that it has seen since the last call. Returns the log prior density
-  // of the parameters that they were given, with Laplace's allowance for their uncertainty.
-  double learn();
+                      std::vector<Normal>& coefficients, Lessons& lessons) const;
+  // Learns from all the columns. Returns the log prior density of the parameters that they were
+  // given, with Laplace's allowance for their uncertainty.
+  double learn(const Lessons& lessons);
 
   // Of a gap on a column that has not been read.
   double gap_variance() const;
@@ -55,15 +77,12 @@ class Prior {
   struct Variance {
     double guess;
     double variance = guess;
-    double squares = 0;
-    double determined = 0;  // the effects, each counted as far as the data settle it
-    double learn();
+    double learn(const Lessons::Effects& effects);
   };
   // The mean of normal effects, by Newton's method.
   struct Mean {
     double mean = 0;
-    Site site;  // for a step from it
-    double learn(double prior_variance);
+    double learn(const Site& step, double prior_variance);
   };
   // A column's level, if the groups depart from it with this variance.
   struct Branch {
@@ -82,7 +101,6 @@ class Prior {
   std::vector<Variance> gaps_;                // by group
   std::vector<std::array<Mean, 2>> offsets_;  // by group, then trait
   double share_ = 0.5;                        // of the columns, on which groups depart
-  Tally departures_;
 };
 
 }  // namespace banditclust
