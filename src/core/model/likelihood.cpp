@@ -16,7 +16,7 @@ constexpr int kMostSteps = 5;
 constexpr double kShortStep = 0.03;
 
 // The chance of the higher value, and the log chance of the lower.
-std::pair<double, double> coin(double log_odds) {
+inline std::pair<double, double> coin(double log_odds) {
   const double lesser = std::exp(static_cast<float>(-std::abs(log_odds)));
   return {(log_odds > 0 ? 1 : lesser) / (1 + lesser),
           -std::max(0.0, log_odds) - std::log(static_cast<float>(1 + lesser))};
