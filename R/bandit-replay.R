@@ -133,18 +133,22 @@ replay_bandit_traits <- function() {
 
 # The layout of src/core/bandits/replay.h. Sorting the values makes the rows' order irrelevant.
 as_record <- function(table) {
-  sorted <- order(table$task, table$expert, method = "radix")
-  task <- table$task[sorted]
-  expert <- table$expert[sorted]
-  first <- which(c(TRUE, diff(task) != 0L | diff(expert) != 0L))
-  if (length(first) < length(sorted)) {
-    sorted <- order(table$task, table$expert, sort_keys(table, table), method = "radix")
+  cell <- max(0, table$expert) * table$task + table$expert
+  cells <- table[c("expert", "task", "value")]
+  first <- seq_along(cell)
+  # A wide table comes in this order, with one value a cell.
+  if (is.unsorted(cell, strictly = TRUE)) {
+    ties <- if (anyDuplicated(cell) > 0) sort_keys(table, table) else first
+    sorted <- order(table$task, table$expert, ties, method = "radix")
+    first <- which(c(TRUE, diff(cell[sorted]) != 0))
+    cells <- list(expert = table$expert[sorted[first]], task = table$task[sorted[first]])
+    cells$value <- table$value[sorted]
   }
   list(
-    task_start = c(0L, cumsum(tabulate(task[first], length(table$tasks)))),
-    expert = expert[first] - 1L,
-    value_start = c(first - 1L, length(sorted)),
-    value = table$value[sorted]
+    task_start = c(0L, cumsum(tabulate(cells$task, length(table$tasks)))),
+    expert = cells$expert - 1L,
+    value_start = c(first - 1L, length(cell)),
+    value = cells$value
   )
 }
 
@@ -248,12 +252,8 @@ reading_for <- function(owner, reading = new_reading()) {
 task_ends <- function(record) {
   ends <- record$value_start[record$task_start + 1L]
   sizes <- diff(ends)
-  sorted <- unname(record$value[order(
-    rep(seq_along(sizes), sizes),
-    record$value,
-    method = "radix"
-  )])
-  at <- function(places) ifelse(sizes > 0, sorted[pmax(1, places)], 0)
+  sorted <- order(rep(seq_along(sizes), sizes), record$value, method = "radix")
+  at <- function(places) ifelse(sizes > 0, unname(record$value[sorted[pmax(1, places)]]), 0)
   list(low = at(ends[-1] - sizes + 1), high = at(ends[-1]))
 }
 

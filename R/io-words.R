@@ -96,6 +96,9 @@ with_words <- function(codes, known) {
 
 # Which values cannot be answers? Words need a categorical task, and other tasks their `bounds`.
 are_invalid <- function(values, categorical, bounds) {
+  if (isTRUE(all(categorical))) {
+    return(is.infinite(values))
+  }
   amounts <- if (any(categorical)) replace(values, categorical, NA) else values
   out_of_bounds(amounts, bounds) | is.infinite(values) | is_word(amounts)
 }

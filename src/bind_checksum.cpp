@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <cstring>
+#include <numeric>
 #include <string>
 
 #include "bind.h"
@@ -31,28 +32,25 @@ std::uint64_t fold(std::uint64_t state, SEXP data, int depth) {
   if (depth > kMostDepth) return state;
   const R_xlen_t length = Rf_xlength(data);
   state = mix(mix(state, TYPEOF(data)), length);
-  for (R_xlen_t place = 0; place < length; ++place) {
-    switch (TYPEOF(data)) {
-      case LGLSXP:
-        state = fold_number(state, LOGICAL_ELT(data, place));
-        break;
-      case INTSXP:
-        state = fold_number(state, INTEGER_ELT(data, place));
-        break;
-      case REALSXP:
-        state = fold_number(state, REAL_ELT(data, place));
-        break;
-      case STRSXP:
-        state = fold_text(state, STRING_ELT(data, place));
-        break;
-      case VECSXP:
+  const auto fold_all = [=](const auto* first, auto fold_one) {
+    return std::accumulate(first, first + length, state, fold_one);
+  };
+  switch (TYPEOF(data)) {
+    case LGLSXP:
+      return fold_all(LOGICAL_RO(data), fold_number);
+    case INTSXP:
+      return fold_all(INTEGER_RO(data), fold_number);
+    case REALSXP:
+      return fold_all(REAL_RO(data), fold_number);
+    case STRSXP:
+      return fold_all(STRING_PTR_RO(data), fold_text);
+    case VECSXP:
+      for (R_xlen_t place = 0; place < length; ++place)
         state = fold(state, VECTOR_ELT(data, place), depth + 1);
-        break;
-      default:
-        return state;
-    }
+      return fold(state, Rf_getAttrib(data, R_NamesSymbol), depth + 1);
+    default:
+      return state;
   }
-  return TYPEOF(data) == VECSXP ? fold(state, Rf_getAttrib(data, R_NamesSymbol), depth + 1) : state;
 }
 
 }  // namespace
