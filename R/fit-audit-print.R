@@ -125,8 +125,8 @@ reach_text <- function(audit, groups) {
     if (!is.na(unseen)) {
       sprintf(
         paste(
-          "By this audit alone, one who is clear could still have up to about %s of its answers",
-          "from elsewhere. That limit is of %s, and tidy() has each expert's."
+          "By this audit alone, up to about %s of a clear expert's answers could still differ from",
+          "what its model would say. That limit is of %s, and tidy() has each expert's."
         ),
         percent_text(max(1, ceiling(100 * unseen)) / 100),
         quoted(id_text(least_known))

@@ -10,8 +10,8 @@
 #' * Its [excess][verify_experts()] is above the tolerance. The excess is how much less often it
 #'   agrees with its group's references, who are trusted members, than they do with each other. That
 #'   sees a change toward any model, or none. The references' answers are kept, so they are paid for
-#'   once. The excess is over the tasks that both it and they answer. While a reference is suspect
-#'   or named, those are only the tasks that are kept.
+#'   once. The excess is over the tasks that both it and they answer. A reference that is suspect or
+#'   has moved gives no new answers for this, so only its earlier ones are used.
 #' * It is a reference, and its excess for its own kept answers is above the tolerance, which is
 #'   widened a little for the luck of those.
 #' * It is past halfway to a rival on some *contrast*. That is a short list of the tasks on which
@@ -40,8 +40,8 @@
 #' * `"inconclusive"` means that nobody has, but that someone is *suspect*, or *untested* for want
 #'   of answers. Go on with another audit.
 #' * `"passed"` means that everyone is *clear*. By a rough count of the odds, this audit's own
-#'   answers then speak 20 to 1 against a move on any contrast, and against half of an expert's
-#'   answers coming from elsewhere (or more, under a tolerance above 0.25).
+#'   answers then speak 20 to 1 against a move on any contrast, and against an excess of a half (or
+#'   more, under a tolerance above 0.25).
 #'
 #' A pass proves nothing. The print says how large a change could still be hidden, and who is not
 #' watched: those who have no label in the fit, or whom it or the bandit lacks.
@@ -63,9 +63,9 @@
 #' @param bandit The bandit or table to query, with the fit's tasks under the same ids. An expert
 #'   who has been retired may be left out, unless it is a reference.
 #' @param budget A number: the most that this audit may spend, in queries or in the unit of the
-#'   fit's `prices`. About 25 queries for each expert find a plain change at once, and a slight one
-#'   over several audits. It must pay for at least two queries of each labelled expert, and for at
-#'   most 10 million in all.
+#'   fit's `prices`. About 25 queries for each expert find an excess of 0.4 at once. An excess that
+#'   is 0.1 above the tolerance takes about four such audits, and a larger budget shortens that. It
+#'   must pay for at least two queries of each labelled expert, and for at most 10 million in all.
 #' @param level A number between 0 and 1: about the most often that a series may fail although
 #'   nobody has moved. The tests share it, and the default suits most jobs. A series keeps the level
 #'   that it began with.

@@ -110,7 +110,7 @@ groups_text <- function(fit) {
     if (any(sizes > 0)) in_words(groups) else "none",
     if (anyNA(fit$groups)) paste(", with", in_words(others[unlabelled > 0])),
     if (!all(is.na(names))) {
-      ". The names are taken on trust, and the counts include those who were named."
+      ". The names are taken on trust, and the counts include the experts who were given them."
     }
   )
 }

@@ -109,9 +109,21 @@ nearest_columns <- function(fit) {
   }
   # Being nearer to another model is not enough, since two models may lie within the tolerance.
   is_diverted <- verdicts(fit) == "mixed" & fit$group_names[fit$guess] == fit$claimed
-  is_off <- !is.na(fit$claimed) & (is_diverted | columns$excess_low >= tolerance)
+  is_past <- columns$excess_low >= tolerance & columns$excess > excess_by_luck(fit, columns$excess)
+  is_off <- !is.na(fit$claimed) & (is_diverted | is_past)
   as_claimed <- rep(NA, length(row))
   as_claimed[which(fit$group_names[fit$groups] == fit$claimed)] <- TRUE
   as_claimed[which(is_off)] <- FALSE
   c(columns, list(claimed = fit$claimed, as_claimed = as_claimed))
+}
+
+# By expert: the excess that luck may give a true copy of its claimed model, over all the tasks. Of
+# three answers to a task, each is then equally likely to be the odd one, which bounds the variance.
+excess_by_luck <- function(fit, excess) {
+  agreement <- fit$agreement[match(fit$claimed, fit$group_names)]
+  # The references' own agreement may be what was lucky, so this is that of all three pairs.
+  pooled <- agreement * (1 - 2 / 3 * excess)
+  variance <- 1.5 * pmin(pooled, (1 - pooled) / 2) / agreement^2 / length(fit$tasks)
+  deviations <- stats::qnorm(fit$delta / length(fit$experts), lower.tail = FALSE)
+  ifelse(is.finite(variance), deviations * sqrt(pmax(0, variance)), 0)
 }

@@ -51,8 +51,10 @@ excess_note <- function(fit) {
   high <- pmax(pairs$group, pairs$from)
   shown <- sprintf("%.2g between groups %s and %s", pairs$excess, names[low], names[high])
   paste0(
-    "Each group is defined by a few exemplars. Their excess, which is how much more they differ ",
-    "from another group's than from each other, is about ",
+    "Each group is defined by ",
+    if (anyNA(fit$group_names)) "a few central members, its exemplars" else "its references",
+    ". Their excess, which is how much more they differ from another group's than from each ",
+    "other, is about ",
     some(shown),
     ", on a scale from 0 to 1."
   )

@@ -15,8 +15,10 @@ verdict_notes <- function(fit) {
   is_claimed <- !is.na(experts$claimed %||% NA) & !id_text(fit$experts) %in% names(fit[["known"]])
   is_off <- is_claimed & (experts$as_claimed %||% NA) %in% FALSE
   is_unlike <- !is_claimed & experts$verdict == "unlike all"
+  is_unlucky <- is_claimed & !is_off & (experts$excess_low >= fit$method$tolerance) %in% TRUE
   is_nearer_another <- is_claimed &
     !is_off &
+    !is_unlucky &
     (fit$group_names[fit$guess] != experts$claimed) %in% TRUE &
     experts$verdict != "undecided"
   is_mixed <- !is_claimed & experts$verdict == "mixed"
@@ -26,8 +28,18 @@ verdict_notes <- function(fit) {
       sprintf("tidy() has the other %s.", count_text(sum(is_off) - most_sentences))
     },
     note_on(
-      "%s is nearer to another model than its own, but the two are too alike to be sure.",
+      paste(
+        "%s is nearer to another model than its own, but the two are too alike to be sure.",
+        "To settle that, verify again on prompts on which they differ more."
+      ),
       fit$experts[is_nearer_another]
+    ),
+    note_on(
+      paste(
+        "%s is past the tolerance, but no further than luck takes a true copy of so noisy a model",
+        "on so few tasks. To settle that, verify again with more tasks or a wider tolerance."
+      ),
+      fit$experts[is_unlucky]
     ),
     naming_all(
       "%s matches none of the references.",
@@ -45,6 +57,7 @@ verdict_notes <- function(fit) {
     sprintf("* %s", sentences),
     differences_notes(fit, fit$experts[is_off | is_unlike]),
     agreement_note(fit),
+    if (any(is_claimed & experts$as_claimed %in% TRUE)) lookalike_note(fit),
     if (any(is_off | is_unlike)) frozen_reference_note(fit)
   )
 }
@@ -152,6 +165,19 @@ agreement_note <- function(fit) {
       quoted(fit$group_names[known])
     )
     sprintf("Agreement of the references with each other: %s.", some(shares))
+  }
+}
+
+# With the references of one model, nothing shows how near other models lie to it.
+lookalike_note <- function(fit) {
+  if (length(fit$agreement) == 1 && !is.na(fit$agreement)) {
+    sprintf(
+      paste(
+        "Another model would pass too, if it agreed with the references on over %s of these tasks.",
+        "To rule out one that you suspect, give a reference for it as well."
+      ),
+      percent_text(round((1 - fit$method$tolerance) * fit$agreement, 2))
+    )
   }
 }
 

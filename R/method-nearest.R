@@ -67,7 +67,7 @@
 #'   many experts between the groups, or must read much of each row. That can save a quarter.
 #' @param tolerance `NULL` to sort experts among the groups, or a number between 0 and 1 to prove
 #'   also that each one matches its group. It is about the share of an expert's answers that may
-#'   come from elsewhere, and 0.1 is usual. [verify_experts()] says how to choose it.
+#'   differ from its group's, and 0.1 is usual. [verify_experts()] says how to choose it.
 #' @inherit method_sequential return
 #' @family methods
 #' @examples

@@ -13,9 +13,9 @@ audit_groups(fit, bandit, budget, level = 0.03)
 who has been retired may be left out, unless it is a reference.}
 
 \item{budget}{A number: the most that this audit may spend, in queries or in the unit of the
-fit's \code{prices}. About 25 queries for each expert find a plain change at once, and a slight one
-over several audits. It must pay for at least two queries of each labelled expert, and for at
-most 10 million in all.}
+fit's \code{prices}. About 25 queries for each expert find an excess of 0.4 at once. An excess that
+is 0.1 above the tolerance takes about four such audits, and a larger budget shortens that. It
+must pay for at least two queries of each labelled expert, and for at most 10 million in all.}
 
 \item{level}{A number between 0 and 1: about the most often that a series may fail although
 nobody has moved. The tests share it, and the default suits most jobs. A series keeps the level
@@ -52,8 +52,8 @@ An expert has moved if any of these is true of the answers that it now gives.
 \item Its \link[=verify_experts]{excess} is above the tolerance. The excess is how much less often it
 agrees with its group's references, who are trusted members, than they do with each other. That
 sees a change toward any model, or none. The references' answers are kept, so they are paid for
-once. The excess is over the tasks that both it and they answer. While a reference is suspect
-or named, those are only the tasks that are kept.
+once. The excess is over the tasks that both it and they answer. A reference that is suspect or
+has moved gives no new answers for this, so only its earlier ones are used.
 \item It is a reference, and its excess for its own kept answers is above the tolerance, which is
 widened a little for the luck of those.
 \item It is past halfway to a rival on some \emph{contrast}. That is a short list of the tasks on which
@@ -86,8 +86,8 @@ below has failed.
 \item \code{"inconclusive"} means that nobody has, but that someone is \emph{suspect}, or \emph{untested} for want
 of answers. Go on with another audit.
 \item \code{"passed"} means that everyone is \emph{clear}. By a rough count of the odds, this audit's own
-answers then speak 20 to 1 against a move on any contrast, and against half of an expert's
-answers coming from elsewhere (or more, under a tolerance above 0.25).
+answers then speak 20 to 1 against a move on any contrast, and against an excess of a half (or
+more, under a tolerance above 0.25).
 }
 
 A pass proves nothing. The print says how large a change could still be hidden, and who is not

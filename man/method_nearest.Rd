@@ -21,7 +21,7 @@ many experts between the groups, or must read much of each row. That can save a 
 
 \item{tolerance}{\code{NULL} to sort experts among the groups, or a number between 0 and 1 to prove
 also that each one matches its group. It is about the share of an expert's answers that may
-come from elsewhere, and 0.1 is usual. \code{\link[=verify_experts]{verify_experts()}} says how to choose it.}
+differ from its group's, and 0.1 is usual. \code{\link[=verify_experts]{verify_experts()}} says how to choose it.}
 }
 \value{
 A method, for \code{\link[=cluster_experts]{cluster_experts()}}, \code{\link[=start_study]{start_study()}} and \code{\link[=run_experiment]{run_experiment()}}.

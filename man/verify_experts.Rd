@@ -26,9 +26,10 @@ answers must be \code{categorical}, or have \code{bounds}.}
 one model, everyone is said to be that one.}
 
 \item{tolerance}{A number between 0 and 1: the greatest excess of an expert who is as claimed.
-Think of it as the share of foreign answers that you would accept. The default of 0.1 suits
-most jobs. Keep it well below the excess between any two models that you must tell apart, which
-the print gives. Half the tolerance takes two to four times the queries.}
+Think of it as the share of differing answers that you would accept. The default of 0.1 suits
+prompts on which models differ a third of the time. Give a reference for each model that might
+be served instead. The print then gives the excess between the models, and the tolerance should
+be at most half of that. Half the tolerance takes two to four times the queries.}
 
 \item{delta}{A number between 0 and 1: the greatest allowed chance that anything is wrong.}
 
@@ -44,7 +45,8 @@ A \link[=banditclust_fit]{fit}. Its \link[=tidy.banditclust_fit]{tidy()} has the
 \itemize{
 \item \code{claimed}, and \code{as_claimed}, which is \code{TRUE} if the expert has that label. It is \code{FALSE} if its
 excess for that model is proved to be above the tolerance, or it is mixed from that model, and
-otherwise \code{NA}.
+otherwise \code{NA}. It is \code{NA} too if luck could give a true copy that excess, as when the model is
+noisy and the tasks are few.
 \item \code{excess}, an estimate, with the proved limits \code{excess_low} and \code{excess_high}. They are for the
 claimed model, or else for the nearest.
 }
@@ -60,13 +62,15 @@ whole job.
 }
 \section{What is proved}{
 
-Think of the answer that each expert would first give to each task. An
-expert's \emph{excess} for a model says how much less often it agrees with that model's references
-than they agree with each other. If they agree on 90\% of the tasks and it agrees with them on
-72\%, its excess is \code{1 - 72 / 90}, or 0.2. A true copy has about 0, however noisy the references
-show the model to be. One that gives junk on a fifth of its calls has about 0.2. Answers from
-elsewhere that happen to be the model's own do not count. For amounts, agreement is one less the
-squared distance, on a scale from 0 to 1.
+Think of the answer that each expert would first give to each task. An expert's \emph{excess} for a
+model says how much less often it agrees with that model's references than they agree with each
+other. If they agree on 90\% of the tasks and it agrees with them on 72\%, its excess is
+\code{1 - 72 / 90}, or 0.2. A true copy has about 0, however noisy the references show the model to
+be. One that gives junk on a fifth of its calls has about 0.2. Only answers that differ count, so
+a cheaper model that gives the same answer to nine prompts in ten has an excess of only 0.1.
+References have an excess too, which is a little below 0, since each is compared with itself
+among the others. For amounts, agreement is one less the squared distance, on a scale from 0 to
+1.
 
 Each verdict says what is proved of an expert, over all the tasks:
 \itemize{

@@ -33,7 +33,7 @@ test_that("an audit passes only whom it has tested, and says what could be hidde
   expect_match(printed(thin), "Too few answers to test")
   audit <- audit_groups(fit, endpoints(replies), 400)
   expect_true(audit$passed)
-  expect_match(printed(audit), "tolerance is 0.1.*could still have up to about [0-9]+%")
+  expect_match(printed(audit), "tolerance is 0.1.*up to about [0-9]+% of a clear expert")
   expect_gt(glance(audit)$unseen, glance(audit_groups(fit, endpoints(replies), 2000))$unseen)
 
   honest <- endpoints(replies)$f

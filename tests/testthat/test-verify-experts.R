@@ -204,3 +204,33 @@ test_that("a stored run keeps the tolerance that it began with, and can be audit
   bandit <- bandit_function(fixture_reply, fit$experts, fit$tasks, categorical = TRUE)
   expect_true(audit_groups(fit, bandit, 600)$passed)
 })
+
+test_that("luck does not get true copies of a noisy model accused", {
+  withr::local_seed(1)
+  ids <- endpoint_ids[endpoint_models == "large"]
+  runs <- replicate(40, {
+    gateway <- endpoints(model_replies(60), c(ep3 = "sorry"), slips = 0.15, ids = ids)
+    fit <- suppressMessages(verify_experts(gateway, c("ref1", "ref3"), tolerance = 0.02))
+    honest <- of_expert(fit, "ep1")
+    is_past <- honest$excess_low >= 0.02
+    c(
+      past = is_past,
+      accused = isFALSE(honest$as_claimed),
+      explained = grepl("no further than luck", printed(fit)) ==
+        (is_past && is.na(honest$as_claimed)),
+      caught = isFALSE(of_expert(fit, "ep3")$as_claimed)
+    )
+  })
+  expect_gt(sum(runs["past", ]), 8)
+  expect_rate_at_most(sum(runs["accused", ]), 40, 0.02)
+  expect_true(all(runs[c("explained", "caught"), ]))
+})
+
+test_that("a pass against one model says which other models would pass too", {
+  withr::local_seed(1)
+  ids <- endpoint_ids[endpoint_models == "large"]
+  gateway <- endpoints(model_replies(), slips = 0, ids = ids)
+  fit <- suppressMessages(verify_experts(gateway, c("ref1", "ref3")))
+  expect_match(printed(fit), "would pass too, if it agreed with the references on over 90%")
+  expect_no_match(printed(verified(endpoints(model_replies()))), "would pass too")
+})
