@@ -14,10 +14,18 @@ crowd_groups <- function(found, table, least_skill) {
   members <- unname(split(answering, likeliest[answering]))
   names <- vapply(members, name_of, "")
 
-  # A lone poor worker is too few for a group of the model, but must not be called careful. It joins
-  # those with its own habit.
-  strays <- intersect(unlist(members[names == "careful"]), which(found$workers$is_poor == 1))
-  habits <- vapply(strays, name_of, "", is_poor = TRUE)
+  # A few workers are too few for a group of the model. A poor one must still not be called careful,
+  # nor a sound one guessing, so each joins those with its own habit.
+  poor <- intersect(unlist(members[names == "careful"]), which(found$workers$is_poor == 1))
+  sound <- intersect(
+    unlist(members[!names %in% c("careful", "sloppy")]),
+    which(found$workers$low >= least_skill & found$workers$evidence > 0)
+  )
+  strays <- c(poor, sound)
+  habits <- c(
+    vapply(poor, name_of, "", is_poor = TRUE),
+    vapply(found$workers$skill[sound], skilled_name, "", least_skill)
+  )
   names <- c(names, setdiff(habits, names))
   group <- rep(NA_integer_, workers)
   group[unlist(members)] <- rep(seq_along(members), lengths(members))
@@ -42,12 +50,16 @@ kappa_of <- function(counts) {
   if (by_chance < 1) (sum(diag(shares)) - by_chance) / (1 - by_chance) else 0
 }
 
+skilled_name <- function(skill, least_skill) {
+  if (skill >= min(2 * least_skill, (1 + least_skill) / 2)) "careful" else "sloppy"
+}
+
 habit_name <- function(counts, options, least_skill, is_poor = FALSE) {
   least_constant_share <- 0.85
   skill <- kappa_of(counts)
   given <- colSums(counts) / sum(counts)
   if (skill >= least_skill && !is_poor) {
-    if (skill >= min(2 * least_skill, (1 + least_skill) / 2)) "careful" else "sloppy"
+    skilled_name(skill, least_skill)
   } else if (skill <= -least_skill) {
     "reversed"
   } else if (max(given) >= least_constant_share) {

@@ -175,10 +175,10 @@ print.banditclust_crowd <- function(x, ...) {
     " doubtful (under ",
     percent_text(usual_confidence),
     ").",
-    if (unanswered > 0) paste0(" ", counted(unanswered, "more has", "more have"), " no answer."),
     " More answers would change about ",
-    counted(round(all$expected_wrong), "label"),
-    "."
+    count_text(round(all$expected_wrong)),
+    " of those labels.",
+    if (unanswered > 0) paste0(" ", counted(unanswered, "more has", "more have"), " no answer yet.")
   )
   held <- length(unique(held_tasks(crowd$table)))
   if (held > 0) {
@@ -203,5 +203,8 @@ print.banditclust_crowd <- function(x, ...) {
     say("Groups: ", in_words(sprintf("%s %s (skill %.2f)", sizes, crowd$group_names, skills)), ".")
   }
   say("No guarantee: labels, skills and groups all rest on a model.")
+  if (all$doubtful + unanswered > 0) {
+    say("Next: next_tasks(crowd, experts = ) says which items those workers should do.")
+  }
   invisible(x)
 }

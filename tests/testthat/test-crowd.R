@@ -164,6 +164,14 @@ test_that("a lone poor worker is named for its own habit, and not for the carefu
   expect_identical(tidy(crowd)$group_name, rep(c("careful", 'always "no"'), c(8, 1)))
 })
 
+test_that("a sound worker among guessers is not named for them", {
+  withr::local_seed(1)
+  world <- crowd_world(c(rep(0.9, 3), rep(0.5, 20)), 150, 12)
+  gold <- stats::setNames(world$truth, seq_along(world$truth))
+  workers <- tidy(cluster_crowd(world$answers, k = 1, gold = gold))
+  expect_identical(workers$group_name, rep(c("careful", "guessing"), c(3, 20)))
+})
+
 test_that("gold may be a partly filled sheet", {
   sheet <- data.frame(task = names(bluebird$gold), value = replace(bluebird$gold, -(1:9), ""))
   expect_identical(
