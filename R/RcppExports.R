@@ -53,8 +53,8 @@ model_items <- function(model, answers, asked, categorical, prices, size, imagin
     .Call(`_banditclust_model_items`, model, answers, asked, categorical, prices, size, imagined)
 }
 
-model_form <- function(model, state, categorical, prices, barred, size, wants_errors) {
-    .Call(`_banditclust_model_form`, model, state, categorical, prices, barred, size, wants_errors)
+model_form <- function(model, state, categorical, prices, barred, size, wants_errors, tick) {
+    .Call(`_banditclust_model_form`, model, state, categorical, prices, barred, size, wants_errors, tick)
 }
 
 relay_queue <- function(pointer, experts, tasks, counts) {

@@ -1,4 +1,4 @@
-#' A short test for those who come later
+#' Choose the next tasks: a short test, or an adaptive one
 #'
 #' Once a [mixture][method_mixture()] has sorted a table, a few of its tasks are often enough to
 #' place a newcomer. These functions choose those tasks, so that none repeats what the others tell.
@@ -18,15 +18,17 @@
 #'   it may be a crowd.
 #' @param size A whole number up to 1,000: the number of tasks, or the most for each expert. There
 #'   are fewer if fewer were seen to vary. To choose it, call `short_form(fit, 20, table = TRUE)`,
-#'   and take the first length whose error you can accept.
+#'   and take the first length whose error you can accept. For `next_tasks()`, 1 buys the fewest
+#'   answers, and 5 is a usual page of items for a worker in a crowd.
 #' @param prices As for [cluster_experts()]. Each next task is the one that tells most for its
 #'   price. The default is the fit's, and `NULL` means none.
 #' @param table A flag: give the expected error at each length?
 #' @return `short_form()` gives the tasks' ids, the best first. With `table = TRUE`, it gives a data
-#'   frame of each `length`, its last `task`, its `cost` and the expected share of labels that
-#'   differ from a whole row's (`error`), which `plot()` draws. It is judged by cross-validation:
-#'   each part of the fit's rows is tested with a form that was chosen from the other rows. If the
-#'   fit read no rows whole, it is the model's own figure, which tends to be low.
+#'   frame of each `length`, its last `task`, its `cost` and its `error`, which `plot()` draws. The
+#'   error is the share of experts whom the form would label otherwise than all the tasks would. It
+#'   is judged by cross-validation: each part of the fit's rows is tested with a form that was
+#'   chosen from the other rows. If the fit read no rows whole, it is the model's own figure, which
+#'   tends to be low.
 #'
 #'   `next_tasks()` gives a data frame of `expert` and `task`. It has no row for an expert who is
 #'   sure enough, is unlike every group, or has no task left.
@@ -55,7 +57,8 @@ short_form <- function(fit, size, prices = fit$prices, table = FALSE, tasks = NU
     prices %||% rep(1, length(fit$tasks)),
     barred_tasks(fit, tasks),
     check_count(size, "size", 1, 1000),
-    table
+    table,
+    progress_line("Choosing tasks for")
   ))
   if (!table) {
     return(fit$tasks[items$task])
@@ -73,7 +76,8 @@ short_form <- function(fit, size, prices = fit$prices, table = FALSE, tasks = NU
 #' @rdname short_form
 #' @param answers `NULL`, or a table of all that has come so far, as for
 #'   [predict()][predict.banditclust_fit].
-#' @param experts `NULL`, or a vector of ids: further experts, who may have no answer yet.
+#' @param experts `NULL`, or a vector of ids: further experts, who may have no answer yet. For a
+#'   crowd, give the workers who are asking for items.
 #' @param confidence A number between 0.5 and 1: ask no more of an expert whose label is this sure.
 #'   For a crowd, that is an item's label. The usual value is 0.95, and 0.99 takes a few more
 #'   answers.

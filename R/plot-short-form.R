@@ -14,7 +14,7 @@ plot.banditclust_short_form <- function(x, ...) {
     ggplot2::labs(
       title = "The short form at each length",
       x = if (priced) "Cost for each expert" else "Tasks",
-      y = "Expected errors (%)"
+      y = "Labels unlike the whole test's (%)"
     ) +
     plot_theme()
 }

@@ -7,26 +7,6 @@ with_run <- function(bandit, plan, state, use, setup = core_setup(bandit, plan))
   use(run, setup)
 }
 
-# A function of the queries so far that shows them. The bar is made only once a run proves long.
-query_progress <- function(frame = parent.frame()) {
-  force(frame)
-  due <- bar <- NULL
-  function(queries) {
-    due <<- due %||% (proc.time()[[3]] + 1)
-    if (proc.time()[[3]] < due) {
-      return()
-    }
-    # An update costs as much as ten cheap rounds.
-    due <<- proc.time()[[3]] + 0.1
-    bar <<- bar %||%
-      cli::cli_progress_bar(
-        format = "{cli::pb_spin} {cli::pb_status}queries in {cli::pb_elapsed}",
-        .envir = frame
-      )
-    cli::cli_progress_update(id = bar, status = count_text(queries), .envir = frame)
-  }
-}
-
 # Returns the failure that stopped the run early, if any. A paid bandit's answers go to `recorder`.
 drive <- function(run, setup, recorder) {
   if (!is.null(setup$traits$script)) {
@@ -39,7 +19,7 @@ drive <- function(run, setup, recorder) {
 }
 
 drive_builtin <- function(run) {
-  progress <- query_progress()
+  progress <- progress_line("queries in")
   tryCatch(
     while (!is.na(queries <- run_advance(run, 0.2))) {
       progress(queries)
@@ -50,7 +30,7 @@ drive_builtin <- function(run) {
 
 outage_text <- "No query has been answered for 8 rounds, so the service seems to be down."
 
-drive_function <- function(run, setup, recorder, progress = query_progress()) {
+drive_function <- function(run, setup, recorder, progress = progress_line("queries in")) {
   force(progress)
   stopped <- function(problem) list(problem = problem)
   tryCatch(
@@ -88,7 +68,7 @@ drive_function <- function(run, setup, recorder, progress = query_progress()) {
 
 # A method that is written in R asks round by round, through src/core/methods/relay.h.
 drive_script <- function(run, setup, recorder) {
-  progress <- query_progress()
+  progress <- progress_line("queries in")
   paid_round <- if (!is.null(recorder)) {
     # The method has R's generator to itself, and may even set its seed.
     bandits_stream <- own_stream()

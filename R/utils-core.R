@@ -62,3 +62,25 @@ find_traits <- function(name, family, ...) {
   }
   known$traits
 }
+
+# A function that shows that long work goes on: any `count` so far, the `text`, and the time taken.
+# The line is made only once the work proves long.
+progress_line <- function(text, frame = parent.frame()) {
+  force(frame)
+  due <- bar <- NULL
+  function(count = NULL) {
+    due <<- due %||% (proc.time()[[3]] + 1)
+    if (proc.time()[[3]] < due) {
+      return()
+    }
+    # An update costs as much as ten cheap rounds.
+    due <<- proc.time()[[3]] + 0.1
+    bar <<- bar %||%
+      cli::cli_progress_bar(
+        format = paste0("{cli::pb_spin} {cli::pb_status}", text, " {cli::pb_elapsed}"),
+        .envir = frame
+      )
+    status <- if (!is.null(count)) count_text(count)
+    cli::cli_progress_update(id = bar, status = status, .envir = frame)
+  }
+}

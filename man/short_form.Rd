@@ -3,7 +3,7 @@
 \name{short_form}
 \alias{short_form}
 \alias{next_tasks}
-\title{A short test for those who come later}
+\title{Choose the next tasks: a short test, or an adaptive one}
 \usage{
 short_form(fit, size, prices = fit$prices, table = FALSE, tasks = NULL)
 
@@ -22,7 +22,8 @@ it may be a crowd.}
 
 \item{size}{A whole number up to 1,000: the number of tasks, or the most for each expert. There
 are fewer if fewer were seen to vary. To choose it, call \code{short_form(fit, 20, table = TRUE)},
-and take the first length whose error you can accept.}
+and take the first length whose error you can accept. For \code{next_tasks()}, 1 buys the fewest
+answers, and 5 is a usual page of items for a worker in a crowd.}
 
 \item{prices}{As for \code{\link[=cluster_experts]{cluster_experts()}}. Each next task is the one that tells most for its
 price. The default is the fit's, and \code{NULL} means none.}
@@ -34,7 +35,8 @@ price. The default is the fit's, and \code{NULL} means none.}
 \item{answers}{\code{NULL}, or a table of all that has come so far, as for
 \link[=predict.banditclust_fit]{predict()}.}
 
-\item{experts}{\code{NULL}, or a vector of ids: further experts, who may have no answer yet.}
+\item{experts}{\code{NULL}, or a vector of ids: further experts, who may have no answer yet. For a
+crowd, give the workers who are asking for items.}
 
 \item{confidence}{A number between 0.5 and 1: ask no more of an expert whose label is this sure.
 For a crowd, that is an item's label. The usual value is 0.95, and 0.99 takes a few more
@@ -42,10 +44,11 @@ answers.}
 }
 \value{
 \code{short_form()} gives the tasks' ids, the best first. With \code{table = TRUE}, it gives a data
-frame of each \code{length}, its last \code{task}, its \code{cost} and the expected share of labels that
-differ from a whole row's (\code{error}), which \code{plot()} draws. It is judged by cross-validation:
-each part of the fit's rows is tested with a form that was chosen from the other rows. If the
-fit read no rows whole, it is the model's own figure, which tends to be low.
+frame of each \code{length}, its last \code{task}, its \code{cost} and its \code{error}, which \code{plot()} draws. The
+error is the share of experts whom the form would label otherwise than all the tasks would. It
+is judged by cross-validation: each part of the fit's rows is tested with a form that was
+chosen from the other rows. If the fit read no rows whole, it is the model's own figure, which
+tends to be low.
 
 \code{next_tasks()} gives a data frame of \code{expert} and \code{task}. It has no row for an expert who is
 sure enough, is unlike every group, or has no task left.

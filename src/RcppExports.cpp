@@ -167,8 +167,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // model_form
-Rcpp::List model_form(const Rcpp::List& model, const Rcpp::List& state, const std::vector<double>& categorical, const std::vector<double>& prices, const std::vector<int>& barred, int size, bool wants_errors);
-RcppExport SEXP _banditclust_model_form(SEXP modelSEXP, SEXP stateSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP barredSEXP, SEXP sizeSEXP, SEXP wants_errorsSEXP) {
+Rcpp::List model_form(const Rcpp::List& model, const Rcpp::List& state, const std::vector<double>& categorical, const std::vector<double>& prices, const std::vector<int>& barred, int size, bool wants_errors, const Rcpp::Function& tick);
+RcppExport SEXP _banditclust_model_form(SEXP modelSEXP, SEXP stateSEXP, SEXP categoricalSEXP, SEXP pricesSEXP, SEXP barredSEXP, SEXP sizeSEXP, SEXP wants_errorsSEXP, SEXP tickSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
@@ -178,7 +178,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type barred(barredSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< bool >::type wants_errors(wants_errorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(model_form(model, state, categorical, prices, barred, size, wants_errors));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type tick(tickSEXP);
+    rcpp_result_gen = Rcpp::wrap(model_form(model, state, categorical, prices, barred, size, wants_errors, tick));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -454,7 +455,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_banditclust_rounds_holding", (DL_FUNC) &_banditclust_rounds_holding, 2},
     {"_banditclust_model_predict", (DL_FUNC) &_banditclust_model_predict, 4},
     {"_banditclust_model_items", (DL_FUNC) &_banditclust_model_items, 7},
-    {"_banditclust_model_form", (DL_FUNC) &_banditclust_model_form, 7},
+    {"_banditclust_model_form", (DL_FUNC) &_banditclust_model_form, 8},
     {"_banditclust_relay_queue", (DL_FUNC) &_banditclust_relay_queue, 4},
     {"_banditclust_relay_means", (DL_FUNC) &_banditclust_relay_means, 1},
     {"_banditclust_relay_conclude", (DL_FUNC) &_banditclust_relay_conclude, 3},

@@ -12,8 +12,8 @@ namespace banditclust {
 // Lets R act on an interrupt or a time limit. Either unwinds the C++ stack and then goes on as
 // itself, whereas Rcpp::checkUserInterrupt() would turn a time limit's error into an interrupt.
 void poll_r();
-// That costs more than a small round, so this does it by the clock.
-Poll paced_poll();
+// That costs more than a small round, so this does it by the clock, and then calls `tick`.
+Poll paced_poll(Poll tick = [] {});
 
 // Null for a bandit whose answers come from R. It borrows from `bandit`, which must outlive it.
 std::unique_ptr<Bandit> bandit_from(const Rcpp::List& bandit);

@@ -66,18 +66,20 @@ Rcpp::List model_items(const Rcpp::List& model, const Rcpp::List& answers, const
   return bc::table_from(items);
 }
 
-// `state` is that of the fit's run, or empty if it was not kept.
+// `state` is that of the fit's run, or empty if it was not kept. `tick` shows progress.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List model_form(const Rcpp::List& model, const Rcpp::List& state,
                       const std::vector<double>& categorical, const std::vector<double>& prices,
-                      const std::vector<int>& barred, int size, bool wants_errors) {
+                      const std::vector<int>& barred, int size, bool wants_errors,
+                      const Rcpp::Function& tick) {
   bc::Columns columns = bc::columns_from(state);
   bc::Observations read(bc::size_of(columns["ledger.by_expert"]), categorical);
   if (state.size() > 0) read.persist(bc::Archive(columns, bc::Archive::Mode::read).scope("method"));
   bc::Frame items{{{"error", {}}}, {{"task", {}}}};
   for (const auto [task, error] :
        bc::short_form(mixture_from(model, bc::size_of(categorical)), read,
-                      {prices, bc::from_zero(barred), size, wants_errors}, bc::paced_poll()))
+                      {prices, bc::from_zero(barred), size, wants_errors},
+                      bc::paced_poll([&tick] { tick(); })))
     items.add_row({{"task", task}}, {{"error", error}});
   return bc::table_from(items);
 }

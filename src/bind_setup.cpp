@@ -192,13 +192,14 @@ Rcpp::NumericVector named_by_step(const std::vector<double>& queries,
   return named;
 }
 
-Poll paced_poll() {
+Poll paced_poll(Poll tick) {
   using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()]() mutable {
+  return [last = Clock::now(), tick = std::move(tick)]() mutable {
     constexpr std::chrono::milliseconds kPollEvery{50};
     if (Clock::now() < last + kPollEvery) return;
     last = Clock::now();
     poll_r();
+    tick();
   };
 }
 

@@ -9,8 +9,10 @@
 namespace banditclust {
 namespace {
 
-// So many experts are drawn from the model to choose a form by.
-constexpr Index kImagined = 500;
+// A form is chosen by so many experts. Those whom the whole rows do not supply are drawn from the
+// model, as are at least that many.
+constexpr Index kChoosing = 500;
+constexpr Index kFewestImagined = 100;
 // The whole rows are held out in so many parts, but no further part once so many rows have been.
 constexpr Index kFolds = 8;
 constexpr Index kEnoughJudged = 300;
@@ -41,7 +43,8 @@ std::vector<TestForm::Item> short_form(const Mixture& mixture, const Observation
   Data all{read.weighted_rows(mixture.columns), mixture.columns};
   const std::vector<Index> whole = read.whole_rows();
   const auto choose = [&](const TestForm& form, const std::vector<Index>& from, const Poll& own) {
-    return form.extend({}, request.barred, request.size, kImagined, rows_of(all.rows, from), own);
+    const Index imagined = std::max(kFewestImagined, kChoosing - size_of(from));
+    return form.extend({}, request.barred, request.size, imagined, rows_of(all.rows, from), own);
   };
   std::vector<TestForm::Item> items = choose({mixture, request.prices}, whole, poll);
   if (!request.wants_errors || size_of(whole) < kFolds) return items;

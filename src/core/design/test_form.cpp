@@ -4,6 +4,8 @@
 #include <boost/random/normal_distribution.hpp>
 #include <utility>
 
+#include "core/threads.h"
+
 namespace banditclust {
 namespace {
 
@@ -13,6 +15,8 @@ constexpr double kLeastChance = 1e-3;
 constexpr int kSpareTasks = 256;
 // The imagined experts together count as so many real ones, who alone might mislead.
 constexpr double kImaginedWorth = 30;
+// Judging a task for an expert takes as long as so many visits of a cell, for each group.
+constexpr double kVisitsAGain = 5;
 
 }  // namespace
 
@@ -51,7 +55,12 @@ Normal TestForm::expected(const Examinee& examinee, Index column, Label label) c
   return {1 / (1 + std::exp(-mean * flattening(variance))), 0};
 }
 
-double TestForm::gain(const Examinee& examinee, Chain chain) const {
+double TestForm::gain(const Examinee& examinee, Chain chain, std::vector<Normal>& answers) const {
+  answers.clear();
+  for (Index column = chain.first; column < chain.end; ++column) {
+    for (Label label = 0; label < mixture_.groups(); ++label)
+      answers.push_back(expected(examinee, column, label));
+  }
   double sum = 0;
   for (Label one = 1; one < mixture_.groups(); ++one) {
     for (Label other = 0; other < one; ++other) {
@@ -59,9 +68,9 @@ double TestForm::gain(const Examinee& examinee, Chain chain) const {
       if (both < -kCertainOdds) continue;
       double overlap = 0;
       double reach = 1;
-      for (Index column = chain.first; column < chain.end; ++column) {
-        const auto [from, from_variance] = expected(examinee, column, one);
-        const auto [to, to_variance] = expected(examinee, column, other);
+      for (Index first = 0; first < size_of(answers); first += mixture_.groups()) {
+        const auto [from, from_variance] = answers[first + one];
+        const auto [to, to_variance] = answers[first + other];
         const double variance = from_variance + to_variance;
         overlap += variance > 0 ? 0 : reach * std::sqrt(from * to);
         reach *= variance > 0 ? std::sqrt(2 * std::sqrt(from_variance * to_variance) / variance) *
@@ -84,7 +93,6 @@ double TestForm::error(const Examinee& examinee, std::vector<double> logs) const
 
 double TestForm::real_gain(const Examinee& examinee, Chain chain) const {
   std::vector<double> logs(mixture_.groups());
-  const double before = error(examinee, logs);
   for (Index column = chain.first; column < chain.end; ++column) {
     const Entry* cell = find_cell(*examinee.whole, column);
     for (Label label = 0; cell != nullptr && label < size_of(logs); ++label) {
@@ -98,7 +106,7 @@ double TestForm::real_gain(const Examinee& examinee, Chain chain) const {
               : std::log1p(-std::min(off, 1 - kLeastChance));
     }
   }
-  return before - error(examinee, logs);
+  return examinee.error - error(examinee, std::move(logs));
 }
 
 void TestForm::answer(Examinee& examinee, Chain chain, Stream& random) const {
@@ -137,13 +145,20 @@ std::vector<TestForm::Item> TestForm::extend(const Row& row, const std::vector<I
   }
 
   const auto rank = [&](double each) {
-    for (auto& [worth, chain] : open) {
-      poll();
-      worth = 0;
-      for (const Examinee& one : examinees)
-        worth += one.whole != nullptr ? real_gain(one, chain) : each * gain(one, chain);
-      worth /= prices_[task_of(chain)];
-    }
+    for (Examinee& one : examinees) one.error = error(one, std::vector<double>(mixture_.groups()));
+    const auto judge = [&](Index first, Index end, const Poll& own) {
+      std::vector<Normal> answers;
+      for (Index place = first; place < end; ++place) {
+        own();
+        const Chain chain = open[place].second;
+        double worth = 0;
+        for (const Examinee& one : examinees)
+          worth += one.whole != nullptr ? real_gain(one, chain) : each * gain(one, chain, answers);
+        open[place].first = worth / prices_[task_of(chain)];
+      }
+    };
+    share_range(size_of(open),
+                kVisitsAGain * mixture_.groups() * size_of(open) * size_of(examinees), judge, poll);
     std::stable_sort(open.begin(), open.end(),
                      [](const auto& one, const auto& other) { return one.first > other.first; });
   };

@@ -41,12 +41,14 @@ class TestForm {
     Memberships chances;
     const Row* whole = nullptr;
     Label label = kNone;  // by that
+    double error = 0;     // of its label, when the tasks were last ranked
   };
 
   Label label_of(const Row& row) const;
   void update(Examinee& examinee) const;
   Normal expected(const Examinee& examinee, Index column, Label label) const;
-  double gain(const Examinee& examinee, Chain chain) const;
+  // `answers` is room for what each group expects.
+  double gain(const Examinee& examinee, Chain chain, std::vector<Normal>& answers) const;
   double real_gain(const Examinee& examinee, Chain chain) const;
   double error(const Examinee& examinee, std::vector<double> logs) const;
   void answer(Examinee& examinee, Chain chain, Stream& random) const;
