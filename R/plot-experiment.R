@@ -1,9 +1,9 @@
 #' Plot an experiment
 #'
 #' * `type = "queries"` shows each method's mean queries against a design variable, in a band from
-#'   the 5% to the 95% quantile, beside the [bounds][budget_lower_bound()]. A ring marks a mean
-#'   that includes unfinished runs. Those may have lowered it or, if they were stuck until a vast
-#'   budget ended, raised it.
+#'   the 5% to the 95% quantile, beside the [bounds][budget_lower_bound()]. A ring marks a mean some
+#'   of whose runs were unfinished, which may have lowered it. A run is left out as *stuck* if it
+#'   spent ten times as much as any that finished, and still did not.
 #' * `type = "error"` shows the share of runs without the exact groups, with its exact 95% interval,
 #'   and `delta` as a dashed line. An unfinished run counts as an error. Where there are any, a
 #'   cross shows the share with a wrong label, which is what `delta` bounds.
@@ -69,10 +69,7 @@ plot.banditclust_experiment <- function(
     figures$x <- factor(figures$x, unique(figures$x))
   }
   if (type == "queries") {
-    figures <- figures[figures$failed < figures$runs, ]
-    costs <- figures[c("mean_cost", "q05_cost", "q95_cost")]
-    # The log axis has no place for a run that asked nothing.
-    figures[c("mean", "q05", "q95")] <- lapply(costs, pmax, min(costs[costs > 0], 1))
+    figures <- with_drawn_costs(figures, x, short)
   }
 
   raising <- if (type == "queries" && bounds) upper_bound_factor(figures, x$methods)
@@ -88,6 +85,30 @@ plot.banditclust_experiment <- function(
       caption = experiment_caption(figures, type, raising)
     ) +
     method_look(figures)
+}
+
+# An unfinished run is stuck if it spent so many times as much as any of its kind that finished.
+stuck_multiple <- 10
+
+# A stuck run spends whatever budget it has, so its cost would say only how large that was.
+with_drawn_costs <- function(figures, experiment, short) {
+  runs <- with_measures(experiment$runs)
+  cell <- rep(seq_len(nrow(figures)), each = experiment$replicates)
+  ran <- runs$status != "failed"
+  dearest <- stats::ave(ifelse(ran & !short, runs$cost, 0), cell, FUN = max)
+  is_stuck <- ran & short & dearest > 0 & runs$cost > stuck_multiple * dearest
+  figures$stuck <- tabulate(cell[is_stuck], nrow(figures))
+  costs <- split(runs$cost[ran & !is_stuck], cell[ran & !is_stuck])
+  figures <- figures[as.integer(names(costs)), ]
+  drawn <- vapply(
+    costs,
+    function(cost) c(mean(cost), stats::quantile(cost, c(0.05, 0.95), type = 1)),
+    double(3)
+  )
+  # The log axis has no place for a run that asked nothing.
+  drawn[] <- pmax(drawn, min(drawn[drawn > 0], 1))
+  figures[c("mean", "q05", "q95")] <- lapply(1:3, function(row) unname(drawn[row, ]))
+  figures
 }
 
 measure_title <- function(experiment, type) {
@@ -124,6 +145,12 @@ experiment_caption <- function(figures, type, raising) {
         count_text(sum(figures$runs)),
         if (unfinished == 1) "was" else "were",
         if (type == "queries") "Rings mark their means." else "Crosses count only wrong labels."
+      )
+    },
+    if (sum(figures$stuck) > 0) {
+      sprintf(
+        "The means leave out %s stuck until the budget ended.",
+        counted(sum(figures$stuck), "run that was", "runs that were")
       )
     }
   )

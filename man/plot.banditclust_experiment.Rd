@@ -30,9 +30,9 @@ A ggplot object.
 \description{
 \itemize{
 \item \code{type = "queries"} shows each method's mean queries against a design variable, in a band from
-the 5\% to the 95\% quantile, beside the \link[=budget_lower_bound]{bounds}. A ring marks a mean
-that includes unfinished runs. Those may have lowered it or, if they were stuck until a vast
-budget ended, raised it.
+the 5\% to the 95\% quantile, beside the \link[=budget_lower_bound]{bounds}. A ring marks a mean some
+of whose runs were unfinished, which may have lowered it. A run is left out as \emph{stuck} if it
+spent ten times as much as any that finished, and still did not.
 \item \code{type = "error"} shows the share of runs without the exact groups, with its exact 95\% interval,
 and \code{delta} as a dashed line. An unfinished run counts as an error. Where there are any, a
 cross shows the share with a wrong label, which is what \code{delta} bounds.

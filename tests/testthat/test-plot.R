@@ -54,6 +54,10 @@ test_that("an experiment shows its means and error rates", {
   capped <- run_experiment(data.frame(n = 4, budget = 3), bandit, replicates = 2, seed = 1)
   expect_match(plot(capped)$labels$caption, "2 of 2 runs were unfinished")
   expect_equal(drawn(plot(capped, type = "error"), "GeomPointrange")$y, 1)
+  stuck <- experiment
+  stuck$runs[1, c("status", "cost", "undecided")] <- list("budget_spent", 1e9, 4)
+  expect_equal(10^drawn(plot(stuck))$y[1], mean(experiment$runs$cost[2:5]))
+  expect_match(plot(stuck)$labels$caption, "leave out 1 run that was")
   expect_equal(
     anyDuplicated(drawn(plot(experiment, "n", "error"), "GeomPointrange")[c("x", "PANEL")]),
     0
