@@ -80,8 +80,10 @@
 #' * `chances`, `confidence`, `log_odds`: the model's chance of each group
 #'   (a matrix with a row for each expert), that of the label given and, with two groups, the log
 #'   odds of group 2.
-#' * `k_table`: a data frame with each `k` that was tried, its `factors` and its
-#'   `score`: the log evidence, less that of the best. Numbers well past the best are not tried.
+#' * `k_table`: a data frame with each `k` that was tried, and its `score`: the log evidence, less
+#'   that of the best. `factors` is how many hidden traits, such as an ability, were needed to
+#'   explain why a group's members vary together on several tasks. Numbers well past the best are
+#'   not tried.
 #' * `set_aside`: the table's columns that were left out as no tasks. `lone_task` is a task that was
 #'   kept, although it alone tells some groups apart.
 #' * `task_ranking`: a data frame of the tasks, best first. It has the `cells`

@@ -15,8 +15,11 @@
 #' and the fit does not depend on the seed.
 #'
 #' With a range such as `k = 1:8`, it takes the number of groups with the most evidence, and
-#' `fit$k_table` has that of each. A range may begin at 1, and one group is then an answer. A group
-#' may end with no member, so `fit$k` can be below `k`.
+#' `fit$k_table` has that of each. Compare scores only within that table, since the range also sets
+#' how far outliers are pulled in. A large table often has evidence for more groups than you need.
+#' If the scores rise steeply and then slowly, the number at the bend gives the main groups, so fit
+#' again with that. A range may begin at 1, and one group is then an answer. A group may end with no
+#' member, so `fit$k` can be below `k`.
 #'
 #' The run stops when its budget is spent. It stops sooner if it reaches the `confidence` or the
 #' share of `mistakes` that you asked for, meets a cap, or finds nothing worth asking. In each case
@@ -184,6 +187,7 @@ mixture_notes <- function(fit, method) {
       paste0("That is ", too_many_text(fit), ".")
     },
     if (fit$k_range[1] == 1 && fit$k == 1) "One group has more evidence than any other number.",
+    top_of_range_note(fit),
     if (rounds_left <= 0) {
       sprintf(
         "It has used all its rounds. With any extra_budget, %s gives it as many again.",
@@ -192,6 +196,13 @@ mixture_notes <- function(fit, method) {
     },
     if (unsure > 0) paste(counted(unsure, "label is", "labels are"), "less sure than was asked.")
   )
+}
+
+top_of_range_note <- function(fit) {
+  best <- fit$k_table$k[which.max(fit$k_table$score)]
+  if (fit$k_range[1] < fit$k_range[2] && identical(as.double(best), as.double(fit$k_range[2]))) {
+    "The evidence is highest at the top of the range of k. A wider range may show more groups."
+  }
 }
 
 max_mixture_size <- 1e8

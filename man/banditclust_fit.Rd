@@ -112,8 +112,10 @@ verdict, and the exemplars whose answers were lacking when the run ended.
 \item \code{chances}, \code{confidence}, \code{log_odds}: the model's chance of each group
 (a matrix with a row for each expert), that of the label given and, with two groups, the log
 odds of group 2.
-\item \code{k_table}: a data frame with each \code{k} that was tried, its \code{factors} and its
-\code{score}: the log evidence, less that of the best. Numbers well past the best are not tried.
+\item \code{k_table}: a data frame with each \code{k} that was tried, and its \code{score}: the log evidence, less
+that of the best. \code{factors} is how many hidden traits, such as an ability, were needed to
+explain why a group's members vary together on several tasks. Numbers well past the best are
+not tried.
 \item \code{set_aside}: the table's columns that were left out as no tasks. \code{lone_task} is a task that was
 kept, although it alone tells some groups apart.
 \item \code{task_ranking}: a data frame of the tasks, best first. It has the \code{cells}

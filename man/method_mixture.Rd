@@ -44,8 +44,11 @@ be correlated within a group, as by an ability or a size. Tasks that the bandit 
 and the fit does not depend on the seed.
 
 With a range such as \code{k = 1:8}, it takes the number of groups with the most evidence, and
-\code{fit$k_table} has that of each. A range may begin at 1, and one group is then an answer. A group
-may end with no member, so \code{fit$k} can be below \code{k}.
+\code{fit$k_table} has that of each. Compare scores only within that table, since the range also sets
+how far outliers are pulled in. A large table often has evidence for more groups than you need.
+If the scores rise steeply and then slowly, the number at the bend gives the main groups, so fit
+again with that. A range may begin at 1, and one group is then an answer. A group may end with no
+member, so \code{fit$k} can be below \code{k}.
 
 The run stops when its budget is spent. It stops sooner if it reaches the \code{confidence} or the
 share of \code{mistakes} that you asked for, meets a cap, or finds nothing worth asking. In each case

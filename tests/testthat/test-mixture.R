@@ -183,6 +183,8 @@ test_that("the evidence for each k is shown, and one group is an answer", {
   fit <- mixed(bandit_replay(scattered_table(3)$data), 2000, 1:8)
   expect_identical(fit$k_table$k, 1:5)
   expect_identical(fit$k_table$k[fit$k_table$score == 0], fit$k)
+  expect_no_match(printed(fit), "top of the range")
+  expect_match(printed(cluster_experts(datasets::iris[1:4], k = 1:2)), "top of the range")
   expect_equal(ggplot2::layer_data(plot(fit, "k"))$y, fit$k_table$score)
   noise <- bandit_replay(matrix(rnorm(2000), 100))
   expect_no_warning(one <- cluster_experts(noise, method = method_once(), k = 1:4))
