@@ -8,8 +8,9 @@
 #' The figure is an `extra_budget` for [resume_clustering()] or [study_extend()], and the fit's
 #' print gives it too. About nine runs in ten finish with it, and they spend over half of it on
 #' average. It is rough until the groups have been found, since nothing then shows how far they
-#' differ. It is 0 if the run has reached its end. A mixture with no `confidence` and no `mistakes`
-#' has no end short of reading every cell, so the figure is then the cost of that.
+#' differ. It covers the labels. Once those are complete, it is what the [check of the
+#' model][method_sequential()] still needs, or else 0. A mixture with no `confidence` and no
+#' `mistakes` has no end short of reading every cell, so the figure is then the cost of that.
 #'
 #' @section From an instance:
 #' Single runs vary widely, above all when a group is rare or few tasks have a gap. So give a method

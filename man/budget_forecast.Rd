@@ -48,8 +48,8 @@ that. Both are forecasts from formulas and simulations, and neither is a theorem
 The figure is an \code{extra_budget} for \code{\link[=resume_clustering]{resume_clustering()}} or \code{\link[=study_extend]{study_extend()}}, and the fit's
 print gives it too. About nine runs in ten finish with it, and they spend over half of it on
 average. It is rough until the groups have been found, since nothing then shows how far they
-differ. It is 0 if the run has reached its end. A mixture with no \code{confidence} and no \code{mistakes}
-has no end short of reading every cell, so the figure is then the cost of that.
+differ. It covers the labels. Once those are complete, it is what the \link[=method_sequential]{check of the model} still needs, or else 0. A mixture with no \code{confidence} and no
+\code{mistakes} has no end short of reading every cell, so the figure is then the cost of that.
 }
 
 \section{From an instance}{

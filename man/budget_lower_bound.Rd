@@ -34,14 +34,18 @@ for the smaller group's share of the \eqn{n} experts, \eqn{d} for the number of 
 on some permutation of the instance, every such method spends with probability at least
 \eqn{\delta} no less than
 \deqn{\max\left\{\frac{2d}{\theta\|\Delta\|^2}\log\frac{1}{6\delta},\;
-  \frac{2(n-2)}{\Delta_{(1)}^2}\log\frac{1}{4.8\delta}\right\}.}
+  \frac{2(n-2)}{\Delta_{(1)}^2}\log\frac{1}{4.8\delta}\right\}.}{
+  max(2 d log(1 / (6 delta)) / (theta |Delta|^2),
+    2 (n - 2) log(1 / (4.8 delta)) / Delta_(1)^2).}
 It bounds an upper quantile of the cost, not its mean. A negative logarithm counts as zero.
 
 \strong{\code{budget_upper_bound()} is an order of magnitude.} Up to a constant and logarithmic factors
 that are not known explicitly, the three-step procedure spends with probability \eqn{1-\delta}
 \deqn{\frac{d}{\theta\|\Delta\|^2}\log\frac{1}{\delta} + \min_s\left\{
   \frac{d}{s\Delta_{(s)}^2}\log\frac{1}{\delta} +
-  \frac{n}{\Delta_{(s)}^2}\log\frac{n}{\delta}\right\}.}
+  \frac{n}{\Delta_{(s)}^2}\log\frac{n}{\delta}\right\}.}{
+  d log(1 / delta) / (theta |Delta|^2) +
+    min over s of (d log(1 / delta) / s + n log(n / delta)) / Delta_(s)^2.}
 The function returns this expression, which a run may well exceed. That it is also a lower bound
 is a conjecture, except where the gaps take two values.
 
