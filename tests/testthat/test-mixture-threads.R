@@ -12,11 +12,13 @@ test_that("a fit is the same on one thread as on two", {
   expect_refusal(fit_on(0, 36000), "argument", "banditclust.threads")
 })
 
-test_that("so are a short form's errors, and a batched fit of many experts", {
+test_that("so are a wide table's fit, a short form's errors, and a batched fit of many experts", {
   on_threads <- function(threads, code) {
     withr::local_options(banditclust.threads = threads)
     withr::with_seed(1, code())
   }
+  wide <- function() cluster_experts(outer(1:30 %% 2, rep(1, 1600)) + rnorm(48000))
+  expect_identical(on_threads(2, wide), on_threads(1, wide))
   fit <- cluster_experts(senate109$votes[, 1:60])
   form <- function() short_form(fit, 3, table = TRUE)
   expect_identical(on_threads(2, form), on_threads(1, form))
