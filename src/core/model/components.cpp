@@ -63,8 +63,10 @@ std::vector<Component> principal_components(const Rows& rows, Index tasks, Index
     vectors.swap(next);
     if (moved < kLeastMove) break;
   }
-  for (Index place = 0; place < count; ++place)
-    components[place].scores.assign(&vectors(0, place), &vectors(0, place) + vectors.rows());
+  for (Index place = 0; place < count; ++place) {
+    const double* first = vectors.col(place).data();
+    components[place].scores.assign(first, first + vectors.rows());
+  }
   return components;
 }
 
