@@ -78,7 +78,7 @@ std::vector<Index> items_for(Index worker, const Crowd& crowd, const Skill& skil
       poll, wanted);
   if (doubtful.empty()) return {};
   std::vector<Offer> offers = of_each_label(
-      showing, std::min(handout.size, kShowingItems - answered), answers.options(), answered);
+      showing, std::clamp(kShowingItems - answered, 0, handout.size), answers.options(), answered);
   const std::vector<Offer> rest = best_of(doubtful, handout.size);
   offers.insert(offers.end(), rest.begin(), rest.end());
   std::vector<Index> items;
