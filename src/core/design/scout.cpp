@@ -165,7 +165,7 @@ Index Scout::likely_groups() const {
 }
 
 bool Scout::shows_groups(const Observations& observations, const Poll& poll) const {
-  return beats_one_group(data(observations), fit_, kClearOdds, poll);
+  return predicts_better(data(observations), fit_, kClearOdds, poll);
 }
 
 void Scout::judge_shape(const Observations& observations, const Poll& poll) {

@@ -69,14 +69,6 @@ double held_out_gain(const Data& data, const Selection& fit, const Poll& poll) {
   return std::accumulate(gains.begin(), gains.end(), 0.0);
 }
 
-bool predicts_better(const Data& data, const Selection& fit, const Poll& poll) {
-  // A few experts with a plain split cannot pay for a second group.
-  const bool is_plain = !fit.chances.any_short_of(kPlainOdds);
-  // The score is a lower bound, which is far too low where each expert's group is in doubt.
-  return beats_one_group(data, fit, is_plain ? -kClearOdds : kClearOdds, poll) ||
-         held_out_gain(data, fit, poll) > kClearOdds;
-}
-
 }  // namespace
 
 bool beats_one_group(const Data& data, const Selection& fit, double by, const Poll& poll) {
@@ -85,12 +77,19 @@ bool beats_one_group(const Data& data, const Selection& fit, double by, const Po
   return fitted(sample, fit.chances, 0, poll, enough).score() > enough;
 }
 
+// The score is a lower bound, which is far too low where each expert's group is in doubt.
+bool predicts_better(const Data& data, const Selection& fit, double by, const Poll& poll) {
+  return beats_one_group(data, fit, by, poll) || held_out_gain(data, fit, poll) > kClearOdds;
+}
+
 Shape shape_of(const Data& data, const Selection& fit, const Poll& poll) {
   if (fit.finds_one_group()) return Shape::groups;
+  // A few experts with a plain split cannot pay for a second group.
+  const double by = fit.chances.any_short_of(kPlainOdds) ? kClearOdds : -kClearOdds;
   bool is_split = false;
   bool is_apart = false;
   const auto test = [&](Index number, const Poll& own) {
-    if (number == 0) is_split = predicts_better(data, fit, own);
+    if (number == 0) is_split = predicts_better(data, fit, by, own);
     if (number == 1) is_apart = thins_out(data, fit, false, own);
   };
   share_work(2, fit.chances.groups() * count_cells(data.rows), test, poll);

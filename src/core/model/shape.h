@@ -17,6 +17,9 @@ enum class Shape : int { unchecked, groups, one_group, continuum };
 // Is the score of the fit's groups above that of one group `by` so much, if there are no factors?
 bool beats_one_group(const Data& data, const Selection& fit, double by, const Poll& poll);
 
+// Is it so, or do the groups clearly predict held-out rows better than one group does?
+bool predicts_better(const Data& data, const Selection& fit, double by, const Poll& poll);
+
 // Do some two groups, or `all` pairs of them, lie further apart than slices of one spread would?
 bool thins_out(const Data& data, const Selection& fit, bool all, const Poll& poll);
 

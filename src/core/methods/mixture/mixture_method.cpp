@@ -37,8 +37,9 @@ constexpr double kThriftStep = 0.125;
 // whichever is more.
 constexpr double kSurveyOfRound = 0.7;
 constexpr double kSurveyOfSpent = 0.3;
-// Surveys end at this share of the whole budget, so that the labels get the rest.
-constexpr double kSurveyUntil = 0.6;
+// A round that would end past this share of the whole budget is no survey, so that the labels get
+// the rest.
+constexpr double kSurveyUntil = 0.7;
 // They also leave so many rounds for the labels.
 constexpr double kLabellingRounds = 2;
 // New tasks take at least this share of a survey.
@@ -286,7 +287,7 @@ Step MixtureMethod::choose(Batch& batch, const Context& context, double left) {
   const double surveyed = std::max(kSurveyOfRound * size, std::ceil(kSurveyOfSpent * spent_));
   // While much of the budget is left, groups must show before it goes to them.
   if (rounds_left > kLabellingRounds && spare > surveyed &&
-      spent_ + surveyed < kSurveyUntil * (spent_ + left) &&
+      spent_ + std::max(size, surveyed) < kSurveyUntil * (spent_ + left) &&
       !scout_.shows_groups(observations_, context.poll)) {
     survey(chooser, round, surveyed);
     if (!batch.empty()) return kSearchStep;
